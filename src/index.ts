@@ -1,12 +1,10 @@
 export { CannotRun } from './base/errors.js';
-export type { Checkpoint, Config, Facts, Files, JsonFile, Requirement, Shard } from './checkpoint/facts.js';
-export type { Block, Parameter, Series, Stack, Tensor, Tensors } from './checkpoint/model.js';
-export { lint } from './engine/lint.js';
-export type { LintOptions } from './engine/options.js';
-export type { CheckpointReport, Finding, Report, Skipped } from './engine/report.js';
-export type { Header, Layout } from './formats/safetensors.js';
+export { lint } from './commands/lint.js';
+export type { Change, Diff, Outline } from './findings/diff-types.js';
+export type { CheckpointReport, Finding, Report, Skipped } from './findings/report.js';
+export type { Checkpoint, Config, Facts, Files, JsonFile, Requirement, Shard } from './folder/facts.js';
 export type { ShardIndex } from './formats/shard-index.js';
-export type { Change, Diff, Outline } from './review/diff-types.js';
+export type { Header, Layout } from './formats/weights/safetensors.js';
 export {
   defineRule,
   type Location,
@@ -16,3 +14,5 @@ export {
   type Severity,
   type Skip,
 } from './rules/rule.js';
+export type { LintOptions } from './settings/options.js';
+export type { Block, Parameter, Series, Stack, Tensor, Tensors } from './tensors/model.js';

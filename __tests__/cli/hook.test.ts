@@ -81,13 +81,13 @@ test('an unrelated commit costs one git process, and does not load the engine', 
   git(root, 'add', '--all');
   expect(await countingGit(root, ['hook'])).toEqual({ ...SILENT, processes: 1 });
   jest.resetModules();
-  jest.unstable_mockModule('../../src/engine/lint.js', () => {
+  jest.unstable_mockModule('../../src/commands/lint.js', () => {
     throw new Error('the engine was loaded');
   });
   const fresh = await import('../../src/cli/main.js');
   expect(await fresh.main(['hook'], root)).toEqual(SILENT);
   expect((await fresh.main(['hook', `a/${INDEX}`], root)).stderr).toContain('the engine was loaded');
-  jest.unstable_unmockModule('../../src/engine/lint.js');
+  jest.unstable_unmockModule('../../src/commands/lint.js');
 });
 
 test('weights that go from the top of a repository and leave their config are a warning', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { headerBytes } from '../../scripts/checkpoints.js';
-import { readHeader } from '../../src/formats/safetensors.js';
+import { readHeader } from '../../src/formats/weights/safetensors.js';
 
 const entry = (dtype, shape, begin, end) => `{"dtype":"${dtype}","shape":[${shape}],"data_offsets":[${begin},${end}]}`;
 const one = (...fields) => `{"a":${entry(...fields)}}`;

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { findingsOf } from '../../src/engine/report.js';
+import { findingsOf } from '../../src/findings/report.js';
 import { lint } from '../../src/index.js';
 import { PROJECT } from './files.js';
 

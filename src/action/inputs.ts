@@ -1,8 +1,8 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { oneOf } from '../base/errors.js';
 import { rebase } from '../base/paths.js';
-import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS } from '../engine/options.js';
 import { type Event, isPrivileged } from '../github/event.js';
+import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS } from '../settings/options.js';
 
 const text = (name: string): string | undefined => getInput(name) || undefined;
 

@@ -7,7 +7,7 @@ import { CannotRun, codeOf, messageOf } from '../base/errors.js';
 import { folderOf, isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
 import { commandLine } from '../base/shell.js';
-import type { Report } from '../engine/report.js';
+import type { Report } from '../findings/report.js';
 import { type Api, repositoryUrl } from '../github/api.js';
 import { keepComment, markerFor } from '../github/comment.js';
 import type { Event } from '../github/event.js';

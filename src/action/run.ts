@@ -1,5 +1,5 @@
 import { context } from '@actions/github';
-import type { Report } from '../engine/report.js';
+import type { Report } from '../findings/report.js';
 import { openApi } from '../github/api.js';
 import { readEvent } from '../github/event.js';
 import { COMMENT_BYTES, failureMarkdown, reportMarkdown } from '../report/markdown.js';

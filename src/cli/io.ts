@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { oneOf } from '../base/errors.js';
 import { isHubPath } from '../base/paths.js';
-import { LFS_FETCHES, type ReadOptions } from '../engine/options.js';
+import { LFS_FETCHES, type ReadOptions } from '../settings/options.js';
 
 /** What a command prints, and its exit status. */
 export interface Result {

@@ -1,5 +1,5 @@
 import { oneOf } from '../base/errors.js';
-import { FAIL_LEVELS, type LintOptions, REQUIREMENTS } from '../engine/options.js';
+import { FAIL_LEVELS, type LintOptions, REQUIREMENTS } from '../settings/options.js';
 
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 

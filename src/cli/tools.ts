@@ -1,8 +1,8 @@
 import { CannotRun, oneOf } from '../base/errors.js';
 import { printable } from '../base/printable.js';
-import { fix as fixIndexes, type Repair } from '../engine/fix.js';
+import { fix as fixIndexes, type Repair } from '../commands/fix.js';
+import * as review from '../commands/review.js';
 import { loadPlugins } from '../engine/plugins.js';
-import * as review from '../engine/review.js';
 import { inspectionText } from '../report/inspection.js';
 import { jsonText } from '../report/json.js';
 import { diffMarkdown } from '../report/markdown.js';

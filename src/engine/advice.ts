@@ -1,17 +1,17 @@
 import { joinPath, nameOf } from '../base/paths.js';
 import { nameList } from '../base/ranges.js';
 import { agree } from '../base/words.js';
-import { indexNameFor, readWeightName } from '../checkpoint/file-names.js';
-import type { GatheredFacts } from '../checkpoint/gather.js';
+import type { Finding } from '../findings/report.js';
+import { indexNameFor, readWeightName } from '../folder/file-names.js';
+import type { GatheredFacts } from '../folder/gather.js';
 import type { Source } from '../sources/source.js';
-import type { Finding } from './report.js';
 
 // Advice that needs more than a rule can see.
 
 /** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
 export async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
   if (!findings.some(({ fixable }) => fixable)) return findings;
-  const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
+  const canFix = (await import('../commands/fix.js')).isRepairable(facts, cwd);
   return findings.map(({ fixable, ...finding }) =>
     fixable && canFix ? { ...finding, help: `${finding.help} (\`shard-lint fix\` mends this)`, fixable } : finding,
   );

@@ -1,11 +1,11 @@
-import type { SomeFacts } from '../checkpoint/facts.js';
-import { isWithin } from '../checkpoint/layers/kinds.js';
+import { isWithin } from '../expect/siblings/kinds.js';
+import { inFile, positionsOf } from '../findings/locate.js';
+import type { Finding, Skipped } from '../findings/report.js';
+import type { SomeFacts } from '../folder/facts.js';
 import type { Rule } from '../rules/rule.js';
-import { vanishedTensors } from '../rules/vanished-tensors.js';
-import { inFile, positionsOf } from './locate.js';
-import type { Finding, Skipped } from './report.js';
+import { vanishedTensors } from '../rules/tensors/vanished-tensors.js';
+import type { Settings } from '../settings/settings.js';
 import { type Raised, runRules } from './run-rules.js';
-import type { Settings } from './settings.js';
 
 /** That tensors vanished is no news where other rules report them as lost. */
 function isEcho(problem: Raised, all: readonly Raised[]): boolean {

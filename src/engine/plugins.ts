@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
-import type { Facts } from '../checkpoint/facts.js';
-import { asObject } from '../formats/json.js';
+import type { Facts } from '../folder/facts.js';
+import { asObject } from '../formats/json/json.js';
 import { knownRules } from '../rules/index.js';
 import type { Rule } from '../rules/rule.js';
 

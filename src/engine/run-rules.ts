@@ -1,8 +1,8 @@
 import { CannotRun, messageOf } from '../base/errors.js';
-import type { Facts, SomeFacts } from '../checkpoint/facts.js';
-import { asObject, asStrings } from '../formats/json.js';
+import type { Skipped } from '../findings/report.js';
+import type { Facts, SomeFacts } from '../folder/facts.js';
+import { asObject, asStrings } from '../formats/json/json.js';
 import type { Outcome, Problem, Rule } from '../rules/rule.js';
-import type { Skipped } from './report.js';
 import { whyNoHeaders, whyUnknown } from './skips.js';
 
 export interface Raised extends Problem {

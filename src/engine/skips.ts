@@ -1,6 +1,6 @@
 import { count, digits } from '../base/words.js';
-import type { Facts, JsonFile, SomeFacts } from '../checkpoint/facts.js';
-import { weightFiles } from '../checkpoint/weight-files.js';
+import type { Facts, JsonFile, SomeFacts } from '../folder/facts.js';
+import { weightFiles } from '../folder/weight-files.js';
 
 const FETCH = 'run `git lfs pull`, or pass --lfs';
 

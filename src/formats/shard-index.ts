@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { entryOf } from '../base/collections.js';
 import { leavesFolder } from '../base/paths.js';
 import validate from '../generated/index-schema.js';
-import { asObject, type JsonObject, type JsonPath } from './json.js';
+import { asObject, type JsonObject, type JsonPath } from './json/json.js';
 
-import { countKeys, findDuplicateKeys, type Span } from './json-position.js';
+import { countKeys, findDuplicateKeys, type Span } from './json/position.js';
 import { isOverlong } from './limits.js';
 import { type SchemaError, schemaErrors } from './schema.js';
 

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../formats/json.js';
+import { asObject, asString, type JsonObject } from '../formats/json/json.js';
 
 export interface Event {
   readonly name: string;

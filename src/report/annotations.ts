@@ -1,7 +1,7 @@
 import { isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
 import { count, shorten } from '../base/words.js';
-import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { type Finding, findingsOf, type Report } from '../findings/report.js';
 import { evidence, skips, verdict } from './wording.js';
 
 /** GitHub shows this many errors, and as many warnings, for one step. */

@@ -1,8 +1,8 @@
 import { messageOf } from '../base/errors.js';
 import { nameOf } from '../base/paths.js';
 import { count, shorten } from '../base/words.js';
-import { type CheckpointReport, type Finding, isDoubtful, type Report } from '../engine/report.js';
-import type { Diff } from '../review/diff-types.js';
+import type { Diff } from '../findings/diff-types.js';
+import { type CheckpointReport, type Finding, isDoubtful, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
 import { changeLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';

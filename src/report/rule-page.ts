@@ -1,5 +1,5 @@
 import { list } from '../base/words.js';
-import type { Facts } from '../checkpoint/facts.js';
+import type { Facts } from '../folder/facts.js';
 import type { RuleInfo } from '../rules/index.js';
 
 /** The facts that a run may lack, in a user's words. */

@@ -4,7 +4,7 @@ import { isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
 import { DOCS_URL, VERSION } from '../base/project.js';
 import { shorten } from '../base/words.js';
-import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { type Finding, findingsOf, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
 import { jsonText } from './json.js';
 import { ruleUrl, urlPath } from './markdown-text.js';

@@ -1,7 +1,7 @@
 import { printable } from '../base/printable.js';
 import { shorten } from '../base/words.js';
-import { type CheckpointReport, type Finding, findingsOf, isDoubtful, type Report } from '../engine/report.js';
-import type { Diff } from '../review/diff-types.js';
+import type { Diff } from '../findings/diff-types.js';
+import { type CheckpointReport, type Finding, findingsOf, isDoubtful, type Report } from '../findings/report.js';
 import { changeLines, evidence, skips, tensorsText, verdict } from './wording.js';
 
 // Not a library: they all set up process.stdout on import, which costs a tenth of a small run.

@@ -1,9 +1,9 @@
 import { groupBy, sumOf, unique } from '../base/collections.js';
 import { layerList } from '../base/ranges.js';
 import { count, digits, list, shorten } from '../base/words.js';
-import { pathsTo } from '../checkpoint/layers/kinds.js';
-import { type Finding, findingsOf, type Report } from '../engine/report.js';
-import type { Change, Diff } from '../review/diff-types.js';
+import { pathsTo } from '../expect/siblings/kinds.js';
+import type { Change, Diff } from '../findings/diff-types.js';
+import { type Finding, findingsOf, type Report } from '../findings/report.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
 

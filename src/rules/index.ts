@@ -1,20 +1,20 @@
-import { implausibleSize } from './implausible-size.js';
-import { incompleteQuantGroup } from './incomplete-quant-group.js';
-import { inconsistentLayers } from './inconsistent-layers.js';
-import { indexMismatch } from './index-mismatch.js';
-import { invalidConfig } from './invalid-config.js';
-import { invalidIndex } from './invalid-index.js';
-import { invalidShard } from './invalid-shard.js';
-import { leftoverWeights } from './leftover-weights.js';
-import { misnamedTensors } from './misnamed-tensors.js';
-import { missingComponent } from './missing-component.js';
-import { missingIndex } from './missing-index.js';
-import { missingShard } from './missing-shard.js';
-import { quantConfigMismatch } from './quant-config-mismatch.js';
+import { implausibleSize } from './files/implausible-size.js';
+import { indexMismatch } from './files/index-mismatch.js';
+import { invalidConfig } from './files/invalid-config.js';
+import { invalidIndex } from './files/invalid-index.js';
+import { invalidShard } from './files/invalid-shard.js';
+import { leftoverWeights } from './files/leftover-weights.js';
+import { missingIndex } from './files/missing-index.js';
+import { missingShard } from './files/missing-shard.js';
+import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
+import { quantConfigMismatch } from './quant/quant-config-mismatch.js';
 import type { Rule } from './rule.js';
-import { shapeMismatch } from './shape-mismatch.js';
+import { inconsistentLayers } from './tensors/inconsistent-layers.js';
+import { misnamedTensors } from './tensors/misnamed-tensors.js';
+import { missingComponent } from './tensors/missing-component.js';
+import { shapeMismatch } from './tensors/shape-mismatch.js';
+import { vanishedTensors } from './tensors/vanished-tensors.js';
 import { unusedIgnore } from './unused-ignore.js';
-import { vanishedTensors } from './vanished-tensors.js';
 
 /** In the order in which a loader would meet the faults. */
 export const BUILT_IN_RULES: readonly Rule[] = [

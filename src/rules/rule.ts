@@ -1,5 +1,5 @@
-import type { Facts, SomeFacts } from '../checkpoint/facts.js';
-import type { JsonPath } from '../formats/json.js';
+import type { Facts, SomeFacts } from '../folder/facts.js';
+import type { JsonPath } from '../formats/json/json.js';
 
 export type Severity = 'error' | 'warning';
 

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../../scripts/checkpoints.js';
-import { runLint } from '../../../src/engine/lint.js';
+import { runLint } from '../../../src/commands/lint.js';
 import { lfsUrlOf } from '../../../src/sources/lfs/endpoint.js';
 import { remove, scratch, write } from '../../support/files.js';
 import { commit, git, initRepository } from '../../support/run.js';

@@ -1,4 +1,4 @@
-import type { JsonPath } from './json.js';
+import type { JsonPath } from './json/json.js';
 export interface SchemaError {
     readonly path: JsonPath;
     readonly keyword: string;

@@ -1,5 +1,5 @@
-import { type JsonObject, type JsonPath } from './json.js';
-import { type Span } from './json-position.js';
+import { type JsonObject, type JsonPath } from './json/json.js';
+import { type Span } from './json/position.js';
 import { type SchemaError } from './schema.js';
 export interface ShardIndex {
     /** Where the map stands in the file: `["weight_map"]`, or `[]` for a flat map. */

@@ -1,5 +1,5 @@
 import { CannotRun } from '../../base/errors.js';
-import { asObject, asString, type JsonObject } from '../../formats/json.js';
+import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
 import { openHttp, Refusal, webUrl } from '../http.js';
 import { hubEndpoint, isHubOffline } from '../hub/account.js';
 import type { Content, LfsContents, LfsObject } from '../source.js';

@@ -1,5 +1,0 @@
-import { type LintOptions, type RunOptions } from './options.js';
-import { type Report } from './report.js';
-export declare function runLint(options: RunOptions): Promise<Report>;
-/** Lints the checkpoints under some paths. Throws `CannotRun` where the command would exit with 2. */
-export declare const lint: (options?: LintOptions) => Promise<Report>;

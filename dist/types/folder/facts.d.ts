@@ -1,0 +1,75 @@
+import type { Config } from '../formats/config.js';
+import type { JsonText } from '../formats/json/json.js';
+import type { ShardIndex } from '../formats/shard-index.js';
+import type { StandIn } from '../formats/stand-in.js';
+import type { Header } from '../formats/weights/safetensors.js';
+import type { Tensors } from '../tensors/model.js';
+export type { Config };
+/** The least that must be present. */
+export type Requirement = 'index' | 'pointers' | 'weights';
+export interface Checkpoint {
+    /** The index or, where there is none, the first weight file. */
+    readonly path: string;
+    readonly folder: string;
+    readonly form: 'indexed' | 'single' | 'unindexed';
+    /** The library whose behaviour decides what is an error. */
+    readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
+    readonly require: Requirement;
+}
+export interface StoredFile {
+    /** Relative to the checkpoint's folder. */
+    readonly name: string;
+    readonly path: string;
+    /** A name that leaves the folder is `refused`, and never opened. */
+    readonly state: 'file' | 'stand-in' | 'absent' | 'broken-link' | 'unreadable' | 'refused';
+    /** For a broken link or an unreadable file: continues a sentence that starts with its name. */
+    readonly problem?: string;
+    readonly standIn?: StandIn['system'];
+    /** Of the real file, also behind a stand-in. */
+    readonly size?: number;
+    /** The SHA-256, where it is known without reading the file. */
+    readonly oid?: string;
+}
+export interface JsonFile extends StoredFile {
+    /** Undefined when the content could not be had. */
+    readonly json?: JsonText;
+}
+export interface Shard extends StoredFile {
+    /** The tensors that the index places here. */
+    readonly listed: readonly string[];
+    readonly header?: Header;
+    /** Why the reader refuses the file: continues a sentence that starts with its name. */
+    readonly damage?: string;
+}
+export interface Files {
+    /** Every file in the checkpoint's folder. */
+    readonly names: readonly string[];
+    /** The files that the index names; without an index, the weight files themselves. */
+    readonly shards: readonly Shard[];
+    /** Files numbered like the shards that the index leaves out. */
+    readonly unlisted: readonly Shard[];
+    /** The weights that are there when none of the shards is: the index is left from another build. */
+    readonly substitutes: readonly Shard[];
+    /** None of the shards is there, and loaders take other weights in the folder before this index. */
+    readonly isSuperseded: boolean;
+}
+/** What is known of one checkpoint. A rule names the facts that it needs, and is skipped without them. */
+export interface Facts {
+    readonly checkpoint: Checkpoint;
+    /** The index as a file, readable or not. Its parsed value is left to `index`. */
+    readonly indexFile: JsonFile;
+    readonly index: ShardIndex;
+    /** `config.json` as a file, there or not, then any quantisation config that stands in for it. */
+    readonly configFiles: readonly JsonFile[];
+    readonly config: Config;
+    readonly files: Files;
+    /** The shards whose header was read: at least one. */
+    readonly headers: readonly (Shard & {
+        readonly header: Header;
+    })[];
+    /** Names from the index and the headers together, with shapes where a header was read. */
+    readonly tensors: Tensors;
+    /** The same checkpoint before the change, when there is a base. */
+    readonly base: SomeFacts;
+}
+export type SomeFacts = Partial<Facts> & Pick<Facts, 'checkpoint'>;

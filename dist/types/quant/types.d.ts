@@ -1,0 +1,84 @@
+import type { JsonObject, JsonPath } from '../formats/json/json.js';
+import type { Layout } from '../formats/weights/safetensors.js';
+/** A setting that calls for a further tensor. */
+export type Condition = 'actOrder' | 'asymmetric' | 'asymmetricInput' | 'doubleQuant' | 'globalInput' | 'staticInput' | 'staticOutput' | 'unstated';
+/** How the config says that one module is stored. Whatever is undefined is unknown. */
+export interface Recipe {
+    /** The ids of the schemes that it may use. With none, it is plain or stored in an unknown way, and is not judged. */
+    readonly schemes: readonly string[];
+    readonly bits?: number;
+    /** -1 for one group a row. */
+    readonly groupSize?: number;
+    readonly blockSize?: readonly number[];
+    readonly conditions?: {
+        readonly [Key in Condition]?: boolean;
+    };
+}
+export interface Unpacked {
+    /** The weight's shape before packing, give or take padding. */
+    readonly shape?: readonly number[];
+    /** Its number of values, where the shape is lost. */
+    readonly elements?: number;
+    /** How the shapes contradict the recipe. */
+    readonly contradiction?: string;
+}
+export type Packing = (layoutOf: (member: string) => Layout | undefined, recipe: Recipe) => Unpacked;
+/** One way to store a quantised weight. Members are the suffixes after the module's name. */
+export interface Scheme {
+    readonly id: string;
+    readonly label: string;
+    /** The payload comes first. Of a list, any one will do. */
+    readonly required: readonly (string | readonly string[])[];
+    /** Required if the condition holds; where that is unknown, the sibling modules decide. */
+    readonly conditional?: Readonly<Record<string, Condition>>;
+    readonly optional?: readonly string[];
+    /** Members that no plain model has, so that one is enough to tell that a module is quantised. */
+    readonly anchors?: readonly string[];
+    /** A member that plain models have too: it suggests the scheme only on a projection, or with all the others. */
+    readonly hint?: string;
+    /** The suffixes follow a bare parameter's name with no dot, as in `experts.down_proj_scales`. */
+    readonly isFused?: boolean;
+    /** Its loader goes by the tensors, so it needs no entry in a config. */
+    readonly isSelfDescribing?: boolean;
+    readonly packing?: Packing;
+}
+/** The field that leaves a module in float, and a verb for how. */
+export type Demand = `${string} ${'excludes' | 'omits' | 'skips'}`;
+export interface Exclusions {
+    /** The field to which an entry is added. */
+    readonly field: string;
+    /** Whether any loader's reading of the lists leaves a module in float. */
+    covers(module: string): boolean;
+    /** Whether the config plainly tells the loader to leave a module in float. Undefined if it never does. */
+    readonly demands?: (module: string) => Demand | undefined;
+    /** The entry for a module, where that is not just its name. */
+    entryFor?(module: string): string;
+}
+/** What a quantisation config asks for. */
+export interface Plan {
+    /** For a module with no settings of its own. With no schemes, the method is unknown. */
+    readonly recipe: Recipe;
+    /** The settings of a module that has its own. */
+    overrideFor?(module: string): Recipe | undefined;
+    /** Schemes that only overrides use. */
+    readonly otherSchemes?: readonly string[];
+    readonly exclusions?: Exclusions;
+    /** The loader converts every linear module that is not excluded. */
+    readonly convertsAll?: boolean;
+    /** transformers does that within the language model's layers, while other loaders go by the tensors. */
+    readonly convertsLayers?: boolean;
+    /** Whether that includes numbered experts, which transformers 5 stacks into a module that is not linear. */
+    readonly convertsExperts?: boolean;
+    /** Plain weights throughout are valid too. */
+    readonly allowsPlain?: boolean;
+    /** The loader decides by the tensors it finds, so a float module needs no entry. */
+    readonly followsTensors?: boolean;
+}
+export interface Quantization extends Plan {
+    readonly method: string;
+    readonly file: string;
+    readonly key: JsonPath;
+    readonly settings: JsonObject;
+    /** Why the config's patterns could not be matched, if they could not. */
+    readonly unmatched?: string;
+}

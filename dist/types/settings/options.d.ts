@@ -1,0 +1,56 @@
+import type { Requirement } from '../folder/facts.js';
+import type { Rule } from '../rules/rule.js';
+export declare const REQUIREMENTS: readonly ["index", "pointers", "weights"];
+export declare const FAIL_LEVELS: readonly ["error", "warning", "never"];
+export declare const LFS_FETCHES: readonly ["none", "index", "headers"];
+/** Where to read from. */
+export interface ReadOptions {
+    /** Default: the process's working directory. */
+    readonly cwd?: string;
+    /** Read the git index in place of the disk. */
+    readonly staged?: boolean;
+    /** Read this commit in place of the disk. */
+    readonly rev?: string;
+    /** What to fetch from the LFS server: nothing (the default), an index or config that is a pointer, or headers too. */
+    readonly lfs?: (typeof LFS_FETCHES)[number];
+    /** Called as the shards of a checkpoint are read. */
+    readonly onProgress?: (done: number, total: number) => void;
+}
+export interface LintOptions extends ReadOptions {
+    /** Folders to search, index files, or `hf://` paths. Default: the working directory. */
+    readonly paths?: readonly string[];
+    /** Lint only the checkpoints changed since the merge base with this revision, and compare them with it. */
+    readonly base?: string;
+    /** With a base, lint the unchanged checkpoints too. */
+    readonly all?: boolean;
+    readonly require?: Requirement;
+    readonly failOn?: (typeof FAIL_LEVELS)[number];
+    /** With a base, fail only on findings that the base does not have. */
+    readonly onlyNew?: boolean;
+    /** A settings file, in place of `.shard-lint.json`. */
+    readonly settings?: string;
+    /** ES modules whose default export is a rule or a list of rules. */
+    readonly plugins?: readonly string[];
+    /** Further rules, given directly. */
+    readonly rules?: readonly Rule[];
+}
+/** What the hook and the Action know beyond the public options. */
+export interface RunOptions extends LintOptions {
+    /** Lint only the checkpoints that these report paths touch. */
+    readonly changed?: readonly string[];
+    /** Without a base: the commit before `changed`, which shows what was deleted. */
+    readonly previous?: string;
+    /** Take the settings from this commit, and not from the tree that is linted. */
+    readonly settingsRev?: string;
+    /** The caller made the checkout, so git may use its config, and these further settings, to fetch. */
+    readonly gitFetch?: Readonly<Record<string, string>>;
+    readonly lfsServer?: {
+        readonly url: string;
+        readonly token?: string;
+        readonly isOnlyOne?: boolean;
+    };
+    /** Read a named path from the disk when the commit does not have it, as after a build step. */
+    readonly orDisk?: boolean;
+}
+/** A mistyped option must not turn a failure into a pass. */
+export declare function checkOptions(options: RunOptions): void;

@@ -1,0 +1,79 @@
+import { resolve } from 'node:path';
+import { CannotRun } from '../base/errors.js';
+import { folderOf, isHubPath, nameOf } from '../base/paths.js';
+import { checkpointsIn } from '../folder/discover.js';
+import { readIndexName, sameNaming } from '../folder/file-names.js';
+import { type GatheredFacts, gather } from '../folder/gather.js';
+import { type Target, type Workspace, withWorkspace } from '../select/workspace.js';
+import { loadSettings } from '../settings/settings.js';
+import { indexText } from './repair/index-text.js';
+import { planRepair, type Rebuild } from './repair/plan.js';
+import { isInHubCache, replaceFile } from './repair/write.js';
+import { requireTargets } from './review.js';
+
+export interface Repair {
+  readonly path: string;
+  readonly outcome: 'unchanged' | 'previewed' | 'written' | 'refused';
+  /** The changes, or the reason for refusing. */
+  readonly details: readonly string[];
+}
+
+/** What `fix` would do to one checkpoint, with the new index if it would write one. */
+function preview(facts: GatheredFacts, cwd: string): Repair & { plan?: Rebuild } {
+  const { checkpoint } = facts;
+  const needsNone = checkpoint.form === 'single' || (checkpoint.form === 'unindexed' && checkpoint.loader === 'other');
+  if (needsNone) return { path: checkpoint.path, outcome: 'unchanged', details: ['these weights need no index'] };
+  const plan = planRepair(facts);
+  const { path } = plan;
+  if ('refusal' in plan) return { path, outcome: 'refused', details: [plan.refusal] };
+  if (!plan.changes.length) return { path, outcome: 'unchanged', details: ['it agrees with the shards'] };
+  if (isInHubCache(resolve(cwd, path))) {
+    const details = ['it lies in the Hub cache; download the model into a folder of its own first'];
+    return { path, outcome: 'refused', details };
+  }
+  return { path, outcome: 'previewed', details: plan.changes, plan };
+}
+
+export const isRepairable = (facts: GatheredFacts, cwd: string): boolean =>
+  !isHubPath(facts.checkpoint.path) && preview(facts, cwd).plan !== undefined;
+
+function repair(facts: GatheredFacts, cwd: string, write: boolean): Repair {
+  const { plan, ...result } = preview(facts, cwd);
+  if (!plan || !write) return result;
+  const text = indexText(plan, facts.indexFile?.json?.text ?? '', facts.index?.mapKey.length === 0);
+  replaceFile(resolve(cwd, plan.path), text);
+  return { ...result, outcome: 'written' };
+}
+
+/** A search leaves out what the settings exclude; an index that is still to be written stands for its folder. */
+async function targetsToFix(workspace: Workspace, path: string): Promise<Target[]> {
+  const { cwd, disk } = workspace;
+  const root = await workspace.rootOf(path);
+  const naming = (await disk.open(root.path)).kind === 'absent' ? readIndexName(nameOf(root.path)) : undefined;
+  const beside = naming && checkpointsIn(folderOf(root.path), (await disk.list(folderOf(root.path))).files);
+  const unindexed = beside?.find((own) => naming && own.naming && sameNaming(own.naming, naming));
+  if (unindexed) return [{ source: disk, located: unindexed }];
+  const { isExcluded } = await loadSettings(disk, cwd, undefined);
+  const all = await requireTargets(workspace, path);
+  const kept = isExcluded(root.path) ? all : all.filter(({ located }) => !isExcluded(located.path));
+  if (!kept.length) throw new CannotRun(`the settings exclude every checkpoint under ${root.path}; name one to fix it`);
+  return kept;
+}
+
+/** Rebuilds each index under a path from its shards' headers. Nothing is written without `write`. */
+export async function fix(
+  path: string,
+  { write = false, ...options }: { cwd?: string; write?: boolean } = {},
+): Promise<Repair[]> {
+  if (isHubPath(path)) throw new CannotRun('fix works on a folder on disk; download the model first');
+  return withWorkspace(options, async (workspace) => {
+    const all = await targetsToFix(workspace, path);
+    // A .bin copy has no headers to rebuild from, and is no reason to fail the safetensors beside it.
+    const rebuildable = all.filter(({ located }) => (located.naming?.extension ?? 'safetensors') === 'safetensors');
+    const repairs: Repair[] = [];
+    for (const { source, located } of rebuildable.length ? rebuildable : all) {
+      repairs.push(repair(await gather(source, located, 'weights'), workspace.cwd, write));
+    }
+    return repairs;
+  });
+}

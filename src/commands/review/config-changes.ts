@@ -1,0 +1,35 @@
+import { count, shorten } from '../../base/words.js';
+import type { Change } from '../../findings/diff-types.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
+import { isObject } from '../../formats/json/json.js';
+
+const MOST_VALUE = 40;
+
+// Every save rewrites the first three, and the architecture has a line of its own.
+const NOISE = /(^|\.)(transformers_version|_diffusers_version|_name_or_path)$|^(architectures|_class_name)$/;
+
+function valueText(value: unknown): string {
+  if (value === undefined) return 'absent';
+  if (isObject(value)) return 'set';
+  const text = JSON.stringify(value);
+  return Array.isArray(value) && text.length > MOST_VALUE ? count(value.length, 'item') : shorten(text, MOST_VALUE);
+}
+
+/** A new value says more than a field that one version of a library writes and another leaves out. */
+const interestOf = ({ path, from, to }: FieldChange): number =>
+  2 * Number(from !== undefined && to !== undefined) + Number(/layers|experts|_size|heads|_config$|tie_/.test(path));
+
+export function* configChanges(before: SomeFacts, after: SomeFacts): Iterable<Change> {
+  const [old, fresh] = [before, after].map(({ configFiles }) => configFiles?.[0]?.state === 'absent');
+  if (fresh ? before.config : old && after.config) {
+    yield { kind: 'config', summary: `config.json ${fresh ? 'removed' : 'added'}` };
+  }
+  if (!before.config || !after.config) return;
+  const changes = [...fieldChanges(before.config.value, after.config.value)].filter(({ path }) => !NOISE.test(path));
+  for (const change of changes.sort((a, b) => interestOf(b) - interestOf(a))) {
+    const [from, to] = [valueText(change.from), valueText(change.to)];
+    const summary = `config ${shorten(change.path, 80)}: ${from === to ? 'changed' : `${from} to ${to}`}`;
+    yield { kind: 'config', summary, from, to, names: [change.path] };
+  }
+}

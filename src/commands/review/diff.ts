@@ -1,0 +1,60 @@
+import { sumOf } from '../../base/collections.js';
+import { byteSize, count, digits } from '../../base/words.js';
+import type { Change, Diff, Outline } from '../../findings/diff-types.js';
+import type { Shard, SomeFacts } from '../../folder/facts.js';
+import { weightFiles } from '../../folder/weight-files.js';
+import { configChanges } from './config-changes.js';
+import { outlineOf } from './outline.js';
+import { shardChanges, tensorPlaces } from './storage-changes.js';
+import { tensorChanges } from './tensor-changes.js';
+
+const shardsOf = ({ files }: SomeFacts): readonly Shard[] => (files ? weightFiles(files) : []);
+
+const formatOf = (facts: SomeFacts): string | undefined => /\.(\w+)$/.exec(shardsOf(facts)[0]?.name ?? '')?.[1];
+
+const figure = (from: string | number, to: string | number, summary: string): Change => ({
+  kind: 'figure',
+  summary,
+  from: String(from),
+  to: String(to),
+});
+
+function* labelChange(label: string, from?: string, to?: string): Iterable<Change> {
+  if (from && to && from !== to) yield figure(from, to, `${label}: ${from} to ${to}`);
+}
+
+function* countChange(unit: string, from?: number, to?: number, lead = ''): Iterable<Change> {
+  if (from && to && from !== to) yield figure(from, to, `${lead}${count(from, unit)} to ${digits(to)}`);
+}
+
+/** New names and new shards move the size too, by a little that is all in the headers. */
+function* sizeChange(before: Outline, after: Outline, ofTensors: readonly Change[]): Iterable<Change> {
+  const [from, to] = [before.bytes, after.bytes];
+  if (!from || !to || byteSize(from) === byteSize(to)) return;
+  const inHeaders = 2048 * Math.max(before.shards, after.shards) + 64 * sumOf(ofTensors, ({ count = 0 }) => count);
+  if (Math.abs(from - to) > inHeaders || ofTensors.some(({ kind }) => kind !== 'renamed'))
+    yield figure(from, to, `size: ${byteSize(from)} to ${byteSize(to)}`);
+}
+
+export function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
+  const [before, after] = [outlineOf(old), outlineOf(fresh)];
+  const ofTensors = old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)];
+  const ofSize = [...sizeChange(before, after, ofTensors ?? [])];
+  const hasSameTensors = ofTensors?.length === 0;
+  const changes = [
+    ...labelChange('architecture', before.architecture, after.architecture),
+    ...labelChange('quantisation', before.scheme, after.scheme),
+    ...labelChange('format', formatOf(old), formatOf(fresh)),
+    ...countChange('layer', before.layers, after.layers),
+    ...countChange('expert', before.experts, after.experts),
+    ...countChange('shard', before.shards, after.shards, hasSameTensors && !ofSize.length ? 'same tensors, ' : ''),
+    ...ofSize,
+    ...(ofTensors ?? []),
+    ...shardChanges(shardsOf(old), shardsOf(fresh), hasSameTensors),
+    ...tensorPlaces(old, fresh, hasSameTensors),
+    ...configChanges(old, fresh),
+  ];
+  if (!ofTensors) return { before, after, changes, skipped: ['tensors: one side has no readable index or headers'] };
+  const hasAllHeaders = [...shardsOf(old), ...shardsOf(fresh)].every(({ header }) => header);
+  return { before, after, changes, skipped: hasAllHeaders ? [] : ['shapes and dtypes, where a header was not read'] };
+}

@@ -1,0 +1,81 @@
+import type { Severity } from '../rules/rule.js';
+import type { Diff } from './diff-types.js';
+
+export interface Finding {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly help: string;
+  readonly file: string;
+  /** From 1. A finding about a whole file is at line 1, column 1. */
+  readonly line: number;
+  readonly column: number;
+  /** Just past the text that the finding points at, where it points at text. */
+  readonly endColumn?: number;
+  readonly tensors: readonly string[];
+  /** With the rule and the checkpoint, identifies the finding across runs. */
+  readonly subject: string;
+  /** `shard-lint fix` mends it. */
+  readonly fixable?: boolean;
+  /** With a base: whether the base was free of it. */
+  readonly new?: boolean;
+  /** Part of the line, from the column `column`. */
+  readonly excerpt?: { readonly text: string; readonly column: number };
+}
+
+export interface Skipped {
+  readonly rule: string;
+  readonly reason: string;
+}
+
+export interface CheckpointReport {
+  /** The index or, where there is none, the first weight file. */
+  readonly path: string;
+  readonly status: 'passed' | 'failed' | 'not-checked';
+  readonly findings: readonly Finding[];
+  readonly skipped: readonly Skipped[];
+  /** How many findings the settings ignore. */
+  readonly ignored: number;
+  readonly shards: number;
+  readonly headersRead: number;
+  /** In the Action: the commit lacks it, so it was read from the disk. */
+  readonly uncommitted?: boolean;
+  /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
+  readonly change?: Diff | 'added';
+}
+
+export interface Report {
+  readonly version: 1;
+  readonly checkpoints: readonly CheckpointReport[];
+  /** Findings about the settings. */
+  readonly findings: readonly Finding[];
+  /** With a base: its checkpoints that are gone. */
+  readonly removed: readonly string[];
+  /** What a reader should know about the run, such as a base that could not be had. */
+  readonly notes: readonly string[];
+  readonly summary: {
+    readonly errors: number;
+    readonly warnings: number;
+    /** Whether the run fails, by `--fail-on` and `--only-new`. */
+    readonly failed: boolean;
+  };
+}
+
+export const findingsOf = (report: Pick<Report, 'checkpoints' | 'findings'>): Finding[] => [
+  ...report.checkpoints.flatMap(({ findings }) => findings),
+  ...report.findings,
+];
+
+/** Advice names the command's flags, which another front end may not have. */
+export const reworded = (report: Report, reword: (advice: string) => string): Report => ({
+  ...report,
+  checkpoints: report.checkpoints.map((checkpoint) => ({
+    ...checkpoint,
+    findings: checkpoint.findings.map((finding) => ({ ...finding, help: reword(finding.help) })),
+    skipped: checkpoint.skipped.map((skip) => ({ ...skip, reason: reword(skip.reason) })),
+  })),
+});
+
+/** Whether a reader should look at it. */
+export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>
+  findings.length > 0 || status === 'not-checked';

@@ -1,0 +1,67 @@
+import { isUtf8 } from 'node:buffer';
+import { exceededLimit } from './limits.js';
+import { parseStrictly } from './syntax.js';
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+export type JsonPath = readonly (string | number)[];
+
+export interface JsonProblem {
+  /** Continues a sentence that starts with the file's name. */
+  readonly cause: string;
+  readonly help: string;
+  readonly offset: number;
+}
+
+export interface JsonText {
+  readonly text: string;
+  /** Undefined when a problem leaves the content in doubt. */
+  readonly value?: unknown;
+  /** Why Python's `json` module rejects the file. */
+  readonly problems: readonly JsonProblem[];
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const asObject = (value: unknown): JsonObject | undefined => (isObject(value) ? value : undefined);
+
+export const asString = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export const asStrings = (value: unknown): string[] =>
+  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+
+export const asCount = (value: unknown): number | undefined =>
+  Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : undefined;
+
+export const decode = (bytes: Uint8Array): string =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+
+export const BYTE_ORDER_MARK: JsonProblem = {
+  cause: 'starts with a byte-order mark, which Python refuses in JSON',
+  help: 'save it as UTF-8 without a byte-order mark',
+  offset: 0,
+};
+
+/** Reads JSON as Python does: UTF-8 with no byte-order mark, and with bare `NaN` and `Infinity` allowed. */
+export function readJson(bytes: Uint8Array): JsonText {
+  const text = decode(bytes);
+  if (!isUtf8(bytes) || text.slice(0, 2).includes('\0')) {
+    const isWide = /^(\ufffd{2})?(.\0.\0|\0.\0.|.\0\0\0)/s.test(text);
+    const cause = isWide ? 'is saved as UTF-16 or UTF-32, and loaders read UTF-8' : 'is not UTF-8 text';
+    const offset = isWide ? 0 : Math.max(text.indexOf('\ufffd'), 0);
+    return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }] };
+  }
+  if (!text.startsWith('\ufeff')) return parse(text);
+  const rest = parse(text.slice(1));
+  return { ...rest, problems: [BYTE_ORDER_MARK, ...rest.problems] };
+}
+
+function parse(text: string): JsonText {
+  const limit = exceededLimit(text);
+  if (limit) return { text, problems: [{ ...limit, help: 'restore the file; no library writes one like it' }] };
+  try {
+    return { text, value: JSON.parse(text), problems: [] };
+  } catch {
+    return { text, ...parseStrictly(text) };
+  }
+}

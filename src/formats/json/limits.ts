@@ -1,0 +1,57 @@
+import { digits } from '../../base/words.js';
+import { LIMITS } from '../limits.js';
+
+const [LINE_FEED, RETURN, QUOTE, COMMA, SLASH, BACKSLASH] = [10, 13, 34, 44, 47, 92];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+
+/** How often a character occurs, counting no further than just past `most`. */
+export function occurrences(text: string, character: string, most: number): number {
+  let found = 0;
+  for (let at = text.indexOf(character); at >= 0 && found <= most; at = text.indexOf(character, at + 1)) found++;
+  return found;
+}
+
+/** At least the number of objects and arrays, since brackets in strings count too. */
+export const countContainers = (text: string, most: number): number =>
+  occurrences(text, '[', most) + occurrences(text, '{', most);
+
+/**
+ * The limit that JSON text exceeds, if any: deep nesting overflows the stack, and countless values the heap.
+ * Broken text is read as the tolerant parser will read it: with comments, and with no string past its line's end.
+ */
+export function exceededLimit(text: string): { cause: string; offset: number } | undefined {
+  const { nesting, values } = LIMITS;
+  const hasFewValues = text.length < values || occurrences(text, ',', values) + nesting < values;
+  if (hasFewValues && countContainers(text, nesting) <= nesting) return undefined;
+  const closers: number[] = [];
+  let seen = 0;
+  for (let offset = 0; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code === QUOTE) offset = endOfString(text, offset);
+    else if (code === SLASH) offset = endOfComment(text, offset);
+    else if (code === closers.at(-1)) closers.pop();
+    else if (code === COMMA || code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      if (++seen > values) return { cause: `has more values than the limit of ${digits(values)}`, offset };
+      if (code !== COMMA && closers.push(code === OPEN_ARRAY ? CLOSE_ARRAY : CLOSE_OBJECT) > nesting)
+        return { cause: `is nested deeper than the limit of ${nesting} levels`, offset };
+    }
+  }
+  return undefined;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let at = start + 1; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE || code === LINE_FEED || code === RETURN) return at;
+    if (code === BACKSLASH) at++;
+  }
+  return text.length;
+}
+
+function endOfComment(text: string, start: number): number {
+  const kind = text[start + 1];
+  if (kind !== '*' && kind !== '/') return start;
+  const end = kind === '*' ? /\*\//g : /[\r\n]/g;
+  end.lastIndex = start + 2;
+  return end.test(text) ? end.lastIndex - 1 : text.length;
+}

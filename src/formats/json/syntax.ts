@@ -1,0 +1,102 @@
+import { createScanner, printParseErrorCode, visit } from 'jsonc-parser';
+import { shorten } from '../../base/words.js';
+import type { JsonProblem, JsonText } from './json.js';
+
+const RESTORE = 'restore the file from the export or from version control';
+const TOKEN = { closeBrace: 2, closeBracket: 4, comma: 5, lineComment: 12, blockComment: 13, unknown: 16, end: 17 };
+// Valid JSON of the same length, so that offsets stay true. No JSON number is NaN; `{ }` is at least not a number.
+const PYTHON_LITERALS = new Map([
+  ['Infinity', '1e999   '],
+  ['NaN', '{ }'],
+]);
+
+interface Respelled {
+  readonly text: string;
+  /** The first comment or trailing comma. */
+  readonly slip?: JsonProblem;
+}
+
+/** Rewrites Python's extra literals, and blanks comments and trailing commas, which leave the meaning in no doubt. */
+export function respell(text: string): Respelled {
+  const scanner = createScanner(text, false);
+  const edits: [offset: number, replacement: string][] = [];
+  let slip: JsonProblem | undefined;
+  let comma = -1;
+  for (let token: number = scanner.scan(); token !== TOKEN.end; token = scanner.scan()) {
+    const offset = scanner.getTokenOffset();
+    if (token === TOKEN.lineComment || token === TOKEN.blockComment) {
+      slip ??= { cause: 'has a comment, which JSON does not allow', help: 'remove the comments', offset };
+      edits.push([offset, ' '.repeat(scanner.getTokenLength())]);
+    } else if (token === TOKEN.unknown) {
+      const value = scanner.getTokenValue();
+      const literal = PYTHON_LITERALS.get(value);
+      if (literal) edits.push([offset, literal]);
+      else if (value !== '-') break;
+    } else if (comma >= 0 && (token === TOKEN.closeBrace || token === TOKEN.closeBracket)) {
+      slip ??= { cause: 'has a trailing comma, which JSON does not allow', help: 'remove the comma', offset: comma };
+      edits.push([comma, ' ']);
+    }
+    const isTrivia = token >= TOKEN.lineComment && token < TOKEN.unknown;
+    if (!isTrivia) comma = token === TOKEN.comma ? offset : -1;
+  }
+  let done = 0;
+  const pieces = edits
+    .sort(([a], [b]) => a - b)
+    .map(([offset, replacement]) => {
+      const piece = text.slice(done, offset) + replacement;
+      done = offset + replacement.length;
+      return piece;
+    });
+  return { text: pieces.join('') + text.slice(done), slip };
+}
+
+/** For text that `JSON.parse` refused: the value as Python would read it, or the cause and its place. */
+export function parseStrictly(original: string): Omit<JsonText, 'text'> {
+  const { text, slip } = respell(original);
+  try {
+    return { value: JSON.parse(text), problems: slip ? [slip] : [] };
+  } catch {
+    return { problems: [wholeFileProblem(original) ?? syntaxProblem(text)] };
+  }
+}
+
+function wholeFileProblem(text: string): JsonProblem | undefined {
+  if (!/\S/.test(text)) return { cause: 'is empty', help: RESTORE, offset: 0 };
+  if (isWebPage(text)) {
+    return { cause: 'is an HTML page, not JSON', help: 'download the raw file, not the page that shows it', offset: 0 };
+  }
+  const offset = text.search(/^(<{7}|={7}|>{7})(\s|$)/m);
+  return offset < 0 ? undefined : { cause: 'has merge conflict markers', help: 'resolve the conflict', offset };
+}
+
+export const isWebPage = (text: string): boolean => /^\s*<(!doctype|html|head|body|\?xml)/i.test(text.slice(0, 1024));
+
+/** V8 gives no position for most errors, and its wording differs between versions. */
+function syntaxProblem(text: string): JsonProblem {
+  let found = { code: '', offset: 0, length: 1 };
+  try {
+    visit(text, {
+      onError(code, offset, length) {
+        found = { code: printParseErrorCode(code), offset, length };
+        throw new Error('the first error is enough');
+      },
+    });
+  } catch {}
+  const { code, offset, length } = found;
+  if (offset + (code === 'UnexpectedEndOfString' ? length : 0) >= text.trimEnd().length) {
+    return {
+      cause: 'is cut short: the JSON ends before it is closed',
+      help: RESTORE,
+      offset: text.trimEnd().length - 1,
+    };
+  }
+  const token = shorten(text.slice(offset, offset + length), 40);
+  const character = /^[^ -~]/.test(token) && `U+${token.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+  const wording = code.replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase() || 'invalid symbol';
+  const isPasted = offset === text.search(/\S/) && text.includes('{');
+  return {
+    cause: `is not valid JSON: ${wording} at ${token}${character ? ` (${character})` : ''}`,
+    help: isPasted ? 'if it was copied from a web page, download the raw file instead' : `correct it, or ${RESTORE}`,
+    offset,
+  };
+}

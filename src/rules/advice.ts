@@ -1,0 +1,12 @@
+import type { JsonFile } from '../folder/facts.js';
+
+// Help texts that several rules give.
+
+export const REBUILD = 'rebuild the index from the shards';
+
+export const restoreAdvice = (what: string): string => `restore ${what} from the source model, or export again`;
+
+export function fetchAdvice(system: JsonFile['standIn']): string {
+  const commands = { DVC: 'dvc pull', 'git-annex': 'git annex get', 'Git LFS': 'git lfs pull' };
+  return system && system !== 'Xet' ? `fetch the content with \`${commands[system]}\`` : 'download the file again';
+}

@@ -1,0 +1,147 @@
+import { sumOf } from '../../base/collections.js';
+
+import { byteSize, count, digits } from '../../base/words.js';
+import { type ConfigSize, sizeByConfig, type Values } from '../../expect/config-size.js';
+import type { Facts, Shard, SomeFacts } from '../../folder/facts.js';
+import { copiesAmong, isAbsent, shardList } from '../../folder/weight-files.js';
+import { defineRule, type Problem } from '../rule.js';
+
+type Known = SomeFacts & Pick<Facts, 'index' | 'files'>;
+
+/** Twice the Hub's limit for one file. */
+const MOST_SHARD_BYTES = 1e12;
+
+/** More than any header takes; published ones use 103 to 138 bytes a tensor. */
+const headerAllowance = ({ listed }: Shard): number => 4096 + sumOf(listed, (name) => name.length + 400);
+
+/** The sizes of some values in the usual dtypes: FP8 throughout, FP8 matrices only, 16 bits, 32 bits. */
+const usualSizes = ({ all, matrices }: Values): number[] => [all, 2 * all - matrices, 2 * all, 4 * all];
+
+const isAbout = (size: number, exact: number, allowance = 0): boolean =>
+  size >= exact && size <= exact * 1.002 + allowance;
+
+/** A shard with fewer bytes than its tensors need, at the width that `total_size` or the other shards vouch for. */
+function cutShard({ index, files }: Known, { total, byShard }: ConfigSize): Problem | undefined {
+  const sized = files.shards.flatMap((shard) => {
+    const values = byShard.get(shard.name);
+    return values && shard.size && !shard.header && !shard.damage ? [{ shard, values, size: shard.size }] : [];
+  });
+  const width = isAbout(index.totalSize ?? 0, 4 * total.all) ? 4 : 2;
+  const short = sized.filter(
+    ({ shard, values, size }) =>
+      size < values.all * width && !usualSizes(values).some((usual) => isAbout(size, usual, headerAllowance(shard))),
+  );
+  const [first] = short;
+  if (!first) return undefined;
+  const isAllNarrow = short.length === sized.length && short.every(({ values, size }) => size > values.all);
+  const isStale = isAllNarrow && short.length > 1 && (index.totalSize ?? 0) > sumOf(sized, ({ size }) => size);
+  const needed = sumOf(short, ({ values }) => values.all * width);
+  return {
+    subject: 'config',
+    severity: isStale || !first.shard.name.endsWith('.safetensors') ? 'warning' : 'error',
+    message: `${shardList(short.map(({ shard }) => shard))}: ${count(
+      sumOf(short, ({ size }) => size),
+      'byte',
+    )}, where config.json gives the tensors at least ${digits(needed)}; a shard is cut short, tensors are hollow, or the config is another model's`,
+    help: 'upload or export again; with the headers, shard-lint names the tensors',
+    at: { shard: first.shard.name },
+  };
+}
+
+function againstShards({ index, files, tensors }: Known, stated: number): Omit<Problem, 'at'> | undefined {
+  const { shards } = files;
+  const fileBytes = sumOf(shards, ({ size = 0 }) => size);
+  if (shards.every(({ header }) => header)) {
+    const tensorBytes = sumOf(shards, ({ header }) => header?.tensorBytes ?? 0);
+    const agrees = [...(tensors?.byName.values() ?? [])].every(
+      ({ listedIn, storedIn, copies }) => listedIn && storedIn && !copies,
+    );
+    if (stated === tensorBytes || stated === fileBytes || !agrees) return undefined;
+    return {
+      message: `total_size is ${digits(stated)}, but the shards are whole and hold ${count(tensorBytes, 'byte')}: the total is stale, or tensors were dropped since it was written`,
+      help: 'if no tensor is lost, correct total_size; loaders ignore it',
+      fixable: true,
+    };
+  }
+  if (stated > fileBytes) {
+    return {
+      message: `total_size is ${digits(stated)}, but the shards are ${count(stated - fileBytes, 'byte')} smaller: either a shard is cut short, or the total is stale`,
+      help: 'check the shards with their headers; if they are whole, correct total_size',
+    };
+  }
+  const isSafetensors = [...index.shards.keys()].every((name) => name.endsWith('.safetensors'));
+  if (!isSafetensors || fileBytes <= stated + sumOf(shards, headerAllowance)) return undefined;
+  return {
+    message: `total_size is ${digits(stated)}, but the shards are ${count(fileBytes - stated, 'byte')} larger, more than headers explain: the total is stale, or a shard holds more than the index lists`,
+    help: 'check the shards with their headers; if they agree with the index, correct total_size',
+  };
+}
+
+function againstBounds({ index }: Known, stated: number, byConfig?: ConfigSize): Omit<Problem, 'at'> | undefined {
+  const tensors = sumOf(index.shards.values(), (names) => names.length);
+  const help = 'total_size is a number of bytes: correct it, or export again if the weights really are that size';
+  if (stated < tensors || stated > index.shards.size * MOST_SHARD_BYTES) {
+    return {
+      message: `total_size is ${digits(stated)}, which cannot be the bytes of ${count(tensors, 'tensor')} in ${count(index.shards.size, 'shard')}`,
+      help,
+    };
+  }
+  const values = byConfig?.total;
+  if (!values || stated >= 2 * values.all || usualSizes(values).some((usual) => isAbout(stated, usual)))
+    return undefined;
+  return {
+    message: `total_size is ${byteSize(stated)}, but config.json gives the tensors at least ${byteSize(2 * values.all)}: they are hollow, or the total is stale`,
+    help,
+  };
+}
+
+export const implausibleSize = defineRule({
+  id: 'implausible-size',
+  severity: 'warning',
+  needs: ['index', 'files'],
+  docs: {
+    summary: 'The sizes in the index, of the shards and in the config do not add up.',
+    why: 'No loader reads `total_size`, but behind LFS pointers sizes are the only sign of a shard that was cut short.',
+    reports: [
+      '`total_size` against the headers; else against file or pointer sizes, with no tolerance for a shortfall; else against plain bounds.',
+      'As an error: a safetensors shard that is smaller than the config of a known family makes its tensors.',
+      'A `total_parameters` that cannot go with `total_size`.',
+    ],
+    allows: [
+      'A total in tensor bytes or in file bytes; 0 or none, which mean unknown.',
+      '`.bin` shards that are larger than the total.',
+    ],
+  },
+  *check(facts) {
+    const { index, files, checkpoint } = facts;
+    const { totalSize: stated, metadata } = index;
+    const { shards } = files;
+    // The rule that reports a lost or broken shard has said all there is to say about the size.
+
+    const isReported = (shard: Shard): boolean =>
+      isAbsent(shard)
+        ? checkpoint.require !== 'index'
+        : Boolean(shard.damage || shard.problem || shard.size === 0 || shard.state === 'refused');
+    if (!index.shards.size || files.substitutes.length || shards.some(isReported) || copiesAmong(shards).length) return;
+    const byConfig = shards.every(({ header }) => header) ? undefined : sizeByConfig(facts);
+    const cut = byConfig && cutShard(facts, byConfig);
+    if (cut) return yield cut;
+    if (stated === undefined) return;
+    const at = (name: string) => ({ file: checkpoint.path, key: ['metadata', name], on: 'value' as const });
+    const isMeasured = shards.every(({ size }) => size !== undefined);
+    const problem =
+      againstBounds(facts, stated, isMeasured ? undefined : byConfig) ??
+      (isMeasured ? againstShards(facts, stated) : undefined);
+    if (problem) return yield { ...problem, subject: 'total_size', at: at('total_size') };
+    const parameters = metadata?.total_parameters;
+    // From 1 bit to 8 bytes a parameter, with room for buffers.
+    if (typeof parameters === 'number' && parameters > 0 && (stated > parameters * 9 || stated < parameters / 8)) {
+      yield {
+        subject: 'total_parameters',
+        message: `total_parameters is ${digits(parameters)}, which cannot be the count for ${byteSize(stated)} of weights; tools that show a model's size read it`,
+        help: 'correct total_parameters, or remove it',
+        at: at('total_parameters'),
+      };
+    }
+  },
+});

@@ -1,0 +1,58 @@
+import { nameOf } from '../../base/paths.js';
+import { isMlx } from '../../expect/family.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import { indexNameFor, loaderOfStem, type Naming, readIndexName, readWeightName } from '../../folder/file-names.js';
+import { shardList } from '../../folder/weight-files.js';
+import { defineRule } from '../rule.js';
+
+/** An ordinary index of an ordinary model's shards, under a name that no loader looks for. */
+function isRenamedIndex({ checkpoint, index, config }: SomeFacts, shards: Naming): boolean {
+  const own = readIndexName(nameOf(checkpoint.path));
+  const isOrdinary = Boolean(index?.mapKey.length && config?.value.model_type && config.value.architectures);
+  return (
+    isOrdinary &&
+    checkpoint.loader === 'other' &&
+    own?.extension === shards.extension &&
+    loaderOfStem(own.stem) === 'other'
+  );
+}
+
+export const missingIndex = defineRule({
+  id: 'missing-index',
+  severity: 'error',
+  needs: ['files'],
+  docs: {
+    summary: 'Numbered shards have no index.',
+    why: 'transformers and diffusers find shards only through the index, and report that the folder has no weights.',
+    reports: [
+      'Shards such as `model-00001-of-00003.safetensors` with no index, or with one under a name that the loader does not look for.',
+      'As a warning: when the folder has other weights that load, or the loader is mlx-lm, which needs no index.',
+    ],
+    allows: ['Shards of loaders that never use an index, such as the `output-*` files of EXL2.'],
+  },
+  *check(facts) {
+    const { checkpoint, files } = facts;
+    const { form, path } = checkpoint;
+    const present = files.shards.filter(({ state }) => state !== 'absent');
+    const naming = readWeightName(form === 'indexed' ? (present[0]?.name ?? '') : nameOf(path));
+    if (!naming?.total) return;
+    const wanted = indexNameFor(naming);
+    const loader = form === 'indexed' ? loaderOfStem(naming.stem) : checkpoint.loader;
+    const isRenamed = isRenamedIndex(facts, naming) && !files.names.includes(wanted);
+    if (loader === 'other' || (form === 'indexed' && !isRenamed)) return;
+    const hasOthers =
+      !naming.variant &&
+      files.names.some(
+        (name) => /model\.(safetensors|bin)$/.test(name) || loaderOfStem(readIndexName(name)?.stem ?? '') !== 'other',
+      );
+    yield {
+      subject: 'index',
+      severity: hasOthers || isMlx(facts) ? 'warning' : undefined,
+      message: `there is no ${wanted}, so ${loader} does not find ${shardList(present)}`,
+      help: isRenamed
+        ? `rename ${nameOf(path)} to that`
+        : 'add the index that was saved with the shards, or write one from their headers',
+      fixable: !isRenamed,
+    };
+  },
+});

@@ -1,0 +1,146 @@
+import { groupBy } from '../../base/collections.js';
+
+import { agree, count, digits } from '../../base/words.js';
+import type { Checkpoint, Files, Shard } from '../../folder/facts.js';
+import { looseName } from '../../folder/file-names.js';
+import { isAbsent, shardList } from '../../folder/weight-files.js';
+import { declaredInConfig } from '../../quant/declaration.js';
+import { fetchAdvice } from '../advice.js';
+import { defineRule, type Severity } from '../rule.js';
+
+interface Cause {
+  readonly shards: readonly [Shard, ...Shard[]];
+  readonly text: string;
+  readonly help: string;
+  readonly severity?: Severity;
+}
+
+function staleIndex(shards: Cause['shards'], { substitutes }: Files, { loader }: Checkpoint, method?: string): Cause {
+  const present = substitutes.filter(({ state }) => state !== 'absent');
+  const singleWins =
+    loader === 'transformers' && /^(model\.safetensors|pytorch_model\.bin)$/.test(present[0]?.name ?? '');
+  // ExLlama reads every file in the folder.
+  const ignoresIndex = /^exl[23]$/.test(method ?? '') || /^output[.-]/.test(present[0]?.name ?? '');
+  const effect = singleWins ? '; transformers takes that file, but vLLM and llama.cpp follow the index and fail' : '';
+  return {
+    shards,
+    text: `the index is left from another build: it names ${shardList(shards)}, but the folder has ${shardList(present)}${effect}`,
+    help: singleWins || ignoresIndex ? 'delete the index' : 'rebuild the index from the shards that are there',
+    severity: singleWins || ignoresIndex ? 'warning' : undefined,
+  };
+}
+
+function noneThere(shards: Cause['shards'], { isSuperseded }: Files): Cause {
+  const text = `${shards.length > 1 ? `none of the ${digits(shards.length)} shards in the index exists` : 'the one shard in the index does not exist'}: ${shardList(shards)}`;
+  if (isSuperseded) {
+    return {
+      shards,
+      text: `${text}; loaders take the other weights first`,
+      help: 'delete this index',
+      severity: 'warning',
+    };
+  }
+  const elsewhere =
+    'if the weights are kept elsewhere, pass --require index or set "require" for this path in .shard-lint.json';
+  return { shards, text, help: `add the shards; ${elsewhere}` };
+}
+
+function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Iterable<Cause> {
+  const { require, form } = checkpoint;
+  const present = new Map(files.names.map((name) => [looseName(name), name]));
+  const faultOf = (shard: Shard): string | undefined => {
+    const { state, size, name, standIn } = shard;
+    // Links to different targets are still one cause.
+    const problem = shard.problem?.replace(/ \(to .*/s, '');
+    if (state === 'absent' && present.has(looseName(name))) return 'misnamed';
+    if (isAbsent(shard)) return require === 'index' ? undefined : (problem ?? 'absent');
+    if (size === 0) return 'is empty';
+    return standIn && require === 'weights'
+      ? `is a ${standIn} ${standIn === 'Git LFS' ? 'pointer' : 'stand-in'}, not the weights`
+      : problem;
+  };
+  for (const [fault, shards] of groupBy([...files.shards, ...files.substitutes], faultOf)) {
+    const [first] = shards;
+    const share = `${digits(shards.length)} of ${count(files.shards.length, 'shard')}`;
+    if (fault === 'misnamed') {
+      const text = `the index names "${first.name}", but the file is "${present.get(looseName(first.name))}"`;
+      const more = shards.length > 1 ? ` (and ${shards.length - 1} more like it)` : '';
+      yield {
+        shards,
+        text: `${text}: they differ by case, spaces or accents${more}`,
+        help: 'rename the file to match the index',
+      };
+    } else if (fault === 'absent' && form === 'single') {
+      const text = `the weights are gone and config.json is still there, so the loader finds no ${first.name} and no index`;
+      yield { shards, text, help: 'restore the weights, or remove the config too', severity: 'warning' };
+    } else if (fault === 'absent' && files.substitutes.length) {
+      yield staleIndex([...files.shards] as [Shard], files, checkpoint, method);
+    } else if (fault === 'absent' && shards.length === files.shards.length) {
+      yield noneThere(shards, files);
+    } else if (fault === 'absent') {
+      const text = `${share} ${form === 'indexed' ? 'in the index ' : ''}${agree(shards.length, 'does', 'do')} not exist: ${shardList(shards)}`;
+      yield {
+        shards,
+        text,
+        help: `add the ${agree(shards.length, 'shard', 'shards')}, or rebuild the index if you resharded`,
+      };
+    } else if (fault) {
+      const text =
+        shards.length > 1
+          ? `each of ${shardList(shards)} ${fault}`
+          : `${first.name} ${first.problem?.startsWith(fault) ? first.problem : fault}`;
+      yield {
+        shards,
+        text,
+        help: first.standIn && first.size !== 0 ? fetchAdvice(first.standIn) : 'put the real file in its place',
+      };
+    }
+  }
+}
+
+export const missingShard = defineRule({
+  id: 'missing-shard',
+  severity: 'error',
+  needs: ['files'],
+  docs: {
+    summary: 'A shard of the checkpoint is not there.',
+    why: 'Loading fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
+    reports: [
+      'Some shards missing, or all of them. Without an index, a hole in the numbering.',
+      'An index left from another build, whose shards were replaced by others.',
+      'A file whose name differs from the index by case or spaces, which works on one system and not on another.',
+      'A dangling symlink, a committed link that leaves the repository, a folder or pipe in the place of a shard.',
+      'An empty shard; and, under `--require weights`, an LFS pointer or other stand-in.',
+      'As warnings: a stale index that the main loader never opens; a change that deletes all the weights and keeps the config.',
+    ],
+    allows: [
+      'LFS pointers, git-annex links, DVC entries and old Xet pointers.',
+      'Absent shards under `--require index`.',
+    ],
+  },
+  *check({ checkpoint, files, config }) {
+    const causes = [...causesOf(files, checkpoint, config && declaredInConfig(config)?.method)];
+    const [first] = causes;
+    if (first) {
+      yield {
+        subject: 'shards',
+        severity: causes.every(({ severity }) => severity) ? 'warning' : undefined,
+        message: causes
+          .slice(0, 3)
+          .map(({ text }) => text)
+          .join('; '),
+        help: first.help,
+        at: { shard: first.shards[0].name },
+        tensors: causes.flatMap(({ shards }) => shards.flatMap(({ listed }) => listed)),
+        // The engine withdraws this unless the index merely names the wrong files.
+        fixable: first.severity === undefined,
+      };
+    }
+    const absent = files.shards.filter(isAbsent);
+    if (checkpoint.require === 'index' && absent.length) {
+      yield {
+        skipped: `whether the shards exist: only the index is required, and ${count(absent.length, 'is', 'are')} not here`,
+      };
+    }
+  },
+});

@@ -1,0 +1,97 @@
+import { groupBy } from '../../base/collections.js';
+import { nameOf } from '../../base/paths.js';
+import { nameList } from '../../base/ranges.js';
+import { agree, count, list, shorten } from '../../base/words.js';
+import type { Config } from '../../folder/facts.js';
+import { hasRemoteCode } from '../../formats/config.js';
+import { draftTest, floatModules, notExcluded, unmatchedSkip } from '../../quant/floats.js';
+import { type Gap, incompleteGroups } from '../../quant/gaps.js';
+import type { Scheme } from '../../quant/types.js';
+import type { Tensors } from '../../tensors/model.js';
+import { memberName, moduleName, tensorNames } from '../../tensors/parameters.js';
+import { defineRule, type Outcome, type Problem, type Severity } from '../rule.js';
+
+const spoken = (members: readonly string[]): string =>
+  list(
+    members.map((member) => member || 'weight'),
+    5,
+  );
+
+function problemOf(
+  gaps: readonly [Gap, ...Gap[]],
+  { quantization }: Tensors,
+  severity?: Severity,
+  orElse = '',
+): Problem {
+  const [{ scheme, missing, because }] = gaps;
+  const parameters = gaps.flatMap((gap) => gap.parameters);
+  const modules = nameList(parameters.map(moduleName), 2);
+  const inUse = [...missing, ...Object.keys(gaps[0].parameters[0]?.members ?? {})];
+  const needed = scheme.required.map((names) => inUse.find((own) => [names].flat().includes(own)) ?? String(names));
+  const reasons = {
+    scheme: `${scheme.label} needs ${spoken(needed)}`,
+    config: `${nameOf(quantization?.file ?? '')} calls for ${agree(missing.length, 'it', 'them')}`,
+    partner: `${scheme.label} needs ${agree(missing.length, 'it', 'them')} beside the other members`,
+    siblings: `the other ${scheme.label} modules have ${agree(missing.length, 'it', 'them')}`,
+  };
+  const subject = parameters.length > 1 ? `${count(parameters.length, 'module')} have` : `${modules} has`;
+  return {
+    subject: `${scheme.id} ${missing}`,
+    severity,
+    message: `${subject} no ${spoken(missing)}${parameters.length > 1 ? `: ${modules}` : ''}; ${reasons[because]}`,
+    help: `export again, since the weights cannot be dequantised as they are${orElse}`,
+    at: { tensor: tensorNames(parameters.slice(0, 1))[0] ?? '' },
+    tensors: parameters.flatMap((parameter) => missing.map((member) => memberName(parameter, member))),
+  };
+}
+
+/** Behind pointers, a weight that lost its only scale looks the same as one that was left in float. */
+function* bareWeights(tensors: Tensors, config?: Config): Iterable<Outcome> {
+  const { quantization } = tensors;
+  const suspects = floatModules(tensors).filter(({ lostCompanion }) => lostCompanion);
+  if (!suspects.length) return;
+  const { result: bare = [], unmatched } = notExcluded(suspects, quantization);
+  if (unmatched) yield unmatchedSkip(unmatched);
+  const field = quantization?.exclusions?.field;
+  for (const [companion = '', own] of groupBy(bare, ({ lostCompanion }) => lostCompanion)) {
+    const [{ like }] = own;
+    const parameters = own.map(({ parameter }) => parameter);
+    const gap: Gap = { parameters, scheme: like.scheme as Scheme, missing: [companion], because: 'siblings' };
+    const isLone = own.length === 1 && like.series.parameters.length > 3;
+    const isCertain = quantization ? field !== undefined && !parameters.every(draftTest(config)) : isLone;
+    const orElse =
+      field && `; or, if left in float on purpose, add ${nameList(parameters.map(moduleName), 2)} to ${field}`;
+    yield problemOf([gap], tensors, isCertain ? undefined : 'warning', orElse);
+  }
+}
+
+export const incompleteQuantGroup = defineRule({
+  id: 'incomplete-quant-group',
+  severity: 'error',
+  needs: ['tensors'],
+  docs: {
+    summary: 'A quantised module lacks one of the tensors that store it.',
+    why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',
+    reports: [
+      'A member that the scheme requires, or that the config calls for, such as `g_idx` with `desc_act`.',
+      'A member that the config leaves open but the same module has in nearly every other layer.',
+      'As warnings, with no config: a member that no module has, if the rest may be another scheme; several weights without their only scale, which may be in float on purpose.',
+    ],
+    allows: [
+      'Members in different shards.',
+      'Look-alike names: `logit_scale`, AWQ activation `scales`, KV-cache scales, a router’s `scale`.',
+    ],
+  },
+  *check({ tensors, config }) {
+    const { quantization } = tensors;
+    const isGuess = !quantization && (!config || hasRemoteCode(config));
+    for (const gaps of groupBy(incompleteGroups(tensors), ({ scheme, missing }) => `${scheme.id} ${missing}`).values())
+      yield problemOf(gaps, tensors, isGuess && gaps.every(({ mayBeWhole }) => mayBeWhole) ? 'warning' : undefined);
+    yield* bareWeights(tensors, config);
+    if (quantization && !quantization.recipe.schemes.length && !quantization.allowsPlain) {
+      yield {
+        skipped: `quantised modules: shard-lint does not know how this form of "${shorten(quantization.method, 40)}" is stored`,
+      };
+    }
+  },
+});

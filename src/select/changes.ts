@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import { CannotRun } from '../base/errors.js';
+import { nameOf, rebase } from '../base/paths.js';
+import { mayMatter } from '../folder/file-names.js';
+import { decode } from '../formats/json/json.js';
+import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
+import type { RunOptions } from '../settings/options.js';
+import { settingsPath } from '../settings/settings.js';
+import { changedBetween, changedInIndex, commitOf, maybeChangedOnDisk, mergeBaseOf } from '../sources/git/history.js';
+import { requireCommit, requireRepository, requireUsable } from '../sources/git/repository.js';
+import type { GitTree } from '../sources/git/tree.js';
+import type { Content, Entry } from '../sources/source.js';
+import type { Workspace } from './workspace.js';
+
+export interface Changes {
+  /** Report paths. Undefined when they are unknown, and everything is to be linted. */
+  readonly changed?: readonly string[];
+  /** Unchanged checkpoints are linted too. */
+  readonly isFull?: boolean;
+  /** The tree before the change. */
+  readonly previous?: GitTree;
+  /** The same, where checkpoints are compared with it. */
+  readonly base?: GitTree;
+  readonly notes: readonly string[];
+}
+
+/** A larger file with a new timestamp counts as changed, unread. */
+const MOST_COMPARED_BYTES = 32_000_000;
+
+const sha256 = async ({ read, size }: Content): Promise<string> =>
+  createHash('sha256')
+    .update(await read(0, size))
+    .digest('hex');
+
+/** Whether a file on disk is what git has, or what git has an LFS pointer to. */
+async function isSame(inGit: Entry, onDisk: Entry): Promise<boolean> {
+  if (inGit.kind === 'broken-link' && onDisk.kind === 'broken-link') return inGit.target === onDisk.target;
+  if (inGit.kind !== 'file' || onDisk.kind !== 'file' || onDisk.size > MOST_COMPARED_BYTES) return false;
+  if (inGit.size === onDisk.size) return (await sha256(inGit)) === (await sha256(onDisk));
+  const pointer = inGit.size < POINTER_BYTES ? readPointer(decode(await inGit.read(0, inGit.size))) : undefined;
+  return pointer?.size === onDisk.size && pointer.oid === (await sha256(onDisk));
+}
+
+/** What differs from the merge base with `revision`. If that base cannot be had, the lint goes on and a note says so. */
+export async function changesSince(revision: string, options: RunOptions, workspace: Workspace): Promise<Changes> {
+  const { cwd, disk, local } = workspace;
+  const repository = requireRepository(cwd, options.gitFetch);
+  const head = options.rev === undefined ? commitOf(repository, 'HEAD') : requireCommit(repository, options.rev);
+  if (!head) requireUsable(repository);
+  const named = commitOf(repository, revision);
+  if (!named) {
+    const fetch = 'fetch it, for example with `git fetch --depth=1 origin <commit>`';
+    const effect = 'every checkpoint was linted and nothing was compared';
+    return { notes: [`The base ${revision} is not in this clone, so ${effect}; ${fetch}.`] };
+  }
+  // A shallow clone has no history between the two, and comparing them directly only finds more changes.
+  const commit = (head && mergeBaseOf(repository, named, head)) || named;
+  const changedPaths = (): string[] => {
+    if (local === disk) return maybeChangedOnDisk(repository, commit);
+    return options.staged || !head ? changedInIndex(repository, commit) : changedBetween(repository, commit, head);
+  };
+  const settings = settingsPath(cwd, options.settings);
+  let changed: string[] | undefined;
+  try {
+    changed = changedPaths().map((path) => rebase(path, repository.root, cwd));
+    const base = await workspace.tree(commit);
+    const same = new Set<string>();
+    for (const path of changed.filter((own) => own === settings || mayMatter(nameOf(own)))) {
+      // This also shows now, and not in the middle of the lint, whether a partial clone has the base's files.
+      const before = await base.open(path);
+      if (local === disk && (await isSame(before, await disk.open(path)))) same.add(path);
+    }
+    return { changed: changed.filter((path) => !same.has(path)), base, previous: base, notes: [] };
+  } catch (error) {
+    if (!(error instanceof CannotRun)) throw error;
+    const effect = `${changed ? '' : 'every checkpoint was linted and '}nothing was compared`;
+    return { changed, notes: [`The base ${revision} cannot be read, so ${effect}: ${error.message}.`] };
+  }
+}

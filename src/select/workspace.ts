@@ -1,0 +1,104 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { entryOf } from '../base/collections.js';
+import { CannotRun } from '../base/errors.js';
+import { isHubPath, rebase } from '../base/paths.js';
+import { type Located, locateFile, searchFolder } from '../folder/discover.js';
+import type { RunOptions } from '../settings/options.js';
+import { openDisk } from '../sources/disk.js';
+import type { GitTree } from '../sources/git/tree.js';
+import { openLfs } from '../sources/lfs/lfs.js';
+import type { Source } from '../sources/source.js';
+
+/** A path that the user named, with the source that it is read from. */
+export interface Root {
+  readonly source: Source;
+  readonly path: string;
+}
+
+export interface Target {
+  readonly source: Source;
+  readonly located: Located;
+  /** Where the base has it, after a move. */
+  readonly movedFrom?: Located;
+  /** It is unchanged, or nothing is left of it to compare. */
+  readonly needsNoDiff?: boolean;
+}
+
+/** The sources of one run. Git and the network cost start-up time, so their code loads only when it is needed. */
+export interface Workspace {
+  readonly cwd: string;
+  readonly disk: Source;
+  /** The disk, the git index or a commit, as the options say. */
+  readonly local: Source & Partial<GitTree>;
+  /** A commit or, without one, the git index. */
+  tree(revision?: string): Promise<GitTree>;
+  rootOf(path: string): Promise<Root>;
+}
+
+/** A shell's `$PWD/a` may reach the working directory through a symlink, which `cwd` never has and git cannot follow. */
+function localPath(given: string, cwd: string): string {
+  for (let start = given; isAbsolute(start) && start !== dirname(start); start = dirname(start)) {
+    if (existsSync(start) && realpathSync(start) === cwd) return rebase(given, start, start);
+  }
+  return rebase(given, cwd, cwd);
+}
+
+export async function withWorkspace<Result>(
+  options: RunOptions,
+  work: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const { staged, rev, gitFetch } = options;
+  if (staged && rev !== undefined) throw new CannotRun('--staged and --rev exclude each other');
+  const cwd = resolve(options.cwd ?? '');
+  const lfs = openLfs({ cwd, fetch: options.lfs ?? 'none', server: options.lfsServer });
+  const opened: Pick<Source, 'close'>[] = [lfs];
+  const track = <Opened extends Source>(source: Opened): Opened => {
+    opened.push(source);
+    return source;
+  };
+  async function tree(revision?: string): Promise<GitTree> {
+    const [{ requireCommit, requireRepository }, { openGitTree }] = await Promise.all([
+      import('../sources/git/repository.js'),
+      import('../sources/git/tree.js'),
+    ]);
+    const repository = requireRepository(cwd, gitFetch);
+    const commit = revision === undefined ? undefined : requireCommit(repository, revision);
+    return track({ ...openGitTree(repository, cwd, commit), openLfs: lfs.openLfs });
+  }
+  const hubs = new Map<string, Promise<Source>>();
+  try {
+    const disk = { ...openDisk(cwd), openLfs: lfs.openLfs };
+    const local = staged || rev !== undefined ? await tree(rev) : disk;
+    async function rootOf(given: string): Promise<Root> {
+      if (!isHubPath(given)) return { source: local, path: localPath(given, cwd) };
+      const { openHub, readHubAddress } = await import('../sources/hub/hub.js');
+      const address = readHubAddress(given);
+      return {
+        source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)),
+        path: given.replace(/\/+$/, ''),
+      };
+    }
+    return await work({ cwd, disk, local, tree, rootOf });
+  } finally {
+    for (const source of opened) source.close?.();
+  }
+}
+
+/** The checkpoints under a folder, or the one that a file is. Undefined when there is no such path. */
+export async function targetsAt(
+  { source, path }: Root,
+  isExcluded = (_: string) => false,
+): Promise<Target[] | undefined> {
+  const { kind } = await source.open(path);
+  if (kind === 'absent') return undefined;
+  const found = kind === 'folder' ? await searchFolder(source, path, isExcluded) : [await locateFile(source, path)];
+  return found.filter((located) => !isExcluded(located.path)).map((located) => ({ source, located }));
+}
+
+export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun =>
+  new CannotRun(
+    exists
+      ? `no checkpoint under ${path}: found no index, no numbered shards and no model.safetensors beside a config.json`
+      : `${path} does not exist${source.isVersioned && !isHubPath(path) ? ' in what was read from git' : ''}`,
+  );
