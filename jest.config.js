@@ -8,6 +8,7 @@ const shared = {
 
 export default {
   testTimeout: 120_000,
+  maxWorkers: '100%',
   projects: [
     {
       ...shared,

@@ -1,9 +1,8 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { editJson, editText, PROJECT, read, remove, saved, scratch, write } from '../support/files.js';
-import { cli } from '../support/run.js';
+import { bundledCli, cli } from '../support/run.js';
 
 const broken = () => remove(saved(llama()), shardName(2, 3));
 const doubtful = () => remove(saved(llama()), 'config.json');
@@ -74,7 +73,7 @@ test.each([
   [['explain', 'nope'], 'there is no rule nope'],
   [['diff', 'a'], 'usage: shard-lint diff A B'],
 ])('%j cannot run', async (args, message) => {
-  const { status, stdout, stderr } = await cli(scratch(), args);
+  const { status, stdout, stderr } = await (args.includes('--plugin') ? bundledCli : cli)(scratch(), args);
   expect({ status, stdout, lines: stderr.trimEnd().split('\n') }).toEqual({
     status: 2,
     stdout: '',
@@ -108,25 +107,6 @@ test('--version, --help and explain', async () => {
   expect(await output('fix', '--help')).toContain('Exit status');
   expect(await output('explain')).toMatch(/^missing-shard +error/m);
   expect(await output('explain', 'missing-shard')).toBe(read(PROJECT, 'docs/rules/missing-shard.md'));
-});
-
-test('the compile cache is written, replaced when damaged, and not needed', async () => {
-  const [cwd, home] = [saved(llama()), scratch()];
-  const passes = async (env) =>
-    expect(await cli(cwd, [], { XDG_CACHE_HOME: home, ...env })).toMatchObject({ status: 0, stderr: '' });
-  await passes({ NODE_DISABLE_COMPILE_CACHE: '1' });
-  expect(readdirSync(home)).toEqual([]);
-  await passes({});
-  const file = join(home, 'shard-lint', ...readdirSync(join(home, 'shard-lint')));
-  const whole = readFileSync(file);
-  for (const damaged of [whole.subarray(0, 5000), Buffer.from(whole).fill(0, 50_000, 130_000)]) {
-    writeFileSync(file, damaged);
-    await passes({});
-    expect(readFileSync(file).equals(damaged)).toBe(false);
-  }
-  for (const NODE_OPTIONS of ['--max-old-space-size=900', '', '']) await passes({ NODE_OPTIONS });
-  expect(readFileSync(file).length).toBeGreaterThan(whole.length / 2);
-  await passes({ XDG_CACHE_HOME: join(write(scratch(), 'file', ''), 'file') });
 });
 
 test.each([

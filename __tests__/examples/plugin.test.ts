@@ -2,10 +2,15 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName } from '../../scripts/checkpoints.js';
 import { PROJECT, remove, saved } from '../support/files.js';
-import { cli } from '../support/run.js';
+import { bundledCli } from '../support/run.js';
 
 async function check(folder, ...args) {
-  const { stdout } = await cli(folder, ['--plugin', join(PROJECT, 'examples/plugin.js'), '--format=json', ...args]);
+  const { stdout } = await bundledCli(folder, [
+    '--plugin',
+    join(PROJECT, 'examples/plugin.js'),
+    '--format=json',
+    ...args,
+  ]);
   return JSON.parse(stdout).checkpoints[0];
 }
 

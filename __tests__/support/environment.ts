@@ -1,5 +1,5 @@
-import { devNull, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { devNull } from 'node:os';
 
 // No test may see the developer's git, tokens or CI, and both clients default to public hosts.
 for (const name of Object.keys(process.env)) {
@@ -22,5 +22,9 @@ Object.assign(process.env, {
   GIT_COMMITTER_EMAIL: 'test@example.com',
 });
 
-// The command's compile cache would otherwise be written into the developer's home folder.
-process.env.XDG_CACHE_HOME = join(tmpdir(), 'shard-lint-test-cache');
+const shared = process.env;
+const scoped = new AsyncLocalStorage();
+Object.defineProperty(process, 'env', { get: () => scoped.getStore() ?? shared, configurable: true });
+
+/** Gives `work` more variables in `process.env`, unseen by tests that run beside it. */
+export const withEnvironment = (env, work) => scoped.run({ ...process.env, ...env }, work);

@@ -39,7 +39,7 @@ export function script(folder, name, text) {
   return join(folder, name);
 }
 
-/** Runs the bundled command, and counts the git processes that it starts. */
+/** Runs the command, and counts the git processes that it starts. */
 export async function countingGit(cwd, args) {
   const bin = scratch();
   const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8', env: process.env }).trim();

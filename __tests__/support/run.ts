@@ -1,7 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { main } from '../../src/cli/main.js';
 import { findingsOf } from '../../src/findings/report.js';
 import { lint } from '../../src/index.js';
+import { withEnvironment } from './environment.js';
 import { PROJECT } from './files.js';
 
 export const CLI = join(PROJECT, 'dist/cli/index.js');
@@ -26,8 +28,14 @@ export const run = (program, args, { cwd, env = {} }) =>
     child.on('error', reject).on('close', (status) => resolve({ status, ...output }));
   });
 
-/** Runs the bundled command. Unlike the source under jest, it sees the test's environment. */
-export const cli = (cwd, args = [], env = {}) => run(process.execPath, [CLI, ...args], { cwd, env });
+/** Runs the command in this process, from the source. */
+export async function cli(cwd, args = [], env = {}) {
+  // Its output goes to the test, even where jest's goes to a terminal.
+  return withEnvironment({ TERM: 'dumb', ...env }, () => main(args, cwd));
+}
+
+/** Runs the bundled command. It is far slower, so it is for what only a process shows. */
+export const bundledCli = (cwd, args = [], env = {}) => run(process.execPath, [CLI, ...args], { cwd, env });
 
 export const git = (cwd, ...args) =>
   execFileSync('git', args, { cwd, env: process.env, encoding: 'utf8', stdio: 'pipe' }).trim();

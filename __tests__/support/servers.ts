@@ -5,6 +5,9 @@ import { json } from 'node:stream/consumers';
 import { afterAll, expect } from '@jest/globals';
 import { pointerText } from '../../scripts/checkpoints.js';
 import { SIGNATURE, sendFile, sendJson, serve, startHub } from '../../scripts/hub-stand-in.js';
+// Loaded ahead, because jest fails when runs side by side import a module for the first time.
+import '../../src/cli/lint.js';
+import '../../src/sources/hub/hub.js';
 import { scratch, write } from './files.js';
 import { cli } from './run.js';
 

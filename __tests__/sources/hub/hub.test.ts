@@ -4,7 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { awq, INDEX, llama, shardName, without, writeCheckpoint } from '../../../scripts/checkpoints.js';
 import { sendJson } from '../../../scripts/hub-stand-in.js';
 import { editJson, editText, remove, saved, scratch, write } from '../../support/files.js';
-import { cli } from '../../support/run.js';
+import { bundledCli, cli } from '../../support/run.js';
 import { couldNotRun, hubOf, MODEL, TOKEN } from '../../support/servers.js';
 
 const SHARD = shardName(2, 3);
@@ -141,7 +141,8 @@ describe('access', () => {
     ['HF_TOKEN before the stored one', { HF_TOKEN: TOKEN, HF_HOME: write(scratch(), 'token', 'stale') }],
   ])('the token comes from %s', async (_, env) => {
     const hub = await hubOf(sound, { token: TOKEN });
-    expect((await hub.run([MODEL], { HF_TOKEN_PATH: '', ...env })).status).toBe(0);
+    // Node reads the home folder from the real environment.
+    expect((await bundledCli(home, [MODEL], { HF_ENDPOINT: hub.url, HF_TOKEN_PATH: '', ...env })).status).toBe(0);
   });
 
   const refusing = (status) => ({ intercept: (_, response) => response.writeHead(status).end(TOKEN) });

@@ -20,8 +20,8 @@ function readingOnce({ size, read }: Content): Content {
 export function openLfs({ cwd, fetch, server: own }: LfsAccess): Required<Pick<Source, 'openLfs' | 'close'>> {
   const openStore = async (root: string) => (await import('./store.js')).openStore({ root });
   const openServer = async (root: string) => {
-    const [{ findEndpoint }, server] = await Promise.all([import('./endpoint.js'), import('./server.js')]);
-    return server.openServer(findEndpoint({ root }, own, root !== topFolder(cwd)));
+    const { findEndpoint } = await import('./endpoint.js');
+    return (await import('./server.js')).openServer(findEndpoint({ root }, own, root !== topFolder(cwd)));
   };
   const stores = new Map<string, ReturnType<typeof openStore>>();
   const servers = new Map<string, ReturnType<typeof openServer>>();
