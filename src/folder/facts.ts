@@ -2,7 +2,8 @@ import type { Config } from '../formats/config.js';
 import type { JsonText } from '../formats/json/json.js';
 import type { ShardIndex } from '../formats/shard-index.js';
 import type { StandIn } from '../formats/stand-in.js';
-import type { Header } from '../formats/weights/safetensors.js';
+import type { Damage } from '../formats/weights/damage.js';
+import type { Header } from '../formats/weights/format.js';
 import type { Tensors } from '../tensors/model.js';
 
 export type { Config };
@@ -46,6 +47,8 @@ export interface Shard extends StoredFile {
   readonly header?: Header;
   /** Why the reader refuses the file: continues a sentence that starts with its name. */
   readonly damage?: string;
+  /** The same as a code with data. */
+  readonly cause?: Damage;
 }
 
 export interface Files {

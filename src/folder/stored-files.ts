@@ -5,7 +5,8 @@ import { byteSize, shorten } from '../base/words.js';
 import { decode, readJson } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { POINTER_BYTES, readAnnexLink, readDvcEntry, readPointer, type StandIn } from '../formats/stand-in.js';
-import { readHeader, textInPlaceOfWeights } from '../formats/weights/safetensors.js';
+import { describeDamage } from '../formats/weights/damage.js';
+import { readWeights } from '../formats/weights/read.js';
 import type { Content, Entry, Source } from '../sources/source.js';
 import type { JsonFile, Shard, StoredFile } from './facts.js';
 
@@ -109,12 +110,8 @@ export async function readJsonFile(source: Source, path: string, mostBytes: numb
 
 async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed'>> {
   if (!content?.size) return file;
-  if (file.name.endsWith('.safetensors')) return { ...file, ...(await readHeader(content.size, content.read)) };
-  // Other formats have no header to check; but a web page saved under a shard's name is small and plain to see.
-  return {
-    ...file,
-    damage: content.size < 1e6 ? textInPlaceOfWeights(await content.read(0, Math.min(content.size, 1024))) : undefined,
-  };
+  const { header, damage: cause } = await readWeights(file.name, content);
+  return { ...file, header, cause, damage: cause && describeDamage(cause) };
 }
 
 /** Opens the named shards of one folder, and reads the headers that can be had. */

@@ -23,10 +23,7 @@ export const invalidShard = defineRule({
   *check({ checkpoint, files, headers = [] }) {
     const damaged = [...files.shards, ...files.substitutes].filter(({ damage }) => damage);
     // The same fault in many shards is one cause, whatever the numbers in it.
-    for (const [first, ...others] of groupBy(
-      damaged,
-      ({ damage = '' }) => damage.split(/[\d:]| for /, 1)[0],
-    ).values()) {
+    for (const [first, ...others] of groupBy(damaged, ({ cause }) => cause?.code).values()) {
       yield {
         subject: first.name,
         message: `${first.name} ${first.damage}${others.length ? `; likewise ${shardList(others)}` : ''}`,
