@@ -1,9 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { pointerText } from '../../scripts/checkpoints.js';
 import { readDvcEntry, readPointer } from '../../src/formats/stand-in.js';
+import { ACCEPTED, OID as oid, POINTER, REFUSED } from '../support/pointers.js';
 
-const oid = 'ab'.repeat(32);
-const POINTER = pointerText(oid, 1234);
 const LFS = { system: 'Git LFS', oid, size: 1234 };
 
 test.each([
@@ -19,6 +17,11 @@ test.each([
   ['{}', undefined],
 ])('reads pointer %#', (text, expected) => {
   expect(readPointer(text)).toEqual(expected);
+});
+
+test('a pointer is what git-lfs takes for one', () => {
+  expect(ACCEPTED.filter((text) => !readPointer(text))).toEqual([]);
+  expect(REFUSED.filter((text) => readPointer(text))).toEqual([]);
 });
 
 test('a DVC entry gives a size for one file, and none for a folder', () => {

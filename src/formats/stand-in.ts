@@ -10,23 +10,42 @@ export interface StandIn {
 /** No pointer is longer. */
 export const POINTER_BYTES = 1024;
 
-const LFS_VERSION = /^version (https:\/\/(git-lfs|hawser)\.github\.com\/spec\/v1|http:\/\/git-media\.io\/v\/2)$/;
+const LFS_VERSION = String.raw`https://(?:git-lfs|hawser)\.github\.com/spec/v1|http://git-media\.io/v/2`;
+/** The three lines, after the extensions are taken out. git-lfs reads the size as a signed integer. */
+const LFS_POINTER = new RegExp(String.raw`^version (?:${LFS_VERSION})\noid sha256:([0-9a-f]{64})\nsize (\+?\d+|-0+)$`);
+const EXTENSION_KEY = /^ext-\d-\w[^ ]*(?= )/;
+/** Go's white space, unlike JavaScript's, has U+0085 and no byte-order mark. */
+const OUTER_SPACE = /^(?:[^\S\ufeff]|\x85)+|(?:[^\S\ufeff]|\x85)+$/g;
 
 const sizeIn = (text: string, pattern: RegExp): number | undefined => {
   const size = pattern.exec(text)?.[1];
   return size === undefined ? undefined : Number(size);
 };
 
-/** Recognises a pointer by its content. Like git-lfs, it accepts CRLF and stray blank lines. */
+/** Accepts just what `git lfs pointer --check` does. Whatever else git-lfs is given, it checks out as it stands. */
+function readLfsPointer(content: string): StandIn | undefined {
+  const lines = content.replace(OUTER_SPACE, '').split(/\r?\n/).filter(Boolean);
+  // An extension may stand anywhere but last. Of two with one key, the later counts.
+  const extensions = new Map<string, string>();
+  const others = lines.filter((line, i) => {
+    const key = i < lines.length - 1 ? EXTENSION_KEY.exec(line)?.[0] : undefined;
+    if (key) extensions.set(key, line.slice(key.length + 1));
+    return !key;
+  });
+  const [, oid, size] = LFS_POINTER.exec(others.join('\n')) ?? [];
+  if (!oid || !size || BigInt(size) >= 2n ** 63n) return undefined;
+  if (!extensions.size) return { system: 'Git LFS', oid, size: Math.abs(Number(size)) };
+  const priorities = new Set([...extensions.keys()].map((key) => key.split('-')[1]));
+  const areSound = [...extensions.values()].every((value) => /^sha256:[0-9a-f]{64}$/.test(value));
+  // An extension transforms the bytes, so the object is not the file.
+  return areSound && priorities.size === extensions.size ? { system: 'Git LFS' } : undefined;
+}
+
+/** Recognises a pointer by its content. */
 export function readPointer(content: string): StandIn | undefined {
+  const lfs = content.includes('sha256:') ? readLfsPointer(content) : undefined;
+  if (lfs) return lfs;
   const text = content.trim().replaceAll('\r\n', '\n');
-  if (LFS_VERSION.test(text.split('\n', 1).join(''))) {
-    const oid = /^oid sha256:([0-9a-f]{64})$/m.exec(text)?.[1];
-    const size = sizeIn(text, /^size (\d+)$/m);
-    if (!oid || size === undefined) return undefined;
-    // An extension transforms the bytes, so the object is not the file.
-    return /^ext-\d/m.test(text) ? { system: 'Git LFS' } : { system: 'Git LFS', oid, size };
-  }
   if (text.startsWith('# xet version')) return { system: 'Xet', size: sizeIn(text, /^filesize = (\d+)$/m) };
   return text.startsWith('/annex/objects/') ? readAnnexLink(text) : undefined;
 }
@@ -41,4 +60,11 @@ export function readDvcEntry(text: string): StandIn | undefined {
   if (!/^outs:/m.test(text)) return undefined;
   const isOneFile = text.match(/^[ -]+path:/gm)?.length === 1 && !/nfiles:|\.dir\b/.test(text);
   return { system: 'DVC', size: isOneFile ? sizeIn(text, /^[ -]+size: (\d+)\s*$/m) : undefined };
+}
+
+/** Why text that was meant as an LFS pointer is none. It continues a sentence that starts with the file's name. */
+export function pointerDamage(text: string): string | undefined {
+  if (!new RegExp(`version (?:${LFS_VERSION})|^oid sha256:`, 'm').test(text)) return undefined;
+  if (/^(<{7}|={7}|>{7})(\s|$)/m.test(text)) return 'is a Git LFS pointer with merge conflict markers';
+  return `is a damaged Git LFS pointer${text.startsWith('\ufeff') ? ': it starts with a byte-order mark' : ''}`;
 }
