@@ -12,7 +12,7 @@ import {
   weightsAmong,
 } from '../../folder/file-names.js';
 import { shardList } from '../../folder/weight-files.js';
-import { exceededLimit } from '../../formats/json/limits.js';
+import { exceededFileLimit } from '../../formats/json/limits.js';
 import { unsafeShardName } from '../../formats/shard-index.js';
 
 // Each function gives the reason why a new index would hide damage, if it would.
@@ -25,7 +25,7 @@ const namesOf = (files: readonly { name: string }[]): string[] => files.map(({ n
 export function unreadableIndex({ json, problem, standIn }: JsonFile, listed: number): string | undefined {
   if (!json) return `the index ${problem ?? `is a ${standIn} stand-in; fetch it first`}`;
   const last = json.problems.at(-1);
-  if (!last || last.cause === 'is empty' || (listed && !exceededLimit(json.text))) return undefined;
+  if (!last || last.cause === 'is empty' || (listed && !exceededFileLimit(json.text))) return undefined;
   return `the index ${last.cause}, so what it listed cannot be compared; ${last.help}, or ${START_OVER}`;
 }
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { exceededLimit } from './limits.js';
+import { exceededFileLimit } from './limits.js';
 import { parseStrictly } from './syntax.js';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -57,7 +57,7 @@ export function readJson(bytes: Uint8Array): JsonText {
 }
 
 function parse(text: string): JsonText {
-  const limit = exceededLimit(text);
+  const limit = exceededFileLimit(text);
   if (limit) return { text, problems: [{ ...limit, help: 'restore the file; no library writes one like it' }] };
   try {
     return { text, value: JSON.parse(text), problems: [] };

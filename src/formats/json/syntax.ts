@@ -19,35 +19,33 @@ interface Respelled {
 /** Rewrites Python's extra literals, and blanks comments and trailing commas, which leave the meaning in no doubt. */
 export function respell(text: string): Respelled {
   const scanner = createScanner(text, false);
-  const edits: [offset: number, replacement: string][] = [];
+  // Edited in place, since a list of millions of edits would exhaust the heap.
+  let copy: Buffer | undefined;
+  function overwrite(offset: number, length: number, filling: string): void {
+    copy ??= Buffer.from(text, 'utf16le');
+    copy.fill(filling, 2 * offset, 2 * (offset + length), 'utf16le');
+  }
   let slip: JsonProblem | undefined;
   let comma = -1;
   for (let token: number = scanner.scan(); token !== TOKEN.end; token = scanner.scan()) {
     const offset = scanner.getTokenOffset();
     if (token === TOKEN.lineComment || token === TOKEN.blockComment) {
       slip ??= { cause: 'has a comment, which JSON does not allow', help: 'remove the comments', offset };
-      edits.push([offset, ' '.repeat(scanner.getTokenLength())]);
+      // Not spaces: the scanner keeps a run of those in memory, one by one.
+      overwrite(offset, scanner.getTokenLength(), '\n');
     } else if (token === TOKEN.unknown) {
       const value = scanner.getTokenValue();
       const literal = PYTHON_LITERALS.get(value);
-      if (literal) edits.push([offset, literal]);
+      if (literal) overwrite(offset, literal.length, literal);
       else if (value !== '-') break;
     } else if (comma >= 0 && (token === TOKEN.closeBrace || token === TOKEN.closeBracket)) {
       slip ??= { cause: 'has a trailing comma, which JSON does not allow', help: 'remove the comma', offset: comma };
-      edits.push([comma, ' ']);
+      overwrite(comma, 1, ' ');
     }
     const isTrivia = token >= TOKEN.lineComment && token < TOKEN.unknown;
     if (!isTrivia) comma = token === TOKEN.comma ? offset : -1;
   }
-  let done = 0;
-  const pieces = edits
-    .sort(([a], [b]) => a - b)
-    .map(([offset, replacement]) => {
-      const piece = text.slice(done, offset) + replacement;
-      done = offset + replacement.length;
-      return piece;
-    });
-  return { text: pieces.join('') + text.slice(done), slip };
+  return { text: copy?.toString('utf16le') ?? text, slip };
 }
 
 /** For text that `JSON.parse` refused: the value as Python would read it, or the cause and its place. */
