@@ -109,6 +109,19 @@ test.concurrent.each([{ 'retry-after': '3' }, { ratelimit: '"api";r=0;t=3' }])('
   expect(hub.seen('revision')).toHaveLength(2);
 });
 
+test.concurrent.each(['0', 'Thu, 01 Jan 1970 00:00:00 GMT'])(
+  'Retry-After: %s leaves the back-off on',
+  async (after) => {
+    // Tries that follow at once would all be spent before the limit lifts.
+    let liftsAt = 0;
+    function intercept(_, response) {
+      liftsAt ||= Date.now() + 700;
+      return Date.now() < liftsAt && response.writeHead(429, { 'retry-after': after }).end();
+    }
+    expect((await (await hubOf(large, { intercept })).run()).status).toBe(0);
+  },
+);
+
 test.concurrent('a wait that one request is asked for holds back the next', async () => {
   const statuses = [];
   let liftsAt = 0;

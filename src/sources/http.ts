@@ -52,12 +52,12 @@ function waitAskedBy({ headers, status }: Response): number | undefined {
   const now = Date.now() / 1000;
   const waits = [
     Number(after || undefined),
-    Date.parse(after ?? '') / 1000 - now,
+    /[a-z]/i.test(after ?? '') ? Date.parse(after ?? '') / 1000 - now : Number.NaN,
     Number(resetsIn),
     Number(resetsAt || undefined) - now,
   ];
-  const wait = waits.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(wait, 0);
+  const given = waits.filter(Number.isFinite);
+  return given.length ? (given.find((wait) => wait > 0) ?? 0) : undefined;
 }
 
 function refuse(response: Response, { what, explain }: Request): never {
@@ -139,7 +139,7 @@ export function openHttp() {
         return await attempt();
       } catch (error) {
         if (!(error instanceof Passing)) throw error;
-        const wait = error.waitSeconds ?? 0.125 * 2 ** tries;
+        const wait = Math.max(error.waitSeconds ?? 0, 0.125 * 2 ** tries);
         if (wait > MOST_WAIT_SECONDS)
           throw new CannotRun(`cannot read ${what}: ${error.message}; try again in ${Math.ceil(wait)} s`);
         if (tries === TRIES) throw new CannotRun(`cannot read ${what}: ${error.message}; tried ${TRIES} times`);
