@@ -116,6 +116,18 @@ test('a sparse checkout without credentials is judged by its commit', async () =
   expect((await action(github, byHand, { paths: 'old' }, sparse())).linted).toEqual({ old: 'failed' });
 });
 
+test('in a container, where the checkout belongs to another user, the change is still judged', async () => {
+  const github = await hosted();
+  const event = pullRequest(github, breakGood);
+  const workspace = checkOut(github, event.ref, { sparse: 'docs' });
+  const result = await action(github, event, {}, workspace, { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' });
+  expect([pick(result), result.report.notes]).toEqual([ONLY_GOOD, []]);
+  expect(await action(github, event, {}, write(workspace, '.git/HEAD', 'junk'))).toMatchObject({
+    status: 2,
+    commands: [expect.stringContaining('git rev-parse failed')],
+  });
+});
+
 test('an index in LFS is fetched by default, and is otherwise not checked', async () => {
   const github = await hosted();
   const event = push(github, moveIndexToLfs(github));

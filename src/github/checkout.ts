@@ -1,5 +1,5 @@
-import { commitOf } from '../sources/git/history.js';
-import { type Repository, tryGit } from '../sources/git/run.js';
+import { commitOf, requireUsable } from '../sources/git/history.js';
+import { type Repository, trustCheckout, tryGit } from '../sources/git/run.js';
 import { basicAuth } from '../sources/http.js';
 
 /** The token is for a checkout with persist-credentials off; a second Authorization header would be refused. */
@@ -11,6 +11,8 @@ function credentialsFor(root: string, serverUrl: string, token: string): Reposit
 
 /** The work tree that actions/checkout made, which is normally one commit deep. */
 export function openCheckout(root: string, serverUrl: string, token: string) {
+  trustCheckout(root);
+  requireUsable({ root });
   const repository: Repository = { root, fetchWith: credentialsFor(root, serverUrl, token) };
   // Offline, because a partial clone would fetch the commit, with all its history, just to answer.
   const has = (commit: string): boolean => commitOf({ root }, commit) !== undefined;

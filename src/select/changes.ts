@@ -6,8 +6,15 @@ import { decode } from '../formats/json/json.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
 import type { RunOptions } from '../settings/options.js';
 import { settingsPath } from '../settings/settings.js';
-import { changedBetween, changedInIndex, commitOf, maybeChangedOnDisk, mergeBaseOf } from '../sources/git/history.js';
-import { requireCommit, requireRepository, requireUsable } from '../sources/git/repository.js';
+import {
+  changedBetween,
+  changedInIndex,
+  commitOf,
+  maybeChangedOnDisk,
+  mergeBaseOf,
+  requireUsable,
+} from '../sources/git/history.js';
+import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { GitTree } from '../sources/git/tree.js';
 import type { Content, Entry } from '../sources/source.js';
 import type { Workspace } from './workspace.js';

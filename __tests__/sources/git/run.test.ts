@@ -1,11 +1,11 @@
 import { appendFileSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX } from '../../../scripts/checkpoints.js';
 import { main } from '../../../src/cli/main.js';
 import { editText, scratch, write } from '../../support/files.js';
 import { committed, repositoryWith, script } from '../../support/repository.js';
-import { commit, git } from '../../support/run.js';
+import { cli, commit, git } from '../../support/run.js';
 
 const MODES = [
   [],
@@ -91,4 +91,23 @@ test.each([
   expect(readdirSync(markers)).toEqual([]);
   expect(() => git(root, 'show', 'HEAD~:a/config.json')).toThrow();
   expect(readdirSync(markers)).toEqual([key]);
+});
+
+test('a git that lies in the repository never runs', async () => {
+  const [root, markers] = [committed(), scratch()];
+  script(root, 'git', `touch '${markers}/ran'`);
+  for (const relative of ['.', '']) {
+    const PATH = relative + delimiter + process.env.PATH;
+    expect(await cli(root, ['--staged'], { PATH })).toMatchObject({ stdout: expect.stringContaining('2 checkpoints') });
+  }
+  expect((await cli(root, ['--staged'], { PATH: '.' })).stderr).toContain('git is needed');
+  expect(readdirSync(markers)).toEqual([]);
+});
+
+test("another user's repository is exit 2 in git's words, and never no change", async () => {
+  const root = committed(touchConfig(committed()));
+  for (const args of MODES.slice(1)) {
+    const result = await cli(root, args, { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' });
+    expect([args, result]).toEqual([args, { status: 2, stdout: '', stderr: expect.stringContaining('ownership') }]);
+  }
 });

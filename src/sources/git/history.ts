@@ -3,6 +3,11 @@ import { git, type Repository, splitNul, tryGit } from './run.js';
 
 const NAMES_ONLY = ['--name-only', '-z', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=all'];
 
+/** If git cannot use the repository at all, its own words say why. */
+export function requireUsable(repository: Repository): void {
+  git(repository, ['rev-parse', '--git-dir']);
+}
+
 /** The full id of a revision's commit, if this clone has it. */
 export const commitOf = (repository: Repository, revision: string): string | undefined =>
   tryGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
@@ -20,8 +25,15 @@ export const changedBetween = (repository: Repository, base: string, head: strin
   diff(repository, [base, head]);
 
 /** Against `base`, or else against HEAD, which need not exist yet. */
-export const changedInIndex = (repository: Repository, base?: string): string[] =>
-  diff(repository, base ? ['--cached', base] : ['--cached']);
+export function changedInIndex(repository: Repository, base?: string): string[] {
+  try {
+    return diff(repository, base ? ['--cached', base] : ['--cached']);
+  } catch (error) {
+    // In a repository that it refuses, `git diff` only complains of its options.
+    requireUsable(repository);
+    throw error;
+  }
+}
 
 /** Settings that turn off every filter. To compare a file on disk git would run its filter, which is a command. */
 function withoutFilters(repository: Repository): Record<string, string> {

@@ -1,17 +1,12 @@
 import { CannotRun } from '../../base/errors.js';
 import { repositoryRoot } from '../work-tree.js';
-import { commitOf } from './history.js';
-import { git, type Repository } from './run.js';
+import { commitOf, requireUsable } from './history.js';
+import type { Repository } from './run.js';
 
 export function requireRepository(cwd: string, fetchWith?: Repository['fetchWith']): Repository {
   const root = repositoryRoot(cwd);
   if (!root) throw new CannotRun('this needs a git repository, and the working directory is in none');
   return { root, fetchWith };
-}
-
-/** If git cannot use the repository at all, its own words say why. */
-export function requireUsable(repository: Repository): void {
-  git(repository, ['rev-parse', '--git-dir']);
 }
 
 export function requireCommit(repository: Repository, revision: string): string {

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
-import { CannotRun, codeOf, messageOf } from '../../base/errors.js';
+import { CannotRun, messageOf } from '../../base/errors.js';
+import { gitProgram } from './program.js';
 
 export interface Repository {
   /** The top of the work tree. */
@@ -19,6 +20,13 @@ const SAFE_SETTINGS: GitConfig = { 'core.fsmonitor': 'false', 'core.hooksPath': 
 // Older git knows only the second. "_" is no protocol, and no alias can be named so as to pose as its helper.
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '_' };
 
+const trustedRoots = new Set<string>();
+
+/** Lets git use a checkout that the caller made but another user owns, as in a job that runs in a container. */
+export function trustCheckout(root: string): void {
+  trustedRoots.add(root);
+}
+
 function invocation({ root, fetchWith }: Repository, args: readonly string[], settings: GitConfig) {
   // The rest is inherited: during `git commit -a`, GIT_INDEX_FILE names the index that is being committed.
   const env: NodeJS.ProcessEnv = { ...process.env, ...(fetchWith ? {} : OFFLINE), LC_ALL: 'C' };
@@ -29,14 +37,14 @@ function invocation({ root, fetchWith }: Repository, args: readonly string[], se
     return `--config-env=${key}=SHARD_LINT_GIT_${i}`;
   });
   const safe = Object.entries(SAFE_SETTINGS).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-  return { args: ['--no-pager', ...safe, ...flags, ...args], options: { cwd: root, env } };
+  // Git checks the owner only of a repository that it had to find. Before 2.38, `-c safe.directory` is ignored.
+  const place = trustedRoots.has(root) ? ['--git-dir=.git'] : [];
+  return { args: ['--no-pager', ...place, ...safe, ...flags, ...args], options: { cwd: root, env } };
 }
 
 function run(repository: Repository, command: readonly string[], settings: GitConfig, input?: string) {
   const { args, options } = invocation(repository, command, settings);
-  const result = spawnSync('git', args, { ...options, input, encoding: 'utf8', maxBuffer: 2 ** 30, timeout: 300_000 });
-  if (codeOf(result.error) === 'ENOENT') throw new CannotRun('git is needed for this, and is not on the PATH');
-  return result;
+  return spawnSync(gitProgram(), args, { ...options, input, encoding: 'utf8', maxBuffer: 2 ** 30, timeout: 300_000 });
 }
 
 /** The output of a git command that must succeed. */
@@ -59,7 +67,7 @@ export function tryGit(
 
 export function startGit(repository: Repository, command: readonly string[]): ChildProcessWithoutNullStreams {
   const { args, options } = invocation(repository, ['-c', 'core.bigFileThreshold=1m', ...command], {});
-  return spawn('git', args, options);
+  return spawn(gitProgram(), args, options);
 }
 
 export function gitFailure(command: readonly string[], stderr: string): CannotRun {
