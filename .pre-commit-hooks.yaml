@@ -16,6 +16,8 @@
   description: The same for a machine without Node, which pre-commit then installs.
   entry: shard-lint hook
   language: node
+  # Otherwise pre-commit takes the system's Node, however old.
+  language_version: 24.16.0
   always_run: true
   require_serial: true
   types: []

@@ -1,5 +1,4 @@
 // Rebuilds dist/: the parts named on the command line, or all of cli, action, lib and types.
-import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, posix, resolve } from 'node:path';
 import { minifySync } from '@swc/core';
@@ -35,7 +34,7 @@ async function bundle(name) {
   for (const [file, { source }] of Object.entries(assets)) write(file, source);
   write('package.json', manifest);
   if (name !== 'cli') return write('index.js', small);
-  write('main.js', `// ${createHash('sha256').update(small).digest('hex')}\n${small}`);
+  write('main.js', small);
   write('index.js', readFileSync(`${BUILD}/cli/launcher.cjs`), 0o755);
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
-import { editJson, editText, PROJECT, read, remove, saved, scratch, write } from '../support/files.js';
+import { editJson, editText, PROJECT, read, remove, saved, scratch } from '../support/files.js';
 import { bundledCli, cli } from '../support/run.js';
 
 const broken = () => remove(saved(llama()), shardName(2, 3));

@@ -6,7 +6,9 @@ import { LFS_FETCHES, type ReadOptions } from '../settings/options.js';
 /** What a command prints, and its exit status. */
 export interface Result {
   readonly output: string;
-  readonly status: 0 | 1;
+  readonly status: 0 | 1 | 2;
+  /** What stopped a command that had already done part of its work. */
+  readonly failure?: Error;
 }
 
 export type Command = (args: readonly string[], cwd: string) => Promise<Result>;

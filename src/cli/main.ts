@@ -16,16 +16,20 @@ async function dispatch(args: readonly string[], cwd: string): Promise<Result> {
   return (await import('./lint.js')).lint(args, cwd);
 }
 
+export function failureText(error: unknown): string {
+  const kind = error instanceof CannotRun ? '' : 'unexpected failure, please report it: ';
+  return `shard-lint: ${kind}${printable(messageOf(error))}\n`;
+}
+
 export async function main(
   args: readonly string[],
   cwd: string,
 ): Promise<{ stdout: string; stderr: string; status: number }> {
   try {
-    const { output, status } = await dispatch(args, cwd);
-    return { stdout: output, stderr: '', status };
+    const { output, status, failure } = await dispatch(args, cwd);
+    return { stdout: output, stderr: failure ? failureText(failure) : '', status };
   } catch (error) {
-    const kind = error instanceof CannotRun ? '' : 'unexpected failure, please report it: ';
-    return { stdout: '', stderr: `shard-lint: ${kind}${printable(messageOf(error))}\n`, status: 2 };
+    return { stdout: '', stderr: failureText(error), status: 2 };
   } finally {
     clearProgress();
   }
