@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  chownSync,
   cpSync,
   lstatSync,
   readdirSync,
@@ -14,7 +15,7 @@ import { awq, INDEX, llama, shardName, without, writeCheckpoint, writeShard } fr
 import { fix as command } from '../../src/cli/tools.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
 import { plus } from '../support/models.js';
-import { findings } from '../support/run.js';
+import { cli, findings } from '../support/run.js';
 
 const HEAD = 'lm_head.weight';
 const fix = (folder) => command(['.', '--write'], folder);
@@ -78,6 +79,7 @@ describe.each([
   ['a byte-order mark', replace(/^/, '\ufeff')],
   ['a trailing comma in the metadata', replace(/size": \d+/, '$&,')],
   ['a comment', replace('"weight_map": {', '$& // the map')],
+  ['a lost first brace', replace('{', '')],
   ['a lost brace', replace('},', ',')],
   ['a brace too many', replace(/lm_head.*"/, '$&}')],
   ['a conflict', replace(/^.*lm_head.*\n/m, '<<<<<<< ours\n$&=======\n$&>>>>>>> theirs\n')],
@@ -123,6 +125,7 @@ test.each([
   ['a name in another case', [replace(/model-00002/g, 'Model-00002')], `but the file is "${shardName(2, 3)}"`],
   ['a path that leaves the folder', [point(HEAD, '../x.safetensors')], "leaves the checkpoint's folder"],
   ['a web page for an index', [(folder) => write(folder, INDEX, '<html>')], 'cannot be compared'],
+  ['metadata that is no object', [(folder) => editJson(folder, INDEX, (index) => Object.assign(index, { metadata: 'by hand' }))], 'cannot be carried over ("by" and "hand")'],
   ['endless nesting', [replace('"total_size"', `"a": ${'['.repeat(50_000)}`)], 'nested deeper'],
 ])('it refuses %s, is not advised, and changes no byte', async (_, steps, reason) => {
   const folder = saved(llama());
@@ -192,6 +195,43 @@ test('it keeps the mode of the file', async () => {
   chmodSync(join(folder, INDEX), 0o666);
   await fix(folder);
   expect(lstatSync(join(folder, INDEX)).mode & 0o777).toBe(0o666);
+});
+
+// Only root can give a file away.
+(process.getuid?.() === 0 ? test : test.skip)('it keeps the owner and the group', async () => {
+  const folder = misplace(saved(llama()));
+  chownSync(join(folder, INDEX), 1234, 5678);
+  expect((await fix(folder)).output).toContain('Wrote');
+  expect(lstatSync(join(folder, INDEX))).toMatchObject({ uid: 1234, gid: 5678 });
+});
+
+test('whichever mark is lost, the other fields are kept or it refuses', async () => {
+  const fields = { format: 'pt', origin: { run: 'r7', tags: ['x1', 42] } };
+  const folder = editJson(saved(llama({ num_hidden_layers: 1 })), INDEX, ({ metadata }) =>
+    Object.assign(metadata, fields),
+  );
+  const sound = read(folder, INDEX);
+  const statuses = [];
+  for (const { index } of sound.slice(0, sound.indexOf('lm_head')).matchAll(/[{}[\]":,]/g)) {
+    const damaged = sound.slice(0, index) + sound.slice(index + 1);
+    const { status } = await fix(write(folder, INDEX, damaged));
+    statuses.push(status);
+    if (status) expect(read(folder, INDEX)).toBe(damaged);
+    else expect([damaged, JSON.parse(read(folder, INDEX)).metadata]).toEqual([damaged, JSON.parse(sound).metadata]);
+  }
+  expect([statuses[0], statuses.includes(1)]).toEqual([0, true]);
+});
+
+test('a failure on one checkpoint leaves those already written in the report', async () => {
+  const root = scratch();
+  misplace(writeCheckpoint(join(root, 'a'), llama()));
+  // The temporary file cannot be made where one of its name stands.
+  write(misplace(writeCheckpoint(join(root, 'b'), llama())), `.${INDEX}.${process.pid}.tmp`, '');
+  expect(await cli(root, ['fix', '.', '--write'])).toEqual({
+    status: 2,
+    stdout: expect.stringContaining(`Wrote a/${INDEX}`),
+    stderr: `shard-lint: cannot write b/${INDEX} (EEXIST); it is as it was\n`,
+  });
 });
 
 test('it replaces a symlink, and refuses inside the Hub cache however that is reached', async () => {

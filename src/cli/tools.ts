@@ -1,6 +1,6 @@
 import { CannotRun, oneOf } from '../base/errors.js';
 import { printable } from '../base/printable.js';
-import { fix as fixIndexes, type Repair } from '../commands/fix.js';
+import { FixStopped, fix as fixIndexes, type Repair } from '../commands/fix.js';
 import * as review from '../commands/review.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { inspectionText } from '../report/inspection.js';
@@ -49,16 +49,25 @@ const HEADLINES: Record<Repair['outcome'], string> = {
   refused: 'Refused to rebuild',
 };
 
-export const fix: Command = async (args, cwd) => {
-  const { values, positionals } = readArguments(args, { write: { type: 'boolean' } });
-  const [path] = exactly(positionals, 'fix', 'PATH');
-  const repairs = await fixIndexes(path, { cwd, write: values.write });
-  const lines = repairs.flatMap(({ path: index, outcome, details }) => [
-    `${HEADLINES[outcome]} ${index}:`,
+function repairsText(repairs: readonly Repair[]): string {
+  const lines = repairs.flatMap(({ path, outcome, details }) => [
+    `${HEADLINES[outcome]} ${path}:`,
     ...details.map((detail) => `  ${detail}`),
   ]);
   const has = (wanted: Repair['outcome']): boolean => repairs.some(({ outcome }) => outcome === wanted);
   if (has('previewed')) lines.push('Nothing was written; add --write to do so.');
   if (has('written')) lines.push('Only the index was mended; run shard-lint to check the rest.');
-  return { output: `${lines.map(printable).join('\n')}\n`, status: has('refused') ? 1 : 0 };
+  return `${lines.map(printable).join('\n')}\n`;
+}
+
+export const fix: Command = async (args, cwd) => {
+  const { values, positionals } = readArguments(args, { write: { type: 'boolean' } });
+  const [path] = exactly(positionals, 'fix', 'PATH');
+  try {
+    const repairs = await fixIndexes(path, { cwd, write: values.write });
+    return { output: repairsText(repairs), status: repairs.some(({ outcome }) => outcome === 'refused') ? 1 : 0 };
+  } catch (error) {
+    if (!(error instanceof FixStopped)) throw error;
+    return { output: repairsText(error.repairs), status: 2, failure: error };
+  }
 };

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { CannotRun } from '../base/errors.js';
+import { CannotRun, messageOf } from '../base/errors.js';
 import { folderOf, isHubPath, nameOf } from '../base/paths.js';
 import { checkpointsIn } from '../folder/discover.js';
 import { readIndexName, sameNaming } from '../folder/file-names.js';
@@ -7,6 +7,7 @@ import { type GatheredFacts, gather } from '../folder/gather.js';
 import { type Target, type Workspace, withWorkspace } from '../select/workspace.js';
 import { loadSettings } from '../settings/settings.js';
 import { indexText } from './repair/index-text.js';
+import { lostFields } from './repair/lost-fields.js';
 import { planRepair, type Rebuild } from './repair/plan.js';
 import { isInHubCache, replaceFile } from './repair/write.js';
 import { requireTargets } from './review.js';
@@ -16,6 +17,25 @@ export interface Repair {
   readonly outcome: 'unchanged' | 'previewed' | 'written' | 'refused';
   /** The changes, or the reason for refusing. */
   readonly details: readonly string[];
+}
+
+/** The run stopped at one checkpoint, after `repairs` to those before it. */
+export class FixStopped extends CannotRun {
+  constructor(
+    cause: unknown,
+    readonly repairs: readonly Repair[],
+  ) {
+    super(messageOf(cause));
+  }
+}
+
+const newText = (plan: Rebuild, { indexFile, index }: GatheredFacts): string =>
+  indexText(plan, indexFile?.json?.text ?? '', index?.mapKey.length === 0);
+
+/** The fields of an index that parses are copied as they stand, but for a `metadata` that is no object. */
+function lossIn(plan: Rebuild, facts: GatheredFacts): string | undefined {
+  const old = facts.indexFile?.json;
+  return old && !facts.index?.metadata ? lostFields(old.text, newText(plan, facts)) : undefined;
 }
 
 /** What `fix` would do to one checkpoint, with the new index if it would write one. */
@@ -31,6 +51,8 @@ function preview(facts: GatheredFacts, cwd: string): Repair & { plan?: Rebuild }
     const details = ['it lies in the Hub cache; download the model into a folder of its own first'];
     return { path, outcome: 'refused', details };
   }
+  const loss = lossIn(plan, facts);
+  if (loss) return { path, outcome: 'refused', details: [loss] };
   return { path, outcome: 'previewed', details: plan.changes, plan };
 }
 
@@ -40,8 +62,7 @@ export const isRepairable = (facts: GatheredFacts, cwd: string): boolean =>
 function repair(facts: GatheredFacts, cwd: string, write: boolean): Repair {
   const { plan, ...result } = preview(facts, cwd);
   if (!plan || !write) return result;
-  const text = indexText(plan, facts.indexFile?.json?.text ?? '', facts.index?.mapKey.length === 0);
-  replaceFile(resolve(cwd, plan.path), text);
+  replaceFile(cwd, plan.path, newText(plan, facts));
   return { ...result, outcome: 'written' };
 }
 
@@ -72,7 +93,11 @@ export async function fix(
     const rebuildable = all.filter(({ located }) => (located.naming?.extension ?? 'safetensors') === 'safetensors');
     const repairs: Repair[] = [];
     for (const { source, located } of rebuildable.length ? rebuildable : all) {
-      repairs.push(repair(await gather(source, located, 'weights'), workspace.cwd, write));
+      try {
+        repairs.push(repair(await gather(source, located, 'weights'), workspace.cwd, write));
+      } catch (error) {
+        throw repairs.length ? new FixStopped(error, repairs) : error;
+      }
     }
     return repairs;
   });

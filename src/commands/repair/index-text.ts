@@ -66,18 +66,19 @@ function orderedNames(old: readonly string[], { weightMap }: Rebuild): string[] 
 }
 
 /** The new index, in the old one's indentation and line ends, and with all its other fields. */
-export function indexText(plan: Rebuild, old: string, wasFlat: boolean): string {
+export function indexText(plan: Rebuild, written: string, wasFlat: boolean): string {
+  const old = /^\s*"/.test(written) ? `{${written}` : written;
   const { weightMap, totalSize } = plan;
-  const style = styleOf(old);
+  const style = styleOf(written);
 
   /** Values stay as written, so that long numbers survive. A misplaced brace can put the map's entries anywhere. */
   function otherFields(node: Node | undefined, depth: number): Members {
     const members: Members = new Map();
     for (const [key, value] of propertiesOf(node)) {
-      const written = old.slice(value.offset, value.offset + value.length);
+      const valueText = old.slice(value.offset, value.offset + value.length);
       if (weightMap.has(key) || (key === 'weight_map' && depth > 0)) continue;
       if (key === 'weight_map') members.set(key, '');
-      else if (isWhole(written)) members.set(key, written);
+      else if (isWhole(valueText)) members.set(key, valueText);
       else if (value.type === 'object') members.set(key, objectText(otherFields(value, depth + 1), style, depth + 1));
     }
     return members;
