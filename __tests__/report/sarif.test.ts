@@ -50,7 +50,8 @@ test('fingerprints tell findings apart, and survive reformatting, resharding and
     'model.layers.3.mlp.up_proj.qzeros',
   ];
   const first = await fingerprints(saved(damaged(...lost)));
-  expect(new Set(first.map((own) => own.primaryLocationLineHash)).size).toBe(3);
+  expect(new Set(first.map((prints) => prints['shardLint/v1'])).size).toBe(3);
+  expect(first.filter((prints) => 'primaryLocationLineHash' in prints)).toEqual([]);
   const moved = editText(saved(damaged(...lost), { shards: 5 }), INDEX, (text) => JSON.stringify(JSON.parse(text)));
   expect(await fingerprints(moved)).toEqual(first);
   expect(await fingerprints(saved(damaged(...lost, 'model.layers.5.mlp.up_proj.scales')))).toEqual(first);
@@ -61,6 +62,17 @@ test('the same fault in two checkpoints is two alerts, each marked against the b
   const [a, b] = validRun(report(both)).results;
   expect(a.partialFingerprints).not.toEqual(b.partialFingerprints);
   expect([a.baselineState, b.baselineState]).toEqual(['new', 'unchanged']);
+});
+
+test('a file on the Hub gets a relative path, and the line hash that upload-sarif cannot compute', () => {
+  const file = `hf://org/model/${INDEX}`;
+  expect(validRun(report([checkpoint([finding({ file })], { path: file })])).results).toMatchObject([
+    {
+      message: { text: expect.stringContaining(file) },
+      locations: [{ physicalLocation: { artifactLocation: { uri: `hf/org/model/${INDEX}` } } }],
+      partialFingerprints: { primaryLocationLineHash: expect.any(String) },
+    },
+  ]);
 });
 
 test('brackets make no link and braces no placeholder', () => {

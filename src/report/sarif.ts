@@ -20,7 +20,7 @@ const plainText = (text: string): string =>
     .replace(/[{}]/g, '$&$&');
 
 function descriptorOf(id: string): ReportingDescriptor {
-  const rule = knownRules().find((own) => own.id === id);
+  const rule = knownRules().find((known) => known.id === id);
   const { summary = `The rule ${id}, from a plugin.`, why = summary } = rule?.docs ?? {};
   return {
     id,
@@ -33,7 +33,9 @@ function descriptorOf(id: string): ReportingDescriptor {
 
 function resultOf(finding: Finding, checkpoint: string, pathOf: (file: string) => string): Result {
   const { rule, severity, message, help, file, line, column, endColumn, subject } = finding;
-  const uri = isHubPath(file) ? `hf://${urlPath(file.slice('hf://'.length))}` : urlPath(pathOf(file));
+  // Code scanning takes only paths in the repository, so a file on the Hub gets one, and its address is in the text.
+  const uri = urlPath(isHubPath(file) ? file.replace('://', '/') : pathOf(file));
+  const address = isHubPath(file) ? `${file}: ` : '';
   // No line, count or wording goes in, so an alert survives edits around it.
   const fingerprint = createHash('sha256')
     .update([rule, pathOf(checkpoint), subject].join('\0'))
@@ -42,12 +44,15 @@ function resultOf(finding: Finding, checkpoint: string, pathOf: (file: string) =
   return {
     ruleId: rule,
     level: severity,
-    message: { text: plainText(`${message}. Fix: ${help}`) },
+    message: { text: plainText(`${address}${message}. Fix: ${help}`) },
     locations: [
       { physicalLocation: { artifactLocation: { uri }, region: { startLine: line, startColumn: column, endColumn } } },
     ],
-    // GitHub tracks an alert by primaryLocationLineHash alone.
-    partialFingerprints: { 'shardLint/v1': fingerprint, primaryLocationLineHash: `${fingerprint}:1` },
+    // upload-sarif computes primaryLocationLineHash from the file, and warns of any other value that it finds there.
+    partialFingerprints: {
+      'shardLint/v1': fingerprint,
+      ...(isHubPath(file) && { primaryLocationLineHash: `${fingerprint}:1` }),
+    },
     ...(finding.new !== undefined && { baselineState: finding.new ? 'new' : 'unchanged' }),
   };
 }
