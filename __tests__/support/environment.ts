@@ -3,7 +3,9 @@ import { devNull } from 'node:os';
 
 // No test may see the developer's git, tokens or CI, and both clients default to public hosts.
 for (const name of Object.keys(process.env)) {
-  if (/^(GIT_|GITHUB_|GH_|HF_|HUGGING|INPUT_|PRE_COMMIT|RUNNER_|FORCE_COLOR|NO_COLOR)|_proxy$/i.test(name))
+  if (
+    /^(GIT_|GITHUB_|GH_|HF_|HUGGING|TRANSFORMERS_|INPUT_|PRE_COMMIT|RUNNER_|FORCE_COLOR|NO_COLOR)|_proxy$/i.test(name)
+  )
     delete process.env[name];
 }
 

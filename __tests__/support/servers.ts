@@ -60,7 +60,8 @@ export function toPointers(folder, match = /\.safetensors$/, store = scratch()) 
 export const objectPath = (oid) => `objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
 
 /**
- * An LFS batch API over a store, with its downloads on a second port. With `login` ("user:password") it is private;
+ * An LFS batch API over a store, with its downloads on a second port. With `login` ("user:password") it is private,
+ * and with an empty one it refuses all credentials. The API's own port serves objects too, by their path.
  * `status` refuses every batch, and `answerFor(object)` may replace the answer for an object.
  */
 export async function lfsServerOf(store, { login, status, answerFor } = {}) {
@@ -80,11 +81,15 @@ export async function lfsServerOf(store, { login, status, answerFor } = {}) {
   const api = await kept(
     serve(async (request, response) => {
       const { url, headers } = request;
+      if (request.method === 'GET') {
+        downloads.push({ url, headers });
+        return sendFile(response, join(store, url), headers.range);
+      }
       const { operation, objects } = await json(request);
       const given = headers.authorization && atob(headers.authorization.replace('Basic ', ''));
       batches.push({ url, login: given, objects });
       if (status) return response.writeHead(status).end();
-      if (login && given !== login) return response.writeHead(401).end();
+      if (login !== undefined && (given ?? '') !== login) return response.writeHead(401).end();
       if (operation !== 'download' || headers.accept !== 'application/vnd.git-lfs+json')
         return response.writeHead(406).end();
       if (objects.length > 100) return response.writeHead(413).end();

@@ -6,7 +6,7 @@ import { runLint } from '../../../src/commands/lint.js';
 import { lfsUrlOf } from '../../../src/sources/lfs/endpoint.js';
 import { remove, scratch, write } from '../../support/files.js';
 import { commit, git, initRepository } from '../../support/run.js';
-import { couldNotRun, discreetCli, lfsServerOf, TOKEN, toPointers } from '../../support/servers.js';
+import { couldNotRun, discreetCli, lfsServerOf, objectPath, TOKEN, toPointers } from '../../support/servers.js';
 
 const OURS = `x-access-token:${TOKEN}`;
 const HELPER = `!f() { echo username=me; echo password=${TOKEN}; }; f`;
@@ -89,6 +89,24 @@ describe('a token', () => {
     lfsconfig(folder, home.url + path);
     await run();
     expect(home.logins()).toEqual([login]);
+  });
+
+  test.each([
+    [{}, undefined, `Basic ${btoa(OURS)}`],
+    [{ authenticated: true }, undefined, undefined],
+    [{}, { Authorization: 'Bearer given' }, 'Bearer given'],
+  ])("goes to a download on the server's origin unless that is authenticated: %j %j", async (flag, header, sent) => {
+    const download = (oid) => ({ href: `${home.url}/${objectPath(oid)}`, header });
+    const { home, run } = await cloned({ answerFor: ({ oid }) => ({ ...flag, actions: { download: download(oid) } }) });
+    expect((await run()).status).toBe(0);
+    expect(home.downloads.map(({ headers }) => headers.authorization)).toEqual([sent, sent, sent]);
+  });
+
+  test('that is stored and stale does not block a public clone of the Hub', async () => {
+    const { home, run } = await cloned({ login: '' });
+    const env = { GITHUB_SERVER_URL: 'http://127.0.0.1:1', HF_ENDPOINT: home.url, HF_TOKEN: '' };
+    expect((await run({ ...env, HF_TOKEN_PATH: join(write(scratch(), 'token', TOKEN), 'token') })).status).toBe(0);
+    expect(home.logins()).toEqual([OURS, undefined]);
   });
 
   test('in the URL of the remote is used, and never shown', async () => {

@@ -6,6 +6,14 @@ import { webUrl } from '../http.js';
 
 // The variables are those of huggingface_hub, so that one login serves both.
 
+export interface HubToken {
+  readonly value: string;
+  /** Left by an earlier login, and so perhaps revoked since. */
+  readonly isStored: boolean;
+}
+
+const isOn = (name: string): boolean => /^(1|on|yes|true)$/i.test(process.env[name] ?? '');
+
 export function hubEndpoint(): string {
   const url = webUrl(process.env.HF_ENDPOINT || 'https://huggingface.co');
   if (!url || url.username || url.password)
@@ -13,21 +21,36 @@ export function hubEndpoint(): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-export const isHubOffline = (): boolean => /^(1|on|yes|true)$/i.test(process.env.HF_HUB_OFFLINE ?? '');
+/** The variable that forbids requests to the Hub, if one does. */
+export function offlineVariable(): string | undefined {
+  const name = process.env.HF_HUB_OFFLINE ? 'HF_HUB_OFFLINE' : 'TRANSFORMERS_OFFLINE';
+  return isOn(name) ? name : undefined;
+}
+
+export const isTokenDisabled = (): boolean => isOn('HF_HUB_DISABLE_IMPLICIT_TOKEN');
+
+/** A value from an env file or a Dockerfile has met no shell. */
+const expanded = (path: string): string =>
+  path
+    .replace(/^~(?=$|[\\/])/, () => homedir())
+    .replace(/\$(\w+)|\$\{(\w+)\}/g, (written, bare, braced) => process.env[bare ?? braced] ?? written);
 
 function storedToken(): string {
   const { HF_TOKEN_PATH, HF_HOME, XDG_CACHE_HOME } = process.env;
-  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
+  const home = HF_HOME || join(XDG_CACHE_HOME || '~/.cache', 'huggingface');
   try {
-    return readFileSync(HF_TOKEN_PATH || join(home, 'token'), 'utf8');
+    return readFileSync(expanded(HF_TOKEN_PATH || join(home, 'token')), 'utf8');
   } catch {
     return '';
   }
 }
 
-export function hubToken(): string | undefined {
-  const token = (process.env.HF_TOKEN || process.env.HUGGING_FACE_HUB_TOKEN || storedToken()).trim();
-  if (/[^!-~]/.test(token))
+export function hubToken(): HubToken | undefined {
+  if (isTokenDisabled()) return undefined;
+  const given = process.env.HF_TOKEN || process.env.HUGGING_FACE_HUB_TOKEN;
+  const value = (given || storedToken()).trim();
+  if (/^[!-~]+$/.test(value)) return { value, isStored: !given };
+  if (given && value)
     throw new CannotRun('the Hugging Face token has a character that no token has; set HF_TOKEN again');
-  return token || undefined;
+  return undefined;
 }

@@ -8,7 +8,7 @@ import { basicAuth, webUrl } from '../http.js';
 import { hubEndpoint, hubToken } from '../hub/account.js';
 
 /** A server that the caller vouches for, with the token that is valid there. */
-export interface OwnServer {
+export interface CallerServer {
   readonly url: string;
   readonly token?: string;
   /** Ignore an endpoint that the repository's files name. */
@@ -18,6 +18,8 @@ export interface OwnServer {
 export interface Endpoint {
   readonly url: string;
   readonly authorization?: string;
+  /** The credentials are from an earlier login, and a public repository needs none. */
+  readonly mayBeStale?: boolean;
   /** Asks the user's own credential helpers, after a 401. */
   logIn?(): string | undefined;
   /** `.lfsconfig` names this server, so it gets no credentials; or names another, which may have what this one lacks. */
@@ -35,10 +37,10 @@ export function lfsUrlOf(remote: string): URL | undefined {
 const withoutLogin = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
 
 /** Each token is for its own host alone. */
-function tokenFor({ origin }: URL, own?: OwnServer): string | undefined {
+function tokenFor({ origin }: URL, caller?: CallerServer): { value?: string; isStored?: boolean } | undefined {
   const { GITHUB_SERVER_URL, GITHUB_TOKEN, GH_TOKEN } = process.env;
-  if (own && origin === webUrl(own.url)?.origin) return own.token;
-  if (origin === webUrl(GITHUB_SERVER_URL || 'https://github.com')?.origin) return GITHUB_TOKEN || GH_TOKEN;
+  if (caller && origin === webUrl(caller.url)?.origin) return { value: caller.token };
+  if (origin === webUrl(GITHUB_SERVER_URL || 'https://github.com')?.origin) return { value: GITHUB_TOKEN || GH_TOKEN };
   return origin === new URL(hubEndpoint()).origin ? hubToken() : undefined;
 }
 
@@ -79,12 +81,13 @@ const loginIn = ({ username, password }: URL): string | undefined =>
   password ? basicAuth(percentDecode(username), percentDecode(password)) : undefined;
 
 /** A repository nested in the caller's, such as a submodule, keeps its objects with its own remote. */
-export function findEndpoint(repository: Repository, own: OwnServer | undefined, isNested: boolean): Endpoint {
+export function findEndpoint(repository: Repository, caller: CallerServer | undefined, isNested: boolean): Endpoint {
   const trusted = (url: URL): Endpoint => {
-    const token = tokenFor(url, own);
+    const token = tokenFor(url, caller);
     return {
       url: withoutLogin(url),
-      authorization: loginIn(url) ?? (token && basicAuth('x-access-token', token)),
+      authorization: loginIn(url) ?? (token?.value && basicAuth('x-access-token', token.value)),
+      mayBeStale: token?.isStored,
       logIn: () => askHelpers(repository, url),
     };
   };
@@ -93,13 +96,13 @@ export function findEndpoint(repository: Repository, own: OwnServer | undefined,
   if (configured) return trusted(requireUrl(webUrl(configured), "the one in git's config is not an http or https URL"));
 
   const ofRemote = lfsUrlOf(tryGit(repository, ['remote', 'get-url', '--', remote]) ?? '');
-  const usual = own && !(isNested && ofRemote) ? webUrl(own.url) : ofRemote;
+  const usual = caller && !(isNested && ofRemote) ? webUrl(caller.url) : ofRemote;
   const useUsual = () => trusted(requireUrl(usual, 'the repository has no http, https or ssh remote'));
   const inTree = namedServer(repository, remote, lfsconfigPlace(repository));
   if (!inTree) return useUsual();
   const named = webUrl(inTree);
   if (named && usual && withoutLogin(named) === withoutLogin(usual)) return useUsual();
-  if (own?.isOnlyOne) return { ...useUsual(), lfsconfig: 'ignored' };
+  if (caller?.isOnlyOne) return { ...useUsual(), lfsconfig: 'ignored' };
   // Whoever wrote .lfsconfig chose this server, so it gets nothing of ours.
   const url = requireUrl(named, 'the one in .lfsconfig is not an http or https URL');
   return { url: withoutLogin(url), authorization: loginIn(url), lfsconfig: 'followed' };

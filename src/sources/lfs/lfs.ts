@@ -3,12 +3,12 @@ import { entryOf } from '../../base/collections.js';
 import { CannotRun } from '../../base/errors.js';
 import type { Content, LfsContents, LfsObject, Source } from '../source.js';
 import { repositoryRoot, topFolder } from '../work-tree.js';
-import type { OwnServer } from './endpoint.js';
+import type { CallerServer } from './endpoint.js';
 
 interface LfsAccess {
   readonly cwd: string;
   readonly fetch: 'none' | 'index' | 'headers';
-  readonly server?: OwnServer;
+  readonly server?: CallerServer;
 }
 
 function readingOnce({ size, read }: Content): Content {
@@ -17,11 +17,11 @@ function readingOnce({ size, read }: Content): Content {
 }
 
 /** Looks behind pointers: in the local store first and then, where allowed, on the server. Nothing loads until a pointer is met. */
-export function openLfs({ cwd, fetch, server: own }: LfsAccess): Required<Pick<Source, 'openLfs' | 'close'>> {
+export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Required<Pick<Source, 'openLfs' | 'close'>> {
   const openStore = async (root: string) => (await import('./store.js')).openStore({ root });
   const openServer = async (root: string) => {
     const { findEndpoint } = await import('./endpoint.js');
-    return (await import('./server.js')).openServer(findEndpoint({ root }, own, root !== topFolder(cwd)));
+    return (await import('./server.js')).openServer(findEndpoint({ root }, caller, root !== topFolder(cwd)));
   };
   const stores = new Map<string, ReturnType<typeof openStore>>();
   const servers = new Map<string, ReturnType<typeof openServer>>();
@@ -31,7 +31,7 @@ export function openLfs({ cwd, fetch, server: own }: LfsAccess): Required<Pick<S
     async openLfs(folder, objects, need) {
       const root = repositoryRoot(resolve(cwd, folder));
       const mayFetch = fetch === 'headers' || (fetch === 'index' && need === 'whole');
-      if (!root && mayFetch && !own)
+      if (!root && mayFetch && !caller)
         throw new CannotRun(`--lfs needs a git repository to find the server, and ${folder} is in none`);
       const store = root ? await entryOf(stores, root, openStore) : undefined;
       if (recent.folder !== folder) recent = { folder, contents: new Map() };

@@ -1,7 +1,7 @@
 import { CannotRun } from '../../base/errors.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
 import { openHttp, Refusal, webUrl } from '../http.js';
-import { hubEndpoint, isHubOffline } from '../hub/account.js';
+import { hubEndpoint, offlineVariable } from '../hub/account.js';
 import type { Content, LfsContents, LfsObject } from '../source.js';
 import type { Endpoint } from './endpoint.js';
 
@@ -26,10 +26,11 @@ function advice({ status, redirected }: Response, host: string, { lfsconfig }: E
 /** Reads objects through the batch API, by ranges. */
 export function openServer(endpoint: Endpoint) {
   const { host, origin } = new URL(endpoint.url);
-  if (isHubOffline() && origin === new URL(hubEndpoint()).origin)
-    throw new CannotRun('HF_HUB_OFFLINE is set, so nothing is fetched from the Hub; unset it, or leave out --lfs');
+  const offline = offlineVariable();
+  if (offline && origin === new URL(hubEndpoint()).origin)
+    throw new CannotRun(`${offline} is set, so nothing is fetched from the Hub; unset it, or leave out --lfs`);
   const http = openHttp();
-  let { authorization, logIn } = endpoint;
+  let { authorization, logIn, mayBeStale } = endpoint;
 
   async function askFor(objects: readonly LfsObject[]): Promise<unknown> {
     try {
@@ -42,9 +43,12 @@ export function openServer(endpoint: Endpoint) {
       });
       return asObject(value)?.objects;
     } catch (error) {
-      const credentials = error instanceof Refusal && error.status === 401 ? logIn?.() : undefined;
-      if (!credentials) throw error;
-      [authorization, logIn] = [credentials, undefined];
+      if (!(error instanceof Refusal) || error.status !== 401) throw error;
+      const credentials = mayBeStale ? undefined : logIn?.();
+      if (mayBeStale) mayBeStale = false;
+      else if (credentials) logIn = undefined;
+      else throw error;
+      authorization = credentials;
       return askFor(objects);
     }
   }
@@ -52,9 +56,15 @@ export function openServer(endpoint: Endpoint) {
   function contentOf({ oid, size }: LfsObject, answer?: JsonObject): Content | 'lost' {
     const what = `LFS object ${oid.slice(0, 12)} from ${host}`;
     const download = asObject(asObject(answer?.actions)?.download);
-    const url = webUrl(asString(download?.href) ?? '')?.href;
-    // The download may be on another host, so it gets only the headers that the server returned for it.
-    if (url) return http.content({ url, what, headers: asObject(download?.header) as Record<string, string> }, size);
+    const url = webUrl(asString(download?.href) ?? '');
+    if (url) {
+      const given = (asObject(download?.header) ?? {}) as Record<string, string>;
+      const isAuthenticated =
+        answer?.authenticated === true || Object.keys(given).some((name) => /^authorization$/i.test(name));
+      // A download on another host gets only the headers that the server returned for it.
+      const headers = authorization && !isAuthenticated && url.origin === origin ? { ...given, authorization } : given;
+      return http.content({ url: url.href, what, headers }, size);
+    }
     const code = asObject(answer?.error)?.code;
     if (code !== 404 && code !== 410) {
       const detail = typeof code === 'number' ? ` (error ${code})` : '';
@@ -68,7 +78,7 @@ export function openServer(endpoint: Endpoint) {
     const contents: LfsContents = new Map();
     for (let start = 0; start < objects.length; start += BATCH_SIZE) {
       const batch = objects.slice(start, start + BATCH_SIZE);
-      const answers = new Map([await askFor(batch)].flat().map((own) => [asObject(own)?.oid, asObject(own)]));
+      const answers = new Map([await askFor(batch)].flat().map((item) => [asObject(item)?.oid, asObject(item)]));
       for (const object of batch) contents.set(object.oid, contentOf(object, answers.get(object.oid)));
     }
     return contents;
