@@ -4,7 +4,7 @@ import { digits } from '../base/words.js';
 export const LIMITS = {
   indexBytes: 200_000_000,
   configBytes: 32_000_000,
-  /** The safetensors reader's own limit. */
+  /** The safetensors reader's own limit; also for a GGUF header, a pickle and a zip directory. */
   headerBytes: 100_000_000,
   /** Also the safetensors reader's. */
   nesting: 127,
@@ -13,6 +13,13 @@ export const LIMITS = {
   nameLength: 1024,
   /** Between the dots or slashes of a name. */
   nameParts: 64,
+  /** In one `.bin` or GGUF file. */
+  tensors: 500_000,
+  rank: 64,
+  /** In one GGUF file. */
+  keys: 100_000,
+  /** A tensor takes about thirty. */
+  pickleSteps: 4_000_000,
 } as const;
 
 // The length alone clears every real name, so that none is split.

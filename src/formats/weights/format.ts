@@ -1,9 +1,26 @@
+import { entryOf } from '../../base/collections.js';
 import type { Damage } from './damage.js';
 
 export interface Layout {
   readonly dtype: string;
   readonly shape: readonly number[];
   readonly bytes: number;
+}
+
+/** Gives a function that returns one object for all equal layouts. */
+export const layoutSharer = (): ((layout: Layout) => Layout) => {
+  const known = new Map<string, Layout>();
+  return (layout) => entryOf(known, `${layout.dtype} ${layout.shape} ${layout.bytes}`, () => layout);
+};
+
+export type Scalar = number | string | boolean;
+
+/** What a GGUF key holds: a value or a list. */
+export interface KeyValue {
+  /** Such as `u32`, `string` or `f32[]`. */
+  readonly type: string;
+  readonly value?: Scalar;
+  readonly list?: { readonly length: number; items(): Scalar[] };
 }
 
 export interface Header {
@@ -13,6 +30,8 @@ export interface Header {
   readonly metadata?: Readonly<Record<string, string>>;
   readonly tensorBytes: number;
   readonly unknownDtypes: readonly string[];
+  /** Only in GGUF. */
+  readonly keys?: ReadonlyMap<string, KeyValue>;
 }
 
 /** A tensor's values are the `layout.bytes` bytes of the file from `start`. */

@@ -10,9 +10,25 @@ export function textInPlaceOfWeights(start: Uint8Array): Damage | undefined {
   return /^[ -~\s]+$/.test(text) ? { code: 'text', start: text.trim() } : undefined;
 }
 
+// biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are binary formats
+/** The first bytes of each kind of file, and what to call it. */
+const MAGICS = [
+  ['zip', /^PK\x03\x04/, 'a zip archive, as torch.save writes'],
+  ['gguf', /^GGUF/, 'a GGUF file'],
+  ['safetensors', /^.{4}\0{4}\{/s, 'a safetensors file'],
+  ['pickle', /^\x80[\x02-\x05]/, 'a pickle, as torch.save once wrote'],
+  ['ggml', /^(lmgg|fmgg|tjgg)/, 'a GGML file, from before GGUF'],
+] as const;
+// biome-ignore-end lint/suspicious/noControlCharactersInRegex: as above
+
+const rowFor = (start: Uint8Array) =>
+  MAGICS.find(([, magic]) => magic.test(String.fromCharCode(...start.subarray(0, 9))));
+
+export const magicOf = (start: Uint8Array): (typeof MAGICS)[number][0] | undefined => rowFor(start)?.[0];
+
 /** What a file is, when it does not start as the `expected` format does. */
 export function impostorOf(start: Uint8Array, expected: string): Damage | undefined {
-  const magic = decode(start.subarray(0, 4));
-  if (magic === 'PK\x03\x04') return { code: 'other-format', found: 'a zip archive, as torch.save writes', expected };
-  return magic === 'GGUF' ? { code: 'other-format', found: 'a GGUF file', expected } : textInPlaceOfWeights(start);
+  const found = rowFor(start)?.[2];
+  if (found) return { code: 'other-format', found, expected };
+  return start.subarray(0, 8).some(Boolean) ? textInPlaceOfWeights(start) : { code: 'zeros' };
 }

@@ -1,7 +1,10 @@
 import { Refusal } from './damage.js';
 import type { Ranges, Table, WeightFormat } from './format.js';
-import { textInPlaceOfWeights } from './impostors.js';
+import { magicOf, textInPlaceOfWeights } from './impostors.js';
 import { safetensors } from './safetensors.js';
+
+/** The names that only `torch.save` writes. CTranslate2, OpenVINO and others have `.bin` files of their own. */
+const TORCH_NAME = /(^|\/)(pytorch_model|diffusion_pytorch_model|adapter_model)[^/]*\.bin$/;
 
 /** A format that we do not read has no header to check; but a web page saved under its name is small and plain to see. */
 const opaque: WeightFormat = {
@@ -9,12 +12,18 @@ const opaque: WeightFormat = {
     size < 1e6 ? { damage: textInPlaceOfWeights(await read(0, Math.min(size, 1024))) } : {},
 };
 
-const formatOf = (name: string): WeightFormat => (name.endsWith('.safetensors') ? safetensors : opaque);
+async function formatOf(name: string, file: Ranges): Promise<WeightFormat> {
+  if (name.endsWith('.safetensors')) return safetensors;
+  if (name.endsWith('.gguf')) return (await import('./gguf/gguf.js')).gguf;
+  if (!name.endsWith('.bin')) return opaque;
+  const isTorch = TORCH_NAME.test(name) || magicOf(await file.read(0, Math.min(file.size, 9))) === 'zip';
+  return isTorch ? (await import('./torch/torch.js')).torch : opaque;
+}
 
 /** Reads the table of tensors in a weight file, in the format that its name gives. */
 export async function readWeights(name: string, file: Ranges): Promise<Table> {
   try {
-    return await formatOf(name).readTable(file);
+    return await (await formatOf(name, file)).readTable(file);
   } catch (error) {
     if (error instanceof Refusal) return { damage: error.damage };
     throw error;

@@ -1,6 +1,7 @@
 import { entryOf } from '../../base/collections.js';
 import { isObject, type JsonObject } from '../json/json.js';
 import { isOverlong, LIMITS } from '../limits.js';
+import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
 import type { Header, Layout, WeightFormat } from './format.js';
 import { impostorOf } from './impostors.js';
@@ -21,13 +22,11 @@ export const DTYPE_BITS: ReadonlyMap<string, number> = new Map(
   Object.entries(DTYPES_BY_BITS).flatMap(([bits, names]) => names.split(' ').map((name) => [name, Number(bits)])),
 );
 
-/** Holds most headers whole, so that one request to a server is usually enough. */
-const FIRST_READ = 100_000;
-
 /** Makes the checks of the reference reader, in its order. */
 export const safetensors: WeightFormat = {
-  async readTable({ size, read }) {
-    const first = await read(0, Math.min(size, FIRST_READ));
+  async readTable(file) {
+    const { size, read } = file;
+    const first = await readStart(file);
     const end = 8 + headerLength(first, size);
     const start = end > first.length ? Buffer.concat([first, await read(first.length, end - first.length)]) : first;
     const { header, extents } = parseHeader(start.subarray(8, end));

@@ -1,0 +1,71 @@
+import { LIMITS } from '../../limits.js';
+import { Cursor } from '../cursor.js';
+import { Refusal } from '../damage.js';
+import type { KeyValue, Scalar } from '../format.js';
+
+interface ValueType {
+  readonly name: string;
+  /** For a string, of its length alone. */
+  readonly width: number;
+  read(cursor: Cursor): Scalar;
+}
+
+export const readString = (cursor: Cursor): string => cursor.text(cursor.u64());
+
+const fixed = (name: string, width: number, read: (bytes: Buffer, at: number) => Scalar): ValueType => ({
+  name,
+  width,
+  read: (cursor) => read(cursor.bytes, cursor.skip(width)),
+});
+
+const ARRAY = 9;
+
+/** By id. An array of arrays is in the specification, but llama.cpp refuses it. */
+const VALUE_TYPES: readonly (ValueType | undefined)[] = [
+  fixed('u8', 1, (bytes, at) => bytes.readUInt8(at)),
+  fixed('i8', 1, (bytes, at) => bytes.readInt8(at)),
+  fixed('u16', 2, (bytes, at) => bytes.readUInt16LE(at)),
+  fixed('i16', 2, (bytes, at) => bytes.readInt16LE(at)),
+  fixed('u32', 4, (bytes, at) => bytes.readUInt32LE(at)),
+  fixed('i32', 4, (bytes, at) => bytes.readInt32LE(at)),
+  fixed('f32', 4, (bytes, at) => bytes.readFloatLE(at)),
+  fixed('bool', 1, (bytes, at) => bytes[at] !== 0),
+  { name: 'string', width: 8, read: readString },
+  undefined,
+  fixed('u64', 8, (bytes, at) => Number(bytes.readBigUInt64LE(at))),
+  fixed('i64', 8, (bytes, at) => Number(bytes.readBigInt64LE(at))),
+  fixed('f64', 8, (bytes, at) => bytes.readDoubleLE(at)),
+];
+
+/** Steps over the items, which are decoded only if someone asks: most of a header is its tokens and merges. */
+function readArray(cursor: Cursor, type: ValueType): KeyValue {
+  const length = cursor.u64();
+  if (length > LIMITS.values) throw new Refusal({ code: 'too-many', things: 'items in a list', limit: LIMITS.values });
+  const start = cursor.at;
+  if (type.name !== 'string') cursor.skip(length * type.width);
+  else {
+    for (let left = length; left > 0; left--) {
+      cursor.expect(left * type.width);
+      cursor.skip(cursor.u64());
+    }
+  }
+  const bytes = cursor.bytes.subarray(start, cursor.at);
+  const items = (): Scalar[] => {
+    const itemCursor = new Cursor(bytes);
+    return Array.from({ length }, () => type.read(itemCursor));
+  };
+  return { type: `${type.name}[]`, list: { length, items } };
+}
+
+export function readKeys(cursor: Cursor, count: number): Map<string, KeyValue> {
+  const keys = new Map<string, KeyValue>();
+  while (keys.size < count) {
+    const key = readString(cursor);
+    if (keys.has(key)) throw new Refusal({ code: 'repeated-field', field: key || 'the empty key' });
+    const id = cursor.uint(4);
+    const type = VALUE_TYPES[id === ARRAY ? cursor.uint(4) : id];
+    if (!type) throw new Refusal({ code: 'bad-key-type', key });
+    keys.set(key, id === ARRAY ? readArray(cursor, type) : { type: type.name, value: type.read(cursor) });
+  }
+  return keys;
+}
