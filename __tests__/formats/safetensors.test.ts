@@ -73,6 +73,7 @@ test.each([
   [withLength(0n), 'starts with zeros'],
   [Buffer.concat([withLength(1n).subarray(0, 8), Buffer.from([0xff])]), 'not UTF-8'],
   [Buffer.from('<!DOCTYPE html><title>Sign in</title>'), 'HTML page'],
+  [Buffer.from('version https://git-lfs.github.com/spec/v1\n<<<<<<< HEAD\noid'), 'merge conflict markers'],
   [Buffer.from('Entry not found'), 'is text, not weights: "Entry not found"'],
   [Buffer.from('PK\x03\x04\0\0\x08\x08'), 'zip archive'],
 ])('names the cause of a bad start: case %#', async (start, cause) => {

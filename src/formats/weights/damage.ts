@@ -8,6 +8,7 @@ type OfTensor = { tensor: string };
 const WORDS = {
   'web-page': () => 'is an HTML page, not weights',
   'damaged-pointer': () => 'is a damaged Git LFS pointer',
+  'conflicted-pointer': () => 'is a Git LFS pointer with merge conflict markers',
   text: ({ start }: { start: string }) => `is text, not weights: "${shorten(start, 40)}"`,
   'other-format': ({ found, expected }: { found: string; expected: string }) => `is ${found}, not ${expected}`,
   'unknown-format': ({ expected }: { expected: string }) => `does not start as ${expected} does`,

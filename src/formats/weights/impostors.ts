@@ -6,7 +6,8 @@ import type { Damage } from './damage.js';
 export function textInPlaceOfWeights(start: Uint8Array): Damage | undefined {
   const text = decode(start.subarray(0, 1024));
   if (isWebPage(text)) return { code: 'web-page' };
-  if (text.includes('git-lfs.github.com/spec')) return { code: 'damaged-pointer' };
+  if (text.includes('git-lfs.github.com/spec'))
+    return { code: /^<{7} /m.test(text) ? 'conflicted-pointer' : 'damaged-pointer' };
   return /^[ -~\s]+$/.test(text) ? { code: 'text', start: text.trim() } : undefined;
 }
 
