@@ -4,7 +4,7 @@ import { context } from '@actions/github';
 import { CannotRun } from '../base/errors.js';
 import { isHubPath } from '../base/paths.js';
 import { runLint } from '../commands/lint.js';
-import { type Report, reworded } from '../findings/report.js';
+import type { Report } from '../findings/report.js';
 import { type Api, repositoryUrl } from '../github/api.js';
 import { type Checkout, openCheckout } from '../github/checkout.js';
 import { type Event, isPrivileged } from '../github/event.js';
@@ -18,9 +18,6 @@ const holdsClone = (folder: string): boolean =>
 
 const isBase = (commit: string | undefined, { sha, base, head }: Event): boolean =>
   commit !== undefined && commit !== head && (commit === sha || commit === base);
-
-/** A workflow has inputs where the command has flags. */
-const asInput = (advice: string): string => advice.replace(/pass `?--(lfs|require) (\w+)`?/g, 'set the input `$1: $2`');
 
 async function chooseScope({ lint }: Inputs, event: Event, workspace: string, checkout?: Checkout, api?: Api) {
   // Beside hf:// paths a checkout gives only the settings, which must then be those of the base.
@@ -51,6 +48,7 @@ export async function lintEvent(
     ...lint,
     cwd: workspace,
     rev: readsDisk(inputs, event) ? undefined : scope.rev,
+    frontEnd: 'action',
     orDisk: !isGuarded,
     base: scope.base,
     changed: scope.changed,
@@ -58,5 +56,5 @@ export async function lintEvent(
     gitFetch: checkout?.repository.fetchWith,
     lfsServer: { url: `${repositoryUrl()}.git/info/lfs`, token, isOnlyOne: isGuarded },
   });
-  return { report: reworded({ ...report, notes: [...scope.notes, ...report.notes] }, asInput), scope };
+  return { report: { ...report, notes: [...scope.notes, ...report.notes] }, scope };
 }

@@ -2,8 +2,7 @@ import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { nameOf, rebase } from '../base/paths.js';
 import { SETTINGS_NAME } from '../base/project.js';
-import { reworded } from '../findings/report.js';
-import { mayMatter } from '../folder/file-names.js';
+import { mayMatter } from '../folder/roles.js';
 import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../sources/git/history.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
@@ -19,9 +18,6 @@ function judgedTree(repository: Repository): { rev?: string; previous?: string; 
   const previous = mergeBaseOf(repository, start, rev) ?? start;
   return { rev, previous, changed: changedBetween(repository, previous, rev) };
 }
-
-/** The hook never uses the network, so it has no --lfs. */
-const withoutLfsFlag = (advice: string): string => advice.replace(/, or pass --lfs \w+/, '');
 
 /**
  * pre-commit passes no name for a deleted file, and under --all-files nothing is staged. So git's changes and the
@@ -47,7 +43,7 @@ export const hook: Command = async (args, cwd) => {
   if (!changed.length) return { output: '', status: 0 };
   const [{ runLint }, { reportText }] = await Promise.all([import('../commands/lint.js'), import('../report/text.js')]);
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
-  const report = reworded(await runLint({ ...options, ...tree, cwd: repository.root, changed }), withoutLfsFlag);
+  const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
   const isQuiet = !report.checkpoints.length && !report.findings.length;
   return { output: isQuiet ? '' : reportText(report, hasColour()), status: report.summary.failed ? 1 : 0 };
 };

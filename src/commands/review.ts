@@ -1,14 +1,18 @@
-import { groupBy, maxBy, sumOf } from '../base/collections.js';
+import { groupBy, sumOf } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { count, list } from '../base/words.js';
+import { withRemedy } from '../engine/remedies.js';
 import { runRules } from '../engine/run-rules.js';
-import { whyUnknown } from '../engine/skips.js';
 import type { Diff, Outline } from '../findings/diff-types.js';
-import { loaderOfStem } from '../folder/file-names.js';
-import { type GatheredFacts, gather } from '../folder/gather.js';
+import { mainOf } from '../folder/discover.js';
+import type { GatheredFacts } from '../folder/gather.js';
+import { type Inquiry, inquire } from '../folder/inquiry.js';
+import { openFolder } from '../folder/model-folder.js';
 import { weightFiles } from '../folder/weight-files.js';
 import { indexMismatch } from '../rules/files/index-mismatch.js';
 import { incompleteQuantGroup } from '../rules/quant/incomplete-quant-group.js';
+import type { Skip } from '../rules/rule.js';
+import { whyUnknown } from '../rules/skips.js';
 import { inconsistentLayers } from '../rules/tensors/inconsistent-layers.js';
 import { noCheckpoint, type Target, targetsAt, type Workspace, withWorkspace } from '../select/workspace.js';
 import type { ReadOptions } from '../settings/options.js';
@@ -25,28 +29,32 @@ export interface Inspection extends Outline {
 
 const MOST_MAPS = 4;
 
+const reasonOf = (skip?: Skip): string => (skip ? withRemedy(skip.skipped, skip.remedy) : '');
+
 export async function requireTargets(workspace: Workspace, path: string): Promise<Target[]> {
   const root = await workspace.rootOf(path);
   const targets = await targetsAt(root);
-  if (!targets?.length) throw noCheckpoint(root, targets !== undefined);
-  return targets;
+  const weighted = targets?.filter(({ located }) => !located.isWeightless);
+  if (weighted?.length) return weighted;
+  if (targets?.length) throw new CannotRun(`${root.path} has no weights that shard-lint reads`);
+  throw noCheckpoint(root, targets !== undefined);
 }
+
+const examine = async ({ source, located }: Target, { onProgress }: ReadOptions): Promise<Inquiry> =>
+  inquire(await openFolder(source, located.folder), located, { require: 'index', onProgress });
 
 /** Of several formats in one folder, the one that a loader takes by default. */
 async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOptions): Promise<GatheredFacts> {
   const targets = await requireTargets(workspace, path);
   const top = targets.filter(({ located }) => located.folder === targets[0]?.located.folder);
   const isOwnFolder = top[0]?.located.folder === (await workspace.rootOf(path)).path;
-  const preference = ({ located: { naming } }: Target): number =>
-    4 * Number(loaderOfStem(naming?.stem ?? '') !== 'other') +
-    2 * Number(!naming?.variant) +
-    Number(naming?.extension === 'safetensors');
-  const chosen = isOwnFolder || top.length === targets.length ? maxBy(top, preference) : undefined;
+  const main = mainOf(top.map(({ located }) => located));
+  const chosen = isOwnFolder || top.length === targets.length ? top.find(({ located }) => located === main) : undefined;
   if (!chosen)
     throw new CannotRun(
       `${path} holds several checkpoints; name one of ${list(targets.map(({ located }) => located.path))}`,
     );
-  return gather(chosen.source, chosen.located, 'index', options.onProgress);
+  return (await examine(chosen, options)).facts;
 }
 
 /** The shards can stand in for a broken index, but a reader must know that they did. */
@@ -64,29 +72,30 @@ export const diff = (before: string, after: string, options: ReadOptions = {}): 
     ] as const;
     const unread = sides.find(({ tensors }) => !tensors);
     if (unread)
-      throw new CannotRun(`cannot compare ${unread.checkpoint.path} without ${whyUnknown('tensors', unread)}`);
+      throw new CannotRun(
+        `cannot compare ${unread.checkpoint.path} without ${reasonOf(whyUnknown('tensors', unread))}`,
+      );
     const result = diffFacts(...sides);
     return { ...result, skipped: [...sides.flatMap(unusedIndex), ...result.skipped] };
   });
 
 /** What the rules miss, and what the index lists but no file holds. */
-function lossesOf(facts: GatheredFacts): Hole[] {
-  const { raised } = runRules([inconsistentLayers, incompleteQuantGroup, indexMismatch], facts);
+async function lossesOf(inquiry: Inquiry): Promise<Hole[]> {
+  const { raised } = await runRules([inconsistentLayers, incompleteQuantGroup, indexMismatch], inquiry);
   const missed = raised
-    .filter(({ rule, subject }) => rule !== indexMismatch || subject === 'unstored')
-    .flatMap(({ rule, severity = rule.severity, tensors = [] }) =>
-      tensors.map((name) => ({ name, isCertain: severity === 'error' })),
-    );
-  const shards = weightFiles(facts.files);
+    .filter(({ about }) => about === 'loss')
+    .flatMap(({ severity, tensors = [] }) => tensors.map((name) => ({ name, isCertain: severity === 'error' })));
+  const shards = weightFiles(inquiry.facts.files);
   const absent = shards.filter(({ state }) => state === 'absent');
   // With no shard at all, the weights are kept elsewhere.
   const unheld = absent.length < shards.length ? absent.flatMap(({ listed }) => listed) : [];
   return [...missed, ...unheld.map((name) => ({ name, isCertain: true }))];
 }
 
-function inspectionOf(facts: GatheredFacts): Inspection {
+async function inspectionOf(inquiry: Inquiry): Promise<Inspection> {
+  const { facts } = inquiry;
   const { tensors, headers = [] } = facts;
-  const losses = lossesOf(facts);
+  const losses = await lossesOf(inquiry);
   const isComplete = tensors && headers.length === weightFiles(facts.files).length;
   const byDtype = groupBy(isComplete ? headers.flatMap(({ header }) => header.layouts) : [], ({ dtype }) => dtype);
   const stacks = (tensors ? mainStacks(tensors) : []).filter(
@@ -97,7 +106,7 @@ function inspectionOf(facts: GatheredFacts): Inspection {
     dtypes: Object.fromEntries([...byDtype].map(([dtype, layouts]) => [dtype, sumOf(layouts, ({ bytes }) => bytes)])),
     maps: stacks.slice(0, MOST_MAPS).map((stack) => layerMapOf(stack, losses)),
     skipped: [
-      ...(isComplete ? unusedIndex(facts) : [whyUnknown('headers', facts) ?? '']),
+      ...(isComplete ? unusedIndex(facts) : [reasonOf(whyUnknown('headers', facts))]),
       ...(stacks.length > MOST_MAPS ? [`the maps of ${count(stacks.length - MOST_MAPS, 'smaller stack')}`] : []),
     ],
   };
@@ -107,8 +116,7 @@ function inspectionOf(facts: GatheredFacts): Inspection {
 export const inspect = (path: string, options: ReadOptions = {}): Promise<Inspection[]> =>
   withWorkspace(options, async (workspace) => {
     const inspections: Inspection[] = [];
-    for (const { source, located } of await requireTargets(workspace, path)) {
-      inspections.push(inspectionOf(await gather(source, located, 'index', options.onProgress)));
-    }
+    for (const target of await requireTargets(workspace, path))
+      inspections.push(await inspectionOf(await examine(target, options)));
     return inspections;
   });

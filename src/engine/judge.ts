@@ -1,68 +1,90 @@
-import { isWithin } from '../expect/siblings/kinds.js';
 import { inFile, positionsOf } from '../findings/locate.js';
 import type { Finding, Skipped } from '../findings/report.js';
-import type { SomeFacts } from '../folder/facts.js';
+import type { Inquiry } from '../folder/inquiry.js';
 import type { Rule } from '../rules/rule.js';
-import { vanishedTensors } from '../rules/tensors/vanished-tensors.js';
 import type { Settings } from '../settings/settings.js';
+import { foldByCause, withSuspectsSettled } from './fold.js';
+import type { FrontEnd } from './remedies.js';
 import { type Raised, runRules } from './run-rules.js';
+import { withStagingAdvice } from './staging.js';
 
-/** That tensors vanished is no news where other rules report them as lost. */
-function isEcho(problem: Raised, all: readonly Raised[]): boolean {
-  if (problem.rule !== vanishedTensors) return false;
-  const reported = new Set(all.flatMap((other) => (other === problem ? [] : (other.tensors ?? []))));
-  return problem.tensors?.every((name) => isWithin(reported, name)) ?? false;
+export interface Trial {
+  readonly rules: readonly Rule[];
+  readonly settings: Settings;
+  readonly frontEnd?: FrontEnd;
+  /** There is a base, so each finding is new or old. */
+  readonly isCompared?: boolean;
+  /** The checkpoint as the base has it, if it does. */
+  readonly before?: Inquiry;
 }
 
-/** The findings of some rules on one checkpoint, errors first, with their places and the settings' severities. */
-export function judge(
-  facts: SomeFacts,
-  rules: readonly Rule[],
-  { severities }: Settings,
-): { findings: Finding[]; skipped: Skipped[] } {
-  const { raised: all, skipped } = runRules(
-    rules.filter(({ id }) => severities.get(id) !== 'off'),
-    facts,
-  );
-  const raised = all.filter((problem) => !isEcho(problem, all));
-  const texts = new Map(
-    [facts.indexFile, ...(facts.configFiles ?? [])].flatMap((file) =>
-      file?.json ? [[file.path, file.json.text]] : [],
-    ),
-  );
-  const locations = raised.map(({ at, tensors: [tensor] = [] }) =>
-    inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts),
-  );
+const locationOf = ({ at, tensors: [tensor] = [] }: Raised, { facts }: Inquiry) =>
+  inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
+
+/** The problems of one checkpoint at the severities that the settings give. */
+async function problemsOf(inquiry: Inquiry, { rules, settings: { severities }, frontEnd, before }: Trial) {
+  const active = rules.filter(({ id }) => severities.get(id) !== 'off');
+  const { raised, skipped } = await runRules(active, inquiry, { base: before?.facts, frontEnd });
+  const problems = raised.map((problem) => {
+    const severity = severities.get(problem.rule.id);
+    return severity === 'error' || severity === 'warning' ? { ...problem, severity } : problem;
+  });
+  return { problems, skipped };
+}
+
+/** A problem is old if the base has the same one, over at least the same tensors. */
+const isNew = ({ rule, severity, message, subject = message, tensors = [] }: Raised, old: readonly Raised[]): boolean =>
+  !old.some((earlier) => {
+    if (earlier.rule !== rule || (earlier.subject ?? earlier.message) !== subject) return false;
+    if (earlier.severity === 'warning' && severity === 'error') return false;
+    const known = new Set(earlier.tensors);
+    return tensors.length ? tensors.every((name) => known.has(name)) : earlier.message === message;
+  });
+
+async function withAges(problems: readonly Raised[], trial: Trial): Promise<readonly Raised[]> {
+  const { isCompared, before } = trial;
+  if (!isCompared || !problems.length) return problems;
+  const old = before ? withSuspectsSettled((await problemsOf(before, { ...trial, before: undefined })).problems) : [];
+  return problems.map((problem) => ({ ...problem, isNew: isNew(problem, old) }));
+}
+
+function findingsFrom(problems: readonly Raised[], inquiry: Inquiry): Finding[] {
+  const { folder, facts } = inquiry;
+  const texts = new Map(folder.texts);
+  if (facts.indexFile?.json) texts.set(facts.indexFile.path, facts.indexFile.json.text);
+  const locations = problems.map((problem) => locationOf(problem, inquiry));
   const positions = positionsOf(locations, texts);
-  const findings = raised.map(({ rule, severity, message, help, subject, tensors = [], fixable }, i): Finding => {
-    const configured = severities.get(rule.id);
-    return {
-      rule: rule.id,
-      severity: configured === 'error' || configured === 'warning' ? configured : (severity ?? rule.severity),
-      message,
-      help,
-      ...(positions[i] ?? { file: facts.checkpoint.path, line: 1, column: 1 }),
-      tensors,
-      subject: subject ?? message,
-      ...(fixable && { fixable }),
-    };
-  });
-  return {
-    findings: findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')),
-    skipped,
-  };
+  return problems.map(({ rule, severity, message, help, subject = message, tensors = [], fixable, isNew }, i) => ({
+    rule: rule.id,
+    severity,
+    message,
+    help,
+    ...(positions[i] ?? { file: facts.checkpoint.path, line: 1, column: 1 }),
+    tensors,
+    subject,
+    ...(fixable && { fixable }),
+    ...(isNew !== undefined && { new: isNew }),
+  }));
 }
 
-/** A finding is old if the base has the same one, over at least the same tensors. */
-export function isNew(finding: Finding, old: readonly Finding[]): boolean {
-  return !old.some(({ rule, subject, severity, message, tensors }) => {
-    if (
-      rule !== finding.rule ||
-      subject !== finding.subject ||
-      (severity === 'warning' && finding.severity === 'error')
-    )
-      return false;
-    const known = new Set(tensors);
-    return finding.tensors.length ? finding.tensors.every((name) => known.has(name)) : message === finding.message;
-  });
+/** One finding for each cause on one checkpoint, errors first. Folding comes last, so that an ignore hides no more than it names. */
+export async function judge(
+  inquiry: Inquiry,
+  trial: Trial,
+): Promise<{ findings: Finding[]; skipped: Skipped[]; ignored: number }> {
+  const { problems, skipped } = await problemsOf(inquiry, trial);
+  let ignored = 0;
+  function isKept(problem: Raised): boolean {
+    const finding = { rule: problem.rule.id, file: locationOf(problem, inquiry).file, tensors: problem.tensors ?? [] };
+    const isIgnored = trial.settings.ignores(finding, inquiry.located.path);
+    ignored += Number(isIgnored);
+    return !isIgnored;
+  }
+  // An error that is ignored bears no suspect out.
+  const settled = withSuspectsSettled(problems.filter((problem) => problem.isSuspect || isKept(problem)));
+  const kept = settled.filter((problem) => !problem.isSuspect || isKept(problem));
+  const causes = await withStagingAdvice(foldByCause(await withAges(kept, trial)), inquiry);
+  const findings = findingsFrom(causes, inquiry);
+  findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  return { findings, skipped, ignored };
 }

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
-import type { Facts } from '../folder/facts.js';
+import type { Checkpoint, Facts } from '../folder/facts.js';
 import { asObject } from '../formats/json/json.js';
+import { unsafeShardName } from '../formats/shard-index.js';
 import { knownRules } from '../rules/index.js';
-import type { Rule } from '../rules/rule.js';
+import { hasNamedTensors, type Rule } from '../rules/rule.js';
 
 const FACTS = Object.keys({
   checkpoint: 0,
@@ -18,8 +19,12 @@ const FACTS = Object.keys({
   base: 0,
 } satisfies Record<keyof Facts, 0>);
 
+/** What a plugin sees unless it asks for more: sharded weights, and single safetensors files. */
+const isFamiliar = (checkpoint: Checkpoint): boolean =>
+  hasNamedTensors(checkpoint) && (checkpoint.form !== 'single' || checkpoint.format === 'safetensors');
+
 function faultIn(rule: unknown, others: readonly Rule[]): string | undefined {
-  const { id, severity, needs, docs, check } = asObject(rule) ?? {};
+  const { id, severity, needs, docs, check, reads = [], appliesTo = isFamiliar } = asObject(rule) ?? {};
   if (typeof id !== 'string' || !/^[a-z][a-z0-9/-]*$/.test(id)) {
     return 'export a rule or a list of rules as the default, each with an id in lower case with hyphens';
   }
@@ -27,6 +32,9 @@ function faultIn(rule: unknown, others: readonly Rule[]): string | undefined {
   if (severity !== 'error' && severity !== 'warning') return `${id} needs a severity, "error" or "warning"`;
   if (!Array.isArray(needs) || !needs.every((fact) => FACTS.includes(fact)))
     return `${id} needs "needs", a list from: ${FACTS.join(', ')}`;
+  if (!Array.isArray(reads) || reads.some((name) => typeof name !== 'string' || unsafeShardName(name)))
+    return `${id} has "reads", which must be a list of files inside the model's folder`;
+  if (typeof appliesTo !== 'function') return `${id} has "appliesTo", which must be a function`;
   const { summary, why } = asObject(docs) ?? {};
   if (typeof summary !== 'string' || typeof why !== 'string') return `${id} needs docs with a summary and a why`;
   return typeof check === 'function' ? undefined : `${id} needs a check function`;
@@ -45,6 +53,14 @@ async function importRules(file: string, cwd: string): Promise<unknown[]> {
 /** Makes whatever the rule throws name its file. */
 const attributed = (rule: Rule, file: string): Rule => ({
   ...rule,
+  asks: undefined,
+  appliesTo(checkpoint) {
+    try {
+      return (rule.appliesTo ?? isFamiliar)(checkpoint);
+    } catch (error) {
+      throw new CannotRun(`plugin ${file} threw: ${messageOf(error)}`);
+    }
+  },
   *check(facts) {
     try {
       const outcomes: unknown = rule.check(facts);

@@ -55,11 +55,11 @@ function spansIn(text: string, locations: readonly FileLocation[]): [FileLocatio
 /** Lines and columns for some locations, from one pass over each file. */
 export function positionsOf(locations: readonly FileLocation[], texts: ReadonlyMap<string, string>): Position[] {
   const positions = new Map<FileLocation, Position>();
-  for (const [file, own] of groupBy(locations, ({ file }) => file)) {
+  for (const [file, inOneFile] of groupBy(locations, ({ file }) => file)) {
     const text = texts.get(file);
     if (!text) continue;
     const placeOf = lineCounter(text);
-    for (const [at, span] of spansIn(text, own)) {
+    for (const [at, span] of spansIn(text, inOneFile)) {
       const place = placeOf(span.offset);
       positions.set(at, { file, ...place, ...marked(text, span, place.column) });
     }

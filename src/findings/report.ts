@@ -29,7 +29,7 @@ export interface Skipped {
 }
 
 export interface CheckpointReport {
-  /** The index or, where there is none, the first weight file. */
+  /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
   readonly status: 'passed' | 'failed' | 'not-checked';
   readonly findings: readonly Finding[];
@@ -65,16 +65,6 @@ export const findingsOf = (report: Pick<Report, 'checkpoints' | 'findings'>): Fi
   ...report.checkpoints.flatMap(({ findings }) => findings),
   ...report.findings,
 ];
-
-/** Advice names the command's flags, which another front end may not have. */
-export const reworded = (report: Report, reword: (advice: string) => string): Report => ({
-  ...report,
-  checkpoints: report.checkpoints.map((checkpoint) => ({
-    ...checkpoint,
-    findings: checkpoint.findings.map((finding) => ({ ...finding, help: reword(finding.help) })),
-    skipped: checkpoint.skipped.map((skip) => ({ ...skip, reason: reword(skip.reason) })),
-  })),
-});
 
 /** Whether a reader should look at it. */
 export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>

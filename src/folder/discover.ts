@@ -1,5 +1,6 @@
-import { groupBy, unique } from '../base/collections.js';
-import { folderOf, joinPath, nameOf } from '../base/paths.js';
+import { groupBy, maxBy, unique } from '../base/collections.js';
+import { joinPath } from '../base/paths.js';
+import { asObject, asString } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import type { Source } from '../sources/source.js';
@@ -9,14 +10,15 @@ import {
   type Naming,
   readIndexName,
   readWeightName,
-  sameNaming,
   shardFamilies,
   usesConfig,
   type WeightName,
   weightsAmong,
-  withoutDvc,
 } from './file-names.js';
+import { openFolder } from './model-folder.js';
+import { withoutDvc } from './roles.js';
 import { readJsonFile } from './stored-files.js';
+import { manifestOf, mayHaveManifest, otherWeightsIn } from './weightless.js';
 
 /** A checkpoint as its file names show it. */
 export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
@@ -24,7 +26,15 @@ export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
   readonly naming?: Naming;
   /** Every file in the folder. */
   readonly names: readonly string[];
+  /** The path is a config or a manifest, in a folder with no weights that are read. */
+  readonly isWeightless?: boolean;
+  /** Such a folder's weights for another runtime, if it has any. */
+  readonly otherWeights?: string;
 }
+
+/** Whether it has weights of any kind, or an index of them. */
+export const hasWeights = ({ isWeightless, otherWeights }: Located): boolean =>
+  !isWeightless || otherWeights !== undefined;
 
 export const isSearched = (folderName: string): boolean => !folderName.startsWith('.') && folderName !== 'node_modules';
 
@@ -46,28 +56,35 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
     naming,
     names,
   });
-  const indexed = unique(names.map(withoutDvc)).flatMap((name) => {
+  const present = unique(names.map(withoutDvc));
+  const indexed = present.flatMap((name) => {
     const naming = readIndexName(name);
     return naming ? [{ name, ...naming }] : [];
   });
   // Shards may be called anything, so an index stands for every file of its kind.
-  const hasIndex = ({ extension, variant }: Naming): boolean =>
-    indexed.some((index) => index.extension === extension && index.variant === variant && usesConfig(index.stem));
+  const kindOf = ({ variant, extension }: Naming): string => `${variant}.${extension}`;
+  const indexedKinds = new Set(indexed.filter(({ stem }) => usesConfig(stem)).map(kindOf));
   const hasConfig = names.includes('config.json');
-  const isModel = ({ stem, total, extension }: WeightName): boolean => {
+  // Beside a pipeline's manifest, a file of weights is an export of the whole for other programs.
+  const isExport = !hasConfig && names.includes('model_index.json');
+  const isModel = ({ stem, total, extension, variant }: WeightName): boolean => {
     const isStandard = loaderOfStem(stem) !== 'other';
     if (!usesConfig(stem)) return false;
-    if (total === undefined) return isStandard && hasConfig && extension === 'safetensors';
-    return isStandard || (hasConfig && extension === 'safetensors');
+    if (total !== undefined) return isStandard || (hasConfig && extension === 'safetensors');
+    // With no config to go by, `model.v2.safetensors` may be anything.
+    const isLoaded = extension === 'safetensors' || (extension === 'bin' && stem !== 'model');
+    return isStandard && isLoaded && !isExport && (hasConfig || !variant || stem !== 'model');
   };
-  const weights = weightsAmong(names);
-  let loose = weights.filter((own) => isModel(own) && !hasIndex(own));
-  if (!indexed.length && !loose.length && names.includes('adapter_config.json')) {
-    loose = weights.filter(({ name }) => name === 'adapter_model.safetensors');
-  }
-  const unindexed = [...groupBy(loose, ({ variant, extension }) => `${variant}.${extension}`).values()].flatMap((own) =>
-    likeliestWeights(own).slice(0, 1),
+  const weights = weightsAmong(present);
+  let loose = weights.filter((file) => isModel(file) && !indexedKinds.has(kindOf(file)));
+  // A loader never opens a single .bin beside safetensors.
+  const rivals = new Set([...indexed, ...loose].filter(({ stem }) => usesConfig(stem)).map(kindOf));
+  loose = loose.filter(
+    ({ total, extension, variant }) => total || extension !== 'bin' || !rivals.has(`${variant}.safetensors`),
   );
+  if (!indexed.length && !loose.length)
+    loose = weights.filter(({ name }) => /^adapter_model\.(safetensors|bin)$/.test(name)).slice(-1);
+  const unindexed = [...groupBy(loose, kindOf).values()].flatMap((alike) => likeliestWeights(alike).slice(0, 1));
   return [
     ...indexed.map((index) => locate(index.name, 'indexed', index)),
     ...unindexed.map((first) => locate(first.name, first.total === undefined ? 'single' : 'unindexed', first)),
@@ -81,25 +98,52 @@ export async function listedPaths(source: Source, { path, folder, form }: Locate
   return [...readShardIndex(json.value, json.text).shards.keys()].map((name) => joinPath(folder, name));
 }
 
+/** What stands for a folder in which no weights were found by their names, if it is a model's. */
+async function withoutWeights(source: Source, path: string, names: readonly string[]): Promise<Located[]> {
+  if (!mayHaveManifest(names)) return [];
+  const folder = await openFolder(source, path);
+  const located = (name: string): Located => ({ path: joinPath(path, name), folder: path, form: 'single', names });
+  const manifest = await manifestOf(folder);
+  if (!manifest) return [];
+  const chosen = asString(asObject((await folder.json(manifest)).json?.value)?.transformers_weights) ?? '';
+  if (names.includes(chosen)) return [{ ...located(chosen), naming: readWeightName(chosen) }];
+  // DVC may hold the whole folder but its config.
+  if ((await folder.file('model.safetensors')).standIn)
+    return [{ ...located('model.safetensors'), naming: readWeightName('model.safetensors') }];
+  return [{ ...located(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
+}
+
 /**
- * Like `checkpointsIn`, but a listed shard that only looks like a model of its own is none: `model.mtp.safetensors`,
- * or a numbered one in a subfolder of one of the checkpoints `above`.
+ * Like `checkpointsIn`, with a model that has no weights. A listed shard that only looks like a model of its own is
+ * none: `model.mtp.safetensors`, or a file in a subfolder of one of the checkpoints `above`.
  */
 export async function checkpointsAt(
   source: Source,
   folder: string,
   files: readonly string[],
-  above: readonly Located[],
+  above: readonly Located[] = [],
 ): Promise<Located[]> {
   let found = checkpointsIn(folder, files);
-  const indexes = found.some(({ form }) => form === 'unindexed') ? [...found, ...above] : found;
+  if (!found.length) return withoutWeights(source, folder, files.toSorted());
+  const isWhole = files.includes('config.json') && found.every(({ form }) => form !== 'unindexed');
+  const indexes = isWhole ? found : [...found, ...above];
   for (const index of indexes.filter(({ form, naming }) => form === 'indexed' && !naming?.variant)) {
     if (found.every(({ form }) => form === 'indexed')) break;
-    const listed = await listedPaths(source, index);
-    found = found.filter(({ form, path }) => form === 'indexed' || !listed.includes(path));
+    const listed = new Set(await listedPaths(source, index));
+    found = found.filter(({ form, path }) => form === 'indexed' || !listed.has(path));
   }
   return found;
 }
+
+/** Of the checkpoints in one folder, the one that a loader takes first. GGUF files are models of their own. */
+export const mainOf = (found: readonly Located[]): Located | undefined =>
+  maxBy(
+    found.filter(({ naming }) => naming?.extension !== 'gguf'),
+    ({ naming }) =>
+      4 * Number(loaderOfStem(naming?.stem ?? '') !== 'other') +
+      2 * Number(!naming?.variant) +
+      Number(naming?.extension === 'safetensors'),
+  );
 
 export async function searchFolder(
   source: Source,
@@ -116,27 +160,4 @@ export async function searchFolder(
       found.push(...(await searchFolder(source, path, isExcluded, [...above, ...here])));
   }
   return found;
-}
-
-/** A named file is an index whatever it is called, unless it is plainly safetensors weights or their pointer. */
-export async function locateFile(source: Source, path: string): Promise<Located> {
-  const folder = folderOf(path);
-  const names = (await source.list(folder)).files.toSorted();
-  const weights = readWeightName(nameOf(path));
-  if (weights?.extension !== 'safetensors' || (await startsLikeJson(source, path))) {
-    return { path, folder, form: 'indexed', naming: readIndexName(nameOf(path)), names };
-  }
-  // One shard is not a model, so it stands for the checkpoint that it is part of.
-  const beside = checkpointsIn(folder, names);
-  for (const located of beside) if ((await listedPaths(source, located)).includes(path)) return located;
-  if (weights.total === undefined) return { path, folder, form: 'single', naming: weights, names };
-  const owner = beside.find(({ form, naming }) => form !== 'single' && naming && sameNaming(naming, weights));
-  return owner ?? { path, folder, form: 'unindexed', naming: weights, names };
-}
-
-async function startsLikeJson(source: Source, path: string): Promise<boolean> {
-  const entry = await source.open(path);
-  if (entry.kind !== 'file' || entry.size < 8) return false;
-  const start = await entry.read(0, 8);
-  return start[0] === '{'.charCodeAt(0) && !start.includes(0);
 }

@@ -12,14 +12,26 @@ export type { Config };
 export type Requirement = 'index' | 'pointers' | 'weights';
 
 export interface Checkpoint {
-  /** The index or, where there is none, the first weight file. */
+  /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
   readonly folder: string;
+  /** With no weights at all, `single`. */
   readonly form: 'indexed' | 'single' | 'unindexed';
+  /** Of its weights. */
+  readonly format: 'safetensors' | 'torch' | 'gguf' | 'other' | 'none';
   /** The library whose behaviour decides what is an error. */
   readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
   readonly require: Requirement;
+  /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
+  readonly isMain: boolean;
 }
+
+/** Why the content of a file that is there cannot be had. */
+export type FileFault =
+  | { readonly code: 'dangling' | 'outside' | 'loop'; readonly target: string }
+  | { readonly code: 'too-large'; readonly size: number; readonly mostBytes: number }
+  | { readonly code: 'unreadable'; readonly cause: string }
+  | { readonly code: 'folder' | 'lost' };
 
 export interface StoredFile {
   /** Relative to the checkpoint's folder. */
@@ -29,6 +41,8 @@ export interface StoredFile {
   readonly state: 'file' | 'stand-in' | 'absent' | 'broken-link' | 'unreadable' | 'refused';
   /** For a broken link or an unreadable file: continues a sentence that starts with its name. */
   readonly problem?: string;
+  /** The same as a code with data. */
+  readonly fault?: FileFault;
   readonly standIn?: StandIn['system'];
   /** Of the real file, also behind a stand-in. */
   readonly size?: number;
@@ -39,6 +53,12 @@ export interface StoredFile {
 export interface JsonFile extends StoredFile {
   /** Undefined when the content could not be had. */
   readonly json?: JsonText;
+}
+
+/** A small file of the folder. Only one that is named `.json` is parsed. */
+export interface Document extends JsonFile {
+  /** As UTF-8. Undefined when the content could not be had. */
+  readonly text?: string;
 }
 
 export interface Shard extends StoredFile {

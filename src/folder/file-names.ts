@@ -1,5 +1,4 @@
 import { groupBy } from '../base/collections.js';
-import { MARKER_FILE, SIDECAR_CONFIG } from '../quant/declaration.js';
 
 /** What the files of one checkpoint share: `model.fp16-00001-of-00002.safetensors` is model, fp16, safetensors. */
 export interface Naming {
@@ -43,6 +42,8 @@ export const weightsAmong = (names: readonly string[]): WeightName[] =>
 export const sameNaming = (a: Naming, b: Naming): boolean =>
   a.stem === b.stem && a.variant === b.variant && a.extension === b.extension;
 
+export const namingKey = ({ stem, variant, extension }: Naming): string => [stem, variant, extension].join('/');
+
 export const familyKey = ({ stem, variant, extension, total }: WeightName): string =>
   [stem, variant, extension, total].join('/');
 
@@ -79,15 +80,32 @@ export function loaderOfStem(stem: string): 'transformers' | 'diffusers' | 'peft
 export const usesConfig = (stem: string): boolean =>
   !/^(consolidated|optimizer|master_weights|adapter_model|peft_model)/.test(stem);
 
-export const isConfigName = (name: string): boolean =>
-  name === 'config.json' || SIDECAR_CONFIG.test(name) || MARKER_FILE.test(name);
-
-/** The name of the file or folder that a DVC entry stands for; any other name as it is. */
-export const withoutDvc = (name: string): string => name.replace(/\.dvc$/, '');
-
-/** Whether a change to a file of this name can matter to a checkpoint. */
-export const mayMatter = (name: string): boolean =>
-  /\.(safetensors|bin|ckpt|pdparams|pth?|dvc)$/.test(name) || isConfigName(name) || readIndexName(name) !== undefined;
+/** The config that goes with weights of this stem. */
+export const configNameOf = (stem: string): string | undefined =>
+  stem === 'adapter_model' ? 'adapter_config.json' : usesConfig(stem) ? 'config.json' : undefined;
 
 /** A name as a careless copy or another file system might change it. */
 export const looseName = (name: string): string => name.normalize().toLowerCase().replace(/\s/g, '');
+
+/** The names in a folder, parsed once for all of its checkpoints. */
+interface ParsedNames {
+  readonly weights: readonly WeightName[];
+  /** The weights that share a naming, in order. */
+  namedLike(naming?: Naming): readonly WeightName[];
+  /** Each name by its loose form. */
+  readonly byLooseName: ReadonlyMap<string, string>;
+}
+
+const parsed = new WeakMap<readonly string[], ParsedNames>();
+
+export function parsedNames(names: readonly string[]): ParsedNames {
+  let known = parsed.get(names);
+  if (!known) {
+    const weights = weightsAmong(names);
+    const byNaming = groupBy(weights, namingKey);
+    const byLooseName = new Map(names.map((name) => [looseName(name), name]));
+    known = { weights, byLooseName, namedLike: (naming) => (naming && byNaming.get(namingKey(naming))) ?? [] };
+    parsed.set(names, known);
+  }
+  return known;
+}

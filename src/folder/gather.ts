@@ -12,8 +12,10 @@ import {
 import type { Quantization } from '../quant/types.js';
 import type { Source } from '../sources/source.js';
 import type { Located } from './discover.js';
-import type { Checkpoint, Config, Facts, JsonFile, Requirement, SomeFacts } from './facts.js';
+import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './facts.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
+import { type ModelFolder, openFolder } from './model-folder.js';
+import { roleOf } from './roles.js';
 import { type OnProgress, readJsonFile } from './stored-files.js';
 import { buildTensors } from './tensors.js';
 import { forgottenShards, readFiles, weightFiles } from './weight-files.js';
@@ -28,53 +30,94 @@ async function readIndex(source: Source, path: string): Promise<Partial<Pick<Fac
   return { indexFile: { ...indexFile, json }, index: readShardIndex(value, json.text) };
 }
 
-async function readConfigs(source: Source, { folder, names, naming }: Located) {
-  if (naming && !usesConfig(naming.stem)) return {};
-  const read = (name: string): Promise<JsonFile> => readJsonFile(source, joinPath(folder, name), LIMITS.configBytes);
-  const main = await read('config.json');
+async function readConfigs(folder: ModelFolder) {
+  const main = await folder.json('config.json');
   const value = asObject(main.json?.value);
   const config = value && { path: main.path, value };
   const configFiles = [main];
   let declared: Quantization | undefined = config && declaredInConfig(config);
-  for (const name of names) {
-    if (!declared && MARKER_FILE.test(name)) declared = declaredByMarker(name, joinPath(folder, name));
+  for (const name of folder.names) {
+    if (!declared && MARKER_FILE.test(name)) declared = declaredByMarker(name, joinPath(folder.path, name));
     if (declared || !SIDECAR_CONFIG.test(name)) continue;
-    const sidecar = await read(name);
+    const sidecar = await folder.json(name);
     configFiles.push(sidecar);
     declared = declaredInSidecar(sidecar);
   }
   return { configFiles, config, declared };
 }
 
-function loaderOf({ path, form, naming }: Located, config?: Config): Checkpoint['loader'] {
+/** The config of each folder is worked out once, however many checkpoints share it. */
+const configs = new WeakMap<ModelFolder, ReturnType<typeof readConfigs>>();
+
+function configsOf(folder: ModelFolder, { path, naming, isWeightless }: Located) {
+  if (isWeightless ? nameOf(path) !== 'config.json' : naming && !usesConfig(naming.stem)) return undefined;
+  const known = configs.get(folder) ?? readConfigs(folder);
+  configs.set(folder, known);
+  return known;
+}
+
+/** Other libraries also save a model.safetensors, and describe it in files of their own. */
+const isOtherLibrarys = ({ folder, names }: Located): boolean =>
+  // sentence-transformers numbers the folders of its modules.
+  /^\d+_[A-Z]/.test(nameOf(folder)) ||
+  names.some((name) => name === 'modules.json' || name.startsWith('random_states_') || roleOf(name) === 'otherConfig');
+
+function weightlessLoader({ path, otherWeights }: Located, config?: Config): Checkpoint['loader'] {
+  if (otherWeights) return 'other';
+  if (nameOf(path) === 'adapter_config.json') return 'peft';
+  if (nameOf(path) !== 'config.json') return 'other';
+  return config?.value._class_name ? 'diffusers' : 'transformers';
+}
+
+function loaderOf(located: Located, config?: Config): Checkpoint['loader'] {
+  const { path, form, naming, names } = located;
+  if (located.isWeightless) return weightlessLoader(located, config);
   const fields = config?.value ?? {};
   if (fields.transformers_weights === nameOf(path)) return 'transformers';
   const byName = naming ? loaderOfStem(naming.stem) : 'other';
-  if (byName !== 'transformers' || !config) return byName;
+  if (byName !== 'transformers') return byName;
+  if (!config)
+    return form === 'single' && !names.includes('config.json') && isOtherLibrarys(located) ? 'other' : byName;
   if (Object.keys(fields).some((name) => /^(paddle|mindformers)\w*_version$/.test(name))) return 'other';
   if (fields.model_type || fields.architectures || fields.transformers_version) return 'transformers';
   // timm and many custom libraries also save a model.safetensors and a config.json.
   return form === 'single' || fields._class_name ? 'other' : 'transformers';
 }
 
-/** Reads all that can be known of a checkpoint without its tensor data. */
-export async function gather(
-  source: Source,
+const FORMATS = new Map<string, Checkpoint['format']>([
+  ['safetensors', 'safetensors'],
+  ['bin', 'torch'],
+  ['gguf', 'gguf'],
+]);
+
+const formatOf = ({ naming, isWeightless }: Located): Checkpoint['format'] =>
+  isWeightless ? 'none' : (FORMATS.get(naming?.extension ?? 'safetensors') ?? 'other');
+
+/** Reads what every report on a checkpoint needs. */
+export async function gatherIn(
+  folder: ModelFolder,
   located: Located,
-  require: Requirement,
-  onProgress?: OnProgress,
+  { require, isMain = true, onProgress }: { require: Requirement; isMain?: boolean; onProgress?: OnProgress },
 ): Promise<GatheredFacts> {
-  const { path, folder, form } = located;
-  const { indexFile, index } = form === 'indexed' ? await readIndex(source, path) : {};
-  const { configFiles, config, declared } = await readConfigs(source, located);
-  const files = await readFiles(source, located, { index, indexFile }, onProgress);
+  const { path, form } = located;
+  const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
+  const { configFiles, config, declared } = (await configsOf(folder, located)) ?? {};
+  const files = await readFiles(folder, located, { index, indexFile }, onProgress);
   const weights = weightFiles(files);
   const headers = weights.filter((shard): shard is Facts['headers'][number] => shard.header !== undefined);
   const namesAreKnown =
     !files.isSuperseded && weights.length > 0 && weights.every(({ listed, header }) => listed.length || header);
   const tensors = namesAreKnown ? buildTensors([...weights, ...forgottenShards(files)], declared) : undefined;
   return {
-    checkpoint: { path, folder, form, loader: loaderOf(located, config), require },
+    checkpoint: {
+      path,
+      folder: folder.path,
+      form,
+      format: formatOf(located),
+      loader: loaderOf(located, config),
+      require,
+      isMain,
+    },
     indexFile,
     index,
     configFiles,
@@ -84,3 +127,6 @@ export async function gather(
     tensors,
   };
 }
+
+export const gather = async (source: Source, located: Located, require: Requirement, onProgress?: OnProgress) =>
+  gatherIn(await openFolder(source, located.folder), located, { require, onProgress });

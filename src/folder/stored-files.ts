@@ -1,25 +1,42 @@
+import { posix } from 'node:path';
 import pMap from 'p-map';
 import { entryOf } from '../base/collections.js';
 import { folderOf, isHubPath, joinPath, nameOf } from '../base/paths.js';
-import { byteSize, shorten } from '../base/words.js';
 import { decode, readJson } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { POINTER_BYTES, readAnnexLink, readDvcEntry, readPointer, type StandIn } from '../formats/stand-in.js';
 import { describeDamage } from '../formats/weights/damage.js';
 import { readWeights } from '../formats/weights/read.js';
-import type { Content, Entry, Source } from '../sources/source.js';
+import type { Content, Entry, Listing, Source } from '../sources/source.js';
 import type { JsonFile, Shard, StoredFile } from './facts.js';
+import { faulty } from './faults.js';
 
 /** Bounds both the requests to a server and the headers held unparsed. */
 const CONCURRENT_READS = 16;
 const MOST_DVC_BYTES = 100_000;
-const LINK_PROBLEMS = {
-  dangling: 'is a dangling symlink',
-  outside: 'is a symlink that leaves the repository',
-  loop: 'is a symlink in a loop',
-};
 
 export type OnProgress = (done: number, total: number) => void;
+
+/** A folder, as far as opening its files needs it. */
+export interface FolderView {
+  readonly source: Source;
+  readonly path: string;
+  /** By the listing, since a disk that ignores case also opens a name that no other system would find. */
+  has(name: string): Promise<boolean>;
+}
+
+export function viewOf(source: Source, path: string, listing: Listing): FolderView {
+  const namesIn = ({ files, folders }: Listing) => new Set([...files, ...folders]);
+  const listed = new Map([['.', Promise.resolve(namesIn(listing))]]);
+  async function has(name: string): Promise<boolean> {
+    const parent = folderOf(name);
+    if (name === '.') return true;
+    if (!(await has(parent))) return false;
+    const names = await entryOf(listed, parent, () => source.list(joinPath(path, parent)).then(namesIn));
+    return names.has(nameOf(name));
+  }
+  return { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
+}
 
 interface Opened {
   readonly file: StoredFile;
@@ -58,9 +75,10 @@ async function openEntry(source: Source, path: string): Promise<Entry> {
   return { ...entry, read: async (start, length) => bytes.subarray(start, start + length) };
 }
 
-async function openFile(source: Source, folder: string, name: string): Promise<Opened> {
+async function openFile({ source, path: folder, has }: FolderView, name: string): Promise<Opened> {
+  if (unsafeShardName(name)) return { file: { name, path: name, state: 'refused' } };
   const path = joinPath(folder, name);
-  const entry = await openEntry(source, path);
+  const entry: Entry = (await has(name)) ? await openEntry(source, path) : { kind: 'absent' };
   const standIn = await standInFor(source, path, entry);
   if (standIn) {
     return { file: { name, path, state: 'stand-in', standIn: standIn.system, size: standIn.size, oid: standIn.oid } };
@@ -68,44 +86,55 @@ async function openFile(source: Source, folder: string, name: string): Promise<O
   switch (entry.kind) {
     case 'file':
       return { file: { name, path, state: 'file', size: entry.size, oid: entry.oid }, content: entry };
-    case 'broken-link': {
-      const problem = `${LINK_PROBLEMS[entry.why]} (to ${shorten(entry.target, 160)})`;
-      return { file: { name, path, state: 'broken-link', problem } };
-    }
+    case 'broken-link':
+      return { file: { name, path, state: 'broken-link', ...faulty({ code: entry.why, target: entry.target }) } };
     case 'absent':
       return { file: { name, path, state: 'absent' } };
-    default:
-      return {
-        file: { name, path, state: 'unreadable', problem: entry.kind === 'folder' ? 'is a folder' : entry.cause },
-      };
+    case 'folder':
+      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'folder' }) } };
+    case 'unreadable':
+      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'unreadable', cause: entry.cause }) } };
   }
 }
 
 /** Adds the content behind those LFS pointers for which it can be had. */
-async function followPointers(source: Source, folder: string, opened: Opened[], need: 'whole' | 'header') {
+async function followPointers({ source, path }: FolderView, opened: Opened[], need: 'whole' | 'header') {
   const objects = opened.flatMap(({ file: { state, oid, size } }) =>
     state === 'stand-in' && oid && size ? [{ oid, size }] : [],
   );
-  const found = objects.length ? await source.openLfs?.(folder, objects, need) : undefined;
-  return opened.map((own): Opened => {
-    const content = own.file.state === 'stand-in' ? found?.get(own.file.oid ?? '') : undefined;
-    if (!content) return own;
-    if (content === 'lost')
-      return { file: { ...own.file, problem: 'is an LFS pointer whose object is not on the server' } };
-    return { file: source.isVersioned ? { ...own.file, state: 'file', standIn: undefined } : own.file, content };
+  const found = objects.length ? await source.openLfs?.(path, objects, need) : undefined;
+  return opened.map(({ file, content: inPlace }): Opened => {
+    const content = file.state === 'stand-in' ? found?.get(file.oid ?? '') : undefined;
+    if (!content) return { file, content: inPlace };
+    if (content === 'lost') return { file: { ...file, ...faulty({ code: 'lost' }) } };
+    return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
   });
 }
 
-export async function readJsonFile(source: Source, path: string, mostBytes: number): Promise<JsonFile> {
-  const folder = folderOf(path);
-  const opened = await openFile(source, folder, nameOf(path));
+export const statFile = async (folder: FolderView, name: string): Promise<StoredFile> =>
+  (await openFile(folder, name)).file;
+
+export async function readWhole(
+  folder: FolderView,
+  name: string,
+  mostBytes: number,
+): Promise<StoredFile & { bytes?: Uint8Array }> {
+  const opened = await openFile(folder, name);
   const { size = 0 } = opened.file;
-  if (size > mostBytes) {
-    const problem = `is ${byteSize(size)}, past the limit of ${byteSize(mostBytes)}`;
-    return { ...opened.file, state: 'unreadable', problem };
-  }
-  const [{ file, content } = opened] = await followPointers(source, folder, [opened], 'whole');
-  return content ? { ...file, json: readJson(await readAll(content)) } : file;
+  if (size > mostBytes)
+    return { ...opened.file, state: 'unreadable', ...faulty({ code: 'too-large', size, mostBytes }) };
+  const [{ file, content } = opened] = await followPointers(folder, [opened], 'whole');
+  return content ? { ...file, bytes: await readAll(content) } : file;
+}
+
+/** A JSON file by a path that is known to be spelt right. Nothing is kept, so it suits a large index. */
+export async function readJsonFile(source: Source, path: string, mostBytes: number): Promise<JsonFile> {
+  const { bytes, ...file } = await readWhole(
+    { source, path: folderOf(path), has: async () => true },
+    nameOf(path),
+    mostBytes,
+  );
+  return bytes ? { ...file, json: readJson(bytes) } : file;
 }
 
 async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed'>> {
@@ -116,20 +145,19 @@ async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed
 
 /** Opens the named shards of one folder, and reads the headers that can be had. */
 export async function readShards(
-  source: Source,
-  folder: string,
+  folder: FolderView,
   listed: ReadonlyMap<string, readonly string[]>,
   onProgress?: OnProgress,
 ): Promise<Shard[]> {
-  const open = async (name: string): Promise<Opened> =>
-    unsafeShardName(name) ? { file: { name, path: name, state: 'refused' } } : openFile(source, folder, name);
-  const opened = await pMap([...listed.keys()].sort(), open, { concurrency: CONCURRENT_READS });
+  const opened = await pMap([...listed.keys()].sort(), (name) => openFile(folder, name), {
+    concurrency: CONCURRENT_READS,
+  });
   let done = 0;
   if (opened.length) onProgress?.(done, opened.length);
-  const read = async (own: Opened): Promise<Shard> => {
-    const shard = { ...(await readShard(own)), listed: listed.get(own.file.name) ?? [] };
+  const read = async (one: Opened): Promise<Shard> => {
+    const shard = { ...(await readShard(one)), listed: listed.get(one.file.name) ?? [] };
     onProgress?.(++done, opened.length);
     return shard;
   };
-  return pMap(await followPointers(source, folder, opened, 'header'), read, { concurrency: CONCURRENT_READS });
+  return pMap(await followPointers(folder, opened, 'header'), read, { concurrency: CONCURRENT_READS });
 }

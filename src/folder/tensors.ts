@@ -93,7 +93,7 @@ function parseNames(tensors: Iterable<Tensor>) {
   // Sorted, so that the order of keys in a file can never decide a tie.
   for (const stack of stacks.values()) stack.blocks.sort((a, b) => a.number - b.number);
   for (const block of [root, ...blocks.values()]) block.stacks.sort(byText(({ prefix }) => prefix));
-  const columns = [...columnsByStack.values()].flatMap((own) => [...own.values()]);
+  const columns = [...columnsByStack.values()].flatMap((byKey) => [...byKey.values()]);
   return {
     root,
     stacks: [...stacks.values()].sort(byText(({ prefix }) => prefix)),

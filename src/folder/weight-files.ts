@@ -2,33 +2,33 @@ import { groupBy, unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { nameList } from '../base/ranges.js';
 import { salvagedEntries } from '../formats/shard-index.js';
-import type { Source } from '../sources/source.js';
 import { type Located, likeliestWeights } from './discover.js';
 import type { Facts, Files, Shard } from './facts.js';
 import {
   absentMembers,
-  familyKey,
+  indexNameFor,
   looseName,
   type Naming,
+  parsedNames,
   readWeightName,
-  sameNaming,
+  shardFamilies,
   usesConfig,
   type WeightName,
   weightsAmong,
 } from './file-names.js';
-import { type OnProgress, readShards } from './stored-files.js';
+import { type FolderView, type OnProgress, readShards } from './stored-files.js';
 
 /** What ExLlamaV2 and AutoGPTQ call a model of one file. They copy the source's index along with its other files. */
 const CONVERTED = /^(output$|gptq_model)/;
 
 /** The weight files of a checkpoint whose index is absent or unreadable, with those that their numbers imply. */
-function weightsByName({ path, form, naming, names }: Located, indexText = ''): string[] {
-  if (form === 'single') return [nameOf(path)];
-  const weights = weightsAmong(names);
+function weightsByName({ path, form, naming, names, isWeightless }: Located, indexText = ''): string[] {
+  if (form === 'single') return isWeightless ? [] : [nameOf(path)];
+  const { weights, namedLike } = parsedNames(names);
   const first = form === 'unindexed' ? readWeightName(nameOf(path)) : undefined;
   const family = first
-    ? weights.filter((own) => familyKey(own) === familyKey(first))
-    : likeliestWeights(weights.filter((own) => naming && sameNaming(own, naming)));
+    ? namedLike(first).filter(({ total }) => total === first.total)
+    : likeliestWeights(namedLike(naming));
   const mentioned = new Set(salvagedEntries(indexText).values());
   const extras = weights.filter(({ name, total }) => total === undefined && mentioned.has(name));
   return unique([...[...family, ...extras].map(({ name }) => name), ...absentMembers(family)]);
@@ -37,17 +37,19 @@ function weightsByName({ path, form, naming, names }: Located, indexText = ''): 
 /** Loaders take safetensors before pickles, and transformers never takes Mistral's own layout. */
 const hasPreferredWeights = (names: readonly string[], naming?: Naming): boolean =>
   (naming?.extension === 'bin' || naming?.stem === 'consolidated') &&
-  weightsAmong(names).some(
-    ({ stem, extension }) => stem.endsWith('model') && usesConfig(stem) && extension === 'safetensors',
+  parsedNames(names).weights.some(
+    (weights) =>
+      weights.stem.endsWith('model') &&
+      usesConfig(weights.stem) &&
+      weights.extension === 'safetensors' &&
+      (weights.total === undefined || names.includes(indexNameFor(weights))),
   );
 
 /** The files that took the place of an index's shards, with those that their numbers imply. */
 function substitutesAmong(weights: readonly WeightName[], naming?: Naming): string[] {
   const rivals = weights.filter(
-    (own) =>
-      own.extension === naming?.extension &&
-      own.variant === naming.variant &&
-      usesConfig(own.stem) === usesConfig(naming.stem),
+    ({ extension, variant, stem }) =>
+      extension === naming?.extension && variant === naming.variant && usesConfig(stem) === usesConfig(naming.stem),
   );
   const likeliest = likeliestWeights(rivals);
   const found = likeliest.length
@@ -57,14 +59,14 @@ function substitutesAmong(weights: readonly WeightName[], naming?: Naming): stri
 }
 
 export async function readFiles(
-  source: Source,
+  folder: FolderView,
   located: Located,
   { index, indexFile }: Partial<Pick<Facts, 'index' | 'indexFile'>>,
   onProgress?: OnProgress,
 ): Promise<Files> {
-  const { folder, names, naming } = located;
-  const readUnlisted = (own: readonly string[]): Promise<Shard[]> =>
-    readShards(source, folder, new Map(own.map((name) => [name, []])), onProgress);
+  const { names, naming } = located;
+  const readUnlisted = (files: readonly string[]): Promise<Shard[]> =>
+    readShards(folder, new Map(files.map((name) => [name, []])), onProgress);
   if (!index?.shards.size)
     return {
       names,
@@ -73,18 +75,16 @@ export async function readFiles(
       substitutes: [],
       isSuperseded: false,
     };
-  const shards = await readShards(source, folder, index.shards, onProgress);
+  const shards = await readShards(folder, index.shards, onProgress);
   const listedNames = new Set(shards.map(({ name }) => looseName(name)));
-  const others = weightsAmong(names).filter(({ name }) => !listedNames.has(looseName(name)));
-  const families = new Set(
-    weightsAmong([...index.shards.keys()])
-      .filter(({ total }) => total)
-      .map(familyKey),
+  const isUnlisted = ({ name }: WeightName): boolean => !listedNames.has(looseName(name));
+  const { weights, namedLike, byLooseName } = parsedNames(names);
+  const kin = shardFamilies(weightsAmong([...index.shards.keys()])).flatMap(([first]) =>
+    namedLike(first).filter(({ total }) => total === first.total),
   );
-  const unlisted = await readUnlisted(others.filter((own) => families.has(familyKey(own))).map(({ name }) => name));
-  const present = new Set(names.map(looseName));
-  const isStale = shards.every(({ name, state }) => state === 'absent' && !present.has(looseName(name)));
-  const substitutes = isStale && !unlisted.length ? substitutesAmong(others, naming) : [];
+  const unlisted = await readUnlisted(kin.filter(isUnlisted).map(({ name }) => name));
+  const isStale = shards.every(({ name, state }) => state === 'absent' && !byLooseName.has(looseName(name)));
+  const substitutes = isStale && !unlisted.length ? substitutesAmong(weights.filter(isUnlisted), naming) : [];
   const isSuperseded = isStale && hasPreferredWeights(names, naming);
   return { names, shards, unlisted, substitutes: await readUnlisted(substitutes), isSuperseded };
 }
@@ -107,7 +107,7 @@ export function copiesAmong(shards: readonly Shard[]): [Shard, ...Shard[]][] {
       : size
         ? oid
         : undefined;
-  return [...groupBy(shards, identityOf)].flatMap(([identity, own]) => (identity && own.length > 1 ? [own] : []));
+  return [...groupBy(shards, identityOf)].flatMap(([identity, alike]) => (identity && alike.length > 1 ? [alike] : []));
 }
 
 /** Nothing is at its path, or at the end of its link. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { CannotRun } from '../base/errors.js';
 import { nameOf, rebase } from '../base/paths.js';
-import { mayMatter } from '../folder/file-names.js';
+import { mayMatter } from '../folder/roles.js';
 import { decode } from '../formats/json/json.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
 import type { RunOptions } from '../settings/options.js';

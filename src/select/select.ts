@@ -2,12 +2,13 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CannotRun } from '../base/errors.js';
 import { folderOf, isHubPath, joinPath, leavesFolder, nameOf, rebase } from '../base/paths.js';
-import { mayMatter } from '../folder/file-names.js';
+import { hasWeights } from '../folder/discover.js';
+import { mayMatter } from '../folder/roles.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/settings.js';
 import type { Source } from '../sources/source.js';
 import type { Changes } from './changes.js';
-import { isTouched, touchedCheckpoints } from './touched.js';
+import { touchedAmong, touchedCheckpoints } from './touched.js';
 import { noCheckpoint, type Root, type Target, targetsAt, type Workspace } from './workspace.js';
 
 interface Selection {
@@ -31,15 +32,17 @@ function pathsUnder(folder: string, paths: readonly string[], { cwd, local, disk
 async function touchedTargets(root: Root, changed: readonly string[], workspace: Workspace): Promise<Target[]> {
   const { source, path } = root;
   if (changed.includes(path)) return (await targetsAt(root)) ?? [];
-  const matters = changed.filter((own) => mayMatter(nameOf(own)));
+  const matters = changed.filter((file) => mayMatter(nameOf(file)));
   if ((await source.open(path)).kind === 'folder') {
     const touched = await touchedCheckpoints(source, path, pathsUnder(path, matters, workspace));
     return touched.map((located) => ({ source, located }));
   }
-  const [target] = (await targetsAt(root)) ?? [];
-  const beside = pathsUnder(folderOf(path), matters, workspace);
-  return target && (await isTouched(source, target.located, beside)) ? [target] : [];
+  const named = ((await targetsAt(root)) ?? []).map(({ located }) => located);
+  const touched = await touchedAmong(source, named, pathsUnder(folderOf(path), matters, workspace));
+  return touched.map((located) => ({ source, located }));
 }
+
+const holdWeights = (targets: readonly Target[] = []): boolean => targets.some(({ located }) => hasWeights(located));
 
 /** The checkpoints that a change touched, and notes on those that it moved or removed. */
 async function selectChanged(
@@ -51,10 +54,12 @@ async function selectChanged(
 ): Promise<Selection> {
   const targets = await touchedTargets(root, changed, workspace);
   const before = previous ? await touchedTargets({ ...root, source: previous }, changed, workspace) : [];
-  const folders = new Set(targets.map(({ located }) => located.folder));
+  // One that changed its form or its format is still there, and one that lost its weights is a finding.
+  const placeOf = ({ located: { folder, naming } }: Target): string => `${folder}\0${naming?.variant ?? ''}`;
+  const places = new Set(targets.map(placeOf));
   const unfound = before
-    .map(({ located }) => located)
-    .filter(({ path, folder }) => !settings.isExcluded(path) && !folders.has(folder));
+    .filter((old) => !settings.isExcluded(old.located.path) && !places.has(placeOf(old)))
+    .map(({ located }) => located);
   if (!previous || !unfound.length) return { targets, notes: [] };
   const fates = await (await import('./history.js')).fatesOf(unfound, previous, root.source, targets);
   // A sparse checkout lacks files that nobody removed.
@@ -74,8 +79,10 @@ async function selectAll(root: Root, isNamed: boolean, settings: Settings, fallb
     return excluded;
   }
   let targets = await targetsAt(root, isExcluded);
-  if (!targets?.length && fallback) targets = await targetsAt({ ...root, source: fallback }, isExcluded);
-  if (targets?.length) return { targets, notes: [] };
+  const onDisk = !holdWeights(targets) && fallback && (await targetsAt({ ...root, source: fallback }, isExcluded));
+  if (onDisk && (holdWeights(onDisk) || !targets?.length)) targets = onDisk;
+  const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(targets);
+  if (targets?.length) return { targets: targets.map((target) => ({ ...target, mustHaveWeights })), notes: [] };
   const where = isNamed ? `${root.path} has` : 'There is';
   if (hasExcluded)
     return { targets: [], notes: [`${where} no checkpoint outside the paths that the settings exclude.`] };
@@ -110,13 +117,13 @@ export async function selectTargets(options: RunOptions, workspace: Workspace, s
       if (!(error instanceof CannotRun) || base) throw error;
       return selectChanged(root, changed, undefined, workspace, settings);
     });
-    const isEmpty = !touched.targets.length && !touched.notes.length;
+    const isEmpty = !holdWeights(touched.targets) && !touched.notes.length;
     if (!isFull && !(isNamed && isEmpty)) return touched;
     // A mistaken path must not pass as unchanged, and what only the disk has is new.
     const all = await selectAll(root, isNamed && isEmpty, settings, fallback);
-    const others = all.targets
-      .map((target) => ({ ...target, needsNoDiff: target.source === root.source }))
-      .filter(({ needsNoDiff }) => isFull || !needsNoDiff);
+    if (isNamed && all.targets.some(({ source, mustHaveWeights }) => mustHaveWeights || source !== root.source))
+      return all;
+    const others = isFull ? all.targets.map((target) => ({ ...target, needsNoDiff: true })) : [];
     return { ...touched, targets: [...others, ...touched.targets], notes: [...touched.notes, ...all.notes] };
   }
 

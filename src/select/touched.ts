@@ -1,40 +1,25 @@
-import { unique } from '../base/collections.js';
+import { entryOf, groupBy } from '../base/collections.js';
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { checkpointsAt, isSearched, type Located, listedPaths } from '../folder/discover.js';
-import {
-  isConfigName,
-  readIndexName,
-  readWeightName,
-  sameNaming,
-  usesConfig,
-  withoutDvc,
-} from '../folder/file-names.js';
+import { roleOf, withoutDvc } from '../folder/roles.js';
 import type { Source } from '../sources/source.js';
 
-/** Whether its name alone shows that a file in the checkpoint's own folder can alter the verdict. */
-function concerns({ path, naming }: Located, name: string): boolean {
-  if (name === nameOf(path)) return true;
-  if (isConfigName(name)) return !naming || usesConfig(naming.stem);
-  const index = readIndexName(name);
-  if (index) return naming !== undefined && sameNaming(naming, index);
-  const weights = readWeightName(name);
-  // Trainers write a training_args.bin on every save.
-  if (!weights || !naming || name === 'training_args.bin') return false;
-  return weights.extension === naming.extension && weights.variant === naming.variant;
-}
+// The folder is the unit of change: any file of a model touches every checkpoint beside it.
 
-const isUnder = (folder: string, path: string): boolean => folder === '.' || path.startsWith(`${folder}/`);
+const isPipeline = ({ names }: Located): boolean =>
+  names.includes('model_index.json') || names.includes('modules.json');
 
-/** Whether one of the changed paths belongs to the checkpoint. */
-export async function isTouched(source: Source, located: Located, changed: readonly string[]): Promise<boolean> {
-  const { folder } = located;
+/** Whether one of the changed paths at or below its folder belongs to the checkpoint. */
+async function owns(source: Source, located: Located, changed: readonly string[]): Promise<boolean> {
+  const { folder, naming, form } = located;
   // A DVC entry can stand for a whole folder, and lies beside it.
-  const paths = changed.map(withoutDvc).filter((path) => path === folder || isUnder(folder, path));
-  if (paths.some((path) => path === folder || (folderOf(path) === folder && concerns(located, nameOf(path)))))
-    return true;
+  const paths = changed.map(withoutDvc);
+  if (isPipeline(located) || paths.some((path) => path === folder || folderOf(path) === folder)) return true;
+  const isWeightless = form === 'single' && !naming;
+  const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;
+  if (paths.some((path) => isNextLevel(path) && (isWeightless || roleOf(nameOf(path)) === 'template'))) return true;
   // Shards may be called anything and lie in folders below, and only the index knows.
-  const others = new Set(paths.filter((path) => !isConfigName(nameOf(path)) && !readIndexName(nameOf(path))));
-  if (!others.size) return false;
+  const others = new Set(paths);
   return (await listedPaths(source, located)).some((shard) => others.has(shard) || others.has(folderOf(shard)));
 }
 
@@ -50,16 +35,26 @@ function foldersTo(root: string, path: string): string[] {
   return folders;
 }
 
+/** Those of some checkpoints that the changed paths, all at or below their folder, touch. */
+export async function touchedAmong(source: Source, found: readonly Located[], changed: readonly string[]) {
+  const touched: Located[] = [];
+  if (changed.length) for (const located of found) if (await owns(source, located, changed)) touched.push(located);
+  return touched;
+}
+
 /** The checkpoints that changed paths under `root` touch. It lists only the folders on the way to those paths. */
 export async function touchedCheckpoints(source: Source, root: string, changed: readonly string[]): Promise<Located[]> {
+  const steps = changed.flatMap((path) => foldersTo(root, path).map((folder) => ({ folder, path })));
+  const byFolder = groupBy(steps, ({ folder }) => folder);
   const touched: Located[] = [];
-  const seen: Located[] = [];
-  for (const folder of unique(changed.flatMap((path) => foldersTo(root, path))).sort()) {
-    const above = seen.filter((located) => isUnder(located.folder, folder));
-    for (const located of await checkpointsAt(source, folder, (await source.list(folder)).files, above)) {
-      seen.push(located);
-      if (await isTouched(source, located, changed)) touched.push(located);
-    }
+  const upTo = new Map<string, Located[]>();
+  // The root comes first, whatever its name, and any other folder sorts after its parent.
+  const others = [...byFolder.keys()].filter((folder) => folder !== root).sort();
+  for (const folder of changed.length ? [root, ...others] : []) {
+    const above = entryOf(upTo, folderOf(folder), () => []);
+    const here = await checkpointsAt(source, folder, (await source.list(folder)).files, above);
+    upTo.set(folder, [...above, ...here]);
+    touched.push(...(await touchedAmong(source, here, byFolder.get(folder)?.map(({ path }) => path) ?? [])));
   }
   return touched;
 }

@@ -3,7 +3,8 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { entryOf } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { isHubPath, rebase } from '../base/paths.js';
-import { type Located, locateFile, searchFolder } from '../folder/discover.js';
+import { type Located, searchFolder } from '../folder/discover.js';
+import { checkpointsOfFile } from '../folder/named-file.js';
 import type { RunOptions } from '../settings/options.js';
 import { openDisk } from '../sources/disk.js';
 import type { GitTree } from '../sources/git/tree.js';
@@ -23,6 +24,8 @@ export interface Target {
   readonly movedFrom?: Located;
   /** It is unchanged, or nothing is left of it to compare. */
   readonly needsNoDiff?: boolean;
+  /** The user named a path, and nothing under it has weights. */
+  readonly mustHaveWeights?: boolean;
 }
 
 /** The sources of one run. Git and the network cost start-up time, so their code loads only when it is needed. */
@@ -85,20 +88,21 @@ export async function withWorkspace<Result>(
   }
 }
 
-/** The checkpoints under a folder, or the one that a file is. Undefined when there is no such path. */
+/** The checkpoints under a folder, or those that a file stands for. Undefined when there is no such path. */
 export async function targetsAt(
   { source, path }: Root,
   isExcluded = (_: string) => false,
 ): Promise<Target[] | undefined> {
   const { kind } = await source.open(path);
   if (kind === 'absent') return undefined;
-  const found = kind === 'folder' ? await searchFolder(source, path, isExcluded) : [await locateFile(source, path)];
+  const found =
+    kind === 'folder' ? await searchFolder(source, path, isExcluded) : await checkpointsOfFile(source, path);
   return found.filter((located) => !isExcluded(located.path)).map((located) => ({ source, located }));
 }
 
 export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun =>
   new CannotRun(
     exists
-      ? `no checkpoint under ${path}: found no index, no numbered shards and no model.safetensors beside a config.json`
+      ? `no checkpoint under ${path}: found no index, no weights under a usual name and no model's config`
       : `${path} does not exist${source.isVersioned && !isHubPath(path) ? ' in what was read from git' : ''}`,
   );

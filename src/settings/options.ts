@@ -53,6 +53,8 @@ export interface RunOptions extends LintOptions {
   readonly lfsServer?: { readonly url: string; readonly token?: string; readonly isOnlyOne?: boolean };
   /** Read a named path from the disk when the commit does not have it, as after a build step. */
   readonly orDisk?: boolean;
+  /** Decides whether advice names a flag or an input. Default: the command. */
+  readonly frontEnd?: 'command' | 'hook' | 'action';
 }
 
 /** A mistyped option must not turn a failure into a pass. */

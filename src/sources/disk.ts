@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
 import type { Content, Entry, Listing, Source } from './source.js';
 
-const ABSENT = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
+const ABSENT = ['ENOENT', 'ENOTDIR'];
 
 // Synchronous calls: these reads are small, and the thread pool would cost more than they do.
 export function openDisk(cwd: string): Source {

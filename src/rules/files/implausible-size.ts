@@ -99,6 +99,8 @@ export const implausibleSize = defineRule({
   id: 'implausible-size',
   severity: 'warning',
   needs: ['index', 'files'],
+  stage: 'shapes',
+  about: 'size',
   docs: {
     summary: 'The sizes in the index, of the shards and in the config do not add up.',
     why: 'No loader reads `total_size`, but behind LFS pointers sizes are the only sign of a shard that was cut short.',

@@ -1,10 +1,11 @@
 import { shorten } from '../../base/words.js';
+import { absentConfig } from '../../folder/absence.js';
 import type { Config } from '../../folder/facts.js';
 import { textSection } from '../../formats/config.js';
 import { asObject, isObject } from '../../formats/json/json.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
 import { jsonFileProblems } from '../json-file.js';
-import { defineRule, type Problem } from '../rule.js';
+import { defineRule, oncePerFolder, type Problem } from '../rule.js';
 
 const COUNTS = ['num_hidden_layers', 'hidden_size', 'vocab_size'];
 
@@ -39,17 +40,20 @@ function* fieldProblems(config: Config): Iterable<Problem> {
 export const invalidConfig = defineRule({
   id: 'invalid-config',
   severity: 'error',
-  needs: ['configFiles'],
+  needs: [],
+  asks: { absence: absentConfig },
+  appliesTo: oncePerFolder,
   docs: {
     summary: '`config.json` cannot be read as the loader reads it.',
     why: 'The loader builds the model from the config before it opens any weight.',
     reports: [
       'Invalid JSON, a byte-order mark or UTF-16, at its position; also in a `quantize_config.json` or the like that is in use.',
-      'As warnings: no `config.json` beside weights, no `model_type`, a size that is not a whole number, duplicate keys.',
+      'Weights with no config: an error under `--require weights`, and when the change deletes it or leaves it unstaged; otherwise a warning.',
+      'As warnings: no `model_type`, a size that is not a whole number, duplicate keys.',
     ],
     allows: ['Bare `Infinity` and `NaN`, which Python reads and writes.', 'No config under `--require index`.'],
   },
-  *check({ checkpoint, configFiles, config, files }) {
+  *check({ checkpoint, configFiles = [], config, absence }) {
     const { loader, require } = checkpoint;
     for (const file of configFiles) {
       const { name, path, json } = file;
@@ -70,14 +74,14 @@ export const invalidConfig = defineRule({
       }
     }
     if (config && loader === 'transformers') yield* fieldProblems(config);
-    const hasWeights = files?.shards.some(({ state }) => state === 'file' || state === 'stand-in');
-    const needsConfig = (loader === 'transformers' || loader === 'diffusers') && require !== 'index';
-    if (configFiles[0]?.state === 'absent' && hasWeights && needsConfig) {
+    if (absence && require === 'index') yield { skipped: `whether ${absence.name} exists: only the index is required` };
+    else if (absence) {
       yield {
         subject: 'absent',
-        severity: 'warning',
-        message: `there is no config.json beside the weights, and ${loader} cannot build the model without one`,
-        help: 'add the config.json that was saved with them',
+        severity: absence.proof ? undefined : 'warning',
+        message: `there is no ${absence.name} beside the weights, and ${loader} cannot build the model without one`,
+        help: `add the ${absence.name} that was saved with them`,
+        lacks: [absence.name],
       };
     }
   },

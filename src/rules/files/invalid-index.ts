@@ -74,18 +74,20 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   const names = [...shards.keys()].sort();
   const nested = (name: string): string | undefined =>
     loader === 'diffusers' && name.includes('/') ? 'is in a subfolder, which diffusers refuses' : undefined;
-  for (const [fault, own] of groupBy(names, (name) => unsafeShardName(name) ?? nested(name))) {
+  for (const [fault, shardNames] of groupBy(names, (name) => unsafeShardName(name) ?? nested(name))) {
     if (!fault) continue;
     yield {
       subject: fault,
-      message: `shard path ${shorten(own[0], 120)} ${fault}${own.length > 1 ? ` (and ${own.length - 1} more)` : ''}`,
+      message: `shard path ${shorten(shardNames[0], 120)} ${fault}${shardNames.length > 1 ? ` (and ${shardNames.length - 1} more)` : ''}`,
       help: 'put the shards beside the index and name them by file name alone',
-      at: { shard: own[0] },
-      tensors: own.flatMap((name) => shards.get(name) ?? []),
+      at: { shard: shardNames[0] },
+      tensors: shardNames.flatMap((name) => shards.get(name) ?? []),
     };
   }
-  const byExtension = [...groupBy(names, (name) => /\.(safetensors|bin)$/.exec(name)?.[1])].filter(([own]) => own);
-  const odd = byExtension.length > 1 ? maxBy(byExtension, ([, own]) => -own.length)?.[1] : undefined;
+  const byExtension = [...groupBy(names, (name) => /\.(safetensors|bin)$/.exec(name)?.[1])].filter(
+    ([extension]) => extension,
+  );
+  const odd = byExtension.length > 1 ? maxBy(byExtension, ([, alike]) => -alike.length)?.[1] : undefined;
   if (odd) {
     yield {
       subject: 'extensions',

@@ -1,6 +1,6 @@
 import { nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
-import { readIndexName, readWeightName, sameNaming, weightsAmong } from '../../folder/file-names.js';
+import { parsedNames, readIndexName, readWeightName } from '../../folder/file-names.js';
 import { forgottenShards } from '../../folder/weight-files.js';
 import { defineRule } from '../rule.js';
 
@@ -8,6 +8,7 @@ export const leftoverWeights = defineRule({
   id: 'leftover-weights',
   severity: 'warning',
   needs: ['files'],
+  stage: 'names',
   docs: {
     summary: 'Weights from another save lie beside the checkpoint.',
     why: 'Saving does not clear a folder. transformers takes a `model.safetensors` before the index, and mlx-lm and TGI load every file they find.',
@@ -22,7 +23,9 @@ export const leftoverWeights = defineRule({
     if (!naming || (form === 'indexed' && !index?.shards.size)) return;
     const used = new Set([...files.shards, ...files.substitutes, ...forgottenShards(files)].map(({ name }) => name));
     const isMisnamed = files.shards.some(({ state }) => state === 'absent');
-    const spare = weightsAmong(files.names).filter((own) => sameNaming(own, naming) && !used.has(own.name));
+    const spare = parsedNames(files.names)
+      .namedLike(naming)
+      .filter(({ name }) => !used.has(name));
     const single = spare.find(({ total }) => total === undefined);
     if (single && loader !== 'other' && !config?.value.transformers_weights) {
       const wins = loader === 'transformers';
@@ -38,6 +41,7 @@ export const leftoverWeights = defineRule({
     if (numbered[0] && !isMisnamed) {
       yield {
         subject: 'numbered',
+        about: files.unlisted.length === numbered.length ? 'spare-file' : undefined,
         message: `the checkpoint does not use ${nameList(numbered)}; mlx-lm and TGI load every file, used or not`,
         help: 'delete what is left from another save; if these are part of the model, rebuild the index',
         at: { shard: numbered[0] },

@@ -1,20 +1,34 @@
 import { nameOf } from '../../base/paths.js';
 import { isMlx } from '../../expect/family.js';
 import type { SomeFacts } from '../../folder/facts.js';
-import { indexNameFor, loaderOfStem, type Naming, readIndexName, readWeightName } from '../../folder/file-names.js';
+import {
+  indexNameFor,
+  loaderOfStem,
+  type Naming,
+  parsedNames,
+  readIndexName,
+  readWeightName,
+} from '../../folder/file-names.js';
 import { shardList } from '../../folder/weight-files.js';
 import { defineRule } from '../rule.js';
 
 /** An ordinary index of an ordinary model's shards, under a name that no loader looks for. */
 function isRenamedIndex({ checkpoint, index, config }: SomeFacts, shards: Naming): boolean {
-  const own = readIndexName(nameOf(checkpoint.path));
+  const named = readIndexName(nameOf(checkpoint.path));
   const isOrdinary = Boolean(index?.mapKey.length && config?.value.model_type && config.value.architectures);
   return (
     isOrdinary &&
     checkpoint.loader === 'other' &&
-    own?.extension === shards.extension &&
-    loaderOfStem(own.stem) === 'other'
+    named?.extension === shards.extension &&
+    loaderOfStem(named.stem) === 'other'
   );
+}
+
+/** A single file of weights, or an index with shards of its kind, which the loader takes in their place. */
+function isLoadedInstead(name: string, names: readonly string[]): boolean {
+  const index = readIndexName(name);
+  if (!index) return /model\.(safetensors|bin)$/.test(name);
+  return loaderOfStem(index.stem) !== 'other' && parsedNames(names).namedLike(index).length > 0;
 }
 
 export const missingIndex = defineRule({
@@ -40,11 +54,7 @@ export const missingIndex = defineRule({
     const loader = form === 'indexed' ? loaderOfStem(naming.stem) : checkpoint.loader;
     const isRenamed = isRenamedIndex(facts, naming) && !files.names.includes(wanted);
     if (loader === 'other' || (form === 'indexed' && !isRenamed)) return;
-    const hasOthers =
-      !naming.variant &&
-      files.names.some(
-        (name) => /model\.(safetensors|bin)$/.test(name) || loaderOfStem(readIndexName(name)?.stem ?? '') !== 'other',
-      );
+    const hasOthers = !naming.variant && files.names.some((name) => isLoadedInstead(name, files.names));
     yield {
       subject: 'index',
       severity: hasOthers || isMlx(facts) ? 'warning' : undefined,
@@ -52,6 +62,7 @@ export const missingIndex = defineRule({
       help: isRenamed
         ? `rename ${nameOf(path)} to that`
         : 'add the index that was saved with the shards, or write one from their headers',
+      lacks: [wanted],
       fixable: !isRenamed,
     };
   },

@@ -1,17 +1,21 @@
 import { groupBy } from '../../base/collections.js';
 
 import { agree, count, digits } from '../../base/words.js';
+import { absentWeights, otherWeights } from '../../folder/absence.js';
 import type { Checkpoint, Files, Shard } from '../../folder/facts.js';
-import { looseName } from '../../folder/file-names.js';
+import { faultText } from '../../folder/faults.js';
+import { looseName, parsedNames } from '../../folder/file-names.js';
 import { isAbsent, shardList } from '../../folder/weight-files.js';
 import { declaredInConfig } from '../../quant/declaration.js';
 import { fetchAdvice } from '../advice.js';
-import { defineRule, type Severity } from '../rule.js';
+import { defineRule, type Remedy, type Severity } from '../rule.js';
+import { weightlessOutcomes } from './no-weights.js';
 
 interface Cause {
   readonly shards: readonly [Shard, ...Shard[]];
   readonly text: string;
   readonly help: string;
+  readonly remedy?: Remedy;
   readonly severity?: Severity;
 }
 
@@ -40,18 +44,16 @@ function noneThere(shards: Cause['shards'], { isSuperseded }: Files): Cause {
       severity: 'warning',
     };
   }
-  const elsewhere =
-    'if the weights are kept elsewhere, pass --require index or set "require" for this path in .shard-lint.json';
-  return { shards, text, help: `add the shards; ${elsewhere}` };
+  return { shards, text, help: 'add the shards', remedy: { code: 'kept-elsewhere' } };
 }
 
 function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Iterable<Cause> {
   const { require, form } = checkpoint;
-  const present = new Map(files.names.map((name) => [looseName(name), name]));
+  const present = parsedNames(files.names).byLooseName;
   const faultOf = (shard: Shard): string | undefined => {
     const { state, size, name, standIn } = shard;
     // Links to different targets are still one cause.
-    const problem = shard.problem?.replace(/ \(to .*/s, '');
+    const problem = shard.fault && faultText(shard.fault);
     if (state === 'absent' && present.has(looseName(name))) return 'misnamed';
     if (isAbsent(shard)) return require === 'index' ? undefined : (problem ?? 'absent');
     if (size === 0) return 'is empty';
@@ -70,9 +72,6 @@ function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Itera
         text: `${text}: they differ by case, spaces or accents${more}`,
         help: 'rename the file to match the index',
       };
-    } else if (fault === 'absent' && form === 'single') {
-      const text = `the weights are gone and config.json is still there, so the loader finds no ${first.name} and no index`;
-      yield { shards, text, help: 'restore the weights, or remove the config too', severity: 'warning' };
     } else if (fault === 'absent' && files.substitutes.length) {
       yield staleIndex([...files.shards] as [Shard], files, checkpoint, method);
     } else if (fault === 'absent' && shards.length === files.shards.length) {
@@ -88,7 +87,7 @@ function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Itera
       const text =
         shards.length > 1
           ? `each of ${shardList(shards)} ${fault}`
-          : `${first.name} ${first.problem?.startsWith(fault) ? first.problem : fault}`;
+          : `${first.name} ${isAbsent(first) ? first.problem : fault}`;
       yield {
         shards,
         text,
@@ -102,8 +101,11 @@ export const missingShard = defineRule({
   id: 'missing-shard',
   severity: 'error',
   needs: ['files'],
+  asks: { absence: absentWeights, otherWeights },
+  appliesTo: () => true,
+  about: 'loss',
   docs: {
-    summary: 'A shard of the checkpoint is not there.',
+    summary: 'The weights, or a shard of them, are not there.',
     why: 'Loading fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
     reports: [
       'Some shards missing, or all of them. Without an index, a hole in the numbering.',
@@ -111,14 +113,19 @@ export const missingShard = defineRule({
       'A file whose name differs from the index by case or spaces, which works on one system and not on another.',
       'A dangling symlink, a committed link that leaves the repository, a folder or pipe in the place of a shard.',
       'An empty shard; and, under `--require weights`, an LFS pointer or other stand-in.',
-      'As warnings: a stale index that the main loader never opens; a change that deletes all the weights and keeps the config.',
+      'Weights whose name the loader does not look for, as the only ones beside a config.',
+      'A config with no weights: an error under `--require weights`, when the change deletes them or leaves them unstaged, and at a named path that holds none at all; otherwise a warning.',
+      'As a warning: a stale index that the main loader never opens.',
     ],
     allows: [
       'LFS pointers, git-annex links, DVC entries and old Xet pointers.',
-      'Absent shards under `--require index`.',
+      'Absent weights under `--require index`.',
+      'Weights for another runtime, such as ONNX, OpenVINO, TensorFlow or Flax, in the folder or one below it.',
     ],
   },
-  *check({ checkpoint, files, config }) {
+  *check(facts) {
+    const { checkpoint, files, config } = facts;
+    if (checkpoint.format === 'none') return yield* weightlessOutcomes(facts);
     const causes = [...causesOf(files, checkpoint, config && declaredInConfig(config)?.method)];
     const [first] = causes;
     if (first) {
@@ -130,6 +137,9 @@ export const missingShard = defineRule({
           .map(({ text }) => text)
           .join('; '),
         help: first.help,
+        remedy: first.remedy,
+        lacks: files.shards.filter(({ state }) => state === 'absent').map(({ name }) => name),
+        explains: [{ about: 'size' }],
         at: { shard: first.shards[0].name },
         tensors: causes.flatMap(({ shards }) => shards.flatMap(({ listed }) => listed)),
         // The engine withdraws this unless the index merely names the wrong files.

@@ -69,6 +69,8 @@ export const incompleteQuantGroup = defineRule({
   id: 'incomplete-quant-group',
   severity: 'error',
   needs: ['tensors'],
+  stage: 'structure',
+  about: 'loss',
   docs: {
     summary: 'A quantised module lacks one of the tensors that store it.',
     why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',

@@ -141,6 +141,7 @@ export const quantConfigMismatch = defineRule({
   id: 'quant-config-mismatch',
   severity: 'error',
   needs: ['tensors', 'config'],
+  stage: 'names',
   docs: {
     summary: 'The quantisation config and the tensors disagree.',
     why: 'The loader builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails or leaves them random.',

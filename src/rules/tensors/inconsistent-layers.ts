@@ -58,6 +58,8 @@ export const inconsistentLayers = defineRule({
   id: 'inconsistent-layers',
   severity: 'error',
   needs: ['tensors'],
+  stage: 'structure',
+  about: 'loss',
   docs: {
     summary: 'A tensor, module, layer or expert is lost.',
     why: 'transformers fills what it does not find with random values, logs a line, and returns a model that runs and is wrong.',

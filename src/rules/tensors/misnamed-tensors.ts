@@ -64,6 +64,7 @@ export const misnamedTensors = defineRule({
   id: 'misnamed-tensors',
   severity: 'error',
   needs: ['tensors'],
+  stage: 'names',
   docs: {
     summary: 'Tensor names carry a training wrapper, or a prefix that the model does not have.',
     why: 'The loader matches weights by name. It reports the right names as missing, fills them with random values and goes on.',

@@ -108,6 +108,8 @@ export const missingComponent = defineRule({
   id: 'missing-component',
   severity: 'error',
   needs: ['config', 'tensors'],
+  stage: 'structure',
+  about: 'loss',
   docs: {
     summary: 'The config declares a part of the model that the checkpoint does not have.',
     why: 'A part that is stored only once has no sibling to show that it is gone. The loader fills it with random weights.',

@@ -73,6 +73,8 @@ export const shapeMismatch = defineRule({
   id: 'shape-mismatch',
   severity: 'error',
   needs: ['tensors', 'headers'],
+  stage: 'shapes',
+  about: 'shape',
   docs: {
     summary: 'A tensor has another shape than the config or its sibling layers give it.',
     why: 'The loader builds each tensor from the config, and fails with a size mismatch when the stored one differs.',

@@ -69,6 +69,8 @@ export const vanishedTensors = defineRule({
   id: 'vanished-tensors',
   severity: 'warning',
   needs: ['base', 'config', 'tensors'],
+  stage: 'history',
+  about: 'loss',
   docs: {
     summary: 'A family of tensors is gone since the base, though the config still declares the same parts.',
     why: 'Converters drop what they do not build, such as a vision tower or draft layers, and copy the config unchanged.',

@@ -1,0 +1,98 @@
+import { groupBy } from '../base/collections.js';
+import { judge } from '../engine/judge.js';
+import type { CheckpointReport, Finding } from '../findings/report.js';
+import { mainOf } from '../folder/discover.js';
+import type { GatheredFacts } from '../folder/gather.js';
+import { type Circumstances, type Inquiry, inquire } from '../folder/inquiry.js';
+import { type ModelFolder, openFolder } from '../folder/model-folder.js';
+import { weightFiles } from '../folder/weight-files.js';
+import type { Rule } from '../rules/rule.js';
+import type { Changes } from '../select/changes.js';
+import type { Target, Workspace } from '../select/workspace.js';
+import type { RunOptions } from '../settings/options.js';
+import type { Settings } from '../settings/settings.js';
+import type { Source } from '../sources/source.js';
+
+interface Run {
+  readonly options: RunOptions;
+  readonly workspace: Workspace;
+  readonly rules: readonly Rule[];
+  readonly settings: Settings;
+  readonly changes: Changes;
+}
+
+async function inquireBase(base: Source, { located, movedFrom }: Target, { require, isMain }: Circumstances) {
+  const old = movedFrom ?? (await (await import('../select/history.js')).inBase(base, located));
+  // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
+  const circumstances = { require: require === 'weights' ? 'pointers' : require, isMain } as const;
+  return old && inquire(await openFolder(base, old.folder), old, circumstances);
+}
+
+/** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
+async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
+  if (!findings.some(({ fixable }) => fixable)) return findings;
+  const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
+  return findings.map(({ fixable, ...finding }) =>
+    fixable && canFix ? { ...finding, help: `${finding.help} (\`shard-lint fix\` mends this)`, fixable } : finding,
+  );
+}
+
+async function changeOf(before: Inquiry | undefined, now: Inquiry): Promise<CheckpointReport['change']> {
+  if (!before) return 'added';
+  if (now.located.isWeightless) return undefined;
+  return (await import('./review/diff.js')).diffFacts(before.facts, now.facts);
+}
+
+async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
+  const { options, workspace, rules, settings, changes } = run;
+  const { source, located, mustHaveWeights } = target;
+  const { path } = located;
+  const isLocal = source === workspace.local;
+  const base = isLocal ? changes.base : undefined;
+  const inquiry = await inquire(folder, located, {
+    require: options.require ?? settings.requirementFor(path) ?? 'pointers',
+    isMain,
+    mustHaveWeights,
+    previous: isLocal ? changes.previous : undefined,
+    workTree: isLocal && options.staged ? workspace.disk : undefined,
+    onProgress: options.onProgress,
+  });
+  const { facts } = inquiry;
+  const before = base && (await inquireBase(base, target, inquiry.circumstances));
+  const judged = await judge(inquiry, {
+    rules,
+    settings,
+    frontEnd: options.frontEnd,
+    isCompared: Boolean(base),
+    before,
+  });
+  const findings = await withFixAdvice(judged.findings, facts, workspace.cwd);
+  const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
+  const isUnread = facts.indexFile ? !facts.indexFile.json : false;
+  const change = base && !target.needsNoDiff ? await changeOf(before, inquiry) : undefined;
+  return {
+    path,
+    status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
+    findings,
+    skipped: judged.skipped,
+    ignored: judged.ignored,
+    shards: weightFiles(facts.files).length,
+    headersRead: facts.headers?.length ?? 0,
+    ...(source === workspace.disk && !isLocal && { uncommitted: true }),
+    ...(change && { change }),
+  };
+}
+
+/** Folder by folder and one at a time, so that memory follows the largest checkpoint and not their sum. */
+export async function lintTargets(targets: readonly Target[], run: Run): Promise<CheckpointReport[]> {
+  const reports = new Map<Target, CheckpointReport>();
+  for (const [source, fromSource] of groupBy(targets, ({ source }) => source)) {
+    for (const [path, together] of groupBy(fromSource, ({ located }) => located.folder)) {
+      const folder = await openFolder(source, path);
+      const main = mainOf(together.map(({ located }) => located));
+      for (const target of together)
+        reports.set(target, await lintTarget(target, folder, target.located === main, run));
+    }
+  }
+  return targets.flatMap((target) => reports.get(target) ?? []);
+}

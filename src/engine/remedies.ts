@@ -1,0 +1,26 @@
+import { SETTINGS_NAME } from '../base/project.js';
+import type { Remedy } from '../rules/rule.js';
+import type { RunOptions } from '../settings/options.js';
+
+/** Who runs the lint, which decides how an option is given. */
+export type FrontEnd = NonNullable<RunOptions['frontEnd']>;
+
+function given(name: string, value: string | undefined, frontEnd: FrontEnd): string {
+  if (frontEnd === 'action') return `set the input \`${name}: ${value ?? 'true'}\``;
+  return `pass --${name}${value ? ` ${value}` : ''}`;
+}
+
+function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
+  switch (remedy.code) {
+    case 'fetch':
+      // The hook never uses the network, so it has no --lfs.
+      return `run \`git lfs pull\`${frontEnd === 'hook' ? '' : `, or ${given('lfs', remedy.what, frontEnd)}`}`;
+    case 'kept-elsewhere':
+      return `if the weights are kept elsewhere, ${given('require', 'index', frontEnd)} or set "require" for this path in ${SETTINGS_NAME}`;
+    case 'option':
+      return given(remedy.name, remedy.value, frontEnd);
+  }
+}
+
+export const withRemedy = (text: string, remedy: Remedy | undefined, frontEnd: FrontEnd = 'command'): string =>
+  remedy ? `${text}; ${remedyText(remedy, frontEnd)}` : text;

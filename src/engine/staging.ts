@@ -1,0 +1,23 @@
+import { joinPath } from '../base/paths.js';
+import { SETTINGS_NAME } from '../base/project.js';
+import { nameList } from '../base/ranges.js';
+import { agree } from '../base/words.js';
+import type { Inquiry } from '../folder/inquiry.js';
+import type { Raised } from './run-rules.js';
+
+const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index" in ${SETTINGS_NAME}`;
+
+/** For the git index: a file that it lacks may only need adding. */
+export async function withStagingAdvice(problems: readonly Raised[], inquiry: Inquiry): Promise<readonly Raised[]> {
+  const { workTree } = inquiry.circumstances;
+  if (!workTree) return problems;
+  return Promise.all(
+    problems.map(async (problem) => {
+      const { lacks = [], remedy } = problem;
+      const entries = await Promise.all(lacks.map((name) => workTree.open(joinPath(inquiry.folder.path, name))));
+      if (!lacks.length || entries.some(({ kind }) => kind === 'absent')) return problem;
+      const add = `${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} on disk but not staged: run \`git add\``;
+      return { ...problem, fixable: false, help: add + (remedy?.code === 'kept-elsewhere' ? ON_PURPOSE : '') };
+    }),
+  );
+}

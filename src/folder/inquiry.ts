@@ -1,0 +1,53 @@
+import { entryOf } from '../base/collections.js';
+import type { Source } from '../sources/source.js';
+import { checkpointsAt, type Located, mainOf } from './discover.js';
+import type { Requirement } from './facts.js';
+import { type GatheredFacts, gatherIn } from './gather.js';
+import type { ModelFolder } from './model-folder.js';
+import type { OnProgress } from './stored-files.js';
+
+/** What the caller of a run knows, and a folder does not show. */
+export interface Circumstances {
+  readonly require: Requirement;
+  /** The checkpoint carries the findings about its folder. Default: true. */
+  readonly isMain?: boolean;
+  /** The user named a path, and nothing under it has weights. */
+  readonly mustHaveWeights?: boolean;
+  /** The tree before the change. */
+  readonly previous?: Source;
+  /** The disk, when it is the git index that is judged. */
+  readonly workTree?: Source;
+  readonly onProgress?: OnProgress;
+}
+
+/** Something that can be learnt of a checkpoint or its folder. A rule names it in `asks`. */
+export type Fact<Value> = (inquiry: Inquiry) => Promise<Value> | Value;
+
+/** One checkpoint under examination. */
+export interface Inquiry {
+  readonly folder: ModelFolder;
+  readonly located: Located;
+  readonly circumstances: Circumstances;
+  /** What every report needs: the index, the config, the shards and the tensors. */
+  readonly facts: GatheredFacts;
+  /** Computes any other fact on first use. */
+  ask<Value>(fact: Fact<Value>): Promise<Value>;
+}
+
+export async function inquire(folder: ModelFolder, located: Located, circumstances: Circumstances): Promise<Inquiry> {
+  const answers = new Map<Fact<unknown>, Promise<unknown>>();
+  const inquiry: Inquiry = {
+    folder,
+    located,
+    circumstances,
+    facts: await gatherIn(folder, located, circumstances),
+    ask: <Value>(fact: Fact<Value>) => entryOf(answers, fact, async () => fact(inquiry)) as Promise<Value>,
+  };
+  return inquiry;
+}
+
+/** The main checkpoint of another folder, such as an adapter's base model. */
+export async function inquireMain(folder: ModelFolder): Promise<Inquiry | undefined> {
+  const main = mainOf(await checkpointsAt(folder.source, folder.path, folder.names));
+  return main && inquire(folder, main, { require: 'index' });
+}

@@ -1,0 +1,78 @@
+import { joinPath } from '../base/paths.js';
+import { asObject, type JsonObject } from '../formats/json/json.js';
+import { readWeightName, usesConfig } from './file-names.js';
+import type { ModelFolder } from './model-folder.js';
+import { type Role, roleOf } from './roles.js';
+
+// Folders that describe a model and hold no weights that shard-lint reads.
+
+const SIZES = ['hidden_size', 'n_embd', 'd_model', 'vocab_size', 'num_hidden_layers', 'text_config', 'vision_config'];
+const COMPANIONS: readonly (Role | undefined)[] = ['tokenizerConfig', 'generationConfig', 'processorConfig'];
+
+/** Weights that Mistral's and Meta's code, ExLlama, mlx-lm, OpenVINO and CTranslate2 take by these names. */
+const OTHER_RUNTIMES = /^(consolidated|output|weights|openvino|ggml|open_clip|params_shard|rank\d)|^model\.bin$/;
+const TRAINER_SAVE = /^checkpoint-\d+$/;
+
+export const isModelConfig = (value: JsonObject): boolean =>
+  Array.isArray(value.architectures) ||
+  ['transformers_version', '_diffusers_version'].some((name) => name in value) ||
+  (typeof value.model_type === 'string' && SIZES.some((name) => name in value));
+
+interface Manifest {
+  readonly name: string;
+  /** Other programs use these names too. */
+  isModels(value: unknown): boolean;
+  /** The same where the file cannot be parsed. */
+  mayBeModels(folder: ModelFolder): boolean;
+}
+
+const MANIFESTS: readonly Manifest[] = [
+  { name: 'model_index.json', isModels: (value) => '_class_name' in Object(value), mayBeModels: () => true },
+  { name: 'adapter_config.json', isModels: (value) => 'peft_type' in Object(value), mayBeModels: () => true },
+  {
+    name: 'config.json',
+    isModels: (value) => isModelConfig(asObject(value) ?? {}),
+    mayBeModels: ({ names }) => names.some((name) => COMPANIONS.includes(roleOf(name))),
+  },
+  {
+    name: 'modules.json',
+    isModels: (value) => Array.isArray(value) && value.some((entry) => 'idx' in Object(entry)),
+    mayBeModels: ({ names }) => names.some((name) => roleOf(name) === 'partConfig'),
+  },
+];
+
+export const mayHaveManifest = (names: readonly string[]): boolean =>
+  MANIFESTS.some(({ name }) => names.includes(name));
+
+/** The name of the file that says that the folder is a model, if one does. */
+export async function manifestOf(folder: ModelFolder): Promise<string | undefined> {
+  for (const { name, isModels, mayBeModels } of MANIFESTS.filter(({ name }) => folder.names.includes(name))) {
+    const value = (await folder.json(name)).json?.value;
+    if (value === undefined ? mayBeModels(folder) : isModels(value)) return name;
+  }
+  return undefined;
+}
+
+function isForOtherRuntime(name: string): boolean {
+  const role = roleOf(name);
+  return (
+    role === 'otherWeights' ||
+    (role === 'weights' && (/\.(gguf|ckpt|pdparams)$/.test(name) || OTHER_RUNTIMES.test(name)))
+  );
+}
+
+/** A file of weights for another runtime, in the folder or one below it, as exports in `onnx/` are. */
+export async function otherWeightsIn(folder: ModelFolder): Promise<string | undefined> {
+  const here = [...folder.names, ...folder.folders].find(isForOtherRuntime);
+  if (here) return here;
+  for (const name of folder.folders.filter((name) => !name.startsWith('.') && !TRAINER_SAVE.test(name))) {
+    const { files, folders } = await folder.source.list(joinPath(folder.path, name));
+    const below = [...files, ...folders].sort().find(isForOtherRuntime);
+    if (below) return `${name}/${below}`;
+  }
+  return undefined;
+}
+
+/** Files that may be the model's weights, under names that its loader does not look for. */
+export const strayWeights = (names: readonly string[]): string[] =>
+  names.filter((name) => roleOf(name) === 'weights' && usesConfig(readWeightName(name)?.stem ?? ''));

@@ -1,0 +1,42 @@
+import { count, digits } from '../base/words.js';
+import type { Facts, SomeFacts, StoredFile } from '../folder/facts.js';
+import { weightFiles } from '../folder/weight-files.js';
+import type { Skip } from './rule.js';
+
+/** That `what` was not checked, because the content of a small file could not be had. */
+export function unreadSkip(what: string, { name, state, standIn }: StoredFile, isParsed = false): Skip {
+  if (state === 'absent') return { skipped: `${what}: there is no ${name}` };
+  if (!standIn || isParsed) return { skipped: `${what}: ${name} cannot be read` };
+  return standIn === 'Git LFS'
+    ? { skipped: `${what}: ${name} is an LFS pointer`, remedy: { code: 'fetch', what: 'index' } }
+    : { skipped: `${what}: ${name} is a ${standIn} stand-in; fetch its content` };
+}
+
+/** Why some or all shard headers were not read, and how to have them. */
+export function whyNoHeaders({ files, headers = [] }: SomeFacts): Skip | undefined {
+  const shards = files ? weightFiles(files) : [];
+  const unread = shards.filter(({ header }) => !header);
+  const [first] = unread;
+  if (!first) return undefined;
+  const subject = headers.length
+    ? `the headers of ${digits(unread.length)} of ${count(shards.length, 'shard')}`
+    : 'shard headers';
+  if (!first.name.endsWith('.safetensors')) return { skipped: `${subject}: only safetensors files have one` };
+  const standIn = unread.find((shard) => shard.standIn && !shard.damage && !shard.fault)?.standIn;
+  if (standIn === 'Git LFS')
+    return { skipped: `${subject}: LFS pointers stand in for the weights`, remedy: { code: 'fetch', what: 'headers' } };
+  return {
+    skipped: `${subject}: ${standIn ? `${standIn} stands in for the weights; fetch their content` : 'the files are absent or damaged'}`,
+  };
+}
+
+/** Why a fact is unknown. Undefined where the checkpoint has no such thing to check, as a single file has no index. */
+export function whyUnknown(fact: keyof Facts, facts: SomeFacts): Skip | undefined {
+  const { indexFile, configFiles: [configFile] = [] } = facts;
+  const index = facts.index ? undefined : indexFile && unreadSkip('the index', indexFile, Boolean(indexFile.json));
+  if (fact === 'config')
+    return configFile && unreadSkip('tensors against the config', configFile, Boolean(configFile.json));
+  if (fact === 'index') return index;
+  if (fact !== 'tensors' && fact !== 'headers') return undefined;
+  return index ?? whyNoHeaders(facts) ?? { skipped: 'tensors: the index lists none' };
+}
