@@ -90,10 +90,10 @@ test('an unrelated commit costs one git process, and does not load the engine', 
   jest.unstable_unmockModule('../../src/commands/lint.js');
 });
 
-test('weights that go from the top of a repository and leave their config are a warning', async () => {
+test('weights that go from the top of a repository and leave their config are refused', async () => {
   const root = committed(write(repositoryWith(['.']), 'docs/a.md', ''));
   git(root, 'rm', 'model*');
-  expect(await hook(root)).toMatchObject({ status: 0, stdout: expect.stringContaining('the weights are gone') });
+  expect(await hook(root)).toMatchObject({ status: 1, stdout: expect.stringContaining('the weights are gone') });
 });
 
 test('an index that takes over the shards below it mends them', async () => {

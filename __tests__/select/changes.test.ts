@@ -144,7 +144,7 @@ test.each([
   const root = committed(remove(repositoryWith(['a'], { shards: 1, nameOf: () => 'model.safetensors' }), `a/${INDEX}`));
   git(root, 'rm', `a/${name}`);
   expect(await linted(root, { base: 'HEAD' })).toEqual({ a: [rule] });
-  expect(await main(['hook'], root)).toMatchObject({ status: 0, stdout: expect.stringContaining(`warning[${rule}]`) });
+  expect(await main(['hook'], root)).toMatchObject({ status: 1, stdout: expect.stringContaining(`error[${rule}]`) });
 });
 
 test('--all lints the unchanged checkpoints too, and compares only the others', async () => {

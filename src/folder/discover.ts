@@ -108,7 +108,7 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
   const chosen = asString(asObject((await folder.json(manifest)).json?.value)?.transformers_weights) ?? '';
   if (names.includes(chosen)) return [{ ...located(chosen), naming: readWeightName(chosen) }];
   // DVC may hold the whole folder but its config.
-  if ((await folder.file('model.safetensors')).standIn)
+  if ((await folder.file('model.safetensors')).standIn === 'DVC')
     return [{ ...located('model.safetensors'), naming: readWeightName('model.safetensors') }];
   return [{ ...located(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
 }

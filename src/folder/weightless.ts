@@ -13,9 +13,10 @@ const COMPANIONS: readonly (Role | undefined)[] = ['tokenizerConfig', 'generatio
 const OTHER_RUNTIMES = /^(consolidated|output|weights|openvino|ggml|open_clip|params_shard|rank\d)|^model\.bin$/;
 const TRAINER_SAVE = /^checkpoint-\d+$/;
 
-export const isModelConfig = (value: JsonObject): boolean =>
+const isModelConfig = (value: JsonObject): boolean =>
   Array.isArray(value.architectures) ||
-  ['transformers_version', '_diffusers_version'].some((name) => name in value) ||
+  'transformers_version' in value ||
+  ('_diffusers_version' in value && !/Scheduler$|Pipeline$/.test(String(value._class_name))) ||
   (typeof value.model_type === 'string' && SIZES.some((name) => name in value));
 
 interface Manifest {

@@ -103,7 +103,6 @@ export const missingShard = defineRule({
   needs: ['files'],
   asks: { absence: absentWeights, otherWeights },
   appliesTo: () => true,
-  about: 'loss',
   docs: {
     summary: 'The weights, or a shard of them, are not there.',
     why: 'Loading fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
