@@ -29,7 +29,7 @@ export const absentConfig: Fact<Absence | undefined> = async (inquiry) => {
   const name = configNameOf(inquiry.located.naming?.stem ?? '');
   const hasWeights = files.shards.some(({ state }) => state === 'file' || state === 'stand-in');
   if (checkpoint.loader === 'other' || !hasWeights || !name) return undefined;
-  if ((await inquiry.folder.file(name)).state !== 'absent') return undefined;
+  if ((await inquiry.folder.json(name)).state !== 'absent') return undefined;
   return { name, ...(await evidenceOf(inquiry, (names) => names.filter((file) => file === name))) };
 };
 
