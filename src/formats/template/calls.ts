@@ -1,0 +1,58 @@
+import { shorten } from '../../base/words.js';
+import { asObject, asString, type JsonObject } from '../json/json.js';
+import type { TemplateFault } from './scan.js';
+
+const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+const FILTERS = words(`
+  abs attr batch capitalize center count d default dictsort e escape filesizeformat first float forceescape format
+  groupby indent int items join last length list lower map max min pprint random reject rejectattr replace reverse round
+  safe select selectattr slice sort string striptags sum title tojson trim truncate unique upper urlencode urlize
+  wordcount wordwrap xmlattr`);
+const TESTS = words(`
+  boolean callable defined divisibleby eq equalto escaped even false filter float ge greaterthan gt in integer iterable
+  le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`);
+/** The sandbox refuses these methods of lists and dictionaries. */
+const MUTATORS = words('append clear extend insert pop popitem remove reverse setdefault sort update');
+
+const BRANCHES = words('If Ternary SelectExpression');
+
+export interface CallFault extends TemplateFault {
+  /** The filter, test or method. */
+  readonly name: string;
+  /** It fails only for the conversations that reach it. */
+  readonly isConditional: boolean;
+}
+
+const nameOf = (node: unknown): string | undefined => {
+  const named = asObject(asObject(node)?.callee ?? node);
+  return named?.type === 'Identifier' ? asString(named.value) : undefined;
+};
+
+function faultIn(node: JsonObject): Omit<CallFault, 'isConditional'> | undefined {
+  const [what, known] = node.type === 'TestExpression' ? ['test', TESTS] : ['filter', FILTERS];
+  const name = what === 'test' || node.filter ? nameOf(node[what]) : undefined;
+  if (name && !known.has(name)) {
+    return { name, cause: `there is no ${what} ${shorten(name, 40)}`, help: `use a ${what} that Jinja2 has` };
+  }
+  const callee = asObject(node.callee);
+  const method = callee?.type === 'MemberExpression' && !callee.computed ? nameOf(callee.property) : undefined;
+  if (!method || !MUTATORS.has(method)) return undefined;
+  const help = 'keep the value in a namespace and assign to it, as in {% set ns.items = ns.items + [item] %}';
+  return { name: method, cause: `the sandbox forbids .${method}()`, help };
+}
+
+/** The unknown filters and tests and the forbidden methods in a syntax tree of `@huggingface/jinja`. */
+export function* callFaults(tree: unknown, isConditional = false): Iterable<CallFault> {
+  if (typeof tree !== 'object' || !tree) return;
+  const node = tree as JsonObject;
+  const fault = faultIn(node);
+  if (fault) yield { ...fault, isConditional };
+  // Jinja2 looks filters up on compiling, unless under an `if`; methods it looks up on calling.
+  const isBranch = BRANCHES.has(String(node.type)) || /^(and|or)$/.test(String(asObject(node.operator)?.value));
+  for (const child of tree instanceof Map ? tree : Object.values(tree)) {
+    for (const inner of callFaults(child, isConditional || isBranch)) {
+      yield node.type === 'Macro' && MUTATORS.has(inner.name) ? { ...inner, isConditional: true } : inner;
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { shorten } from '../../base/words.js';
+
+/** Why Jinja2 refuses a template. */
+export interface TemplateFault {
+  /** A clause, such as "{% for %} is never closed". */
+  readonly cause: string;
+  readonly help: string;
+  readonly offset?: number;
+}
+
+export interface Lexeme {
+  readonly kind: 'string' | 'number' | 'name' | 'sign';
+  readonly text: string;
+  readonly offset: number;
+}
+
+/** Text between tags, `{{ … }}` or `{% … %}`. Comments are left out. */
+export type Piece =
+  | { readonly kind: 'text'; readonly text: string }
+  | { readonly kind: 'output' | 'statement'; readonly lexemes: readonly Lexeme[]; readonly offset: number };
+
+const LEXEME =
+  /(\d[\w]*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?)|([\p{L}\p{Nl}_][\p{L}\p{N}\p{M}_]*)|\/\/|\*\*|[=!<>]=|[-+*/%~[\](){}<>=.:|,;]/uy;
+const CLOSERS = new Map(['()', '[]', '{}'].map(([open, close]) => [open, close]));
+
+function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
+}
+
+function endOfString(text: string, start: number): number | undefined {
+  for (let at = start + 1; at < text.length; at += text[at] === '\\' ? 2 : 1) {
+    if (text[at] === text[start]) return at + 1;
+  }
+  return undefined;
+}
+
+function readLexeme(text: string, offset: number): Lexeme | undefined {
+  if (text[offset] === '"' || text[offset] === "'") {
+    const end = endOfString(text, offset);
+    return end === undefined ? undefined : { kind: 'string', text: text.slice(offset, end), offset };
+  }
+  const match = matchAt(LEXEME, text, offset);
+  return match ? { kind: match[1] ? 'number' : match[2] ? 'name' : 'sign', text: match[0], offset } : undefined;
+}
+
+function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number } | TemplateFault {
+  const opener = text.slice(start, start + 2);
+  const [closer, closing] = opener === '{{' ? ['}}', /-?\}\}/y] : ['%}', /[-+]?%\}/y];
+  const lexemes: Lexeme[] = [];
+  const brackets: Lexeme[] = [];
+  const unclosed = (): TemplateFault => {
+    const { text: what, offset } = brackets.at(-1) ?? { text: opener, offset: start };
+    return { cause: `"${what}" is not closed`, help: `close it with "${CLOSERS.get(what) ?? closer}"`, offset };
+  };
+  let at = start + (/[-+]/.test(text[start + 2] ?? '') ? 3 : 2);
+  for (;;) {
+    // Python counts the four separators and NEL as white space too.
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: see above
+    at += matchAt(/[\s\x1c-\x1f\x85]*/y, text, at)?.[0].length ?? 0;
+    if (at >= text.length) return unclosed();
+    const end = brackets.length ? null : matchAt(closing, text, at);
+    if (end) return { lexemes, end: at + end[0].length };
+    const lexeme = readLexeme(text, at);
+    if (!lexeme) return strayCharacter(text, at, start);
+    if (CLOSERS.has(lexeme.text)) brackets.push(lexeme);
+    else if (/^[)\]}]$/.test(lexeme.text)) {
+      const isExpected = CLOSERS.get(brackets.at(-1)?.text) === lexeme.text;
+      if (!isExpected && (brackets.length || lexeme.text === '}')) return unclosed();
+      if (!brackets.pop()) return { cause: `"${lexeme.text}" closes nothing`, help: 'remove it', offset: at };
+    }
+    lexemes.push(lexeme);
+    at += lexeme.text.length;
+  }
+}
+
+function strayCharacter(text: string, offset: number, tagStart: number): TemplateFault {
+  const character = String.fromCodePoint(text.codePointAt(offset) ?? 0);
+  if (/['"]/.test(character)) return { cause: 'a string is not closed', help: 'add the closing quote', offset };
+  const help =
+    character === '\\'
+      ? 'the template seems copied from JSON with its escapes: write \\n and \\" as the characters themselves'
+      : 'correct the tag; strings take straight quotes';
+  return { cause: `"${character}" cannot stand in ${shorten(text.slice(tagStart, offset + 1), 40)}`, help, offset };
+}
+
+/** Splits a template by the delimiters of Jinja2, as far as its first fault. */
+export function scan(text: string): { pieces: Piece[]; fault?: TemplateFault } {
+  const pieces: Piece[] = [];
+  for (let at = 0; at < text.length; ) {
+    const offset = matchAt(/\{[{%#]/g, text, at)?.index ?? text.length;
+    if (offset > at) pieces.push({ kind: 'text', text: text.slice(at, offset) });
+    if (offset === text.length) break;
+    const raw = matchAt(/\{%[-+]?\s*raw\s*-?%\}/y, text, offset);
+    if (raw || text[offset + 1] === '#') {
+      const start = offset + (raw?.[0].length ?? 2);
+      const end = matchAt(raw ? /\{%[-+]?\s*endraw\s*[-+]?%\}/g : /#\}/g, text, start);
+      if (!end && start === text.length) break;
+      const [what, closer] = raw ? ['{% raw %}', '{% endraw %}'] : ['a comment', '"#}"'];
+      if (!end) return { pieces, fault: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
+      if (raw) pieces.push({ kind: 'text', text: text.slice(start, end.index) });
+      at = end.index + end[0].length;
+      continue;
+    }
+    const tag = readTag(text, offset);
+    if ('cause' in tag) return { pieces, fault: tag };
+    pieces.push({ kind: text[offset + 1] === '{' ? 'output' : 'statement', lexemes: tag.lexemes, offset });
+    at = tag.end;
+  }
+  return { pieces };
+}
