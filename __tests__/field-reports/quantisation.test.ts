@@ -26,7 +26,7 @@ import {
 
 const MISMATCH = 'error quant-config-mismatch';
 const DOUBT = 'warning quant-config-mismatch';
-const w4a16 = (ignore = []) => ctConfig('pack-quantized', group(INT4), { ignore });
+const w4a16 = (ignore = []) => ctConfig('pack-quantized', group(INT4), { ignore: ['lm_head', ...ignore] });
 const nvfp4 = ctConfig('nvfp4-pack-quantized', group(NVFP4));
 
 /** An MLX model with 8 bits in one module, and an override for it under the given name. */

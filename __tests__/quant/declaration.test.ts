@@ -1,7 +1,24 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { llama, quantised } from '../../scripts/checkpoints.js';
 import { declaredInConfig, declaredInSidecar } from '../../src/quant/declaration.js';
-import { judged, LAYOUTS, modelIn, withConfig } from '../support/quantised.js';
+import {
+  bnb4,
+  bnbConfig,
+  gptq,
+  gptqConfig,
+  group,
+  judged,
+  LAYOUTS,
+  modelIn,
+  modeloptConfig,
+  modeloptNvfp4,
+  NVFP4,
+  perChannel,
+  transformersNvfp4,
+  vision,
+  withConfig,
+} from '../support/quantised.js';
 
 test.each([
   [{ quantization_config: { quant_method: 'AWQ' } }, 'awq', ['quantization_config']],
@@ -76,3 +93,50 @@ test(
     ),
   60_000,
 );
+
+const { quant_method: _, ...gptqSettings } = gptqConfig();
+
+test.each([
+  ['{} over plain weights', llama({ quantization_config: {} }), 'error', 'remove quantization_config'],
+  ['{} over packed weights', quantised(llama(), {}, gptq()), 'error', 'restore the quantization_config'],
+  ['{} beside a text config', withConfig(vision(), { quantization_config: {} }), 'warning', 'remove'],
+  ['a string', llama({ quantization_config: 'awq' }), 'error', 'remove quantization_config'],
+  ['no method', quantised(llama(), gptqSettings, gptq()), 'error', 'add "quant_method": "gptq"'],
+  ['no method and no clue', llama({ quantization_config: { bits: 4 } }), 'error', 'add the quantiser’s quant_method'],
+  ['GPTQ in capitals', quantised(llama(), gptqConfig({ quant_method: 'GPTQ' }), gptq()), 'error', 'write "gptq"'],
+  [
+    'a dash for an underscore',
+    quantised(llama(), { quant_method: 'fbgemm-fp8' }, perChannel),
+    'error',
+    'write "fbgemm_fp8"',
+  ],
+  [
+    'nvfp4, which is not loaded again',
+    quantised(llama(), { quant_method: 'nvfp4' }, transformersNvfp4),
+    'warning',
+    'float weights',
+  ],
+  [
+    'static NVFP4 with no input scale',
+    quantised(llama(), modeloptConfig('NVFP4'), modeloptNvfp4),
+    'warning',
+    'W4A16_NVFP4',
+  ],
+])('a quantization_config with %s', async (_, model, severity, help) => {
+  expect((await judged(model, 'pointers')).findings).toMatchObject([
+    { rule: 'quant-config-mismatch', severity, help: expect.stringContaining(help) },
+  ]);
+});
+
+test.each([
+  ['null', llama({ quantization_config: null })],
+  ['a flag of bitsandbytes beside any method', quantised(llama(), bnbConfig({ quant_method: 'BitsAndBytes' }), bnb4)],
+  ['ModelOpt’s settings alone', quantised(llama(), { quant_algo: 'W4A16_NVFP4' }, modeloptNvfp4)],
+  [
+    'NVFP4 for the weights only',
+    quantised(llama(), modeloptConfig('NVFP4', { config_groups: { a: group(NVFP4) } }), modeloptNvfp4),
+  ],
+  ['master weights', llama({ quantization_config: { quant_method: 'fouroversix', keep_master_weights: true } })],
+])('a quantization_config with %s is sound', async (_, model) => {
+  expect((await judged(model, 'pointers')).findings).toEqual([]);
+});

@@ -24,7 +24,7 @@ async function inEachView(model) {
 }
 
 test.each(SCHEMES)('$id has a layout, with every member that it requires', ({ id, required }) => {
-  const members = layouts.filter(([, own]) => own.id === id).flatMap(([, own]) => membersIn(own));
+  const members = layouts.filter(([, layout]) => layout.id === id).flatMap(([, layout]) => membersIn(layout));
   expect(members.map((member) => member.replace(/^\./, ''))).toEqual(expect.arrayContaining(required.flat()));
 });
 
@@ -65,7 +65,7 @@ const isGeneric = ({ layout, member }) =>
 describe.each(drops.filter(({ need }) => need !== 'spare'))('$name without "$member"', (drop) => {
   const { layout, member, need } = drop;
   const isDeclared = Boolean(layout.config ?? layout.files);
-  const rest = membersIn(layout).filter((own) => own !== member);
+  const rest = membersIn(layout).filter((other) => other !== member);
   const looksPlain = ['weight', ''].includes(rest.join());
 
   test('in one module is one finding, which names the tensor', async () => {
@@ -93,9 +93,11 @@ describe.each(drops.filter(({ need }) => need !== 'spare'))('$name without "$mem
     const { model } = dropped(drop);
     const overPlain = `${layout.id === 'mlx-float' ? 'warning' : 'error'} quant-config-mismatch`;
     const isStacked = layout.id === 'fp8-fused';
-    expect(await verdictsOn(model)).toEqual(isUndecidable ? [] : [INCOMPLETE]);
+    // SINQ's "meta" alone is too common a word to show that anything is packed.
+    const isTraceless = rest.join() === 'meta';
+    expect(await verdictsOn(model)).toEqual(isUndecidable ? [] : [isTraceless ? overPlain : INCOMPLETE]);
     expect(await verdictsOn(model, 'pointers')).toEqual(
-      isUndecidable ? [] : [looksPlain && !isStacked ? overPlain : INCOMPLETE],
+      isUndecidable ? [] : [isTraceless || (looksPlain && !isStacked) ? overPlain : INCOMPLETE],
     );
   });
 });

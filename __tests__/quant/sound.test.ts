@@ -22,13 +22,13 @@ import {
   mlx,
   mlxFloat,
   modeloptConfig,
-  modeloptNvfp4,
   NVFP4,
   perChannel,
   perTensor,
   plus,
   renamed,
   stackedExperts,
+  staticNvfp4,
   VIEWS,
   verdictsOn,
   vision,
@@ -37,6 +37,7 @@ import {
 } from '../support/quantised.js';
 
 const ONE = ['F32', [1]];
+const HEAD = 'lm_head';
 const butLayer1 = (name) => !name.includes('layers.1.');
 const MODULES = [
   'self_attn.q_proj',
@@ -61,7 +62,6 @@ const autoRound = (fields) => ({
 });
 const inText = (name) => name.includes('language_model');
 const textOnly = (config, pack) => quantised(vision(), config, pack, inText);
-const calibrated = plus(modeloptNvfp4, { input_scale: ONE });
 const withDraft = () =>
   withConfig(moe({ num_hidden_layers: 5 }), { num_hidden_layers: 4, num_nextn_predict_layers: 1 });
 const unknownFamily = (fields = {}) => llama({ architectures: ['NewForCausalLM'], model_type: 'new', ...fields });
@@ -69,13 +69,14 @@ const unknownFamily = (fields = {}) => llama({ architectures: ['NewForCausalLM']
 // biome-ignore format: one row a checkpoint
 const SOUND = {
   'a layer in float, by its name': floatLayer(bnbConfig({ llm_int8_skip_modules: ['lm_head', 'model.layers.1'] }), bnb4),
-  'a layer in float, by its modules': floatLayer(fp8Config({ modules_to_not_convert: layer1 }), blocks),
-  'a layer in float, by ignored_layers': floatLayer(fp8Config({ ignored_layers: layer1 }), blocks),
+  'a layer in float, by its modules': floatLayer(fp8Config({ modules_to_not_convert: [HEAD, ...layer1] }), blocks),
+  'a layer in float, by ignored_layers': floatLayer(fp8Config({ ignored_layers: [HEAD, ...layer1] }), blocks),
   'a layer in float, by a substring': floatLayer(awqConfig({ modules_to_not_convert: ['layers.1.'] }), gemm),
-  'a layer in float, by a pattern': floatLayer(fp8Config({ modules_to_not_convert: ['model\\.layers\\.(1|9)\\.'] }), blocks),
-  'a layer in float, by re:': floatLayer(w4a16({ ignore: ['re:.*layers\\.1\\..*'] }), ctPacked()),
+  'a layer in float, by a pattern': floatLayer(fp8Config({ modules_to_not_convert: [HEAD, 'model\\.layers\\.(1|9)\\.'] }), blocks),
+  'layers 1 and 10 in float, by a final dot that transformers reads as any character': quantised(llama({ num_hidden_layers: 11 }), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.layers.1.'] }), bnb4, (name) => !name.includes('layers.1')),
+  'a layer in float, by re:': floatLayer(w4a16({ ignore: [HEAD, 're:.*layers\\.1\\..*'] }), ctPacked()),
   'a layer in float, outside the targets': floatLayer(w4a16({}, ['re:model\\.layers\\.[023]\\..*proj$']), ctPacked()),
-  'a layer in float, by a wildcard': floatLayer(modeloptConfig('NVFP4', { ignore: ['model.layers.1*'] }), calibrated),
+  'a layer in float, by a wildcard': floatLayer(modeloptConfig('NVFP4', { ignore: ['model.layers.1*'] }), staticNvfp4),
   'a layer in float, by a wildcard with a class': floatLayer(modeloptConfig('FP8', { ignore: ['*.layers.[19].*'] }), perTensor),
   'a layer in float, by dynamic': floatLayer(gptqConfig({ dynamic: { '-:.*\\.1\\..*': {} } }), gptq()),
   'a layer in float, by extra_config': floatLayer(autoRound({ extra_config: keyed(layer1, { bits: 16, data_type: 'float' }) }), gptq()),
@@ -83,10 +84,10 @@ const SOUND = {
   'a layer in float, by Quark': floatLayer({ quant_method: 'quark', exclude: ['re:.*layers.1.*'] }, perTensor),
   'a layer in float, by AQLM': floatLayer({ quant_method: 'aqlm', linear_weights_not_to_quantize: layer1.map((name) => `${name}.weight`) }, (o, i) => ({ codes: ['I8', [o, i / 8, 2]], codebooks: ['F16', [2, 256, 1, 8]], scales: ['F16', [o, 1, 1, 1]] })),
   'a layer in float, which MLX does not record': floatLayer({ bits: 4, group_size: 32 }, mlx()),
-  'one MLP in float': quantised(llama(), fp8Config({ modules_to_not_convert: ['model.layers.1.mlp'] }), blocks, (name) => !name.includes('1.mlp')),
-  'attention in float, by the names that vLLM merges it into': quantised(llama(), w4a16({ ignore: ['re:.*qkv_proj', 're:.*o_proj'] }), ctPacked(), (name) => name.includes('mlp')),
+  'one MLP in float': quantised(llama(), fp8Config({ modules_to_not_convert: [HEAD, 'model.layers.1.mlp'] }), blocks, (name) => !name.includes('1.mlp')),
+  'attention in float, by the names that vLLM merges it into': quantised(llama(), w4a16({ ignore: [HEAD, 're:.*qkv_proj', 're:.*o_proj'] }), ctPacked(), (name) => name.includes('mlp')),
   'attention left out of modules_in_block_to_quantize': quantised(llama(), gptqConfig({ modules_in_block_to_quantize: [['mlp.gate_proj', 'mlp.up_proj'], ['mlp.down_proj']] }), gptq(), (name) => name.includes('mlp')),
-  'entries that match nothing': quantised(llama(), w4a16({ ignore: ['re:.*router', 'visual', 'RMSNorm'] }), ctPacked()),
+  'entries that match nothing': quantised(llama(), w4a16({ ignore: [HEAD, 're:.*router', 'visual', 'RMSNorm'] }), ctPacked()),
 
   'GPTQ with an 8-bit layer': twoWays(gptqConfig({ dynamic: { '+:model\\.layers\\.1\\.': { bits: 8, group_size: 64 } } }), gptq(), gptq(8, 64)),
   'auto-round with an 8-bit layer': twoWays(autoRound({ extra_config: keyed(layer1, { bits: 8 }) }), gptq(), gptq(8)),
@@ -97,33 +98,33 @@ const SOUND = {
   'MLX with a module switched off': quantised(llama(), { bits: 4, group_size: 32, 'model.layers.1.mlp.up_proj': false }, mlx(), (name) => !name.includes('1.mlp.up')),
   'NVFP4 with an FP8 layer': twoWays(ctConfig('mixed-precision', [group(NVFP4, { format: 'nvfp4-pack-quantized' }), group(FP8, { format: 'float-quantized', targets: ['re:model.layers.1.*'] })]), ctNvfp4, perTensor),
   'static inputs in all layers but one': twoWays(ctConfig('float-quantized', [group(FP8, { input_activations: FP8 }), group(FP8, { targets: layer1 })]), plus(perTensor, { input_scale: ONE }), perTensor),
-  'ModelOpt with an FP8 layer': twoWays(modeloptConfig('MIXED_PRECISION', { quantized_layers: { ...keyed([0, 2, 3].map((i) => `model.layers.${i}`), { quant_algo: 'NVFP4', group_size: 16 }), ...keyed(layer1, { quant_algo: 'FP8' }) } }), calibrated, plus(perTensor, { input_scale: ONE })),
+  'ModelOpt with an FP8 layer': twoWays(modeloptConfig('MIXED_PRECISION', { quantized_layers: { ...keyed([0, 2, 3].map((i) => `model.layers.${i}`), { quant_algo: 'NVFP4', group_size: 16 }), ...keyed(layer1, { quant_algo: 'FP8' }) } }), staticNvfp4, plus(perTensor, { input_scale: ONE })),
   'ModelOpt with a layer that it calls unquantised': floatLayer(modeloptConfig('MIXED_PRECISION', { quantized_layers: { 'model.layers': { quant_algo: 'FP8' }, ...keyed(layer1, { quant_algo: 'UNQUANTIZED' }) } }), perTensor),
   'a layer with only its activations quantised': twoWays(ctConfig('float-quantized', [group(FP8), group(null, { targets: layer1, input_activations: FP8 })]), perTensor, (o, i) => ({ weight: ['BF16', [o, i]], input_scale: ONE })),
   'Quark with a dynamic layer': twoWays({ quant_method: 'quark', global_quant_config: { weight: {}, input_tensors: { is_dynamic: false } }, layer_quant_config: { '*layers.1.*': { weight: {}, input_tensors: { is_dynamic: true } } } }, plus(perTensor, { input_scale: ONE }), perTensor),
 
   'AWQ experts under a float router': quantised(moe(), awqConfig(), gemm),
   'FP8 experts under a float router': quantised(moe(), fp8Config(), blocks),
-  'experts alone packed': quantised(moe(), w4a16({ ignore: ['re:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
+  'experts alone packed': quantised(moe(), w4a16({ ignore: [HEAD, 're:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
   'experts that bitsandbytes passes over': quantised(moe(), bnbConfig(), bnb4, (name) => !name.includes('experts')),
-  'float experts, listed by their stacked names': quantised(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]) }), blocks, (name) => !name.includes('experts')),
-  'an MLX switch_mlp': renamed(stackedExperts({ bits: 4, group_size: 32 }, (o, i) => Object.fromEntries(Object.entries(mlx()(o, i)).map(([name, own]) => [`.${name}`, own]))), (name) => name.replace('experts', 'switch_mlp')),
+  'float experts, listed by their stacked names': quantised(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('experts')),
+  'an MLX switch_mlp': renamed(stackedExperts({ bits: 4, group_size: 32 }, (o, i) => Object.fromEntries(Object.entries(mlx()(o, i)).map(([name, tensor]) => [`.${name}`, tensor]))), (name) => name.replace('experts', 'switch_mlp')),
   'a packed draft layer': quantised(withDraft(), fp8Config(), blocks),
-  'a float draft layer that is excluded': quantised(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), calibrated, (name) => !name.includes('layers.4.')),
-  'a draft layer kept in the FP8 of the source model': mixed(withDraft(), w4a16({ ignore: ['re:model.layers.4.*'] }), (name) => (name.includes('layers.4.') ? blocks : ctPacked())),
+  'a float draft layer that is excluded': quantised(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), staticNvfp4, (name) => !name.includes('layers.4.')),
+  'a draft layer kept in the FP8 of the source model': mixed(withDraft(), w4a16({ ignore: [HEAD, 're:model.layers.4.*'] }), (name) => (name.includes('layers.4.') ? blocks : ctPacked())),
 
-  'a tower excluded as vision_tower': textOnly(bnbConfig({ llm_int8_skip_modules: ['vision_tower'] }), bnb4),
+  'a tower excluded as vision_tower': textOnly(bnbConfig({ llm_int8_skip_modules: [HEAD, 'vision_tower'] }), bnb4),
   'a tower excluded as vision_model': textOnly(awqConfig({ modules_to_not_convert: ['vision_model'] }), gemm),
-  'a tower excluded by its name in memory': textOnly(w4a16({ ignore: ['re:model\\.vision_tower.*'] }), ctPacked()),
+  'a tower excluded by its name in memory': textOnly(w4a16({ ignore: [HEAD, 're:model\\.vision_tower.*'] }), ctPacked()),
   'a tower outside a nested config': ((model) => withConfig(model, { quantization_config: undefined, text_config: { ...model.config.text_config, quantization_config: w4a16() } }))(textOnly(undefined, ctPacked())),
-  'a text layer excluded by its name in memory': quantised(vision(), bnbConfig({ llm_int8_skip_modules: ['model.vision_tower', 'model.language_model.layers.1'] }), bnb4, (name) => inText(name) && butLayer1(name)),
+  'a text layer excluded by its name in memory': quantised(vision(), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.vision_tower', 'model.language_model.layers.1'] }), bnb4, (name) => inText(name) && butLayer1(name)),
   'GPTQ overrides by names in memory': mixed(vision(), gptqConfig({ dynamic: { '+:model\\.language_model\\.layers\\.1\\.': { bits: 8 } } }), (name) => inText(name) && gptq(butLayer1(name) ? 4 : 8)),
   'auto-round overrides by names in memory': mixed(vision(), autoRound({ extra_config: keyed(MODULES.map((module) => `model.language_model.layers.1.${module}`), { bits: 8 }) }), (name) => inText(name) && gptq(butLayer1(name) ? 4 : 8)),
 
   'cache scales on the attention module': inLayers(quantised(llama(), ctConfig('float-quantized', [group(FP8), group(null, { targets: ['LlamaAttention'], input_activations: FP8 })], { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_scale', 'self_attn.v_scale', 'self_attn.q_scale'], ONE)),
   'cache scales as output scales': inLayers(quantised(llama(), ctConfig('float-quantized', group(FP8), { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.v_proj.output_scale'], ONE)),
   'cache scales alone': inLayers(llama({ quantization_config: ctConfig('dense', [], { kv_cache_scheme: FP8 }) }), keyed(['self_attn.k_scale', 'self_attn.v_scale'], ONE)),
-  'cache scales of ModelOpt': inLayers(quantised(llama(), modeloptConfig('NVFP4'), calibrated), keyed(['self_attn.k_proj.k_scale', 'self_attn.v_proj.v_scale', 'self_attn.k_proj.k_bias'], ONE)),
+  'cache scales of ModelOpt': inLayers(quantised(llama(), modeloptConfig('NVFP4'), staticNvfp4), keyed(['self_attn.k_proj.k_scale', 'self_attn.v_proj.v_scale', 'self_attn.k_proj.k_bias'], ONE)),
   'cache scales of Quark': inLayers(quantised(llama(), { quant_method: 'quark' }, perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.prob_output_scale'], ONE)),
   'an FP8 embedding among static modules': withTensors(quantised(llama(), fp8Config({ activation_scheme: 'static' }), plus(blocks, { activation_scale: ONE })), { 'model.embed_tokens.weight': ['F8_E4M3', [96, 64]], 'model.embed_tokens.weight_scale': ONE }),
   'a packed head': withTensors(without(quantised(llama(), gptqConfig({ lm_head: true }), gptq()), 'lm_head'), renamed({ tensors: gptq()(96, 64) }, (name) => `lm_head.${name}`).tensors),
@@ -150,12 +151,8 @@ test.each(Object.entries(SOUND).flatMap(([name, model]) => Object.keys(VIEWS).ma
 );
 
 test.each([
-  [
-    'vptq',
-    (o, i) => ({ indices: ['I32', [1, o / 8, i]], 'centroids.weight': ['F16', [1, 512]], weight_scale: ['F16', [i]] }),
-  ],
-  ['higgs', (o, i) => ({ weight: ['I16', [o / 4, i]], scales: ['F16', [o, 1]], tables: ['F16', [16]] })],
-  ['fp_quant', (o, i) => ({ qweight: ['U8', [o, i / 2]], scales: ['U8', [(o * i) / 32]] })],
+  ['qqq', (o, i) => ({ B: ['I32', [i / 16, 2 * o]], s_channel: ['F32', [1, o]], weight_scale: ['F16', [i]] })],
+  ['novel', (o, i) => ({ qweight: ['U8', [o, i / 2]], scales: ['U8', [(o * i) / 32]] })],
 ])('the unknown method %s is a stated skip', async (quant_method, pack) => {
   for (const view of ['headers', 'pointers']) {
     const { findings, skipped } = await judged(quantised(llama(), { quant_method }, pack), view);
@@ -178,7 +175,7 @@ test('stacked experts in a spelling that the method is not known for are a state
 });
 
 test('a float weight beside a "scale" is not packed', async () => {
-  const model = quantised(unknownFamily(), fp8Config({ modules_to_not_convert: ['norm'] }), blocks);
+  const model = quantised(unknownFamily(), fp8Config({ modules_to_not_convert: [HEAD, 'norm'] }), blocks);
   expect(await verdictsOn(inLayers(model, { 'norm.weight': ['BF16', [64]], 'norm.scale': ONE }))).toEqual([]);
 });
 
@@ -198,7 +195,7 @@ test('packing transposes the Conv1D weights of GPT-2', async () => {
     Object.assign(tensors, keyed([`transformer.${norm}.weight`, `transformer.${norm}.bias`], ['F16', [64]]));
   for (const layer of [0, 1])
     for (const [module, [o, i]] of Object.entries(shapes))
-      for (const [member, own] of Object.entries({ ...gptq()(o, i), bias: ['F16', [o]] }))
-        tensors[`transformer.h.${layer}.${module}.${member}`] = own;
+      for (const [member, tensor] of Object.entries({ ...gptq()(o, i), bias: ['F16', [o]] }))
+        tensors[`transformer.h.${layer}.${module}.${member}`] = tensor;
   expect(await verdictsOn({ config, tensors })).toEqual([]);
 });

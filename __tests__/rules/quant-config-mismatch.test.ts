@@ -23,12 +23,12 @@ import {
   mlx,
   modelIn,
   modeloptConfig,
-  modeloptNvfp4,
   NVFP4,
   perChannel,
   perTensor,
   savedIn,
   stackedExperts,
+  staticNvfp4,
   verdictsOn,
   withConfig,
 } from '../support/quantised.js';
@@ -88,7 +88,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     [bnbConfig(), bnb4, 'model.layers.1.mlp.up_proj to llm_int8_skip_modules'],
     [awqConfig(), gemm, 'model.layers.1.mlp.up_proj to modules_to_not_convert'],
     [w4a16(), ctPacked(), 'model.layers.1.mlp.up_proj to ignore'],
-    [modeloptConfig('NVFP4', { ignore: ['model.layers.9*'] }), modeloptNvfp4, 'model.layers.1.mlp.up_proj to ignore'],
+    [modeloptConfig('NVFP4', { ignore: ['model.layers.9*'] }), staticNvfp4, 'model.layers.1.mlp.up_proj to ignore'],
     [gptqConfig(), gptq(), '"-:model.layers.1.mlp.up_proj$": {} to dynamic'],
     [autoRound, gptq(), '"model.layers.1.mlp.up_proj": {"bits": 16} to extra_config'],
   ])('a float module names the entry to add: %#', (config, pack, entry) =>
@@ -114,8 +114,15 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
 
   test.each([
     ['modules_to_not_convert excludes 3', awqConfig({ modules_to_not_convert: ['model.layers.1.mlp'] }), gemm],
-    ['llm_int8_skip_modules excludes 4', bnbConfig({ llm_int8_skip_modules: ['o_proj'] }), bnb4],
-    ['ignore excludes 4', w4a16({ ignore: ['re:.*gate'] }), ctPacked()],
+    ['llm_int8_skip_modules excludes 4', bnbConfig({ llm_int8_skip_modules: ['o_proj', 'lm_head'] }), bnb4],
+    ['ignore excludes 4', w4a16({ ignore: ['re:.*gate', 'lm_head'] }), ctPacked()],
+    [
+      'llm_int8_skip_modules excludes 12',
+      bnbConfig({ llm_int8_skip_modules: ['model.layers.*.mlp', 'lm_head'] }),
+      bnb4,
+    ],
+    ['ignore excludes 4', modeloptConfig('NVFP4', { ignore: ['model.layers.1.self_attn*'] }), staticNvfp4],
+    ['exclude excludes 4', { quant_method: 'quark', exclude: ['*.o_proj'] }, perTensor],
     ['dynamic skips 7', gptqConfig({ dynamic: { '-:model.layers.0': {} } }), gptq()],
   ])('%s modules that are packed', (start, config, pack) =>
     expectOne(quantised(llama(), config, pack), view, {
@@ -166,7 +173,7 @@ test.each([
   ['says 8 bits in groups of 32', w4a16({}, { num_bits: 8 }), ctPacked()],
   ['says 4 bits in groups of 16', w4a16({}, { group_size: 16 }), ctPacked()],
   ['says group size 32', ctConfig('nvfp4-pack-quantized', group({ ...NVFP4, group_size: 32 })), ctNvfp4],
-  ['says group size 32', modeloptConfig('NVFP4', { group_size: 32 }), modeloptNvfp4],
+  ['says group size 32', modeloptConfig('NVFP4', { group_size: 32 }), staticNvfp4],
   ['says 4 bits in groups of 32', { bits: 4, group_size: 32 }, mlx(8)],
   ['says blocks of [16, 16]', fp8Config({ weight_block_size: [16, 16] }), blocks],
 ])('shapes contradict the config: %s', async (text, config, pack) => {

@@ -93,7 +93,7 @@ export const group = (weights, fields = {}) => ({
 export const ctConfig = (format, groups, fields = {}) => ({
   quant_method: 'compressed-tensors',
   format,
-  config_groups: Object.fromEntries([groups].flat().map((own, i) => [`group_${i}`, own])),
+  config_groups: Object.fromEntries([groups].flat().map((settings, i) => [`group_${i}`, settings])),
   ignore: ['lm_head'],
   quantization_status: 'compressed',
   ...fields,
@@ -142,6 +142,15 @@ export const modeloptNvfp4 = (o, i) => ({
   weight_scale_2: SCALAR,
 });
 
+export const staticNvfp4 = (o, i) => ({ ...modeloptNvfp4(o, i), input_scale: SCALAR });
+
+export const transformersNvfp4 = (o, i) => ({
+  weight: ['U8', [o, i / 2]],
+  weight_sf: ['I32', [128, i / 64]],
+  weight_sf_rowmajor: ['U8', [o, i / 16]],
+  weight_global_scale: ONE,
+});
+
 export const mlx =
   (bits = 4, size = 32) =>
   (o, i) => ({ weight: ['U32', [o, (i * bits) / 32]], scales: ['F16', [o, i / size]], biases: ['F16', [o, i / size]] });
@@ -154,7 +163,7 @@ export const plus = (pack, more) => (o, i) => ({ ...pack(o, i), ...(typeof more 
 /** Packs each projection in the way that `choose(name)` gives, if it gives one. */
 export const mixed = (model, config, choose) =>
   [...new Set(Object.keys(model.tensors).filter((name) => name.endsWith('_proj.weight')))].reduce(
-    (result, name) => (choose(name) ? quantised(result, config, choose(name), (own) => own === name) : result),
+    (result, name) => (choose(name) ? quantised(result, config, choose(name), (other) => other === name) : result),
     model,
   );
 
@@ -167,13 +176,13 @@ export const inLayers = (model, tensors) =>
   withTensors(
     model,
     Object.fromEntries(
-      [0, 1, 2, 3].flatMap((i) => Object.entries(tensors).map(([key, own]) => [`model.layers.${i}.${key}`, own])),
+      [0, 1, 2, 3].flatMap((i) => Object.entries(tensors).map(([key, tensor]) => [`model.layers.${i}.${key}`, tensor])),
     ),
   );
 
 export const renamed = (model, rename) => ({
   ...model,
-  tensors: Object.fromEntries(Object.entries(model.tensors).map(([name, own]) => [rename(name), own])),
+  tensors: Object.fromEntries(Object.entries(model.tensors).map(([name, tensor]) => [rename(name), tensor])),
 });
 
 /** A model with four stacked experts a layer; `pack` gives the suffixes of a bare parameter. */
@@ -238,6 +247,12 @@ const HQQ_SETTINGS = [
 const bitmask = (o, i) => ({ compressed: ['BF16', [o, i / 2]], bitmask: ['U8', [o, i / 8]], shape: ['I64', [2, 1]] });
 const sparse = (format) => ({ quant_method: 'compressed-tensors', sparsity_config: { format, targets: ['Linear'] } });
 const mxfp4 = (dot) => (o, i) => ({ [`${dot}blocks`]: ['U8', [o, i / 32, 16]], [`${dot}scales`]: ['U8', [o, i / 32]] });
+const FP_QUANT = {
+  forward_hadamard_matrix: ['BF16', [32, 32]],
+  backward_hadamard_matrix: ['BF16', [32, 32]],
+  weight_global_scale: ONE,
+  act_global_scale: ONE,
+};
 const QUANTO = { input_scale: SCALAR, output_scale: SCALAR };
 const ASCEND = { 'quant_model_description.json': { model_quant_type: 'W8A8' } };
 const quark = (weight, input_tensors) => ({
@@ -282,7 +297,7 @@ export const LAYOUTS = {
   'static FP8 for transformers': { id: 'fp8', config: fp8Config({ activation_scheme: 'static', weight_block_size: null }), pack: (o, i) => ({ weight: ['F8_E4M3', [o, i]], weight_scale_inv: SCALAR, activation_scale: SCALAR }) },
   'static FP8 as Mistral names it': { id: 'fp8', config: { quant_method: 'fp8', activation_scheme: 'static' }, pack: (o, i) => ({ weight: ['F8_E4M3', [o, i]], qscale_weight: SCALAR, qscale_act: SCALAR }) },
   'Mistral FP8 with no config': { id: 'fp8-mistral', pack: (o, i) => ({ weight: ['F8_E4M3', [o, i]], qscale_weight: SCALAR, qscale_act: SCALAR }), open: ['qscale_act'] },
-  'stacked FP8 experts': { id: 'fp8-fused', config: fp8Config({ activation_scheme: 'static', modules_to_not_convert: ['self_attn'] }), stacked: (o, i) => ({ '': ['F8_E4M3', [o, i]], _scale_inv: ['F32', [up(o / 48), up(i / 48)]], _activation_scale: SCALAR }) },
+  'stacked FP8 experts': { id: 'fp8-fused', config: fp8Config({ activation_scheme: 'static', modules_to_not_convert: ['self_attn', 'lm_head'] }), stacked: (o, i) => ({ '': ['F8_E4M3', [o, i]], _scale_inv: ['F32', [up(o / 48), up(i / 48)]], _activation_scale: SCALAR }) },
   fbgemm: { id: 'scaled', config: { quant_method: 'fbgemm_fp8' }, pack: perChannel },
   'stacked fbgemm experts': { id: 'fbgemm-fused', config: { quant_method: 'fbgemm_fp8' }, stacked: (o, i) => ({ '': ['F8_E4M3', [i, o]], _scale: ['F32', [1, o]] }) },
 
@@ -304,9 +319,9 @@ export const LAYOUTS = {
   'ModelOpt FP8 with a sidecar': { id: 'scaled', files: { 'hf_quant_config.json': { quantization: { quant_algo: 'FP8', exclude_modules: ['lm_head'] } } }, pack: plus(perTensor, { input_scale: SCALAR }), open: ['input_scale'] },
   'ModelOpt FP8 in blocks': { id: 'scaled', config: modeloptConfig('fp8_pb_wo'), pack: plus(perTensor, { weight_scale: ['F32', [1, 1, 1, 1]] }) },
   'ModelOpt W4A16 AWQ': { id: 'scaled', config: modeloptConfig('W4A16_AWQ', { group_size: 32 }), pack: (o, i) => ({ weight: ['U8', [o / 2, i]], weight_scale: ['F32', [o, i / 32]], pre_quant_scale: ['F16', [i]] }), spare: ['pre_quant_scale'] },
-  'ModelOpt NVFP4': { id: 'modelopt-nvfp4', config: modeloptConfig('NVFP4', { group_size: 16 }), pack: plus(modeloptNvfp4, { input_scale: SCALAR }), open: ['input_scale'] },
+  'ModelOpt NVFP4': { id: 'modelopt-nvfp4', config: modeloptConfig('W4A16_NVFP4', { group_size: 16 }), pack: staticNvfp4, open: ['input_scale'] },
   'ModelOpt W4A8 AWQ': { id: 'modelopt-w4a8', config: modeloptConfig('W4A8_AWQ'), pack: (o, i) => ({ weight: ['U8', [o / 2, i]], weight_scale: ['F32', [o, i / 32]], weight_scale_2: SCALAR, input_scale: SCALAR }), open: ['input_scale'] },
-  'stacked ModelOpt experts': { id: 'modelopt-fused', config: modeloptConfig('NVFP4', { ignore: ['*self_attn*'] }), stacked: (o, i) => ({ '': ['U8', [i / 2, o]], _weight_scale: ['F8_E4M3', [i / 16, o]], _weight_scale_2: SCALAR, _input_scale: SCALAR }), open: ['_weight_scale_2', '_input_scale'] },
+  'stacked ModelOpt experts': { id: 'modelopt-fused', config: modeloptConfig('W4A16_NVFP4', { ignore: ['*self_attn*'] }), stacked: (o, i) => ({ '': ['U8', [i / 2, o]], _weight_scale: ['F8_E4M3', [i / 16, o]], _weight_scale_2: SCALAR, _input_scale: SCALAR }), open: ['_weight_scale_2', '_input_scale'] },
 
   'gpt-oss MXFP4': { id: 'mxfp4', config: { quant_method: 'mxfp4', modules_to_not_convert: ['model.layers.*.self_attn', 'model.layers.*.mlp.router'] }, stacked: mxfp4('_') },
   'MXFP4 as OpenAI names it': { id: 'mxfp4-openai', config: { quant_method: 'mxfp4' }, stacked: mxfp4('.') },
@@ -322,6 +337,15 @@ export const LAYOUTS = {
   'quanto int8': { id: 'quanto-8bit', files: { 'quanto_qmap.json': {} }, pack: (o, i) => ({ 'weight._data': ['I8', [o, i]], 'weight._scale': ['F16', [o, 1]], ...QUANTO }) },
   'quanto int4': { id: 'quanto-4bit', config: { quant_method: 'quanto', weights: 'int4' }, pack: (o, i) => ({ 'weight._data._data': ['U8', [o / 2, i]], 'weight._scale': ['F16', [o, 1]], 'weight._shift': ['F16', [o, 1]], ...QUANTO }) },
   'torchao int4': { id: 'torchao', config: { quant_method: 'torchao' }, pack: (o, i) => ({ _weight_qdata: ['I8', [o, i / 2]], _weight_scale: ['BF16', [i / 32, o]], _weight_zero_point: ['BF16', [i / 32, o]] }), open: ['_weight_zero_point'] },
+  'torchao tile-packed int4': { id: 'torchao-tiled', config: { quant_method: 'torchao' }, pack: (o, i) => ({ _weight_qdata: ['I32', [o / 8, up(i / 128), 32, 4]], _weight_scale_and_zero: ['BF16', [i / 32, o, 2]] }) },
+  'Four Over Six': { id: 'fouroversix', config: { quant_method: 'fouroversix' }, pack: (o, i) => ({ quantized_weight_values: ['U8', [o, i / 2]], quantized_weight_scale_factors: ['F8_E4M3', [(o * i) / 16]], quantized_weight_amax: ONE, quantized_weight_metadata: ['I32', [4]] }), open: ['quantized_weight_metadata'] },
+  'FP-Quant': { id: 'fp-quant', config: { quant_method: 'fp_quant' }, pack: (o, i) => ({ qweight: ['U8', [o, i / 2]], scales: ['U8', [o, i / 32]], ...FP_QUANT }), open: Object.keys(FP_QUANT) },
+  'FP-Quant, pseudo-quantised': { id: 'fp-quant-pseudo', config: { quant_method: 'fp_quant', pseudoquantization: true }, pack: (o, i) => ({ dqweight: ['BF16', [o, i]], ...FP_QUANT }), open: Object.keys(FP_QUANT) },
+  HIGGS: { id: 'higgs', config: { quant_method: 'higgs', bits: 4 }, pack: (o, i) => ({ weight: ['I16', [o / 4, i]], scales: ['F16', [o, i / 64]], tables: ['F16', [16]], tables2: ['F16', [16, 16, 2]] }) },
+  'NVFP4 as transformers holds it': { id: 'nvfp4', pack: transformersNvfp4 },
+  SINQ: { id: 'sinq', config: { quant_method: 'sinq', method: 'sinq', nbits: 4 }, pack: (o, i) => ({ W_q: ['U8', [o / 2, i]], meta: ['U8', [64]] }), open: ['meta'] },
+  SpQR: { id: 'spqr', config: { quant_method: 'spqr', bits: 3 }, pack: (o, i) => ({ dense_weights: ['I64', [(o * i) / 16]], row_offsets: ['I32', [o + 1]], col_vals: ['I32', [40]], in_perm: ['I32', [i / 2]] }), open: ['in_perm'] },
+  VPTQ: { id: 'vptq', config: { quant_method: 'vptq' }, pack: (o, i) => ({ indices: ['I32', [1, o / 8, i / 2]], 'centroids.weight': ['F16', [1, 2048]], weight_scale: ['F16', [i]], weight_bias: ['F16', [i]], perm: ['I16', [i]] }), open: ['weight_scale', 'weight_bias', 'perm'] },
   AQLM: { id: 'aqlm', config: { quant_method: 'aqlm', linear_weights_not_to_quantize: ['lm_head.weight'] }, pack: (o, i) => ({ codes: ['I8', [o, i / 8, 2]], codebooks: ['F16', [2, 256, 1, 8]], scales: ['F16', [o, 1, 1, 1]] }) },
   EETQ: { id: 'eetq', config: { quant_method: 'eetq' }, pack: (o, i) => ({ weight: ['I8', [i, o]], weight_scales: ['F16', [o]] }) },
   'Quark static FP8': { id: 'scaled', config: quark({ dtype: 'fp8_e4m3' }, { dtype: 'fp8_e4m3', is_dynamic: false }), pack: plus(perTensor, { input_scale: SCALAR }) },

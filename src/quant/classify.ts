@@ -1,8 +1,8 @@
 import { entryOf, groupBy, type Mutable, maxBy } from '../base/collections.js';
+import { decideEach } from '../formats/patterns.js';
 import type { Form, Parameter, Series } from '../tensors/model.js';
 import { moduleName } from '../tensors/parameters.js';
 import { declaredSchemes, hasFloatPayload, membersOf, unmet } from './members.js';
-import { matchInTime } from './patterns.js';
 import type { Quantization, Recipe, Scheme } from './types.js';
 
 const isPlainMember = (member: string): boolean => member === 'weight' || member === '';
@@ -24,7 +24,7 @@ function signatureOf(parameter: Parameter): string {
   return signature;
 }
 
-/** Gives each quantised parameter its scheme and recipe. Returns the declaration, less patterns that cannot be used. */
+/** Gives each quantised parameter its scheme and recipe. Returns the declaration, with what it left undecided. */
 export function classify(
   allSeries: readonly Series[],
   schemes: readonly Scheme[],
@@ -64,33 +64,30 @@ function assignRecipes(allSeries: readonly Series[], declared: Quantization): Qu
   // Configs repeat one override for thousands of modules, which are judged as one only if they share the object.
   const byText = new Map([[JSON.stringify(recipe), recipe]]);
   const byObject = new Map<Recipe, Recipe>();
-  const shared = (own: Recipe): Recipe => entryOf(byText, JSON.stringify(own), () => own);
-  const { unmatched } = matchInTime(parameters.length, () =>
-    assign((own) => entryOf(byObject, overrideFor(moduleName(own)) ?? recipe, shared)),
-  );
-  if (!unmatched) return declared;
+  const shared = (override: Recipe): Recipe => entryOf(byText, JSON.stringify(override), () => override);
+  const { answers, undecided } = decideEach(parameters, (parameter) => overrideFor(moduleName(parameter)) ?? recipe);
   const unknown = { schemes: declaredSchemes(declared) };
-  assign(() => unknown);
-  return { ...declared, overrideFor: undefined, exclusions: undefined, unmatched };
+  assign((parameter) => entryOf(byObject, answers.get(parameter) ?? unknown, shared));
+  return { ...declared, undecided };
 }
 
 /** Whether a parameter is quantised, as far as one scheme can tell. A lone `scales` or `scale` is often innocent. */
 function suggests(parameter: Parameter, scheme: Scheme, besideQuantised: boolean, isDeclared: boolean): boolean {
   const present = Object.keys(parameter.members);
-  const own = present.filter((member) => membersOf(scheme).has(member));
-  if (own.some((member) => scheme.anchors?.includes(member))) return true;
-  if (own.length < present.length && present.some(isPlainMember)) return false;
-  if (own.every(isPlainMember)) {
+  const known = present.filter((member) => membersOf(scheme).has(member));
+  if (known.some((member) => scheme.anchors?.includes(member))) return true;
+  if (known.length < present.length && present.some(isPlainMember)) return false;
+  if (known.every(isPlainMember)) {
     // A bare tensor of bytes may be a mask or a table.
-    const isWeight = own[0] === 'weight' || (own[0] === '' && isProjection(parameter));
+    const isWeight = known[0] === 'weight' || (known[0] === '' && isProjection(parameter));
     return isWeight && (isDeclared || besideQuantised) && hasPackedDtype(parameter);
   }
-  const isRequired = own.some((member) => !isPlainMember(member) && scheme.required.flat().includes(member));
+  const isRequired = known.some((member) => !isPlainMember(member) && scheme.required.flat().includes(member));
   // A float weight may have scales for its activations, or a parameter that happens to be called "scale".
-  if (hasFloatPayload(parameter) && (!isRequired || !isDeclared || own.includes('scale'))) return false;
+  if (hasFloatPayload(parameter) && (!isRequired || !isDeclared || known.includes('scale'))) return false;
   if (besideQuantised) return true;
-  if (own.length > 1) return isDeclared || isRequired;
-  return (isDeclared && own[0] === scheme.required[0]) || (isRequired && isProjection(parameter));
+  if (known.length > 1) return isDeclared || isRequired;
+  return (isDeclared && known[0] === scheme.required[0]) || (isRequired && isProjection(parameter));
 }
 
 /** The scheme that explains most members; then the declared one; then the one that lacks fewest; then the usual one. */

@@ -1,7 +1,7 @@
 import type { Config } from '../formats/config.js';
 import { textSection } from '../formats/config.js';
 import { asObject, asString, type JsonObject, type JsonPath, type JsonText } from '../formats/json/json.js';
-import { planFor } from './methods.js';
+import { planFor, usualSpelling } from './methods/index.js';
 import type { Quantization } from './types.js';
 
 /** Read when `config.json` declares nothing. */
@@ -10,9 +10,8 @@ export const SIDECAR_CONFIG = /^(quantize_config|quant_config|quantization_confi
 export const MARKER_FILE = /^(quant_model_description.*|quanto_qmap)\.json$/;
 
 function methodOf(settings: JsonObject): string {
-  const named = asString(settings.quant_method ?? settings.method)?.toLowerCase();
-  if (named)
-    return named.replace(/^(bitsandbytes|modelopt)_.*/, '$1').replace('compressed_tensors', 'compressed-tensors');
+  const named = asString(settings.quant_method ?? settings.method);
+  if (named) return usualSpelling(named.replace(/^(bitsandbytes|modelopt)_.*/i, '$1'));
   if ('load_in_4bit' in settings || 'load_in_8bit' in settings) return 'bitsandbytes';
   if ('quant_algo' in settings) return 'modelopt';
   if ('zero_point' in settings || 'w_bit' in settings) return 'awq';

@@ -1,6 +1,9 @@
 import { unique } from '../base/collections.js';
-import { type Matcher, pythonPattern, wildcardOrPattern } from './patterns.js';
-import type { Exclusions } from './types.js';
+import { anyOf, type Matcher, pythonPattern } from '../formats/patterns.js';
+import { isPlainName, narrowestReading, textFinder, widestReading } from './entries.js';
+import type { Exclusions, Syntax } from './types.js';
+
+type Finder = ReturnType<typeof textFinder>;
 
 // Configs hold the names that a model has in memory, where loaders add, drop or swap these segments.
 const MOVABLE = /(?<=^|\.)(model|language_model|backbone)\.|(?<=tower\.)vision_model\./g;
@@ -25,10 +28,11 @@ const spellings = (module: string): string[] =>
     `language_model.model.${bare(module)}`,
   ]);
 
-export const anySpelling =
-  (matchers: readonly Matcher[]): Matcher =>
-  (module) =>
-    matchers.length > 0 && spellings(module).some((name) => matchers.some((matches) => matches(name)));
+export function anySpelling(matchers: readonly Matcher[]): Matcher {
+  if (!matchers.length) return () => false;
+  const matches = anyOf(matchers);
+  return (module) => anyOf(spellings(module).map((name) => () => matches(name)))(module);
+}
 
 /** The first answer for the module itself or, failing that, for a module that contains it. */
 function nearest<Value>(module: string, answerFor: (name: string) => Value | undefined): Value | undefined {
@@ -47,26 +51,46 @@ export function byModule<Value>(entries: readonly (readonly [string, Value])[]):
     exact.get(module) ?? respelled.get(bare(merged(module))) ?? nearest(bare(module), (name) => respelled.get(name));
 }
 
-/** A list that loaders read in different ways: as names, substrings, wildcards or patterns. */
-export function nameExclusions(field: string, entries: readonly string[], aliases: readonly string[] = []): Exclusions {
-  const all = [...entries, ...aliases];
+/** Whether a list covers a module under any reading: as names, substrings, wildcards or patterns. */
+export function anyReading(entries: readonly string[]): Matcher {
+  const isNamed = byModule(entries.map((entry) => [entry, true]));
+  const texts = entries.map(bare);
+  // Most lists are never asked about more than their names.
+  let finders: { entries: Finder; patternStarts: Finder } | undefined;
+  const isPatterned = anySpelling(entries.filter((entry) => !isPlainName(entry)).map(widestReading));
+  return (module) => {
+    if (isNamed(module)) return true;
+    finders ??= {
+      entries: textFinder(texts),
+      // As a pattern, the final dot of "model.layers.1." also matches the zero of layer 10.
+      patternStarts: textFinder(entries.filter((entry) => entry.endsWith('.')).map((entry) => entry.slice(0, -1))),
+    };
+    return (
+      finders.entries.partOf(`${module} ${bare(module)}.weight ${merged(module)}`) ||
+      finders.patternStarts.startOf(module) ||
+      isPatterned(module)
+    );
+  };
+}
+
+/** The list in `field`, which the method's loader reads in `syntax`. Only some loaders read the `aliases`. */
+export function listedIn(
+  field: string,
+  entries: readonly string[],
+  syntax: Syntax = 'names',
+  aliases: readonly string[] = [],
+): Exclusions {
   const exact = new Set(entries);
-  const isNamed = byModule(all.map((entry) => [entry, true]));
-  const substrings = all.map(bare).filter(Boolean);
-  const isPatterned = anySpelling(all.filter((entry) => /[^\w.-]/.test(entry)).map(wildcardOrPattern));
+  const special = entries.filter((entry) => !isPlainName(entry));
+  const isPatterned = anyOf(syntax === 'names' ? [] : special.map((entry) => narrowestReading(entry, syntax)));
+  const isExcluded = (module: string): boolean =>
+    exact.has(module.slice(module.lastIndexOf('.') + 1)) ||
+    nearest(module, (name) => exact.has(name)) ||
+    isPatterned(module);
   return {
     field,
-    covers(module) {
-      if (isNamed(module)) return true;
-      const [names, whole] = [`${module} ${bare(module)}.weight`, merged(module)];
-      return substrings.some((entry) => names.includes(entry) || whole.endsWith(entry)) || isPatterned(module);
-    },
-    demands: exact.size
-      ? (module) =>
-          exact.has(module.slice(module.lastIndexOf('.') + 1)) || nearest(module, (name) => exact.has(name))
-            ? `${field} excludes`
-            : undefined
-      : undefined,
+    covers: anyReading([...entries, ...aliases]),
+    demands: exact.size ? (module) => (isExcluded(module) ? field : undefined) : undefined,
   };
 }
 
@@ -77,10 +101,11 @@ export function targetMatcher(entries: readonly string[]): { strictly: Matcher; 
   const isNamed = byModule(entries.map((entry) => [entry, true]));
   const isPatterned = anySpelling(patterns);
   return {
-    strictly: (module) => exact.has(module) || patterns.some((matches) => matches(module)),
-    loosely: (module) =>
-      Boolean(isNamed(module) || nearest(module, (name) => exact.has(name))) ||
-      isPatterned(module) ||
-      isPatterned(merged(module)),
+    strictly: anyOf([(module) => exact.has(module), ...patterns]),
+    loosely: anyOf([
+      (module) => Boolean(isNamed(module) || nearest(module, (name) => exact.has(name))),
+      isPatterned,
+      (module) => merged(module) !== module && isPatterned(merged(module)),
+    ]),
   };
 }

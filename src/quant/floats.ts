@@ -1,9 +1,9 @@
 import type { Config } from '../formats/config.js';
 import { DEPTH_FIELDS, fieldIn, textSection } from '../formats/config.js';
+import { decideEach } from '../formats/patterns.js';
 import type { Parameter, Series, Tensors } from '../tensors/model.js';
 import { isMtpName, moduleName, outermost, plainTensor } from '../tensors/parameters.js';
-import { matchInTime } from './patterns.js';
-import type { Quantization } from './types.js';
+import type { Exclusions } from './types.js';
 
 /** A module that is stored in float although its like, in other layers or experts, are packed. */
 interface FloatModule {
@@ -18,9 +18,9 @@ export const plainOf = ({ parameters }: Series): Parameter[] =>
   parameters.filter((parameter) => plainTensor(parameter) && parameter.recipe?.schemes.length !== 0);
 
 export function floatModules({ series, quantization }: Tensors): FloatModule[] {
-  const floats = series.flatMap((own) => {
-    const like = own.forms[0]?.[0];
-    return like ? plainOf(own).map((parameter) => ({ parameter, like })) : [];
+  const floats = series.flatMap((oneSeries) => {
+    const like = oneSeries.forms[0]?.[0];
+    return like ? plainOf(oneSeries).map((parameter) => ({ parameter, like })) : [];
   });
   if (!floats.length) return [];
   // A part with nothing packed in it was left in float: a layer or, with no config to say so, its attention or MLP.
@@ -36,15 +36,14 @@ export function floatModules({ series, quantization }: Tensors): FloatModule[] {
   });
 }
 
-/** Leaves out the modules that the config excludes. With patterns that cannot be matched, that may be any of them. */
+/** Leaves out the modules that the config excludes, and those that a failed pattern may exclude. */
 export function notExcluded<Item extends { readonly parameter: Parameter }>(
   items: readonly Item[],
-  quantization?: Quantization,
-): { result?: readonly Item[]; unmatched?: string } {
-  if (quantization?.unmatched) return { unmatched: quantization.unmatched };
-  const exclusions = quantization?.exclusions;
-  if (!exclusions || !items.length) return { result: items };
-  return matchInTime(items.length, () => items.filter(({ parameter }) => !exclusions.covers(moduleName(parameter))));
+  exclusions?: Exclusions,
+): { remaining: readonly Item[]; undecided?: string } {
+  if (!exclusions) return { remaining: items };
+  const { answers, undecided } = decideEach(items, ({ parameter }) => exclusions.covers(moduleName(parameter)));
+  return { remaining: items.filter((item) => answers.get(item) === false), undecided };
 }
 
 /** Tells the modules of multi-token-prediction layers, which transformers does not load. */
@@ -54,6 +53,6 @@ export function draftTest(config?: Config): (parameter: Parameter) => boolean {
 }
 
 /** The line for a check that the config's patterns put a stop to. */
-export const unmatchedSkip = (reason: string): { skipped: string } => ({
+export const undecidedSkip = (reason: string): { skipped: string } => ({
   skipped: `which modules the quantisation config covers: ${reason}`,
 });

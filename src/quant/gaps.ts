@@ -84,5 +84,5 @@ export function incompleteGroups({ series, quantization }: Tensors): Gap[] {
   // Where layers may differ, several modules that differ in the same way in the same layers are a choice of precision.
   const layersOf = ({ parameters }: Gap): string[] => unique(parameters.map(({ block }) => outermost(block).prefix));
   const alike = groupBy(gaps, (gap) => mayBeChoice(gap) && `${gap.missing} ${layersOf(gap).sort()}`);
-  return [...alike].flatMap(([key, own]) => (key && own.length > 1 ? [] : own));
+  return [...alike].flatMap(([key, group]) => (key && group.length > 1 ? [] : group));
 }

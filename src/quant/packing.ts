@@ -1,23 +1,22 @@
 import { product } from '../base/collections.js';
-import { shapeText } from '../base/words.js';
 import { DTYPE_BITS, type Layout } from '../formats/weights/safetensors.js';
-import type { Packing, Recipe } from './types.js';
+import type { Contradiction, Packing, Recipe } from './types.js';
 
 const wordBits = ({ dtype }: Layout): number => DTYPE_BITS.get(dtype) ?? Number.NaN;
 
 /** Writers round a remainder up or down. */
 const isNear = (actual: number, exact: number): boolean => Math.abs(actual - exact) < 1;
 
-const rounded = (number: number): number => Math.round(number * 100) / 100;
+const stored = (member: string, shape: readonly number[]) => ({ member, shape });
 
-function wrongGroups(inputs: number, groups: number, { groupSize }: Recipe): string | undefined {
+function wrongGroups(inputs: number, groups: number, { groupSize }: Recipe): Contradiction | undefined {
   if (groupSize === undefined || isNear(groups, groupSize < 0 ? 1 : inputs / groupSize)) return undefined;
-  return `the config says group size ${groupSize}, but the shapes give ${rounded(inputs / groups)}`;
+  return { code: 'group size', said: groupSize, found: inputs / groups };
 }
 
-function wrongBits(packed: number, word: number, values: number, bits: number): string | undefined {
+function wrongBits(packed: number, word: number, values: number, bits: number): Contradiction | undefined {
   if (isNear(packed, (values * bits) / word)) return undefined;
-  return `the config says ${bits} bits, but the shapes give ${rounded((packed * word) / values)}`;
+  return { code: 'bits', said: bits, found: (packed * word) / values };
 }
 
 /** `qweight` is [inputs packed, outputs], `qzeros` is [groups, outputs packed]. */
@@ -27,8 +26,10 @@ export const gptq: Packing = (layoutOf, recipe) => {
   const [words, width] = weight?.shape ?? [];
   const packed = zeros?.shape[1];
   if (!weight || !zeros || !recipe.bits || !groups || !outputs || !words || !packed) return {};
-  if (width !== outputs)
-    return { contradiction: `qweight ${shapeText(weight.shape)} does not have ${outputs} columns, as scales has` };
+  if (width !== outputs) {
+    const [payload, scale] = [stored('qweight', weight.shape), stored('scales', [groups, outputs])];
+    return { contradiction: { code: 'columns', payload, scale } };
+  }
   const inputs = layoutOf('g_idx')?.shape[0] ?? (words * wordBits(weight)) / recipe.bits;
   const contradiction =
     wrongBits(packed, wordBits(zeros), outputs, recipe.bits) ??
@@ -62,9 +63,10 @@ export const rows =
     // Some writers waste the bits of a word that hold no whole value.
     const fits = (per: number): boolean => isNear(groups ?? 0, (words * per) / groupSize);
     if (scales && groups && groupSize > 0 && !fits(perWord) && !fits(Math.floor(perWord))) {
-      const stored = `${payload} ${shapeText(weight.shape)} and ${scale} ${shapeText(scales.shape)}`;
-      const said = fixedBits ? `group size ${groupSize}` : `${bits} bits in groups of ${groupSize}`;
-      return { contradiction: `the config says ${said}, which ${stored} do not fit` };
+      const members = { payload: stored(payload, weight.shape), scale: stored(scale, scales.shape) };
+      return {
+        contradiction: { code: 'groups', ...members, said: fixedBits ? { ...recipe, bits: undefined } : recipe },
+      };
     }
     return Number.isInteger(perWord) ? { shape: [...weight.shape.slice(0, -1), words * perWord] } : {};
   };
@@ -82,8 +84,8 @@ export const bytes =
     const blocks = layoutOf(scale)?.shape;
     const fits = (size: number, axis: number): boolean => isNear(blocks?.[axis] ?? 0, size / (blockSize[axis] ?? 1));
     if (blocks?.length !== 2 || weight.shape.length !== 2 || weight.shape.every(fits)) return { shape: weight.shape };
-    const stored = `weight ${shapeText(weight.shape)} and ${scale} ${shapeText(blocks)}`;
-    return { contradiction: `the config says blocks of ${shapeText(blockSize)}, which ${stored} do not fit` };
+    const members = { payload: stored('weight', weight.shape), scale: stored(scale, blocks) };
+    return { contradiction: { code: 'blocks', ...members, said: recipe } };
   };
 
 /** Two values a byte, flattened. */
@@ -99,5 +101,5 @@ export const fp4Blocks =
     const [blocks, scales] = [layoutOf(payload)?.shape, layoutOf(scale)?.shape];
     if (!blocks || !scales) return {};
     if (String(blocks.slice(0, -1)) === String(scales)) return { elements: product(blocks) * 2 };
-    return { contradiction: `${payload} ${shapeText(blocks)} and ${scale} ${shapeText(scales)} do not fit each other` };
+    return { contradiction: { code: 'pair', payload: stored(payload, blocks), scale: stored(scale, scales) } };
   };

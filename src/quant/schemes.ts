@@ -16,6 +16,13 @@ const COMPRESSED = {
   input_global_scale: 'globalInput',
   output_scale: 'staticOutput',
 } as const;
+const FOUR_OVER_SIX = words('quantized_weight_values quantized_weight_scale_factors quantized_weight_amax');
+const FP_QUANT = {
+  forward_hadamard_matrix: 'unstated',
+  backward_hadamard_matrix: 'unstated',
+  weight_global_scale: 'unstated',
+  act_global_scale: 'unstated',
+} as const;
 
 /** Where several rows fit a module equally well, the first wins. */
 // biome-ignore format: one row a scheme
@@ -65,9 +72,22 @@ export const SCHEMES: readonly Scheme[] = [
   { id: 'quanto-8bit', label: 'quanto 8-bit', required: words('weight._data weight._scale input_scale output_scale'), anchors: words('weight._data weight._scale') },
   { id: 'quanto-4bit', label: 'quanto 2/4-bit', required: words('weight._data._data weight._scale weight._shift input_scale output_scale'), anchors: words('weight._data._data weight._shift') },
   { id: 'torchao', label: 'torchao', required: words('_weight_qdata _weight_scale'), conditional: { _weight_zero_point: 'unstated' }, optional: words('_weight_act_pre_scale _weight_act_quant_scale'), anchors: words('_weight_qdata _weight_scale') },
+  { id: 'torchao-tiled', label: 'torchao tile-packed int4', required: words('_weight_qdata _weight_scale_and_zero'), optional: ['_weight_act_pre_scale'], anchors: words('_weight_qdata _weight_scale_and_zero') },
   { id: 'aqlm', label: 'AQLM', required: words('codes codebooks scales'), hint: 'codebooks' },
   { id: 'eetq', label: 'EETQ', required: words('weight weight_scales'), anchors: ['weight_scales'] },
   { id: 'gemma-embedding', label: 'Gemma', required: words('embedding_quantized embedding_scale'), anchors: ['embedding_quantized'] },
+
+  { id: 'fouroversix', label: 'Four Over Six', required: FOUR_OVER_SIX, conditional: { quantized_weight_metadata: 'unstated' }, anchors: FOUR_OVER_SIX },
+  // transformers fills the payloads that a module does not use with empty tensors, and saves those too.
+  { id: 'fp-quant', label: 'FP-Quant', required: words('qweight scales'), conditional: FP_QUANT, optional: words('weight dqweight'), hint: 'forward_hadamard_matrix' },
+  { id: 'fp-quant-pseudo', label: 'FP-Quant, pseudo-quantised', required: ['dqweight'], conditional: FP_QUANT, optional: words('weight qweight scales'), anchors: ['dqweight'] },
+  { id: 'higgs', label: 'HIGGS', required: words('weight scales tables tables2'), hint: 'tables2' },
+  { id: 'nvfp4', label: 'transformers’ NVFP4', required: words('weight weight_sf weight_sf_rowmajor weight_global_scale'), anchors: words('weight_sf weight_sf_rowmajor') },
+  // Its meta is a dictionary, which a safetensors file holds as tensors of other names.
+  { id: 'sinq', label: 'SINQ', required: ['W_q'], conditional: { meta: 'unstated' }, hint: 'meta' },
+  { id: 'spqr', label: 'SpQR', required: words('dense_weights row_offsets col_vals'), conditional: { in_perm: 'unstated' }, hint: 'col_vals' },
+  { id: 'vptq', label: 'VPTQ', required: words('indices centroids.weight'), conditional: { weight_scale: 'unstated', weight_bias: 'unstated', perm: 'unstated' },
+    optional: words('res_centroids.weight res_indices outlier_centroids.weight outlier_indices'), hint: 'centroids.weight' },
 
   { id: 'ascend-static', label: 'msModelSlim W8A8', required: words('weight input_scale input_offset deq_scale quant_bias'), optional: words('weight_scale weight_offset'), anchors: words('deq_scale input_offset'), packing: bytes() },
   { id: 'ascend-dynamic', label: 'msModelSlim dynamic', required: words('weight weight_scale weight_offset'), optional: words('scale_bias weight_scale_second weight_offset_second'), anchors: ['weight_offset'] },

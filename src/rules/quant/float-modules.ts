@@ -3,16 +3,22 @@ import { nameList } from '../../base/ranges.js';
 import { agree, count } from '../../base/words.js';
 import { type Family, familyOf } from '../../expect/family.js';
 import type { Config, SomeFacts } from '../../folder/facts.js';
-import { draftTest, floatModules, notExcluded, plainOf, unmatchedSkip } from '../../quant/floats.js';
-import { matchInTime } from '../../quant/patterns.js';
+import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';
+import { decideEach } from '../../formats/patterns.js';
+import { draftTest, floatModules, notExcluded, plainOf, undecidedSkip } from '../../quant/floats.js';
 import type { Quantization } from '../../quant/types.js';
-import type { Form, Parameter, Series, Tensors } from '../../tensors/model.js';
+import type { Form, Parameter, Tensors } from '../../tensors/model.js';
 import { isMtpName, moduleName, outermost, tensorNames, withoutWeight } from '../../tensors/parameters.js';
 import type { Outcome, Severity } from '../rule.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
 const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
 const EXPERT = /\.experts\.\*\./;
+const HEAD = /(^|\.)(lm_head|embed_out)\.weight$/;
+const VERBS = new Map([
+  ['dynamic', 'skips'],
+  ['modules_in_block_to_quantize', 'omits'],
+]);
 
 const stackOf = (template: string): string => template.slice(0, template.indexOf('*'));
 const withinLayer = (template: string): string => template.slice(template.indexOf('*'));
@@ -24,7 +30,7 @@ function floatSeries(
 ): Parameter[] {
   const packed = series.filter(({ forms }) => forms.length).map(({ template }) => template);
   const [packedStacks, packedModules] = [new Set(packed.map(stackOf)), new Set(packed.map(withinLayer))];
-  const isConverted = ({ template }: Series): boolean => {
+  const isConverted = (template: string): boolean => {
     if (isMtpName(template) && packedModules.has(withinLayer(template))) return true;
     // Settings nested in the language model's config say nothing of a tower.
     if ((key.length > 1 || convertsLayers) && !packedStacks.has(stackOf(template))) return false;
@@ -34,7 +40,9 @@ function floatSeries(
       !(convertsExperts === false && EXPERT.test(template))
     );
   };
-  return series.filter((own) => !own.forms.length && own.template.includes('*') && isConverted(own)).flatMap(plainOf);
+  return series
+    .filter(({ forms, template }) => !forms.length && template.includes('*') && isConverted(template))
+    .flatMap(plainOf);
 }
 
 /** Whether the family's table vouches that the loader converts a module. */
@@ -62,15 +70,15 @@ export function* unexcludedFloats(facts: SomeFacts, tensors: Tensors, quantizati
       isCertain: isSurelyConverted(parameter, quantization, family),
     })),
   ];
-  const { result = [], unmatched } = notExcluded(floats, quantization);
-  if (unmatched) yield unmatchedSkip(unmatched);
+  const { remaining, undecided } = notExcluded(floats, exclusions);
+  if (undecided) yield undecidedSkip(undecided);
   const isDraft = draftTest(facts.config);
   // bitsandbytes saves the modules that it kept on the CPU in float.
   const mayOffload = settings.llm_int8_enable_fp32_cpu_offload === true;
   const severityOf = ({ parameter, isCertain }: (typeof floats)[number]): Severity =>
     isCertain && !isDraft(parameter) && !mayOffload ? 'error' : 'warning';
-  for (const [severity, own] of groupBy(result, severityOf)) {
-    const parameters = own.map(({ parameter }) => parameter);
+  for (const [severity, group] of groupBy(remaining, severityOf)) {
+    const parameters = group.map(({ parameter }) => parameter);
     const modules = parameters.map(moduleName);
     const entries = modules.map((module) => exclusions.entryFor?.(module) ?? module);
     const who = parameters.every(isDraft) ? 'speculative decoding in vLLM' : 'the loader';
@@ -85,6 +93,40 @@ export function* unexcludedFloats(facts: SomeFacts, tensors: Tensors, quantizati
   }
 }
 
+/** The float heads that the config's class builds as linear modules with weights of their own. */
+function untiedHeads({ root }: Tensors, config: Config): Parameter[] {
+  const architecture = architectureOf(config) ?? '';
+  const isTied = (config.value.tie_word_embeddings ?? textSection(config).value.tie_word_embeddings) !== false;
+  const predictsTokens = /CausalLM|LMHead|ConditionalGeneration/.test(architecture) && !isTied;
+  const isHead = (name: string): boolean =>
+    name === 'score.weight' ? architecture.endsWith('Classification') : predictsTokens && HEAD.test(name);
+  return [...root.parameters.values()]
+    .filter(({ series }) => isHead(series.key) && !isMtpName(series.key))
+    .flatMap(({ series }) => plainOf(series));
+}
+
+/** A list takes the place of the loader's default one, which would have kept the head in float. */
+export function* unexcludedHead(tensors: Tensors, quantization: Quantization, config: Config): Iterable<Outcome> {
+  const { convertsHead, exclusions, file, key, settings } = quantization;
+  if (!convertsHead || !exclusions) return;
+  const floats = untiedHeads(tensors, config).map((parameter) => ({ parameter }));
+  const { remaining, undecided } = notExcluded(floats, exclusions);
+  if (undecided) yield undecidedSkip(undecided);
+  const heads = remaining.map(({ parameter }) => parameter);
+  if (!heads.length) return;
+  const names = nameList(heads.map(moduleName), 2);
+  // A model's code may build a head that is not linear, and bitsandbytes leaves alone what it keeps on the CPU.
+  const isCertain = !hasRemoteCode(config) && settings.llm_int8_enable_fp32_cpu_offload !== true;
+  yield {
+    subject: 'float head',
+    severity: isCertain ? undefined : 'warning',
+    message: `${names} is not quantised, and no entry of ${exclusions.field} covers it; that list is all that the loader leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
+    help: `add ${names} to ${exclusions.field}`,
+    at: { file, key: [...key, exclusions.field] },
+    tensors: tensorNames(heads),
+  };
+}
+
 /** Packed modules that the config tells the loader to leave in float. */
 export function* excludedButPacked(
   forms: readonly Form[],
@@ -94,18 +136,18 @@ export function* excludedButPacked(
   const demands = exclusions?.demands;
   if (!demands) return;
   const packed = forms.flat();
-  const { result, unmatched } = matchInTime(packed.length, () => groupBy(packed, (own) => demands(moduleName(own))));
-  if (unmatched) yield unmatchedSkip(unmatched);
+  const { answers, undecided } = decideEach(packed, (parameter) => demands(moduleName(parameter)));
+  if (undecided) yield undecidedSkip(undecided);
   const isDraft = draftTest(config);
   // Multimodal models are renamed on loading, so an entry that matches on disk may not match in memory.
-  const isDoubtful = (own: Parameter): boolean => isDraft(own) || /language_model|vis|audio/.test(own.series.template);
-  for (const [demand, parameters] of result ?? []) {
-    if (!demand) continue;
-    const [field = ''] = demand.split(' ');
+  const isDoubtful = (parameter: Parameter): boolean =>
+    isDraft(parameter) || /language_model|vis|audio/.test(parameter.series.template);
+  for (const [field, parameters] of groupBy(packed, (parameter) => answers.get(parameter))) {
+    if (!field) continue;
     yield {
       subject: `excluded by ${field}`,
       severity: parameters.every(isDoubtful) ? 'warning' : undefined,
-      message: `${demand} ${count(parameters.length, 'module that is', 'modules that are')} packed: ${nameList(parameters.map(moduleName), 2)}; the loader expects plain weights there`,
+      message: `${field} ${VERBS.get(field) ?? 'excludes'} ${count(parameters.length, 'module that is', 'modules that are')} packed: ${nameList(parameters.map(moduleName), 2)}; the loader expects plain weights there`,
       help: `make ${field} agree with the tensors`,
       at: { file, key: [...key, field] },
       tensors: tensorNames(parameters),

@@ -4,7 +4,7 @@ import { nameList } from '../../base/ranges.js';
 import { agree, count, list, shorten } from '../../base/words.js';
 import type { Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { draftTest, floatModules, notExcluded, unmatchedSkip } from '../../quant/floats.js';
+import { draftTest, floatModules, notExcluded, undecidedSkip } from '../../quant/floats.js';
 import { type Gap, incompleteGroups } from '../../quant/gaps.js';
 import type { Scheme } from '../../quant/types.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -27,7 +27,7 @@ function problemOf(
   const parameters = gaps.flatMap((gap) => gap.parameters);
   const modules = nameList(parameters.map(moduleName), 2);
   const inUse = [...missing, ...Object.keys(gaps[0].parameters[0]?.members ?? {})];
-  const needed = scheme.required.map((names) => inUse.find((own) => [names].flat().includes(own)) ?? String(names));
+  const needed = scheme.required.map((names) => inUse.find((name) => [names].flat().includes(name)) ?? String(names));
   const reasons = {
     scheme: `${scheme.label} needs ${spoken(needed)}`,
     config: `${nameOf(quantization?.file ?? '')} calls for ${agree(missing.length, 'it', 'them')}`,
@@ -50,14 +50,14 @@ function* bareWeights(tensors: Tensors, config?: Config): Iterable<Outcome> {
   const { quantization } = tensors;
   const suspects = floatModules(tensors).filter(({ lostCompanion }) => lostCompanion);
   if (!suspects.length) return;
-  const { result: bare = [], unmatched } = notExcluded(suspects, quantization);
-  if (unmatched) yield unmatchedSkip(unmatched);
+  const { remaining: bare, undecided } = notExcluded(suspects, quantization?.exclusions);
+  if (undecided) yield undecidedSkip(undecided);
   const field = quantization?.exclusions?.field;
-  for (const [companion = '', own] of groupBy(bare, ({ lostCompanion }) => lostCompanion)) {
-    const [{ like }] = own;
-    const parameters = own.map(({ parameter }) => parameter);
+  for (const [companion = '', modules] of groupBy(bare, ({ lostCompanion }) => lostCompanion)) {
+    const [{ like }] = modules;
+    const parameters = modules.map(({ parameter }) => parameter);
     const gap: Gap = { parameters, scheme: like.scheme as Scheme, missing: [companion], because: 'siblings' };
-    const isLone = own.length === 1 && like.series.parameters.length > 3;
+    const isLone = modules.length === 1 && like.series.parameters.length > 3;
     const isCertain = quantization ? field !== undefined && !parameters.every(draftTest(config)) : isLone;
     const orElse =
       field && `; or, if left in float on purpose, add ${nameList(parameters.map(moduleName), 2)} to ${field}`;

@@ -1,19 +1,19 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
-import { count, list } from '../../base/words.js';
+import { count, list, shapeText } from '../../base/words.js';
 import { hasForeignCode } from '../../expect/family.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { asObject, asString } from '../../formats/json/json.js';
-import { bare } from '../../quant/exclusions.js';
-import { unmatchedSkip } from '../../quant/floats.js';
+import { undecidedSkip } from '../../quant/floats.js';
 import { declaredSchemes, hasFloatPayload, unpack } from '../../quant/members.js';
-import type { Quantization } from '../../quant/types.js';
-import type { Form, Parameter, Tensors } from '../../tensors/model.js';
+import type { Contradiction, Quantization } from '../../quant/types.js';
+import type { Form, Tensors } from '../../tensors/model.js';
 import { moduleName, tensorNames } from '../../tensors/parameters.js';
 import { defineRule, type Outcome, type Problem } from '../rule.js';
-import { excludedButPacked, unexcludedFloats } from './float-modules.js';
+import { excludedButPacked, unexcludedFloats, unexcludedHead } from './float-modules.js';
+import { misspelledOverrides, staleSettings } from './stale-settings.js';
+import { refusedPatterns, unreadDeclaration } from './unread-config.js';
 
 const labelsOf = (forms: readonly Form[]): string => list(unique(forms.map(([{ scheme }]) => scheme?.label ?? '')));
 
@@ -24,11 +24,11 @@ function* undeclared(
   sidecar?: Quantization,
 ): Iterable<Problem> {
   const needy = forms.filter(([{ scheme }]) => !scheme?.isSelfDescribing);
-  const isOwnScheme = Object.keys(config.value).some(
+  const hasCustomScheme = Object.keys(config.value).some(
     (name) => /quant/.test(name) && name !== 'quantization_config' && config.value[name],
   );
   // ModelOpt, msModelSlim and quanto have loaders of their own, which read the sidecar.
-  if (!needy.length || loader === 'other' || isOwnScheme || (sidecar && !/gptq|awq/.test(sidecar.method))) return;
+  if (!needy.length || loader === 'other' || hasCustomScheme || (sidecar && !/gptq|awq/.test(sidecar.method))) return;
   const packed = needy.flat();
   // Dequantising can leave the scales behind. Only bitsandbytes packs values into floats.
   const isDequantised = needy.every(([first]) => hasFloatPayload(first) && first.scheme?.id !== 'bnb-4bit');
@@ -54,18 +54,37 @@ function* undeclared(
   };
 }
 
-function* contradictions(forms: readonly Form[], { file, key }: Quantization, config?: Config): Iterable<Problem> {
-  const wrong: { parameter: Parameter; text: string }[] = [];
-  for (const parameter of forms.flat()) {
-    const text = unpack(parameter).contradiction;
-    if (text) wrong.push({ parameter, text });
+function contradictionText(contradiction: Contradiction): string {
+  if ('found' in contradiction) {
+    const { code, said, found } = contradiction;
+    const setting = code === 'bits' ? `${said} bits` : `group size ${said}`;
+    return `the config says ${setting}, but the shapes give ${Math.round(found * 100) / 100}`;
   }
-  for (const [kind, own] of groupBy(wrong, ({ text }) => text.replace(/\[.*?\]|[\d.]+/g, ''))) {
-    const parameters = own.map(({ parameter }) => parameter);
+  const [payload, scale] = [contradiction.payload, contradiction.scale].map(
+    ({ member, shape }) => `${member} ${shapeText(shape)}`,
+  );
+  if (!('said' in contradiction)) {
+    return contradiction.code === 'pair'
+      ? `${payload} and ${scale} do not fit each other`
+      : `${payload} does not have ${contradiction.scale.shape[1]} columns, as scales has`;
+  }
+  const { bits, groupSize, blockSize = [] } = contradiction.said;
+  const groups = bits ? `${bits} bits in groups of ${groupSize}` : `group size ${groupSize}`;
+  const setting = contradiction.code === 'blocks' ? `blocks of ${shapeText(blockSize)}` : groups;
+  return `the config says ${setting}, which ${payload} and ${scale} do not fit`;
+}
+
+function* contradictions(forms: readonly Form[], { file, key }: Quantization, config: Config): Iterable<Problem> {
+  const wrong = forms.flat().flatMap((parameter) => {
+    const { contradiction } = unpack(parameter);
+    return contradiction ? [{ parameter, contradiction }] : [];
+  });
+  for (const [code, group] of groupBy(wrong, ({ contradiction }) => contradiction.code)) {
+    const parameters = group.map(({ parameter }) => parameter);
     yield {
-      subject: kind,
-      severity: config && hasRemoteCode(config) && kind.includes('blocks of') ? 'warning' : undefined,
-      message: `${nameList(parameters.map(moduleName), 2)}: ${own[0].text}, so the weights cannot be unpacked`,
+      subject: `shapes: ${code}`,
+      severity: code === 'blocks' && hasRemoteCode(config) ? 'warning' : undefined,
+      message: `${nameList(parameters.map(moduleName), 2)}: ${contradictionText(group[0].contradiction)}, so the weights cannot be unpacked`,
       help: 'restore the settings that the quantiser used, with an override for each module that differs',
       at: { file, key },
       tensors: tensorNames(parameters),
@@ -73,59 +92,13 @@ function* contradictions(forms: readonly Form[], { file, key }: Quantization, co
   }
 }
 
-/** Settings that one loader goes by and another does not, or that only cost accuracy. */
-function* staleSettings({ series }: Tensors, { file, key, method, settings }: Quantization): Iterable<Problem> {
-  const members = unique(series.flatMap(({ forms }) => forms).flatMap(([first]) => Object.keys(first.members)));
-  const stale = (field: string, message: string, help: string): Problem => ({
-    subject: field,
-    severity: 'warning',
-    message: `${field} is ${message}`,
-    help,
-    at: { file, key: [...key, field] },
-  });
-  const type = asString(settings.bnb_4bit_quant_type);
-  const stored = members.find((member) => member.includes('bitsandbytes__'))?.slice(-3);
-  if (stored && (type === 'nf4' || type === 'fp4') && type !== stored) {
-    const message = `${type}, but the weights are ${stored}; transformers 4.57 fails on that, and 5 loads it`;
-    yield stale('bnb_4bit_quant_type', message, `set it to "${stored}"`);
-  }
-  if (settings.bnb_4bit_use_double_quant === false && members.includes('weight.nested_absmax')) {
-    const message =
-      'false, but the weights have nested scales; transformers 4.57 collects only the tensors that the config implies';
-    yield stale('bnb_4bit_use_double_quant', message, 'set it to true');
-  }
-  const cache = method === 'compressed-tensors' ? asObject(settings.kv_cache_scheme) : undefined;
-  const isCalibrated =
-    members.includes('output_scale') ||
-    series.some(({ key, parameters }) => /(k|kv)_scale$/.test(key) || parameters[0]?.members.output_scale);
-  if (cache && !cache.dynamic && !isCalibrated) {
-    const message = 'set, but no layer has k_scale or v_scale, so the cache is quantised without calibration';
-    yield stale('kv_cache_scheme', message, 'export again, or remove kv_cache_scheme');
-  }
-}
-
-/** MLX overrides that name a packed module, but in a spelling that MLX does not look up. */
-function* misspelledOverrides(forms: readonly Form[], { file, key, settings }: Quantization): Iterable<Problem> {
-  const keys = Object.keys(settings).filter((name) => asObject(settings[name]));
-  const modules = new Set(keys.length ? forms.flat().map(moduleName) : []);
-  const byBareName = new Map(
-    [...modules].filter((name) => !Object.hasOwn(settings, name)).map((name) => [bare(name), name]),
-  );
-  const wrong = keys.filter((name) => !modules.has(name) && byBareName.has(bare(name)));
-  const [first] = wrong;
-  if (first === undefined) return;
-  yield {
-    subject: 'override names',
-    severity: 'warning',
-    message: `no module has the name of ${count(wrong.length, 'override')}: ${nameList(wrong, 2)}; MLX applies the default bits instead`,
-    help: `use the names that the tensors have, such as ${byBareName.get(bare(first))}`,
-    at: { file, key: [...key, first] },
-  };
-}
-
 function overPlainWeights({ series }: Tensors, quantization: Quantization, config: Config): Outcome {
   const { file, key, method } = quantization;
-  if (series.some(({ template }) => /experts\.\D\w*[._](weight_)?(scales?|packed)|_quantizer\./.test(template)))
+  if (
+    series.some(({ template }) =>
+      /experts\.\D\w*[._](weight_)?(scales?|packed)|_quantizer\.|\.quantized_/.test(template),
+    )
+  )
     return { skipped: `quantised modules: shard-lint does not know how this form of "${method}" is stored` };
   const isIgnored = quantization.followsTensors || file !== config.path;
   return {
@@ -148,19 +121,28 @@ export const quantConfigMismatch = defineRule({
     reports: [
       'A config over plain weights, as left by a merge or a conversion; packed weights with no config, or of another scheme.',
       'Modules left in float while their like are packed and no entry excludes them; packed modules that an entry excludes.',
+      'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
+      'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
       'Bits, a group size or a block size that the shapes contradict.',
-      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; MLX overrides under names that no module has.',
+      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
     ],
-    allows: ['Mixed precision that the config declares.', 'A float head or router.', 'An entry that matches nothing.'],
+    allows: [
+      'Mixed precision that the config declares.',
+      'A float router; a float head where there is no list.',
+      'An entry that matches nothing.',
+    ],
   },
   *check(facts) {
     const { tensors, config, checkpoint } = facts;
     const { quantization } = tensors;
-    const forms = tensors.series.flatMap((own) => own.forms);
-    if (quantization?.file !== config.path) yield* undeclared(forms, config, checkpoint, quantization);
+    const forms = tensors.series.flatMap((series) => series.forms);
+    const unread = unreadDeclaration(config, checkpoint, tensors);
+    if (unread) yield unread;
+    else if (quantization?.file !== config.path) yield* undeclared(forms, config, checkpoint, quantization);
+    if (quantization && checkpoint.loader === 'transformers') yield* refusedPatterns(quantization);
     if (!quantization?.recipe.schemes.length) return;
-    const { file, key, method, unmatched } = quantization;
-    if (unmatched) yield unmatchedSkip(unmatched);
+    const { file, key, method, undecided } = quantization;
+    if (undecided) yield undecidedSkip(undecided);
     if (!forms.length) {
       if (!quantization.allowsPlain) yield overPlainWeights(tensors, quantization, config);
       return;
@@ -178,9 +160,11 @@ export const quantConfigMismatch = defineRule({
     }
     const wrongShapes = [...contradictions(described, quantization, config)];
     yield* wrongShapes;
+    // Where the shapes show it, a misspelt override is their cause and no second one.
     if (method === 'mlx' && !wrongShapes.length) yield* misspelledOverrides(described, quantization);
     yield* staleSettings(tensors, quantization);
     yield* unexcludedFloats(facts, tensors, quantization);
+    if (checkpoint.loader === 'transformers') yield* unexcludedHead(tensors, quantization, config);
     yield* excludedButPacked(described, quantization, config);
   },
 });

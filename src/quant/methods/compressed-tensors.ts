@@ -1,7 +1,16 @@
-import { unique } from '../base/collections.js';
-import { asCount, asObject, asString, asStrings, isObject, type JsonObject } from '../formats/json/json.js';
-import { targetMatcher } from './exclusions.js';
-import type { Plan, Recipe } from './types.js';
+import { unique } from '../../base/collections.js';
+import {
+  asCount,
+  asObject,
+  asString,
+  asStrings,
+  isObject,
+  type JsonObject,
+  type JsonPath,
+} from '../../formats/json/json.js';
+import { anyOf } from '../../formats/patterns.js';
+import { targetMatcher } from '../exclusions.js';
+import type { ConfigPattern, Plan, Recipe } from '../types.js';
 
 const BY_FORMAT = new Map([
   ['pack-quantized', 'ct-int-packed'],
@@ -56,6 +65,11 @@ function readGroup(group: JsonObject, format: string, sparse: string[]) {
   };
 }
 
+const patternsIn = (list: unknown, key: JsonPath): ConfigPattern[] =>
+  (Array.isArray(list) ? list : []).flatMap((entry, i) =>
+    asString(entry)?.startsWith('re:') ? [{ source: entry.slice(3), key: [...key, i] }] : [],
+  );
+
 export function compressedTensors(settings: JsonObject): Plan {
   const format = asString(settings.format) ?? 'dense';
   const sparsity = BY_FORMAT.get(asString(asObject(settings.sparsity_config)?.format) ?? '');
@@ -82,18 +96,29 @@ export function compressedTensors(settings: JsonObject): Plan {
   const isUnfinished = (settings.quantization_status ?? 'compressed') !== 'compressed';
   const ignore = asStrings(settings.ignore);
   const ignored = targetMatcher(ignore);
+  const isTargeted = anyOf(packed.map(({ classes, targets }) => (classes.length ? () => true : targets.strictly)));
+  const convertsAll = packed.some(({ classes }) => classes.includes('Linear'));
   return {
     recipe: fallback && !rivals.length ? fallback.recipe : open,
     overrideFor: groups.length > 1 && named.length ? overrideFor : undefined,
     otherSchemes: isUnfinished ? [...schemes, 'ct-8bit', 'scaled'] : schemes,
     allowsPlain: isUnfinished,
-    convertsAll: packed.some(({ classes }) => classes.includes('Linear')),
+    convertsAll,
+    convertsHead: convertsAll,
+    patterns: [
+      ...patternsIn(settings.ignore, ['ignore']),
+      ...Object.entries(asObject(settings.config_groups) ?? {}).flatMap(([name, group]) =>
+        patternsIn(asObject(group)?.targets, ['config_groups', name, 'targets']),
+      ),
+    ],
     exclusions: {
       field: 'ignore',
-      covers: (module) =>
-        ignored.loosely(module) || !packed.some(({ classes, targets }) => classes.length || targets.strictly(module)),
-      demands:
-        ignore.length && !sparsity ? (module) => (ignored.strictly(module) ? 'ignore excludes' : undefined) : undefined,
+      covers: anyOf([
+        ignored.loosely,
+        (module) => !isTargeted(module),
+        ...groups.filter(({ isPacked }) => !isPacked).map(({ targets }) => targets.strictly),
+      ]),
+      demands: ignore.length && !sparsity ? (module) => (ignored.strictly(module) ? 'ignore' : undefined) : undefined,
     },
   };
 }
