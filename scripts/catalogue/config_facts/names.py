@@ -55,16 +55,16 @@ def words_in_source(probe: Probe) -> set[str]:
 
 def layer_types(probe: Probe) -> Fields | None:
     """Whether `layer_types` may be longer or shorter than the stack, and the names it takes beyond the usual ones."""
-    depth = probe.integers.get("num_hidden_layers") or getattr(probe.default, "num_hidden_layers", None)
-    if type(depth) is not int or depth < 2:
+    count = probe.config_class.attribute_map.get("num_hidden_layers", "num_hidden_layers")
+    depth = probe.integers.get(count, 0)
+    if depth < 2:
         return None
     sound = list(getattr(probe.default, "layer_types", None) or ["full_attention"] * depth)
-    count = probe.config_class.attribute_map.get("num_hidden_layers", "num_hidden_layers")
 
     def is_refused(kinds: list[str], layers: int = depth) -> bool:
         return probe.read({count: layers, "layer_types": kinds}) is not None
 
-    if count not in probe.integers or len(sound) != depth or is_refused(sound):
+    if len(sound) != depth or is_refused(sound):
         return None
     facts: Fields = {}
     if is_refused([*sound, sound[0]]) and is_refused(sound[1:]) and not is_refused([*sound, sound[-1]], depth + 1):

@@ -1,41 +1,11 @@
 import { shorten } from '../../base/words.js';
+import { openCatalogue } from '../../catalogue/catalogue.js';
 import { absentConfig } from '../../folder/absence.js';
-import type { Config } from '../../folder/facts.js';
-import { textSection } from '../../formats/config.js';
-import { asObject, isObject } from '../../formats/json/json.js';
+import { isObject } from '../../formats/json/json.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
 import { jsonFileProblems } from '../json-file.js';
-import { defineRule, oncePerFolder, type Problem } from '../rule.js';
-
-const COUNTS = ['num_hidden_layers', 'hidden_size', 'vocab_size'];
-
-// JSON.stringify would give Infinity as null.
-const written = (value: unknown): string => (typeof value === 'string' ? `"${value}"` : String(value));
-
-function* fieldProblems(config: Config): Iterable<Problem> {
-  const { path: file, value } = config;
-  if (!value.model_type && !value._class_name && !asObject(value.auto_map)?.AutoConfig) {
-    yield {
-      subject: 'model_type',
-      severity: 'warning',
-      message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
-      help: 'restore model_type from the source model',
-      at: { file },
-    };
-  }
-  const text = textSection(config);
-  const isWrong = (own: unknown): boolean =>
-    typeof own === 'string' || (typeof own === 'number' && !Number.isInteger(own));
-  for (const name of COUNTS.filter((own) => isWrong(text.value[own]))) {
-    yield {
-      subject: name,
-      severity: 'warning',
-      message: `${name} is ${shorten(written(text.value[name]), 40)}, not a whole number, so the model cannot be built`,
-      help: 'write it as an integer, with no quotes',
-      at: { file, key: [...text.key, name], on: 'value' },
-    };
-  }
-}
+import { defineRule, oncePerFolder } from '../rule.js';
+import { fieldProblems } from './config/fields.js';
 
 export const invalidConfig = defineRule({
   id: 'invalid-config',
@@ -44,14 +14,21 @@ export const invalidConfig = defineRule({
   asks: { absence: absentConfig },
   appliesTo: oncePerFolder,
   docs: {
-    summary: '`config.json` cannot be read as the loader reads it.',
+    summary: 'The loader cannot read `config.json`, or refuses what it says.',
     why: 'The loader builds the model from the config before it opens any weight.',
     reports: [
       'Invalid JSON, a byte-order mark or UTF-16, at its position; also in a `quantize_config.json` or the like that is in use.',
       'Weights with no config: an error under `--require weights`, and when the change deletes it or leaves it unstaged; otherwise a warning.',
-      'As warnings: no `model_type`, a size that is not a whole number, duplicate keys.',
+      'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
+      'A `model_type` that is a slip for the type whose class `architectures` names.',
+      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; duplicate keys.',
     ],
-    allows: ['Bare `Infinity` and `NaN`, which Python reads and writes.', 'No config under `--require index`.'],
+    allows: [
+      'Bare `Infinity` and `NaN`, which Python reads and writes.',
+      'Heads that do not divide the width, in types that take them, such as Qwen3.',
+      'Any fields in a model with code of its own (`auto_map`). Only a width, depth or vocabulary size that is not a whole number warns.',
+      'No config under `--require index`.',
+    ],
   },
   *check({ checkpoint, configFiles = [], config, absence }) {
     const { loader, require } = checkpoint;
@@ -73,7 +50,9 @@ export const invalidConfig = defineRule({
         };
       }
     }
-    if (config && loader === 'transformers') yield* fieldProblems(config);
+    if (config && loader === 'transformers') {
+      yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', openCatalogue());
+    }
     if (absence && require === 'index') yield { skipped: `whether ${absence.name} exists: only the index is required` };
     else if (absence) {
       yield {

@@ -1,0 +1,45 @@
+import { shorten } from '../../../base/words.js';
+import type { Fields } from '../../../catalogue/fields.js';
+import type { JsonPath } from '../../../formats/json/json.js';
+
+type Table<Value> = Readonly<Record<string, Value>>;
+
+export interface Multiple {
+  readonly field: string;
+  readonly of: string;
+  readonly unless?: readonly string[];
+  readonly inUse?: boolean;
+}
+
+/** The `config` of a catalogue entry. docs/catalogue.md gives the meaning of each key. */
+export interface Accepted {
+  readonly kinds?: Table<string>;
+  readonly choices?: Table<readonly string[]>;
+  readonly activations?: Table<readonly string[]>;
+  readonly layerTypes?: { readonly count?: string; readonly also?: readonly string[] };
+  readonly rope?: {
+    readonly also?: readonly string[];
+    readonly places?: readonly string[];
+    readonly needs?: Table<readonly string[]>;
+  };
+  readonly multiples?: readonly Multiple[];
+  readonly padRows?: string;
+}
+
+export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
+
+/** Something in a config that the loader does not take. */
+export interface Refusal {
+  readonly key: JsonPath;
+  /** What is wrong. What that does to loading is added later. */
+  readonly fault: string;
+  readonly help: string;
+  /** `strict`: only transformers 5 is known to refuse it. `use`: the model loads, and then fails. */
+  readonly when?: 'strict' | 'use';
+}
+
+export const keyText = (key: JsonPath): string => shorten(key.join('.'), 80);
+
+// JSON.stringify would give Infinity as null.
+export const valueText = (value: unknown): string =>
+  shorten(typeof value === 'number' ? String(value) : JSON.stringify(value), 40);

@@ -1,0 +1,92 @@
+import type { Catalogue } from '../../../catalogue/catalogue.js';
+import { type Entry, memberOf } from '../../../catalogue/entry.js';
+import { type Fields, fieldsOf } from '../../../catalogue/fields.js';
+import { architectureOf, type Config, hasRemoteCode, textSection } from '../../../formats/config.js';
+import { asObject, asString } from '../../../formats/json/json.js';
+import { TRANSFORMERS } from '../../../generated/transformers.js';
+import type { Problem } from '../../rule.js';
+import { keyText, type Refusal, valueText } from './accepted.js';
+import { kindRefusals } from './kinds.js';
+import { nameRefusals } from './names.js';
+import { sizeRefusals } from './sizes.js';
+import { unknownType } from './unknown-type.js';
+
+const COUNTS = ['num_hidden_layers', 'hidden_size', 'vocab_size'];
+
+const EFFECTS = {
+  always: 'so transformers cannot build the model',
+  strict: 'so transformers 5 refuses the config',
+  use: 'so the model loads, and fails on its first input',
+};
+
+/** 5.17.0 as 5017, which can be compared. Unknown is 0. */
+function release(version: unknown): number {
+  const [, major = 0, minor = 0] = /^(\d+)\.(\d+)/.exec(asString(version) ?? '') ?? [];
+  return 1000 * Number(major) + Number(minor);
+}
+
+/** The config and its towers, as far as their types are known. */
+const knownSections = (fields: Fields | undefined): Fields[] =>
+  fields?.entry
+    ? [fields, ...Object.keys(fields.entry.sections ?? {}).flatMap((name) => knownSections(fields.section(name)))]
+    : [];
+
+/** All that can be said with no knowledge of the type. */
+function* guesses(config: Config): Iterable<Problem> {
+  const { key, value } = textSection(config);
+  for (const name of COUNTS) {
+    const size = value[name];
+    if (typeof size !== 'string' && (typeof size !== 'number' || Number.isInteger(size))) continue;
+    yield {
+      subject: name,
+      severity: 'warning',
+      message: `${name} is ${valueText(size)}, not a whole number, so the model cannot be built`,
+      help: 'write it as an integer, with no quotes',
+      at: { file: config.path, key: [...key, name], on: 'value' },
+    };
+  }
+}
+
+function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
+  const sections = knownSections(fieldsOf(entry, config.value, catalogue));
+  const all = [
+    ...kindRefusals(sections, text),
+    ...sections.flatMap((fields) => [...nameRefusals(fields), ...sizeRefusals(fields)]),
+  ];
+  // In an older, flat layout, a field belongs to the config and to its text section as well.
+  return [...new Map(all.map((refusal) => [refusal.fault, refusal])).values()];
+}
+
+/** What transformers makes of the fields of a config. `text` is the file, for the spelling of numbers. */
+export function* fieldProblems(config: Config, text: string, catalogue: Catalogue): Iterable<Problem> {
+  const { path: file, value } = config;
+  const hasConfigCode = !!asObject(value.auto_map)?.AutoConfig;
+  const hasCode = hasConfigCode || hasRemoteCode(config);
+  const writer = release(value.transformers_version);
+  const isNewer = writer > release(TRANSFORMERS.version);
+  const entry = catalogue.entry(asString(value.model_type) ?? '');
+  if (!value.model_type && !value._class_name && !hasConfigCode) {
+    yield {
+      subject: 'model_type',
+      severity: 'warning',
+      message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
+      help: 'restore model_type from the source model',
+      at: { file },
+    };
+  }
+  if (value.model_type && !entry && !hasCode) yield* unknownType(config, catalogue, isNewer);
+  if (!entry?.config || (hasCode && !catalogue.isSupplied(entry))) return yield* guesses(config);
+
+  const className = architectureOf(config);
+  const isForeign = className !== undefined && !memberOf(entry.classes, className);
+  for (const { key, fault, help, when } of refusalsOf(config, text, entry, catalogue)) {
+    const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && writer < release('5.0'));
+    yield {
+      subject: keyText(key),
+      severity: mayLoadWhereMeant ? 'warning' : 'error',
+      message: `${fault}, ${isNewer ? `so transformers ${TRANSFORMERS.version} fails on it` : EFFECTS[when ?? 'always']}`,
+      help,
+      at: { file, key, on: 'value' },
+    };
+  }
+}

@@ -1,0 +1,111 @@
+import { nearest } from '../../../base/nearest.js';
+import { list } from '../../../base/words.js';
+import { memberOf } from '../../../catalogue/entry.js';
+import type { Fields } from '../../../catalogue/fields.js';
+import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
+import { TRANSFORMERS } from '../../../generated/transformers.js';
+import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
+
+const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];
+
+function* unknownName(key: JsonPath, name: unknown, what: string, known: readonly string[]): Iterable<Refusal> {
+  if (typeof name !== 'string' || known.includes(name)) return;
+  const meant = nearest(name, known);
+  yield {
+    key,
+    fault: `${keyText(key)} is ${valueText(name)}, which is not a known ${what}`,
+    help: meant ? `did you mean "${meant}"?` : `restore it from the source model; known are ${list(known, 30)}`,
+  };
+}
+
+function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
+  const { key, stated } = fields.setting(fields.setting('dtype').stated ? 'dtype' : 'torch_dtype');
+  if (typeof stated !== 'string' || TRANSFORMERS.dtypes.includes(stated)) return;
+  const spelt = stated
+    .toLowerCase()
+    .replace('torch.', '')
+    .replace(/fp?(?=\d)/, 'float');
+  const meant = nearest(spelt, USUAL_DTYPES);
+  yield {
+    key,
+    fault: `${keyText(key)} is ${valueText(stated)}, which is not the name of a dtype in torch`,
+    help: meant ? `write it as "${meant}"` : `name the dtype of the weights, such as "bfloat16", or remove it`,
+  };
+}
+
+/** The rope settings that count: `rope_scaling` wins, and `rope_parameters` may hold one for each kind of layer. */
+function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: JsonObject }[] {
+  const place = Object.keys(asObject(fields.setting('rope_scaling').stated) ?? {}).length
+    ? 'rope_scaling'
+    : 'rope_parameters';
+  const { key, stated } = fields.setting(place);
+  if (!isObject(stated)) return [];
+  if (!Object.values(stated).some(isObject)) return [{ key, place, value: stated }];
+  const used = asStrings(fields.setting('layer_types').value);
+  return Object.entries(stated).flatMap(([kind, value]) =>
+    isObject(value) && used.includes(kind) ? [{ key: [...key, kind], place: `${place}.*`, value }] : [],
+  );
+}
+
+function* ropeRefusals(fields: Fields): Iterable<Refusal> {
+  const { rope } = acceptedBy(fields);
+  if (!rope) return;
+  const { also, places, needs } = { ...TRANSFORMERS.rope, ...rope };
+  for (const { key, place, value } of ropeSettings(fields)) {
+    const field = Object.hasOwn(value, 'rope_type') ? 'rope_type' : 'type';
+    const type = value[field];
+    if (typeof type !== 'string' || !places.includes(`${place}.${field}`)) continue;
+    yield* unknownName([...key, field], type, 'rope type', [...TRANSFORMERS.ropeTypes, ...also]);
+    const needed = memberOf<readonly string[]>(needs, type) ?? [];
+    const absent = needed.filter((name) => !Object.hasOwn(value, name));
+    if (absent.length) {
+      yield {
+        key,
+        fault: `${keyText(key)} has no ${list(absent)}, which ${type} scaling needs`,
+        help: `restore ${list(absent)} from the source model`,
+      };
+    }
+    const quoted = [...needed, 'rope_theta'].find((name) => typeof value[name] === 'string');
+    if (quoted) {
+      const at = [...key, quoted];
+      yield {
+        key: at,
+        fault: `${keyText(at)} is ${valueText(value[quoted])}, not a number`,
+        help: 'remove the quotes',
+      };
+    }
+  }
+}
+
+function* labelRefusals(fields: Fields): Iterable<Refusal> {
+  const { key, stated } = fields.setting('id2label');
+  const name = Object.keys(asObject(stated) ?? {}).find((id) => !/^\s*[-+]?[\p{Nd}_]+\s*$/u.test(id));
+  if (name === undefined) return;
+  yield {
+    key,
+    fault: `${keyText(key)} has the key ${valueText(name)}, which is not a number`,
+    help: 'map each number to its label, as in {"0": "negative"}; label2id goes the other way',
+  };
+}
+
+/** Names that the library must know: activations, kinds of layer, rope types, dtypes and other fixed choices. */
+export function* nameRefusals(fields: Fields): Iterable<Refusal> {
+  const { activations = {}, choices, layerTypes } = acceptedBy(fields);
+  for (const [name, also] of Object.entries(activations)) {
+    const { key, stated } = fields.setting(name);
+    yield* unknownName(key, stated, 'activation', [...TRANSFORMERS.activations, ...also]);
+  }
+  for (const [name, known] of Object.entries({ ...TRANSFORMERS.choices, ...choices })) {
+    const { key, stated } = fields.setting(name);
+    for (const refusal of unknownName(key, stated, 'choice', known)) yield { ...refusal, when: 'strict' };
+  }
+  const { key, stated } = fields.setting('layer_types');
+  if (layerTypes?.also && Array.isArray(stated)) {
+    const known = [...TRANSFORMERS.layerTypes, ...layerTypes.also];
+    const first = stated.findIndex((name) => !known.includes(name));
+    yield* unknownName([...key, first], stated[first], 'kind of layer', known);
+  }
+  yield* ropeRefusals(fields);
+  yield* dtypeRefusals(fields);
+  yield* labelRefusals(fields);
+}

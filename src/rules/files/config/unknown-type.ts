@@ -1,0 +1,33 @@
+import { nearest } from '../../../base/nearest.js';
+import type { Catalogue } from '../../../catalogue/catalogue.js';
+import { memberOf } from '../../../catalogue/entry.js';
+import { architectureOf, type Config } from '../../../formats/config.js';
+import { TRANSFORMERS } from '../../../generated/transformers.js';
+import type { Problem } from '../../rule.js';
+import { valueText } from './accepted.js';
+
+const withoutDigits = (name: string): string => name.replace(/\d/g, '');
+
+/** A `model_type` that the library lacks. It is an error only where nothing suggests a newer model. */
+export function* unknownType(config: Config, catalogue: Catalogue, isNewer: boolean): Iterable<Problem> {
+  const type = config.value.model_type;
+  const known = TRANSFORMERS.modelTypes;
+  if (typeof type === 'string' && known.includes(type)) return;
+  const className = architectureOf(config) ?? '';
+  const hasClass = (name: string): boolean => !!memberOf(catalogue.entry(name)?.classes, className);
+  const owners = /^\w+$/.test(className) ? catalogue.search([`"${className}"`]).map((entry) => entry.type) : [];
+  const slip = nearest(String(type), owners.filter(hasClass));
+  const meant = slip ?? owners.find(hasClass) ?? nearest(String(type), known);
+  const isNextVersion = /\d/.test(String(type)) && withoutDigits(String(type)) === withoutDigits(slip ?? '');
+  const isSlip = slip !== undefined && !isNewer && !isNextVersion;
+  const unless = 'if it belongs to a newer version or another library, ignore this';
+  yield {
+    subject: 'model_type unknown',
+    severity: isSlip ? 'error' : 'warning',
+    message: `model_type is ${valueText(type)}, which transformers ${TRANSFORMERS.version} does not know, and no auto_map brings its code`,
+    help: isSlip
+      ? `write it as "${slip}"`
+      : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,
+    at: { file: config.path, key: ['model_type'], on: 'value' },
+  };
+}
