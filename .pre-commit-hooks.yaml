@@ -1,5 +1,6 @@
 # always_run, because pre-commit passes no name for a deleted file. The names that it does pass
 # are what makes --all-files check something; types is empty so that symlinks are passed too.
+# `npm run bundle` writes the pattern, from the table of file roles.
 # No stages: their names changed in pre-commit 3.2, and neither set suits both older and newer versions.
 - id: shard-lint
   name: shard-lint

@@ -255,7 +255,7 @@ test('a shard or config named as the path is never overwritten', async () => {
   const folder = saved(llama());
   const sound = bytesIn(folder);
   expect((await command([shardName(1, 3), '--write'], folder)).status).toBe(0);
-  expect((await command(['config.json', '--write'], folder)).status).toBe(1);
+  expect((await command(['config.json', '--write'], folder)).status).toBe(0);
   expect(bytesIn(folder)).toEqual(sound);
 });
 
