@@ -5,8 +5,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { devNull, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { FAMILIES, MULTIMODAL } from '../.build/expect/families.js';
-import { SCHEMES } from '../.build/quant/schemes.js';
 import { hookPattern } from '../.build/folder/roles.js';
+import { SCHEMES } from '../.build/quant/schemes.js';
 import { rulePage } from '../.build/report/rule-page.js';
 import { knownRules } from '../.build/rules/index.js';
 import { awq, llama, moe, shardName, WIDE, without, writeCheckpoint } from './checkpoints.js';
@@ -102,7 +102,10 @@ writeCheckpoint(
 rmSync(join('examples/broken', shardName(3, 3)));
 
 const HOOKS = '.pre-commit-hooks.yaml';
-writeFileSync(HOOKS, readFileSync(HOOKS, 'utf8').replace(/(?<=&checkpoints ).*/, () => `'${hookPattern()}'`));
+writeFileSync(
+  HOOKS,
+  readFileSync(HOOKS, 'utf8').replace(/(?<=&checkpoints ).*/, () => `'${hookPattern()}'`),
+);
 
 rmSync('docs/rules', { recursive: true, force: true });
 mkdirSync('docs/rules');

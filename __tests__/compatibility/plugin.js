@@ -34,7 +34,11 @@ export default [
     needs: ['headers', 'tensors'],
     docs,
     check: ({ tensors }) => [
-      { message: `the norm is in ${tensors.byName.get('model.norm.weight').storedIn}`, help: 'nothing', tensors: ['model.norm.weight'] },
+      {
+        message: `the norm is in ${tensors.byName.get('model.norm.weight').storedIn}`,
+        help: 'nothing',
+        tensors: ['model.norm.weight'],
+      },
       { skipped: 'the other norms' },
     ],
   },

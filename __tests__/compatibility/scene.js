@@ -22,12 +22,14 @@ export function writeScene(root) {
   return root;
 }
 
-/** What a program may rely on. The wording of built-in rules is not part of that. */
+/** What a program may rely on. The wording of built-in rules is not part of that, and a new rule may warn. */
 export const promisedIn = ({ checkpoints, findings, summary }) => {
   const lines = (all) =>
-    all.map(({ rule, severity, file, line, message, tensors }) =>
-      [severity, rule, `${file}:${line}`, tensors.length, ...(rule.includes('/') ? [message] : [])].join(' '),
-    );
+    all
+      .filter(({ rule }) => rule !== 'missing-preprocessor')
+      .map(({ rule, severity, file, line, message, tensors }) =>
+        [severity, rule, `${file}:${line}`, tensors.length, ...(rule.includes('/') ? [message] : [])].join(' '),
+      );
   const ofPlugin = ({ rule }) => rule.includes('/');
   return {
     checkpoints: checkpoints.map(({ path, status, findings, skipped, shards, headersRead }) => ({
@@ -36,6 +38,7 @@ export const promisedIn = ({ checkpoints, findings, summary }) => {
       skipped: skipped.filter(ofPlugin).map(({ rule, reason }) => `${rule}: ${reason}`),
     })),
     findings: lines(findings),
-    summary,
+    errors: summary.errors,
+    failed: summary.failed,
   };
 };

@@ -27,7 +27,9 @@ const card = defineRule({
 });
 
 test.each([{}, { staged: true }, { rev: 'HEAD' }])('a plugin gets the files that it names, from %j', async (source) => {
-  const root = committed(write(write(repositoryWith(['a']), 'a/README.md', 'Card'), 'a/meta/owner.json', { team: 'A' }));
+  const root = committed(
+    write(write(repositoryWith(['a']), 'a/README.md', 'Card'), 'a/meta/owner.json', { team: 'A' }),
+  );
   expect(await findings(root, { rules: [card], ...source })).toMatchObject([
     { message: 'Card A absent', file: 'a/meta/owner.json', line: 2 },
   ]);

@@ -118,13 +118,18 @@ test("every folder with a model's config or weights is in the report", () => {
   const others = ['README.md', 'merged.safetensors', 'model.onnx', 'training_args.bin', 'config.yaml', 'model.bin'];
   const marks = fc.subarray(['config.json', 'diffusion_pytorch_model.safetensors', ...models], { minLength: 1 });
   const folders = fc.array(fc.tuple(marks, fc.subarray(others)), { minLength: 1, maxLength: 3 });
-  const isReported = fc.asyncProperty(folders, fc.constantFrom('index', 'pointers', 'weights'), async (all, require) => {
-    const root = scratch();
-    const paths = ['a', 'a/b', 'c'].slice(0, all.length);
-    for (const [i, names] of all.entries())
-      for (const name of names.flat()) write(root, `${paths[i]}/${name}`, name === 'config.json' ? llama().config : '');
-    const { checkpoints } = await lint({ cwd: root, require });
-    expect([...new Set(checkpoints.map(({ path }) => path.replace(/\/[^/]+$/, '')))]).toEqual(paths);
-  });
+  const isReported = fc.asyncProperty(
+    folders,
+    fc.constantFrom('index', 'pointers', 'weights'),
+    async (all, require) => {
+      const root = scratch();
+      const paths = ['a', 'a/b', 'c'].slice(0, all.length);
+      for (const [i, names] of all.entries())
+        for (const name of names.flat())
+          write(root, `${paths[i]}/${name}`, name === 'config.json' ? llama().config : '');
+      const { checkpoints } = await lint({ cwd: root, require });
+      expect([...new Set(checkpoints.map(({ path }) => path.replace(/\/[^/]+$/, '')))]).toEqual(paths);
+    },
+  );
   return fc.assert(isReported, { seed: 20261226, numRuns: 80 });
 });

@@ -65,6 +65,14 @@ test.each([
 
 test("the hook's file pattern is that of the table of roles", () => {
   expect(read(PROJECT, '.pre-commit-hooks.yaml')).toContain(hookPattern());
-  const names = ['tokenizer.json', 'model.safetensors.dvc', 'a.gguf', INDEX, 'README.md', 'package.json', 'my-config.json'];
+  const names = [
+    'tokenizer.json',
+    'model.safetensors.dvc',
+    'a.gguf',
+    INDEX,
+    'README.md',
+    'package.json',
+    'my-config.json',
+  ];
   expect(names.filter((name) => new RegExp(hookPattern()).test(`a/${name}`))).toEqual(names.filter(mayMatter));
 });
