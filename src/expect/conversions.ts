@@ -120,7 +120,8 @@ export function savedNames(expectation: Expectation): (name: string) => string[]
     }
     for (const { rule, scopes } of rules) {
       const [pattern, replacement] = rule.back ?? [];
-      if (pattern !== undefined) names = names.map((old) => matchIn(old, [pattern], scopes)?.replaced(replacement) ?? old);
+      if (pattern !== undefined)
+        names = names.map((old) => matchIn(old, [pattern], scopes)?.replaced(replacement) ?? old);
     }
     return names;
   };
@@ -155,7 +156,8 @@ export function storedShape(slot: Slot, rule?: Conversion): StoredShape {
     const [sources, targets, value] = [rule.from.length, rule.to.length, size.value ?? Number.NaN];
     if (step === 'stack') [pieces, shape] = [size, shape.toSpliced(axis, 1)];
     // Only the halves of an expert are sure to be equal.
-    if (step === 'concat') shape = shape.with(axis, scaled(size, `// ${sources}`, isStacking(rule) ? value / sources : undefined));
+    if (step === 'concat')
+      shape = shape.with(axis, scaled(size, `// ${sources}`, isStacking(rule) ? value / sources : undefined));
     if (step === 'chunk') shape = shape.with(axis, scaled(size, `* ${targets}`, value * targets));
     if (step === 'transpose' || step === 'orient') shape = swapped(shape, axes);
     if (step === 'orient') eitherWay = axes;

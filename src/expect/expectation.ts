@@ -1,6 +1,14 @@
 import { entryOf } from '../base/collections.js';
 import { isWithin } from '../base/dotted.js';
-import { type Conversion, type Entry, type Expression, type ModelClass, memberOf, type Part, type Row } from '../catalogue/entry.js';
+import {
+  type Conversion,
+  type Entry,
+  type Expression,
+  type ModelClass,
+  memberOf,
+  type Part,
+  type Row,
+} from '../catalogue/entry.js';
 import { evaluate, holds, type Scope } from '../catalogue/expression.js';
 import { type Fields, type Setting, scopeOf } from '../catalogue/fields.js';
 
@@ -101,8 +109,10 @@ interface Instance extends Site {
   readonly loop?: Loop;
 }
 
-export const classIn = (entry: Entry | undefined, { class: name, auto = '' }: Pick<Part, 'class' | 'auto'>): ModelClass | undefined =>
-  memberOf(entry?.classes, name ?? memberOf(entry?.auto, auto) ?? '');
+export const classIn = (
+  entry: Entry | undefined,
+  { class: name, auto = '' }: Pick<Part, 'class' | 'auto'>,
+): ModelClass | undefined => memberOf(entry?.classes, name ?? memberOf(entry?.auto, auto) ?? '');
 
 /** Works out a class of the entry that `fields` belongs to. `mostBlocks` bounds each loop. */
 export function expectationOf(className: string, fields: Fields, mostBlocks = MOST_BLOCKS): Expectation {
@@ -156,8 +166,16 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
     if (isThere === false) return;
     if (!isThere || !inner || !model || outer.depth > MOST_DEPTH) return void unknown.add(at);
     const start = part.at && `${part.at}.`;
-    const inherited = [...outer.without].filter((name) => name.startsWith(start)).map((name) => name.slice(start.length));
-    const placed = { model, at, fields: inner, without: new Set([...inherited, ...(part.without ?? [])]), depth: outer.depth + 1 };
+    const inherited = [...outer.without]
+      .filter((name) => name.startsWith(start))
+      .map((name) => name.slice(start.length));
+    const placed = {
+      model,
+      at,
+      fields: inner,
+      without: new Set([...inherited, ...(part.without ?? [])]),
+      depth: outer.depth + 1,
+    };
     if (part.section) addConversions(placed);
     add(placed);
   }
@@ -173,7 +191,8 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
   function add(placed: Placed): void {
     const { model, at, without } = placed;
     for (const { under, if: condition } of model.unknown ?? []) {
-      for (const site of instancesOf(under, placed)) if (holds(condition, scopeAt(site)) !== false) unknown.add(site.name);
+      for (const site of instancesOf(under, placed))
+        if (holds(condition, scopeAt(site)) !== false) unknown.add(site.name);
     }
     for (const row of (model.tensors ?? []).filter(({ name }) => !without.has(name))) {
       for (const instance of instancesOf(row.name, placed)) {

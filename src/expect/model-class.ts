@@ -49,7 +49,9 @@ export function wrappedClass({ entry }: Model, config: Config): string | undefin
 
 /** The classes of `entry` that the auto classes pick where they pick `className` of `other`. */
 export const counterparts = (className: string, other: Entry, entry: Entry): string[] =>
-  Object.entries(other.auto ?? {}).flatMap(([auto, name]) => (name === className && classNamed(entry, memberOf(entry.auto, auto) ?? '')) || []);
+  Object.entries(other.auto ?? {}).flatMap(
+    ([auto, name]) => (name === className && classNamed(entry, memberOf(entry.auto, auto) ?? '')) || [],
+  );
 
 /** `model_type` chooses the family, and `architectures` only the head. */
 function classesFor(entry: Entry, architecture: string | undefined, catalogue: Catalogue): string[] {
@@ -82,7 +84,9 @@ function diffusersModel(config: Config, catalogue: Catalogue): Model | UnknownMo
   const { value } = config;
   const entry = catalogue.entry(asString(value._class_name) ?? '', 'diffusers');
   if (!entry?.classes) return { unknown: 'type' };
-  const hasNewField = Object.keys(value).some((name) => !/^_|^quantization_config$/.test(name) && memberOf(entry.defaults, name) === undefined);
+  const hasNewField = Object.keys(value).some(
+    (name) => !/^_|^quantization_config$/.test(name) && memberOf(entry.defaults, name) === undefined,
+  );
   const trust = hasNewField && isNewer(value._diffusers_version, entry) ? 'doubtful' : 'sure';
   return { entry, fields: fieldsOf(entry, value, catalogue), classes: Object.keys(entry.classes), trust };
 }
@@ -90,11 +94,15 @@ function diffusersModel(config: Config, catalogue: Catalogue): Model | UnknownMo
 /** Whether a config brings code that is not just a copy of the library's. */
 export function hasForeignCode(config: Config): boolean {
   const type = typeOf(config);
-  const isStock = (name: string): boolean => SHIPS_CODE.test(type) && squeezed(name.replace(/(Model|For[A-Z]\w+)$/, '')) === squeezed(type);
+  const isStock = (name: string): boolean =>
+    SHIPS_CODE.test(type) && squeezed(name.replace(/(Model|For[A-Z]\w+)$/, '')) === squeezed(type);
   return !remoteClasses(config).every(isStock);
 }
 
-export function findModel({ checkpoint, config, files, tensors }: SomeFacts, catalogue: Catalogue): Model | UnknownModel {
+export function findModel(
+  { checkpoint, config, files, tensors }: SomeFacts,
+  catalogue: Catalogue,
+): Model | UnknownModel {
   if (!config) return { unknown: 'no-config' };
   if (checkpoint.loader === 'diffusers') return diffusersModel(config, catalogue);
   if (checkpoint.loader !== 'transformers') return { unknown: 'other-loader' };
@@ -110,7 +118,9 @@ export function findModel({ checkpoint, config, files, tensors }: SomeFacts, cat
     entry,
     fields: fieldsOf(entry, config.value, catalogue),
     // Embedding models keep their parent's class name, and sentence-transformers loads the backbone alone.
-    classes: files?.names.includes('modules.json') ? [...new Set([...classes, ...Object.keys(entry.classes)])] : classes,
+    classes: files?.names.includes('modules.json')
+      ? [...new Set([...classes, ...Object.keys(entry.classes)])]
+      : classes,
     trust: isCopy && !isSupplied ? 'likely' : 'sure',
   };
 }

@@ -1,4 +1,5 @@
 import { entryOf } from '../base/collections.js';
+import type { Entry } from '../catalogue/entry.js';
 import type { Source } from '../sources/source.js';
 import { checkpointsAt, type Located, mainOf } from './discover.js';
 import type { Requirement } from './facts.js';
@@ -17,6 +18,8 @@ export interface Circumstances {
   readonly previous?: Source;
   /** The disk, when it is the git index that is judged. */
   readonly workTree?: Source;
+  /** The architectures that plugins add to the catalogue. */
+  readonly entries?: readonly Entry[];
   readonly onProgress?: OnProgress;
 }
 
