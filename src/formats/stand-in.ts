@@ -61,10 +61,3 @@ export function readDvcEntry(text: string): StandIn | undefined {
   const isOneFile = text.match(/^[ -]+path:/gm)?.length === 1 && !/nfiles:|\.dir\b/.test(text);
   return { system: 'DVC', size: isOneFile ? sizeIn(text, /^[ -]+size: (\d+)\s*$/m) : undefined };
 }
-
-/** Why text that was meant as an LFS pointer is none. It continues a sentence that starts with the file's name. */
-export function pointerDamage(text: string): string | undefined {
-  if (!new RegExp(`version (?:${LFS_VERSION})|^oid sha256:`, 'm').test(text)) return undefined;
-  if (/^(<{7}|={7}|>{7})(\s|$)/m.test(text)) return 'is a Git LFS pointer with merge conflict markers';
-  return `is a damaged Git LFS pointer${text.startsWith('\ufeff') ? ': it starts with a byte-order mark' : ''}`;
-}
