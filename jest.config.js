@@ -3,6 +3,7 @@ const shared = {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.build'],
+  testEnvironment: '<rootDir>/__tests__/support/sandbox.js',
   setupFiles: ['<rootDir>/__tests__/support/environment.ts'],
 };
 

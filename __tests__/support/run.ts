@@ -3,8 +3,6 @@ import { join } from 'node:path';
 import { main } from '../../src/cli/main.js';
 import { findingsOf } from '../../src/findings/report.js';
 import { lint } from '../../src/index.js';
-// Loaded ahead, because jest fails when two imports at once need a module for the first time.
-import '../../src/sources/git/tree.js';
 import { withEnvironment } from './environment.js';
 import { PROJECT } from './files.js';
 

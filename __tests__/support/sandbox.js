@@ -1,0 +1,12 @@
+import { runInContext } from 'node:vm';
+import { TestEnvironment } from 'jest-environment-node';
+
+const GLOBALS = 'Array, BigInt, Boolean, Buffer, Error, JSON, Map, Math, Number, Object, RegExp, Set, String, Symbol';
+
+/** In jest's sandbox each use of a global is a slow call into Node. A constant of the same name spares that. */
+export default class extends TestEnvironment {
+  async setup() {
+    await super.setup();
+    runInContext(`const { ${GLOBALS} } = globalThis;`, this.getVmContext());
+  }
+}
