@@ -1,8 +1,9 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { oneOf } from '../base/errors.js';
-import { rebase } from '../base/paths.js';
+import { isHubPath, rebase } from '../base/paths.js';
 import { type Event, isPrivileged } from '../github/event.js';
 import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS } from '../settings/options.js';
+import { readHubAddress } from '../sources/hub/address.js';
 
 const text = (name: string): string | undefined => getInput(name) || undefined;
 
@@ -14,7 +15,7 @@ export const readInputs = (workspace: string) => ({
   lint: {
     paths: getMultilineInput('paths')
       .filter(Boolean)
-      .map((path) => rebase(path, workspace, workspace)),
+      .map((path) => (isHubPath(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
     failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS) ?? 'error',

@@ -2,7 +2,8 @@ import { relative, resolve, sep } from 'node:path';
 
 // Report paths use "/", have no leading "./" and may start with "hf://", which node:path would collapse.
 
-export const isHubPath = (path: string): boolean => path.startsWith('hf://');
+/** Also true of a pasted URL, which is given the hf:// form when it is opened. */
+export const isHubPath = (path: string): boolean => /^(hf|https?):\/\//.test(path);
 
 export const joinPath = (folder: string, name: string): string => (folder === '.' ? name : `${folder}/${name}`);
 

@@ -79,6 +79,24 @@ describe('addresses', () => {
   });
 
   test.each([
+    ['hf://models/org/model@refs/pr/7/b', '@refs/pr/7/b'],
+    ['https://huggingface.co/org/model?library=transformers#usage', ''],
+    ['https://hf.co/org/model/', ''],
+    ['https://huggingface.co/org/model/tree/refs%2Fpr%2F7/b', '@refs%2Fpr%2F7/b'],
+    ['https://huggingface.co/org/model/tree/refs/pr/7/%62', '@refs/pr/7/b'],
+    [`https://hf.co/org/model/blob/main/${INDEX}`, '@main'],
+    ['ENDPOINT/org/model/tree/main', '@main'],
+  ])('%s is read from the endpoint', async (address, rest) => {
+    const hub = await hubOf(sound, { revisions });
+    const result = await hub.run([address.replace('ENDPOINT', hub.url), '--format=json']);
+    expect(pathsIn(result)).toEqual([`${MODEL}${rest}/${INDEX}`]);
+  });
+
+  test.each([
+    [`http://me:${TOKEN}@127.0.0.1:1/org/model?token=${TOKEN}`, /not on the Hugging Face Hub/],
+    ['https://huggingface.co/org/model/discussions/7', /not the page of a model/],
+    ['https://huggingface.co/datasets/org/set', /not the page of a model/],
+    ['hf://models/gpt2', /not of the form/],
     ['hf://gpt2', /not of the form hf:\/\/owner\/name/],
     ['hf://datasets/org/set', /not a model repository/],
     [`${MODEL}@v9`, /has no revision v9/],
@@ -137,12 +155,42 @@ describe('access', () => {
   test.each([
     ['HF_TOKEN_PATH', { HF_TOKEN_PATH: join(home, '.cache/huggingface/token') }],
     ['HF_HOME', { HF_HOME: join(home, '.cache/huggingface') }],
+    ['HF_HOME with a tilde', { HOME: home, USERPROFILE: home, HF_HOME: '~/.cache/huggingface' }],
+    [
+      'HF_TOKEN_PATH with a tilde',
+      { HOME: home, USERPROFILE: home, HF_TOKEN_PATH: '~/$IN/token', IN: '.cache/huggingface' },
+    ],
     ['the home folder', { HOME: home, USERPROFILE: home, XDG_CACHE_HOME: '' }],
     ['HF_TOKEN before the stored one', { HF_TOKEN: TOKEN, HF_HOME: write(scratch(), 'token', 'stale') }],
   ])('the token comes from %s', async (_, env) => {
     const hub = await hubOf(sound, { token: TOKEN });
     // Node reads the home folder from the real environment.
     expect((await bundledCli(home, [MODEL], { HF_ENDPOINT: hub.url, HF_TOKEN_PATH: '', ...env })).status).toBe(0);
+  });
+
+  test('HF_HUB_DISABLE_IMPLICIT_TOKEN holds back any token, and the advice says so', async () => {
+    const hub = await hubOf(sound, { token: TOKEN });
+    const result = await hub.run([MODEL], { HF_TOKEN: TOKEN, HF_HUB_DISABLE_IMPLICIT_TOKEN: 'true' });
+    expect(result).toEqual(couldNotRun(/unset HF_HUB_DISABLE_IMPLICIT_TOKEN/));
+    expect(hub.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
+  const stored = (token) => ({ HF_TOKEN_PATH: join(write(scratch(), 'token', token), 'token') });
+  const refusingTokens = (from) => (seen, response) =>
+    seen.kind === from && seen.headers.authorization && response.writeHead(401).end();
+
+  test.each([
+    ['revision', TOKEN],
+    ['resolve', TOKEN],
+    ['revision', 'not a token'],
+  ])('a stored token that fails at %s does not block a public model (%#)', async (kind, token) => {
+    const hub = await hubOf(sound, { intercept: refusingTokens(kind) });
+    expect((await hub.run([MODEL], stored(token))).status).toBe(0);
+  });
+
+  test('a stale stored token is named where the model is private', async () => {
+    const hub = await hubOf(sound, { token: 'other', intercept: refusingTokens('revision') });
+    expect(await hub.run([MODEL], stored(TOKEN))).toEqual(couldNotRun(/refuses your token/));
   });
 
   const refusing = (status) => ({ intercept: (_, response) => response.writeHead(status).end(TOKEN) });
@@ -162,6 +210,7 @@ describe('access', () => {
 
   test.each([
     [{ HF_HUB_OFFLINE: '1' }, /HF_HUB_OFFLINE is set/],
+    [{ TRANSFORMERS_OFFLINE: '1' }, /TRANSFORMERS_OFFLINE is set/],
     [{ HF_ENDPOINT: `ftp://me:${TOKEN}@127.0.0.1` }, /HF_ENDPOINT must be/],
     [{ HF_TOKEN: `${TOKEN}\nmore` }, /set HF_TOKEN again/],
     [{ SHARD_LINT_TIMEOUT: 'soon' }, /SHARD_LINT_TIMEOUT must be/],
