@@ -169,3 +169,39 @@ test('an absolute path may reach the repository through a symlink', async () => 
   link(outside, 'alias', root);
   expect(await linted(root, { staged: true, paths: [join(outside, 'alias/a')] })).toEqual({ a: [] });
 });
+
+describe('a change outside a sparse checkout', () => {
+  function sparseClone(change, ...flags) {
+    const [origin, cwd] = [committed(), scratch()];
+    change(origin);
+    git(committed(origin), 'config', 'uploadpack.allowFilter', 'true');
+    git(cwd, 'clone', '--sparse', ...flags, `file://${origin}`, '.');
+    return cwd;
+  }
+
+  test.each([
+    ['an edit', (root) => touch(root, 'a/config.json')],
+    ['a lost shard', (root) => remove(root, `a/${SHARD}`)],
+  ])('is exit 2 in a partial clone: %s', async (_, change) => {
+    expect(await main(['--base=HEAD~'], sparseClone(change, '--filter=blob:none'))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('the change to a lies outside the sparse checkout'),
+    });
+  });
+
+  test.each([
+    ['a new model', (root) => writeCheckpoint(join(root, 'c'), llama(), { pointers: true }), [], 'pass --rev HEAD'],
+    ['a removed one', (root) => remove(root, 'a'), ['--filter=blob:none'], 'cannot be read'],
+  ])('is never "no change": %s', async (_, change, flags, note) => {
+    const { stdout } = await main(['--base=HEAD~'], sparseClone(change, ...flags));
+    expect(stdout).toContain(note);
+    expect(stdout).not.toContain('No checkpoint changed');
+  });
+});
+
+test('a folder given as the base points to diff', async () => {
+  const advice = expect.stringContaining('run `shard-lint diff a PATH`');
+  const root = committed();
+  expect(await main(['b', '--base=a'], root)).toMatchObject({ status: 0, stdout: advice });
+  expect(await main(['b', '--base=a'], remove(root, '.git'))).toMatchObject({ status: 2, stderr: advice });
+});

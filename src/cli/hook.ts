@@ -41,7 +41,8 @@ export const hook: Command = async (args, cwd) => {
   const isSettings = (name: string): boolean => name === nameOf(options.settings ?? SETTINGS_NAME);
   const changed = [...byGit, ...passed].filter((path) => mayMatter(nameOf(path)) || isSettings(nameOf(path)));
   if (!changed.length) return { output: '', status: 0 };
-  const [{ runLint }, { reportText }] = await Promise.all([import('../commands/lint.js'), import('../report/text.js')]);
+  const { runLint } = await import('../commands/lint.js');
+  const { reportText } = await import('../report/text.js');
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
   const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
   const isQuiet = !report.checkpoints.length && !report.findings.length;

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { CannotRun } from '../base/errors.js';
-import { nameOf, rebase } from '../base/paths.js';
+import { folderOf, isHubPath, nameOf, rebase } from '../base/paths.js';
+import { commandLine } from '../base/shell.js';
 import { mayMatter } from '../folder/roles.js';
 import { decode } from '../formats/json/json.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
@@ -13,15 +16,20 @@ import {
   maybeChangedOnDisk,
   mergeBaseOf,
   requireUsable,
+  skippedOnDisk,
 } from '../sources/git/history.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
+import type { Repository } from '../sources/git/run.js';
 import type { GitTree } from '../sources/git/tree.js';
 import type { Content, Entry } from '../sources/source.js';
+import { repositoryRoot } from '../sources/work-tree.js';
 import type { Workspace } from './workspace.js';
 
 export interface Changes {
   /** Report paths. Undefined when they are unknown, and everything is to be linted. */
   readonly changed?: readonly string[];
+  /** Those of them that a sparse checkout keeps off the disk, where that is what is linted. */
+  readonly unseen?: readonly string[];
   /** Unchanged checkpoints are linted too. */
   readonly isFull?: boolean;
   /** The tree before the change. */
@@ -48,9 +56,26 @@ async function isSame(inGit: Entry, onDisk: Entry): Promise<boolean> {
   return pointer?.size === onDisk.size && pointer.oid === (await sha256(onDisk));
 }
 
+/** The changed files of those folders whose model files a sparse checkout leaves out. */
+function unseenAmong(changed: readonly string[], repository: Repository, cwd: string): string[] {
+  const absent = skippedOnDisk(repository).filter(
+    (path) => mayMatter(nameOf(path)) && !existsSync(resolve(repository.root, path)),
+  );
+  const folders = new Set(absent.map((path) => folderOf(rebase(path, repository.root, cwd))));
+  return changed.filter((path) => mayMatter(nameOf(path)) && folders.has(folderOf(path)));
+}
+
+/** What to say where the base is given as a model, and not as a revision. */
+function adviceToDiff(revision: string, cwd: string): string | undefined {
+  if (!isHubPath(revision) && !(revision && existsSync(resolve(cwd, revision)))) return undefined;
+  return `--base takes a git revision; to compare two models, run \`${commandLine(['diff', revision])} PATH\``;
+}
+
 /** What differs from the merge base with `revision`. If that base cannot be had, the lint goes on and a note says so. */
 export async function changesSince(revision: string, options: RunOptions, workspace: Workspace): Promise<Changes> {
   const { cwd, disk, local } = workspace;
+  const toDiff = adviceToDiff(revision, cwd);
+  if (toDiff && !repositoryRoot(cwd)) throw new CannotRun(toDiff);
   const repository = requireRepository(cwd, options.gitFetch);
   const head = options.rev === undefined ? commitOf(repository, 'HEAD') : requireCommit(repository, options.rev);
   if (!head) requireUsable(repository);
@@ -58,7 +83,7 @@ export async function changesSince(revision: string, options: RunOptions, worksp
   if (!named) {
     const fetch = 'fetch it, for example with `git fetch --depth=1 origin <commit>`';
     const effect = 'every checkpoint was linted and nothing was compared';
-    return { notes: [`The base ${revision} is not in this clone, so ${effect}; ${fetch}.`] };
+    return { notes: [`The base ${revision} is not in this clone, so ${effect}; ${toDiff ?? fetch}.`] };
   }
   // A shallow clone has no history between the two, and comparing them directly only finds more changes.
   const commit = (head && mergeBaseOf(repository, named, head)) || named;
@@ -68,19 +93,21 @@ export async function changesSince(revision: string, options: RunOptions, worksp
   };
   const settings = settingsPath(cwd, options.settings);
   let changed: string[] | undefined;
+  let unseen: string[] = [];
   try {
     changed = changedPaths().map((path) => rebase(path, repository.root, cwd));
+    if (local === disk) unseen = unseenAmong(changed, repository, cwd);
     const base = await workspace.tree(commit);
     const same = new Set<string>();
-    for (const path of changed.filter((own) => own === settings || mayMatter(nameOf(own)))) {
+    for (const path of changed.filter((file) => file === settings || mayMatter(nameOf(file)))) {
       // This also shows now, and not in the middle of the lint, whether a partial clone has the base's files.
       const before = await base.open(path);
       if (local === disk && (await isSame(before, await disk.open(path)))) same.add(path);
     }
-    return { changed: changed.filter((path) => !same.has(path)), base, previous: base, notes: [] };
+    return { changed: changed.filter((path) => !same.has(path)), unseen, base, previous: base, notes: [] };
   } catch (error) {
     if (!(error instanceof CannotRun)) throw error;
     const effect = `${changed ? '' : 'every checkpoint was linted and '}nothing was compared`;
-    return { changed, notes: [`The base ${revision} cannot be read, so ${effect}: ${error.message}.`] };
+    return { changed, unseen, notes: [`The base ${revision} cannot be read, so ${effect}: ${error.message}.`] };
   }
 }

@@ -1,7 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { unique } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { folderOf, isHubPath, joinPath, leavesFolder, nameOf, rebase } from '../base/paths.js';
+import { list } from '../base/words.js';
 import { hasWeights } from '../folder/discover.js';
 import { mayMatter } from '../folder/roles.js';
 import type { RunOptions } from '../settings/options.js';
@@ -98,11 +100,21 @@ async function isKnownTo(tree: Source, path: string): Promise<boolean> {
   return files.length + folders.length > 0;
 }
 
+/** Changes that a sparse checkout hides. Where git cannot give the base either, nothing at all is known of them. */
+function unseenNotes({ path }: Root, { unseen = [], base }: Changes, workspace: Workspace, settings: Settings) {
+  const files = unseen.length && !isHubPath(path) ? pathsUnder(path, unseen, workspace) : [];
+  const folders = unique(files.filter((file) => !settings.isExcluded(file)).map(folderOf));
+  if (!folders.length) return [];
+  const cause = `the change to ${list(folders)} lies outside the sparse checkout`;
+  if (!base) throw new CannotRun(`${cause}, and this clone lacks its files; add it with \`git sparse-checkout add\``);
+  return [`Not linted: ${cause}; pass --rev HEAD.`];
+}
+
 /** The checkpoints to lint, each once, and what a reader should know about the others. */
 export async function selectTargets(options: RunOptions, workspace: Workspace, settings: Settings, changes: Changes) {
   const { base, previous, isFull } = changes;
   const history = base ?? workspace.local;
-  const changed = changes.changed?.concat((await history.linksTo?.(changes.changed, mayMatter)) ?? []);
+  const changed = changes.changed?.concat((await history.linksTo?.(changes.changed)) ?? []);
   const named = options.paths ?? [];
 
   async function select(root: Root): Promise<Selection> {
@@ -131,14 +143,19 @@ export async function selectTargets(options: RunOptions, workspace: Workspace, s
   const notes: string[] = [];
   const removed: string[] = [];
   for (const given of named.length ? named : ['.']) {
-    const selection = await select(await workspace.rootOf(given));
-    notes.push(...selection.notes);
+    const root = await workspace.rootOf(given);
+    const selection = await select(root);
+    notes.push(...selection.notes, ...unseenNotes(root, changes, workspace, settings));
     removed.push(...(selection.removed ?? []));
     for (const target of selection.targets) {
       if (!settings.isExcluded(target.located.path)) targets.set(target.located.path, target);
     }
   }
+  // With a base that could not be read, a removed checkpoint would go unnoticed.
+  const isCompared = changed && !isFull && (base || options.base === undefined);
   if (!targets.size && !notes.length)
-    notes.push(changed && !isFull ? 'No checkpoint changed.' : 'No checkpoint was found.');
+    notes.push(
+      isCompared ? 'No checkpoint changed.' : `No ${changed && !isFull ? 'changed ' : ''}checkpoint was found.`,
+    );
   return { targets: [...targets.values()], notes, removed };
 }

@@ -5,6 +5,7 @@ import { CannotRun } from '../base/errors.js';
 import { isHubPath, rebase } from '../base/paths.js';
 import { type Located, searchFolder } from '../folder/discover.js';
 import { checkpointsOfFile } from '../folder/named-file.js';
+import { mayMatter } from '../folder/roles.js';
 import type { RunOptions } from '../settings/options.js';
 import { openDisk } from '../sources/disk.js';
 import type { GitTree } from '../sources/git/tree.js';
@@ -61,13 +62,11 @@ export async function withWorkspace<Result>(
     return source;
   };
   async function tree(revision?: string): Promise<GitTree> {
-    const [{ requireCommit, requireRepository }, { openGitTree }] = await Promise.all([
-      import('../sources/git/repository.js'),
-      import('../sources/git/tree.js'),
-    ]);
+    const { requireCommit, requireRepository } = await import('../sources/git/repository.js');
+    const { openGitTree } = await import('../sources/git/tree.js');
     const repository = requireRepository(cwd, gitFetch);
     const commit = revision === undefined ? undefined : requireCommit(repository, revision);
-    return track({ ...openGitTree(repository, cwd, commit), openLfs: lfs.openLfs });
+    return track({ ...openGitTree(repository, cwd, mayMatter, commit), openLfs: lfs.openLfs });
   }
   const hubs = new Map<string, Promise<Source>>();
   try {
@@ -77,10 +76,7 @@ export async function withWorkspace<Result>(
       if (!isHubPath(given)) return { source: local, path: localPath(given, cwd) };
       const { openHub, readHubAddress } = await import('../sources/hub/hub.js');
       const address = readHubAddress(given);
-      return {
-        source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)),
-        path: given.replace(/\/+$/, ''),
-      };
+      return { source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)), path: address.path };
     }
     return await work({ cwd, disk, local, tree, rootOf });
   } finally {

@@ -1,7 +1,8 @@
-import { renameSync } from 'node:fs';
+import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { INDEX, llama, writeCheckpoint } from '../../../scripts/checkpoints.js';
+import { runLint } from '../../../src/commands/lint.js';
 import { lint } from '../../../src/index.js';
 import { editJson, remove, scratch, write } from '../../support/files.js';
 import { byFolder, committed, countingGit, link, linted, repositoryWith, SHARD } from '../../support/repository.js';
@@ -136,4 +137,29 @@ test.each([[['--staged']], [['--base=HEAD']]])('%s starts no more git processes 
     counts.push(processes);
   }
   expect(counts[1]).toBe(counts[0]);
+});
+
+test('where it may fetch, a partial clone gets the blobs of whole folders at once, and no others', async () => {
+  const folders = Array.from({ length: 8 }, (_, i) => `model-${i}`);
+  const origin = repositoryWith([]);
+  for (const [i, folder] of folders.entries())
+    writeCheckpoint(join(origin, folder), llama({ vocab_size: 100 + i }), { pointers: true, shards: 6 });
+  git(committed(write(origin, 'model-0/photo.png', 'large')), 'config', 'uploadpack.allowFilter', 'true');
+  async function fetching(paths) {
+    const cwd = scratch();
+    git(cwd, 'clone', '--filter=blob:none', '--sparse', `file://${origin}`, '.');
+    const packs = () => readdirSync(join(cwd, '.git/objects/pack')).filter((name) => name.endsWith('.pack')).length;
+    const before = packs();
+    const { checkpoints } = await runLint({ cwd, paths, rev: 'HEAD', gitFetch: {} });
+    const missing = git(cwd, 'rev-list', '--objects', '--missing=print', 'HEAD');
+    const lacks = (path) => missing.includes(`?${git(cwd, 'rev-parse', `HEAD:${path}`)}`);
+    const lacking = ['model-0/photo.png', 'model-1/config.json'].filter(lacks).length;
+    return {
+      passed: checkpoints.filter(({ status }) => status === 'passed').length,
+      fetches: packs() - before,
+      lacking,
+    };
+  }
+  expect(await fetching(['model-0'])).toEqual({ passed: 1, fetches: 1, lacking: 2 });
+  expect(await fetching([])).toEqual({ passed: 8, fetches: 4, lacking: 1 });
 });

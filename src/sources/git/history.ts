@@ -50,3 +50,7 @@ export const maybeChangedOnDisk = (repository: Repository, base: string): string
   ...diff(repository, [base], { ...withoutFilters(repository), 'diff.autoRefreshIndex': 'false' }),
   ...splitNul(git(repository, ['ls-files', '-z', '--others', '--exclude-standard'])),
 ];
+
+/** The files of the git index that git does not expect on disk, as outside a sparse checkout. */
+export const skippedOnDisk = (repository: Repository): string[] =>
+  splitNul(git(repository, ['ls-files', '-z', '-t'])).flatMap((row) => (row.startsWith('S ') ? [row.slice(2)] : []));

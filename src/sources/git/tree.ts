@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../base/paths.js';
 import { EMPTY_LISTING, listingsOf } from '../listings.js';
-import type { Entry, Listing, Source } from '../source.js';
+import type { Content, Entry, Listing, Source } from '../source.js';
 import { openBlobs } from './blobs.js';
+import { openPrefetch } from './prefetch.js';
 import { git, type Repository, splitNul } from './run.js';
 
 const LINK = '120000';
@@ -23,7 +24,7 @@ interface Tree {
 
 export interface GitTree extends Source {
   /** The symlinks with a wanted name that lead to one of `paths`, whether or not it is still there. */
-  linksTo(paths: readonly string[], isWanted: (name: string) => boolean): Promise<string[]>;
+  linksTo(paths: readonly string[]): Promise<string[]>;
 }
 
 function* committedItems(repository: Repository, commit: string): Iterable<[string, Item]> {
@@ -50,14 +51,29 @@ function readTree(repository: Repository, commit: string | undefined): Tree {
   return { items, listings: listingsOf(items.keys()) };
 }
 
-/** The files of a commit or, without one, of the git index. Nothing is read until it is asked for. */
-export function openGitTree(repository: Repository, cwd: string, commit?: string): GitTree {
+/**
+ * The files of a commit or, without one, of the git index. Nothing is read until it is asked for.
+ * `isWanted` tells the names that are likely to be read.
+ */
+export function openGitTree(
+  repository: Repository,
+  cwd: string,
+  isWanted: (name: string) => boolean,
+  commit?: string,
+): GitTree {
   const blobs = openBlobs(repository);
   let loaded: Tree | undefined;
   const tree = (): Tree => {
     loaded ??= readTree(repository, commit);
     return loaded;
   };
+
+  let prefetch: ReturnType<typeof openPrefetch> | undefined;
+  function openBlob(path: string, { oid }: Item): Promise<Content> {
+    if (repository.fetchWith && commit) prefetch ??= openPrefetch(repository, commit, tree().items, isWanted);
+    prefetch?.(path, oid);
+    return blobs.open(oid);
+  }
 
   /** Follows the links in a path, inside the tree, as a checkout would. */
   async function follow(path: string, visit?: (path: string) => void): Promise<string | Entry> {
@@ -70,7 +86,7 @@ export function openGitTree(repository: Repository, cwd: string, commit?: string
         const exists = tree().items.has(path) || tree().listings.has(path);
         return exists || target === undefined ? path : { kind: 'broken-link', target, why: 'dangling' };
       }
-      const blob = await blobs.open(item.oid);
+      const blob = await openBlob(link, item);
       target = Buffer.from(await blob.read(0, Math.min(blob.size, MOST_TARGET_BYTES))).toString();
       path = posix.normalize(joinPath(folderOf(link), target) + path.slice(link.length)).replace(/\/$/, '');
       if (target.startsWith('/') || leavesFolder(path)) return { kind: 'broken-link', target, why: 'outside' };
@@ -93,9 +109,9 @@ export function openGitTree(repository: Repository, cwd: string, commit?: string
       // A submodule's files belong to another repository.
       if (item.mode === SUBMODULE) return { kind: 'folder' };
       if (item.isConflicted) return { kind: 'unreadable', cause: 'has an unresolved merge conflict' };
-      return { kind: 'file', ...(await blobs.open(item.oid)) };
+      return { kind: 'file', ...(await openBlob(path, item)) };
     },
-    async linksTo(paths, isWanted) {
+    async linksTo(paths) {
       const targets = new Set(paths.map((path) => rebase(path, cwd, repository.root)));
       const found = new Set<string>();
       for (const [link, { mode }] of tree().items) {
