@@ -1,11 +1,12 @@
 import { groupBy, maxBy, unique } from '../base/collections.js';
-import { joinPath } from '../base/paths.js';
+import { joinPath, nameOf } from '../base/paths.js';
 import { asObject, asString } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import type { Source } from '../sources/source.js';
 import type { Checkpoint } from './facts.js';
 import {
+  familyKey,
   loaderOfStem,
   type Naming,
   readIndexName,
@@ -36,6 +37,8 @@ export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
 export const hasWeights = ({ isWeightless, otherWeights }: Located): boolean =>
   !isWeightless || otherWeights !== undefined;
 
+export const isGguf = ({ naming }: Located): boolean => naming?.extension === 'gguf';
+
 export const isSearched = (folderName: string): boolean => !folderName.startsWith('.') && folderName !== 'node_modules';
 
 /** Of the files that a loader could take for one model, those that it takes or that come closest to a whole. */
@@ -46,7 +49,7 @@ export function likeliestWeights(weights: readonly WeightName[]): WeightName[] {
   return shardFamilies(weights).sort((a, b) => gaps(a) - gaps(b) || b.length - a.length)[0] ?? [];
 }
 
-/** The checkpoints in one folder: each index, then weights that no index can stand for. */
+/** The checkpoints in one folder: each index, then weights that no index can stand for, then each GGUF model. */
 export function checkpointsIn(folder: string, files: readonly string[]): Located[] {
   const names = files.toSorted();
   const locate = (name: string, form: Located['form'], naming: Naming): Located => ({
@@ -69,7 +72,7 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
   const isExport = !hasConfig && names.includes('model_index.json');
   const isModel = ({ stem, total, extension, variant }: WeightName): boolean => {
     const isStandard = loaderOfStem(stem) !== 'other';
-    if (!usesConfig(stem)) return false;
+    if (!usesConfig(stem) || extension === 'gguf') return false;
     if (total !== undefined) return isStandard || (hasConfig && extension === 'safetensors');
     // With no config to go by, `model.v2.safetensors` may be anything.
     const isLoaded = extension === 'safetensors' || (extension === 'bin' && stem !== 'model');
@@ -85,9 +88,14 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
   if (!indexed.length && !loose.length)
     loose = weights.filter(({ name }) => /^adapter_model\.(safetensors|bin)$/.test(name)).slice(-1);
   const unindexed = [...groupBy(loose, kindOf).values()].flatMap((alike) => likeliestWeights(alike).slice(0, 1));
+  const ggufs = groupBy(
+    weights.filter(({ extension }) => extension === 'gguf'),
+    (file) => (file.total ? familyKey(file) : file.name),
+  );
+  const firsts = [...unindexed, ...[...ggufs.values()].map(([first]) => first)];
   return [
     ...indexed.map((index) => locate(index.name, 'indexed', index)),
-    ...unindexed.map((first) => locate(first.name, first.total === undefined ? 'single' : 'unindexed', first)),
+    ...firsts.map((first) => locate(first.name, first.total === undefined ? 'single' : 'unindexed', first)),
   ];
 }
 
@@ -124,11 +132,16 @@ export async function checkpointsAt(
   above: readonly Located[] = [],
 ): Promise<Located[]> {
   let found = checkpointsIn(folder, files);
-  if (!found.length) return withoutWeights(source, folder, files.toSorted());
-  const isWhole = files.includes('config.json') && found.every(({ form }) => form !== 'unindexed');
+  if (found.every(isGguf)) {
+    const others = await withoutWeights(source, folder, files.toSorted());
+    // llama.cpp reads no config.json, so one that lies beside GGUF files alone describes nothing that loads.
+    const isSpare = ({ isWeightless, path }: Located) => isWeightless && nameOf(path) === 'config.json' && found.length;
+    return [...others.filter((other) => !isSpare(other)), ...found];
+  }
+  const isWhole = files.includes('config.json') && found.every((one) => one.form !== 'unindexed' || isGguf(one));
   const indexes = isWhole ? found : [...found, ...above];
   for (const index of indexes.filter(({ form, naming }) => form === 'indexed' && !naming?.variant)) {
-    if (found.every(({ form }) => form === 'indexed')) break;
+    if (found.every((one) => one.form === 'indexed' || isGguf(one))) break;
     const listed = new Set(await listedPaths(source, index));
     found = found.filter(({ form, path }) => form === 'indexed' || !listed.has(path));
   }
@@ -138,7 +151,7 @@ export async function checkpointsAt(
 /** Of the checkpoints in one folder, the one that a loader takes first. GGUF files are models of their own. */
 export const mainOf = (found: readonly Located[]): Located | undefined =>
   maxBy(
-    found.filter(({ naming }) => naming?.extension !== 'gguf'),
+    found.filter((located) => !isGguf(located)),
     ({ naming }) =>
       4 * Number(loaderOfStem(naming?.stem ?? '') !== 'other') +
       2 * Number(!naming?.variant) +

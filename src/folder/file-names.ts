@@ -16,7 +16,7 @@ export interface WeightName extends Naming {
 
 // The variant follows "index", or in older diffusers comes before it.
 const INDEX = /^(.+?)\.(safetensors|bin|ckpt|pdparams)(?:\.([^.]+))?\.index(?:\.([^.]+))?\.json$/;
-const WEIGHTS = /^(.+?)(?:[-_](\d{1,9})-of-(\d{1,9})(\.[^.]+)?)?\.(safetensors|bin|ckpt|pdparams)$/;
+const WEIGHTS = /^(.+?)(?:[-_](\d{1,9})-of-(\d{1,9})(\.[^.]+)?)?\.(safetensors|bin|ckpt|pdparams|gguf)$/;
 const STANDARD_STEM = /^(model|pytorch_model|diffusion_pytorch_model|adapter_model)(?:\.safetensors)?(?:\.([^.]+))?$/;
 
 export function readIndexName(name: string): Naming | undefined {

@@ -11,7 +11,7 @@ import {
 } from '../quant/declaration.js';
 import type { Quantization } from '../quant/types.js';
 import type { Source } from '../sources/source.js';
-import type { Located } from './discover.js';
+import { isGguf, type Located } from './discover.js';
 import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './facts.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
 import { type ModelFolder, openFolder } from './model-folder.js';
@@ -72,6 +72,7 @@ function weightlessLoader({ path, otherWeights }: Located, config?: Config): Che
 function loaderOf(located: Located, config?: Config): Checkpoint['loader'] {
   const { path, form, naming, names } = located;
   if (located.isWeightless) return weightlessLoader(located, config);
+  if (isGguf(located)) return 'other';
   const fields = config?.value ?? {};
   if (fields.transformers_weights === nameOf(path)) return 'transformers';
   const byName = naming ? loaderOfStem(naming.stem) : 'other';
@@ -101,7 +102,7 @@ export async function gatherIn(
 ): Promise<GatheredFacts> {
   const { path, form } = located;
   const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
-  const { configFiles, config, declared } = (await configsOf(folder, located)) ?? {};
+  const { configFiles, config, declared } = (isGguf(located) ? undefined : await configsOf(folder, located)) ?? {};
   const files = await readFiles(folder, located, { index, indexFile }, onProgress);
   const weights = weightFiles(files);
   const headers = weights.filter((shard): shard is Facts['headers'][number] => shard.header !== undefined);

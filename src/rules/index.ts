@@ -6,6 +6,8 @@ import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
 import { missingShard } from './files/missing-shard.js';
+import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
+import { invalidGguf } from './gguf/invalid-gguf.js';
 import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
 import { quantConfigMismatch } from './quant/quant-config-mismatch.js';
 import type { Rule } from './rule.js';
@@ -23,6 +25,8 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   missingIndex,
   missingShard,
   invalidShard,
+  invalidGguf,
+  ggufTensorMismatch,
   leftoverWeights,
   indexMismatch,
   misnamedTensors,

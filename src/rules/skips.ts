@@ -21,7 +21,8 @@ export function whyNoHeaders({ files, headers = [] }: SomeFacts): Skip | undefin
   const subject = headers.length
     ? `the headers of ${digits(unread.length)} of ${count(shards.length, 'shard')}`
     : 'shard headers';
-  if (!first.name.endsWith('.safetensors')) return { skipped: `${subject}: only safetensors files have one` };
+  if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (first.state === 'file' && first.size && !first.damage))
+    return { skipped: `${subject}: their format or their kind of tensor is not one that shard-lint reads` };
   const standIn = unread.find((shard) => shard.standIn && !shard.damage && !shard.fault)?.standIn;
   if (standIn === 'Git LFS')
     return { skipped: `${subject}: LFS pointers stand in for the weights`, remedy: { code: 'fetch', what: 'headers' } };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { joinPath, nameOf } from '../base/paths.js';
-import { checkpointsAt, type Located } from '../folder/discover.js';
+import { checkpointsAt, isGguf, type Located } from '../folder/discover.js';
 import { readJsonFile } from '../folder/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
 import type { Source } from '../sources/source.js';
@@ -14,7 +14,11 @@ export async function inBase(base: Source, located: Located): Promise<Located | 
   const names = (await base.list(folder)).files;
   if (form === 'indexed' && (await base.open(path)).kind !== 'absent') return { ...located, names };
   const candidates = await checkpointsAt(base, folder, names);
-  const isForerunner = (old: Located): boolean => !old.isWeightless && old.naming?.variant === (naming?.variant ?? '');
+  const isForerunner = (old: Located): boolean =>
+    !old.isWeightless &&
+    old.naming?.variant === (naming?.variant ?? '') &&
+    // Each quantisation is a model of its own, which may only be split anew.
+    (isGguf(located) ? isGguf(old) && old.naming.stem === naming?.stem : !isGguf(old));
   return candidates.find((old) => old.path === path) ?? candidates.find(isForerunner);
 }
 

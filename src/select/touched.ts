@@ -1,6 +1,7 @@
 import { entryOf, groupBy } from '../base/collections.js';
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
-import { checkpointsAt, isSearched, type Located, listedPaths } from '../folder/discover.js';
+import { checkpointsAt, isGguf, isSearched, type Located, listedPaths } from '../folder/discover.js';
+import { readWeightName } from '../folder/file-names.js';
 import { roleOf, withoutDvc } from '../folder/roles.js';
 import type { Source } from '../sources/source.js';
 
@@ -14,6 +15,9 @@ async function owns(source: Source, located: Located, changed: readonly string[]
   const { folder, naming, form } = located;
   // A DVC entry can stand for a whole folder, and lies beside it.
   const paths = changed.map(withoutDvc);
+  // A GGUF model has no files but its splits.
+  if (isGguf(located))
+    return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
   if (isPipeline(located) || paths.some((path) => path === folder || folderOf(path) === folder)) return true;
   const isWeightless = form === 'single' && !naming;
   const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;

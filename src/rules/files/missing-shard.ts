@@ -81,7 +81,7 @@ function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Itera
       yield {
         shards,
         text,
-        help: `add the ${agree(shards.length, 'shard', 'shards')}, or rebuild the index if you resharded`,
+        help: `add the ${agree(shards.length, 'shard', 'shards')}${checkpoint.format === 'gguf' ? '' : ', or rebuild the index if you resharded'}`,
       };
     } else if (fault) {
       const text =

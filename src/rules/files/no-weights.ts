@@ -34,7 +34,8 @@ function misnamed({ checkpoint, files, config }: Known, { name, proof }: Absence
 /** For a folder that describes a model, and has no weights that its loader takes. */
 export function* weightlessOutcomes(facts: Known): Iterable<Outcome> {
   const { checkpoint, files, absence, otherWeights } = facts;
-  if (otherWeights) yield { skipped: 'weights for other runtimes, such as ONNX: only their presence is checked' };
+  if (otherWeights && !otherWeights.endsWith('.gguf'))
+    yield { skipped: 'weights for other runtimes, such as ONNX: only their presence is checked' };
   if (!absence) return;
   const { name, proof } = absence;
   const strays = checkpoint.loader === 'other' ? [] : strayWeights(files.names);

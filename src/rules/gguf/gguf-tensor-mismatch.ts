@@ -1,0 +1,94 @@
+import { nameList } from '../../base/ranges.js';
+import { agree, count, list, shapeText } from '../../base/words.js';
+import type { Comparison } from '../../expect/gguf/compare.js';
+import { gguf, ggufComparison } from '../../expect/gguf/facts.js';
+import type { GgufModel } from '../../formats/weights/gguf/model.js';
+import { defineRule, type Problem } from '../rule.js';
+import { CONVERT } from './key-problems.js';
+
+function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable<Problem> {
+  if (!wrongBlocks) return;
+  const [stated = 0] = model.numbers('block_count');
+  const stored = wrongBlocks.length ? nameList(wrongBlocks.map((number) => `blk.${number}`)) : 'no block';
+  yield {
+    subject: 'blocks',
+    about: wrongBlocks.some((number) => number >= stated) ? 'unused' : 'loss',
+    message: `${model.architecture}.block_count is ${stated}, but the model holds ${stored}, so llama.cpp refuses it`,
+    help: `${CONVERT}, from a folder whose config has the right number of layers`,
+  };
+}
+
+function* nameProblems({ architecture }: GgufModel, { missing, unused, isTabled }: Comparison): Iterable<Problem> {
+  if (missing.length) {
+    const absent = `${nameList(missing)} ${agree(missing.length, 'is', 'are')} missing`;
+    yield {
+      subject: 'missing',
+      about: 'loss',
+      severity: isTabled ? undefined : 'warning',
+      message: isTabled
+        ? `${absent}, so llama.cpp refuses the model`
+        : `${absent}, which blocks that are otherwise alike have; llama.cpp refuses the model unless that is by design`,
+      help: `${CONVERT}, from a checkpoint that has ${agree(missing.length, 'it', 'them')}`,
+      tensors: missing,
+    };
+  }
+  if (unused.length) {
+    yield {
+      subject: 'unused',
+      about: 'unused',
+      message: `${architecture} has no use for ${nameList(unused)}, and llama.cpp refuses a model with tensors left over`,
+      help: `${CONVERT} without ${agree(unused.length, 'it', 'them')}, or as the architecture that it really is`,
+      tensors: unused,
+    };
+  }
+}
+
+function* shapeProblems({ misfits }: Comparison): Iterable<Problem> {
+  const [first] = misfits;
+  if (!first) return;
+  const { name, shape, expected, from } = first;
+  const others = misfits.length > 1 ? ` (likewise ${count(misfits.length - 1, 'more tensor')})` : '';
+  yield {
+    subject: 'shapes',
+    about: 'shape',
+    message: `${name} is ${shapeText(shape)}, but ${list(from)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}, so llama.cpp refuses the model`,
+    help: misfits.every(({ isVocabulary }) => isVocabulary)
+      ? `llama.cpp needs exactly one row for each token: make the tokenizer and the embedding agree, and ${CONVERT}`
+      : `${CONVERT}, with the config that belongs to these weights`,
+    tensors: misfits.map((misfit) => misfit.name),
+  };
+}
+
+export const ggufTensorMismatch = defineRule({
+  id: 'gguf-tensor-mismatch',
+  severity: 'error',
+  needs: ['tensors'],
+  asks: { gguf, comparison: ggufComparison },
+  appliesTo: ({ format }) => format === 'gguf',
+  stage: 'structure',
+  docs: {
+    summary: 'The tensors of a GGUF model are not those that its keys describe.',
+    why: 'llama.cpp builds the model from the keys, and refuses a tensor that is missing, left over or of another shape.',
+    reports: [
+      'Blocks against `block_count`, and the token list against the rows of the embedding.',
+      'In an architecture whose blocks are all alike: any tensor that is missing, unused or of the wrong shape.',
+      'As a warning, in other architectures: a tensor that one block lacks and its like have.',
+    ],
+    allows: [
+      'No `output.weight`, where llama.cpp ties it to the embedding.',
+      'Blocks for multi-token prediction, stored or not.',
+    ],
+  },
+  *check({ gguf, comparison }) {
+    if (!gguf || !comparison)
+      return yield { skipped: 'tensors against the keys: this is no language model that llama.cpp knows' };
+    const { model } = gguf;
+    yield* blockProblems(model, comparison);
+    yield* nameProblems(model, comparison);
+    yield* shapeProblems(comparison);
+    if (!comparison.isTabled)
+      yield {
+        skipped: `which tensors ${model.architecture} needs, and their shapes: its blocks are only compared with each other`,
+      };
+  },
+});

@@ -1,0 +1,68 @@
+import { groupBy, sumOf } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { count, digits } from '../../base/words.js';
+import type { Shard } from '../../folder/facts.js';
+import { readWeightName } from '../../folder/file-names.js';
+import type { Tensors } from '../../tensors/model.js';
+import type { Problem } from '../rule.js';
+
+const AGAIN = 'upload all the splits of one run of llama-gguf-split';
+
+function numberOf({ header }: Shard, key: string): number | undefined {
+  const value = header?.keys?.get(`split.${key}`)?.value;
+  return typeof value === 'number' ? value : undefined;
+}
+
+const suffixOf = (number: number, total: number): string =>
+  `-${String(number).padStart(5, '0')}-of-${String(total).padStart(5, '0')}.gguf`;
+
+/** llama.cpp takes the count from the first split, and finds the others by their names. */
+function misnamed(shard: Shard, first: Shard): Problem | undefined {
+  const { name } = shard;
+  const { total: named = 1 } = readWeightName(name) ?? {};
+  const total = numberOf(shard, 'count') ?? 1;
+  const number = (numberOf(shard, 'no') ?? 0) + 1;
+  if (total < 2) {
+    const effect = shard === first ? 'never opens the other files' : 'refuses it';
+    return named > 1
+      ? { message: `${name} is named as a split but is none, so llama.cpp ${effect}`, help: AGAIN }
+      : undefined;
+  }
+  const suffix = suffixOf(number, total);
+  if (name.endsWith(suffix)) return undefined;
+  const isFromOtherRun = shard !== first && total !== numberOf(first, 'count');
+  return {
+    message: `${name} is split ${number} of ${total} by its header, and llama.cpp finds splits by their names`,
+    help: isFromOtherRun ? AGAIN : `give all the splits one prefix, and this one the ending ${suffix}`,
+  };
+}
+
+function repeated(tensors: Tensors): Problem | undefined {
+  const twice = [...tensors.byName.values()].filter(({ copies }) => copies);
+  const [shared] = groupBy(twice, ({ storedIn }) => storedIn).values();
+  if (!shared) return undefined;
+  const [{ copies, storedIn }] = shared;
+  const names = shared.map(({ name }) => name);
+  return {
+    message: `${copies?.[0]} and ${storedIn} both hold ${nameList(names, 2)}, so they were not split together, and llama.cpp refuses them`,
+    help: AGAIN,
+    tensors: names,
+  };
+}
+
+/** The first reason why llama.cpp cannot put the splits together. `tensors` is known when all were read. */
+export function splitProblem(shards: readonly Shard[], tensors?: Tensors): Problem | undefined {
+  const read = shards.filter(({ header }) => header);
+  const [first] = read;
+  if (!first) return undefined;
+  for (const shard of read) {
+    const problem = misnamed(shard, first);
+    if (problem) return { ...problem, at: { shard: shard.name } };
+  }
+  if (!tensors || shards.length < 2) return undefined;
+  const held = sumOf(read, ({ header }) => header?.names.length ?? 0);
+  const stated = numberOf(first, 'tensors.count');
+  const statement = stated === undefined ? 'has no split.tensors.count' : `says ${digits(stated)}`;
+  const message = `the splits hold ${count(held, 'tensor')}, but ${first.name} ${statement}, so llama.cpp refuses them`;
+  return repeated(tensors) ?? (held === stated ? undefined : { message, help: AGAIN });
+}
