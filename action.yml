@@ -13,8 +13,7 @@ inputs:
   require:
     description: The least that must be present, index, pointers or weights. Default is the settings' value, or pointers.
   fail-on:
-    description: The severity that fails the step, error, warning or never.
-    default: error
+    description: The severity that fails the step, error, warning or never. Default is the settings' value, or error.
   only-new:
     description: Fail only on findings that the base does not have.
     default: "false"

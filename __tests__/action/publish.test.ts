@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { awq, INDEX, llama, shardName, without } from '../../scripts/checkpoints.js';
 import { action, checkOut, hosted, loseShard, pullRequest, push, putModel } from '../support/action.js';
-import { editJson, read, remove, scratch, write } from '../support/files.js';
+import { editJson, PROJECT, read, remove, scratch, write } from '../support/files.js';
 import { BOT, REPOSITORY, TOKEN } from '../support/github.js';
 import { cli, git } from '../support/run.js';
 
@@ -152,6 +152,12 @@ test('only-new passes old findings and fails new ones', async () => {
   });
   const worse = pullRequest(github, (root) => remove(root, `old/${shardName(1, 3)}`));
   expect((await action(github, worse, { 'only-new': true })).status).toBe(1);
+});
+
+test("the settings' failOn holds where the input is left out", async () => {
+  const github = await hosted((root) => write(root, '.shard-lint.json', { failOn: 'never' }));
+  expect(await action(github, push(github, breakGood))).toMatchObject({ status: 0, outputs: { errors: '1' } });
+  expect(read(PROJECT, 'action.yml')).not.toMatch(/fail-on:\n.*\n +default:/);
 });
 
 test('a name cannot give the runner a command', async () => {

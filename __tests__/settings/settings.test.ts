@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { llama, shardName, without, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { INDEX, llama, shardName, without, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
 import { remove, scratch, write } from '../support/files.js';
-import { findings, initRepository, verdicts } from '../support/run.js';
+import { POINTER } from '../support/pointers.js';
+import { cli, findings, initRepository, verdicts } from '../support/run.js';
 
 const SETTINGS = '.shard-lint.json';
 const HOLED = 'error inconsistent-layers';
@@ -35,6 +36,31 @@ test.each([
     },
     [HOLED, EMPTY],
   ],
+  [
+    { overrides: [{ path: 'b', rules: { 'missing-shard': 'warning', 'inconsistent-layers': 'off' } }] },
+    [HOLED, 'warning missing-shard'],
+  ],
+  [
+    {
+      rules: { 'inconsistent-layers': 'off', 'missing-shard': 'warning' },
+      overrides: [
+        { path: '**', rules: { 'inconsistent-layers': 'warning' } },
+        { path: 'a', rules: { 'inconsistent-layers': 'error' } },
+      ],
+    },
+    [HOLED, 'warning missing-shard'],
+  ],
+  [
+    {
+      overrides: [
+        { path: 'b', require: 'index' },
+        { path: 'b', rules: {} },
+      ],
+    },
+    [HOLED],
+  ],
+  [{ exclude: ['b', 'b/empty', 'b/**', 'hf://org/**'] }, [HOLED]],
+  [{ exclude: ['typo'] }, [HOLED, EMPTY, 'warning unused-ignore']],
   [{ exclude: ['./b/'] }, [HOLED]],
   [{ exclude: ['**/holed'] }, [EMPTY]],
   [ignoring({ rule: 'missing-shard' }), [HOLED]],
@@ -75,6 +101,9 @@ test('flags beat the settings, and --settings replaces them', async () => {
 test.each([
   [{ exlude: [] }, ':2:3: unknown setting "exlude"'],
   [{ plugins: ['x.js'] }, 'plugins are named only by'],
+  [{ overrides: [{ path: 'a' }] }, 'needs a path, and require or rules'],
+  [{ overrides: [{ path: 'a', rules: { nope: 'off' } }] }, ':6:9: unknown rule "nope"'],
+  [{ failOn: 'errors' }, 'failOn must be one of'],
   [{ require: 'all' }, 'require must be one of: index, pointers, weights'],
   [{ rules: { 'missing-shards': 'off' } }, ':3:5: unknown rule "missing-shards"'],
   [{ ignore: [{ rule: 'missing-shard', path: 'a' }] }, 'reason'],
@@ -96,10 +125,49 @@ test('a glob for the tensors of a layer covers the loss of that layer', async ()
 });
 
 test('a run in which all is excluded says so', async () => {
-  expect((await lint({ cwd: repository({ exclude: ['a', 'b'] }) })).notes.join()).toContain('the settings exclude');
+  expect((await lint({ cwd: repository({ exclude: ['a', 'b'] }) })).notes.join()).toContain('that are excluded');
 });
 
 test.each([{ require: 'weight' }, { failOn: 'errors' }, { lfs: 'all' }, { paths: 'a' }])(
   'the library refuses %j',
   (options) => expect(lint({ cwd: repository({}), ...options })).rejects.toThrow('must be'),
 );
+
+test('an unused exclude is reported at its entry', async () => {
+  expect((await findings(repository({ exclude: ['a', 'typo'] }))).at(-1)).toMatchObject({
+    message: expect.stringContaining('"typo"'),
+    line: 4,
+  });
+});
+
+test('failOn decides the exit status, and the flag beats it', async () => {
+  const rules = { 'inconsistent-layers': 'warning', 'missing-shard': 'warning' };
+  const statusOf = async (settings, ...args) => (await cli(repository(settings), args)).status;
+  expect(await statusOf({ failOn: 'never' })).toBe(0);
+  expect(await statusOf({ failOn: 'warning', rules })).toBe(1);
+  expect(await statusOf({ failOn: 'warning', rules }, '--fail-on=error')).toBe(0);
+});
+
+test('--exclude adds to the settings, from the working directory, and says when it matches nothing', async () => {
+  const cwd = repository({ exclude: ['b'], ...ignoring({ path: 'a', rule: 'invalid-index' }) });
+  for (const pattern of ['**/holed', './a/', join(cwd, 'a')])
+    expect(await verdicts(cwd, { exclude: [pattern] })).toEqual([]);
+  expect((await cli(join(cwd, 'a'), ['--exclude', 'hol*'])).status).toBe(0);
+  expect(await cli(cwd, ['--exclude=typo'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('--exclude typo matches nothing'),
+  });
+  expect((await cli(cwd, ['--exclude='])).stderr).toContain('must not be blank');
+});
+
+test('--quiet drops the warnings that do not fail the run, and prints nothing on a pass', async () => {
+  const cwd = repository({ rules: { 'inconsistent-layers': 'warning' } });
+  expect(await verdicts(cwd, { quiet: true })).toEqual([EMPTY]);
+  expect(await cli(cwd, ['a', '-q'])).toEqual({ status: 0, stdout: '', stderr: '' });
+  expect(await cli(cwd, ['a', '--quiet', '--fail-on=warning'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('warning[inconsistent-layers]'),
+  });
+  write(cwd, `a/holed/${INDEX}`, POINTER);
+  expect((await cli(cwd, ['a', '-q'])).stdout).toContain('Not checked');
+});

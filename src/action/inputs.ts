@@ -18,7 +18,7 @@ export const readInputs = (workspace: string) => ({
       .map((path) => (isHubPath(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
-    failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS) ?? 'error',
+    failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS),
     onlyNew: flag('only-new', false),
     lfs: oneOf('the input lfs', text('lfs'), LFS_FETCHES) ?? 'index',
     settings: text('settings'),

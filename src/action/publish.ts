@@ -28,7 +28,7 @@ function reproduction(inputs: Inputs, event: Event, { rev, base }: Scope): strin
     rev: rev && !readsDisk(inputs, event) && short(event.pullRequest && base ? (event.head ?? rev) : rev),
     base: short(base),
     require: lint.require,
-    'fail-on': lint.failOn === 'error' ? undefined : lint.failOn,
+    'fail-on': lint.failOn,
     lfs: lint.lfs === 'none' ? undefined : lint.lfs,
     settings: lint.settings,
   };

@@ -8,7 +8,8 @@ Usage:
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin
   shard-lint hook [FILE]...      judge what is staged, as a git or pre-commit hook
 
-A PATH is a folder, an index file, or hf://owner/name[@rev][/folder] on the Hugging Face Hub.
+A PATH is a folder, an index file, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
+where a model's URL works too.
 
 What to read (also for inspect and diff):
   --staged               the git index, in place of the disk
@@ -20,6 +21,7 @@ What to judge:
   --base REV             only checkpoints changed since the merge base with REV, with their changes
   --all                  with --base, the unchanged ones too
   --require LEVEL        the least that must be present: index; pointers (default); weights
+  --exclude GLOB         leave these paths out; may be repeated
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
   --settings FILE        in place of .shard-lint.json
@@ -28,6 +30,7 @@ What to judge:
 Output:
   --format FORMAT        text (default), json, sarif, markdown or github;
                          inspect has text and json, diff also markdown
+  -q, --quiet            no warnings, unless they fail the run; as text, nothing on a pass
   -h, --help             this text
   -V, --version          the version
 

@@ -7,7 +7,7 @@ import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../source
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
 import { readArguments } from './arguments.js';
-import { type Command, hasColour } from './io.js';
+import type { Command } from './io.js';
 import { JUDGE_FLAGS, judgeOptions } from './lint-flags.js';
 
 /** What pre-commit is judging: the git index or, under --from-ref and before a push, a range of commits. */
@@ -42,9 +42,9 @@ export const hook: Command = async (args, cwd) => {
   const changed = [...byGit, ...passed].filter((path) => mayMatter(nameOf(path)) || isSettings(nameOf(path)));
   if (!changed.length) return { output: '', status: 0 };
   const { runLint } = await import('../commands/lint.js');
-  const { reportText } = await import('../report/text.js');
+  const { textOf } = await import('./report-text.js');
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
   const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
-  const isQuiet = !report.checkpoints.length && !report.findings.length;
-  return { output: isQuiet ? '' : reportText(report, hasColour()), status: report.summary.failed ? 1 : 0 };
+  const isUntouched = !report.checkpoints.length && !report.findings.length;
+  return { output: isUntouched ? '' : textOf(report, options.quiet), status: report.summary.failed ? 1 : 0 };
 };

@@ -7,6 +7,8 @@ export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 export const JUDGE_FLAGS = {
   require: { type: 'string' },
   'fail-on': { type: 'string' },
+  exclude: { type: 'string', multiple: true },
+  quiet: { type: 'boolean', short: 'q' },
   settings: { type: 'string' },
   plugin: { type: 'string', multiple: true },
 } as const;
@@ -14,11 +16,15 @@ export const JUDGE_FLAGS = {
 export const judgeOptions = (flags: {
   require?: string;
   'fail-on'?: string;
+  exclude?: string[];
+  quiet?: boolean;
   settings?: string;
   plugin?: string[];
 }): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
+  exclude: flags.exclude,
+  quiet: flags.quiet,
   settings: flags.settings,
   plugins: flags.plugin,
 });

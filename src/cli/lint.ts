@@ -6,11 +6,11 @@ import { commandLine } from '../base/shell.js';
 import { runLint } from '../commands/lint.js';
 import type { Report } from '../findings/report.js';
 import { jsonText } from '../report/json.js';
-import { reportText } from '../report/text.js';
 import { topFolder } from '../sources/work-tree.js';
 import { readArguments } from './arguments.js';
-import { type Command, hasColour, READ_FLAGS, readOptions } from './io.js';
+import { type Command, READ_FLAGS, readOptions } from './io.js';
 import { FORMATS, JUDGE_FLAGS, judgeOptions } from './lint-flags.js';
+import { textOf } from './report-text.js';
 
 const FLAGS = {
   ...READ_FLAGS,
@@ -28,11 +28,12 @@ async function render(
   format: (typeof FORMATS)[number],
   args: readonly string[],
   cwd: string,
+  isQuiet?: boolean,
 ): Promise<string> {
   const fromRoot = (file: string): string => rebase(file, cwd, topFolder(cwd));
   switch (format) {
     case 'text':
-      return reportText(report, hasColour());
+      return textOf(report, isQuiet);
     case 'json':
       return jsonText(report);
     case 'sarif':
@@ -62,5 +63,5 @@ export const lint: Command = async (args, cwd) => {
     all,
     onlyNew,
   });
-  return { output: await render(report, format, args, cwd), status: report.summary.failed ? 1 : 0 };
+  return { output: await render(report, format, args, cwd, values.quiet), status: report.summary.failed ? 1 : 0 };
 };

@@ -6,7 +6,7 @@ import type { Changes } from '../select/changes.js';
 import { selectTargets } from '../select/select.js';
 import { type Workspace, withWorkspace } from '../select/workspace.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
-import { loadSettings, settingsPath, settingsRoot } from '../settings/settings.js';
+import { loadSettings, settingsPath, settingsRoot, withExclusions } from '../settings/settings.js';
 import { lintTargets } from './lint-targets.js';
 
 async function changesOf(options: RunOptions, workspace: Workspace): Promise<Changes> {
@@ -32,26 +32,39 @@ function summaryOf(findings: readonly Finding[], { failOn = 'error', onlyNew }: 
   return { errors: errors.length, warnings: findings.length - errors.length, failed };
 }
 
-export async function runLint(options: RunOptions): Promise<Report> {
-  checkOptions(options);
-  return withWorkspace(options, async (workspace) => {
+function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' | 'findings'>) {
+  const isError = ({ severity }: Finding): boolean => severity === 'error';
+  return {
+    checkpoints: checkpoints.map((checkpoint) => ({ ...checkpoint, findings: checkpoint.findings.filter(isError) })),
+    findings: findings.filter(isError),
+  };
+}
+
+export async function runLint(given: RunOptions): Promise<Report> {
+  checkOptions(given);
+  return withWorkspace(given, async (workspace) => {
     const { cwd, disk, local } = workspace;
-    const plugins = await loadPlugins(options.plugins ?? [], cwd, options.rules);
+    const plugins = await loadPlugins(given.plugins ?? [], cwd, given.rules);
     // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
-    const judgedTree = options.settings === undefined ? local : disk;
-    const settingsTree = options.settingsRev ? await workspace.tree(options.settingsRev) : judgedTree;
-    const settings = await loadSettings(settingsTree, cwd, options.settings, knownRules(plugins));
+    const judgedTree = given.settings === undefined ? local : disk;
+    const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : judgedTree;
+    const stored = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
+    const { settings, unused } = await withExclusions(stored, cwd, given.exclude);
+    const options = { ...given, failOn: given.failOn ?? settings.failOn };
     const changes = await changesOf(options, workspace);
     const { targets, notes, removed } = await selectTargets(options, workspace, settings, changes);
     const rules = [...BUILT_IN_RULES, ...plugins];
     const checkpoints = await lintTargets(targets, { options, workspace, rules, settings, changes });
     const paths = options.paths?.length ? options.paths : ['.'];
     const isWhole = paths.some((path) => rebase(path, cwd, cwd) === settingsRoot(cwd));
+    const isSearched = changes.isFull || !changes.changed;
     const isFullRun =
-      isWhole && (changes.isFull || !changes.changed) && checkpoints.every(({ status }) => status !== 'not-checked');
-    const findings = isFullRun ? settings.unusedIgnores() : [];
-    const summary = summaryOf(findingsOf({ checkpoints, findings }), options);
-    return { version: 1, checkpoints, findings, removed, notes: [...changes.notes, ...notes], summary };
+      isWhole && isSearched && !given.exclude?.length && checkpoints.every(({ status }) => status !== 'not-checked');
+    if (isSearched) notes.push(...unused().map((pattern) => `--exclude ${pattern} matches nothing.`));
+    const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
+    const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
+    const summary = summaryOf(findingsOf(shown), options);
+    return { version: 1, ...shown, removed, notes: [...changes.notes, ...notes], summary };
   });
 }
 

@@ -22,7 +22,8 @@ const locationOf = ({ at, tensors: [tensor] = [] }: Raised, { facts }: Inquiry) 
   inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
 
 /** The problems of one checkpoint at the severities that the settings give. */
-async function problemsOf(inquiry: Inquiry, { rules, settings: { severities }, frontEnd, before }: Trial) {
+async function problemsOf(inquiry: Inquiry, { rules, settings, frontEnd, before }: Trial) {
+  const severities = settings.severitiesFor(inquiry.located.path);
   const active = rules.filter(({ id }) => severities.get(id) !== 'off');
   const { raised, skipped } = await runRules(active, inquiry, { base: before?.facts, frontEnd });
   const problems = raised.map((problem) => {

@@ -3,9 +3,10 @@
 "use strict";
 export const validate = validate10;
 export default validate10;
-const schema11 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]}},"properties":{"$schema":{"type":"string"},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"overrides":{"description":"Another `require` for some paths. The last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path","require"],"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/text"},"path":{"$ref":"#/definitions/text"},"tensor":{"$ref":"#/definitions/text"},"reason":{"$ref":"#/definitions/text"}}}}}};
-const schema12 = {"enum":["index","pointers","weights"]};
-const schema13 = {"type":"string","pattern":"\\S"};
+const schema11 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"overrides":{"description":"Another `require`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/text"},"path":{"$ref":"#/definitions/text"},"tensor":{"$ref":"#/definitions/text"},"reason":{"$ref":"#/definitions/text"}}}}}};
+const schema12 = {"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}};
+const schema13 = {"enum":["index","pointers","weights"]};
+const schema14 = {"type":"string","pattern":"\\S"};
 const pattern0 = new RegExp("\\S", "u");
 
 function validate10(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
@@ -13,7 +14,7 @@ let vErrors = null;
 let errors = 0;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const key0 in data){
-if(!((((((key0 === "$schema") || (key0 === "rules")) || (key0 === "require")) || (key0 === "overrides")) || (key0 === "exclude")) || (key0 === "ignore"))){
+if(!(((((((key0 === "$schema") || (key0 === "rules")) || (key0 === "failOn")) || (key0 === "require")) || (key0 === "overrides")) || (key0 === "exclude")) || (key0 === "ignore"))){
 const err0 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err0];
@@ -42,7 +43,7 @@ if(data1 && typeof data1 == "object" && !Array.isArray(data1)){
 for(const key1 in data1){
 let data2 = data1[key1];
 if(!(((data2 === "error") || (data2 === "warning")) || (data2 === "off"))){
-const err2 = {instancePath:instancePath+"/rules/" + key1.replace(/~/g, "~0").replace(/\//g, "~1"),schemaPath:"#/properties/rules/additionalProperties/enum",keyword:"enum",params:{allowedValues: schema11.properties.rules.additionalProperties.enum},message:"must be equal to one of the allowed values"};
+const err2 = {instancePath:instancePath+"/rules/" + key1.replace(/~/g, "~0").replace(/\//g, "~1"),schemaPath:"#/definitions/rules/additionalProperties/enum",keyword:"enum",params:{allowedValues: schema12.additionalProperties.enum},message:"must be equal to one of the allowed values"};
 if(vErrors === null){
 vErrors = [err2];
 }
@@ -54,7 +55,7 @@ errors++;
 }
 }
 else {
-const err3 = {instancePath:instancePath+"/rules",schemaPath:"#/properties/rules/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err3 = {instancePath:instancePath+"/rules",schemaPath:"#/definitions/rules/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
 vErrors = [err3];
 }
@@ -64,10 +65,10 @@ vErrors.push(err3);
 errors++;
 }
 }
-if(data.require !== undefined){
-let data3 = data.require;
-if(!(((data3 === "index") || (data3 === "pointers")) || (data3 === "weights"))){
-const err4 = {instancePath:instancePath+"/require",schemaPath:"#/definitions/require/enum",keyword:"enum",params:{allowedValues: schema12.enum},message:"must be equal to one of the allowed values"};
+if(data.failOn !== undefined){
+let data3 = data.failOn;
+if(!(((data3 === "error") || (data3 === "warning")) || (data3 === "never"))){
+const err4 = {instancePath:instancePath+"/failOn",schemaPath:"#/properties/failOn/enum",keyword:"enum",params:{allowedValues: schema11.properties.failOn.enum},message:"must be equal to one of the allowed values"};
 if(vErrors === null){
 vErrors = [err4];
 }
@@ -77,15 +78,10 @@ vErrors.push(err4);
 errors++;
 }
 }
-if(data.overrides !== undefined){
-let data4 = data.overrides;
-if(Array.isArray(data4)){
-const len0 = data4.length;
-for(let i0=0; i0<len0; i0++){
-let data5 = data4[i0];
-if(data5 && typeof data5 == "object" && !Array.isArray(data5)){
-if(data5.path === undefined){
-const err5 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/required",keyword:"required",params:{missingProperty: "path"},message:"must have required property '"+"path"+"'"};
+if(data.require !== undefined){
+let data4 = data.require;
+if(!(((data4 === "index") || (data4 === "pointers")) || (data4 === "weights"))){
+const err5 = {instancePath:instancePath+"/require",schemaPath:"#/definitions/require/enum",keyword:"enum",params:{allowedValues: schema13.enum},message:"must be equal to one of the allowed values"};
 if(vErrors === null){
 vErrors = [err5];
 }
@@ -94,8 +90,16 @@ vErrors.push(err5);
 }
 errors++;
 }
-if(data5.require === undefined){
-const err6 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/required",keyword:"required",params:{missingProperty: "require"},message:"must have required property '"+"require"+"'"};
+}
+if(data.overrides !== undefined){
+let data5 = data.overrides;
+if(Array.isArray(data5)){
+const len0 = data5.length;
+for(let i0=0; i0<len0; i0++){
+let data6 = data5[i0];
+if(data6 && typeof data6 == "object" && !Array.isArray(data6)){
+if(Object.keys(data6).length < 2){
+const err6 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/minProperties",keyword:"minProperties",params:{limit: 2},message:"must NOT have fewer than 2 properties"};
 if(vErrors === null){
 vErrors = [err6];
 }
@@ -104,9 +108,8 @@ vErrors.push(err6);
 }
 errors++;
 }
-for(const key2 in data5){
-if(!((key2 === "path") || (key2 === "require"))){
-const err7 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2},message:"must NOT have additional properties"};
+if(data6.path === undefined){
+const err7 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/required",keyword:"required",params:{missingProperty: "path"},message:"must have required property '"+"path"+"'"};
 if(vErrors === null){
 vErrors = [err7];
 }
@@ -115,12 +118,9 @@ vErrors.push(err7);
 }
 errors++;
 }
-}
-if(data5.path !== undefined){
-let data6 = data5.path;
-if(typeof data6 === "string"){
-if(!pattern0.test(data6)){
-const err8 = {instancePath:instancePath+"/overrides/" + i0+"/path",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+for(const key2 in data6){
+if(!(((key2 === "path") || (key2 === "require")) || (key2 === "rules"))){
+const err8 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err8];
 }
@@ -130,8 +130,11 @@ vErrors.push(err8);
 errors++;
 }
 }
-else {
-const err9 = {instancePath:instancePath+"/overrides/" + i0+"/path",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(data6.path !== undefined){
+let data7 = data6.path;
+if(typeof data7 === "string"){
+if(!pattern0.test(data7)){
+const err9 = {instancePath:instancePath+"/overrides/" + i0+"/path",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err9];
 }
@@ -141,10 +144,8 @@ vErrors.push(err9);
 errors++;
 }
 }
-if(data5.require !== undefined){
-let data7 = data5.require;
-if(!(((data7 === "index") || (data7 === "pointers")) || (data7 === "weights"))){
-const err10 = {instancePath:instancePath+"/overrides/" + i0+"/require",schemaPath:"#/definitions/require/enum",keyword:"enum",params:{allowedValues: schema12.enum},message:"must be equal to one of the allowed values"};
+else {
+const err10 = {instancePath:instancePath+"/overrides/" + i0+"/path",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err10];
 }
@@ -154,9 +155,10 @@ vErrors.push(err10);
 errors++;
 }
 }
-}
-else {
-const err11 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(data6.require !== undefined){
+let data8 = data6.require;
+if(!(((data8 === "index") || (data8 === "pointers")) || (data8 === "weights"))){
+const err11 = {instancePath:instancePath+"/overrides/" + i0+"/require",schemaPath:"#/definitions/require/enum",keyword:"enum",params:{allowedValues: schema13.enum},message:"must be equal to one of the allowed values"};
 if(vErrors === null){
 vErrors = [err11];
 }
@@ -166,9 +168,13 @@ vErrors.push(err11);
 errors++;
 }
 }
-}
-else {
-const err12 = {instancePath:instancePath+"/overrides",schemaPath:"#/properties/overrides/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(data6.rules !== undefined){
+let data9 = data6.rules;
+if(data9 && typeof data9 == "object" && !Array.isArray(data9)){
+for(const key3 in data9){
+let data10 = data9[key3];
+if(!(((data10 === "error") || (data10 === "warning")) || (data10 === "off"))){
+const err12 = {instancePath:instancePath+"/overrides/" + i0+"/rules/" + key3.replace(/~/g, "~0").replace(/\//g, "~1"),schemaPath:"#/definitions/rules/additionalProperties/enum",keyword:"enum",params:{allowedValues: schema12.additionalProperties.enum},message:"must be equal to one of the allowed values"};
 if(vErrors === null){
 vErrors = [err12];
 }
@@ -178,15 +184,9 @@ vErrors.push(err12);
 errors++;
 }
 }
-if(data.exclude !== undefined){
-let data8 = data.exclude;
-if(Array.isArray(data8)){
-const len1 = data8.length;
-for(let i1=0; i1<len1; i1++){
-let data9 = data8[i1];
-if(typeof data9 === "string"){
-if(!pattern0.test(data9)){
-const err13 = {instancePath:instancePath+"/exclude/" + i1,schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+}
+else {
+const err13 = {instancePath:instancePath+"/overrides/" + i0+"/rules",schemaPath:"#/definitions/rules/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
 vErrors = [err13];
 }
@@ -196,8 +196,9 @@ vErrors.push(err13);
 errors++;
 }
 }
+}
 else {
-const err14 = {instancePath:instancePath+"/exclude/" + i1,schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+const err14 = {instancePath:instancePath+"/overrides/" + i0,schemaPath:"#/properties/overrides/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
 vErrors = [err14];
 }
@@ -209,7 +210,7 @@ errors++;
 }
 }
 else {
-const err15 = {instancePath:instancePath+"/exclude",schemaPath:"#/properties/exclude/type",keyword:"type",params:{type: "array"},message:"must be array"};
+const err15 = {instancePath:instancePath+"/overrides",schemaPath:"#/properties/overrides/type",keyword:"type",params:{type: "array"},message:"must be array"};
 if(vErrors === null){
 vErrors = [err15];
 }
@@ -219,15 +220,15 @@ vErrors.push(err15);
 errors++;
 }
 }
-if(data.ignore !== undefined){
-let data10 = data.ignore;
-if(Array.isArray(data10)){
-const len2 = data10.length;
-for(let i2=0; i2<len2; i2++){
-let data11 = data10[i2];
-if(data11 && typeof data11 == "object" && !Array.isArray(data11)){
-if(Object.keys(data11).length < 2){
-const err16 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/minProperties",keyword:"minProperties",params:{limit: 2},message:"must NOT have fewer than 2 properties"};
+if(data.exclude !== undefined){
+let data11 = data.exclude;
+if(Array.isArray(data11)){
+const len1 = data11.length;
+for(let i1=0; i1<len1; i1++){
+let data12 = data11[i1];
+if(typeof data12 === "string"){
+if(!pattern0.test(data12)){
+const err16 = {instancePath:instancePath+"/exclude/" + i1,schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err16];
 }
@@ -236,8 +237,9 @@ vErrors.push(err16);
 }
 errors++;
 }
-if(data11.reason === undefined){
-const err17 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/required",keyword:"required",params:{missingProperty: "reason"},message:"must have required property '"+"reason"+"'"};
+}
+else {
+const err17 = {instancePath:instancePath+"/exclude/" + i1,schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err17];
 }
@@ -246,9 +248,10 @@ vErrors.push(err17);
 }
 errors++;
 }
-for(const key3 in data11){
-if(!((((key3 === "rule") || (key3 === "path")) || (key3 === "tensor")) || (key3 === "reason"))){
-const err18 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key3},message:"must NOT have additional properties"};
+}
+}
+else {
+const err18 = {instancePath:instancePath+"/exclude",schemaPath:"#/properties/exclude/type",keyword:"type",params:{type: "array"},message:"must be array"};
 if(vErrors === null){
 vErrors = [err18];
 }
@@ -258,11 +261,15 @@ vErrors.push(err18);
 errors++;
 }
 }
-if(data11.rule !== undefined){
-let data12 = data11.rule;
-if(typeof data12 === "string"){
-if(!pattern0.test(data12)){
-const err19 = {instancePath:instancePath+"/ignore/" + i2+"/rule",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+if(data.ignore !== undefined){
+let data13 = data.ignore;
+if(Array.isArray(data13)){
+const len2 = data13.length;
+for(let i2=0; i2<len2; i2++){
+let data14 = data13[i2];
+if(data14 && typeof data14 == "object" && !Array.isArray(data14)){
+if(Object.keys(data14).length < 2){
+const err19 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/minProperties",keyword:"minProperties",params:{limit: 2},message:"must NOT have fewer than 2 properties"};
 if(vErrors === null){
 vErrors = [err19];
 }
@@ -271,9 +278,8 @@ vErrors.push(err19);
 }
 errors++;
 }
-}
-else {
-const err20 = {instancePath:instancePath+"/ignore/" + i2+"/rule",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(data14.reason === undefined){
+const err20 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/required",keyword:"required",params:{missingProperty: "reason"},message:"must have required property '"+"reason"+"'"};
 if(vErrors === null){
 vErrors = [err20];
 }
@@ -282,12 +288,9 @@ vErrors.push(err20);
 }
 errors++;
 }
-}
-if(data11.path !== undefined){
-let data13 = data11.path;
-if(typeof data13 === "string"){
-if(!pattern0.test(data13)){
-const err21 = {instancePath:instancePath+"/ignore/" + i2+"/path",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+for(const key4 in data14){
+if(!((((key4 === "rule") || (key4 === "path")) || (key4 === "tensor")) || (key4 === "reason"))){
+const err21 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key4},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err21];
 }
@@ -297,8 +300,11 @@ vErrors.push(err21);
 errors++;
 }
 }
-else {
-const err22 = {instancePath:instancePath+"/ignore/" + i2+"/path",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(data14.rule !== undefined){
+let data15 = data14.rule;
+if(typeof data15 === "string"){
+if(!pattern0.test(data15)){
+const err22 = {instancePath:instancePath+"/ignore/" + i2+"/rule",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err22];
 }
@@ -308,11 +314,8 @@ vErrors.push(err22);
 errors++;
 }
 }
-if(data11.tensor !== undefined){
-let data14 = data11.tensor;
-if(typeof data14 === "string"){
-if(!pattern0.test(data14)){
-const err23 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+else {
+const err23 = {instancePath:instancePath+"/ignore/" + i2+"/rule",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err23];
 }
@@ -322,8 +325,11 @@ vErrors.push(err23);
 errors++;
 }
 }
-else {
-const err24 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(data14.path !== undefined){
+let data16 = data14.path;
+if(typeof data16 === "string"){
+if(!pattern0.test(data16)){
+const err24 = {instancePath:instancePath+"/ignore/" + i2+"/path",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err24];
 }
@@ -333,11 +339,8 @@ vErrors.push(err24);
 errors++;
 }
 }
-if(data11.reason !== undefined){
-let data15 = data11.reason;
-if(typeof data15 === "string"){
-if(!pattern0.test(data15)){
-const err25 = {instancePath:instancePath+"/ignore/" + i2+"/reason",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+else {
+const err25 = {instancePath:instancePath+"/ignore/" + i2+"/path",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err25];
 }
@@ -347,8 +350,11 @@ vErrors.push(err25);
 errors++;
 }
 }
-else {
-const err26 = {instancePath:instancePath+"/ignore/" + i2+"/reason",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(data14.tensor !== undefined){
+let data17 = data14.tensor;
+if(typeof data17 === "string"){
+if(!pattern0.test(data17)){
+const err26 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err26];
 }
@@ -358,9 +364,8 @@ vErrors.push(err26);
 errors++;
 }
 }
-}
 else {
-const err27 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err27 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err27];
 }
@@ -370,9 +375,11 @@ vErrors.push(err27);
 errors++;
 }
 }
-}
-else {
-const err28 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(data14.reason !== undefined){
+let data18 = data14.reason;
+if(typeof data18 === "string"){
+if(!pattern0.test(data18)){
+const err28 = {instancePath:instancePath+"/ignore/" + i2+"/reason",schemaPath:"#/definitions/text/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err28];
 }
@@ -382,14 +389,49 @@ vErrors.push(err28);
 errors++;
 }
 }
-}
 else {
-const err29 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err29 = {instancePath:instancePath+"/ignore/" + i2+"/reason",schemaPath:"#/definitions/text/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err29];
 }
 else {
 vErrors.push(err29);
+}
+errors++;
+}
+}
+}
+else {
+const err30 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err30];
+}
+else {
+vErrors.push(err30);
+}
+errors++;
+}
+}
+}
+else {
+const err31 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err31];
+}
+else {
+vErrors.push(err31);
+}
+errors++;
+}
+}
+}
+else {
+const err32 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err32];
+}
+else {
+vErrors.push(err32);
 }
 errors++;
 }

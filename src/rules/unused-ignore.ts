@@ -3,8 +3,8 @@ export const unusedIgnore = {
   id: 'unused-ignore',
   severity: 'warning',
   docs: {
-    summary: 'An entry of `ignore` in the settings matches no finding.',
+    summary: 'An entry of `ignore` or `exclude` in the settings matches nothing.',
     why: 'A stale entry hides the next real fault of its kind.',
-    allows: ['Any entry in a run that covers only some paths or only changed checkpoints.'],
+    allows: ['Any entry in a run that covers only some paths or only changed checkpoints, or that has `--exclude`.'],
   },
 } as const;

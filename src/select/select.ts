@@ -86,8 +86,7 @@ async function selectAll(root: Root, isNamed: boolean, settings: Settings, fallb
   const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(targets);
   if (targets?.length) return { targets: targets.map((target) => ({ ...target, mustHaveWeights })), notes: [] };
   const where = isNamed ? `${root.path} has` : 'There is';
-  if (hasExcluded)
-    return { targets: [], notes: [`${where} no checkpoint outside the paths that the settings exclude.`] };
+  if (hasExcluded) return { targets: [], notes: [`${where} no checkpoint outside the paths that are excluded.`] };
   if (isNamed) throw noCheckpoint(root, targets !== undefined);
   return { targets: [], notes: [] };
 }
@@ -118,7 +117,7 @@ export async function selectTargets(options: RunOptions, workspace: Workspace, s
   const named = options.paths ?? [];
 
   async function select(root: Root): Promise<Selection> {
-    if (settings.isExcluded(root.path)) return { targets: [], notes: [`${root.path} is excluded by the settings.`] };
+    if (settings.isExcluded(root.path)) return { targets: [], notes: [`${root.path} is excluded.`] };
     const isLocal = !isHubPath(root.path);
     const isNamed = named.length > 0;
     const fallback = options.orDisk && isLocal && isNamed ? workspace.disk : undefined;

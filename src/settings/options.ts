@@ -29,6 +29,10 @@ export interface LintOptions extends ReadOptions {
   /** With a base, lint the unchanged checkpoints too. */
   readonly all?: boolean;
   readonly require?: Requirement;
+  /** Globs, from the working directory, of more paths to leave out. */
+  readonly exclude?: readonly string[];
+  /** Leave the warnings out of the report, unless they fail the run. */
+  readonly quiet?: boolean;
   readonly failOn?: (typeof FAIL_LEVELS)[number];
   /** With a base, fail only on findings that the base does not have. */
   readonly onlyNew?: boolean;
@@ -62,9 +66,10 @@ export function checkOptions(options: RunOptions): void {
   oneOf('require', options.require, REQUIREMENTS);
   oneOf('failOn', options.failOn, FAIL_LEVELS);
   oneOf('lfs', options.lfs, LFS_FETCHES);
-  for (const name of ['paths', 'plugins'] as const) {
+  for (const name of ['paths', 'plugins', 'exclude'] as const) {
     const given = options[name] ?? [];
-    if (!Array.isArray(given) || given.some((own) => typeof own !== 'string'))
+    if (!Array.isArray(given) || given.some((item) => typeof item !== 'string'))
       throw new CannotRun(`${name} must be a list of strings`);
   }
+  if (options.exclude?.some((pattern) => !pattern.trim())) throw new CannotRun('a glob to exclude must not be blank');
 }

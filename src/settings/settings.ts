@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { CannotRun } from '../base/errors.js';
 import { joinPath, rebase } from '../base/paths.js';
 import { SETTINGS_NAME } from '../base/project.js';
@@ -9,23 +10,25 @@ import type { RuleInfo } from '../rules/index.js';
 import type { Severity } from '../rules/rule.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
+import type { LintOptions } from './options.js';
 
 /** Paths are report paths. */
 export interface Settings {
-  readonly severities: ReadonlyMap<string, Severity | 'off'>;
+  readonly failOn?: LintOptions['failOn'];
+  severitiesFor(path: string): ReadonlyMap<string, Severity | 'off'>;
   requirementFor(path: string): Requirement | undefined;
   isExcluded(path: string): boolean;
-  /** Also notes which entries were of use. */
   ignores(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>, checkpoint: string): boolean;
-  unusedIgnores(): Finding[];
+  /** The entries that no call of `isExcluded` or `ignores` had a use for. */
+  unusedEntries(): Finding[];
 }
 
 const NO_SETTINGS: Settings = {
-  severities: new Map(),
+  severitiesFor: () => new Map(),
   requirementFor: () => undefined,
   isExcluded: () => false,
   ignores: () => false,
-  unusedIgnores: () => [],
+  unusedEntries: () => [],
 };
 
 /** The folder that the settings lie in and their globs start from, as a report path. */
@@ -51,5 +54,20 @@ export async function loadSettings(
   // Most runs have no settings, and are spared loading the validator and the glob library.
   const { parseSettings } = await import('./settings-file.js');
   const root = topFolder(cwd);
-  return parseSettings(path, file.json, rules, (own) => rebase(own, cwd, root));
+  return parseSettings(path, file.json, rules, (given) => rebase(given, cwd, root));
+}
+
+/** Adds the globs of `--exclude`, which start at the working directory as any path in a command does. */
+export async function withExclusions(settings: Settings, cwd: string, patterns: readonly string[] = []) {
+  if (!patterns.length) return { settings, unused: (): string[] => [] };
+  const { matchingPaths, pathGlob } = await import('./globs.js');
+  const globOf = (pattern: string) => pathGlob(isAbsolute(pattern) ? rebase(pattern, cwd, cwd) : pattern);
+  const exclusionsOf = matchingPaths(patterns.map((pattern) => ({ ...globOf(pattern), pattern })));
+  const unused = new Set(patterns);
+  function isExcluded(path: string): boolean {
+    const matching = exclusionsOf(path);
+    for (const { pattern } of matching) unused.delete(pattern);
+    return settings.isExcluded(path) || matching.length > 0;
+  }
+  return { settings: { ...settings, isExcluded }, unused: () => [...unused] };
 }

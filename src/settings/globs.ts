@@ -1,0 +1,73 @@
+import picomatch from 'picomatch';
+import { entryOf, maxBy } from '../base/collections.js';
+import { pathsTo } from '../base/dotted.js';
+import { folderOf } from '../base/paths.js';
+
+export interface Glob {
+  matches(text: string): boolean;
+  /** Parts, between the separators, that any matching text has. */
+  readonly parts: readonly string[];
+}
+
+const MOST_IN_RANGE = 10_000;
+
+function expandRange(first: string, last: string): string {
+  const length = Math.min(Number(last) - Number(first) + 1, MOST_IN_RANGE);
+  return `(${Array.from({ length }, (_, i) => String(Number(first) + i).padStart(first.length, '0')).join('|')})`;
+}
+
+/** Reads `{3..60,62}` as numbers, the way findings write it. In a list, picomatch needs braces around each run. */
+function matcher(pattern: string): (text: string) => boolean {
+  const spelt = pattern.replace(/\{[\d.]+,[\d.,]+\}/g, (runs) => runs.replace(/\d+\.\.\d+/g, '{$&}'));
+  return picomatch(spelt, { dot: true, nonegate: true, expandRange });
+}
+
+/** A bracket or a quote may hold a separator, so nothing after the first counts. */
+const literalParts = (pattern: string, separator: string): string[] =>
+  pattern.includes('|')
+    ? []
+    : pattern
+        .replace(/[{[("\\].*/s, '*')
+        .split(separator)
+        .filter((part) => /^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u.test(part));
+
+/** A glob that matches a name or a module that contains it. `a.*` also matches `a`, as a lost layer is named. */
+export function tensorGlob(pattern: string): Glob {
+  // Some part of any name would pass a negation.
+  if (pattern.includes('!(')) return { parts: [], matches: matcher(pattern) };
+  const matches = matcher(pattern.replace(/(?<=.)\.\*$/, ''));
+  return { parts: literalParts(pattern, '.'), matches: (name) => pathsTo(name).some((path) => matches(path)) };
+}
+
+/** A glob that matches a path, or a folder that contains it. */
+export function pathGlob(pattern: string): Glob {
+  const matches = matcher(pattern.replace(/^\.?\/(?=.)|\/$/g, '') || '.');
+  const within = (path: string): boolean =>
+    path === pattern || matches(path) || (path !== '.' && within(folderOf(path) || '.'));
+  return { parts: literalParts(pattern, '/'), matches: within };
+}
+
+/**
+ * Files each entry under the rarest of its parts. The function returned gives, in their order, the entries that may
+ * match a text with the given parts, so that many entries and many paths do not cost their product.
+ */
+export function lookupOf<Entry extends Pick<Glob, 'parts'>>(entries: readonly Entry[]) {
+  const counts = new Map<string, number>();
+  for (const part of entries.flatMap(({ parts }) => parts)) counts.set(part, (counts.get(part) ?? 0) + 1);
+  const byPart = new Map<string | undefined, number[]>();
+  for (const [i, { parts }] of entries.entries()) {
+    const rarest = maxBy(parts, (part) => -(counts.get(part) ?? 0));
+    entryOf(byPart, rarest, () => []).push(i);
+  }
+  return (parts: readonly string[]): Entry[] =>
+    [...new Set([undefined, ...parts])]
+      .flatMap((part) => byPart.get(part) ?? [])
+      .sort((a, b) => a - b)
+      .map((i) => entries[i] as Entry);
+}
+
+/** The function returned gives the entries whose glob matches a path, in their order. */
+export function matchingPaths<Entry extends Glob>(entries: readonly Entry[]): (path: string) => Entry[] {
+  const lookUp = lookupOf(entries);
+  return (path) => lookUp(path.split('/')).filter(({ matches }) => matches(path));
+}

@@ -1,0 +1,40 @@
+import { entryOf } from '../base/collections.js';
+import { lookupOf, pathGlob, tensorGlob } from './globs.js';
+
+export interface IgnoreEntry {
+  readonly rule?: string;
+  readonly path?: string;
+  readonly tensor?: string;
+  readonly reason: string;
+}
+
+/** Decides which findings the entries cover, and keeps those that were of use in `used`. */
+export function readIgnores(stored: readonly IgnoreEntry[]) {
+  const used = new Set<IgnoreEntry>();
+  const entries = stored.map((entry) => {
+    const path = entry.path ? pathGlob(entry.path) : undefined;
+    const tensor = entry.tensor ? tensorGlob(entry.tensor) : undefined;
+    return { entry, path, tensor, parts: [...(path?.parts ?? []), ...(tensor?.parts ?? [])] };
+  });
+  const forWhole = lookupOf(entries.filter(({ tensor }) => !tensor));
+  const forTensor = lookupOf(entries.filter(({ tensor }) => tensor));
+  const hasTensors = entries.some(({ tensor }) => tensor);
+
+  /** One finding may hold many tensors; it goes only when the entries cover them all. */
+  function covers(rule: string, paths: readonly string[], tensors: readonly string[]): boolean {
+    const pathParts = paths.flatMap((path) => path.split('/'));
+    const known = new Map<IgnoreEntry, boolean>();
+    const fits = ({ entry, path }: (typeof entries)[number]): boolean =>
+      entryOf(known, entry, () => (entry.rule ?? rule) === rule && paths.some((at) => path?.matches(at) ?? true));
+    function use(matching: typeof entries): boolean {
+      for (const { entry } of matching) used.add(entry);
+      return matching.length > 0;
+    }
+    const isCovered = (name: string): boolean =>
+      use(forTensor([...pathParts, ...name.split('.')]).filter((entry) => fits(entry) && entry.tensor?.matches(name)));
+    const covered = hasTensors ? tensors.filter(isCovered).length : 0;
+    return use(forWhole(pathParts).filter(fits)) || (covered > 0 && covered === tensors.length);
+  }
+
+  return { covers, used };
+}
