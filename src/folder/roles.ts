@@ -32,10 +32,10 @@ export const ROLES = {
   otherConfig: { names: [/^((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)$/] },
   vocabulary: {
     names: [/^(tokenizer|vocab|tekken)\.json$/, /^(merges|vocab)\.txt$/, /^.+\.(model|spm|tiktoken)$/],
-    mostBytes: LIMITS.indexBytes,
+    mostBytes: LIMITS.vocabularyBytes,
   },
   tokenizerConfig: { names: [/^(tokenizer_config|special_tokens_map|added_tokens)\.json$/] },
-  template: { names: [/^.+\.jinja$/, /^chat_template\.json$/] },
+  template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], mostBytes: LIMITS.templateBytes },
   generationConfig: { names: [/^generation_config\.json$/] },
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
   code: { names: [/^.+\.py$/] },

@@ -4,6 +4,8 @@ import { digits } from '../base/words.js';
 export const LIMITS = {
   indexBytes: 200_000_000,
   configBytes: 32_000_000,
+  vocabularyBytes: 100_000_000,
+  templateBytes: 1_000_000,
   /** The safetensors reader's own limit; also for a GGUF header, a pickle and a zip directory. */
   headerBytes: 100_000_000,
   /** Also the safetensors reader's. */

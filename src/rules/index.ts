@@ -6,6 +6,10 @@ import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
 import { missingShard } from './files/missing-shard.js';
+import { invalidChatTemplate } from './folder/invalid-chat-template.js';
+import { invalidGenerationConfig } from './folder/invalid-generation-config.js';
+import { invalidProcessor } from './folder/invalid-processor.js';
+import { invalidTokenizer } from './folder/invalid-tokenizer.js';
 import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
 import { invalidGguf } from './gguf/invalid-gguf.js';
 import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
@@ -36,6 +40,10 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   missingComponent,
   shapeMismatch,
   implausibleSize,
+  invalidTokenizer,
+  invalidChatTemplate,
+  invalidGenerationConfig,
+  invalidProcessor,
   vanishedTensors,
 ];
 

@@ -13,49 +13,46 @@ export interface Chat {
   readonly stopIds: readonly number[];
 }
 
+/** Finding the text of an id searches the vocabulary. */
+const MOST_STOPS = 32;
+/** How base models spell the end of a document. */
+const END_OF_TEXT = /end.?of.?(text|sentence|sequence|doc)|\Weo[sdt]\W|^<\/s>$/i;
+
 /** "2 ("</s>")" */
 export function idText(id: number, tokens: Tokens): string {
   const text = tokens.textOf(id);
   return text === undefined ? String(id) : `${id} (${quoted(text)})`;
 }
 
-/** The token with which the model ends its answer, when that is no stop id. Its id is unknown if it is no token. */
-export function unheededEnd({ tokens, special, template, stopIds }: Chat): { text: string; id?: number } | undefined {
+/** The token with which the model ends its answer, when that is no stop id. */
+export function unheededEnd({ tokens, special, template, stopIds }: Chat): { id: number; claim: string } | undefined {
   const turnEnd = template && turnEndOf(template, special);
   const text = turnEnd ?? special.get('eos_token');
-  if (text === undefined) return undefined;
-  const id = tokens.idOf(text);
-  if (id === undefined ? tokens.size === undefined : stopIds.includes(id)) return undefined;
-  // Some models end with the next speaker's marker, or have several ends.
+  const id = text === undefined ? undefined : tokens.idOf(text);
+  if (id === undefined || stopIds.includes(id)) return undefined;
+  // An end that the authors chose for the tokenizer and for generation alike is the one that they trained.
+  const eos = special.get('eos_token');
+  if (eos && !END_OF_TEXT.test(eos) && stopIds.includes(tokens.idOf(eos) ?? -1)) return undefined;
+  // Some models have several ends, or stop at the next speaker's marker.
   const isWritten = (stop: number): boolean => {
     const token = tokens.textOf(stop);
-    return token === undefined ? tokens.size === undefined && !turnEnd : !!template && writes(template, token, special);
+    return !!template && !!token && token.length > 2 && writes(template, token, special);
   };
-  return template && stopIds.some(isWritten) ? undefined : { text, id };
+  if (stopIds.slice(0, MOST_STOPS).some(isWritten)) return undefined;
+  const subject = turnEnd ? 'the chat template ends a turn' : 'the tokenizer ends a text';
+  return { id, claim: `${subject} with ${idText(id, tokens)}` };
 }
 
 /** A warning if generation would run past the end of an answer. `field` names where the stop ids are set. */
 export function* stopProblems(chat: Chat, field: string, at?: Location): Iterable<Problem> {
-  const { tokens, special, template, stopIds } = chat;
   const end = unheededEnd(chat);
   if (!end) return;
-  const role =
-    template && turnEndOf(template, special)
-      ? `the chat template ends a turn with ${quoted(end.text)}`
-      : `the tokenizer ends a text with ${quoted(end.text)}`;
-  const stops = list(stopIds.slice(0, 100).map((id, i) => (i < 4 ? idText(id, tokens) : String(id))));
-  const [but, help] =
-    end.id === undefined
-      ? ['which is no token of this tokenizer', 'use the template that the model was trained with']
-      : [
-          `id ${end.id}, but ${stops ? `generation stops only at ${stops}` : 'there is no stop id'}`,
-          `add ${end.id} to ${field}`,
-        ];
+  const stops = list(chat.stopIds.slice(0, MOST_STOPS).map((id) => idText(id, chat.tokens)));
   yield {
     subject: 'end',
     severity: 'warning',
-    message: `${role}, ${but}, so an answer runs on to the length limit`,
-    help: `${help}${template && end.id !== undefined ? '; a base model that is not meant for chat needs no change' : ''}`,
+    message: `${end.claim}, but generation ${stops ? `stops only at ${stops}` : 'has no stop id'}, so an answer runs on to the length limit`,
+    help: `add ${end.id} to ${field}${chat.template ? ', unless this is a base model that is not meant for chat' : ''}`,
     at,
   };
 }

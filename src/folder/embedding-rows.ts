@@ -1,0 +1,38 @@
+import { hasRemoteCode, sectionsOf } from '../formats/config.js';
+import { asCount } from '../formats/json/json.js';
+import type { Fact } from './inquiry.js';
+
+/** How many token ids the model can embed. */
+export interface EmbeddingRows {
+  readonly count: number;
+  /** The tensor or the config's field that says so. */
+  readonly source: string;
+  /** The model brings its own code, which may size the embedding otherwise. */
+  readonly isDoubtful: boolean;
+}
+
+const EMBEDDING = /(^|\.)(embed_tokens|wte|word_embeddings|embed_in|tok_embeddings|token_embedding|shared)\.weight$/;
+
+/** Speech and multimodal models have several vocabularies; the largest is taken, since it refuses the least. */
+export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) => {
+  // An adapter may carry a resized embedding.
+  if (!config || folder.names.includes('adapter_config.json')) return undefined;
+  const sections = sectionsOf(config.value);
+  const fields = sections.flatMap(({ key, value }) =>
+    Object.entries(value).flatMap(([name, size]) => {
+      const count = /vocab_size$/.test(name) && name !== 'type_vocab_size' ? asCount(size) : undefined;
+      return count ? { count, source: [...key, name].join('.') } : [];
+    }),
+  );
+  const stored = (tensors?.series ?? []).flatMap(({ template, parameters }) => {
+    const weight = EMBEDDING.test(template) ? parameters[0]?.members.weight : undefined;
+    const [count, width = 0] = weight?.layout?.shape ?? [];
+    return weight && count && width > 1 ? { count, source: weight.name } : [];
+  });
+  const hasSeveral = new Set(fields.map(({ count }) => count)).size > 1;
+  // A nested config leaves out a size that is its default.
+  const isSizeLeftOut = sections.some(({ key, value }) => /^text_/.test(String(key.at(-1))) && !value.vocab_size);
+  const candidates = stored.length ? [...stored, ...(hasSeveral ? fields : [])] : isSizeLeftOut ? [] : fields;
+  const [largest] = candidates.sort((a, b) => b.count - a.count);
+  return largest && { ...largest, isDoubtful: hasRemoteCode(config) && !stored.length };
+};

@@ -1,0 +1,39 @@
+import { isObject } from '../json/json.js';
+import {
+  listedVocabulary,
+  mappedVocabulary,
+  mergeFault,
+  type Read,
+  type Vocabulary,
+  type VocabularyFault,
+} from './vocabulary.js';
+
+// vocab.json, merges.txt and vocab.txt, as the `tokenizers` library reads them.
+
+const BYTE_ORDER_MARK: VocabularyFault = {
+  cause: 'starts with a byte-order mark, which becomes part of its first line',
+  help: 'save it as UTF-8 without a byte-order mark',
+  offset: 0,
+};
+
+const linesOf = (text: string): string[] => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []);
+
+export const readVocabularyJson = (value: unknown): Read<{ vocabulary: Vocabulary }> =>
+  isObject(value) ? mappedVocabulary(value) : { fault: { cause: 'is not an object of ids by token' } };
+
+export function readVocabularyText(text: string): Read<{ vocabulary: Vocabulary }> {
+  if (text.startsWith('\ufeff')) return { fault: BYTE_ORDER_MARK };
+  // Blank lines at the end add tokens that nothing emits.
+  const tokens = linesOf(text.trimEnd()).map((line) => line.trimEnd());
+  return tokens.length ? { vocabulary: listedVocabulary(tokens) } : { fault: { cause: 'is empty' } };
+}
+
+export function readMergesText(text: string, vocabulary: Vocabulary): VocabularyFault | undefined {
+  if (text.startsWith('\ufeff#')) return BYTE_ORDER_MARK;
+  const lines = linesOf(text);
+  const fault = mergeFault(lines, vocabulary);
+  if (!fault) return undefined;
+  let offset = 0;
+  for (let line = 0; line < fault.index; line++) offset = text.indexOf('\n', offset) + 1;
+  return lines[fault.index] ? { cause: fault.cause, offset } : { cause: 'has a blank line', help: 'remove it', offset };
+}

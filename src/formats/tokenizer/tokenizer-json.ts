@@ -1,0 +1,109 @@
+import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
+import type { TokenizerKind } from '../libraries.js';
+import {
+  isId,
+  listedVocabulary,
+  mappedVocabulary,
+  mergeFault,
+  quoted,
+  type Read,
+  type Vocabulary,
+  type VocabularyFault,
+} from './vocabulary.js';
+
+/** A token with the id that a file writes for it. */
+export interface WrittenToken {
+  readonly text: string;
+  readonly id: number;
+  readonly key: JsonPath;
+}
+
+export interface TokenizerJson {
+  readonly vocabulary: Vocabulary;
+  readonly added: readonly WrittenToken[];
+  readonly kind?: TokenizerKind;
+  /** What the post-processor puts around every text. */
+  readonly framing: readonly (WrittenToken & { readonly isBefore: boolean })[];
+  /** The model's unknown token, when it can be emitted and the vocabulary lacks it. */
+  readonly absentUnknown?: string;
+}
+
+const MODELS = ['BPE', 'WordPiece', 'WordLevel', 'Unigram'];
+const FLAGS = ['single_word', 'lstrip', 'rstrip', 'normalized', 'special'];
+
+function readModel(model: JsonObject): Read<{ vocabulary: Vocabulary }> {
+  const { type, vocab, merges } = model;
+  const refusal = (cause: string, ...key: JsonPath) => ({ fault: { cause, key: ['model', ...key] } });
+  if (type !== undefined && !MODELS.includes(type as string)) {
+    return refusal(`has a model of the unknown type ${quoted(type)}`, 'type');
+  }
+  if (Array.isArray(vocab) && (type ?? 'Unigram') === 'Unigram') {
+    const index = vocab.findIndex((entry) => typeof entry?.[0] !== 'string' || typeof entry[1] !== 'number');
+    if (index >= 0) return refusal('has a vocabulary entry that is not a token and a score', 'vocab', index);
+    if (Number(model.unk_id ?? -1) >= vocab.length) return refusal('has an unk_id beyond its vocabulary', 'unk_id');
+    return { vocabulary: listedVocabulary(vocab.map(([token]) => token)) };
+  }
+  if (!isObject(vocab)) return refusal('has no vocabulary');
+  const read = mappedVocabulary(vocab, ['model', 'vocab']);
+  if (read.fault || (type ?? (merges && 'BPE')) !== 'BPE') return read;
+  if (!Array.isArray(merges)) return refusal('has a BPE model with no merges');
+  const merge = mergeFault(merges, read.vocabulary, asString(model.continuing_subword_prefix));
+  return merge ? refusal(merge.cause, 'merges', merge.index) : read;
+}
+
+function addedTokenFault(tokens: readonly unknown[]): VocabularyFault | undefined {
+  for (const [index, entry] of tokens.entries()) {
+    const token = asObject(entry) ?? {};
+    const flag = FLAGS.find((name) => typeof token[name] !== 'boolean');
+    const absent = !isId(token.id) ? 'id' : typeof token.content !== 'string' ? 'content' : flag;
+    if (absent) {
+      const help = `give it id and content, and true or false for each of ${FLAGS.join(', ')}`;
+      return { cause: `has an added token with no valid ${absent}`, help, key: ['added_tokens', index] };
+    }
+  }
+  return undefined;
+}
+
+function kindOf({ model, normalizer, pre_tokenizer }: JsonObject): TokenizerKind | undefined {
+  if (asObject(model)?.type === 'WordPiece') return 'WordPiece';
+  const steps = JSON.stringify([normalizer, pre_tokenizer]);
+  return steps.includes('"ByteLevel"') ? 'byte-level' : steps.includes('▁') ? 'SentencePiece' : undefined;
+}
+
+function framingOf(step: unknown, key: JsonPath): TokenizerJson['framing'] {
+  const { processors, single, special_tokens, cls, sep } = asObject(step) ?? {};
+  if (Array.isArray(processors)) return processors.flatMap((inner, i) => framingOf(inner, [...key, 'processors', i]));
+  const token = (text: unknown, id: unknown, isBefore: boolean, ...place: JsonPath) =>
+    typeof text === 'string' && isId(id) ? [{ text, id, isBefore, key: [...key, ...place] }] : [];
+  if (Array.isArray(cls) && Array.isArray(sep)) {
+    return [...token(cls[0], cls[1], true, 'cls'), ...token(sep[0], sep[1], false, 'sep')];
+  }
+  if (!Array.isArray(single)) return [];
+  const textAt = single.findIndex((part) => part?.Sequence);
+  return single.flatMap((part, i) => {
+    const name = asString(part?.SpecialToken?.id) ?? '';
+    const { ids, tokens } = asObject(asObject(special_tokens)?.[name]) ?? {};
+    if (!Array.isArray(ids) || !Array.isArray(tokens)) return [];
+    return token(tokens[0], ids[0], i < textAt, 'special_tokens', name, 'ids');
+  });
+}
+
+/** Reads the parsed content of tokenizer.json as the `tokenizers` library does. */
+export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
+  const file = asObject(value) ?? {};
+  const { model, added_tokens: tokens = [] } = file;
+  if (!isObject(model)) return { fault: { cause: 'has no "model", so it is no tokenizer' } };
+  if (!Array.isArray(tokens)) return { fault: { cause: 'has added_tokens that are no list', key: ['added_tokens'] } };
+  const fault = addedTokenFault(tokens);
+  const read = fault ? { fault } : readModel(model);
+  if (read.fault) return read;
+  const kind = kindOf(file);
+  const unknown = kind === 'byte-level' || model.byte_fallback ? undefined : asString(model.unk_token);
+  return {
+    vocabulary: read.vocabulary,
+    added: tokens.map(({ id, content }, i) => ({ id, text: content, key: ['added_tokens', i, 'id'] })),
+    kind,
+    framing: framingOf(file.post_processor, ['post_processor']),
+    absentUnknown: unknown && read.vocabulary.idOf(unknown) === undefined ? unknown : undefined,
+  };
+}

@@ -1,0 +1,23 @@
+import type { Checkpoint, JsonFile } from '../../folder/facts.js';
+import { isObject } from '../../formats/json/json.js';
+import { jsonFileProblems } from '../json-file.js';
+import type { Outcome } from '../rule.js';
+import { unreadSkip } from '../skips.js';
+
+/** Why a file that the loader opens is of no use to it, or that `what` goes unchecked behind a pointer. */
+export function* fileOutcomes(
+  file: JsonFile,
+  checkpoint: Checkpoint,
+  what: string,
+  isRead: boolean,
+): Iterable<Outcome> {
+  const { name, path, json, standIn, problem } = file;
+  yield* jsonFileProblems(file, checkpoint);
+  if (standIn && !isRead && !problem && checkpoint.require !== 'weights') yield unreadSkip(what, file);
+  if (json?.value !== undefined && !isObject(json.value)) {
+    yield { subject: name, message: `${name} is not a JSON object`, help: 'restore the file', at: { file: path } };
+  }
+}
+
+export const jsonOutcomes = (file: JsonFile, checkpoint: Checkpoint, what: string): Iterable<Outcome> =>
+  fileOutcomes(file, checkpoint, what, Boolean(file.json));
