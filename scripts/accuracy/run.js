@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
  */
 const TRIALS = [
   // One a line, in the order of docs/accuracy.md.
+  'architectures',
   'gguf',
 ];
 
