@@ -49,6 +49,7 @@ def describe(config_class: Any) -> Fields:
         "rope": rope and {"also": rope["also"]} | unusual("rope", rope),
         "multiples": sizes.multiples(probe),
         "padRows": sizes.pad_rows(probe),
+        "ignoredBy": probe.ignored_by,
     }
     return {key: value for key, value in facts.items() if value}
 

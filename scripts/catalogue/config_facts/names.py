@@ -44,6 +44,7 @@ def activations(probe: Probe) -> dict[str, list[str]]:
         if type(value) is str and value in ACTIVATIONS and is_looked_up(probe, {name: Stranger()}, ACT2FN):
             others = sorted(Stranger.met - ACTIVATIONS)
             result[name] = [other for other in others if not probe.build({name: other})]
+            probe.note_indifference(name, {name: "stranger"})
     return result
 
 

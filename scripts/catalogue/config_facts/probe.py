@@ -3,6 +3,7 @@
 import copy
 import importlib
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -52,6 +53,7 @@ class Probe:
         self.config_class = config_class
         self.default = self.config_class()
         self.values: Fields = self.default.to_dict()
+        self.ignored_by: dict[str, list[str]] = {}
 
     def config(self, fields: Fields) -> Any:
         return self.config_class.from_dict(copy.deepcopy(fields))
@@ -63,9 +65,9 @@ class Probe:
             return error
         return None
 
-    def build(self, fields: Fields) -> Exception | None:
+    def build(self, fields: Fields, model_class: Any = None) -> Exception | None:
         try:
-            self.model(fields)
+            self.model(fields, model_class)
         except Exception as error:
             return error
         return None
@@ -79,12 +81,19 @@ class Probe:
             return error
         return None
 
-    def model(self, fields: Fields) -> Any:
+    def model(self, fields: Fields, model_class: Any = None) -> Any:
         config = self.config({**self.shallow, **fields})
-        if self.model_class is None:
-            return None
+        model_class = model_class or self.model_class
         with torch.device("meta"), no_init_weights():
-            return self.model_class(config)
+            return model_class and model_class(config)
+
+    def note_indifference(self, name: str, refused: Fields) -> None:
+        """Some classes are half of the base model, such as an encoder alone, and ignore the other half's fields."""
+        module = vars(sys.modules[self.model_class.__module__]) if self.model_class else {}
+        for class_name in sorted(module.get("__all__", [])):
+            is_model = getattr(module.get(class_name), "config_class", None) is self.config_class
+            if is_model and "pretrained" not in class_name.lower() and not self.build(refused, module[class_name]):
+                self.ignored_by.setdefault(class_name, []).append(name)
 
     @cached_property
     def shallow(self) -> Fields:
@@ -100,7 +109,7 @@ class Probe:
 
     @cached_property
     def model_class(self) -> Any:
-        """The model with no head, whose refusals hold for every head. None where only the config can be asked."""
+        """The model with no head. None where only the config can be asked."""
         try:
             if self.config_class in MODEL_MAPPING:
                 mapped = MODEL_MAPPING[self.config_class]

@@ -25,6 +25,7 @@ def widths(probe: Probe) -> Iterator[Fields]:
             misfits = [{**single, heads: count, width: count * size + rest} for count, rest in MISFITS]
             mended = [{**misfits[0], width: misfits[0][heads] * size}, {**misfits[0], heads: 1}]
             if all(map(probe.build, misfits)) and not any(map(probe.build, mended)):
+                probe.note_indifference(heads, misfits[0])
                 unless = [name for name in HEAD_SIZES if not probe.build({**misfits[0], name: size})]
                 yield {"field": width, "of": heads} | ({"unless": unless} if unless else {})
 
@@ -51,7 +52,9 @@ def multiples(probe: Probe) -> list[Fields]:
 
 def pad_rows(probe: Probe) -> str | None:
     """The field that `pad_token_id` must be less than."""
-    rows = probe.integers.get("vocab_size")
-    if rows is None or not probe.build({"pad_token_id": rows}):
+    # Small, since some models also index their positions with it.
+    refused = {"pad_token_id": 50, "vocab_size": 50}
+    if "vocab_size" not in probe.integers or not probe.build(refused) or probe.build({**refused, "vocab_size": 51}):
         return None
-    return None if probe.build({"pad_token_id": rows, "vocab_size": rows + 1}) else "vocab_size"
+    probe.note_indifference("pad_token_id", refused)
+    return "vocab_size"

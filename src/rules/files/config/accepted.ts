@@ -24,6 +24,7 @@ export interface Accepted {
   };
   readonly multiples?: readonly Multiple[];
   readonly padRows?: string;
+  readonly ignoredBy?: Table<readonly string[]>;
 }
 
 export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
@@ -31,6 +32,8 @@ export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
 /** Something in a config that the loader does not take. */
 export interface Refusal {
   readonly key: JsonPath;
+  /** The field that a class must read to fail, where some classes do not. */
+  readonly reading?: string;
   /** What is wrong. What that does to loading is added later. */
   readonly fault: string;
   readonly help: string;

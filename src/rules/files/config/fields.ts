@@ -5,7 +5,7 @@ import { architectureOf, type Config, hasRemoteCode, textSection } from '../../.
 import { asObject, asString } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
 import type { Problem } from '../../rule.js';
-import { keyText, type Refusal, valueText } from './accepted.js';
+import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
 import { sizeRefusals } from './sizes.js';
@@ -48,11 +48,13 @@ function* guesses(config: Config): Iterable<Problem> {
 }
 
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
-  const sections = knownSections(fieldsOf(entry, config.value, catalogue));
+  const whole = fieldsOf(entry, config.value, catalogue);
+  const sections = knownSections(whole);
+  const ignored = memberOf(acceptedBy(whole).ignoredBy, architectureOf(config) ?? '') ?? [];
   const all = [
     ...kindRefusals(sections, text),
     ...sections.flatMap((fields) => [...nameRefusals(fields), ...sizeRefusals(fields)]),
-  ];
+  ].filter(({ reading }) => !reading || !ignored.includes(reading));
   // In an older, flat layout, a field belongs to the config and to its text section as well.
   return [...new Map(all.map((refusal) => [refusal.fault, refusal])).values()];
 }

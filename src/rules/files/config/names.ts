@@ -93,7 +93,8 @@ export function* nameRefusals(fields: Fields): Iterable<Refusal> {
   const { activations = {}, choices, layerTypes } = acceptedBy(fields);
   for (const [name, also] of Object.entries(activations)) {
     const { key, stated } = fields.setting(name);
-    yield* unknownName(key, stated, 'activation', [...TRANSFORMERS.activations, ...also]);
+    const known = [...TRANSFORMERS.activations, ...also];
+for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };
   }
   for (const [name, known] of Object.entries({ ...TRANSFORMERS.choices, ...choices })) {
     const { key, stated } = fields.setting(name);

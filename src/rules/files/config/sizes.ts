@@ -25,6 +25,7 @@ function* misfit(fields: Fields, { field, of, unless = [], inUse }: Multiple): I
   // transformers 4 builds and saves such a model when it is told the size of a head.
   const hasHeadSize = typeof fields.setting('head_dim').stated === 'number';
   yield {
+    reading: of,
     key: (part.isStated ? part : whole).key,
     fault: `${part.text} does not divide ${whole.text}`,
     help: `restore ${keyText(part.key)} and ${keyText(whole.key)} from the source model`,
@@ -47,6 +48,7 @@ function* padId(fields: Fields, field: string): Iterable<Refusal> {
   const [id, rows] = [sizeOf(fields, 'pad_token_id'), sizeOf(fields, field)];
   if (!id || !rows || (id.value < rows.value && id.value >= -rows.value)) return;
   yield {
+    reading: 'pad_token_id',
     key: (id.isStated ? id : rows).key,
     fault: `${id.text} is outside the embedding, which has ${rows.text} rows`,
     help: `set pad_token_id to a token below ${rows.value}; after adding a pad token, resize the embeddings and save again`,
