@@ -1,0 +1,85 @@
+name: Catalogue
+
+on:
+  schedule:
+    - cron: "17 4 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: catalogue
+
+jobs:
+  # Runs releases that nobody here has reviewed, so it cannot write to the repository.
+  regenerate:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    outputs:
+      releases: ${{ steps.pins.outputs.releases }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Pin the newest releases
+        id: pins
+        run: |
+          releases=$(node scripts/update-pins.js)
+          echo "releases=$releases" >> "$GITHUB_OUTPUT"
+      - name: Regenerate, and try the result against the loader
+        if: steps.pins.outputs.releases
+        run: |
+          npm ci --include=dev
+          npm run catalogue
+          npm run bundle
+          git add --all
+          mkdir "$RUNNER_TEMP/proposal"
+          git diff --cached --binary > "$RUNNER_TEMP/proposal/change.patch"
+          # A missed target is for the reviewer to weigh, so it does not stop the proposal.
+          npm run --silent accuracy -- architectures > "$RUNNER_TEMP/accuracy.txt" || test $? = 1
+          sed -n '/^Seed /,$p' "$RUNNER_TEMP/accuracy.txt" > "$RUNNER_TEMP/proposal/figures.md"
+          cat "$RUNNER_TEMP/accuracy.txt"
+          test -s "$RUNNER_TEMP/proposal/figures.md"
+      - uses: actions/upload-artifact@v4
+        if: steps.pins.outputs.releases
+        with:
+          name: proposal
+          path: ${{ runner.temp }}/proposal
+
+  propose:
+    needs: regenerate
+    if: needs.regenerate.outputs.releases
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      actions: write
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v4
+        with:
+          name: proposal
+          path: ${{ runner.temp }}/proposal
+      - name: Open or update the pull request
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TITLE: Regenerate the catalogue for ${{ needs.regenerate.outputs.releases }}
+          BRANCH: catalogue-update
+        run: |
+          git switch --create "$BRANCH"
+          git apply --index "$RUNNER_TEMP/proposal/change.patch"
+          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
+            commit --message "$TITLE"
+          git push --force origin "$BRANCH"
+          open=$(gh pr list --head "$BRANCH" --json number --jq '.[0].number // empty')
+          text=(--title "$TITLE" --body-file "$RUNNER_TEMP/proposal/figures.md")
+          if [[ -n $open ]]; then gh pr edit "$open" "${text[@]}"; else gh pr create --head "$BRANCH" "${text[@]}"; fi
+          # A push with this token starts no workflow.
+          gh workflow run ci.yml --ref "$BRANCH"
