@@ -1,5 +1,5 @@
 import { shorten } from '../../base/words.js';
-import { openCatalogue } from '../../catalogue/catalogue.js';
+import { catalogueOf } from '../../expect/model-class.js';
 import { absentConfig } from '../../folder/absence.js';
 import { isObject } from '../../formats/json/json.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
@@ -11,7 +11,7 @@ export const invalidConfig = defineRule({
   id: 'invalid-config',
   severity: 'error',
   needs: [],
-  asks: { absence: absentConfig },
+  asks: { absence: absentConfig, catalogue: catalogueOf },
   appliesTo: oncePerFolder,
   docs: {
     summary: 'The loader cannot read `config.json`, or refuses what it says.',
@@ -30,7 +30,7 @@ export const invalidConfig = defineRule({
       'No config under `--require index`.',
     ],
   },
-  *check({ checkpoint, configFiles = [], config, absence }) {
+  *check({ checkpoint, configFiles = [], config, absence, catalogue }) {
     const { loader, require } = checkpoint;
     for (const file of configFiles) {
       const { name, path, json } = file;
@@ -51,7 +51,7 @@ export const invalidConfig = defineRule({
       }
     }
     if (config && loader === 'transformers') {
-      yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', openCatalogue());
+      yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', catalogue);
     }
     if (absence && require === 'index') yield { skipped: `whether ${absence.name} exists: only the index is required` };
     else if (absence) {

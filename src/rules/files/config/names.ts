@@ -94,7 +94,7 @@ export function* nameRefusals(fields: Fields): Iterable<Refusal> {
   for (const [name, also] of Object.entries(activations)) {
     const { key, stated } = fields.setting(name);
     const known = [...TRANSFORMERS.activations, ...also];
-for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };
+    for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };
   }
   for (const [name, known] of Object.entries({ ...TRANSFORMERS.choices, ...choices })) {
     const { key, stated } = fields.setting(name);
