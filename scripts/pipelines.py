@@ -1,0 +1,39 @@
+"""Prints the parts of each pipeline class of diffusers, and its model classes, for pipelines.js."""
+
+import inspect
+import json
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+import diffusers
+
+
+def public_classes(base: type) -> dict[str, Any]:
+    """A class whose optional packages are not installed is a placeholder or fails to import, and is left out."""
+    members = {}
+    for name in sorted(diffusers.__all__):
+        with suppress(RuntimeError):
+            members[name] = getattr(diffusers, name, None)
+    return {
+        name: member
+        for name, member in members.items()
+        if inspect.isclass(member) and issubclass(member, base) and member is not base
+    }
+
+
+def parts_of(pipeline: Any) -> str:
+    expected, _ = pipeline._get_signature_keys(pipeline)
+    return " ".join(name + "?" * (name in pipeline._optional_components) for name in expected)
+
+
+def main() -> None:
+    by_parts: dict[str, list[str]] = defaultdict(list)
+    for name, pipeline in public_classes(diffusers.DiffusionPipeline).items():
+        by_parts[parts_of(pipeline)].append(name)
+    models = list(public_classes(diffusers.ModelMixin))
+    print(json.dumps({"version": diffusers.__version__, "pipelines": sorted(by_parts.items()), "models": models}))
+
+
+if __name__ == "__main__":
+    main()
