@@ -21,10 +21,10 @@ interface Run {
   readonly changes: Changes;
 }
 
-async function inquireBase(base: Source, { located, movedFrom }: Target, { require, isMain }: Circumstances) {
+async function inquireBase(base: Source, { located, movedFrom }: Target, { require, isMain, cwd }: Circumstances) {
   const old = movedFrom ?? (await (await import('../select/history.js')).inBase(base, located));
   // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
-  const circumstances = { require: require === 'weights' ? 'pointers' : require, isMain } as const;
+  const circumstances = { require: require === 'weights' ? 'pointers' : require, isMain, cwd } as const;
   return old && inquire(await openFolder(base, old.folder), old, circumstances);
 }
 
@@ -53,6 +53,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     require: options.require ?? settings.requirementFor(path) ?? 'pointers',
     isMain,
     mustHaveWeights,
+    cwd: workspace.cwd,
     previous: isLocal ? changes.previous : undefined,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
     onProgress: options.onProgress,

@@ -20,6 +20,8 @@ export interface Circumstances {
   readonly workTree?: Source;
   /** The architectures that plugins add to the catalogue. */
   readonly entries?: readonly Entry[];
+  /** The working directory, against which a model's files may name another folder. */
+  readonly cwd?: string;
   readonly onProgress?: OnProgress;
 }
 

@@ -38,7 +38,7 @@ export const ROLES = {
   template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], mostBytes: LIMITS.templateBytes },
   generationConfig: { names: [/^generation_config\.json$/] },
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
-  code: { names: [/^.+\.py$/] },
+  code: { names: [/^.+\.py$/], mostBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
 
 export type Role = keyof typeof ROLES;

@@ -6,6 +6,7 @@ export const LIMITS = {
   configBytes: 32_000_000,
   vocabularyBytes: 100_000_000,
   templateBytes: 1_000_000,
+  codeBytes: 4_000_000,
   /** The safetensors reader's own limit; also for a GGUF header, a pickle and a zip directory. */
   headerBytes: 100_000_000,
   /** Also the safetensors reader's. */

@@ -6,10 +6,14 @@ import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
 import { missingShard } from './files/missing-shard.js';
+import { baseMismatch } from './folder/base-mismatch.js';
+import { invalidAdapter } from './folder/invalid-adapter.js';
 import { invalidChatTemplate } from './folder/invalid-chat-template.js';
 import { invalidGenerationConfig } from './folder/invalid-generation-config.js';
+import { invalidPipeline } from './folder/invalid-pipeline.js';
 import { invalidProcessor } from './folder/invalid-processor.js';
 import { invalidTokenizer } from './folder/invalid-tokenizer.js';
+import { missingCode } from './folder/missing-code.js';
 import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
 import { invalidGguf } from './gguf/invalid-gguf.js';
 import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
@@ -24,7 +28,9 @@ import { unusedIgnore } from './unused-ignore.js';
 
 /** In the order in which a loader would meet the faults. */
 export const BUILT_IN_RULES: readonly Rule[] = [
+  invalidPipeline,
   invalidConfig,
+  missingCode,
   invalidIndex,
   missingIndex,
   missingShard,
@@ -34,6 +40,8 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   leftoverWeights,
   indexMismatch,
   misnamedTensors,
+  invalidAdapter,
+  baseMismatch,
   quantConfigMismatch,
   incompleteQuantGroup,
   inconsistentLayers,

@@ -1,0 +1,110 @@
+import { entryOf } from '../base/collections.js';
+import { pathsTo } from '../base/dotted.js';
+import { type AdapterConfig, ALL_LINEAR, type ModuleChoice, PEFT_PREFIX, readAdapterKey } from '../formats/adapter.js';
+import { asCount } from '../formats/json/json.js';
+import { type Matcher, pythonPattern } from '../formats/patterns.js';
+import type { Tensor, Tensors } from '../tensors/model.js';
+
+// An adapter's tensors by the module that they adapt, and what its config says of each such module.
+
+export interface AdaptedModule {
+  /** As the base model knows it. */
+  readonly name: string;
+  /** By member, such as `lora_A.weight`. */
+  readonly members: Map<string, Tensor>;
+}
+
+/** What is wrong in a name, apart from the wrappers of training, which any checkpoint can have. */
+export type Misnaming = 'no prefix' | 'doubled prefix' | 'adapter name';
+
+export interface AdapterContents {
+  readonly modules: readonly AdaptedModule[];
+  /** The other tensors, by their names in the base model. */
+  readonly whole: ReadonlyMap<string, Tensor>;
+  readonly misnamed: ReadonlyMap<Misnaming, readonly string[]>;
+}
+
+const WRAPPER = /^(module\.)+|(?<=^|\.)_(orig_mod|checkpoint_wrapped_module|fsdp_wrapped_module)\./g;
+const PREFIXES = /^(base_model\.model\.)*/;
+
+/** Names are mended first, so that a real loss shows beside a wrong prefix. */
+export function contentsOf({ byName }: Tensors, method?: string): AdapterContents {
+  const modules = new Map<string, AdaptedModule>();
+  const whole = new Map<string, Tensor>();
+  const misnamed = new Map<Misnaming, string[]>();
+  for (const tensor of byName.values()) {
+    const unwrapped = tensor.name.replace(WRAPPER, '');
+    const bare = unwrapped.replace(PREFIXES, '');
+    const key = readAdapterKey(bare, method);
+    if (!key) {
+      whole.set(bare, tensor);
+      continue;
+    }
+    const note = (fault: Misnaming) => entryOf(misnamed, fault, () => []).push(tensor.name);
+    if (bare === unwrapped) note('no prefix');
+    if (unwrapped.length - bare.length > PEFT_PREFIX.length) note('doubled prefix');
+    if (key.adapterName !== undefined) note('adapter name');
+    entryOf(modules, key.module, (name) => ({ name, members: new Map() })).members.set(key.member, tensor);
+  }
+  return { modules: [...modules.values()], whole, misnamed };
+}
+
+export const tensorsOf = (modules: readonly AdaptedModule[]): string[] =>
+  modules.flatMap(({ members }) => [...members.values()].map(({ name }) => name));
+
+/** The two factors of a LoRA, and the names that they have or should have. */
+export function factorsOf({ members }: AdaptedModule) {
+  const isEmbedding = members.has('lora_embedding_A') || members.has('lora_embedding_B');
+  const [nameOfA, nameOfB] = isEmbedding
+    ? ['lora_embedding_A', 'lora_embedding_B']
+    : ['lora_A.weight', 'lora_B.weight'];
+  return { a: members.get(nameOfA), b: members.get(nameOfB), nameOfA, nameOfB, isEmbedding };
+}
+
+/** peft wraps MultiheadAttention whole, and adapts the projection inside it unasked. */
+const chosenName = (module: string): string => module.replace(/\.base_layer(\..*)?$/s, '');
+
+/** For use inside `decideEach`, as are the two below. */
+export function chooser(choice: ModuleChoice): Matcher {
+  if (typeof choice === 'string') return pythonPattern(choice, { suffix: '$' });
+  const suffixes = new Set(choice);
+  return (name) => suffixes.has(name) || pathsTo(name).some((path) => suffixes.has(name.slice(path.length + 1)));
+}
+
+function layerChooser({ layers, layersPatterns, targets }: AdapterConfig): Matcher {
+  if (!layers || typeof targets === 'string') return () => true;
+  // peft takes the last number in the name, or the one after the first pattern that is there.
+  const before = layersPatterns.length ? layersPatterns : ['[^.]*'];
+  const matchers = before.map((text) => pythonPattern(`.*\\.${text}\\.(?:${layers.join('|')})\\.`, { text }));
+  return (name) => targets?.includes(name) || matchers.some((matches) => matches(name));
+}
+
+/** The field that keeps peft from adapting a module, if one does. */
+export function omitter(config: AdapterConfig): (module: string) => string | undefined {
+  const { targets, excluded, targetParameters } = config;
+  const isTarget =
+    targets === undefined || targets.toString().toLowerCase() === ALL_LINEAR ? undefined : chooser(targets);
+  const isExcluded = excluded ? chooser(excluded) : undefined;
+  const isInLayers = layerChooser(config);
+  return (module) => {
+    const name = chosenName(module);
+    if (targetParameters.length && !isTarget?.(name)) return undefined;
+    if (isExcluded?.(name)) return 'exclude_modules';
+    if (isTarget && !isTarget(name)) return 'target_modules';
+    return isInLayers(name) ? undefined : 'layers_to_transform';
+  };
+}
+
+export interface Rank {
+  readonly value?: number;
+  /** The key of `rank_pattern` that gives it. */
+  readonly pattern?: string;
+}
+
+export function ranker({ rank, rankPattern }: AdapterConfig): (module: string) => Rank {
+  const rows = rankPattern.map(([pattern, value]) => ({
+    matches: pythonPattern(`(.*\\.)?(${pattern})$`, { text: pattern }),
+    rank: { pattern, value: asCount(value) },
+  }));
+  return (module) => rows.find(({ matches }) => matches(chosenName(module)))?.rank ?? { value: rank };
+}

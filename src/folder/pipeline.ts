@@ -1,0 +1,78 @@
+import { folderOf, joinPath } from '../base/paths.js';
+import { asObject, asString, type JsonObject } from '../formats/json/json.js';
+import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
+import type { JsonFile } from './facts.js';
+import type { Fact } from './inquiry.js';
+import { type ModelFolder, openFolder } from './model-folder.js';
+
+export const MODEL_INDEX = 'model_index.json';
+/** No published pipeline has twenty. */
+export const MOST_PARTS = 100;
+
+export const PART_CONFIGS = {
+  model: 'config.json',
+  scheduler: 'scheduler_config.json',
+  tokenizer: 'tokenizer_config.json',
+  'image processor': 'preprocessor_config.json',
+  other: undefined,
+} as const;
+
+export interface Part extends PartEntry {
+  /** Without a folder, the loader looks for its files beside model_index.json. */
+  readonly hasFolder: boolean;
+  /** The files where the loader looks. */
+  readonly names: readonly string[];
+  /** The config of its kind, there or not. */
+  readonly file?: JsonFile;
+  readonly config?: JsonObject;
+}
+
+/** A diffusers pipeline. */
+export interface Pipeline {
+  readonly file: JsonFile;
+  readonly index?: JsonObject;
+  readonly className?: string;
+  /** For a class of diffusers: its parts, and whether each is required. */
+  readonly slots?: ReadonlyMap<string, boolean>;
+  /** Those that the loader opens. */
+  readonly parts: readonly Part[];
+  readonly folders: readonly string[];
+  /** What the pinned diffusers has. */
+  readonly library: { readonly version: string; readonly modelClasses: readonly string[] };
+}
+
+async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
+  const hasFolder = folder.folders.includes(entry.name);
+  const { names } = hasFolder ? await folder.at(entry.name) : folder;
+  const name = PART_CONFIGS[entry.kind];
+  const file = name && (await folder.json(hasFolder ? `${entry.name}/${name}` : name));
+  return { ...entry, hasFolder, names, file, config: asObject(file?.json?.value) };
+}
+
+export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
+  if (!folder.names.includes(MODEL_INDEX)) return undefined;
+  const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES } = await import('../generated/pipelines.js');
+  const file = await folder.json(MODEL_INDEX);
+  const index = asObject(file.json?.value);
+  const className = asString(index?._class_name);
+  const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
+  const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
+  const entries = partEntries(index ?? {}).filter(({ name }) => !slots || slots.has(name));
+  return {
+    file,
+    index,
+    className,
+    slots,
+    parts: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readPart(folder, entry))),
+    folders: folder.folders,
+    library: { version: DIFFUSERS_VERSION, modelClasses: MODEL_CLASSES },
+  };
+};
+
+/** For the denoiser among a pipeline's folders: the path of the model_index.json that is not there. */
+export const lostIndexFact: Fact<string | undefined> = async ({ folder, facts }) => {
+  if (!/(^|\/)(unet|transformer)$/.test(folder.path) || !facts.config?.value._class_name) return undefined;
+  const parent = await openFolder(folder.source, folderOf(folder.path));
+  if (parent.names.some((name) => name.includes(MODEL_INDEX))) return undefined;
+  return (await parent.has('scheduler/scheduler_config.json')) ? joinPath(parent.path, MODEL_INDEX) : undefined;
+};

@@ -1,0 +1,151 @@
+import { unique } from '../../../base/collections.js';
+import { agree, list, shorten } from '../../../base/words.js';
+import type { Checkpoint } from '../../../folder/facts.js';
+import { readIndexName, readWeightName } from '../../../folder/file-names.js';
+import { PART_CONFIGS, type Part, type Pipeline } from '../../../folder/pipeline.js';
+import { roleOf, withoutDvc } from '../../../folder/roles.js';
+import { asString } from '../../../formats/json/json.js';
+import { withoutFlax } from '../../../formats/pipeline.js';
+import type { Outcome, Problem } from '../../rule.js';
+import { isLaterRelease, objectFileOutcomes, quoted, valueAt } from '../object-file.js';
+
+// Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
+
+/** diffusers turns the first into one of the others by its config, and the last is made from a plain UNet. */
+const INTERCHANGEABLE = ['Transformer2DModel', 'DiTTransformer2DModel', 'PixArtTransformer2DModel'];
+const WEIGHT_STEMS = new Map([
+  ['diffusers', ['diffusion_pytorch_model']],
+  ['transformers', ['model', 'pytorch_model']],
+]);
+
+export function* slotOutcomes({ file, index = {}, className, slots, folders, library }: Pipeline): Iterable<Outcome> {
+  if (!index._class_name) {
+    const message = 'model_index.json has no _class_name, so DiffusionPipeline cannot tell which pipeline it is';
+    yield { subject: '_class_name', message, help: 'restore it from the source model', at: { file: file.path } };
+  } else if (!slots)
+    yield {
+      skipped: `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`,
+    };
+  const required = [...(slots ?? [])].filter(([, isRequired]) => isRequired).map(([name]) => name);
+  const unnamed = required.filter((name) => !Object.hasOwn(index, name));
+  if (unnamed.length) {
+    const isThere = unnamed.every((name) => folders.includes(name));
+    yield {
+      subject: 'unnamed',
+      severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
+      message: `${className} needs ${list(unnamed)}, which model_index.json does not name, so loading fails`,
+      help: `add ${isThere ? 'an entry' : 'a folder and an entry'} such as "${unnamed[0]}": ["library", "Class"]`,
+      at: valueAt(file, '_class_name'),
+    };
+  }
+  const nulls = required.filter((name) => Array.isArray(index[name]) && index[name][0] === null);
+  if (nulls[0] !== undefined) {
+    yield {
+      subject: 'null',
+      severity: 'warning',
+      message: `${className} needs ${list(nulls)}, which ${agree(nulls.length, 'is', 'are')} null, so loading fails unless the caller passes ${agree(nulls.length, 'it', 'them')} in`,
+      help: 'save the pipeline with all its parts',
+      at: valueAt(file, nulls[0]),
+    };
+  }
+  for (const name of slots?.keys() ?? []) {
+    const entry = index[name];
+    const isPair = Array.isArray(entry) && (entry[0] === null || (entry.length === 2 && entry.every(asString)));
+    if (entry === undefined || isPair) continue;
+    yield {
+      subject: name,
+      message: `${name} is ${quoted(entry)}, not a library and a class, so loading fails`,
+      help: 'write ["library", "Class"], or [null, null] for a part that is left out',
+      at: valueAt(file, name),
+    };
+  }
+}
+
+const weightsIn = ({ names }: Part) =>
+  names
+    .map(withoutDvc)
+    .flatMap((name) => (roleOf(name) === 'index' ? readIndexName(name) : readWeightName(name)) ?? []);
+
+/** The file that a part's loader misses. A model with its config or its weights has a checkpoint to say which it lacks. */
+function lackedBy(part: Part): string | undefined {
+  const { kind, names, file, hasFolder, config } = part;
+  const has = (role: string): boolean => names.some((name) => roleOf(name) === role);
+  // Some, such as CANINE's and ByT5's, need no vocabulary.
+  if (kind === 'tokenizer') return has('vocabulary') || /ByT5|Canine/.test(part.className) ? undefined : 'vocabulary';
+  if (kind === 'image processor' && has('processorConfig')) return undefined;
+  if (kind === 'other') return hasFolder ? undefined : 'files';
+  if (file?.state === 'absent')
+    return kind === 'model' && hasFolder && weightsIn(part).length ? undefined : PART_CONFIGS[kind];
+  // The config beside model_index.json may be there for another reason, such as the Hub's count of downloads.
+  const isOthers = !hasFolder && kind === 'model' && config && !weightsIn(part).length;
+  return isOthers ? 'weights' : undefined;
+}
+
+/** What a part's config says that it is, if that is not what the index says. */
+function otherClassOf({ kind, library, className, config }: Part, { modelClasses }: Pipeline['library']) {
+  if (kind !== 'model' || !config) return undefined;
+  const saved = withoutFlax(asString(config._class_name) ?? '');
+  if (library === 'transformers') return !config.model_type && modelClasses.includes(saved) ? saved : undefined;
+  if (library !== 'diffusers' || !modelClasses.includes(className)) return undefined;
+  if (!saved) return config.transformers_version ? asString(config.model_type) : undefined;
+  const isSame = saved === className || [saved, className].every((name) => INTERCHANGEABLE.includes(name));
+  return !isSame && modelClasses.includes(saved) && !className.includes('Multi') ? saved : undefined;
+}
+
+export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): Iterable<Outcome> {
+  const { kind, library, className, hasFolder, file, names } = part;
+  const name = shorten(part.name, 60);
+  const at = valueAt(pipeline.file, part.name);
+  const lacked = lackedBy(part);
+  if (lacked) {
+    const isOptional = pipeline.slots?.get(part.name) === false;
+    const isMisnamed = hasFolder && kind === 'scheduler' && names.includes('config.json');
+    yield {
+      subject: part.name,
+      // A pipeline's own code may ignore an entry, or fetch the part from elsewhere.
+      severity: pipeline.slots || WEIGHT_STEMS.has(library) ? undefined : 'warning',
+      message: `model_index.json names ${name}, but ${hasFolder ? `${name}/ has no ${lacked}` : 'there is no such folder'}, so loading fails`,
+      help: isMisnamed
+        ? `rename ${name}/config.json to ${lacked}`
+        : `restore ${name}/ from the source model${isOptional ? ', or set the entry to [null, null]' : ''}`,
+      at,
+      lacks: [hasFolder && file ? file.name : part.name],
+    };
+    return;
+  }
+  // A model's config is judged with its checkpoint.
+  if (file && kind !== 'model') yield* objectFileOutcomes(`the pipeline’s ${name}`, file, checkpoint);
+  const saved = otherClassOf(part, pipeline.library);
+  const stems = kind === 'model' ? WEIGHT_STEMS.get(library) : undefined;
+  const found = weightsIn(part).map(({ stem }) => stem);
+  const foreign = [...WEIGHT_STEMS.values()].flat().find((stem) => found.includes(stem));
+  if (saved) {
+    yield {
+      subject: part.name,
+      message: `model_index.json has ${name} built as ${shorten(className, 60)}, but its config is that of ${shorten(saved, 60)}, so it fails or runs with random weights`,
+      help: `correct the class in model_index.json, or restore ${name}/ from the source model`,
+      at,
+    };
+  } else if (stems && foreign && !stems.some((stem) => found.includes(stem))) {
+    yield {
+      subject: part.name,
+      message: `the weights in ${name}/ are named ${foreign}, but ${library} looks for ${stems[0]}, so loading fails`,
+      help: `rename them, as in ${stems[0]}.safetensors`,
+      at,
+    };
+  }
+}
+
+export function* variantProblems({ file, parts }: Pipeline): Iterable<Problem> {
+  const variantsOf = (part: Part) => weightsIn(part).map(({ variant }) => variant);
+  const only = parts.filter((part) => part.hasFolder && variantsOf(part).length && variantsOf(part).every(Boolean));
+  if (!only[0]) return;
+  const [variant] = unique(only.flatMap(variantsOf));
+  yield {
+    subject: 'variant',
+    severity: 'warning',
+    message: `${list(only.map(({ name }) => shorten(name, 60)))} ${agree(only.length, 'has', 'have')} only the weights of a variant, so loading fails without variant="${variant}"`,
+    help: `take ".${variant}" out of the file names, or tell users to pass it`,
+    at: valueAt(file, only[0].name),
+  };
+}
