@@ -44,7 +44,10 @@ const gemma4 = () => {
 
 function adapter(prefix, shape) {
   const tensors = Object.fromEntries(
-    [0, 1].map((n) => [`${prefix}base_model.model.model.layers.${n}.self_attn.q_proj.lora_A.weight`, ['F32', shape]]),
+    [0, 1].flatMap((n) => [
+      [`${prefix}base_model.model.model.layers.${n}.self_attn.q_proj.lora_A.weight`, ['F32', shape]],
+      [`${prefix}base_model.model.model.layers.${n}.self_attn.q_proj.lora_B.weight`, ['F32', shape.toReversed()]],
+    ]),
   );
   return write(saved({ tensors }, { ...SINGLE, nameOf: () => 'adapter_model.safetensors' }), 'adapter_config.json', {
     peft_type: 'LORA',

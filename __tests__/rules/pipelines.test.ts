@@ -1,0 +1,153 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { lint } from '../../src/index.js';
+import { editJson, editText, read, remove, write } from '../support/files.js';
+import { embedder, POINTER, pipeline, sayings, writeShapes } from '../support/parts.js';
+import { commit, findings, git, initRepository } from '../support/run.js';
+
+const RULE = ['invalid-pipeline'];
+const INDEX = 'model_index.json';
+
+const set = (name, fields) => (folder) => editJson(folder, name, (value) => Object.assign(value, fields));
+const gone =
+  (...names) =>
+  (folder) =>
+    remove(folder, ...names);
+const put = (name, content) => (folder) => write(folder, name, content);
+const moved = (from, to) => (folder) => {
+  renameSync(join(folder, from), join(folder, to));
+  return folder;
+};
+const expectSayings = (make) => async (_, edits, expected) => {
+  const folder = edits.reduce((made, edit) => edit(made), make());
+  expect(await sayings(folder, RULE)).toEqual(expected.map((one) => expect.stringMatching(one)));
+};
+
+describe('diffusers', () => {
+  const WEIGHTS = 'unet/diffusion_pytorch_model.safetensors';
+  const XL = [
+    set(INDEX, {
+      _class_name: 'StableDiffusionXLPipeline',
+      text_encoder_2: ['transformers', 'CLIPTextModelWithProjection'],
+    }),
+    put('text_encoder_2/config.json', { model_type: 'clip_text_model', hidden_size: 48 }),
+  ];
+  // biome-ignore format: a table
+  test.each([
+    ['as it is saved', [], []],
+    ['a folder that nothing names', [put('vae_1_0/config.json', {})], []],
+    ['an entry that the class does not take', [set(INDEX, { controlnet: ['diffusers', 'ControlNetModel'] })], []],
+    ['a class of its own', [set(INDEX, { _class_name: 'NovelPipeline', vae: undefined }), set('unet/config.json', { cross_attention_dim: 8 })], []],
+    ['a subclass in a part’s config', [set('unet/config.json', { _class_name: 'MyUNet' })], []],
+    ['a scheduler beside the index', [moved('scheduler/scheduler_config.json', 'scheduler_config.json'), gone('scheduler')], []],
+    ['a projection before the attention', [set('unet/config.json', { cross_attention_dim: 8, encoder_hid_dim: 32 })], []],
+    ['a learned variance', [set('unet/config.json', { out_channels: 8 }), set('scheduler/scheduler_config.json', { variance_type: 'learned_range' })], []],
+    ['two encoders side by side', [...XL, set('unet/config.json', { cross_attention_dim: 80 })], []],
+    ['a refiner', [...XL, set(INDEX, { text_encoder: [null, null] }), set('unet/config.json', { cross_attention_dim: 48 })], []],
+    ['two encoders for the width of one', XL, [/^error: cross_attention_dim is 32 in unet, but hidden_size is 32 in text_encoder and hidden_size is 48/]],
+    ['no folder', [gone('vae')], [/^error: model_index.json names vae, but there is no such folder/]],
+    ['a folder with nothing of a model', [gone('vae'), put('vae/README.md', '')], [/^error: .* vae\/ has no config.json/]],
+    ['no entry', [set(INDEX, { vae: undefined })], [/^error: StableDiffusionPipeline needs vae/]],
+    ['no entry nor folder, from a later release', [set(INDEX, { vae: undefined, _diffusers_version: '0.99.0' }), gone('vae')], [/^warning: /]],
+    ['a null entry', [set(INDEX, { vae: [null, null] })], [/^warning: .* unless the caller passes it in/]],
+    ['an entry that is no pair', [set(INDEX, { safety_checker: null })], [/^error: safety_checker is null, not a library and a class/]],
+    ['no class', [set(INDEX, { _class_name: undefined })], [/^error: model_index.json has no _class_name/]],
+    ['another class of model', [set(INDEX, { vae: ['diffusers', 'UNet2DModel'] })], [/^error: .* its config is that of AutoencoderKL/]],
+    ['a misnamed scheduler config', [moved('scheduler/scheduler_config.json', 'scheduler/config.json')], [/^error: .* has no scheduler_config.json/]],
+    ['a scheduler config with a trailing comma', [put('scheduler/scheduler_config.json', '{"a": 1,}')], [/^error: scheduler\/scheduler_config.json/]],
+    ['no vocabulary', [gone('tokenizer/vocab.json', 'tokenizer/merges.txt')], [/^error: .* tokenizer\/ has no vocabulary/]],
+    ['no model_max_length', [set('tokenizer/tokenizer_config.json', { model_max_length: undefined })], [/^error: model_max_length is absent/]],
+    ['weights under the other library’s name', [moved(WEIGHTS, 'unet/model.safetensors')], [/^error: the weights in unet\/ are named model/]],
+    ['only a variant', [moved(WEIGHTS, WEIGHTS.replace('.', '.fp16.'))], [/^warning: unet has only .* variant="fp16"/]],
+    ['another text width', [set('text_encoder/config.json', { hidden_size: 16 })], [/^error: cross_attention_dim is 32 in unet/]],
+    ['other latents', [set('vae/config.json', { latent_channels: 16 })], [/^error: latent_channels is 16 in vae/]],
+    ['no index', [gone(INDEX)], [/^warning: .* there is no model_index.json/]],
+    ['an index with a byte-order mark', [(folder) => editText(folder, INDEX, (text) => `\ufeff${text}`)], [/^error: .*byte-order mark/]],
+    ['an index that is a list', [put(INDEX, '[]'), put('config.json', { model_type: 'llama', hidden_size: 8 })], [/^error: .* not a JSON object/]],
+  ])('%s', expectSayings(pipeline));
+
+  test('an index that is a pointer is a skip, unless weights are required', async () => {
+    const cwd = write(pipeline(), INDEX, POINTER);
+    const [{ findings: found, skipped }] = (await lint({ cwd })).checkpoints;
+    expect(found).toEqual([]);
+    expect(skipped).toContainEqual({
+      rule: RULE[0],
+      reason: expect.stringContaining('model_index.json is an LFS pointer'),
+    });
+    expect(await sayings(cwd, RULE, { require: 'weights' })).toEqual([expect.stringMatching(/^error: .*stand-in/)]);
+  });
+
+  test.each([
+    ['a part’s config', set('text_encoder/config.json', { hidden_size: 16 }), 'unet/config.json'],
+    ['a deleted part', gone('vae'), INDEX],
+    ['a scheduler', put('scheduler/scheduler_config.json', '{'), 'scheduler/scheduler_config.json'],
+  ])('a change to %s gets the pipeline linted', async (_, edit, file) => {
+    const cwd = initRepository(pipeline());
+    const base = commit(cwd);
+    commit(edit(cwd));
+    const found = await findings(cwd, { base, changed: true });
+    expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file, new: true }]);
+  });
+
+  test('a part that is only unstaged gets that advice', async () => {
+    const cwd = initRepository(pipeline());
+    git(cwd, 'add', '--', '.', ':!vae');
+    const found = await findings(cwd, { staged: true });
+    expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([
+      { help: expect.stringContaining('git add') },
+    ]);
+  });
+});
+
+describe('sentence-transformers', () => {
+  const POOLING = '1_Pooling/config.json';
+  const DENSE = '2_Dense/config.json';
+  const SETTINGS = 'config_sentence_transformers.json';
+  const entry = (position, fields) => (folder) =>
+    editJson(folder, 'modules.json', (list) => Object.assign(list[position], fields));
+  const BERT = set('config.json', { model_type: 'roberta', max_position_embeddings: 514 });
+  // biome-ignore format: a table
+  test.each([
+    ['as it is saved, with no folder for Normalize', [], []],
+    ['a mode by name', [put(POOLING, { embedding_dimension: 64, pooling_mode: 'cls' })], []],
+    ['a module of another library', [entry(1, { type: 'other.models.Pooling' }), gone('1_Pooling')], []],
+    ['a built-in prompt', [put(SETTINGS, { prompts: {}, default_prompt_name: 'query' })], []],
+    ['all the positions', [BERT, put('sentence_bert_config.json', { max_seq_length: 512 })], []],
+    ['more than the positions', [BERT, put('sentence_bert_config.json', { max_seq_length: 514 })], [/^warning: max_seq_length is 514/]],
+    ['no pooling folder', [gone('1_Pooling')], [/^error: .* 1_Pooling\/, which does not exist/]],
+    ['a path out of the folder', [entry(1, { path: '../1_Pooling' })], [/^error: .* does not exist/]],
+    ['no Dense weights', [gone('2_Dense/model.safetensors')], [/^error: .* has no model.safetensors/]],
+    ['an entry with no path', [entry(1, { path: undefined })], [/^error: an entry of modules.json has no path/]],
+    ['no list', [gone('modules.json')], [/^error: there is no modules.json/]],
+    ['no list, for mean pooling', [gone('modules.json', '2_Dense'), put(POOLING, { word_embedding_dimension: 64 })], [/^warning: there is no modules.json/]],
+    ['a list cut short', [(folder) => write(folder, 'modules.json', read(folder, 'modules.json').slice(0, 99))], [/^error: modules.json is cut short/]],
+    ['a wrong stated width', [set(POOLING, { word_embedding_dimension: 32 })], [/^warning: word_embedding_dimension is 32/]],
+    ['mean pooling left on by default', [set(POOLING, { pooling_mode_mean_tokens: undefined })], [/^error: 2_Dense takes 64 values, but .* gives 128/]],
+    ['no mode', [set(POOLING, { pooling_mode_cls_token: false })], [/^error: .* turns every pooling mode off/]],
+    ['a Dense against its weights', [set(DENSE, { out_features: 8 })], [/^error: .* \[8, 64\], but it is \[16, 64\]/]],
+    ['a Dense without its bias', [(folder) => writeShapes(folder, '2_Dense/model.safetensors', { 'linear.weight': [16, 64] })], [/^error: bias is true/]],
+    ['a prompt that is not there', [put(SETTINGS, { prompts: {}, default_prompt_name: 'constructor' })], [/^error: default_prompt_name/]],
+    ['a pooling config in UTF-16', [put(POOLING, Buffer.from('\ufeff{}', 'utf16le'))], [/^error: .*UTF-16/]],
+  ])('%s', expectSayings(embedder));
+
+  test('a Dense with no weights is a skip where only the index is required', async () => {
+    const cwd = remove(embedder(), '2_Dense/model.safetensors');
+    const [{ findings: found, skipped }] = (await lint({ cwd, require: 'index' })).checkpoints;
+    expect(found.filter(({ rule }) => RULE.includes(rule))).toEqual([]);
+    expect(skipped).toContainEqual({ rule: RULE[0], reason: expect.stringContaining('whether 2_Dense/ has weights') });
+  });
+
+  test('a broken Dense config is reported once', async () => {
+    const found = await findings(write(embedder(), DENSE, '{'));
+    expect(found.filter(({ file }) => file === DENSE)).toMatchObject([{ severity: 'error' }]);
+  });
+
+  test('a change to a module gets the model linted', async () => {
+    const cwd = initRepository(embedder());
+    const base = commit(cwd);
+    commit(set(POOLING, { pooling_mode_max_tokens: true })(cwd));
+    const found = await findings(cwd, { base, changed: true });
+    expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file: DENSE, new: true }]);
+  });
+});
