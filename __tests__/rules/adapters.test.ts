@@ -119,12 +119,10 @@ test('behind a pointer, a size shows an adapter with no tensors', async () => {
 
 test('beside a full model, an adapter is a warning and is still judged', async () => {
   const found = await findings(writeCheckpoint(adapter({}, less(`${Q}.lora_B`)), llama()));
-  expect(found.filter(({ rule }) => RULES.includes(rule))).toMatchObject(
-    [
-      { severity: 'error', file: 'adapter_model.safetensors' },
-      { severity: 'warning', subject: 'full model' },
-    ].reverse(),
-  );
+  expect(found.filter(({ rule }) => RULES.includes(rule))).toMatchObject([
+    { severity: 'error', file: 'adapter_model.safetensors' },
+    { severity: 'warning', subject: 'full model' },
+  ]);
 });
 
 test('the adapter of another library is left alone', async () => {

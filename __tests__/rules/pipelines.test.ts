@@ -86,7 +86,7 @@ describe('diffusers', () => {
     const cwd = initRepository(pipeline());
     const base = commit(cwd);
     commit(edit(cwd));
-    const found = await findings(cwd, { base, changed: true });
+    const found = await findings(cwd, { base });
     expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file, new: true }]);
   });
 
@@ -147,7 +147,7 @@ describe('sentence-transformers', () => {
     const cwd = initRepository(embedder());
     const base = commit(cwd);
     commit(set(POOLING, { pooling_mode_max_tokens: true })(cwd));
-    const found = await findings(cwd, { base, changed: true });
+    const found = await findings(cwd, { base });
     expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file: DENSE, new: true }]);
   });
 });

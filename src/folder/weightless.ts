@@ -28,7 +28,11 @@ interface Manifest {
 }
 
 const MANIFESTS: readonly Manifest[] = [
-  { name: 'model_index.json', isModels: (value) => '_class_name' in Object(value), mayBeModels: () => true },
+  {
+    name: 'model_index.json',
+    isModels: (value) => '_class_name' in Object(value) || '_diffusers_version' in Object(value),
+    mayBeModels: () => true,
+  },
   { name: 'adapter_config.json', isModels: (value) => 'peft_type' in Object(value), mayBeModels: () => true },
   {
     name: 'config.json',

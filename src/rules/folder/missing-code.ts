@@ -1,6 +1,5 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { list, shorten } from '../../base/words.js';
-import { openCatalogue } from '../../catalogue/catalogue.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import {
   type CodeFile,
@@ -10,6 +9,7 @@ import {
   type RemoteCode,
   remoteCodeFact,
 } from '../../folder/remote-code.js';
+import { inputsOf } from '../../formats/libraries.js';
 import { classesIn, mayDefine } from '../../formats/python.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
@@ -101,8 +101,7 @@ function* faultsOf(code: RemoteCode, reference: CodeReference, checkpoint: Check
 
 /** What follows from a fault depends on who needs the code. */
 function problemOf({ reference: { need, user }, ...fault }: Fault, config?: Config): Problem {
-  const hasBuiltIn =
-    user.startsWith('Auto') && (!config || openCatalogue().types().includes(String(config.value.model_type)));
+  const hasBuiltIn = user.startsWith('Auto') && (!config || inputsOf(config.value.model_type) !== undefined);
   const effect = {
     always: hasBuiltIn ? 'loading fails with trust_remote_code=True' : 'loading fails',
     'on request': `${user} fails with trust_remote_code=True`,
