@@ -8,11 +8,13 @@ export const FLOOR = beside('floor.cjs');
 /** NODE_EXTRA_CA_CERTS and the like would add to both sides, and flatter the ratio. */
 export const CLEAN_ENV = { PATH: process.env.PATH };
 
-function run(args, cwd, status) {
+const ACTION = beside('../../dist/action/index.js');
+
+function run(args, cwd, status, env = {}) {
   const start = performance.now();
   const result = spawnSync(process.execPath, args, {
     cwd,
-    env: CLEAN_ENV,
+    env: { ...CLEAN_ENV, ...env },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
@@ -30,4 +32,11 @@ export function medians(commands, cwd, rounds) {
 export function probe(args, cwd, status = 0) {
   const { output, stdout } = run(['--require', beside('probe.cjs'), ...args], cwd, status);
   return { ...JSON.parse(output[3]), lines: stdout.split('\n').length - 1 };
+}
+
+/** Runs the Action by hand on a checkout, with no token and so no API. */
+export function runAction(workspace) {
+  const nowhere = 'http://127.0.0.1:1';
+  const event = { GITHUB_EVENT_NAME: 'workflow_dispatch', GITHUB_SERVER_URL: nowhere, GITHUB_API_URL: nowhere };
+  run([ACTION], workspace, 0, { ...event, GITHUB_WORKSPACE: workspace, RUNNER_TEMP: workspace });
 }

@@ -1,41 +1,21 @@
 // Prints the table in docs/performance.md. Arguments pick cases by name.
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { fp8, INDEX, llama, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
 import { startHub } from '../hub-stand-in.js';
-import { CLEAN_ENV, CLI, FLOOR, medians, probe } from './measure.js';
+import { commitAll } from './git.js';
+import { MANY_MODELS } from './many-models.js';
+import { CLI, FLOOR, medians, probe } from './measure.js';
+import { digits, mb, ms, ratio, sizeOf, under } from './rows.js';
 
 const small = () => llama({ ...WIDE, num_hidden_layers: 32 });
 const large = (experts, layers = 62) =>
   fp8(moe({ ...WIDE, moe_intermediate_size: 2048, num_hidden_layers: layers, n_routed_experts: experts }), 128);
 
-const digits = (number) => Math.round(number).toLocaleString('en-US');
-const sizeOf = (model) => `${digits(Object.keys(model.tensors).length)} tensors`;
-const ms = (time) => `${digits(time)} ms`;
-const mb = (bytes) => `${digits(bytes / 1e6)} MB`;
-const ratio = (a, b, unit, most) => [
-  `${unit(a)} / ${unit(b)} = ${(a / b).toFixed(2)}×`,
-  most ? `${most.toFixed(1)}×` : 'No target',
-  !most || a / b <= most,
-];
-const under = (value, unit, most) => [unit(value), unit(most), value <= most];
-
-function commitAll(folder) {
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], {
-      cwd: folder,
-      env: CLEAN_ENV,
-    });
-  git('init', '--quiet');
-  git('add', '--all');
-  git('commit', '--quiet', '--message=bench');
-  return git;
-}
-
-/** Each yields rows of: case, measured, target, whether it is met. */
+/** Each yields its rows. */
 const CASES = {
   *small(folder) {
     const model = small();
@@ -145,6 +125,7 @@ const CASES = {
     yield [`200 checkpoints of ${sizeOf(model)} in a commit: git processes`, ...under(all.processes, digits, 10)];
     yield ['The same 200 against 20 of them: memory', ...ratio(all.bytes, some.bytes, mb, 1.5)];
   },
+  ...MANY_MODELS,
   async *hub(folder) {
     writeCheckpoint(folder, large(256, 60), { shards: 163 });
     const hub = await startHub(folder, { delayMs: 50 });
