@@ -12,6 +12,8 @@ inputs:
     default: "false"
   require:
     description: The least that must be present, index, pointers or weights. Default is the settings' value, or pointers.
+  target:
+    description: An older library in which the models must load too, transformers@4. Default is the settings' value, or none.
   fail-on:
     description: The severity that fails the step, error, warning or never. Default is the settings' value, or error.
   only-new:

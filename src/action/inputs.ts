@@ -2,7 +2,7 @@ import { getInput, getMultilineInput } from '@actions/core';
 import { oneOf } from '../base/errors.js';
 import { isHubPath, rebase } from '../base/paths.js';
 import { type Event, isPrivileged } from '../github/event.js';
-import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS } from '../settings/options.js';
+import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS, TARGETS } from '../settings/options.js';
 import { readHubAddress } from '../sources/hub/address.js';
 
 const text = (name: string): string | undefined => getInput(name) || undefined;
@@ -18,6 +18,7 @@ export const readInputs = (workspace: string) => ({
       .map((path) => (isHubPath(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
+    target: oneOf('the input target', text('target'), TARGETS),
     failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS),
     onlyNew: flag('only-new', false),
     lfs: oneOf('the input lfs', text('lfs'), LFS_FETCHES) ?? 'index',

@@ -22,6 +22,7 @@ What to judge:
   --all                  with --base, the unchanged ones too
   --require LEVEL        the least that must be present: index; pointers (default); weights
   --exclude GLOB         leave these paths out; may be repeated
+  --target LIBRARY       the models must also load in transformers@4
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
   --settings FILE        in place of .shard-lint.json

@@ -1,11 +1,12 @@
 import { oneOf } from '../base/errors.js';
-import { FAIL_LEVELS, type LintOptions, REQUIREMENTS } from '../settings/options.js';
+import { FAIL_LEVELS, type LintOptions, REQUIREMENTS, TARGETS } from '../settings/options.js';
 
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 
 /** The flags that the hook shares with the command. */
 export const JUDGE_FLAGS = {
   require: { type: 'string' },
+  target: { type: 'string' },
   'fail-on': { type: 'string' },
   exclude: { type: 'string', multiple: true },
   quiet: { type: 'boolean', short: 'q' },
@@ -15,6 +16,7 @@ export const JUDGE_FLAGS = {
 
 export const judgeOptions = (flags: {
   require?: string;
+  target?: string;
   'fail-on'?: string;
   exclude?: string[];
   quiet?: boolean;
@@ -22,6 +24,7 @@ export const judgeOptions = (flags: {
   plugin?: string[];
 }): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
+  target: oneOf('--target', flags.target, TARGETS),
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
   exclude: flags.exclude,
   quiet: flags.quiet,

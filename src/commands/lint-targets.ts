@@ -21,10 +21,14 @@ interface Run {
   readonly changes: Changes;
 }
 
-async function inquireBase(base: Source, { located, movedFrom }: Target, { require, isMain, cwd }: Circumstances) {
+async function inquireBase(
+  base: Source,
+  { located, movedFrom }: Target,
+  { require, target, isMain, cwd }: Circumstances,
+) {
   const old = movedFrom ?? (await (await import('../select/history.js')).inBase(base, located));
   // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
-  const circumstances = { require: require === 'weights' ? 'pointers' : require, isMain, cwd } as const;
+  const circumstances = { require: require === 'weights' ? 'pointers' : require, target, isMain, cwd } as const;
   return old && inquire(await openFolder(base, old.folder), old, circumstances);
 }
 
@@ -51,6 +55,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
   const base = isLocal ? changes.base : undefined;
   const inquiry = await inquire(folder, located, {
     require: options.require ?? settings.requirementFor(path) ?? 'pointers',
+    target: options.target ?? settings.target,
     isMain,
     mustHaveWeights,
     cwd: workspace.cwd,

@@ -77,7 +77,8 @@ export async function runRules(
       if (!outcome) continue;
       if ('skipped' in outcome) reasons.add(withRemedy(outcome.skipped, outcome.remedy, frontEnd));
       else {
-        const { severity = rule.severity, about = rule.about, help, remedy } = outcome;
+        const { about = rule.about, help, remedy, failsIn4 } = outcome;
+        const severity = failsIn4 && facts.checkpoint.target ? 'error' : (outcome.severity ?? rule.severity);
         raised.push({ ...outcome, rule, severity, about, help: withRemedy(help, remedy, frontEnd) });
       }
     }

@@ -11,6 +11,9 @@ export type { Config };
 /** The least that must be present. */
 export type Requirement = 'index' | 'pointers' | 'weights';
 
+/** An older library in which the folder must load too. */
+export type LoaderTarget = 'transformers@4';
+
 export interface Checkpoint {
   /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
@@ -22,6 +25,7 @@ export interface Checkpoint {
   /** The library whose behaviour decides what is an error. */
   readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
   readonly require: Requirement;
+  readonly target?: LoaderTarget;
   /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
   readonly isMain: boolean;
 }

@@ -12,7 +12,7 @@ import {
 import type { Quantization } from '../quant/types.js';
 import type { Source } from '../sources/source.js';
 import { isGguf, type Located } from './discover.js';
-import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './facts.js';
+import type { Checkpoint, Config, Facts, LoaderTarget, Requirement, SomeFacts } from './facts.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
 import { type ModelFolder, openFolder } from './model-folder.js';
 import { roleOf } from './roles.js';
@@ -98,7 +98,12 @@ const formatOf = ({ naming, isWeightless }: Located): Checkpoint['format'] =>
 export async function gatherIn(
   folder: ModelFolder,
   located: Located,
-  { require, isMain = true, onProgress }: { require: Requirement; isMain?: boolean; onProgress?: OnProgress },
+  {
+    require,
+    target,
+    isMain = true,
+    onProgress,
+  }: { require: Requirement; target?: LoaderTarget; isMain?: boolean; onProgress?: OnProgress },
 ): Promise<GatheredFacts> {
   const { path, form } = located;
   const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
@@ -117,6 +122,7 @@ export async function gatherIn(
       format: formatOf(located),
       loader: loaderOf(located, config),
       require,
+      ...(target && { target }),
       isMain,
     },
     indexFile,

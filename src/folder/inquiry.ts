@@ -2,7 +2,7 @@ import { entryOf } from '../base/collections.js';
 import type { Entry } from '../catalogue/entry.js';
 import type { Source } from '../sources/source.js';
 import { checkpointsAt, type Located, mainOf } from './discover.js';
-import type { Requirement } from './facts.js';
+import type { LoaderTarget, Requirement } from './facts.js';
 import { type GatheredFacts, gatherIn } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
@@ -10,6 +10,7 @@ import type { OnProgress } from './stored-files.js';
 /** What the caller of a run knows, and a folder does not show. */
 export interface Circumstances {
   readonly require: Requirement;
+  readonly target?: LoaderTarget;
   /** The checkpoint carries the findings about its folder. Default: true. */
   readonly isMain?: boolean;
   /** The user named a path, and nothing under it has weights. */

@@ -14,6 +14,7 @@ import { invalidPipeline } from './folder/invalid-pipeline.js';
 import { invalidProcessor } from './folder/invalid-processor.js';
 import { invalidTokenizer } from './folder/invalid-tokenizer.js';
 import { missingCode } from './folder/missing-code.js';
+import { unsupportedByTarget } from './folder/unsupported-by-target.js';
 import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
 import { invalidGguf } from './gguf/invalid-gguf.js';
 import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
@@ -52,6 +53,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidChatTemplate,
   invalidGenerationConfig,
   invalidProcessor,
+  unsupportedByTarget,
   vanishedTensors,
 ];
 

@@ -36,6 +36,8 @@ export interface Problem {
   readonly subject?: string;
   /** Where it differs from the rule's. */
   readonly severity?: Severity;
+  /** transformers 4 fails on it, so it is an error where that is the target. */
+  readonly failsIn4?: boolean;
   /** Default: the first of `tensors`, or else the checkpoint itself. */
   readonly at?: Location;
   readonly tensors?: readonly string[];

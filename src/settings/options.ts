@@ -1,9 +1,10 @@
 import { CannotRun, oneOf } from '../base/errors.js';
-import type { Requirement } from '../folder/facts.js';
+import type { LoaderTarget, Requirement } from '../folder/facts.js';
 
 import type { Rule } from '../rules/rule.js';
 
 export const REQUIREMENTS = ['index', 'pointers', 'weights'] as const;
+export const TARGETS = ['transformers@4'] as const;
 export const FAIL_LEVELS = ['error', 'warning', 'never'] as const;
 export const LFS_FETCHES = ['none', 'index', 'headers'] as const;
 
@@ -29,6 +30,8 @@ export interface LintOptions extends ReadOptions {
   /** With a base, lint the unchanged checkpoints too. */
   readonly all?: boolean;
   readonly require?: Requirement;
+  /** The folders must also load in this older library. */
+  readonly target?: LoaderTarget;
   /** Globs, from the working directory, of more paths to leave out. */
   readonly exclude?: readonly string[];
   /** Leave the warnings out of the report, unless they fail the run. */
@@ -64,6 +67,7 @@ export interface RunOptions extends LintOptions {
 /** A mistyped option must not turn a failure into a pass. */
 export function checkOptions(options: RunOptions): void {
   oneOf('require', options.require, REQUIREMENTS);
+  oneOf('target', options.target, TARGETS);
   oneOf('failOn', options.failOn, FAIL_LEVELS);
   oneOf('lfs', options.lfs, LFS_FETCHES);
   for (const name of ['paths', 'plugins', 'exclude'] as const) {

@@ -3,7 +3,7 @@ import { isHubPath } from '../base/paths.js';
 import { shorten } from '../base/words.js';
 import { positionsOf } from '../findings/locate.js';
 import type { Finding } from '../findings/report.js';
-import type { Requirement } from '../folder/facts.js';
+import type { LoaderTarget, Requirement } from '../folder/facts.js';
 import { BYTE_ORDER_MARK, type JsonPath, type JsonText } from '../formats/json/json.js';
 import { countKeys, findDuplicateKeys, lineCounter } from '../formats/json/position.js';
 import { type SchemaError, schemaErrors } from '../formats/schema.js';
@@ -19,6 +19,7 @@ import type { Settings } from './settings.js';
 interface Layer {
   readonly rules?: Record<string, Severity | 'off'>;
   readonly require?: Requirement;
+  readonly target?: LoaderTarget;
 }
 
 /** As schemas/settings.schema.json describes it. */
@@ -137,6 +138,7 @@ export function parseSettings(
   return {
     failOn: stored.failOn,
     severitiesFor: (path) => new Map(layersOf(path).flatMap((layer) => Object.entries(layer.rules ?? {}))),
+    target: stored.target,
     requirementFor: (path) => layersOf(path).findLast(({ require }) => require)?.require,
     isExcluded(path) {
       const matching = exclude.length ? exclusionsOf(fromRoot(path)) : [];

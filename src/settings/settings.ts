@@ -3,7 +3,7 @@ import { CannotRun } from '../base/errors.js';
 import { joinPath, rebase } from '../base/paths.js';
 import { SETTINGS_NAME } from '../base/project.js';
 import type { Finding } from '../findings/report.js';
-import type { Requirement } from '../folder/facts.js';
+import type { LoaderTarget, Requirement } from '../folder/facts.js';
 import { readJsonFile } from '../folder/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
 import type { RuleInfo } from '../rules/index.js';
@@ -16,6 +16,7 @@ import type { LintOptions } from './options.js';
 export interface Settings {
   readonly failOn?: LintOptions['failOn'];
   severitiesFor(path: string): ReadonlyMap<string, Severity | 'off'>;
+  readonly target?: LoaderTarget;
   requirementFor(path: string): Requirement | undefined;
   isExcluded(path: string): boolean;
   ignores(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>, checkpoint: string): boolean;

@@ -66,6 +66,7 @@ function* refusedFormat(headers: Facts['headers']): Iterable<Problem> {
   yield {
     subject: 'format',
     severity: 'warning',
+    failsIn4: true,
     message: `__metadata__ has ${format ? `format "${shorten(format, 40)}"` : 'no format'} in ${count(alike.length + 1, 'shard')}; transformers 4.57 refuses that, and 5 loads it`,
     help: 'save with metadata={"format": "pt"}',
     at: { shard: refused.name },

@@ -33,7 +33,7 @@ export function* staleSettings({ series }: Tensors, { file, key, method, setting
   const stored = members.find((member) => member.includes('bitsandbytes__'))?.slice(-3);
   if (stored && (type === 'nf4' || type === 'fp4') && type !== stored) {
     const message = `${type}, but the weights are ${stored}; transformers 4.57 fails on that, and 5 loads it`;
-    yield stale('bnb_4bit_quant_type', message, `set it to "${stored}"`);
+    yield { ...stale('bnb_4bit_quant_type', message, `set it to "${stored}"`), failsIn4: true };
   }
   if (settings.bnb_4bit_use_double_quant === false && members.includes('weight.nested_absmax')) {
     const message =

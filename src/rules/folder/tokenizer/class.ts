@@ -38,6 +38,7 @@ export function* classProblems(tokenizer: Tokenizer): Iterable<Problem> {
     yield {
       subject: 'class',
       severity: 'warning',
+      failsIn4: true,
       message: `there is no class ${quoted(name)} and no auto_map for it: transformers 4.57 fails, and 5 takes a generic class`,
       help: json ? `correct the name, or ${GENERIC_ADVICE}` : 'correct the name, or add auto_map and its code',
       at,
