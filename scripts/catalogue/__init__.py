@@ -1,0 +1,1 @@
+"""Generates the catalogue of architectures. See docs/catalogue.md."""

@@ -1,0 +1,1 @@
+"""Turns traced builds into the rows and conditions of an entry."""

@@ -1,0 +1,49 @@
+"""What cannot be learnt by asking. Whatever is written here is verified on builds like the rest."""
+
+from ..expression import Json
+
+_ENCODER = {"model_type": "bert"}
+_DECODER = {"model_type": "bert", "is_decoder": True, "add_cross_attention": True}
+
+FIRST_CONFIGS: dict[str, Json] = {
+    "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
+    "speech-encoder-decoder": {"encoder": {"model_type": "wav2vec2"}, "decoder": _DECODER},
+    "vision-encoder-decoder": {"encoder": {"model_type": "vit"}, "decoder": _DECODER},
+    "gemma4": {"vision_config": {}, "audio_config": {}},
+    "gemma4_unified": {"vision_config": {}, "audio_config": {}},
+    "vision-text-dual-encoder": {"vision_config": {"model_type": "vit"}, "text_config": _ENCODER},
+}
+"""For types whose default config does not build, or lacks a tower that published ones have."""
+
+VALUES: dict[str, list[object]] = {
+    "feed_forward_proj": ["relu", "gelu", "gated-gelu", "gated-silu", "gated-relu", "gated-gelu_new"],
+    "mtp_hybrid_override_pattern": ["*E", "*-"],
+    "hybrid_override_pattern": ["M-M*-", "MEM*E", "*-EM", "MMM*-E-"],
+}
+"""Values to try for fields that a config class takes apart."""
+
+_NEMOTRON_LAYER = "'linear_attention' if {0} in {1} else 'full_attention' if {0} in {2} else "
+DERIVED: dict[str, Json] = {
+    "nemotron_h": {
+        "layers_block_type": (
+            "["
+            + _NEMOTRON_LAYER.format("layers_block_type[i]", ["mamba", "conv"], ["attention"])
+            + "layers_block_type[i] for i in range(len(layers_block_type))] if layers_block_type is not None else ["
+            + _NEMOTRON_LAYER.format("hybrid_override_pattern[i]", ["M"], ["*"])
+            + "'moe' if hybrid_override_pattern[i] == 'E' else 'mlp' if hybrid_override_pattern[i] == '-' else unknown"
+            + " for i in range(len(hybrid_override_pattern))] if hybrid_override_pattern is not None"
+            + " else ['linear_attention', 'moe', 'full_attention', 'mlp']"
+        )
+    }
+}
+"""Derived fields that the learner does not find."""
+
+_GEMMA_4_LAYER = {
+    "head_dim": "(global_head_dim or 512) if layer_types[i] == 'full_attention' else head_dim",
+    "num_key_value_heads": (
+        "num_global_key_value_heads if layer_types[i] == 'full_attention' and attention_k_eq_v != False"
+        " and num_global_key_value_heads is not None else num_key_value_heads"
+    ),
+}
+LAYER_DEFAULTS: dict[str, Json] = {"gemma4_text": _GEMMA_4_LAYER, "gemma4_unified_text": _GEMMA_4_LAYER}
+"""A layer's fields where config.json has no `per_layer_config`, and the config class makes one up."""

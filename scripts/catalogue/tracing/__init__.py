@@ -1,0 +1,1 @@
+"""Builds models from config values that carry their own formula."""
