@@ -183,7 +183,7 @@ class Explorer:
 
     def _vary_text(self, base: Sample, path: str, compared: list[str]) -> None:
         value = field_value(base.fields, path)
-        if not value or path.endswith("model_type") or not isinstance(value[0], str):
+        if not (value and isinstance(value, str | list) and isinstance(value[0], str)) or path.endswith("model_type"):
             return
         annotation = self.subject.annotations.get(path, "")
         alphabet = [*compared, *(re.findall(r"'([^']*)'", annotation) if "Literal" in annotation else [])]

@@ -121,6 +121,14 @@ def make_config(config_class: Any, config: Json) -> Any:
         return config_class(**copy.deepcopy(config))
 
 
+def try_config(config_class: Any, config: Json) -> Any:
+    """None if the config is refused."""
+    try:
+        return make_config(config_class, config)
+    except BuildError:
+        return None
+
+
 def construct(model_class: Any, config: Any) -> Any:
     text_class = config.sub_configs.get("text_config")
     if text_class is not None and model_class.config_class is text_class:

@@ -17,9 +17,9 @@ from ..learning.derived import DerivedLearner
 from ..learning.explorer import Explorer, Subject
 from ..learning.formulas import tidy
 from ..tracing.recorder import Event
-from ..tracing.sample import BuildError, Sample
+from ..tracing.sample import Sample
 from . import hints
-from .builds import build_config, make_config
+from .builds import build_config, make_config, try_config
 from .configs import annotations_of, class_constants, fields_of, sections_of
 
 _ROUNDS = 3
@@ -31,13 +31,6 @@ def registered_type(config_class: Any) -> str | None:
     return name if name in CONFIG_MAPPING and CONFIG_MAPPING[name] is config_class else None
 
 
-def _try_config(config_class: Any, config: Json) -> Any:
-    try:
-        return make_config(config_class, config)
-    except BuildError:
-        return None
-
-
 def _differences(config: Any, usual: Any) -> Json:
     """What must be stated for a section to be as it is, where `usual` is what stating nothing gives."""
     known = fields_of(usual) if type(usual) is type(config) else {}
@@ -46,7 +39,7 @@ def _differences(config: Any, usual: Any) -> Json:
     # Fields that follow from the others are left to follow.
     for name in list(stated):
         rest = {key: value for key, value in stated.items() if key != name}
-        if (made := _try_config(type(config), rest)) and fields_of(made).get(name) == stated[name]:
+        if (made := try_config(type(config), rest)) and fields_of(made).get(name) == stated[name]:
             stated = rest
     return stated
 
@@ -56,7 +49,7 @@ def spelt_out(config: Any) -> Json:
     return {
         name: {
             "model_type": section.model_type,
-            **_differences(section, _try_config(type(section), {})),
+            **_differences(section, try_config(type(section), {})),
             **spelt_out(section),
         }
         for name, section in sections_of(config).items()
@@ -70,7 +63,7 @@ def _flat_fields(config_class: Any, first: Json, path: str, section: Any) -> lis
     rest = without_field(first, path)
 
     def reaches(name: str, value: Any) -> bool:
-        made = _try_config(config_class, rest | {name: value})
+        made = try_config(config_class, rest | {name: value})
         return made is not None and getattr(getattr(made, path, None), name, None) == value
 
     if not any(reaches(name, size) and getattr(section, name) != size for name, size in sizes.items()):
@@ -84,7 +77,7 @@ def _flat_fields(config_class: Any, first: Json, path: str, section: Any) -> lis
 
 def _section_rules(config_class: Any, first: Json, path: str, section: Any, rules: Json) -> None:
     def section_from(config: Json) -> Any:
-        made = _try_config(config_class, config)
+        made = try_config(config_class, config)
         for key in path.split("."):
             made = getattr(made, key, None)
         return made if isinstance(made, PreTrainedConfig) else None
@@ -103,7 +96,7 @@ def _section_rules(config_class: Any, first: Json, path: str, section: Any, rule
         if flat := _flat_fields(config_class, first, path, absent):
             facts["flat"] = flat
     rules["sections"][path] = facts
-    defaults = _differences(empty, _try_config(type(empty), {})) if empty else {}
+    defaults = _differences(empty, try_config(type(empty), {})) if empty else {}
     if not model_type:
         defaults = class_constants(type(section)) | defaults
         rules["aliases"] |= {f"{path}.{alias}": f"{path}.{name}" for alias, name in section.attribute_map.items()}

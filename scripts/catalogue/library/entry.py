@@ -20,8 +20,9 @@ from ..verify import disagreements
 from . import hints
 from .builds import build_model, make_config, patch_library
 from .classes import activations
-from .config_rules import ConfigLearner, spelt_out, stated_rules
+from .config_rules import ConfigLearner, stated_rules
 from .configs import annotations_of
+from .first_config import first_config
 from .loading import conversion_rules, loading_facts
 
 _OVERRIDE = re.compile(r"override\(([\w.]*)per_layer_config, (\w+), '(\w+)', [\w.]+\)")
@@ -44,8 +45,8 @@ class EntryMaker:
 
     def make(self, first: Json, auto: dict[str, str]) -> Json:
         try:
-            made = make_config(self.config_class, first)
-            self.first = first | spelt_out(made)
+            self.first = first_config(self.config_class, next(iter(self.classes.values()), None), first)
+            made = make_config(self.config_class, self.first)
             self.entry |= stated_rules(self.config_class, self.first)
         except BuildError as error:
             self.notes.append(f"its default config is refused: {error}")
