@@ -3,7 +3,7 @@ import { judge } from '../engine/judge.js';
 import type { CheckpointReport, Finding } from '../findings/report.js';
 import { mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
-import { type Circumstances, type Inquiry, inquire } from '../folder/inquiry.js';
+import { type Circumstances, inquire } from '../folder/inquiry.js';
 import { type ModelFolder, openFolder } from '../folder/model-folder.js';
 import { weightFiles } from '../folder/weight-files.js';
 import type { Rule } from '../rules/rule.js';
@@ -41,12 +41,6 @@ async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: str
   );
 }
 
-async function changeOf(before: Inquiry | undefined, now: Inquiry): Promise<CheckpointReport['change']> {
-  if (!before) return 'added';
-  if (now.located.isWeightless) return undefined;
-  return (await import('./review/diff.js')).diffFacts(before.facts, now.facts);
-}
-
 async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
   const { options, workspace, rules, settings, changes } = run;
   const { source, located, mustHaveWeights } = target;
@@ -75,7 +69,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
   const findings = await withFixAdvice(judged.findings, facts, workspace.cwd);
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
-  const change = base && !target.needsNoDiff ? await changeOf(before, inquiry) : undefined;
+  const change = base && !target.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, inquiry));
   return {
     path,
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
@@ -85,7 +79,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     shards: weightFiles(facts.files).length,
     headersRead: facts.headers?.length ?? 0,
     ...(source === workspace.disk && !isLocal && { uncommitted: true }),
-    ...(change && { change }),
+    ...change,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Severity } from '../rules/rule.js';
-import type { Diff } from './diff-types.js';
+import type { Diff, FolderOutline } from './diff-types.js';
 
 export interface Finding {
   readonly rule: string;
@@ -42,6 +42,8 @@ export interface CheckpointReport {
   readonly uncommitted?: boolean;
   /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
   readonly change?: Diff | 'added';
+  /** For the main checkpoint of a folder that was added: what else the folder holds. */
+  readonly contents?: FolderOutline;
 }
 
 export interface Report {

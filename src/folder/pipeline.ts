@@ -4,6 +4,7 @@ import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
 import { type ModelFolder, openFolder } from './model-folder.js';
+import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
 
 export const MODEL_INDEX = 'model_index.json';
 /** No published pipeline has twenty. */
@@ -25,6 +26,8 @@ export interface Part extends PartEntry {
   /** The config of its kind, there or not. */
   readonly file?: JsonFile;
   readonly config?: JsonObject;
+  /** For a tokenizer with any file at all. */
+  readonly tokenizer?: Tokenizer;
 }
 
 /** A diffusers pipeline. */
@@ -43,10 +46,12 @@ export interface Pipeline {
 
 async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
   const hasFolder = folder.folders.includes(entry.name);
-  const { names } = hasFolder ? await folder.at(entry.name) : folder;
+  const place = hasFolder ? await folder.at(entry.name) : folder;
   const name = PART_CONFIGS[entry.kind];
   const file = name && (await folder.json(hasFolder ? `${entry.name}/${name}` : name));
-  return { ...entry, hasFolder, names, file, config: asObject(file?.json?.value) };
+  const naming = { path: joinPath(folder.path, MODEL_INDEX), value: { tokenizer_class: entry.className } };
+  const tokenizer = entry.kind === 'tokenizer' ? await readTokenizer(place, naming) : undefined;
+  return { ...entry, hasFolder, names: place.names, file, config: asObject(file?.json?.value), tokenizer };
 }
 
 export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {

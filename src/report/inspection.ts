@@ -1,11 +1,13 @@
 import { printable } from '../base/printable.js';
 import { byteSize, digits, shorten } from '../base/words.js';
+import { folderFigures } from '../commands/review/folder-text.js';
 import { CELLS, hasHole, type LayerMap } from '../commands/review/layer-map.js';
 import type { Inspection } from '../commands/review.js';
 
 // With the margin these make 100 columns.
 const LABEL_WIDTH = 33;
 const BAND = 64;
+const WIDTH = 100;
 const MOST_ROWS = 40;
 
 const LEGEND = {
@@ -47,6 +49,17 @@ function mapLines({ stack, kinds, rows, truncated }: LayerMap): string[] {
   return [shorten(printable(stack), 48) + (cut.length ? ` (not drawn: ${cut.join(', ')})` : ''), ...bands];
 }
 
+/** Breaks a text at spaces, and indents the lines after the first. */
+function wrapped(lead: string, text: string, indent = lead.length): string[] {
+  const lines = [lead.slice(0, -1)];
+  for (const word of printable(text).split(' ')) {
+    const last = lines.pop() ?? '';
+    if (last.length + word.length < WIDTH || last.length < lead.length) lines.push(shorten(`${last} ${word}`, WIDTH));
+    else lines.push(last, shorten(' '.repeat(indent) + word, WIDTH));
+  }
+  return lines;
+}
+
 function parameterText(parameters: number): string {
   const [unit, name] = parameters >= 1e9 ? [1e9, 'billion'] : [1e6, 'million'];
   return digits(parameters) + (parameters >= unit ? ` (${(parameters / unit).toFixed(1)} ${name})` : '');
@@ -72,13 +85,13 @@ function inspectionLines(inspection: Inspection): string[] {
   return [
     printable(path),
     ...Object.entries(figures).flatMap(([name, value]) =>
-      value ? [shorten(`  ${name.padEnd(13)} ${printable(String(value))}`, 100)] : [],
+      value ? [shorten(`  ${name.padEnd(13)} ${printable(String(value))}`, WIDTH)] : [],
     ),
+    ...folderFigures(inspection).flatMap(([label, text]) => wrapped(`  ${label.padEnd(13)} `, text)),
     '',
     ...maps.flatMap(mapLines),
     ...(maps.length ? [legendOf(maps)] : []),
-    // The advice after a semicolon gets a line of its own, to fit the width.
-    ...skipped.map((reason) => `Not shown: ${printable(reason).replace('; ', ';\n  ')}`),
+    ...skipped.flatMap((reason) => wrapped('Not shown: ', reason, 2)),
   ];
 }
 

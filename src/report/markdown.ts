@@ -5,7 +5,7 @@ import type { Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, isDoubtful, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
-import { changeLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
+import { changeLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
 
 export interface MarkdownOptions {
   /** The page of a file at the linted commit. */
@@ -63,7 +63,7 @@ const weight = ({ severity, new: isNew }: Finding): number =>
   (severity === 'error' ? 3 : 2) + (isNew === false ? 0 : 2);
 
 function findingLines(findings: readonly Finding[], layout: Layout): string[] {
-  const items = (own: readonly Finding[]): string[] => own.flatMap((one) => paragraph(findingItem(one, layout)));
+  const items = (some: readonly Finding[]): string[] => some.flatMap((one) => paragraph(findingItem(one, layout)));
   const shown = findings.toSorted((a, b) => weight(b) - weight(a)).slice(0, layout.room.findings);
   const fresh = shown.filter((finding) => finding.new !== false);
   const old = shown.filter((finding) => finding.new === false);
@@ -84,11 +84,13 @@ function checkpointLines(checkpoint: CheckpointReport, layout: Layout): string[]
   const { path, status, findings, change } = checkpoint;
   const sign = mark(layout.isFailed && status === 'failed', isDoubtful(checkpoint));
   const state = tally(findings) || (status === 'not-checked' ? 'not checked' : 'passed');
-  const changes = change && change !== 'added' && !layout.isBrief ? changeLines(change) : [];
+  const changes = !change || layout.isBrief ? [] : change === 'added' ? contentLines(checkpoint) : changeLines(change);
   return [
     ...paragraph(`#### ${sign} ${code(shorten(path, 200))} · ${change === 'added' ? 'added · ' : ''}${state}`),
     ...findingLines(findings, layout),
-    ...(changes.length ? [...paragraph('**What changed**'), ...bullets(changes)] : []),
+    ...(changes.length
+      ? [...paragraph(change === 'added' ? '**What it holds**' : '**What changed**'), ...bullets(changes)]
+      : []),
   ];
 }
 
@@ -112,7 +114,9 @@ function footerLines(report: Report, { command }: Layout): string[] {
 function render(report: Report, layout: Layout): string {
   const { room } = layout;
   const shown = report.checkpoints.toSorted((a, b) => gravity(b) - gravity(a)).slice(0, room.checkpoints);
-  const sections = shown.map((own, i) => checkpointLines(own, { ...layout, isBrief: i >= room.detailed }));
+  const sections = shown.map((checkpoint, i) =>
+    checkpointLines(checkpoint, { ...layout, isBrief: i >= room.detailed }),
+  );
   const rest = shown.slice(OPEN_CHECKPOINTS);
   const inRest = tally(rest.flatMap(({ findings }) => findings)) || 'no findings';
   const lines = [
@@ -139,7 +143,7 @@ function smaller(room: Room): Room | undefined {
 /** Verdict first, and never more than `mostBytes`. */
 export function reportMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const { length } = report.checkpoints;
-  const findings = [report, ...report.checkpoints].reduce((most, own) => Math.max(most, own.findings.length), 0);
+  const findings = [report, ...report.checkpoints].reduce((most, holder) => Math.max(most, holder.findings.length), 0);
   for (let room: Room | undefined = { checkpoints: length, detailed: length, findings }; room; room = smaller(room)) {
     const text = render(report, { ...options, room, isFailed: report.summary.failed });
     if (Buffer.byteLength(text) <= (options.mostBytes ?? Infinity)) return text;

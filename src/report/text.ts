@@ -2,7 +2,7 @@ import { printable } from '../base/printable.js';
 import { shorten } from '../base/words.js';
 import type { Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, findingsOf, isDoubtful, type Report } from '../findings/report.js';
-import { changeLines, evidence, skips, tensorsText, verdict } from './wording.js';
+import { changeLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
 
 // Not a library: they all set up process.stdout on import, which costs a tenth of a small run.
 function coloursOf(hasColour: boolean) {
@@ -54,10 +54,12 @@ function findingLines(finding: Finding, palette: Colours): string[] {
   ];
 }
 
-function changeBlock({ path, change }: CheckpointReport): string[] {
+function changeBlock(checkpoint: CheckpointReport): string[] {
+  const { path, change } = checkpoint;
   if (!change) return [];
-  if (change === 'added') return [`Added: ${printable(path)}`, ''];
-  return [`Changes in ${printable(path)}:`, ...changeLines(change).map((line) => `  ${printable(line)}`), ''];
+  const [heading, lines] =
+    change === 'added' ? [`Added: ${path}`, contentLines(checkpoint)] : [`Changes in ${path}:`, changeLines(change)];
+  return [heading, ...lines.map((line) => `  ${line}`), ''].map(printable);
 }
 
 export function reportText(report: Report, hasColour = false): string {

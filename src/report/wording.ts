@@ -1,9 +1,10 @@
 import { groupBy, sumOf, unique } from '../base/collections.js';
 import { layerList } from '../base/ranges.js';
 import { count, digits, list, shorten } from '../base/words.js';
+import { folderFigures } from '../commands/review/folder-text.js';
 import { pathsTo } from '../expect/siblings/kinds.js';
 import type { Change, Diff } from '../findings/diff-types.js';
-import { type Finding, findingsOf, type Report } from '../findings/report.js';
+import { type CheckpointReport, type Finding, findingsOf, type Report } from '../findings/report.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
 
@@ -45,10 +46,10 @@ export function skips({ checkpoints }: Report, most = 6): string[] {
   const reasons = checkpoints.flatMap(({ path, skipped }) =>
     unique(skipped.map(({ reason }) => shorten(reason, 400))).map((reason) => ({ path, reason })),
   );
-  const lines = [...groupBy(reasons, ({ reason }) => reason)].map(([reason, own]) =>
-    own.length === checkpoints.length
+  const lines = [...groupBy(reasons, ({ reason }) => reason)].map(([reason, same]) =>
+    same.length === checkpoints.length
       ? reason
-      : `${reason} (${own.length > 1 ? count(own.length, 'checkpoint') : own[0].path})`,
+      : `${reason} (${same.length > 1 ? count(same.length, 'checkpoint') : same[0].path})`,
   );
   return atMost(lines, most, 'reason');
 }
@@ -67,7 +68,18 @@ export function tensorsText({ tensors, message }: Finding): string | undefined {
   return `${digits(tensors.length)}, ${layerList(tensors)}`;
 }
 
-const MOST_CHANGES: Partial<Record<Change['kind'], number>> = { figure: 8, config: 4 };
+const MOST_CHANGES: Partial<Record<Change['kind'], number>> = {
+  figure: 8,
+  config: 4,
+  tokenizer: 8,
+  adapter: 6,
+  part: 6,
+  settings: 6,
+};
+
+/** What a folder that was added holds. */
+export const contentLines = ({ contents = {} }: CheckpointReport): string[] =>
+  folderFigures(contents).map(([label, text]) => `${label}: ${text}`);
 
 /** The changes in a screenful. */
 export function changeLines({ changes, skipped }: Diff): string[] {
@@ -75,11 +87,11 @@ export function changeLines({ changes, skipped }: Diff): string[] {
     return [
       skipped.length ? 'no difference in what could be compared' : 'same tensor names, shapes, dtypes and shards',
     ];
-  return [...groupBy(changes, ({ kind }) => kind)].flatMap(([kind, own]) =>
+  return [...groupBy(changes, ({ kind, part }) => `${kind} ${part}`).values()].flatMap((alike) =>
     atMost(
-      own.map(({ summary }) => shorten(summary, 200)),
-      MOST_CHANGES[kind] ?? 3,
-      `${kind} change`,
+      alike.map(({ summary }) => shorten(summary, 200)),
+      MOST_CHANGES[alike[0].kind] ?? 3,
+      `${alike[0].kind} change`,
     ),
   );
 }

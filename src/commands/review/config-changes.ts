@@ -2,11 +2,11 @@ import { count, shorten } from '../../base/words.js';
 import type { Change } from '../../findings/diff-types.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
-import { isObject } from '../../formats/json/json.js';
+import { isObject, type JsonObject } from '../../formats/json/json.js';
 
 const MOST_VALUE = 40;
 
-// Every save rewrites the first three, and the architecture has a line of its own.
+// Every save rewrites the first three, and the architecture has a line to itself.
 const NOISE = /(^|\.)(transformers_version|_diffusers_version|_name_or_path)$|^(architectures|_class_name)$/;
 
 function valueText(value: unknown): string {
@@ -20,16 +20,26 @@ function valueText(value: unknown): string {
 const interestOf = ({ path, from, to }: FieldChange): number =>
   2 * Number(from !== undefined && to !== undefined) + Number(/layers|experts|_size|heads|_config$|tie_/.test(path));
 
+/** The fields in which two versions of a JSON file differ, the most telling first. */
+export function* settingChanges(
+  kind: Change['kind'],
+  label: string,
+  before: JsonObject,
+  after: JsonObject,
+  leftOut?: RegExp,
+): Iterable<Change> {
+  const changes = [...fieldChanges(before, after)].filter(({ path }) => !NOISE.test(path) && !leftOut?.test(path));
+  for (const change of changes.sort((a, b) => interestOf(b) - interestOf(a))) {
+    const [from, to] = [valueText(change.from), valueText(change.to)];
+    const summary = `${label} ${shorten(change.path, 80)}: ${from === to ? 'changed' : `${from} to ${to}`}`;
+    yield { kind, summary, from, to, names: [change.path] };
+  }
+}
+
 export function* configChanges(before: SomeFacts, after: SomeFacts): Iterable<Change> {
   const [old, fresh] = [before, after].map(({ configFiles }) => configFiles?.[0]?.state === 'absent');
   if (fresh ? before.config : old && after.config) {
     yield { kind: 'config', summary: `config.json ${fresh ? 'removed' : 'added'}` };
   }
-  if (!before.config || !after.config) return;
-  const changes = [...fieldChanges(before.config.value, after.config.value)].filter(({ path }) => !NOISE.test(path));
-  for (const change of changes.sort((a, b) => interestOf(b) - interestOf(a))) {
-    const [from, to] = [valueText(change.from), valueText(change.to)];
-    const summary = `config ${shorten(change.path, 80)}: ${from === to ? 'changed' : `${from} to ${to}`}`;
-    yield { kind: 'config', summary, from, to, names: [change.path] };
-  }
+  if (before.config && after.config) yield* settingChanges('config', 'config', before.config.value, after.config.value);
 }

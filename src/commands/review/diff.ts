@@ -1,9 +1,13 @@
 import { sumOf } from '../../base/collections.js';
 import { byteSize, count, digits } from '../../base/words.js';
 import type { Change, Diff, Outline } from '../../findings/diff-types.js';
+import type { CheckpointReport } from '../../findings/report.js';
 import type { Shard, SomeFacts } from '../../folder/facts.js';
+import type { Inquiry } from '../../folder/inquiry.js';
 import { weightFiles } from '../../folder/weight-files.js';
 import { configChanges } from './config-changes.js';
+import { contentsFact } from './contents.js';
+import { folderChanges } from './folder-changes.js';
 import { outlineOf } from './outline.js';
 import { shardChanges, tensorPlaces } from './storage-changes.js';
 import { tensorChanges } from './tensor-changes.js';
@@ -36,7 +40,7 @@ function* sizeChange(before: Outline, after: Outline, ofTensors: readonly Change
     yield figure(from, to, `size: ${byteSize(from)} to ${byteSize(to)}`);
 }
 
-export function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
+function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
   const [before, after] = [outlineOf(old), outlineOf(fresh)];
   const ofTensors = old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)];
   const ofSize = [...sizeChange(before, after, ofTensors ?? [])];
@@ -57,4 +61,41 @@ export function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
   if (!ofTensors) return { before, after, changes, skipped: ['tensors: one side has no readable index or headers'] };
   const hasAllHeaders = [...shardsOf(old), ...shardsOf(fresh)].every(({ header }) => header);
   return { before, after, changes, skipped: hasAllHeaders ? [] : ['shapes and dtypes, where a header was not read'] };
+}
+
+/** A folder with no weights has no tensors to compare, but may have a config. */
+const diffWeightless = (old: SomeFacts, fresh: SomeFacts): Diff => ({
+  before: outlineOf(old),
+  after: outlineOf(fresh),
+  changes: [...configChanges(old, fresh)],
+  skipped: [],
+});
+
+/** What became of a checkpoint and, if it is its folder's main one, of the rest of the folder. */
+export async function diffOf(old: Inquiry, fresh: Inquiry): Promise<Diff> {
+  const isWeightless = old.located.isWeightless && fresh.located.isWeightless;
+  const { before, after, changes, skipped } = (isWeightless ? diffWeightless : diffFacts)(old.facts, fresh.facts);
+  if (!fresh.facts.checkpoint.isMain) return { before, after, changes, skipped };
+  const [from, to] = [await old.ask(contentsFact), await fresh.ask(contentsFact)];
+  const rest = await folderChanges(from, to);
+  return {
+    before: { ...before, ...from.outline },
+    after: { ...after, ...to.outline },
+    changes: [...changes, ...rest.changes],
+    skipped: [...skipped, ...rest.skipped],
+  };
+}
+
+/** For the report on a change: a diff, or what a new folder holds. */
+export async function changeOf(
+  old: Inquiry | undefined,
+  fresh: Inquiry,
+): Promise<Pick<CheckpointReport, 'change' | 'contents'>> {
+  if (!old) {
+    const contents = fresh.facts.checkpoint.isMain ? (await fresh.ask(contentsFact)).outline : {};
+    return { change: 'added', ...(Object.values(contents).some(Boolean) && { contents }) };
+  }
+  const change = await diffOf(old, fresh);
+  // A pipeline is linted for a change to any part, which that part's checkpoint then shows.
+  return fresh.located.isWeightless && !change.changes.length ? {} : { change };
 }

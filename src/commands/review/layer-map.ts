@@ -48,11 +48,11 @@ function cellsOf(block: Block): Map<string, string> {
  * those become `self_attn.(others)`, so that the odd one stands out. Rows that are alike stay together.
  */
 function foldRows(rows: readonly Row[], depth = 1): Row[] {
-  return [...groupBy(rows, ({ module }) => module.split('.', depth).join('.'))].flatMap(([parent, own]) => {
-    const [{ cells }] = own;
-    if (own.length === 1) return own;
-    if (own.every((row) => row.cells === cells)) return [{ module: `${parent}.*`, cells }];
-    const alike = [...groupBy(foldRows(own, depth + 1), (row) => row.cells).values()];
+  return [...groupBy(rows, ({ module }) => module.split('.', depth).join('.'))].flatMap(([parent, children]) => {
+    const [{ cells }] = children;
+    if (children.length === 1) return children;
+    if (children.every((row) => row.cells === cells)) return [{ module: `${parent}.*`, cells }];
+    const alike = [...groupBy(foldRows(children, depth + 1), (row) => row.cells).values()];
     const most = maxBy(alike, ({ length }) => length);
     if (!most || most.length * 3 < alike.flat().length * 2 || most.length < 5) return alike.flat();
     return [...alike.filter((same) => same !== most).flat(), { module: `${parent}.(others)`, cells: most[0].cells }];

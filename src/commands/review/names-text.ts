@@ -10,8 +10,8 @@ function joinAt(names: readonly string[], fromEnd: number): string[] {
   const groups = groupBy(rows, (row) =>
     row.length < fromEnd || /[{*]|^\d+$/.test(row.at(-fromEnd) ?? '') ? row : row.with(-fromEnd, '').join('.'),
   );
-  return [...groups.values()].map((own) =>
-    (own.length > 1 ? own[0].with(-fromEnd, `{${own.map((row) => row.at(-fromEnd))}}`) : own[0]).join('.'),
+  return [...groups.values()].map((alike) =>
+    (alike.length > 1 ? alike[0].with(-fromEnd, `{${alike.map((row) => row.at(-fromEnd))}}`) : alike[0]).join('.'),
   );
 }
 

@@ -29,7 +29,7 @@ function valuesIn(parameter: Parameter): number {
 }
 
 function schemesIn({ series, quantization }: Tensors): string {
-  const forms = series.flatMap((own) => own.forms);
+  const forms = series.flatMap((one) => one.forms);
   const labels = unique(forms.map(([first]) => schemeOf(first)));
   const bits = maxBy(forms, ({ length }) => length)?.[0].recipe?.bits;
   if (!labels.length) return quantization && !quantization.recipe.schemes.length ? quantization.method : 'none';

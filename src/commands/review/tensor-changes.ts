@@ -78,8 +78,8 @@ function* presence(
   yield { kind, summary: `${count(tensors, 'tensor')} ${kind}: ${namesText(names)}`, count: tensors, names };
 }
 
-const membersOnlyIn = (own: Parameter, other: Parameter): string[] =>
-  Object.entries(own.members).flatMap(([member, { name }]) => (other.members[member] ? [] : [name]));
+const membersOnlyIn = (parameter: Parameter, other: Parameter): string[] =>
+  Object.entries(parameter.members).flatMap(([member, { name }]) => (other.members[member] ? [] : [name]));
 
 function* layoutDifferences([before, after]: Pair): Iterable<Difference> {
   for (const [member, { name, layout: to }] of Object.entries(after.members)) {
@@ -104,17 +104,17 @@ function isRequantised(pair: Pair): boolean {
 }
 
 function* requantised(pairs: readonly Pair[]): Iterable<Change> {
-  for (const own of largestFirst(pairs, (pair) => pair.map(schemeOf).join('\0'))) {
-    const [from = '', to = ''] = own[0].map(schemeOf);
-    const names = nameRanges(own.map(([, after]) => moduleName(after)));
+  for (const alike of largestFirst(pairs, (pair) => pair.map(schemeOf).join('\0'))) {
+    const [from = '', to = ''] = alike[0].map(schemeOf);
+    const names = nameRanges(alike.map(([, after]) => moduleName(after)));
     const was = from === 'none' ? '' : from === to ? ' with other settings' : ` (was ${from})`;
-    const summary = `${count(own.length, 'module')} now ${to === 'none' ? 'unquantised' : to}${was}`;
+    const summary = `${count(alike.length, 'module')} now ${to === 'none' ? 'unquantised' : to}${was}`;
     yield {
       kind: 'quantised',
       summary: names.length > FEW ? summary : `${summary}: ${namesText(names)}`,
       from,
       to,
-      count: own.length,
+      count: alike.length,
       names,
     };
   }
@@ -122,16 +122,16 @@ function* requantised(pairs: readonly Pair[]): Iterable<Change> {
 
 function* layouts(pairs: readonly Pair[]): Iterable<Change> {
   const differences = pairs.flatMap((pair) => [...layoutDifferences(pair)]);
-  for (const own of largestFirst(differences, ({ from, to }) => `${from}\0${to}`)) {
-    const [{ kind, from, to }] = own;
-    const names = nameRanges(own.map(({ name }) => name));
-    const summary = `${count(own.length, 'tensor')} from ${from} to ${to}`;
+  for (const alike of largestFirst(differences, ({ from, to }) => `${from}\0${to}`)) {
+    const [{ kind, from, to }] = alike;
+    const names = nameRanges(alike.map(({ name }) => name));
+    const summary = `${count(alike.length, 'tensor')} from ${from} to ${to}`;
     yield {
       kind,
       summary: kind === 'dtype' && names.length > FEW ? summary : `${summary}: ${namesText(names)}`,
       from,
       to,
-      count: own.length,
+      count: alike.length,
       names,
     };
   }
@@ -146,7 +146,7 @@ export function* tensorChanges(before: Tensors, after: Tensors): Iterable<Change
   const byTreatment = groupBy(matched, isRequantised);
   const alike = byTreatment.get(false) ?? [];
   if (!restacked && matched.length * 4 < Math.min(removed.length, added.length)) {
-    const shared = tensorCount(matched.map(([own]) => own));
+    const shared = tensorCount(matched.map(([parameter]) => parameter));
     yield { kind: 'figure', summary: `unrelated models: ${count(shared, 'tensor')} in common`, count: shared };
   }
   yield* renames.map(renaming);
@@ -156,13 +156,13 @@ export function* tensorChanges(before: Tensors, after: Tensors): Iterable<Change
     'removed',
     removed,
     alike.flatMap(([a, b]) => membersOnlyIn(a, b)),
-    () => [...matched.map(([own]) => own), ...parametersOf(after.series)],
+    () => [...matched.map(([parameter]) => parameter), ...parametersOf(after.series)],
   );
   yield* presence(
     'added',
     added,
     alike.flatMap(([a, b]) => membersOnlyIn(b, a)),
-    () => [...matched.map(([, own]) => own), ...parametersOf(before.series)],
+    () => [...matched.map(([, parameter]) => parameter), ...parametersOf(before.series)],
   );
   yield* layouts(alike);
 }

@@ -21,7 +21,7 @@ import { parameterName } from '../../tensors/parameters.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
 import { modulesText } from './adapter/lora.js';
-import { quoted, valueAt } from './object-file.js';
+import { quoted, valueAt } from './config-values.js';
 
 type Shape = readonly (number | undefined)[];
 

@@ -13,7 +13,8 @@ import { whyNoHeaders } from '../skips.js';
 import { fieldProblems } from './adapter/fields.js';
 import { loraOutcomes, modulesText, SAVE_AGAIN } from './adapter/lora.js';
 import { savedProblems } from './adapter/saved.js';
-import { objectFileOutcomes, valueAt } from './object-file.js';
+import { valueAt } from './config-values.js';
+import { jsonOutcomes } from './small-files.js';
 
 const GATHER = 'gather the weights before saving; with DeepSpeed ZeRO-3, set stage3_gather_16bit_weights_on_model_save';
 /** A file with one pair of factors is larger, by its names alone. */
@@ -143,7 +144,7 @@ export const invalidAdapter = defineRule({
   *check({ checkpoint, adapter, baseModel }) {
     if (!adapter) return;
     const { file, config, weights } = adapter;
-    yield* objectFileOutcomes('the adapter', file, checkpoint);
+    yield* jsonOutcomes(file, checkpoint, 'the adapter');
     yield* companyProblems(adapter);
     if (config) yield* fieldProblems(config);
     if (weights) yield* tinyFileProblems(weights.files.shards);

@@ -1,10 +1,10 @@
 import { embedderFact } from '../../folder/embedder.js';
 import { lostIndexFact, pipelineFact } from '../../folder/pipeline.js';
 import { defineRule, oncePerFolder } from '../rule.js';
-import { objectFileOutcomes } from './object-file.js';
 import { embedderOutcomes } from './pipeline/embedder.js';
 import { partOutcomes, slotOutcomes, variantProblems } from './pipeline/parts.js';
 import { promptLengthProblems, seamOutcomes } from './pipeline/widths.js';
+import { jsonOutcomes } from './small-files.js';
 
 export const invalidPipeline = defineRule({
   id: 'invalid-pipeline',
@@ -39,7 +39,7 @@ export const invalidPipeline = defineRule({
         lacks: ['../model_index.json'],
       };
     }
-    if (pipeline) yield* objectFileOutcomes('the pipeline’s parts', pipeline.file, checkpoint);
+    if (pipeline) yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');
     if (!pipeline?.index) return;
     yield* slotOutcomes(pipeline);
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);

@@ -14,7 +14,7 @@ import { classesIn, mayDefine } from '../../formats/python.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
-import { isLaterRelease, quoted } from './object-file.js';
+import { isLaterRelease, quoted } from './config-values.js';
 
 /** A fault in the code, before it is known who needs that code. */
 interface Fault extends Omit<Problem, 'severity'> {

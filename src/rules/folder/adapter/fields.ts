@@ -2,7 +2,7 @@ import { list } from '../../../base/words.js';
 import { type AdapterConfig, METHODS, PEFT_VERSION, TASKS } from '../../../formats/adapter.js';
 import { pythonRefuses } from '../../../formats/patterns.js';
 import type { Problem } from '../../rule.js';
-import { isLaterRelease, quoted, valueAt } from '../object-file.js';
+import { isLaterRelease, quoted, valueAt } from '../config-values.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
 export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {

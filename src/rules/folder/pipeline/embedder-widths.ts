@@ -4,7 +4,7 @@ import type { JsonFile } from '../../../folder/facts.js';
 import { asCount, asObject, asString, type JsonObject } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import type { Problem } from '../../rule.js';
-import { quoted, valueAt } from '../object-file.js';
+import { quoted, valueAt } from '../config-values.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
 

@@ -8,7 +8,8 @@ import { poolingModes } from '../../../formats/pipeline.js';
 import { jsonFileProblems } from '../../json-file.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
-import { objectFileOutcomes, quoted, valueAt } from '../object-file.js';
+import { quoted, valueAt } from '../config-values.js';
+import { jsonOutcomes } from '../small-files.js';
 import { lengthProblems, widthProblems } from './embedder-widths.js';
 
 // Whether each module of a sentence-transformers model is there.
@@ -54,7 +55,7 @@ function* moduleOutcomes(module: EmbedderModule, { file: list }: Embedder, check
     at: valueAt(list, position, 'path'),
     lacks: [posix.join(path, name)],
   });
-  if (settings) yield* objectFileOutcomes('the length of the embedder’s input', settings, checkpoint);
+  if (settings) yield* jsonOutcomes(settings, checkpoint, 'the length of the embedder’s input');
   if (!file) return;
   if (file.state === 'absent' || file.state === 'refused') {
     // An adapter, or an export for another runtime, can stand in for a transformer.
@@ -64,7 +65,7 @@ function* moduleOutcomes(module: EmbedderModule, { file: list }: Embedder, check
   }
   // A transformer's config is judged with its checkpoint, and so is any config beside weights.
   const hasWeights = names.some((name) => WEIGHT_FILES.includes(withoutDvc(name)));
-  if (!isTransformer(module) && !hasWeights) yield* objectFileOutcomes('the embedder’s widths', file, checkpoint);
+  if (!isTransformer(module) && !hasWeights) yield* jsonOutcomes(file, checkpoint, 'the embedder’s widths');
   else if (file.standIn && !file.json) yield unreadSkip('the embedder’s widths', file);
   if (!needsWeights || hasWeights) return;
   // Where the transformer has no weights either, they may all be kept elsewhere.
@@ -91,7 +92,7 @@ export function* embedderOutcomes(embedder: Embedder, checkpoint: Checkpoint): I
   yield* jsonFileProblems(file, checkpoint);
   if (file.standIn && !file.json) yield unreadSkip('the embedder’s modules', file);
   yield* listProblems(embedder);
-  yield* objectFileOutcomes('the embedder’s prompts', settings, checkpoint);
+  yield* jsonOutcomes(settings, checkpoint, 'the embedder’s prompts');
   yield* promptProblems(embedder);
   for (const module of modules) yield* moduleOutcomes(module, embedder, checkpoint);
   yield* widthProblems(modules);

@@ -4,10 +4,13 @@ import type { Checkpoint } from '../../../folder/facts.js';
 import { readIndexName, readWeightName } from '../../../folder/file-names.js';
 import { PART_CONFIGS, type Part, type Pipeline } from '../../../folder/pipeline.js';
 import { roleOf, withoutDvc } from '../../../folder/roles.js';
+import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
-import { isLaterRelease, objectFileOutcomes, quoted, valueAt } from '../object-file.js';
+import { isLaterRelease, quoted, valueAt } from '../config-values.js';
+import { jsonOutcomes } from '../small-files.js';
+import { tokenizerFileProblems } from '../tokenizer/files.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
 
@@ -70,8 +73,7 @@ const weightsIn = ({ names }: Part) =>
 function lackedBy(part: Part): string | undefined {
   const { kind, names, file, hasFolder, config } = part;
   const has = (role: string): boolean => names.some((name) => roleOf(name) === role);
-  // Some, such as CANINE's and ByT5's, need no vocabulary.
-  if (kind === 'tokenizer') return has('vocabulary') || /ByT5|Canine/.test(part.className) ? undefined : 'vocabulary';
+  if (kind === 'tokenizer') return part.tokenizer ? undefined : 'vocabulary';
   if (kind === 'image processor' && has('processorConfig')) return undefined;
   if (kind === 'other') return hasFolder ? undefined : 'files';
   if (file?.state === 'absent')
@@ -90,6 +92,27 @@ function otherClassOf({ kind, library, className, config }: Part, { modelClasses
   if (!saved) return config.transformers_version ? asString(config.model_type) : undefined;
   const isSame = saved === className || [saved, className].every((name) => INTERCHANGEABLE.includes(name));
   return !isSame && modelClasses.includes(saved) && !className.includes('Multi') ? saved : undefined;
+}
+
+/** The findings on a tokenizer's files, said of the part. */
+function* tokenizerOutcomes(
+  { name, hasFolder }: Part,
+  tokenizer: Tokenizer,
+  checkpoint: Checkpoint,
+): Iterable<Outcome> {
+  for (const outcome of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
+    if ('skipped' in outcome || !hasFolder) yield outcome;
+    else {
+      const { subject, message, lacks } = outcome;
+      const inPart = lacks?.map((file) => `${name}/${file}`);
+      yield {
+        ...outcome,
+        subject: `${name} ${subject}`,
+        message: `in ${shorten(name, 60)}/, ${message}`,
+        lacks: inPart,
+      };
+    }
+  }
 }
 
 export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): Iterable<Outcome> {
@@ -113,8 +136,9 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
     };
     return;
   }
+  if (part.tokenizer) return yield* tokenizerOutcomes(part, part.tokenizer, checkpoint);
   // A model's config is judged with its checkpoint.
-  if (file && kind !== 'model') yield* objectFileOutcomes(`the pipeline’s ${name}`, file, checkpoint);
+  if (file && kind !== 'model') yield* jsonOutcomes(file, checkpoint, `the pipeline’s ${name}`);
   const saved = otherClassOf(part, pipeline.library);
   const stems = kind === 'model' ? WEIGHT_STEMS.get(library) : undefined;
   const found = weightsIn(part).map(({ stem }) => stem);

@@ -5,7 +5,7 @@ import { asCount, asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
-import { quoted, valueAt } from '../object-file.js';
+import { quoted, valueAt } from '../config-values.js';
 
 /** A part with code of its own can give a field any meaning. */
 const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffusers', 'transformers'].includes(library);
@@ -42,8 +42,8 @@ export function* seamOutcomes({ className = '', slots, parts }: Pipeline): Itera
 
 /** Pipelines pad every prompt to a CLIP tokenizer's model_max_length. */
 export function* promptLengthProblems({ slots, parts }: Pipeline): Iterable<Problem> {
-  for (const { name, className, file, config, hasFolder } of slots ? parts : []) {
-    if (!className.startsWith('CLIPTokenizer') || !file || !hasFolder || (!config && file.state !== 'absent')) continue;
+  for (const { name, className, file, config, tokenizer } of slots ? parts : []) {
+    if (!className.startsWith('CLIPTokenizer') || !file || !tokenizer || (!config && file.state !== 'absent')) continue;
     const encoder = parts.find((part) => part.name === name.replace('tokenizer', 'text_encoder'));
     if (!encoder?.className.startsWith('CLIPTextModel')) continue;
     const positions = asCount(encoder.config?.max_position_embeddings);
