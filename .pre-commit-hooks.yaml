@@ -10,7 +10,7 @@
   always_run: true
   require_serial: true
   types: []
-  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|.+\.py|\.shard-lint\.json)(\.dvc)?$'
+  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|SHA256SUMS|.+\.py|\.shard-lint\.json)(\.dvc)?$'
 
 - id: shard-lint-node
   name: shard-lint

@@ -19,6 +19,9 @@ inputs:
   only-new:
     description: Fail only on findings that the base does not have.
     default: "false"
+  deep:
+    description: Also read tensor values and check hashes, for the weights that are on the runner. It downloads none.
+    default: "false"
   lfs:
     description: >-
       What to fetch from the LFS server. none; index, for an index or config that is itself a pointer;

@@ -55,6 +55,20 @@ describe.each(['npm pack', 'a git URL'])('installed from %s', (route) => {
     expect(await inProject(process.execPath, 'use.js')).toEqual({ status: 0, stdout: '1\n', stderr: '' });
   });
 
+  test('the threads of --deep run from the command and from the library', async () => {
+    // The fixtures are sparse files, so their values are zeros.
+    expect(await shardLint('sound', '--deep')).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('zeroed-values'),
+    });
+    write(
+      cwd,
+      'deep.js',
+      "import { lint } from 'shard-lint'; console.log((await lint({ paths: ['sound'], deep: true })).checkpoints[0].findings[0].rule);",
+    );
+    expect(await inProject(process.execPath, 'deep.js')).toEqual({ status: 0, stdout: 'zeroed-values\n', stderr: '' });
+  });
+
   test('a TypeScript plugin and the example compile against the installed types, and run', async () => {
     write(write(cwd, 'plugin.ts', PLUGIN), 'tsconfig.json', TSCONFIG);
     cpSync(join(PROJECT, 'examples/plugin.js'), join(cwd, 'example.js'));

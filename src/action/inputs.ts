@@ -21,6 +21,7 @@ export const readInputs = (workspace: string) => ({
     target: oneOf('the input target', text('target'), TARGETS),
     failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS),
     onlyNew: flag('only-new', false),
+    deep: flag('deep', false),
     lfs: oneOf('the input lfs', text('lfs'), LFS_FETCHES) ?? 'index',
     settings: text('settings'),
     plugins: getMultilineInput('plugins').filter(Boolean),

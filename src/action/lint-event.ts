@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { info } from '@actions/core';
 import { context } from '@actions/github';
 import { CannotRun } from '../base/errors.js';
 import { isHubPath } from '../base/paths.js';
@@ -9,6 +10,7 @@ import { type Api, repositoryUrl } from '../github/api.js';
 import { type Checkout, openCheckout } from '../github/checkout.js';
 import { type Event, isPrivileged } from '../github/event.js';
 import { type Scope, scopeOf } from '../github/scope.js';
+import { progressLines } from '../report/progress.js';
 import { type Inputs, readsDisk } from './inputs.js';
 
 const holdsClone = (folder: string): boolean =>
@@ -49,6 +51,7 @@ export async function lintEvent(
     cwd: workspace,
     rev: readsDisk(inputs, event) ? undefined : scope.rev,
     frontEnd: 'action',
+    onDeepProgress: progressLines(15_000, info),
     orDisk: !isGuarded,
     base: scope.base,
     changed: scope.changed,

@@ -36,6 +36,7 @@ function reproduction(inputs: Inputs, event: Event, { rev, base }: Scope): strin
     ...Object.entries(flags).flatMap(([name, value]) => (value ? [`--${name}`, value] : [])),
     ...(lint.all && base ? ['--all'] : []),
     ...(lint.onlyNew && base ? ['--only-new'] : []),
+    ...(lint.deep ? ['--deep'] : []),
     ...lint.plugins.flatMap((plugin) => ['--plugin', plugin]),
     ...lint.paths.map((path) => path.replace(/^-/, './-')),
   ]);

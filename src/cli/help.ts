@@ -25,6 +25,7 @@ What to judge:
   --target LIBRARY       the models must also load in transformers@4
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
+  --deep                 also read the weights on this machine: NaN, zeros and hashes
   --settings FILE        in place of .shard-lint.json
   --plugin FILE          an ES module with more rules; may be repeated
 

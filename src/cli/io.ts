@@ -1,6 +1,8 @@
 import { fstatSync } from 'node:fs';
 import { oneOf } from '../base/errors.js';
 import { isHubPath } from '../base/paths.js';
+import { shorten } from '../base/words.js';
+import { progressLines } from '../report/progress.js';
 import { LFS_FETCHES, type ReadOptions } from '../settings/options.js';
 
 /** What a command prints, and its exit status. */
@@ -31,10 +33,17 @@ export function clearProgress(): void {
   isProgressShown = false;
 }
 
-function showProgress(done: number, total: number): void {
+const canShowProgress = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+function showLine(line: string): void {
   isProgressShown = true;
-  process.stderr.write(`${CLEAR_LINE}Reading shard headers: ${done} of ${total}`);
+  // A line that wrapped could not be cleared.
+  process.stderr.write(CLEAR_LINE + shorten(line, (process.stderr.columns || 80) - 1));
 }
+
+const showProgress = (done: number, total: number): void => showLine(`Reading shard headers: ${done} of ${total}`);
+
+export const deepProgress = () => (canShowProgress() ? progressLines(200, showLine) : undefined);
 
 export function readOptions(
   flags: { staged?: boolean; rev?: string; lfs?: string },
@@ -48,6 +57,6 @@ export function readOptions(
     staged: flags.staged,
     rev: flags.rev,
     lfs,
-    onProgress: isRemote && process.stderr.isTTY && process.env.TERM !== 'dumb' ? showProgress : undefined,
+    onProgress: isRemote && canShowProgress() ? showProgress : undefined,
   };
 }

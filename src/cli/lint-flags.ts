@@ -1,5 +1,6 @@
 import { oneOf } from '../base/errors.js';
 import { FAIL_LEVELS, type LintOptions, REQUIREMENTS, TARGETS } from '../settings/options.js';
+import { deepProgress } from './io.js';
 
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 
@@ -10,6 +11,7 @@ export const JUDGE_FLAGS = {
   'fail-on': { type: 'string' },
   exclude: { type: 'string', multiple: true },
   quiet: { type: 'boolean', short: 'q' },
+  deep: { type: 'boolean' },
   settings: { type: 'string' },
   plugin: { type: 'string', multiple: true },
 } as const;
@@ -20,6 +22,7 @@ export const judgeOptions = (flags: {
   'fail-on'?: string;
   exclude?: string[];
   quiet?: boolean;
+  deep?: boolean;
   settings?: string;
   plugin?: string[];
 }): LintOptions => ({
@@ -28,6 +31,8 @@ export const judgeOptions = (flags: {
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
   exclude: flags.exclude,
   quiet: flags.quiet,
+  deep: flags.deep,
+  onDeepProgress: flags.deep ? deepProgress() : undefined,
   settings: flags.settings,
   plugins: flags.plugin,
 });

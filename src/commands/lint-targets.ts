@@ -56,6 +56,8 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     previous: isLocal ? changes.previous : undefined,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
     onProgress: options.onProgress,
+    deep: options.deep,
+    onDeepProgress: options.onDeepProgress,
   });
   const { facts } = inquiry;
   const before = base && (await inquireBase(base, target, inquiry.circumstances));

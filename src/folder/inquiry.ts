@@ -7,6 +7,13 @@ import { type GatheredFacts, gatherIn } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
 
+/** How much of one checkpoint's data has been read. */
+export interface DeepProgress {
+  readonly path: string;
+  readonly doneBytes: number;
+  readonly totalBytes: number;
+}
+
 /** What the caller of a run knows, and a folder does not show. */
 export interface Circumstances {
   readonly require: Requirement;
@@ -24,6 +31,9 @@ export interface Circumstances {
   /** The working directory, against which a model's files may name another folder. */
   readonly cwd?: string;
   readonly onProgress?: OnProgress;
+  /** Tensor data may be read. */
+  readonly deep?: boolean;
+  readonly onDeepProgress?: (progress: DeepProgress) => void;
 }
 
 /** Something that can be learnt of a checkpoint or its folder. A rule names it in `asks`. */

@@ -38,6 +38,7 @@ export const ROLES = {
   template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], mostBytes: LIMITS.templateBytes },
   generationConfig: { names: [/^generation_config\.json$/] },
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
+  checksums: { names: [/^SHA256SUMS$/] },
   code: { names: [/^.+\.py$/], mostBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
 

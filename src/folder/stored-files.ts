@@ -38,7 +38,7 @@ export function viewOf(source: Source, path: string, listing: Listing): FolderVi
   return { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
 }
 
-interface Opened {
+export interface Opened {
   readonly file: StoredFile;
   readonly content?: Content;
 }
@@ -113,6 +113,12 @@ async function followPointers({ source, path }: FolderView, opened: Opened[], ne
 
 export const statFile = async (folder: FolderView, name: string): Promise<StoredFile> =>
   (await openFile(folder, name)).file;
+
+/** Each file with its content, where that can be had. Nothing but pointers is read. */
+export async function openFiles(folder: FolderView, names: readonly string[]): Promise<Opened[]> {
+  const opened = await pMap(names, (name) => openFile(folder, name), { concurrency: CONCURRENT_READS });
+  return followPointers(folder, opened, 'header');
+}
 
 export async function readWhole(
   folder: FolderView,

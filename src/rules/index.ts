@@ -26,6 +26,9 @@ import { missingComponent } from './tensors/missing-component.js';
 import { shapeMismatch } from './tensors/shape-mismatch.js';
 import { vanishedTensors } from './tensors/vanished-tensors.js';
 import { unusedIgnore } from './unused-ignore.js';
+import { hashMismatch } from './values/hash-mismatch.js';
+import { nonFiniteValues } from './values/non-finite-values.js';
+import { zeroedValues } from './values/zeroed-values.js';
 
 /** In the order in which a loader would meet the faults. */
 export const BUILT_IN_RULES: readonly Rule[] = [
@@ -54,6 +57,9 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidGenerationConfig,
   invalidProcessor,
   unsupportedByTarget,
+  hashMismatch,
+  nonFiniteValues,
+  zeroedValues,
   vanishedTensors,
 ];
 

@@ -39,6 +39,10 @@ export interface LintOptions extends ReadOptions {
   readonly failOn?: (typeof FAIL_LEVELS)[number];
   /** With a base, fail only on findings that the base does not have. */
   readonly onlyNew?: boolean;
+  /** Also read the tensors' values and check hashes, for the data that is on this machine. */
+  readonly deep?: boolean;
+  /** Called as that data is read, one checkpoint after another. */
+  readonly onDeepProgress?: (progress: { path: string; doneBytes: number; totalBytes: number }) => void;
   /** A settings file, in place of `.shard-lint.json`. */
   readonly settings?: string;
   /** ES modules whose default export is a rule or a list of rules. */

@@ -56,6 +56,7 @@ function openPath(path: string): Entry {
 function diskContent(path: string, size: number): Content {
   return {
     size,
+    diskPath: path,
     async read(start, length) {
       const bytes = Buffer.allocUnsafe(length);
       const file = openSync(path, 'r');

@@ -1,5 +1,7 @@
 export interface Content {
   readonly size: number;
+  /** Absolute, where the content is a file on this machine. */
+  readonly diskPath?: string;
   /** The range always lies within the file. Trouble with the source itself throws `CannotRun`. */
   read(start: number, length: number): Promise<Uint8Array>;
 }

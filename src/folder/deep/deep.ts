@@ -1,0 +1,36 @@
+import type { Scan } from '../../deep/scan.js';
+import type { StoredFile } from '../facts.js';
+import type { Fact } from '../inquiry.js';
+
+/** A SHA-256 that a file should have. */
+export type Voucher = { readonly sha256: string } & (
+  | { readonly by: 'lfs-store' | 'hub-cache' }
+  | { readonly by: 'pointer'; readonly size?: number }
+  | { readonly by: 'checksums'; readonly file: string; readonly offset: number }
+);
+
+/** Why a file's data was not read. */
+export type Obstacle = 'pointer' | 'stand-in' | 'remote' | 'large-blob' | 'damaged' | 'absent';
+
+export interface DeepFile extends StoredFile {
+  /** It holds weights of the checkpoint. Any other file is only hashed. */
+  readonly isShard: boolean;
+  readonly vouchers: readonly Voucher[];
+  readonly scan?: Scan;
+  readonly obstacle?: Obstacle;
+}
+
+/** Something that might have vouched for files, and could not be asked. */
+export type VoucherTrouble =
+  | { readonly code: 'git'; readonly cause: string }
+  | { readonly code: 'unread'; readonly file: StoredFile }
+  | { readonly code: 'lines'; readonly file: StoredFile; readonly offsets: readonly number[] };
+
+export interface DeepReading {
+  readonly files: readonly DeepFile[];
+  readonly troubles: readonly VoucherTrouble[];
+}
+
+/** The values and hashes of the data that is on this machine. Undefined unless the caller asked for them. */
+export const deepReading: Fact<DeepReading | undefined> = async (inquiry) =>
+  inquiry.circumstances.deep ? (await import('./read.js')).readDeeply(inquiry) : undefined;

@@ -1,0 +1,105 @@
+import { groupBy } from '../../base/collections.js';
+import { nameOf } from '../../base/paths.js';
+import { nameList } from '../../base/ranges.js';
+import { agree, count } from '../../base/words.js';
+import { type DeepFile, deepReading, type Voucher, type VoucherTrouble } from '../../folder/deep/deep.js';
+import { roleOf } from '../../folder/roles.js';
+import { defineRule, type Outcome, type Problem } from '../rule.js';
+import { unreadSkip } from '../skips.js';
+import { namesOf, unreadFiles } from './reading.js';
+
+interface Mismatch {
+  readonly file: DeepFile;
+  readonly voucher: Voucher;
+  readonly isCertain: boolean;
+}
+
+const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readonly help: string }>> = {
+  'lfs-store': {
+    source: 'the name in the LFS store',
+    help: 'run `git lfs fsck`, which sets damaged objects aside, and then `git lfs pull`',
+  },
+  'hub-cache': { source: 'the name in the Hub’s cache', help: 'download again, with `hf download --force-download`' },
+  pointer: {
+    source: 'the LFS pointer in git',
+    help: 'if the change is meant, stage it with `git add`; otherwise restore it with `git checkout`',
+  },
+  checksums: { source: 'SHA256SUMS', help: 'download or copy again; if the change is meant, write SHA256SUMS again' },
+};
+
+const isResized = ({ size }: DeepFile, voucher: Voucher): boolean => voucher.by === 'pointer' && voucher.size !== size;
+
+/** The first voucher that a file fails: one cause, however many vouch for it. */
+function mismatchOf(file: DeepFile): Mismatch[] {
+  const sha256 = file.scan?.sha256;
+  const failed = file.vouchers.filter((voucher) =>
+    sha256 ? voucher.sha256 !== sha256 : !file.obstacle && isResized(file, voucher),
+  );
+  // A pointer's oid can be held against a list without the object.
+  const unlike = sha256 || !file.oid ? [] : file.vouchers.filter((voucher) => voucher.sha256 !== file.oid);
+  const all = [...failed, ...unlike];
+  const voucher = all.find((one) => !isResized(file, one)) ?? all[0];
+  const holdsWeights = file.isShard || ['weights', 'otherWeights'].includes(roleOf(nameOf(file.name)) ?? '');
+  // People edit small files, and a sound file of another size was saved anew.
+  return voucher ? [{ file, voucher, isCertain: holdsWeights && !isResized(file, voucher) }] : [];
+}
+
+function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
+  const [{ file, voucher, isCertain }] = mismatches;
+  const files = mismatches.map((mismatch) => mismatch.file);
+  const found = file.scan?.sha256 ?? file.oid;
+  const digests = files.length === 1 && found ? ` (${found.slice(0, 12)}…, not ${voucher.sha256.slice(0, 12)}…)` : '';
+  const { source, help } = VOUCHERS[voucher.by];
+  const tensors = files.flatMap(({ scan }) => namesOf(scan?.tensors ?? []));
+  const isStored = voucher.by === 'lfs-store' || voucher.by === 'hub-cache';
+  return {
+    subject: `${voucher.by}: ${namesOf(files)}`,
+    severity: isCertain ? undefined : 'warning',
+    message: `the SHA-256 of ${nameList(namesOf(files), 2)} differs from ${source}${digests}, so ${agree(files.length, 'it was', 'they were')} damaged or changed since; no loader notices`,
+    help,
+    at: voucher.by === 'checksums' ? { file: voucher.file, offset: voucher.offset, length: 64 } : { file: file.path },
+    // Elsewhere the change may be meant, and what is wrong with the new values still matters.
+    explains: isStored ? [{ about: 'values', tensors }] : undefined,
+  };
+}
+
+function troubleOutcome(trouble: VoucherTrouble): Outcome {
+  if (trouble.code === 'git') return { skipped: `hashes against the LFS pointers in git: ${trouble.cause}` };
+  if (trouble.code === 'unread') return unreadSkip('the listed hashes', trouble.file);
+  const { file, offsets } = trouble;
+  return {
+    subject: 'unread lines',
+    severity: 'warning',
+    message: `${count(offsets.length, 'line')} of ${file.name} ${agree(offsets.length, 'is not a SHA-256 and a name, so it vouches', 'are not a SHA-256 and a name, so they vouch')} for nothing`,
+    help: 'write the file with `sha256sum`, as UTF-8',
+    at: { file: file.path, offset: offsets[0] },
+  };
+}
+
+export const hashMismatch = defineRule({
+  id: 'hash-mismatch',
+  severity: 'error',
+  needs: [],
+  asks: { deep: deepReading },
+  appliesTo: () => true,
+  docs: {
+    summary: 'A file does not have the SHA-256 that vouches for it. Only with `--deep`.',
+    why: 'No loader checks a hash, and only a hash shows a flipped bit or a file from another save.',
+    reports: [
+      'Weights that differ from their LFS pointer in the git index, their name in the LFS store or the Hub’s cache, or their line in `SHA256SUMS`.',
+      'As warnings: the same for any other file; a file of another size than its pointer, which was saved anew; lines of `SHA256SUMS` that cannot be read.',
+    ],
+    allows: ['A file that nothing vouches for, which is not hashed.'],
+  },
+  *check({ deep }) {
+    if (!deep) return;
+    const mismatches = deep.files.flatMap(mismatchOf);
+    for (const alike of groupBy(mismatches, ({ voucher, isCertain }) => `${voucher.by} ${isCertain}`).values())
+      yield problemOf(alike);
+    yield* deep.troubles.map(troubleOutcome);
+    yield* unreadFiles(
+      'hashes',
+      deep.files.filter(({ vouchers, oid }) => vouchers.length || oid),
+    );
+  },
+});

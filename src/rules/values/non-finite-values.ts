@@ -1,0 +1,117 @@
+import { groupBy, sumOf } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { agree, count, digits, list } from '../../base/words.js';
+import { deepReading } from '../../folder/deep/deep.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import type { Fact } from '../../folder/inquiry.js';
+import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
+import { defineRule, type Problem, type Severity } from '../rule.js';
+import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
+import { hasValues, namesOf, placeOf, type ScannedTensor, scannedTensors, unreadValues } from './reading.js';
+
+/** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
+const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, circumstances, ask }) => {
+  // A multimodal model's special ids may lie beyond its tokenizer.
+  if (!circumstances.deep || config?.value.tie_word_embeddings !== false || config.value.text_config) return undefined;
+  return (await ask(tokenizer))?.tokens.size;
+};
+
+function isUnreachable(tensor: ScannedTensor, rows = Infinity): boolean {
+  const { name, layout, counts } = tensor;
+  const isEmbedding = kindOf(tensor) === 'tokens' && !isHead(name) && name.endsWith('.weight');
+  return isEmbedding && (counts.firstBad ?? 0) * tensor.unitValues >= rows * (layout.shape[1] ?? 1);
+}
+
+function isHarmless({ name, counts: { nan, infinite, negativeInfinite } }: ScannedTensor): boolean {
+  return !nan && (isLimit(name) || (isMask(name) && infinite === negativeInfinite));
+}
+
+/** Infinity in a buffer of an unknown use may be meant. */
+const isCertain = ({ name, layout, counts }: ScannedTensor): boolean =>
+  counts.nan > 0 || layout.shape.length > 1 || /weight|bias|scale|absmax|SCB|gamma|beta/.test(name);
+
+/** Such as "[3, 17]". */
+function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }: ScannedTensor): string {
+  let rest = firstBad * unitValues;
+  const index = shape.toReversed().map((size) => {
+    const position = rest % size;
+    rest = Math.floor(rest / size);
+    return position;
+  });
+  return `[${index.reverse().join(', ')}]`;
+}
+
+function problemOf(
+  tensors: readonly [ScannedTensor, ...ScannedTensor[]],
+  severity: Severity,
+  facts: SomeFacts,
+): Problem {
+  const [first] = tensors;
+  // Tied tensors share their counts.
+  const counts = [...new Set(tensors.map((tensor) => tensor.counts))];
+  const [nan, infinite] = [sumOf(counts, ({ nan }) => nan), sumOf(counts, ({ infinite }) => infinite)];
+  const found = list(
+    [nan && `${digits(nan)} NaN`, infinite && `${digits(infinite)} infinite`].filter((text) => text !== 0),
+  );
+  const areScales = tensors.every(({ unitValues }) => unitValues > 1);
+  const what = `${found} ${areScales ? 'block scale' : 'value'}${agree(nan + infinite, '', 's')}`;
+  const isLocated = first.layout.shape.length > 0 && facts.checkpoint.format !== 'torch';
+  const where =
+    tensors.length > 1
+      ? `${count(tensors.length, 'tensor')} hold ${what}: ${nameList(namesOf(tensors), 2)}`
+      : `${first.name} holds ${what}${isLocated ? `, ${agree(nan + infinite, '', 'the first ')}at ${firstIndex(first)}` : ''}`;
+  const hasOverflowed = !nan && tensors.every(({ layout }) => layout.dtype === 'F16');
+  return {
+    subject: `not finite, ${severity}`,
+    severity,
+    message: `${where}; the model loads, and ${severity === 'error' ? 'its output is spoilt' : 'unless that is meant its output is spoilt'}`,
+    help: hasOverflowed
+      ? 'F16 ends at 65,504; convert again from the source weights, to BF16 or F32'
+      : 'go back to sound weights, and repeat the training step, merge or conversion that wrote these',
+    at: placeOf(first, facts),
+    tensors: namesOf(tensors),
+  };
+}
+
+export const nonFiniteValues = defineRule({
+  id: 'non-finite-values',
+  severity: 'error',
+  needs: [],
+  asks: { deep: deepReading, rowsInUse },
+  appliesTo: hasValues,
+  stage: 'values',
+  about: 'values',
+  docs: {
+    summary: 'A tensor holds NaN or infinity. Only with `--deep`.',
+    why: 'No loader looks at values. One such value spreads through every later layer: greedy decoding gives nonsense, and sampling fails.',
+    reports: [
+      'NaN or infinity in a float tensor, or in the scales of a GGUF block, with the tensors and how many values.',
+      'As warnings: infinity in a buffer that is no weight; either under a quantisation method that shard-lint does not know.',
+    ],
+    allows: [
+      'Minus infinity in a mask; infinity as the limit of a clamp.',
+      'The rows of an untied embedding that lie beyond the tokenizer’s last token.',
+      'Packed integers under a float dtype, as bitsandbytes, HQQ and VPTQ can store them.',
+    ],
+  },
+  *check(facts) {
+    const { deep, tensors: named } = facts;
+    if (!deep) return;
+    yield* unreadValues(deep, facts);
+    const scanned = scannedTensors(deep);
+    const names = new Set(namesOf(scanned));
+    const has = (name: string): boolean => names.has(name) || Boolean(named?.byName.has(name));
+    const spoilt = scanned.filter(
+      (tensor) =>
+        tensor.counts.firstBad !== undefined &&
+        !isHarmless(tensor) &&
+        !isUnreachable(tensor, facts.rowsInUse) &&
+        !holdsPackedBits(tensor.name, has),
+    );
+    // A method that we do not know may also store bits under a float dtype.
+    const { recipe, allowsPlain } = named?.quantization ?? {};
+    const mayBePacked = recipe?.schemes.length === 0 && !allowsPlain;
+    const severityOf = (tensor: ScannedTensor): Severity => (isCertain(tensor) && !mayBePacked ? 'error' : 'warning');
+    for (const [severity, tensors] of groupBy(spoilt, severityOf)) yield problemOf(tensors, severity, facts);
+  },
+});

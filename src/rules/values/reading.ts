@@ -1,0 +1,57 @@
+// What the rules about values and hashes share.
+import { groupBy } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import type { TensorValues } from '../../deep/tally.js';
+import type { DeepFile, DeepReading, Obstacle } from '../../folder/deep/deep.js';
+import type { Checkpoint, SomeFacts } from '../../folder/facts.js';
+import type { Location, Skip } from '../rule.js';
+
+export interface ScannedTensor extends TensorValues {
+  readonly file: DeepFile;
+}
+
+const OBSTACLES: Readonly<Record<Obstacle, string>> = {
+  pointer: 'behind an LFS pointer, with no object in the local store; run `git lfs pull`',
+  'stand-in': 'the content is kept elsewhere; fetch it',
+  remote: 'on the Hub, and weights are never downloaded; lint a local copy',
+  'large-blob': 'over 100 MB and stored in git itself; lint the work tree',
+  damaged: 'damaged or unreadable',
+  absent: 'absent',
+};
+
+export const hasValues = ({ format }: Checkpoint): boolean => format !== 'none';
+
+export const scannedTensors = ({ files }: DeepReading): ScannedTensor[] =>
+  files.flatMap((file) => file.scan?.tensors.map((tensor) => ({ ...tensor, file })) ?? []);
+
+export const namesOf = (items: readonly { readonly name: string }[]): string[] => items.map(({ name }) => name);
+
+/** The tensor's line in the index or, with none, its file. */
+export const placeOf = ({ name, file }: ScannedTensor, { tensors }: SomeFacts): Location =>
+  tensors?.byName.get(name)?.listedIn ? { tensor: name } : { file: file.path };
+
+/** One line for each reason that files were not read. */
+export function* unreadFiles(what: string, files: readonly DeepFile[]): Iterable<Skip> {
+  for (const [obstacle, some] of groupBy(files, (file) => file.obstacle))
+    if (obstacle) yield { skipped: `the ${what} of ${nameList(namesOf(some), 2)}: ${OBSTACLES[obstacle]}` };
+}
+
+/** The weights whose values were not looked at. */
+export function* unreadValues({ files }: DeepReading, { headers = [] }: SomeFacts): Iterable<Skip> {
+  const shards = files.filter(({ isShard }) => isShard);
+  yield* unreadFiles('values', shards);
+  const headerOf = new Map(headers.map(({ name, header }) => [name, header]));
+  const read = shards.filter(({ obstacle }) => !obstacle);
+  const opaque = read.filter(({ scan }) => !scan?.tensors.length).filter(({ name }) => !headerOf.has(name));
+  if (opaque.length)
+    yield {
+      skipped: `the values of ${nameList(namesOf(opaque), 2)}: only safetensors, PyTorch and GGUF files are read`,
+    };
+  const leftOut = read.flatMap(({ name, scan }) => {
+    const scanned = new Set(namesOf(scan?.tensors ?? []));
+    const { names = [], layouts = [] } = headerOf.get(name) ?? {};
+    return names.filter((tensor, i) => !scanned.has(tensor) && !layouts[i]?.shape.includes(0));
+  });
+  if (leftOut.length)
+    yield { skipped: `the values of ${nameList(leftOut, 2)}: of an unknown dtype, or not stored in one piece` };
+}

@@ -1,0 +1,60 @@
+import { groupBy, sumOf } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { count, digits } from '../../base/words.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import type { Problem } from '../rule.js';
+import { namesOf, placeOf, type ScannedTensor } from './reading.js';
+
+const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;
+/** A setting of HQQ. */
+const NO_SCALE = 'quant_scale';
+const ACTIVATION = /(^|[._])(input|output|activation|act)(_|$)/;
+/** Their quantisers keep the scale of a group of zeros above zero. */
+const NEVER_ZERO = /^(gptq|awq|ct-int-packed|ct-8bit|fp8|fp8-block)$/;
+
+export const isAllZero = ({ counts, units }: ScannedTensor): boolean => counts.zero === units;
+
+/** Blocks that hold values, and scales that cancel them. */
+export const hasCancelledBlocks = (tensor: ScannedTensor): boolean => isAllZero(tensor) && tensor.counts.cancelled > 0;
+
+type Verdict = 'weights' | 'activations' | 'some';
+
+function* suspects(scanned: readonly ScannedTensor[], { tensors }: SomeFacts): Iterable<[Verdict, ScannedTensor]> {
+  for (const tensor of scanned) if (hasCancelledBlocks(tensor)) yield ['weights', tensor];
+  const byName = new Map(scanned.map((tensor) => [tensor.name, tensor]));
+  for (const { scheme, members } of tensors?.series.flatMap(({ forms }) => forms.flat()) ?? []) {
+    const payload = byName.get(members[String(scheme?.required[0])]?.name ?? '');
+    // A matrix of zeros has no other scale.
+    if (payload && isAllZero(payload)) continue;
+    for (const [member, { name }] of Object.entries(members)) {
+      const tensor = byName.get(name);
+      if (!tensor?.counts.zero || !SCALE.test(member) || member === NO_SCALE) continue;
+      if (isAllZero(tensor)) yield [ACTIVATION.test(member) ? 'activations' : 'weights', tensor];
+      else if (NEVER_ZERO.test(scheme?.id ?? '') && /^(B?F16|F32)$/.test(tensor.layout.dtype)) yield ['some', tensor];
+    }
+  }
+}
+
+export function* zeroScales(scanned: readonly ScannedTensor[], facts: SomeFacts): Iterable<Problem> {
+  for (const [verdict, found] of groupBy(suspects(scanned, facts), ([verdict]) => verdict)) {
+    const tensors = found.map(([, tensor]) => tensor);
+    const names = nameList(namesOf(tensors), 2);
+    const zeros = sumOf(tensors, ({ counts }) => counts.zero);
+    const messages = {
+      weights: `every quantisation scale in ${names} is zero, so the weights dequantise to zeros or NaN`,
+      activations: `the activation scale in ${names} is zero, as when calibration never reached a module; a loader that divides by it computes NaN`,
+      some: `${digits(zeros)} of the ${count(
+        sumOf(tensors, ({ units }) => units),
+        'quantisation scale',
+      )} in ${names} ${zeros > 1 ? 'are' : 'is'} zero, so those groups of weights are lost unless they were zeros`,
+    };
+    yield {
+      subject: `scales: ${verdict}`,
+      severity: verdict === 'weights' ? undefined : 'warning',
+      message: messages[verdict],
+      help: 'quantise again from sound weights, with calibration data that reaches every module',
+      at: placeOf(found[0][1], facts),
+      tensors: namesOf(tensors),
+    };
+  }
+}

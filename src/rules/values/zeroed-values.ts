@@ -1,0 +1,118 @@
+import { groupBy, sumOf } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { agree, byteSize, count, digits } from '../../base/words.js';
+import { type DeepFile, deepReading } from '../../folder/deep/deep.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import { hasRemoteCode, sectionsOf } from '../../formats/config.js';
+import { asString } from '../../formats/json/json.js';
+import { TRANSFORMERS } from '../../generated/transformers.js';
+import { defineRule, type Problem } from '../rule.js';
+import { type Hole, holesIn } from './holes.js';
+import { kindOf, OFFSET_NORMS } from './kinds.js';
+import { hasValues, namesOf, placeOf, type ScannedTensor, scannedTensors, unreadValues } from './reading.js';
+import { hasCancelledBlocks, isAllZero, zeroScales } from './zero-scales.js';
+
+type Norms = 'factors' | 'offsets' | 'unknown';
+
+/** Whether the model's norms are stored as factors, or as offsets from one. */
+function normsOf({ checkpoint, config }: SomeFacts): Norms {
+  // llama.cpp's converter adds the one.
+  if (checkpoint.format === 'gguf') return 'factors';
+  if (!config) return 'unknown';
+  const types = sectionsOf(config.value).flatMap(({ value }) => asString(value.model_type) ?? []);
+  if (types.some((type) => OFFSET_NORMS.test(type))) return 'offsets';
+  if (checkpoint.loader === 'diffusers') return 'factors';
+  const isKnown = TRANSFORMERS.modelTypes.includes(asString(config.value.model_type) ?? '');
+  return isKnown && !hasRemoteCode(config) ? 'factors' : 'unknown';
+}
+
+function holeProblem(file: DeepFile, holes: readonly [Hole, ...Hole[]]): Problem {
+  const [{ range, isTail }] = holes;
+  const size = byteSize(sumOf(holes, ({ range: [from, to] }) => to - from));
+  const tensors = [...new Set(holes.flatMap((hole) => namesOf(hole.tensors)))];
+  const isCertain = holes.some((hole) => hole.isCertain);
+  const where = isTail
+    ? `ends in ${size} of zeros`
+    : `has ${holes.length > 1 ? `${count(holes.length, 'stretch', 'stretches')} of zeros, ${size} in all, the first` : `${size} of zeros`} from byte ${digits(range[0])}`;
+  return {
+    subject: `hole in ${file.name}`,
+    severity: isCertain ? undefined : 'warning',
+    message: `${file.name} ${where}, over ${nameList(tensors, 2)}; ${isCertain ? 'it' : 'unless they are meant, it'} was not written in full, and the model loads with those weights lost`,
+    help: 'download, copy or save the file again',
+    at: { file: file.path },
+    tensors,
+  };
+}
+
+function* zeroTensors(scanned: readonly ScannedTensor[], facts: SomeFacts): Iterable<Problem> {
+  const norms = normsOf(facts);
+  for (const [kind, ofKind] of groupBy(scanned, kindOf)) {
+    const zeroed = ofKind.filter((tensor) => isAllZero(tensor) && !hasCancelledBlocks(tensor));
+    const [first] = zeroed;
+    if (!first) continue;
+    const areAll = zeroed.length === ofKind.length;
+    const statement = `${nameList(namesOf(zeroed), 2)} ${agree(zeroed.length, 'is', 'are')} all zeros`;
+    const common = { subject: `zero ${kind}`, at: placeOf(first, facts), tensors: namesOf(zeroed) };
+    const help = 'restore the values from the source model, or save again';
+    if (kind === 'tokens')
+      yield { ...common, message: `${statement}, so the model cannot tell one token from another`, help };
+    if (kind === 'matrix') {
+      const message = `${statement}; unless that is meant, as in a layer added for further training, the model computes without ${agree(zeroed.length, 'it', 'them')}`;
+      yield { ...common, severity: 'warning', message, help };
+    }
+    if (kind === 'fresh' && areAll) {
+      const message = `${statement}, as before training, so the adapter changes nothing`;
+      yield {
+        ...common,
+        severity: 'warning',
+        message,
+        help: 'save the adapter after training; under DeepSpeed or FSDP, gather its weights first',
+      };
+    }
+    if (kind === 'norm' && norms === 'factors')
+      yield { ...common, message: `${statement}, and nothing passes through such a norm`, help };
+    if (kind === 'norm' && norms === 'unknown' && !areAll) {
+      const message = `${statement}; unless this model stores norms as offsets from one, nothing passes through such a norm`;
+      yield { ...common, severity: 'warning', message, help };
+    }
+  }
+}
+
+export const zeroedValues = defineRule({
+  id: 'zeroed-values',
+  severity: 'error',
+  needs: [],
+  asks: { deep: deepReading },
+  appliesTo: hasValues,
+  stage: 'values',
+  about: 'values',
+  docs: {
+    summary: 'Weights are zeros where a working model has none. Only with `--deep`.',
+    why: 'A download that was given its full size first and then stopped, or a save that never gathered its weights, leaves files that load and a model that computes nonsense.',
+    reports: [
+      'A file that ends in zeros, or has a stretch of them that ignores the rows of its tensors.',
+      'An embedding, a head or a norm of zeros; a module whose quantisation scales are all zero.',
+      'As warnings: any other matrix of zeros; an adapter whose every `lora_B` is zero; some zero scales among others; a zero activation scale.',
+    ],
+    allows: [
+      'Zero biases, masks and zero points; rows and columns of zeros, such as unused tokens or padding.',
+      'Norms that are stored as an offset from one, as in Gemma.',
+      'Some `lora_B` matrices of zeros among trained ones.',
+    ],
+  },
+  *check(facts) {
+    const { deep } = facts;
+    if (!deep) return;
+    yield* unreadValues(deep, facts);
+    const lost = new Set<string>();
+    for (const file of deep.files) {
+      const holes = file.scan ? holesIn(file.scan) : [];
+      const [first, ...more] = holes;
+      if (first) yield holeProblem(file, [first, ...more]);
+      for (const { tensors, isCertain } of holes) if (isCertain) for (const { name } of tensors) lost.add(name);
+    }
+    const rest = scannedTensors(deep).filter(({ name }) => !lost.has(name));
+    yield* zeroTensors(rest, facts);
+    yield* zeroScales(rest, facts);
+  },
+});
