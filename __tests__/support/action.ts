@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { PROJECT, read, remove, scratch, write } from './files.js';
 import { GIT_AUTHORIZATION, REPOSITORY, startGitHub, TOKEN } from './github.js';
-import { commit, git, initRepository, run } from './run.js';
+import { commit, git, initRepository, runBriefly } from './run.js';
 
 /** Writes a checkpoint as a repository with LFS holds it. */
 export const putModel = (root, name, model = llama(), options = {}) =>
@@ -64,7 +64,7 @@ export function checkOut({ origin, url }, ref, { folder = scratch(), isDeep, spa
 export async function action(github, event, inputs = {}, workspace = checkOut(github, event.ref), env = {}) {
   const temp = write(write(write(scratch(), 'event', event.payload), 'output', ''), 'summary', '');
   const given = Object.entries({ token: TOKEN, ...inputs });
-  const result = await run(process.execPath, [join(PROJECT, 'dist/action/index.js')], {
+  const result = await runBriefly([join(PROJECT, 'dist/action/index.js')], {
     cwd: workspace,
     env: {
       GITHUB_SERVER_URL: github.url,

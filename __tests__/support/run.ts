@@ -28,6 +28,12 @@ export const run = (program, args, { cwd, env = {} }) =>
     child.on('error', reject).on('close', (status) => resolve({ status, ...output }));
   });
 
+/** V8 would spend more on optimising, chiefly the HTTP parser, than a short run takes. */
+const UNOPTIMISED = ['--liftoff-only', '--wasm-lazy-compilation', '--no-opt', '--single-threaded'];
+
+/** Runs Node on a script that ends within a second. */
+export const runBriefly = (args, options) => run(process.execPath, [...UNOPTIMISED, ...args], options);
+
 /** Runs the command in this process, from the source. */
 export async function cli(cwd, args = [], env = {}) {
   // Its output goes to the test, even where jest's goes to a terminal.
@@ -35,7 +41,7 @@ export async function cli(cwd, args = [], env = {}) {
 }
 
 /** Runs the bundled command. It is far slower, so it is for what only a process shows. */
-export const bundledCli = (cwd, args = [], env = {}) => run(process.execPath, [CLI, ...args], { cwd, env });
+export const bundledCli = (cwd, args = [], env = {}) => runBriefly([CLI, ...args], { cwd, env });
 
 export const git = (cwd, ...args) =>
   execFileSync('git', args, { cwd, env: process.env, encoding: 'utf8', stdio: 'pipe' }).trim();
