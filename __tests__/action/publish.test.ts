@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { awq, INDEX, llama, shardName, without } from '../../scripts/checkpoints.js';
-import { action, checkOut, hosted, loseShard, pullRequest, push, putModel } from '../support/action.js';
+import { action, bundledAction, checkOut, hosted, loseShard, pullRequest, push, putModel } from '../support/action.js';
 import { editJson, PROJECT, read, remove, scratch, write } from '../support/files.js';
 import { BOT, REPOSITORY, TOKEN } from '../support/github.js';
 import { cli, git } from '../support/run.js';
@@ -118,7 +118,7 @@ test.each([
   const event = pullRequest(github, breakGood);
   const workspace = checkOut(github, event.ref);
   for (const [level, status] of Object.entries({ error: 1, never: 0 })) {
-    const result = await action(github, event, { 'fail-on': level }, workspace);
+    const result = await bundledAction(github, event, { 'fail-on': level }, workspace);
     expect(result).toMatchObject({ status, stderr: '', summary: expect.stringContaining('missing-shard') });
     expect(result.commands.at(-1)).toMatch(new RegExp(`^::notice .*The comment could not be written: .*${cause}`));
     expect(result.stdout).not.toContain(TOKEN);
@@ -185,7 +185,7 @@ test('what stops the run is one clear error', async () => {
     [{ sarif: 'good' }, clone, 'cannot write'],
     [{}, scratch(), 'run actions/checkout first'],
   ]) {
-    const { status, stderr, commands, outputs } = await action(github, event, inputs, workspace);
+    const { status, stderr, commands, outputs } = await bundledAction(github, event, inputs, workspace);
     expect([status, stderr, outputs]).toEqual([2, '', {}]);
     expect(commands.at(-1)).toMatch(new RegExp(`^::error title=shard-lint could not run::.*${cause}`));
   }

@@ -1,6 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { summary } from '@actions/core';
+import { context } from '@actions/github';
+import { jest } from '@jest/globals';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { main } from '../../src/action/main.js';
+import { withEnvironment } from './environment.js';
 import { PROJECT, read, remove, scratch, write } from './files.js';
 import { GIT_AUTHORIZATION, REPOSITORY, startGitHub, TOKEN } from './github.js';
 import { commit, git, initRepository, runBriefly } from './run.js';
@@ -60,11 +65,32 @@ export function checkOut({ origin, url }, ref, { folder = scratch(), isDeep, spa
   return folder;
 }
 
-/** Runs the bundled Action as the runner does. `linted` maps each checkpoint's folder to its status. */
-export async function action(github, event, inputs = {}, workspace = checkOut(github, event.ref), env = {}) {
+async function inProcess({ env }) {
+  let stdout = '';
+  const writing = jest.spyOn(process.stdout, 'write').mockImplementation((text) => {
+    stdout += text;
+    return true;
+  });
+  const status = await withEnvironment(env, () => {
+    // The toolkit reads the environment once, and keeps what it found.
+    Object.assign(context, new context.constructor());
+    summary._filePath = undefined;
+    return main();
+  }).finally(() => writing.mockRestore());
+  return { status, stdout };
+}
+
+/** Runs the Action as the runner does, from the source. `linted` maps each checkpoint's folder to its status. */
+export const action = (...args) => runAction(inProcess, ...args);
+
+/** The same with the bundle, which is slower and also gives `stderr`. */
+export const bundledAction = (...args) =>
+  runAction((options) => runBriefly([join(PROJECT, 'dist/action/index.js')], options), ...args);
+
+async function runAction(start, github, event, inputs = {}, workspace = checkOut(github, event.ref), env = {}) {
   const temp = write(write(write(scratch(), 'event', event.payload), 'output', ''), 'summary', '');
   const given = Object.entries({ token: TOKEN, ...inputs });
-  const result = await runBriefly([join(PROJECT, 'dist/action/index.js')], {
+  const result = await start({
     cwd: workspace,
     env: {
       GITHUB_SERVER_URL: github.url,

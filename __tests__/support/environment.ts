@@ -5,7 +5,9 @@ import { devNull } from 'node:os';
 // Nor does any need certificates, which take longer to load than Node itself.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(GIT_|GITHUB_|GH_|HF_|HUGGING|TRANSFORMERS_|INPUT_|PRE_COMMIT|RUNNER_|NODE_EXTRA_CA|FORCE_COLOR|NO_COLOR)|_proxy$/i.test(name)
+    /^(GIT_|GITHUB_|GH_|HF_|HUGGING|TRANSFORMERS_|INPUT_|PRE_COMMIT|RUNNER_|NODE_EXTRA_CA|FORCE_COLOR|NO_COLOR)|_proxy$/i.test(
+      name,
+    )
   )
     delete process.env[name];
 }

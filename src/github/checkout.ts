@@ -1,5 +1,5 @@
 import { commitOf, requireUsable } from '../sources/git/history.js';
-import { type Repository, trustCheckout, tryGit } from '../sources/git/run.js';
+import { fetchFromOrigin, type Repository, trustCheckout, tryGit } from '../sources/git/run.js';
 import { basicAuth } from '../sources/http.js';
 
 /** The token is for a checkout with persist-credentials off; a second Authorization header would be refused. */
@@ -17,11 +17,10 @@ export function openCheckout(root: string, serverUrl: string, token: string) {
   // Offline, because a partial clone would fetch the commit, with all its history, just to answer.
   const has = (commit: string): boolean => commitOf({ root }, commit) !== undefined;
 
-  function fetch(refspec: string): boolean {
+  function fetch(refspec: string): Promise<boolean> {
     // A depth would make a full clone shallow.
     const depth = tryGit({ root }, ['rev-parse', '--is-shallow-repository']) === 'true' ? ['--depth=1'] : [];
-    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', ...depth];
-    return tryGit(repository, ['fetch', ...flags, 'origin', refspec]) !== undefined;
+    return fetchFromOrigin(repository, [refspec], depth);
   }
 
   return {
@@ -35,8 +34,11 @@ export function openCheckout(root: string, serverUrl: string, token: string) {
         .match(/(?<=^parent )\w+/gm) ?? [],
 
     /** Whether the commit is here, or could be fetched by its id or through `ref`. */
-    obtain: (commit: string, ref?: string): boolean =>
-      has(commit) || (ref ? [commit, ref] : [commit]).some((refspec) => fetch(refspec) && has(commit)),
+    async obtain(commit: string, ref?: string): Promise<boolean> {
+      if (has(commit)) return true;
+      for (const refspec of ref ? [commit, ref] : [commit]) if ((await fetch(refspec)) && has(commit)) return true;
+      return false;
+    },
   };
 }
 

@@ -6,7 +6,7 @@ export const markerFor = (key: string): string =>
   `<!-- shard-lint:${createHash('sha256').update(key).digest('hex').slice(0, 12)} -->`;
 
 /** The workflow's own token may not ask GET /user, and servers other than GitHub have no GraphQL. */
-const ownLogin = ({ octokit }: Api): Promise<string> =>
+const tokenLogin = ({ octokit }: Api): Promise<string> =>
   octokit
     .graphql<{ viewer: { login: string } }>('query { viewer { login } }')
     .then(({ viewer }) => viewer.login)
@@ -30,9 +30,9 @@ export async function keepComment(
   });
   const marked = comments.filter((comment) => comment.body?.startsWith(marker));
   // Anyone can paste the marker. GraphQL may name a bot without its suffix.
-  const login = marked.length ? await ownLogin(api) : undefined;
-  const own = marked.find(({ user }) => user?.login === login || user?.login === `${login}[bot]`);
-  if (own && own.body?.trim() !== body.trim())
-    await octokit.rest.issues.updateComment({ ...repo, comment_id: own.id, body });
-  if (!own && mayCreate) await octokit.rest.issues.createComment({ ...repo, issue_number: pullRequest, body });
+  const login = marked.length ? await tokenLogin(api) : undefined;
+  const ours = marked.find(({ user }) => user?.login === login || user?.login === `${login}[bot]`);
+  if (ours && ours.body?.trim() !== body.trim())
+    await octokit.rest.issues.updateComment({ ...repo, comment_id: ours.id, body });
+  if (!ours && mayCreate) await octokit.rest.issues.createComment({ ...repo, issue_number: pullRequest, body });
 }

@@ -18,21 +18,21 @@ export interface Scope {
 }
 
 /** The pull request as data, with the settings of its base. Any doubt is a failure, never a look at the wrong tree. */
-function privilegedScope(
+async function privilegedScope(
   { sha, base, head, pullRequest }: Event,
   checkout?: Checkout,
-): Pick<Scope, 'rev' | 'settingsRev'> {
-  if (!head || !checkout?.obtain(head, `refs/pull/${pullRequest}/head`)) {
+): Promise<Pick<Scope, 'rev' | 'settingsRev'>> {
+  if (!head || !checkout || !(await checkout.obtain(head, `refs/pull/${pullRequest}/head`))) {
     throw new CannotRun(
       "the pull request's commit could not be fetched, so nothing was checked; run actions/checkout first, with contents: read",
     );
   }
-  const settingsRev = [base, commitIn(sha)].find((commit) => commit && commit !== head && checkout.obtain(commit));
-  if (!settingsRev)
-    throw new CannotRun(
-      'the base commit could not be fetched, and on pull_request_target the settings come only from there',
-    );
-  return { rev: head, settingsRev };
+  for (const settingsRev of [base, commitIn(sha)]) {
+    if (settingsRev && settingsRev !== head && (await checkout.obtain(settingsRev))) return { rev: head, settingsRev };
+  }
+  throw new CannotRun(
+    'the base commit could not be fetched, and on pull_request_target the settings come only from there',
+  );
 }
 
 type Comparison = Pick<Scope, 'base' | 'notes'>;
@@ -47,11 +47,11 @@ async function compareByGit(
   // The payload's base may lag behind the commit that GitHub merged into.
   const [first, second] = checkout.parentsOf(rev);
   if (pullRequest && first && second && second === head)
-    return checkout.obtain(first) ? { base: first, notes: [] } : undefined;
-  if (!base || !checkout.obtain(base)) return undefined;
+    return (await checkout.obtain(first)) ? { base: first, notes: [] } : undefined;
+  if (!base || !(await checkout.obtain(base))) return undefined;
   if (!pullRequest || mergeBaseOf(checkout.repository, base, rev)) return { base, notes: [] };
   const forkPoint = api && commitIn(await mergeBaseByApi(api, base, rev));
-  if (forkPoint && checkout.obtain(forkPoint)) return { base: forkPoint, notes: [] };
+  if (forkPoint && (await checkout.obtain(forkPoint))) return { base: forkPoint, notes: [] };
   return { base, notes: ['The merge base could not be found, so later work on the base branch shows as a change.'] };
 }
 
@@ -62,7 +62,7 @@ async function compareByApi({ pullRequest, base = '', head = '' }: Event, api?: 
 }
 
 export async function scopeOf(event: Event, checkout?: Checkout, api?: Api): Promise<Scope> {
-  const tree = isPrivileged(event) ? privilegedScope(event, checkout) : { rev: checkout?.head };
+  const tree = isPrivileged(event) ? await privilegedScope(event, checkout) : { rev: checkout?.head };
   if (!event.base && !event.pullRequest) return { ...tree, notes: [] };
   const byGit = checkout && tree.rev ? await compareByGit(event, tree.rev, checkout, api) : undefined;
   const { notes, ...comparison } = byGit ?? (await compareByApi(event, api));

@@ -1,15 +1,14 @@
 import { groupBy } from '../../base/collections.js';
 import { folderOf, nameOf } from '../../base/paths.js';
-import { type Repository, tryGit } from './run.js';
+import { fetchFromOrigin, type Repository, tryGit } from './run.js';
 
 type Files = Iterable<[path: string, item: { readonly oid: string }]>;
 
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
 const FETCH_SETTINGS = { 'fetch.negotiationAlgorithm': 'noop' };
 
 /**
  * Left to itself, git fetches each blob that a partial clone lacks in a request of its own. The function returned is
- * called before a file is read, and fetches the wanted files of its folder at once. It takes as many of the following
+ * awaited before a file is read, and fetches the wanted files of its folder at once. It takes as many of the following
  * folders along as have been read from, so a run over all of them needs few requests, and a run over one fetches one.
  */
 export function openPrefetch(
@@ -23,10 +22,12 @@ export function openPrefetch(
   const wanted = missing.size ? [...files].filter(([path, { oid }]) => missing.has(oid) && isWanted(nameOf(path))) : [];
   const waiting = groupBy(wanted, ([path]) => folderOf(path));
   const visited = new Set<string>();
-  return (path: string, oid: string): void => {
+  // A read of another file must wait too, since the fetch under way may have it.
+  let fetched: Promise<unknown> = Promise.resolve();
+  return (path: string, oid: string): Promise<unknown> => {
     const folder = folderOf(path);
     visited.add(folder);
-    if (!missing.has(oid)) return;
+    if (!missing.has(oid)) return fetched;
     const following = [...waiting.keys()].filter((other) => other > folder).sort();
     const batch = [oid];
     for (const name of [folder, ...following.slice(0, visited.size - 1)]) {
@@ -35,6 +36,7 @@ export function openPrefetch(
     }
     const oids = batch.filter((id) => missing.delete(id));
     // If this fails, the read that follows says why.
-    tryGit(repository, [...FETCH, '--filter=blob:none', '--stdin', 'origin'], FETCH_SETTINGS, `${oids.join('\n')}\n`);
+    fetched = fetched.then(() => fetchFromOrigin(repository, oids, ['--filter=blob:none'], FETCH_SETTINGS));
+    return fetched;
   };
 }

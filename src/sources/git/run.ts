@@ -20,6 +20,9 @@ const SAFE_SETTINGS: GitConfig = { 'core.fsmonitor': 'false', 'core.hooksPath': 
 // Older git knows only the second. "_" is no protocol, and no alias can be named so as to pose as its helper.
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '_' };
 
+const PLAIN_FETCH = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+const TIMEOUT_MS = 300_000;
+
 const trustedRoots = new Set<string>();
 
 /** Lets git use a checkout that the caller made but another user owns, as in a job that runs in a container. */
@@ -44,7 +47,13 @@ function invocation({ root, fetchWith }: Repository, args: readonly string[], se
 
 function run(repository: Repository, command: readonly string[], settings: GitConfig, input?: string) {
   const { args, options } = invocation(repository, command, settings);
-  return spawnSync(gitProgram(), args, { ...options, input, encoding: 'utf8', maxBuffer: 2 ** 30, timeout: 300_000 });
+  return spawnSync(gitProgram(), args, {
+    ...options,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+    timeout: TIMEOUT_MS,
+  });
 }
 
 /** The output of a git command that must succeed. */
@@ -63,6 +72,22 @@ export function tryGit(
 ): string | undefined {
   const { status, stdout } = run(repository, command, settings, input);
   return status === 0 ? stdout.trim() : undefined;
+}
+
+/** Whether a fetch from origin succeeds. It may take long, so unlike the other commands it does not block. */
+export function fetchFromOrigin(
+  repository: Repository,
+  refspecs: readonly string[],
+  flags: readonly string[],
+  settings: GitConfig = {},
+): Promise<boolean> {
+  const command = ['fetch', ...PLAIN_FETCH, ...flags, '--stdin', 'origin'];
+  const { args, options } = invocation(repository, command, settings);
+  const child = spawn(gitProgram(), args, { ...options, stdio: ['pipe', 'ignore', 'ignore'], timeout: TIMEOUT_MS });
+  child.stdin.on('error', () => {}).end(`${refspecs.join('\n')}\n`);
+  return new Promise((resolve) =>
+    child.on('error', () => resolve(false)).on('exit', (status) => resolve(status === 0)),
+  );
 }
 
 export function startGit(repository: Repository, command: readonly string[]): ChildProcessWithoutNullStreams {

@@ -69,9 +69,9 @@ export function openGitTree(
   };
 
   let prefetch: ReturnType<typeof openPrefetch> | undefined;
-  function openBlob(path: string, { oid }: Item): Promise<Content> {
+  async function openBlob(path: string, { oid }: Item): Promise<Content> {
     if (repository.fetchWith && commit) prefetch ??= openPrefetch(repository, commit, tree().items, isWanted);
-    prefetch?.(path, oid);
+    await prefetch?.(path, oid);
     return blobs.open(oid);
   }
 
