@@ -51,8 +51,8 @@ function snapshotOf(name, folder) {
   const commit = hashOf('sha1', name);
   const entries = readdirSync(folder, { recursive: true })
     .sort()
-    .map((own) => {
-      const [path, stats] = [own.replaceAll(sep, '/'), statSync(join(folder, own))];
+    .map((file) => {
+      const [path, stats] = [file.replaceAll(sep, '/'), statSync(join(folder, file))];
       const { size } = stats;
       const oid = hashOf('sha1', path);
       if (stats.isDirectory()) return { type: 'directory', oid, size: 0, path };
@@ -73,7 +73,7 @@ function snapshotOf(name, folder) {
  */
 export async function startHub(folder, options = {}) {
   const { delayMs = 0, pageSize = 1000, revisions = {}, token, isGated = false, intercept } = options;
-  const snapshots = Object.entries({ main: folder, ...revisions }).map(([name, own]) => snapshotOf(name, own));
+  const snapshots = Object.entries({ main: folder, ...revisions }).map(([name, files]) => snapshotOf(name, files));
   const requests = [];
 
   function refusalOf({ kind, headers: { authorization } }, repository) {
@@ -86,7 +86,9 @@ export async function startHub(folder, options = {}) {
 
   function sendPage(response, { entries }, url, path) {
     const below = entries.filter((entry) => entry.path.startsWith(path && `${path}/`));
-    const shown = below.filter((own) => url.searchParams.has('recursive') || !own.path.includes('/', path.length + 1));
+    const shown = below.filter(
+      (entry) => url.searchParams.has('recursive') || !entry.path.includes('/', path.length + 1),
+    );
     const start = Number(url.searchParams.get('cursor'));
     url.searchParams.set('cursor', start + pageSize);
     const link = start + pageSize < shown.length ? { link: `<${url}>; rel="next"` } : {};
@@ -106,7 +108,7 @@ export async function startHub(folder, options = {}) {
     const snapshot = snapshots.find(({ name, commit }) => revision === name || revision === commit);
     if (!snapshot) return refuse(404, 'RevisionNotFound');
     if (route === 'revision') return sendJson(response, { id: REPOSITORY, sha: snapshot.commit });
-    const entry = snapshot.entries.find((own) => own.path === path);
+    const entry = snapshot.entries.find((listed) => listed.path === path);
     if (path && entry?.type !== (route === 'tree' ? 'directory' : 'file')) return refuse(404, 'EntryNotFound');
     if (route === 'tree') return sendPage(response, snapshot, url, path);
     if (seen.kind !== 'resolve') return sendFile(response, join(snapshot.folder, path), headers.range);

@@ -143,7 +143,7 @@ test('annotations stop at the cap, while the summary, the outputs and SARIF have
 
 test('only-new passes old findings and fails new ones', async () => {
   const github = await hosted();
-  const event = pullRequest(github, (root) => editJson(root, 'old/config.json', (own) => (own.use_cache = true)));
+  const event = pullRequest(github, (root) => editJson(root, 'old/config.json', (config) => (config.use_cache = true)));
   expect(await action(github, event)).toMatchObject({ status: 1, summary: expect.stringContaining('<details open>') });
   expect(await action(github, event, { 'only-new': true })).toMatchObject({
     status: 0,

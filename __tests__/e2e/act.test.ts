@@ -22,7 +22,9 @@ jobs:
 
 /** act opens a socket to a public address as it starts. */
 function requireLoopbackOnly() {
-  const outer = Object.entries(networkInterfaces()).filter(([, addresses]) => addresses.some((own) => !own.internal));
+  const outer = Object.entries(networkInterfaces()).filter(([, addresses]) =>
+    addresses.some((address) => !address.internal),
+  );
   if (outer.length) {
     const names = outer.map(([name]) => name).join(', ');
     throw new Error(`act was not started, because ${names} leads out; run this test inside unshare -n, with lo up`);

@@ -11,21 +11,21 @@ const formats = { uri: URL.canParse, 'uri-reference': /^([\w.~:/@-]|%[\da-f]{2})
 const validate = new Ajv({ strict: false, unicodeRegExp: false, formats }).compile(JSON.parse(schema));
 
 /** The one run of a log that the schema accepts. */
-function validRun(own) {
-  const log = JSON.parse(reportSarif(own, (file) => file));
+function validRun(linted) {
+  const log = JSON.parse(reportSarif(linted, (file) => file));
   validate(log);
   expect(validate.errors).toBeNull();
   return log.runs[0];
 }
 
 const damaged = (...lost) => lost.reduce(without, awq(llama({ num_hidden_layers: 8 })));
-const fingerprints = async (cwd) => validRun(await lint({ cwd })).results.map((own) => own.partialFingerprints);
+const fingerprints = async (cwd) => validRun(await lint({ cwd })).results.map((result) => result.partialFingerprints);
 
 test('a real report is valid, and its results say where', async () => {
-  const own = await lint({ cwd: remove(saved(llama()), shardName(2, 3)) });
-  const [{ line, column, endColumn }] = own.checkpoints[0].findings;
+  const linted = await lint({ cwd: remove(saved(llama()), shardName(2, 3)) });
+  const [{ line, column, endColumn }] = linted.checkpoints[0].findings;
   const region = { startLine: line, startColumn: column, endColumn };
-  expect(validRun(own).results).toMatchObject([
+  expect(validRun(linted).results).toMatchObject([
     {
       ruleId: 'missing-shard',
       level: 'error',
@@ -35,8 +35,8 @@ test('a real report is valid, and its results say where', async () => {
 });
 
 test('every rule, a plugin rule too, has the texts that code scanning demands', () => {
-  const { rules } = validRun(report([checkpoint([finding({ rule: 'own' })])])).tool.driver;
-  expect(rules.map(({ id }) => id)).toEqual(expect.arrayContaining(['missing-shard', 'own']));
+  const { rules } = validRun(report([checkpoint([finding({ rule: 'team/rule' })])])).tool.driver;
+  expect(rules.map(({ id }) => id)).toEqual(expect.arrayContaining(['missing-shard', 'team/rule']));
   for (const { shortDescription, fullDescription, help } of rules) {
     for (const { text } of [shortDescription, fullDescription]) expect(text).toMatch(/^.{1,1024}$/s);
     expect(help.text).toContain('shard-lint explain');

@@ -8,7 +8,7 @@ export function release() {
   const root = initRepository(scratch());
   const files = git(PROJECT, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
   const deleted = git(PROJECT, 'ls-files', '-z', '--deleted').split('\0');
-  for (const path of [...files.filter((own) => !deleted.includes(own)), 'dist'])
+  for (const path of [...files.filter((file) => !deleted.includes(file)), 'dist'])
     cpSync(join(PROJECT, path), join(root, path), { recursive: true });
   commit(root);
   git(root, 'tag', 'v1');

@@ -63,7 +63,7 @@ export const diffNaming = (name) => ({
 
 /** A report with `name` in every place that a model folder can fill. */
 export function reportNaming(name) {
-  const own = finding({ message: name, help: name, file: name, tensors: [`_${name}`], subject: name });
-  const fields = { path: name, skipped: [{ rule: own.rule, reason: name }], change: diffNaming(name) };
-  return report([checkpoint([own], fields)], { notes: [name], findings: [own] });
+  const named = finding({ message: name, help: name, file: name, tensors: [`_${name}`], subject: name });
+  const fields = { path: name, skipped: [{ rule: named.rule, reason: name }], change: diffNaming(name) };
+  return report([checkpoint([named], fields)], { notes: [name], findings: [named] });
 }

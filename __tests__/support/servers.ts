@@ -48,7 +48,7 @@ export async function hubOf(folder, options = {}) {
 
 /** Replaces the matching files by LFS pointers. Returns a folder of their objects, laid out as git-lfs does. */
 export function toPointers(folder, match = /\.safetensors$/, store = scratch()) {
-  for (const name of readdirSync(folder).filter((own) => match.test(own))) {
+  for (const name of readdirSync(folder).filter((file) => match.test(file))) {
     const bytes = readFileSync(join(folder, name));
     const oid = createHash('sha256').update(bytes).digest('hex');
     write(store, objectPath(oid), bytes);

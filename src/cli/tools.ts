@@ -20,8 +20,8 @@ export const explain: Command = async (args, cwd) => {
   const rules = knownRules(await loadPlugins(values.plugin ?? [], cwd));
   if (!positionals.length) return { output: ruleList(rules), status: 0 };
   const [id] = exactly(positionals, 'explain', '[RULE]');
-  const rule = rules.find((own) => own.id === id);
-  if (!rule) throw new CannotRun(`there is no rule ${id}; the rules are ${rules.map((own) => own.id).join(', ')}`);
+  const rule = rules.find((known) => known.id === id);
+  if (!rule) throw new CannotRun(`there is no rule ${id}; the rules are ${rules.map((known) => known.id).join(', ')}`);
   return { output: rulePage(rule), status: 0 };
 };
 

@@ -72,7 +72,7 @@ async function targetsToFix(workspace: Workspace, path: string): Promise<Target[
   const root = await workspace.rootOf(path);
   const naming = (await disk.open(root.path)).kind === 'absent' ? readIndexName(nameOf(root.path)) : undefined;
   const beside = naming && checkpointsIn(folderOf(root.path), (await disk.list(folderOf(root.path))).files);
-  const unindexed = beside?.find((own) => naming && own.naming && sameNaming(own.naming, naming));
+  const unindexed = beside?.find((located) => naming && located.naming && sameNaming(located.naming, naming));
   if (unindexed) return [{ source: disk, located: unindexed }];
   const { isExcluded } = await loadSettings(disk, cwd, undefined);
   const all = await requireTargets(workspace, path);

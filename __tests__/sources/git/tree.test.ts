@@ -84,9 +84,9 @@ describe.each([[{ staged: true }], [{ rev: 'HEAD' }]])('%j', (mode) => {
   });
 
   test('a submodule is linted from inside it', async () => {
-    const root = repositoryWith(['own']);
+    const root = repositoryWith(['outer']);
     git(root, '-c', 'protocol.file.allow=always', 'submodule', 'add', committed(), 'sub');
-    expect(await linted(committed(root), mode)).toEqual({ own: [] });
+    expect(await linted(committed(root), mode)).toEqual({ outer: [] });
     expect(await linted(join(root, 'sub'), mode)).toEqual(SOUND);
   });
 

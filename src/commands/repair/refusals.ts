@@ -72,7 +72,7 @@ export function rivalWeights(
   const used = new Set(namesOf(shards));
   const namings = [...(naming ? [naming] : []), ...weightsAmong([...used])];
   const rivals = weightsAmong(present).filter(
-    (own) => !used.has(own.name) && namings.some((other) => sameNaming(own, other)),
+    (weights) => !used.has(weights.name) && namings.some((other) => sameNaming(weights, other)),
   );
   if (!rivals.length) return undefined;
   return `two sets of weights compete, ${nameList(used, 1)} and ${nameList(namesOf(rivals), 1)}; delete the stale one first`;
