@@ -12,6 +12,7 @@ import { parseArgs } from 'node:util';
 const TRIALS = [
   // One a line, in the order of docs/accuracy.md.
   'architectures',
+  'torch',
   'gguf',
 ];
 
