@@ -14,7 +14,7 @@ export const SIGNATURE = 'signed-for-one-hour';
 const ROUTE = /^\/(?:api\/models\/)?([^/]+\/[^/]+)\/(revision|tree|resolve)\/([^/]+)\/?(.*)$/;
 
 const hashOf = (algorithm, text) => createHash(algorithm).update(text).digest('hex');
-const isInLfs = (path, size) => /\.(safetensors|bin|pth?|ckpt)$/.test(path) || size > 10_000_000;
+const isInLfs = (path, size) => /\.(safetensors|bin|gguf|pth?|ckpt)$/.test(path) || size > 10_000_000;
 
 /** A loopback server that counts the bytes it sends, response headers included. */
 export async function serve(handle) {

@@ -84,6 +84,11 @@ test.each([
   ['a text longer than the pickle', withRecord(0, raw('\x80\x02X', u32(2 ** 32 - 1))), 'damaged at byte 7'],
   ['endless opcodes', withRecord(0, Buffer.alloc(4_000_001, 'N')), 'more pickle opcodes than the limit'],
   ['a pickle past the limit', withRecord(0, 100_000_001), 'the limit is 100,000,000'],
+  [
+    'FP8 in the legacy format',
+    patched(legacyTorchFile(TENSORS), 'torch\nFloat', 'torch.storage\nUntyped'),
+    'cannot read back',
+  ],
   ['TorchScript', zip([...RECORDS, ['archive/constants.pkl', 1]]), 'TorchScript'],
   ['a plain pickle', py.pickle('}'), 'torch.save did not write'],
   ['a wrong legacy magic', patched(legacyTorchFile(TENSORS), '\x6c\xfc', '\x6d\xfc'), 'torch.save did not write'],

@@ -106,7 +106,8 @@ def mend(model: Model, refusal: str) -> bool:
     if found := re.search(r"key (\S+) has wrong type \S+ but expected type (f32|bool)", refusal):
         model.keys[found[1]] = (found[2], 1)
     elif found := re.search(r"(?:missing tensor|tensor) '(\S+)'(?:$| not found)", refusal):
-        model.tensors[found[1]] = [1]
+        # The first block's shape is the best guess, and a wrong one is corrected in the next round.
+        model.tensors[found[1]] = model.tensors.get(re.sub(r"\d+", "0", found[1], count=1), [1])
     elif found := re.search(r"tensor '(\S+)' has wrong shape; expected ([\d, ]+), got", refusal):
         sizes = [int(size) for size in found[2].split(",")]
         if model.tensors[found[1]] == sizes or 0 in sizes:

@@ -3,8 +3,14 @@ import { askPython } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
 export function trial({ folder, seed, only }) {
-  const cases = askPython('transformers5', 'accuracy.torch_cases', [folder, seed]).filter(({ note }) => only.test(note));
-  const reports = lint(folder, cases.map((one) => one.folder), ['--require', 'weights']);
+  const cases = askPython('transformers5', 'accuracy.torch_cases', [folder, seed]).filter(({ note }) =>
+    only.test(note),
+  );
+  const reports = lint(
+    folder,
+    cases.map((one) => one.folder),
+    ['--require', 'weights'],
+  );
   const all = cases.map((one, i) => ({ ...one, ...reports[i] }));
   const figure = (label, some) => ({
     label,
@@ -15,7 +21,13 @@ export function trial({ folder, seed, only }) {
       .map(({ folder, note, refusal, findings }) => `${folder} ${note}: ${refusal ?? findings[0].message}`),
   });
   return [
-    figure('files that load: no error', all.filter(({ refusal }) => !refusal)),
-    figure('files that fail or load wrong: an error', all.filter(({ refusal }) => refusal)),
+    figure(
+      'files that load: no error',
+      all.filter(({ refusal }) => !refusal),
+    ),
+    figure(
+      'files that fail or load wrong: an error',
+      all.filter(({ refusal }) => refusal),
+    ),
   ];
 }

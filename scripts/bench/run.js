@@ -10,6 +10,7 @@ import { commitAll } from './git.js';
 import { MANY_MODELS } from './many-models.js';
 import { CLI, FLOOR, medians, probe } from './measure.js';
 import { digits, mb, ms, ratio, sizeOf, under } from './rows.js';
+import { WEIGHT_FORMATS } from './weight-formats.js';
 
 const small = () => llama({ ...WIDE, num_hidden_layers: 32 });
 const large = (experts, layers = 62) =>
@@ -126,6 +127,7 @@ const CASES = {
     yield ['The same 200 against 20 of them: memory', ...ratio(all.bytes, some.bytes, mb, 1.5)];
   },
   ...MANY_MODELS,
+  ...WEIGHT_FORMATS,
   async *hub(folder) {
     writeCheckpoint(folder, large(256, 60), { shards: 163 });
     const hub = await startHub(folder, { delayMs: 50 });

@@ -89,12 +89,17 @@ export async function fix(
   if (isHubPath(path)) throw new CannotRun('fix works on a folder on disk; download the model first');
   return withWorkspace(options, async (workspace) => {
     const all = await targetsToFix(workspace, path);
-    // A .bin copy has no headers to rebuild from, and is no reason to fail the safetensors beside it.
-    const rebuildable = all.filter(({ located }) => (located.naming?.extension ?? 'safetensors') === 'safetensors');
+    const isSafetensors = ({ located }: Target): boolean =>
+      (located.naming?.extension ?? 'safetensors') === 'safetensors';
     const repairs: Repair[] = [];
-    for (const { source, located } of rebuildable.length ? rebuildable : all) {
+    const hasSafetensors = all.some(isSafetensors);
+    for (const target of all) {
       try {
-        repairs.push(repair(await gather(source, located, 'weights'), workspace.cwd, write));
+        const facts = await gather(target.source, target.located, 'weights');
+        // A copy in another format is often not downloaded, and that is no reason to fail the safetensors beside it.
+        const isSpare =
+          hasSafetensors && !isSafetensors(target) && (!facts.headers || facts.checkpoint.format === 'gguf');
+        if (!isSpare) repairs.push(repair(facts, workspace.cwd, write));
       } catch (error) {
         throw repairs.length ? new FixStopped(error, repairs) : error;
       }

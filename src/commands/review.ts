@@ -12,6 +12,7 @@ import { openFolder } from '../folder/model-folder.js';
 import { MODEL_INDEX, pipelineFact } from '../folder/pipeline.js';
 import { weightFiles } from '../folder/weight-files.js';
 import { indexMismatch } from '../rules/files/index-mismatch.js';
+import { ggufTensorMismatch } from '../rules/gguf/gguf-tensor-mismatch.js';
 import { incompleteQuantGroup } from '../rules/quant/incomplete-quant-group.js';
 import type { Skip } from '../rules/rule.js';
 import { unreadSkip, whyUnknown } from '../rules/skips.js';
@@ -58,7 +59,8 @@ async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOp
   const targets = await requireTargets(workspace, path, isPipeline);
   const top = targets.filter(({ located }) => located.folder === targets[0]?.located.folder);
   const isAtTop = top[0]?.located.folder === (await workspace.rootOf(path)).path;
-  const main = mainOf(top.map(({ located }) => located));
+  // No GGUF file is taken by default, unless it is the only one.
+  const main = top.length === 1 ? top[0]?.located : mainOf(top.map(({ located }) => located));
   const chosen = isAtTop || top.length === targets.length ? top.find(({ located }) => located === main) : undefined;
   if (!chosen)
     throw new CannotRun(
@@ -118,7 +120,10 @@ export const diff = (before: string, after: string, options: ReadOptions = {}): 
 
 /** What the rules miss, and what the index lists but no file holds. */
 async function lossesOf(inquiry: Inquiry): Promise<Hole[]> {
-  const { raised } = await runRules([inconsistentLayers, incompleteQuantGroup, indexMismatch], inquiry);
+  const { raised } = await runRules(
+    [inconsistentLayers, incompleteQuantGroup, indexMismatch, ggufTensorMismatch],
+    inquiry,
+  );
   const missed = raised
     .filter(({ about }) => about === 'loss')
     .flatMap(({ severity, tensors = [] }) => tensors.map((name) => ({ name, isCertain: severity === 'error' })));

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, sumOf, unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { nameList } from '../base/ranges.js';
 import { salvagedEntries } from '../formats/shard-index.js';
@@ -108,6 +108,20 @@ export function copiesAmong(shards: readonly Shard[]): [Shard, ...Shard[]][] {
         ? oid
         : undefined;
   return [...groupBy(shards, identityOf)].flatMap(([identity, alike]) => (identity && alike.length > 1 ? [alike] : []));
+}
+
+/**
+ * What `total_size` may be for shards whose headers were read: their files' bytes or their tensors'. The versions of
+ * transformers that wrote `.bin` shards also counted tied tensors twice, and a boolean as one bit.
+ */
+export function validTotals(shards: readonly Shard[]): number[] {
+  const stored = sumOf(shards, ({ header }) => header?.tensorBytes ?? 0);
+  const totals = [sumOf(shards, ({ size = 0 }) => size), stored];
+  if (!shards[0]?.name.endsWith('.bin')) return totals;
+  const layouts = shards.flatMap(({ header }) => header?.layouts ?? []);
+  const named = sumOf(layouts, ({ bytes }) => bytes);
+  const unusedBits = sumOf(layouts, ({ dtype, bytes }) => (dtype === 'BOOL' ? (7 * bytes) / 8 : 0));
+  return [...totals, named, stored - unusedBits, named - unusedBits];
 }
 
 /** Nothing is at its path, or at the end of its link. */

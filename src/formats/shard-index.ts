@@ -78,7 +78,7 @@ export function unsafeShardName(name: string): string | undefined {
 export const salvagedEntries = (text: string): Map<string, string> =>
   new Map(
     Array.from(
-      text.matchAll(/"([^"\n]{1,1024})"\s*:\s*"([^"\n]{1,1024}\.safetensors)"/g),
+      text.matchAll(/"([^"\n]{1,1024})"\s*:\s*"([^"\n]{1,1024}\.(?:safetensors|bin))"/g),
       ([, name = '', file = '']) => [name, file],
     ),
   );

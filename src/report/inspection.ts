@@ -85,7 +85,7 @@ function inspectionLines(inspection: Inspection): string[] {
   return [
     printable(path),
     ...Object.entries(figures).flatMap(([name, value]) =>
-      value ? [shorten(`  ${name.padEnd(13)} ${printable(String(value))}`, WIDTH)] : [],
+      value ? wrapped(`  ${name.padEnd(13)} `, String(value)) : [],
     ),
     ...folderFigures(inspection).flatMap(([label, text]) => wrapped(`  ${label.padEnd(13)} `, text)),
     '',

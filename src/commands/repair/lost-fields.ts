@@ -2,7 +2,7 @@ import { list, shorten } from '../../base/words.js';
 
 /** What a new index replaces on purpose: entries of the map, the total, comments and conflict markers. */
 const REPLACED = [
-  /"[^"\n]{1,1024}"\s*:\s*"[^"\n]{1,1024}\.safetensors"/g,
+  /"[^"\n]{1,1024}"\s*:\s*"[^"\n]{1,1024}\.(?:safetensors|bin)"/g,
   /"total_size"\s*:\s*(?:"[^"\n]*"|[\w.+-]+)|"metadata"\s*:\s*null/g,
   /(?<![^\s{,])(?:\/\/.*|\/\*[^*]*\*\/)|^[<>|]{7} .*/gm,
 ];

@@ -5,7 +5,8 @@ import { count, digits } from '../../base/words.js';
 import type { Shard } from '../../folder/facts.js';
 import { indexNameFor, readIndexName, readWeightName, usesConfig, weightsAmong } from '../../folder/file-names.js';
 import type { GatheredFacts } from '../../folder/gather.js';
-import { forgottenShards, shardList, weightFiles } from '../../folder/weight-files.js';
+import { roleOf } from '../../folder/roles.js';
+import { forgottenShards, shardList, validTotals, weightFiles } from '../../folder/weight-files.js';
 import { salvagedEntries } from '../../formats/shard-index.js';
 import {
   absentShards,
@@ -53,9 +54,9 @@ function* changesTo(
     yield index.mapKey.length ? 'add metadata' : 'add metadata and weight_map around the flat map';
 }
 
-/** Tensor bytes and file bytes are both valid meanings, and 0 or none means unknown. */
-function sizeChange(stated: unknown, tensorBytes: number, fileBytes: number): string | undefined {
-  if ([0, tensorBytes, fileBytes].includes((stated ?? 0) as number)) return undefined;
+/** A total of 0, or none, means unknown. */
+function sizeChange(stated: unknown, shards: readonly Shard[], tensorBytes: number): string | undefined {
+  if ([0, ...validTotals(shards)].includes((stated ?? 0) as number)) return undefined;
   if (typeof stated !== 'number') return `set total_size to ${digits(tensorBytes)}`;
   const doubt = stated > tensorBytes ? '; the old total is larger, so check that no tensor was dropped' : '';
   return `change total_size from ${digits(stated)} to ${digits(tensorBytes)}${doubt}`;
@@ -64,8 +65,10 @@ function sizeChange(stated: unknown, tensorBytes: number, fileBytes: number): st
 /** Only a whole index can tell whether a file such as `model_mtp.safetensors` belongs to the model. */
 function leftOut(shards: readonly Shard[], present: readonly string[]): string[] {
   const used = new Set(shards.map(({ name }) => name));
+  const format = readWeightName(shards[0]?.name ?? '')?.extension;
   const others = weightsAmong(present).filter(
-    ({ name, stem, extension }) => extension === 'safetensors' && usesConfig(stem) && !used.has(name),
+    ({ name, stem, extension }) =>
+      extension === format && usesConfig(stem) && !used.has(name) && roleOf(name) === 'weights',
   );
   return others.length ? [`leave out ${shardList(others)}; if the model needs those tensors, list them by hand`] : [];
 }
@@ -83,8 +86,7 @@ export function planRepair(facts: GatheredFacts): Plan {
   const shards = candidates.filter((shard) => !isMistyped(shard));
   const before = listedBefore(facts);
   const tensorBytes = sumOf(shards, ({ header }) => header?.tensorBytes ?? 0);
-  const fileBytes = sumOf(shards, ({ size = 0 }) => size);
-  const resized = sizeChange(index?.metadata?.total_size, tensorBytes, fileBytes);
+  const resized = sizeChange(index?.metadata?.total_size, shards, tensorBytes);
   const changes = [...changesTo(facts, before, weightMap), ...(resized ? [resized] : [])];
   const refusal =
     (indexFile && unreadableIndex(indexFile, before.size)) ??

@@ -50,7 +50,7 @@ export function unreadableShard(shards: readonly Shard[]): string | undefined {
   if (unsafe) return `${name} ${unsafe}; put the shards beside the index, then ${START_OVER}`;
   if (damage ?? problem) return `${name} ${damage ?? problem}`;
   if (standIn) return `${name} is a ${standIn} stand-in; fetch the weights first`;
-  return `${name} ${size === 0 ? 'is empty' : 'is not a safetensors file, so it has no header to rebuild from'}`;
+  return `${name} ${size === 0 ? 'is empty' : 'has no header that shard-lint reads, so there is nothing to rebuild from'}`;
 }
 
 /** Where the index already agrees with the shards, a file of another name may stand in a number's place. */

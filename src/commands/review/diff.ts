@@ -8,6 +8,7 @@ import { weightFiles } from '../../folder/weight-files.js';
 import { configChanges } from './config-changes.js';
 import { contentsFact } from './contents.js';
 import { folderChanges } from './folder-changes.js';
+import { ggufKeyChanges } from './gguf-outline.js';
 import { outlineOf } from './outline.js';
 import { shardChanges, tensorPlaces } from './storage-changes.js';
 import { tensorChanges } from './tensor-changes.js';
@@ -57,6 +58,7 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
     ...shardChanges(shardsOf(old), shardsOf(fresh), hasSameTensors),
     ...tensorPlaces(old, fresh, hasSameTensors),
     ...configChanges(old, fresh),
+    ...ggufKeyChanges(old, fresh),
   ];
   if (!ofTensors) return { before, after, changes, skipped: ['tensors: one side has no readable index or headers'] };
   const hasAllHeaders = [...shardsOf(old), ...shardsOf(fresh)].every(({ header }) => header);

@@ -7,6 +7,7 @@ import { asCount, asString } from '../../formats/json/json.js';
 import { unpack } from '../../quant/members.js';
 import type { Parameter, Stack, Tensors } from '../../tensors/model.js';
 import { isExperts, outermost, plainTensor } from '../../tensors/parameters.js';
+import { ggufOutline } from './gguf-outline.js';
 
 /** Such as "AWQ" or "none". */
 export const schemeOf = ({ scheme }: Parameter): string => scheme?.label ?? 'none';
@@ -36,7 +37,8 @@ function schemesIn({ series, quantization }: Tensors): string {
   return labels.join(' + ') + (bits && labels.length === 1 && !/\d/.test(labels.join('')) ? ` ${bits}-bit` : '');
 }
 
-export function outlineOf({ checkpoint, config, index, files, tensors }: SomeFacts): Outline {
+export function outlineOf(facts: SomeFacts): Outline {
+  const { checkpoint, config, index, files, tensors } = facts;
   const shards = files ? weightFiles(files) : [];
   // Under an unknown method, a shape does not tell how many values are packed into it.
   const isCountable = tensors && tensors.quantization?.recipe.schemes.length !== 0;
@@ -52,5 +54,6 @@ export function outlineOf({ checkpoint, config, index, files, tensors }: SomeFac
     shards: shards.length,
     layers: tensors && mainStacks(tensors)[0]?.blocks.length,
     experts: numbered ?? (config && expertCount(textSection(config))?.value),
+    ...ggufOutline(facts),
   };
 }

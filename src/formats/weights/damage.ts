@@ -55,6 +55,7 @@ const WORDS = {
   'bad-storage': () => 'has a pickle that declares a storage wrongly',
   'bad-view': ({ tensor }: OfTensor) => `gives ${tensor} a shape, strides or an offset that its storage cannot hold`,
   'meta-tensor': ({ tensor }: OfTensor) => `has no values for ${tensor}, which was saved from the meta device`,
+  'untyped-legacy': () => 'holds FP8 or another recent dtype in the legacy format, which torch cannot read back',
   'plain-pickle': () => 'is a pickle that torch.save did not write',
   torchscript: () => 'is a TorchScript archive, not a state dict',
   'no-state-dict': () => 'holds something other than a dictionary of tensors',

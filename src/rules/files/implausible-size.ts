@@ -3,7 +3,7 @@ import { sumOf } from '../../base/collections.js';
 import { byteSize, count, digits } from '../../base/words.js';
 import { type ConfigSize, sizeByConfig, type Values } from '../../expect/config-size.js';
 import type { Facts, Shard, SomeFacts } from '../../folder/facts.js';
-import { copiesAmong, isAbsent, shardList } from '../../folder/weight-files.js';
+import { copiesAmong, isAbsent, shardList, validTotals } from '../../folder/weight-files.js';
 import { defineRule, type Problem } from '../rule.js';
 
 type Known = SomeFacts & Pick<Facts, 'index' | 'files'>;
@@ -56,7 +56,7 @@ function againstShards({ index, files, tensors }: Known, stated: number): Omit<P
     const agrees = [...(tensors?.byName.values() ?? [])].every(
       ({ listedIn, storedIn, copies }) => listedIn && storedIn && !copies,
     );
-    if (stated === tensorBytes || stated === fileBytes || !agrees) return undefined;
+    if (validTotals(shards).includes(stated) || !agrees) return undefined;
     return {
       message: `total_size is ${digits(stated)}, but the shards are whole and hold ${count(tensorBytes, 'byte')}: the total is stale, or tensors were dropped since it was written`,
       help: 'if no tensor is lost, correct total_size; loaders ignore it',

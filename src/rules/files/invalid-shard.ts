@@ -22,6 +22,7 @@ const UNFIT: Partial<Record<Damage['code'], string>> = {
 const HELP: Partial<Record<Damage['code'], string>> = {
   ...UNFIT,
   'conflicted-pointer': 'resolve the conflict by taking one side: git checkout --ours or --theirs',
+  'untyped-legacy': SAVE,
   'meta-tensor': 'gather the offloaded or sharded weights, and save again',
   'big-endian': 'unless that is meant, convert it with gguf-convert-endian',
 };

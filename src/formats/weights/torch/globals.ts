@@ -27,6 +27,9 @@ const DTYPES: readonly (readonly [torch: string, storage: string, dtype: string,
   ['float8_e8m0fnu', '', 'F8_E8M0', 1],
 ];
 
+/** Holds the dtypes that have no storage class, and is counted in bytes. */
+export const UNTYPED_STORAGE = 'torch.storage.UntypedStorage';
+
 export interface ElementType {
   readonly dtype: string;
   readonly width: number;
@@ -34,7 +37,7 @@ export interface ElementType {
 
 /** By the name of a dtype or of a storage class. */
 export const ELEMENT_TYPES: ReadonlyMap<string, ElementType> = new Map([
-  ['torch.storage.UntypedStorage', { dtype: 'U8', width: 1 }],
+  [UNTYPED_STORAGE, { dtype: 'U8', width: 1 }],
   ...DTYPES.flatMap(([torch, storage, dtype, width]) =>
     [torch, ...(storage ? [`${storage}Storage`, `cuda.${storage}Storage`] : [])].map(
       (name) => [`torch.${name}`, { dtype, width }] as const,

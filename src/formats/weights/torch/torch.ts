@@ -5,6 +5,7 @@ import { Cursor, parseGrowing, readBuffer, readStart, Shortfall } from '../curso
 import { Refusal } from '../damage.js';
 import type { Ranges, Table, WeightFormat } from '../format.js';
 import { impostorOf, magicOf } from '../impostors.js';
+import { UNTYPED_STORAGE } from './globals.js';
 import { asBuilt, type Pickle, readPickle } from './pickle.js';
 import { type Storage, storagesOf, tableOf } from './state-dict.js';
 import { dataStart, readDirectory, withRange, type ZipEntry } from './zip.js';
@@ -77,6 +78,7 @@ async function readLegacy(file: Ranges, start: Buffer): Promise<Table> {
     readPickle(cursor); // Describes the machine that wrote the file.
     return { pickle: readPickle(cursor), keys: asBuilt(readPickle(cursor).value)?.items ?? [], headerEnd: cursor.at };
   });
+  if (pickle.globals.has(UNTYPED_STORAGE)) throw new Refusal({ code: 'untyped-legacy' });
   const storages = storagesOf(pickle);
   const starts = new Map<string, number>();
   let end = headerEnd;

@@ -1,0 +1,40 @@
+import { groupBy, maxBy, sumOf } from '../../base/collections.js';
+import type { Change, Outline } from '../../findings/diff-types.js';
+import type { SomeFacts } from '../../folder/facts.js';
+import type { JsonObject } from '../../formats/json/json.js';
+import { GgufModel } from '../../formats/weights/gguf/model.js';
+import { settingChanges } from './config-changes.js';
+
+/** These have lines of their own, or change with every run of the quantiser. */
+const NOISE = /^(split|quantize)\.|^general\.(architecture|file_type|quantization_version)$/;
+const PLAIN_TYPE = /^(B?F|I)\d+$/;
+
+const keysOf = ({ files }: SomeFacts) => files?.shards[0]?.header?.keys;
+
+/** What a GGUF model says of itself, in place of a config. Its scheme is the quantised type with the most bytes. */
+export function ggufOutline(facts: SomeFacts): Partial<Outline> | undefined {
+  const keys = keysOf(facts);
+  if (!keys) return undefined;
+  const model = new GgufModel(keys);
+  const quantised = facts.headers
+    ?.flatMap(({ header }) => header.layouts)
+    .filter(({ dtype }) => !PLAIN_TYPE.test(dtype));
+  const byType = groupBy(quantised ?? [], ({ dtype }) => dtype);
+  const [main = 'none'] = maxBy(byType, ([, layouts]) => sumOf(layouts, ({ bytes }) => bytes)) ?? [];
+  return {
+    architecture: model.architecture || undefined,
+    scheme: facts.tensors && main,
+    experts: model.numbers('expert_count')[0] || undefined,
+    vocabulary: model.tokens?.length,
+  };
+}
+
+function settingsOf(facts: SomeFacts): JsonObject | undefined {
+  const keys = keysOf(facts);
+  return keys && Object.fromEntries([...keys].map(([key, { value, list }]) => [key, list?.items() ?? value]));
+}
+
+export function* ggufKeyChanges(old: SomeFacts, fresh: SomeFacts): Iterable<Change> {
+  const [before, after] = [old, fresh].map(settingsOf);
+  if (before && after) yield* settingChanges('config', 'key', before, after, NOISE);
+}
