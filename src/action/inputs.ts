@@ -1,6 +1,6 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { oneOf } from '../base/errors.js';
-import { isHubPath, rebase } from '../base/paths.js';
+import { isHubAddress, rebase } from '../base/paths.js';
 import { type Event, isPrivileged } from '../github/event.js';
 import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS, TARGETS } from '../settings/options.js';
 import { readHubAddress } from '../sources/hub/address.js';
@@ -15,7 +15,7 @@ export const readInputs = (workspace: string) => ({
   lint: {
     paths: getMultilineInput('paths')
       .filter(Boolean)
-      .map((path) => (isHubPath(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
+      .map((path) => (isHubAddress(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
     target: oneOf('the input target', text('target'), TARGETS),

@@ -2,8 +2,10 @@ import { relative, resolve, sep } from 'node:path';
 
 // Report paths use "/", have no leading "./" and may start with "hf://", which node:path would collapse.
 
-/** Also true of a pasted URL, which is given the hf:// form when it is opened. */
-export const isHubPath = (path: string): boolean => /^(hf|https?):\/\//.test(path);
+export const isHubPath = (path: string): boolean => path.startsWith('hf://');
+
+/** For what a user gave, which may be a URL. It gets the hf:// form when it is opened. */
+export const isHubAddress = (given: string): boolean => /^(hf|https?):\/\//.test(given);
 
 export const joinPath = (folder: string, name: string): string => (folder === '.' ? name : `${folder}/${name}`);
 

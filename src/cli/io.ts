@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { oneOf } from '../base/errors.js';
-import { isHubPath } from '../base/paths.js';
+import { isHubAddress } from '../base/paths.js';
 import { shorten } from '../base/words.js';
 import { progressLines } from '../report/progress.js';
 import { LFS_FETCHES, type ReadOptions } from '../settings/options.js';
@@ -51,7 +51,7 @@ export function readOptions(
   cwd: string,
 ): ReadOptions {
   const lfs = oneOf('--lfs', flags.lfs, LFS_FETCHES);
-  const isRemote = lfs === 'headers' || paths.some(isHubPath);
+  const isRemote = lfs === 'headers' || paths.some(isHubAddress);
   return {
     cwd,
     staged: flags.staged,

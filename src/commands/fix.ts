@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CannotRun, messageOf } from '../base/errors.js';
-import { folderOf, isHubPath, nameOf } from '../base/paths.js';
+import { folderOf, isHubAddress, isHubPath, nameOf } from '../base/paths.js';
 import { checkpointsIn } from '../folder/discover.js';
 import { readIndexName, sameNaming } from '../folder/file-names.js';
 import { type GatheredFacts, gather } from '../folder/gather.js';
@@ -86,7 +86,7 @@ export async function fix(
   path: string,
   { write = false, ...options }: { cwd?: string; write?: boolean } = {},
 ): Promise<Repair[]> {
-  if (isHubPath(path)) throw new CannotRun('fix works on a folder on disk; download the model first');
+  if (isHubAddress(path)) throw new CannotRun('fix works on a folder on disk; download the model first');
   return withWorkspace(options, async (workspace) => {
     const all = await targetsToFix(workspace, path);
     const isSafetensors = ({ located }: Target): boolean =>

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CannotRun } from '../base/errors.js';
-import { folderOf, isHubPath, nameOf, rebase } from '../base/paths.js';
+import { folderOf, isHubAddress, nameOf, rebase } from '../base/paths.js';
 import { commandLine } from '../base/shell.js';
 import { mayMatter } from '../folder/roles.js';
 import { decode } from '../formats/json/json.js';
@@ -67,7 +67,7 @@ function unseenAmong(changed: readonly string[], repository: Repository, cwd: st
 
 /** What to say where the base is given as a model, and not as a revision. */
 function adviceToDiff(revision: string, cwd: string): string | undefined {
-  if (!isHubPath(revision) && !(revision && existsSync(resolve(cwd, revision)))) return undefined;
+  if (!isHubAddress(revision) && !(revision && existsSync(resolve(cwd, revision)))) return undefined;
   return `--base takes a git revision; to compare two models, run \`${commandLine(['diff', revision])} PATH\``;
 }
 

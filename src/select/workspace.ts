@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { entryOf } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
-import { isHubPath, rebase } from '../base/paths.js';
+import { isHubAddress, isHubPath, rebase } from '../base/paths.js';
 import { type Located, searchFolder } from '../folder/discover.js';
 import { checkpointsOfFile } from '../folder/named-file.js';
 import { mayMatter } from '../folder/roles.js';
@@ -73,7 +73,7 @@ export async function withWorkspace<Result>(
     const disk = { ...openDisk(cwd), openLfs: lfs.openLfs };
     const local = staged || rev !== undefined ? await tree(rev) : disk;
     async function rootOf(given: string): Promise<Root> {
-      if (!isHubPath(given)) return { source: local, path: localPath(given, cwd) };
+      if (!isHubAddress(given)) return { source: local, path: localPath(given, cwd) };
       const { openHub, readHubAddress } = await import('../sources/hub/hub.js');
       const address = readHubAddress(given);
       return { source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)), path: address.path };
