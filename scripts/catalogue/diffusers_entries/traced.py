@@ -5,7 +5,6 @@ import sys
 from functools import cache, partial
 
 import diffusers
-import torch
 
 from ..expand import expand
 from ..expression import Json
@@ -28,9 +27,6 @@ STARTS = {"qk_norm": "rms_norm"}
 
 @cache
 def patch_library() -> None:
-    # torch lists its factories on first use. Were they patched by then, tables of sines would really be computed.
-    with torch.device("meta"):
-        torch.arange(1)
     patch_torch()
     for name in [name for name in sys.modules if name.startswith("diffusers.models.")]:
         shadow(sys.modules[name])
