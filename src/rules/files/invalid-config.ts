@@ -5,6 +5,7 @@ import { isObject } from '../../formats/json/json.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, oncePerFolder } from '../rule.js';
+import { quotedArguments } from './config/diffusers.js';
 import { fieldProblems } from './config/fields.js';
 
 export const invalidConfig = defineRule({
@@ -21,7 +22,7 @@ export const invalidConfig = defineRule({
       'Weights with no config: an error under `--require weights`, and when the change deletes it or leaves it unstaged; otherwise a warning.',
       'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
       'A `model_type` that is a slip for the type whose class `architectures` names.',
-      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; duplicate keys.',
+      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; a number as text in a config of diffusers; duplicate keys.',
     ],
     allows: [
       'Bare `Infinity` and `NaN`, which Python reads and writes.',
@@ -53,6 +54,7 @@ export const invalidConfig = defineRule({
     if (config && loader === 'transformers') {
       yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', catalogue);
     }
+    if (config && loader === 'diffusers') yield* quotedArguments(config, catalogue);
     if (absence && require === 'index') yield { skipped: `whether ${absence.name} exists: only the index is required` };
     else if (absence) {
       yield {

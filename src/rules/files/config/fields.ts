@@ -8,6 +8,7 @@ import type { Problem } from '../../rule.js';
 import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
+import { ropeRefusals } from './rope.js';
 import { sizeRefusals } from './sizes.js';
 import { unknownType } from './unknown-type.js';
 
@@ -53,7 +54,7 @@ function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catal
   const ignored = memberOf(acceptedBy(whole).ignoredBy, architectureOf(config) ?? '') ?? [];
   const all = [
     ...kindRefusals(sections, text),
-    ...sections.flatMap((fields) => [...nameRefusals(fields), ...sizeRefusals(fields)]),
+    ...sections.flatMap((fields) => [...nameRefusals(fields), ...ropeRefusals(fields), ...sizeRefusals(fields)]),
   ].filter(({ reading }) => !reading || !ignored.includes(reading));
   // In an older, flat layout, a field belongs to the config and to its text section as well.
   return [...new Map(all.map((refusal) => [refusal.fault, refusal])).values()];

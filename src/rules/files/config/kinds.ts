@@ -86,21 +86,23 @@ function respelling({ value, kinds }: Written): string | undefined {
   return undefined;
 }
 
+const isNumberAsText = ({ kind, kinds }: Written): boolean =>
+  kind === 'text' && (kinds.includes('int') || kinds.includes('float'));
+
 /** Values of a kind that their field does not take. One careless export makes many, so like ones are told once. */
 export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
   const wrong = asWritten(sections.flatMap(slotsOf), text).filter(({ kind, kinds }) => !kinds.includes(kind));
-  return [...groupBy(wrong, ({ kind }) => kind).values()].map(([first, ...rest]) => {
-    const { key, kind, kinds, spelling } = first;
+  return [...groupBy(wrong, (slot) => isNumberAsText(slot) || slot.kind).values()].map(([first, ...rest]) => {
+    const { key, kinds, spelling } = first;
     const isAnyNumber = kinds.includes('int') && kinds.includes('float');
     const wanted = isAnyNumber ? 'a number' : KIND_WORDS[kinds[0] ?? 'null'];
     const others = rest.length ? ` (likewise ${list(rest.map((slot) => keyText(slot.key)))})` : '';
     const right = respelling(first);
-    const isNumberAsText = kind === 'text' && kinds.some((taken) => taken === 'int' || taken === 'float');
     return {
       key,
       fault: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
       help: right ? `write it as ${right}` : `give it ${wanted}, or remove it to take the default`,
-      when: isNumberAsText ? undefined : 'strict',
+      when: isNumberAsText(first) ? undefined : 'strict',
     };
   });
 }

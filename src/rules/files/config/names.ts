@@ -1,14 +1,13 @@
 import { nearest } from '../../../base/nearest.js';
 import { list } from '../../../base/words.js';
-import { memberOf } from '../../../catalogue/entry.js';
 import type { Fields } from '../../../catalogue/fields.js';
-import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
+import { asObject, type JsonPath } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
 import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
 
 const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];
 
-function* unknownName(key: JsonPath, name: unknown, what: string, known: readonly string[]): Iterable<Refusal> {
+export function* unknownName(key: JsonPath, name: unknown, what: string, known: readonly string[]): Iterable<Refusal> {
   if (typeof name !== 'string' || known.includes(name)) return;
   const meant = nearest(name, known);
   yield {
@@ -33,50 +32,6 @@ function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
   };
 }
 
-/** The rope settings that count: `rope_scaling` wins, and `rope_parameters` may hold one for each kind of layer. */
-function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: JsonObject }[] {
-  const place = Object.keys(asObject(fields.setting('rope_scaling').stated) ?? {}).length
-    ? 'rope_scaling'
-    : 'rope_parameters';
-  const { key, stated } = fields.setting(place);
-  if (!isObject(stated)) return [];
-  if (!Object.values(stated).some(isObject)) return [{ key, place, value: stated }];
-  const used = asStrings(fields.setting('layer_types').value);
-  return Object.entries(stated).flatMap(([kind, value]) =>
-    isObject(value) && used.includes(kind) ? [{ key: [...key, kind], place: `${place}.*`, value }] : [],
-  );
-}
-
-function* ropeRefusals(fields: Fields): Iterable<Refusal> {
-  const { rope } = acceptedBy(fields);
-  if (!rope) return;
-  const { also, places, needs } = { ...TRANSFORMERS.rope, ...rope };
-  for (const { key, place, value } of ropeSettings(fields)) {
-    const field = Object.hasOwn(value, 'rope_type') ? 'rope_type' : 'type';
-    const type = value[field];
-    if (typeof type !== 'string' || !places.includes(`${place}.${field}`)) continue;
-    yield* unknownName([...key, field], type, 'rope type', [...TRANSFORMERS.ropeTypes, ...also]);
-    const needed = memberOf<readonly string[]>(needs, type) ?? [];
-    const absent = needed.filter((name) => !Object.hasOwn(value, name));
-    if (absent.length) {
-      yield {
-        key,
-        fault: `${keyText(key)} has no ${list(absent)}, which ${type} scaling needs`,
-        help: `restore ${list(absent)} from the source model`,
-      };
-    }
-    const quoted = [...needed, 'rope_theta'].find((name) => typeof value[name] === 'string');
-    if (quoted) {
-      const at = [...key, quoted];
-      yield {
-        key: at,
-        fault: `${keyText(at)} is ${valueText(value[quoted])}, not a number`,
-        help: 'remove the quotes',
-      };
-    }
-  }
-}
-
 function* labelRefusals(fields: Fields): Iterable<Refusal> {
   const { key, stated } = fields.setting('id2label');
   const name = Object.keys(asObject(stated) ?? {}).find((id) => !/^\s*[-+]?[\p{Nd}_]+\s*$/u.test(id));
@@ -88,7 +43,7 @@ function* labelRefusals(fields: Fields): Iterable<Refusal> {
   };
 }
 
-/** Names that the library must know: activations, kinds of layer, rope types, dtypes and other fixed choices. */
+/** Names that the library must know: activations, kinds of layer, dtypes and other fixed choices. */
 export function* nameRefusals(fields: Fields): Iterable<Refusal> {
   const { activations = {}, choices, layerTypes } = acceptedBy(fields);
   for (const [name, also] of Object.entries(activations)) {
@@ -106,7 +61,6 @@ export function* nameRefusals(fields: Fields): Iterable<Refusal> {
     const first = stated.findIndex((name) => !known.includes(name));
     yield* unknownName([...key, first], stated[first], 'kind of layer', known);
   }
-  yield* ropeRefusals(fields);
   yield* dtypeRefusals(fields);
   yield* labelRefusals(fields);
 }
