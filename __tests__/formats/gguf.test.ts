@@ -69,10 +69,10 @@ test.each([
   expect(await reading(chunks)).toMatchObject({ words: expect.stringContaining(cause), reads: [100_000] });
 });
 
-test.each([5000, 32_000, 150_000])('%d tokens take at most 1.5 times the header, in 8 reads', async (tokens) => {
+test.each([5000, 32_000, 150_000])('%d tokens take at most 1.5 times the header, in 4 reads', async (tokens) => {
   const chunks = ggufFile(ggufLlama({ tokens }));
   const { damage, reads } = await reading(chunks);
   expect(damage).toBeUndefined();
   expect(sizeOf(reads)).toBeLessThanOrEqual(1.5 * chunks[0].length);
-  expect(reads.length).toBeLessThanOrEqual(8);
+  expect(reads.length).toBeLessThanOrEqual(4);
 });

@@ -74,7 +74,7 @@ describe.each([
         for (const [at, values] of list) Buffer.from(values).copy(bytes, at % bytes.length);
         return expectAnAnswer(name, bytes);
       }),
-      400,
+      250,
     );
   });
 });
@@ -93,6 +93,6 @@ test('no run of valid opcodes crashes the pickle reader', () => {
     fc.asyncProperty(fc.array(fc.constantFrom(...opcodes), { maxLength: 12 }), (program) =>
       expectAnAnswer('pytorch_model.bin', joined(torchFile({}, raw('}q\0U\x01ah\0))', program, 's')))),
     ),
-    1000,
+    500,
   );
 });

@@ -4,8 +4,8 @@ import type { Ranges } from './format.js';
 
 /** Holds most headers whole, so that one request to a server is usually enough. */
 const FIRST_READ = 100_000;
-/** Of the least that a header is known to need, so that no more than this many times its length is ever read. */
-const GROWTH = 1.4;
+/** Each read goes this far beyond what is known of the header, which bounds both the reads and the waste. */
+const GROWTH = 1.35;
 
 export const readBuffer = async (file: Ranges, start: number, length: number): Promise<Buffer> => {
   const bytes = length ? await file.read(start, length) : new Uint8Array();
@@ -18,9 +18,9 @@ export const readStart = (file: Ranges): Promise<Buffer> => readBuffer(file, 0, 
 export const u64At = (bytes: Buffer, at: number): number =>
   bytes.readUInt32LE(at) + bytes.readUInt32LE(at + 4) * 2 ** 32;
 
-/** The bytes at hand ran out. */
+/** The bytes at hand ran out. From their start, at least `needed` must be there, and `likely` probably are. */
 export class Shortfall extends Error {
-  constructor(readonly needed: number) {
+  constructor(readonly needed: number, readonly likely = needed) {
     super('out of bytes');
   }
 }
@@ -68,10 +68,10 @@ export async function parseGrowing<Value>(
       return parse(new Cursor(bytes));
     } catch (error) {
       if (!(error instanceof Shortfall)) throw error;
-      const { needed } = error;
+      const { needed, likely } = error;
       if (needed > limit) throw new Refusal({ code: 'huge-header', length: `at least ${BigInt(needed)}`, limit });
       if (needed > file.size) throw new Refusal({ code: 'cut-header', size: file.size, needed });
-      const end = Math.min(Math.floor(needed * GROWTH), file.size, limit);
+      const end = Math.min(Math.floor(Math.max(needed, likely) * GROWTH), file.size, limit);
       const more = await readBuffer(file, bytes.length, end - bytes.length);
       // A file that shrinks while it is read would otherwise be asked for ever.
       if (!more.length) throw new Refusal({ code: 'cut-header', size: bytes.length, needed });

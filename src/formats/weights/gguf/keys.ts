@@ -1,5 +1,5 @@
 import { LIMITS } from '../../limits.js';
-import { Cursor } from '../cursor.js';
+import { Cursor, Shortfall } from '../cursor.js';
 import { Refusal } from '../damage.js';
 import type { KeyValue, Scalar } from '../format.js';
 
@@ -37,18 +37,27 @@ const VALUE_TYPES: readonly (ValueType | undefined)[] = [
   fixed('f64', 8, (bytes, at) => bytes.readDoubleLE(at)),
 ];
 
+/** If the bytes run out, the strings so far tell how long the rest will be. */
+function skipStrings(cursor: Cursor, length: number): void {
+  const start = cursor.at;
+  let done = 0;
+  try {
+    for (; done < length; done++) cursor.skip(cursor.u64());
+  } catch (error) {
+    if (!(error instanceof Shortfall)) throw error;
+    const needed = error.needed + (length - done - 1) * 8;
+    const likely = start + ((cursor.at - start) / (done + 1)) * length;
+    throw new Shortfall(needed, Math.min(likely, 2 * needed));
+  }
+}
+
 /** Steps over the items, which are decoded only if someone asks: most of a header is its tokens and merges. */
 function readArray(cursor: Cursor, type: ValueType): KeyValue {
   const length = cursor.u64();
   if (length > LIMITS.values) throw new Refusal({ code: 'too-many', things: 'items in a list', limit: LIMITS.values });
   const start = cursor.at;
-  if (type.name !== 'string') cursor.skip(length * type.width);
-  else {
-    for (let left = length; left > 0; left--) {
-      cursor.expect(left * type.width);
-      cursor.skip(cursor.u64());
-    }
-  }
+  if (type.name === 'string') skipStrings(cursor, length);
+  else cursor.skip(length * type.width);
   const bytes = cursor.bytes.subarray(start, cursor.at);
   const items = (): Scalar[] => {
     const itemCursor = new Cursor(bytes);
