@@ -232,3 +232,9 @@ test('diff compares types and keys; fix has nothing to do', async () => {
     stdout: expect.stringContaining('need no index'),
   });
 });
+
+test('diff against the source model compares the figures, and says that it cannot compare names', async () => {
+  const { stdout } = await cli(scratch(), ['diff', saved(llama()), single(ggufLlama())]);
+  expect(stdout).toMatch(/4 layers to 3.*GGUF has names of its own/s);
+  expect(stdout).not.toMatch(/unrelated|removed|architecture/);
+});

@@ -5,7 +5,7 @@ import { count, list } from '../base/words.js';
 import { withRemedy } from '../engine/remedies.js';
 import { runRules } from '../engine/run-rules.js';
 import type { Diff, Outline } from '../findings/diff-types.js';
-import { mainOf } from '../folder/discover.js';
+import { isGguf, mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
 import { type Inquiry, inquire, inquireMain } from '../folder/inquiry.js';
 import { openFolder } from '../folder/model-folder.js';
@@ -66,7 +66,7 @@ async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOp
     throw new CannotRun(
       `${path} holds several checkpoints; name one of ${list(targets.map(({ located }) => located.path))}`,
     );
-  return examine(chosen, options);
+  return examine(chosen, options, !isGguf(chosen.located));
 }
 
 /** The shards can stand in for a broken index, but a reader must know that they did. */

@@ -43,11 +43,14 @@ function* sizeChange(before: Outline, after: Outline, ofTensors: readonly Change
 
 function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
   const [before, after] = [outlineOf(old), outlineOf(fresh)];
-  const ofTensors = old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)];
+  const isNamedAlike = (old.checkpoint.format === 'gguf') === (fresh.checkpoint.format === 'gguf');
+  const ofTensors = isNamedAlike
+    ? old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)]
+    : undefined;
   const ofSize = [...sizeChange(before, after, ofTensors ?? [])];
   const hasSameTensors = ofTensors?.length === 0;
   const changes = [
-    ...labelChange('architecture', before.architecture, after.architecture),
+    ...(isNamedAlike ? labelChange('architecture', before.architecture, after.architecture) : []),
     ...labelChange('quantisation', before.scheme, after.scheme),
     ...labelChange('format', formatOf(old), formatOf(fresh)),
     ...countChange('layer', before.layers, after.layers),
@@ -60,6 +63,7 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
     ...configChanges(old, fresh),
     ...ggufKeyChanges(old, fresh),
   ];
+  if (!isNamedAlike) return { before, after, changes, skipped: ['tensors: GGUF has names of its own for them'] };
   if (!ofTensors) return { before, after, changes, skipped: ['tensors: one side has no readable index or headers'] };
   const hasAllHeaders = [...shardsOf(old), ...shardsOf(fresh)].every(({ header }) => header);
   return { before, after, changes, skipped: hasAllHeaders ? [] : ['shapes and dtypes, where a header was not read'] };
@@ -77,7 +81,8 @@ const diffWeightless = (old: SomeFacts, fresh: SomeFacts): Diff => ({
 export async function diffOf(old: Inquiry, fresh: Inquiry): Promise<Diff> {
   const isWeightless = old.located.isWeightless && fresh.located.isWeightless;
   const { before, after, changes, skipped } = (isWeightless ? diffWeightless : diffFacts)(old.facts, fresh.facts);
-  if (!fresh.facts.checkpoint.isMain) return { before, after, changes, skipped };
+  if (!fresh.facts.checkpoint.isMain || old.facts.checkpoint.format === 'gguf')
+    return { before, after, changes, skipped };
   const [from, to] = [await old.ask(contentsFact), await fresh.ask(contentsFact)];
   const rest = await folderChanges(from, to);
   return {

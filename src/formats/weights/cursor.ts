@@ -20,7 +20,10 @@ export const u64At = (bytes: Buffer, at: number): number =>
 
 /** The bytes at hand ran out. From their start, at least `needed` must be there, and `likely` probably are. */
 export class Shortfall extends Error {
-  constructor(readonly needed: number, readonly likely = needed) {
+  constructor(
+    readonly needed: number,
+    readonly likely = needed,
+  ) {
     super('out of bytes');
   }
 }
