@@ -14,6 +14,7 @@ const TRIALS = [
   'architectures',
   'torch',
   'gguf',
+  'parts',
 ];
 
 const { values, positionals } = parseArgs({

@@ -22,6 +22,8 @@ export interface AdapterContents {
   /** The other tensors, by their names in the base model. */
   readonly whole: ReadonlyMap<string, Tensor>;
   readonly misnamed: ReadonlyMap<Misnaming, readonly string[]>;
+  /** The name that is left in, if one is. */
+  readonly adapterName?: string;
 }
 
 const WRAPPER = /^(module\.)+|(?<=^|\.)_(orig_mod|checkpoint_wrapped_module|fsdp_wrapped_module)\./g;
@@ -32,6 +34,7 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
   const modules = new Map<string, AdaptedModule>();
   const whole = new Map<string, Tensor>();
   const misnamed = new Map<Misnaming, string[]>();
+  let adapterName: string | undefined;
   for (const tensor of byName.values()) {
     const unwrapped = tensor.name.replace(WRAPPER, '');
     const bare = unwrapped.replace(PREFIXES, '');
@@ -44,9 +47,10 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
     if (bare === unwrapped) note('no prefix');
     if (unwrapped.length - bare.length > PEFT_PREFIX.length) note('doubled prefix');
     if (key.adapterName !== undefined) note('adapter name');
+    adapterName ??= key.adapterName;
     entryOf(modules, key.module, (name) => ({ name, members: new Map() })).members.set(key.member, tensor);
   }
-  return { modules: [...modules.values()], whole, misnamed };
+  return { modules: [...modules.values()], whole, misnamed, adapterName };
 }
 
 export const tensorsOf = (modules: readonly AdaptedModule[]): string[] =>

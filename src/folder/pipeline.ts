@@ -1,5 +1,5 @@
 import { folderOf, joinPath } from '../base/paths.js';
-import { asObject, asString, type JsonObject } from '../formats/json/json.js';
+import { asObject, asString, asStrings, type JsonObject } from '../formats/json/json.js';
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
@@ -39,7 +39,8 @@ export interface Pipeline {
   readonly slots?: ReadonlyMap<string, boolean>;
   /** Those that the loader opens. */
   readonly parts: readonly Part[];
-  readonly folders: readonly string[];
+  /** The required parts that the index leaves out, with the entry that a folder of that name suggests. */
+  readonly unnamed: readonly { readonly name: string; readonly entry?: readonly [string, string] }[];
   /** What the pinned diffusers has. */
   readonly library: { readonly version: string; readonly modelClasses: readonly string[] };
 }
@@ -54,6 +55,15 @@ async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
   return { ...entry, hasFolder, names: place.names, file, config: asObject(file?.json?.value), tokenizer };
 }
 
+async function suggestedEntry(folder: ModelFolder, part: string): Promise<[string, string] | undefined> {
+  for (const name of [PART_CONFIGS.model, PART_CONFIGS.scheduler, PART_CONFIGS.tokenizer]) {
+    const config = asObject((await folder.json(`${part}/${name}`)).json?.value) ?? {};
+    const className = asString(config._class_name ?? config.tokenizer_class) ?? asStrings(config.architectures)[0];
+    if (className) return [config._class_name ? 'diffusers' : 'transformers', className];
+  }
+  return undefined;
+}
+
 export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
   const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES } = await import('../generated/pipelines.js');
@@ -63,13 +73,14 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
   const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
   const entries = partEntries(index ?? {}).filter(({ name }) => !slots || slots.has(name));
+  const unnamed = [...(slots ?? [])].filter(([name, isRequired]) => isRequired && !Object.hasOwn(index ?? {}, name));
   return {
     file,
     index,
     className,
     slots,
     parts: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readPart(folder, entry))),
-    folders: folder.folders,
+    unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
     library: { version: DIFFUSERS_VERSION, modelClasses: MODEL_CLASSES },
   };
 };

@@ -20,7 +20,7 @@ const GATHER = 'gather the weights before saving; with DeepSpeed ZeRO-3, set sta
 /** A file with one pair of factors is larger, by its names alone. */
 const LEAST_BYTES = { safetensors: 128, bin: 1000 };
 
-const MISNAMINGS: Record<Misnaming, Pick<Problem, 'message' | 'help' | 'severity'>> = {
+const misnamings = (adapterName = ''): Record<Misnaming, Pick<Problem, 'message' | 'help' | 'severity'>> => ({
   'no prefix': {
     severity: 'warning',
     message: `no "${PEFT_PREFIX}" in front, so PeftModel does not apply them; load_adapter of transformers does`,
@@ -32,9 +32,9 @@ const MISNAMINGS: Record<Misnaming, Pick<Problem, 'message' | 'help' | 'severity
   },
   'adapter name': {
     message: 'the name of the adapter left in, so peft does not apply them',
-    help: `take that part out of each name, or ${SAVE_AGAIN} and not from state_dict()`,
+    help: `take ".${shorten(adapterName, 40)}" out of each name, or ${SAVE_AGAIN} and not from state_dict()`,
   },
-};
+});
 
 function* companyProblems({ file, config, weights, fullModel, names }: Adapter): Iterable<Problem> {
   const base = config?.base ? shorten(config.base, 80) : 'the base model, which is not named,';
@@ -82,7 +82,8 @@ function* emptyProblems({ byName }: Tensors): Iterable<Problem> {
   };
 }
 
-function* moduleOutcomes(config: AdapterConfig, { modules, whole, misnamed }: AdapterContents): Iterable<Outcome> {
+function* moduleOutcomes(config: AdapterConfig, contents: AdapterContents): Iterable<Outcome> {
+  const { modules, whole, misnamed, adapterName } = contents;
   const [other] = whole.values();
   if (!modules.length && other && !config.savedModules.length && !config.value.trainable_token_indices) {
     yield {
@@ -93,7 +94,7 @@ function* moduleOutcomes(config: AdapterConfig, { modules, whole, misnamed }: Ad
     };
   }
   for (const [fault, tensors] of misnamed) {
-    const { message, ...rest } = MISNAMINGS[fault];
+    const { message, ...rest } = misnamings(adapterName)[fault];
     const subject = `${count(tensors.length, 'tensor has', 'tensors have')} ${message}`;
     yield { ...rest, subject: fault, message: `${subject} (${shorten(tensors[0] ?? '', 120)})`, tensors };
   }

@@ -51,7 +51,7 @@ function* moduleOutcomes(module: EmbedderModule, { file: list }: Embedder, check
   const lacks = (name: string): Problem => ({
     subject: path || 'root',
     message: `modules.json has a ${className} module in ${place}, which ${names.length ? `has no ${name}` : 'does not exist'}, so loading fails`,
-    help: `restore ${names.length ? name : place} from the source model`,
+    help: `restore ${names.length ? shorten(posix.join(path, name), 80) : place} from the source model`,
     at: valueAt(list, position, 'path'),
     lacks: [posix.join(path, name)],
   });

@@ -21,7 +21,7 @@ const WEIGHT_STEMS = new Map([
   ['transformers', ['model', 'pytorch_model']],
 ]);
 
-export function* slotOutcomes({ file, index = {}, className, slots, folders, library }: Pipeline): Iterable<Outcome> {
+export function* slotOutcomes({ file, index = {}, className, slots, unnamed, library }: Pipeline): Iterable<Outcome> {
   if (!index._class_name) {
     const message = 'model_index.json has no _class_name, so DiffusionPipeline cannot tell which pipeline it is';
     yield { subject: '_class_name', message, help: 'restore it from the source model', at: { file: file.path } };
@@ -30,14 +30,16 @@ export function* slotOutcomes({ file, index = {}, className, slots, folders, lib
       skipped: `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`,
     };
   const required = [...(slots ?? [])].filter(([, isRequired]) => isRequired).map(([name]) => name);
-  const unnamed = required.filter((name) => !Object.hasOwn(index, name));
   if (unnamed.length) {
-    const isThere = unnamed.every((name) => folders.includes(name));
+    const entries = unnamed.flatMap(({ name, entry }) => (entry ? `"${name}": ["${entry.join('", "')}"]` : []));
+    const isThere = entries.length === unnamed.length;
     yield {
       subject: 'unnamed',
       severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
-      message: `${className} needs ${list(unnamed)}, which model_index.json does not name, so loading fails`,
-      help: `add ${isThere ? 'an entry' : 'a folder and an entry'} such as "${unnamed[0]}": ["library", "Class"]`,
+      message: `${className} needs ${list(unnamed.map(({ name }) => name))}, which model_index.json does not name, so loading fails`,
+      help: isThere
+        ? `add ${shorten(entries.join(', '), 300)}`
+        : 'restore the folder and its entry from the source model',
       at: valueAt(file, '_class_name'),
     };
   }
@@ -147,7 +149,7 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
     yield {
       subject: part.name,
       message: `model_index.json has ${name} built as ${shorten(className, 60)}, but its config is that of ${shorten(saved, 60)}, so it fails or runs with random weights`,
-      help: `correct the class in model_index.json, or restore ${name}/ from the source model`,
+      help: `restore ${name}/ from the source model or, if that is the part that you meant, write ${shorten(saved, 60)} in model_index.json`,
       at,
     };
   } else if (stems && foreign && !stems.some((stem) => found.includes(stem))) {
