@@ -168,6 +168,7 @@ describe('against a base in the same tree', () => {
     ['its own base', llama(), {}, loraShapes(), []],
     ['a quantised base', awq(llama()), {}, loraShapes(), []],
     ['a quantised base of another width', awq(NARROW), {}, loraShapes(), [/^error: the adapter is for/]],
+    ['pooled inputs', llama(), { use_qalora: true }, factors(Q, 4, 4), []],
     ['a backbone’s adapter', llama(), { task_type: 'FEATURE_EXTRACTION' }, renamed('model.layers', 'layers'), []],
     ['a layer too many', llama(), {}, loraShapes(4, [3, 4]), [/^error: .* has no model.layers.4.self_attn.q_proj/]],
     ['replicated layers', llama(), { layer_replication: [[0, 4], [2, 4]] }, loraShapes(4, [3, 4]), []],

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
-import { editJson, remove, saved, write } from '../support/files.js';
+import { editJson, read, remove, saved, scratch, write } from '../support/files.js';
 import { embedder, POINTER, pipeline, sayings } from '../support/parts.js';
 import { findings } from '../support/run.js';
 
@@ -75,7 +75,9 @@ test('a file that is reached only through another is a warning for transformers 
   const indirect = (fields) =>
     write(write(withCode(`from .a import x\n${CLASS}`, fields), 'a.py', 'from .b import x\n'), 'b.py', '');
   expect(await sayings(indirect(), RULE)).toEqual([expect.stringMatching(/^warning: modeling_novel.py reaches b.py/)]);
-  expect(await sayings(indirect({ transformers_version: '5.0.0' }), RULE)).toEqual([]);
+  const newer = indirect({ transformers_version: '5.0.0' });
+  expect(await sayings(newer, RULE)).toEqual([]);
+  expect(await sayings(newer, RULE, { target: 'transformers@4' })).toHaveLength(1);
 });
 
 test('code that only some callers need is a warning', async () => {
@@ -103,6 +105,12 @@ test('code in another repository, or behind a pointer, is a stated skip', async 
   expect(await sayings(cwd, RULE)).toEqual([]);
   expect(await skipsOf(cwd)).toEqual([expect.stringContaining('modeling_novel.py is an LFS pointer')]);
   expect(await sayings(cwd, RULE, { require: 'weights' })).toEqual([expect.stringMatching(/^error: .*stand-in/)]);
+});
+
+test('an export for another runtime needs no code', async () => {
+  const cwd = write(write(scratch(), 'config.json', read(withCode(), 'config.json')), 'onnx/model.onnx', 'x');
+  expect(await sayings(cwd, RULE)).toEqual([]);
+  expect(await skipsOf(cwd)).toEqual([expect.stringContaining('another runtime')]);
 });
 
 test('the code of a pipeline, of its parts and of an embedder’s modules', async () => {

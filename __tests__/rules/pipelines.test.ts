@@ -33,6 +33,22 @@ describe('diffusers', () => {
     }),
     put('text_encoder_2/config.json', { model_type: 'clip_text_model', hidden_size: 48 }),
   ];
+  const FLUX = [
+    set(INDEX, {
+      _class_name: 'FluxPipeline',
+      transformer: ['diffusers', 'FluxTransformer2DModel'],
+      text_encoder_2: ['transformers', 'T5EncoderModel'],
+      tokenizer_2: ['transformers', 'ByT5Tokenizer'],
+    }),
+    put('transformer/config.json', {
+      in_channels: 16,
+      out_channels: null,
+      joint_attention_dim: 48,
+      pooled_projection_dim: 32,
+    }),
+    put('text_encoder_2/config.json', { model_type: 't5', d_model: 48 }),
+    put('tokenizer_2/tokenizer_config.json', {}),
+  ];
   // biome-ignore format: a table
   test.each([
     ['as it is saved', [], []],
@@ -45,6 +61,11 @@ describe('diffusers', () => {
     ['a learned variance', [set('unet/config.json', { out_channels: 8 }), set('scheduler/scheduler_config.json', { variance_type: 'learned_range' })], []],
     ['two encoders side by side', [...XL, set('unet/config.json', { cross_attention_dim: 80 })], []],
     ['a refiner', [...XL, set(INDEX, { text_encoder: [null, null] }), set('unet/config.json', { cross_attention_dim: 48 })], []],
+    ['an export that splits the VAE', [gone('vae', WEIGHTS), put('unet/model.onnx', 'x'), put('vae_decoder/model.onnx', 'x')], []],
+    ['packed latents', FLUX, []],
+    ['packed latents of another VAE', [...FLUX, set('vae/config.json', { latent_channels: 16 })], [/^error: latent_channels is 16 in vae, but in_channels is 16 in transformer, which unpack to 4/]],
+    ['T5 in the place of CLIP', [put('text_encoder/config.json', { model_type: 't5', architectures: ['T5EncoderModel'] })], [/^error: .* its config is that of T5EncoderModel/]],
+    ['an encoder without its projection', [...XL, set('unet/config.json', { cross_attention_dim: 80 }), set('text_encoder_2/config.json', { architectures: ['CLIPTextModel'] })], [/^error: .* built as CLIPTextModelWithProjection/]],
     ['two encoders for the width of one', XL, [/^error: cross_attention_dim is 32 in unet, but hidden_size is 32 in text_encoder and hidden_size is 48/]],
     ['no folder', [gone('vae')], [/^error: model_index.json names vae, but there is no such folder/]],
     ['a folder with nothing of a model', [gone('vae'), put('vae/README.md', '')], [/^error: .* vae\/ has no config.json/]],
@@ -83,13 +104,14 @@ describe('diffusers', () => {
   test.each([
     ['a part’s config', set('text_encoder/config.json', { hidden_size: 16 }), 'unet/config.json'],
     ['a deleted part', gone('vae'), INDEX],
+    ['a deleted index', gone(INDEX), 'unet/diffusion_pytorch_model.safetensors'],
     ['a scheduler', put('scheduler/scheduler_config.json', '{'), 'scheduler/scheduler_config.json'],
   ])('a change to %s gets the pipeline linted', async (_, edit, file) => {
     const cwd = initRepository(pipeline());
     const base = commit(cwd);
     commit(edit(cwd));
     const found = await findings(cwd, { base });
-    expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file, new: true }]);
+    expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file, severity: 'error', new: true }]);
   });
 
   test('a part that is only unstaged gets that advice', async () => {
@@ -117,6 +139,7 @@ describe('sentence-transformers', () => {
     ['a built-in prompt', [put(SETTINGS, { prompts: {}, default_prompt_name: 'query' })], []],
     ['all the positions', [BERT, put('sentence_bert_config.json', { max_seq_length: 512 })], []],
     ['more than the positions', [BERT, put('sentence_bert_config.json', { max_seq_length: 514 })], [/^warning: max_seq_length is 514/]],
+    ['a conversion for MLX', [gone('1_Pooling'), set('config.json', { quantization: { bits: 4, group_size: 64 } })], []],
     ['no pooling folder', [gone('1_Pooling')], [/^error: .* 1_Pooling\/, which does not exist/]],
     ['a path out of the folder', [entry(1, { path: '../1_Pooling' })], [/^error: .* does not exist/]],
     ['no Dense weights', [gone('2_Dense/model.safetensors')], [/^error: .* has no model.safetensors/]],

@@ -2,8 +2,8 @@
 import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython } from '../environments.js';
-import { hasError, lint } from './lint.js';
-import { SLIPS } from './parts/slips.js';
+import { lint } from './lint.js';
+import { SLIPS, WARNED } from './parts/slips.js';
 
 const FLAGS = ['--require', 'weights'];
 
@@ -12,13 +12,9 @@ const said = ({ findings: [first] }) => (first ? `${first.severity}: ${first.mes
 export function trial({ folder, seed, only }) {
   const saved = join(folder, 'saved');
   mkdirSync(saved);
-  const env = { HF_MODULES_CACHE: join(folder, '.modules'), TRANSFORMERS_VERBOSITY: 'error', TQDM_DISABLE: '1' };
   // The libraries warn of every slip.
-  const python = (module, args, input) =>
-    askPython('transformers4', `accuracy.parts.${module}`, args, {
-      input,
-      env: { ...env, DIFFUSERS_VERBOSITY: 'error', PYTHONWARNINGS: 'ignore' },
-    });
+  const env = { HF_MODULES_CACHE: join(folder, '.modules'), PYTHONWARNINGS: 'ignore', TQDM_DISABLE: '1' };
+  const python = (module, args, input) => askPython('transformers4', `accuracy.parts.${module}`, args, { input, env });
   const edited = (from, to, edit) => {
     cpSync(join(folder, from), join(folder, to), { recursive: true });
     edit(join(folder, to), saved);
@@ -35,7 +31,7 @@ export function trial({ folder, seed, only }) {
   const clean = withReports(
     sources.filter((name) => only.test(name)).map((name) => ({ name, source: name, path: `saved/${name}` })),
   );
-  // transformers caches remote code by the name of its folder, so each folder has a name of its own.
+  // transformers caches remote code by the name of its folder, so no two folders share one.
   const slipped = withReports(
     SLIPS.filter(([name]) => only.test(name)).map(([name, source, slip, advice, mend]) => ({
       name,
@@ -62,7 +58,8 @@ export function trial({ folder, seed, only }) {
   const verdictOf = (one) => verdicts[all.indexOf(one)];
   const line = (one) => `${one.name}: the loader ${verdictOf(one)}; ${said(one.report)}`;
   const isFlawed = (one) => verdictOf(one) !== 'same' || one.report.findings.length > 0;
-  const isMisjudged = (one) => (verdictOf(one) === 'same' ? hasError(one.report) : one.report.findings.length !== 1);
+  const wanted = (one) => (verdictOf(one) === 'same' ? '' : WARNED.includes(one.name) ? 'warning' : 'error');
+  const isMisjudged = (one) => one.report.findings.map(({ severity }) => severity).join() !== wanted(one);
   const unadvised = advised
     .filter((one) => !matchOf(one))
     .map(({ name, report }) => `${name}: other advice: ${said(report)}`);

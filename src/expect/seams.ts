@@ -1,5 +1,8 @@
-/** A part's name and a field of its config. */
-export type PartField = readonly [part: string, field: string];
+/** A field of a part's config. Of several names, the first that is set counts. */
+export interface PartField {
+  readonly part: string;
+  readonly names: readonly string[];
+}
 
 /** Where one part of a pipeline feeds another. */
 export interface Seam {
@@ -8,48 +11,40 @@ export interface Seam {
   readonly takes: PartField;
   /** Their sum, over the parts that the pipeline has. */
   readonly gives: readonly PartField[];
+  /** How many of the values that are given make one that is taken. */
+  readonly packed?: number;
   /** With this field set in the part that takes, something else lies between the two. */
   readonly unless?: string;
 }
 
-const CLIP_UNET =
-  /^(StableDiffusion(?!3|LatentUpscale|ImageVariation)|LatentConsistencyModel|AnimateDiff|(Text|Video)ToVideo|Marigold)/;
-const LATENT_UNET =
-  /^(StableDiffusion(?!3|LatentUpscale)|LatentConsistencyModel|AnimateDiff|(Text|Video)ToVideo|StableVideo|Kolors)/;
+const UNETS = 'StableDiffusion(?!3|LatentUpscale)|LatentConsistencyModel|AnimateDiff|(Text|Video)ToVideo';
 const SD3 = /^StableDiffusion3/;
-const FLUX = /^Flux(?!PriorRedux)/;
+const FLUX = /^Flux/;
 
-const seam = (pipelines: RegExp, takes: string, gives: string, unless?: string): Seam => {
-  const [taken, ...given] = `${takes} + ${gives}`.split(' + ').map((text) => text.split('.') as unknown as PartField);
-  return { pipelines, takes: taken as PartField, gives: given, unless };
+/** The classes that pad every prompt to a CLIP tokenizer's model_max_length. */
+export const PADS_PROMPTS = new RegExp(`^(${UNETS}|StableDiffusion3|Flux)`);
+
+const field = (part: string, ...names: string[]): PartField => ({ part, names });
+const TEXT_WIDTH = field('text_encoder', 'hidden_size', 'd_model');
+const LATENTS = field('vae', 'latent_channels', 'z_dim');
+const CLIP_TEXT = {
+  pipelines: new RegExp(`^(${UNETS}|Marigold)`),
+  gives: [TEXT_WIDTH, field('text_encoder_2', 'hidden_size')],
+  unless: 'encoder_hid_dim',
 };
 
 /** No loader compares these: a misfit shows as an error in the first call. */
+// biome-ignore format: a table
 export const SEAMS: readonly Seam[] = [
-  seam(
-    CLIP_UNET,
-    'unet.cross_attention_dim',
-    'text_encoder.hidden_size + text_encoder_2.hidden_size',
-    'encoder_hid_dim',
-  ),
-  seam(
-    CLIP_UNET,
-    'controlnet.cross_attention_dim',
-    'text_encoder.hidden_size + text_encoder_2.hidden_size',
-    'encoder_hid_dim',
-  ),
-  seam(LATENT_UNET, 'vae.latent_channels', 'unet.out_channels'),
-  seam(/^StableVideo/, 'unet.cross_attention_dim', 'image_encoder.projection_dim'),
-  seam(SD3, 'transformer.joint_attention_dim', 'text_encoder_3.d_model'),
-  seam(SD3, 'vae.latent_channels', 'transformer.out_channels'),
-  seam(FLUX, 'transformer.joint_attention_dim', 'text_encoder_2.d_model'),
-  seam(FLUX, 'transformer.pooled_projection_dim', 'text_encoder.hidden_size'),
-  seam(/^PixArt/, 'transformer.caption_channels', 'text_encoder.d_model'),
-  seam(/^Sana/, 'transformer.caption_channels', 'text_encoder.hidden_size'),
-  seam(/^CogVideoX/, 'transformer.text_embed_dim', 'text_encoder.d_model'),
-  seam(/^CogVideoX/, 'vae.latent_channels', 'transformer.out_channels'),
-  seam(/^Wan/, 'transformer.text_dim', 'text_encoder.d_model'),
-  seam(/^Wan/, 'vae.z_dim', 'transformer.out_channels'),
-  seam(/^QwenImage/, 'transformer.joint_attention_dim', 'text_encoder.hidden_size'),
-  seam(/^QwenImage/, 'vae.z_dim', 'transformer.out_channels'),
+  { ...CLIP_TEXT, takes: field('unet', 'cross_attention_dim') },
+  { ...CLIP_TEXT, takes: field('controlnet', 'cross_attention_dim') },
+  { pipelines: /^StableVideo/, takes: field('unet', 'cross_attention_dim'), gives: [field('image_encoder', 'projection_dim')] },
+  { pipelines: SD3, takes: field('transformer', 'joint_attention_dim'), gives: [field('text_encoder_3', 'd_model')] },
+  { pipelines: FLUX, takes: field('transformer', 'joint_attention_dim'), gives: [field('text_encoder_2', 'd_model')] },
+  { pipelines: FLUX, takes: field('transformer', 'pooled_projection_dim'), gives: [TEXT_WIDTH] },
+  { pipelines: /^(Chroma|QwenImage)/, takes: field('transformer', 'joint_attention_dim'), gives: [TEXT_WIDTH] },
+  { pipelines: /^(PixArt|Sana|CogVideoX|Wan)/, takes: field('transformer', 'caption_channels', 'text_embed_dim', 'text_dim'), gives: [TEXT_WIDTH] },
+  { pipelines: new RegExp(`^(${UNETS}|StableVideo|Kolors)`), takes: LATENTS, gives: [field('unet', 'out_channels')] },
+  { pipelines: /^(StableDiffusion3|CogVideoX|Wan|QwenImage)/, takes: LATENTS, gives: [field('transformer', 'out_channels')] },
+  { pipelines: /^(Flux|Chroma)/, takes: LATENTS, gives: [field('transformer', 'out_channels', 'in_channels')], packed: 4 },
 ];

@@ -23,6 +23,7 @@ const NEEDS = new Map<string | undefined, { readonly config: string; readonly ha
   ['WeightedLayerPooling', { config: 'config.json', hasWeights: true }],
   ['WordWeights', { config: 'config.json' }],
   ['BoW', { config: 'config.json' }],
+  ['StaticEmbedding', { config: 'tokenizer.json', hasWeights: true }],
   ['CNN', { config: 'cnn_config.json', hasWeights: true }],
   ['LSTM', { config: 'lstm_config.json', hasWeights: true }],
   ['WordEmbeddings', { config: 'wordembedding_config.json', hasWeights: true }],

@@ -1,4 +1,4 @@
-import { folderOf, joinPath } from '../base/paths.js';
+import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { asObject, asString, asStrings, type JsonObject } from '../formats/json/json.js';
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
 import type { JsonFile } from './facts.js';
@@ -7,6 +7,7 @@ import { type ModelFolder, openFolder } from './model-folder.js';
 import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
 
 export const MODEL_INDEX = 'model_index.json';
+export const DENOISERS = ['unet', 'transformer'];
 /** No published pipeline has twenty. */
 export const MOST_PARTS = 100;
 
@@ -85,10 +86,14 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   };
 };
 
-/** For the denoiser among a pipeline's folders: the path of the model_index.json that is not there. */
-export const lostIndexFact: Fact<string | undefined> = async ({ folder, facts }) => {
-  if (!/(^|\/)(unet|transformer)$/.test(folder.path) || !facts.config?.value._class_name) return undefined;
+/** For the denoiser among a pipeline's folders: the model_index.json that is not there, and whether it just was. */
+export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (inquiry) => {
+  const { folder, facts, circumstances } = inquiry;
+  if (!DENOISERS.includes(nameOf(folder.path)) || !facts.config?.value._class_name) return undefined;
   const parent = await openFolder(folder.source, folderOf(folder.path));
   if (parent.names.some((name) => name.includes(MODEL_INDEX))) return undefined;
-  return (await parent.has('scheduler/scheduler_config.json')) ? joinPath(parent.path, MODEL_INDEX) : undefined;
+  if (!(await parent.has('scheduler/scheduler_config.json'))) return undefined;
+  // A partial clone may lack the tree before the change.
+  const before = await circumstances.previous?.list(parent.path).catch(() => undefined);
+  return { path: joinPath(parent.path, MODEL_INDEX), isDeleted: before?.files.includes(MODEL_INDEX) ?? false };
 };

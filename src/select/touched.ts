@@ -2,6 +2,7 @@ import { entryOf, groupBy } from '../base/collections.js';
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { checkpointsAt, isGguf, isSearched, type Located, listedPaths } from '../folder/discover.js';
 import { readWeightName } from '../folder/file-names.js';
+import { DENOISERS, MODEL_INDEX } from '../folder/pipeline.js';
 import { roleOf, withoutDvc } from '../folder/roles.js';
 import type { Source } from '../sources/source.js';
 
@@ -46,9 +47,17 @@ export async function touchedAmong(source: Source, found: readonly Located[], ch
   return touched;
 }
 
+/** With its index deleted a pipeline is no checkpoint, and only its denoiser can say so. */
+const withDenoisers = (path: string): string[] => [
+  path,
+  ...(nameOf(path) === MODEL_INDEX ? DENOISERS.map((name) => joinPath(folderOf(path), `${name}/config.json`)) : []),
+];
+
 /** The checkpoints that changed paths under `root` touch. It lists only the folders on the way to those paths. */
 export async function touchedCheckpoints(source: Source, root: string, changed: readonly string[]): Promise<Located[]> {
-  const steps = changed.flatMap((path) => foldersTo(root, path).map((folder) => ({ folder, path })));
+  const steps = changed
+    .flatMap(withDenoisers)
+    .flatMap((path) => foldersTo(root, path).map((folder) => ({ folder, path })));
   const byFolder = groupBy(steps, ({ folder }) => folder);
   const touched: Located[] = [];
   const upTo = new Map<string, Located[]>();

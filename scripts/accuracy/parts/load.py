@@ -4,6 +4,7 @@ Only folders that save.py wrote are given to it, so the remote code that it trus
 """
 
 import json
+import logging
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -66,6 +67,7 @@ def verdict(folder: Path, original: Path) -> str:
 
 
 def main() -> None:
+    logging.disable()
     for folder, original in json.load(sys.stdin):
         print(json.dumps(verdict(Path(folder), Path(original))))
 

@@ -1,6 +1,7 @@
 """Saves tiny models as a user would, one folder each. usage: save FOLDER SEED"""
 
 import json
+import logging
 import sys
 import zlib
 from pathlib import Path
@@ -92,7 +93,9 @@ def save_language_models(root: Path) -> None:
     save_with_tokenizer(llama(), root / "base")
     save_with_tokenizer(llama(hidden_size=16), root / "narrow")
     save_with_tokenizer(llama(num_hidden_layers=1), root / "shallow")
-    gpt2 = transformers.GPT2Config(vocab_size=len(WORDS), n_embd=32, n_layer=2, n_head=4, bos_token_id=1, eos_token_id=2)
+    gpt2 = transformers.GPT2Config(
+        vocab_size=len(WORDS), n_embd=32, n_layer=2, n_head=4, bos_token_id=1, eos_token_id=2
+    )
     save_with_tokenizer(transformers.GPT2LMHeadModel(gpt2), root / "gpt2")
     for name, (base, config) in ADAPTERS.items():
         is_classifier = config.task_type == "SEQ_CLS"
@@ -123,7 +126,12 @@ def save_remote_code(folder: Path) -> None:
 def save_embedder(root: Path) -> None:
     config = transformers.BertConfig(vocab_size=len(WORDS), max_position_embeddings=16, pad_token_id=3, **SIZES)
     save_with_tokenizer(transformers.BertModel(config), root / "bert")
-    modules = [models.Transformer(str(root / "bert")), models.Pooling(32, "cls"), models.Dense(32, 8), models.Normalize()]
+    modules = [
+        models.Transformer(str(root / "bert")),
+        models.Pooling(32, "cls"),
+        models.Dense(32, 8),
+        models.Normalize(),
+    ]
     embedder = SentenceTransformer(modules=modules, prompts={"search": "a "}, default_prompt_name="search")
     embedder.save(str(root / "embedder"), create_model_card=False)
 
@@ -183,6 +191,7 @@ def save_pipelines(root: Path) -> None:
 
 
 def main() -> None:
+    logging.disable()
     root = Path(sys.argv[1])
     torch.manual_seed(zlib.crc32(sys.argv[2].encode()))
     save_language_models(root)

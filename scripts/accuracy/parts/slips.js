@@ -21,6 +21,17 @@ const withBom = (name) => text(name, (content) => `\ufeff${content}`);
 const withoutBom = (name) => text(name, (content) => content.slice(1));
 const withCrlf = (name) => text(name, (content) => content.replaceAll('\n', '\r\n'));
 
+/** These break the trial's call, and not every caller, so they should get a warning. */
+export const WARNED = [
+  'prefix-stripped',
+  'tokenizer-not-saved',
+  'adapter-left-by-merge',
+  'import-through-another',
+  'length-raised',
+  'unet-variant-only',
+  'index-not-uploaded',
+];
+
 /**
  * A name, what was saved, the slip; then, unless it is harmless, the advice that it should get and the edit that
  * follows that advice, from the groups of its match.
@@ -84,6 +95,7 @@ export const SLIPS = [
   ['vae-not-uploaded', 'sd', remove('vae'), /restore (\S+)\/ from/, (name) => copy(`sd/${name}`, name)],
   ['vae-not-named', 'sd', set(INDEX, { vae: undefined }), /add (".*\])/, (entry) => set(INDEX, JSON.parse(`{${entry}}`))],
   ['vae-class-wrong', 'sd', set(INDEX, { vae: ['diffusers', 'UNet2DModel'] }), /write (\w+) in model_index.json/, (name) => set(INDEX, { vae: ['diffusers', name] })],
+  ['t5-in-place-of-clip', 'flux', copy('flux/text_encoder_2', 'text_encoder'), /restore (\S+)\/ from/, (name) => copy(`flux/${name}`, name)],
   ['checker-named', 'sd', set(INDEX, { feature_extractor: ['transformers', 'CLIPImageProcessor'] }), /set the entry to (\[.*\])/, (entry) => set(INDEX, { feature_extractor: JSON.parse(entry) })],
   ['unused-part-named', 'sd', set(INDEX, { controlnet: ['diffusers', 'ControlNetModel'] })],
   ['spare-folder', 'sd', copy('wide-vae', 'vae_2')],

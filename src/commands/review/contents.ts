@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { unique } from '../../base/collections.js';
 import type { FolderOutline } from '../../findings/diff-types.js';
 import { adapterFact } from '../../folder/adapter.js';
 import { chatTemplates } from '../../folder/chat-templates.js';
@@ -48,10 +49,10 @@ function adapterOutline({ method, rank, rankPattern, targets, base, value }: Ada
   return {
     method: method === 'LORA' && value.use_dora ? 'DORA' : method,
     rank,
-    otherRanks: ranks.length ? [...new Set(ranks)].sort((a, b) => a - b) : undefined,
+    otherRanks: ranks.length ? unique(ranks).sort((a, b) => a - b) : undefined,
     alpha: typeof value.lora_alpha === 'number' ? value.lora_alpha : undefined,
     // peft writes a set, in any order.
-    targets: typeof targets === 'string' ? [targets] : targets && [...new Set(targets)].sort(),
+    targets: typeof targets === 'string' ? [targets] : targets && unique(targets).sort(),
     base,
   };
 }
@@ -94,7 +95,7 @@ export const contentsFact: Fact<Contents> = async ({ folder, ask }) => {
     },
     tokens: words?.tokens,
     templates: new Map(stored.map(({ name, template }) => [name, template?.text])),
-    files: [...folder.names.filter(isReviewed), ...ofParts],
+    files: unique([...folder.names.filter(isReviewed), ...ofParts]),
   };
 };
 

@@ -17,7 +17,7 @@ import type { AdapterConfig } from '../../formats/adapter.js';
 import { architectureOf, expertCount, textSection } from '../../formats/config.js';
 import { unpack } from '../../quant/members.js';
 import type { Tensors } from '../../tensors/model.js';
-import { parameterName } from '../../tensors/parameters.js';
+import { parameterName, plainTensor } from '../../tensors/parameters.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
 import { modulesText } from './adapter/lora.js';
@@ -35,6 +35,7 @@ interface Base {
 }
 
 const HELP = 'set base_model_name_or_path to the model that the adapter was trained on';
+const FLOATS = /^B?F(16|32|64)$/;
 const VOCABULARY = /(^|\.)(embed_tokens|lm_head|wte|embed_in|embed_out|word_embeddings|shared)$/;
 
 /** The loader renames the towers of a multimodal model, and fuses experts. */
@@ -50,7 +51,9 @@ function weightsOf({ series }: Tensors): Base['weights'] {
   const entries = series.flatMap(({ parameters }) =>
     parameters.flatMap((parameter) => {
       const [, module] = /^(.*)\.weight$/s.exec(parameterName(parameter)) ?? [];
-      return module ? [[module, unpack(parameter).shape] as const] : [];
+      // Under a scheme that is not known, a weight may be packed.
+      const isKnown = parameter.scheme || FLOATS.test(plainTensor(parameter)?.layout?.dtype ?? '');
+      return module ? [[module, isKnown ? unpack(parameter).shape : undefined] as const] : [];
     }),
   );
   return new Map([...entries.map(([name, shape]) => [withoutFirst(name), shape] as const), ...entries]);
@@ -81,7 +84,8 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
 
 /** The shapes that a module's tensors assume of the base's weight, as `[outputs, inputs]`. */
 function assumedShapes(config: AdapterConfig, { modules, whole }: AdapterContents) {
-  const factored = (config.method === 'LORA' ? modules : []).flatMap((module) => {
+  // QA-LoRA pools its inputs.
+  const factored = (config.method === 'LORA' && !config.value.use_qalora ? modules : []).flatMap((module) => {
     const { a, b, isEmbedding } = factorsOf(module);
     const [ofA, ofB] = [a?.layout?.shape, b?.layout?.shape];
     if (ofA?.length !== 2 || ofB?.length !== 2) return [];

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../base/collections.js';
-import { nameOf } from '../../base/paths.js';
+import { folderOf, joinPath, nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count, list, shorten } from '../../base/words.js';
 import { type AdapterContents, contentsOf, type Misnaming, omitter, tensorsOf } from '../../expect/adapter-modules.js';
@@ -50,9 +50,10 @@ function* companyProblems({ file, config, weights, fullModel, names }: Adapter):
     yield {
       subject: 'config.json',
       severity: 'warning',
-      message: `config.json lies beside the adapter, so the Auto classes of transformers 5 look for full weights in a local copy of this folder, and fail; peft loads it`,
+      message:
+        'config.json lies beside the adapter, so the Auto classes of transformers 5 look for full weights in a local copy of this folder, and fail; peft loads it',
       help: 'delete config.json',
-      at: { file: file.path },
+      at: { file: joinPath(folderOf(file.path), 'config.json') },
     };
   }
 }

@@ -1,6 +1,7 @@
 import { embedderFact } from '../../folder/embedder.js';
 import { lostIndexFact, pipelineFact } from '../../folder/pipeline.js';
 import { defineRule, oncePerFolder } from '../rule.js';
+import { isConverted } from './conversion.js';
 import { embedderOutcomes } from './pipeline/embedder.js';
 import { partOutcomes, slotOutcomes, variantProblems } from './pipeline/parts.js';
 import { promptLengthProblems, seamOutcomes } from './pipeline/widths.js';
@@ -10,7 +11,7 @@ export const invalidPipeline = defineRule({
   id: 'invalid-pipeline',
   severity: 'error',
   needs: [],
-  asks: { pipeline: pipelineFact, lostIndex: lostIndexFact, embedder: embedderFact },
+  asks: { pipeline: pipelineFact, lostIndex: lostIndexFact, embedder: embedderFact, isConverted },
   appliesTo: oncePerFolder,
   docs: {
     summary: 'A diffusers or sentence-transformers pipeline lacks a part, or its parts do not fit each other.',
@@ -21,20 +22,22 @@ export const invalidPipeline = defineRule({
       'Widths that do not meet: text encoder and denoiser, denoiser and VAE, pooling and Dense, a Dense and its weights.',
       'A CLIP tokenizer with no `model_max_length` or too large a one; a `default_prompt_name` that is no prompt.',
       'Module folders with no `modules.json`, unless they only say mean pooling, which is a warning.',
-      'As warnings: parts with no `model_index.json`; a needed part that is null; only the weights of a variant; a wrong `word_embedding_dimension`; `max_seq_length` past the learned positions.',
+      'As warnings: parts with no `model_index.json`, which is an error if the change deletes it; a needed part that is null; only the weights of a variant; a wrong `word_embedding_dimension`; `max_seq_length` past the learned positions.',
     ],
     allows: [
       'Optional parts that are null, folders that nothing names, and a scheduler saved as another class.',
       'No folder for a module that has no files, such as Normalize.',
+      'Parts that an export for ONNX Runtime, OpenVINO or MLX leaves out, which is a stated skip.',
     ],
   },
-  *check({ checkpoint, pipeline, lostIndex, embedder }) {
-    if (embedder) yield* embedderOutcomes(embedder, checkpoint);
+  *check({ checkpoint, pipeline, lostIndex, embedder, isConverted }) {
+    if (embedder && isConverted) yield { skipped: 'the embedder’s modules: its weights are for another runtime' };
+    else if (embedder) yield* embedderOutcomes(embedder, checkpoint);
     if (lostIndex) {
       yield {
         subject: 'model_index.json',
-        severity: 'warning',
-        message: `this is a part of a pipeline, but there is no ${lostIndex}, so the pipeline does not load as a whole`,
+        severity: lostIndex.isDeleted ? undefined : 'warning',
+        message: `this is a part of a pipeline, but there is no ${lostIndex.path}, so the pipeline does not load as a whole`,
         help: 'restore model_index.json from the source model',
         lacks: ['../model_index.json'],
       };

@@ -15,6 +15,7 @@ import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
 import { isLaterRelease, quoted } from './config-values.js';
+import { isConverted } from './conversion.js';
 
 /** A fault in the code, before it is known who needs that code. */
 interface Fault extends Omit<Problem, 'severity'> {
@@ -145,7 +146,7 @@ export const missingCode = defineRule({
   id: 'missing-code',
   severity: 'error',
   needs: [],
-  asks: { code: remoteCodeFact },
+  asks: { code: remoteCodeFact, isConverted },
   appliesTo: oncePerFolder,
   docs: {
     summary: '`auto_map`, or an import in the code that it names, points to a file or class that is absent.',
@@ -159,17 +160,20 @@ export const missingCode = defineRule({
     ],
     allows: [
       'Code in another repository (`owner/name--module.Class`), which is a stated skip.',
+      'The same for a model that is converted for ONNX Runtime, MLX or the like.',
       'Python files that nothing names.',
     ],
   },
-  *check({ checkpoint, config, code }) {
+  *check({ checkpoint, config, code, isConverted }) {
     if (!code) return;
+    if (isConverted && config) return yield { skipped: 'the model’s code: its weights are for another runtime' };
     const faults = code.references.flatMap((reference) => [...faultsOf(code, reference, checkpoint)]);
     const problems = [...groupBy(faults, ({ subject }) => subject).values()].map((same) =>
       problemOf(same.find(({ reference }) => reference.need === 'always') ?? same[0], config),
     );
     yield* problems;
-    if (!isLaterRelease(config?.value.transformers_version, '4.99')) yield* indirectProblems(code);
+    const isWrittenBy5 = isLaterRelease(config?.value.transformers_version, '4.57');
+    if (!isWrittenBy5 || checkpoint.target === 'transformers@4') yield* indirectProblems(code);
     yield* skipsOf(code);
   },
 });

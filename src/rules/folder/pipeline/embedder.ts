@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { list, shorten } from '../../../base/words.js';
 import { type Embedder, type EmbedderModule, isTransformer } from '../../../folder/embedder.js';
 import type { Checkpoint } from '../../../folder/facts.js';
-import { roleOf, withoutDvc } from '../../../folder/roles.js';
+import { withoutDvc } from '../../../folder/roles.js';
 import { asObject } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import { jsonFileProblems } from '../../json-file.js';
@@ -58,9 +58,8 @@ function* moduleOutcomes(module: EmbedderModule, { file: list }: Embedder, check
   if (settings) yield* jsonOutcomes(settings, checkpoint, 'the length of the embedder’s input');
   if (!file) return;
   if (file.state === 'absent' || file.state === 'refused') {
-    // An adapter, or an export for another runtime, can stand in for a transformer.
-    const hasOther = names.some((name) => ['adapterConfig', 'otherWeights'].includes(roleOf(name) ?? ''));
-    if (!isTransformer(module) || !hasOther) yield lacks(posix.basename(file.name));
+    // An adapter can stand in for a transformer.
+    if (!isTransformer(module) || !names.includes('adapter_config.json')) yield lacks(posix.basename(file.name));
     return;
   }
   // A transformer's config is judged with its checkpoint, and so is any config beside weights.

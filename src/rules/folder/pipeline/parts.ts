@@ -5,7 +5,7 @@ import { readIndexName, readWeightName } from '../../../folder/file-names.js';
 import { PART_CONFIGS, type Part, type Pipeline } from '../../../folder/pipeline.js';
 import { roleOf, withoutDvc } from '../../../folder/roles.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
-import { asString } from '../../../formats/json/json.js';
+import { asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { isLaterRelease, quoted, valueAt } from '../config-values.js';
@@ -14,7 +14,7 @@ import { tokenizerFileProblems } from '../tokenizer/files.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
 
-/** diffusers turns the first into one of the others by its config, and the last is made from a plain UNet. */
+/** diffusers turns the first into one of the others, by its config. */
 const INTERCHANGEABLE = ['Transformer2DModel', 'DiTTransformer2DModel', 'PixArtTransformer2DModel'];
 const WEIGHT_STEMS = new Map([
   ['diffusers', ['diffusion_pytorch_model']],
@@ -66,10 +66,21 @@ export function* slotOutcomes({ file, index = {}, className, slots, unnamed, lib
   }
 }
 
+/** The weights of a part that diffusers or transformers would look for. */
 const weightsIn = ({ names }: Part) =>
   names
     .map(withoutDvc)
-    .flatMap((name) => (roleOf(name) === 'index' ? readIndexName(name) : readWeightName(name)) ?? []);
+    .flatMap((name) => (roleOf(name) === 'index' ? readIndexName(name) : readWeightName(name)) ?? [])
+    .filter(({ stem }) => [...WEIGHT_STEMS.values()].flat().includes(stem));
+
+/** Exports for ONNX Runtime and OpenVINO keep the index of their source, and split or drop some of its parts. */
+const isExport = ({ parts }: Pipeline): boolean =>
+  parts.some(
+    (part) =>
+      part.hasFolder &&
+      !weightsIn(part).length &&
+      part.names.some((name) => roleOf(name) === 'otherWeights' || name.startsWith('openvino')),
+  );
 
 /** The file that a part's loader misses. A model with its config or its weights has a checkpoint to say which it lacks. */
 function lackedBy(part: Part): string | undefined {
@@ -85,11 +96,19 @@ function lackedBy(part: Part): string | undefined {
   return isOthers ? 'weights' : undefined;
 }
 
+/** The two families of text encoder that pipelines hold side by side, and so get swapped. */
+function otherEncoder(className: string, config: JsonObject): string | undefined {
+  const [type, [saved]] = [asString(config.model_type), asStrings(config.architectures)];
+  const family = /^CLIP|T5(?=EncoderModel$)/.exec(className)?.[0].toLowerCase();
+  if (family && type && /clip|t5/.test(type) && !type.includes(family)) return saved ?? type;
+  return className === `${saved}WithProjection` ? saved : undefined;
+}
+
 /** What a part's config says that it is, if that is not what the index says. */
 function otherClassOf({ kind, library, className, config }: Part, { modelClasses }: Pipeline['library']) {
   if (kind !== 'model' || !config) return undefined;
   const saved = withoutFlax(asString(config._class_name) ?? '');
-  if (library === 'transformers') return !config.model_type && modelClasses.includes(saved) ? saved : undefined;
+  if (library === 'transformers') return modelClasses.includes(saved) ? saved : otherEncoder(className, config);
   if (library !== 'diffusers' || !modelClasses.includes(className)) return undefined;
   if (!saved) return config.transformers_version ? asString(config.model_type) : undefined;
   const isSame = saved === className || [saved, className].every((name) => INTERCHANGEABLE.includes(name));
@@ -122,6 +141,8 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
   const name = shorten(part.name, 60);
   const at = valueAt(pipeline.file, part.name);
   const lacked = lackedBy(part);
+  if (lacked && kind === 'model' && isExport(pipeline))
+    return yield { skipped: `the pipeline’s ${name}: an export for another runtime may lay it out otherwise` };
   if (lacked) {
     const isOptional = pipeline.slots?.get(part.name) === false;
     const isMisnamed = hasFolder && kind === 'scheduler' && names.includes('config.json');
@@ -144,7 +165,7 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
   const saved = otherClassOf(part, pipeline.library);
   const stems = kind === 'model' ? WEIGHT_STEMS.get(library) : undefined;
   const found = weightsIn(part).map(({ stem }) => stem);
-  const foreign = [...WEIGHT_STEMS.values()].flat().find((stem) => found.includes(stem));
+  const [foreign] = found;
   if (saved) {
     yield {
       subject: part.name,

@@ -1,5 +1,5 @@
 import { sumOf } from '../../../base/collections.js';
-import { type PartField, SEAMS } from '../../../expect/seams.js';
+import { PADS_PROMPTS, type PartField, SEAMS } from '../../../expect/seams.js';
 import type { Part, Pipeline } from '../../../folder/pipeline.js';
 import { asCount, asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
@@ -10,39 +10,42 @@ import { quoted, valueAt } from '../config-values.js';
 /** A part with code of its own can give a field any meaning. */
 const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffusers', 'transformers'].includes(library);
 
+/** One end of a seam, as the part's config has it. */
+function endOf(part: Part, { names }: PartField) {
+  const name = names.find((one) => (part.config?.[one] ?? undefined) !== undefined) ?? '';
+  const value = isStock(part) ? asCount(part.config?.[name]) : undefined;
+  return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
+}
+
 export function* seamOutcomes({ className = '', slots, parts }: Pipeline): Iterable<Outcome> {
   if (!slots) return;
-  const partOf = ([name]: PartField): Part | undefined => parts.find((part) => part.name === name);
+  const endsOf = (field: PartField) =>
+    parts.filter(({ name }) => name === field.part).map((part) => endOf(part, field));
   // A scheduler that learns the variance takes half of the denoiser's output for it.
-  const learnsVariance = asString(partOf(['scheduler', ''])?.config?.variance_type)?.startsWith('learned');
-  for (const { pipelines, takes, gives, unless = '' } of SEAMS) {
-    const fields = [takes, ...gives.filter(partOf)];
-    const ends = fields.flatMap((field) => partOf(field) ?? []);
-    // Which encoders a pipeline joins cannot be told when a folder is left for the caller to fill.
-    const isPartial = gives.some((field) => !partOf(field) && slots.get(field[0]));
-    if (!pipelines.test(withoutFlax(className)) || fields.length < 2 || isPartial) continue;
-    if (ends.length < fields.length || !ends.every(isStock) || ends[0]?.config?.[unless]) continue;
-    const unread = ends.find(({ file }) => file?.standIn && !file.json)?.file;
+  const learnsVariance = parts.some(({ config }) => asString(config?.variance_type)?.startsWith('learned'));
+  for (const { pipelines, takes, gives, packed = 1, unless = '' } of SEAMS) {
+    const [[taken], given] = [endsOf(takes), gives.flatMap(endsOf)];
+    const leftOut = gives.filter((field) => slots.has(field.part) && !endsOf(field).length);
+    if (!pipelines.test(withoutFlax(className)) || !taken?.part.file || taken.part.config?.[unless]) continue;
+    const unread = [taken, ...given].find(({ part: { file } }) => file?.standIn && !file.json)?.part.file;
     if (unread) yield unreadSkip('the widths of the pipeline’s parts', unread);
-    const [taken, ...given] = fields.map(([, field], i) => asCount(ends[i]?.config?.[field]) ?? Number.NaN);
-    const sum = sumOf(given, Number);
-    const file = ends[0]?.file;
-    if (!file || !taken || !sum || taken === sum || (learnsVariance && sum === 2 * taken)) continue;
-    const sources = fields.slice(1).map(([part, field], i) => `${field} is ${given[i]} in ${part}`);
+    const sum = sumOf(given, ({ value }) => value) / packed;
+    if (!taken.value || !sum || sum === taken.value || (learnsVariance && sum === 2 * taken.value)) continue;
+    const sources = given.map(({ text }) => text).join(' and ') + (packed > 1 ? `, which unpack to ${sum}` : '');
     yield {
-      subject: takes.join('.'),
-      // An optional encoder that is left out may be replaced by embeddings from the caller.
-      severity: gives.some((field) => !partOf(field) && slots.has(field[0])) ? 'warning' : undefined,
-      message: `${takes[1]} is ${taken} in ${takes[0]}, but ${sources.join(' and ')}, so the pipeline loads and then fails in use`,
+      subject: `${takes.part}.${taken.name}`,
+      // The caller may pass in an encoder that is left out, or its embeddings.
+      severity: leftOut.length ? 'warning' : undefined,
+      message: `${taken.text}, but ${sources}, so the pipeline loads and then fails in use`,
       help: 'take these parts from the same model',
-      at: valueAt(file, takes[1]),
+      at: valueAt(taken.part.file, taken.name),
     };
   }
 }
 
-/** Pipelines pad every prompt to a CLIP tokenizer's model_max_length. */
-export function* promptLengthProblems({ slots, parts }: Pipeline): Iterable<Problem> {
-  for (const { name, className, file, config, tokenizer } of slots ? parts : []) {
+export function* promptLengthProblems({ className: pipeline = '', slots, parts }: Pipeline): Iterable<Problem> {
+  if (!slots || !PADS_PROMPTS.test(withoutFlax(pipeline))) return;
+  for (const { name, className, file, config, tokenizer } of parts) {
     if (!className.startsWith('CLIPTokenizer') || !file || !tokenizer || (!config && file.state !== 'absent')) continue;
     const encoder = parts.find((part) => part.name === name.replace('tokenizer', 'text_encoder'));
     if (!encoder?.className.startsWith('CLIPTextModel')) continue;

@@ -1,0 +1,8 @@
+import { isMlx } from '../../expect/family.js';
+import type { Fact } from '../../folder/inquiry.js';
+
+/**
+ * The weights were converted for another runtime. Converters copy the JSON files at the top of a folder, and leave
+ * behind the code and the subfolders that those name.
+ */
+export const isConverted: Fact<boolean> = ({ located, facts }) => located.otherWeights !== undefined || isMlx(facts);
