@@ -64,7 +64,7 @@ describe('diffusers', () => {
     ['an export that splits the VAE', [gone('vae', WEIGHTS), put('unet/model.onnx', 'x'), put('vae_decoder/model.onnx', 'x')], []],
     ['packed latents', FLUX, []],
     ['packed latents of another VAE', [...FLUX, set('vae/config.json', { latent_channels: 16 })], [/^error: latent_channels is 16 in vae, but in_channels is 16 in transformer, which unpack to 4/]],
-    ['T5 in the place of CLIP', [put('text_encoder/config.json', { model_type: 't5', architectures: ['T5EncoderModel'] })], [/^error: .* its config is that of T5EncoderModel/]],
+    ['T5 in the place of CLIP', [put('text_encoder/config.json', { model_type: 't5', d_model: 48, architectures: ['T5EncoderModel'] })], [/^error: .* its config is that of T5EncoderModel/]],
     ['an encoder without its projection', [...XL, set('unet/config.json', { cross_attention_dim: 80 }), set('text_encoder_2/config.json', { architectures: ['CLIPTextModel'] })], [/^error: .* built as CLIPTextModelWithProjection/]],
     ['two encoders for the width of one', XL, [/^error: cross_attention_dim is 32 in unet, but hidden_size is 32 in text_encoder and hidden_size is 48/]],
     ['no folder', [gone('vae')], [/^error: model_index.json names vae, but there is no such folder/]],

@@ -105,7 +105,7 @@ function otherEncoder(className: string, config: JsonObject): string | undefined
 }
 
 /** What a part's config says that it is, if that is not what the index says. */
-function otherClassOf({ kind, library, className, config }: Part, { modelClasses }: Pipeline['library']) {
+export function otherClassOf({ kind, library, className, config }: Part, { modelClasses }: Pipeline['library']) {
   if (kind !== 'model' || !config) return undefined;
   const saved = withoutFlax(asString(config._class_name) ?? '');
   if (library === 'transformers') return modelClasses.includes(saved) ? saved : otherEncoder(className, config);

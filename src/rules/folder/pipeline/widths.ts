@@ -6,21 +6,22 @@ import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
 import { quoted, valueAt } from '../config-values.js';
+import { otherClassOf } from './parts.js';
 
 /** A part with code of its own can give a field any meaning. */
 const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffusers', 'transformers'].includes(library);
 
-/** One end of a seam, as the part's config has it. */
-function endOf(part: Part, { names }: PartField) {
+/** One end of a seam, as the part's config has it. The config of another class says nothing of this one's width. */
+function endOf(part: Part, { names }: PartField, library: Pipeline['library']) {
   const name = names.find((one) => (part.config?.[one] ?? undefined) !== undefined) ?? '';
-  const value = isStock(part) ? asCount(part.config?.[name]) : undefined;
+  const value = isStock(part) && !otherClassOf(part, library) ? asCount(part.config?.[name]) : undefined;
   return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
 }
 
-export function* seamOutcomes({ className = '', slots, parts }: Pipeline): Iterable<Outcome> {
+export function* seamOutcomes({ className = '', slots, parts, library }: Pipeline): Iterable<Outcome> {
   if (!slots) return;
   const endsOf = (field: PartField) =>
-    parts.filter(({ name }) => name === field.part).map((part) => endOf(part, field));
+    parts.filter(({ name }) => name === field.part).map((part) => endOf(part, field, library));
   // A scheduler that learns the variance takes half of the denoiser's output for it.
   const learnsVariance = parts.some(({ config }) => asString(config?.variance_type)?.startsWith('learned'));
   for (const { pipelines, takes, gives, packed = 1, unless = '' } of SEAMS) {
