@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { fp8, INDEX, llama, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
 import { startHub } from '../hub-stand-in.js';
+import { CHAT_MODEL } from './chat-model.js';
 import { commitAll } from './git.js';
 import { MANY_MODELS } from './many-models.js';
 import { CLI, FLOOR, medians, probe } from './measure.js';
@@ -128,6 +129,7 @@ const CASES = {
   },
   ...MANY_MODELS,
   ...WEIGHT_FORMATS,
+  ...CHAT_MODEL,
   async *hub(folder) {
     writeCheckpoint(folder, large(256, 60), { shards: 163 });
     const hub = await startHub(folder, { delayMs: 50 });

@@ -35,6 +35,8 @@ export function exceededLimit(text: string): Excess | undefined {
   let [seen, comments] = [0, 0];
   for (let offset = 0; offset < text.length; offset++) {
     const code = text.charCodeAt(offset);
+    // Most of a pretty-printed file is blanks.
+    if (code < QUOTE) continue;
     if (code === QUOTE) {
       const end = endOfString(text, offset);
       if (end - offset > values && occurrences(text.slice(offset, end), '\\', values) > values)

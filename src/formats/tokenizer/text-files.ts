@@ -1,12 +1,6 @@
 import { isObject } from '../json/json.js';
-import {
-  listedVocabulary,
-  mappedVocabulary,
-  mergeFault,
-  type Read,
-  type Vocabulary,
-  type VocabularyFault,
-} from './vocabulary.js';
+import { mergeFault } from './merges.js';
+import { listedVocabulary, mappedVocabulary, type Read, type Vocabulary, type VocabularyFault } from './vocabulary.js';
 
 // vocab.json, merges.txt and vocab.txt, as the `tokenizers` library reads them.
 

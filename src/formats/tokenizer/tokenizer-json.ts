@@ -1,10 +1,10 @@
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
 import type { TokenizerKind } from '../libraries.js';
+import { mergeFault } from './merges.js';
 import {
   isId,
   listedVocabulary,
   mappedVocabulary,
-  mergeFault,
   quoted,
   type Read,
   type Vocabulary,

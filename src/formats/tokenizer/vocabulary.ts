@@ -1,4 +1,4 @@
-import { count, shorten } from '../../base/words.js';
+import { shorten } from '../../base/words.js';
 import type { JsonObject, JsonPath } from '../json/json.js';
 
 /** The tokens that a tokenizer was trained with, before any were added. */
@@ -7,6 +7,8 @@ export interface Vocabulary {
   readonly size: number;
   /** One more than the highest id. */
   readonly end: number;
+  /** In any order. */
+  readonly tokens: readonly string[];
   idOf(token: string): number | undefined;
   /** The tokens whose id is at least `from` and below `to`. It searches, so it is for findings. */
   between(from: number, to: number): string[];
@@ -32,6 +34,7 @@ export function listedVocabulary(tokens: readonly string[]): Vocabulary {
   return {
     size: tokens.length,
     end: tokens.length,
+    tokens,
     idOf: searcher(tokens),
     between: (from, to) => tokens.slice(from, to),
   };
@@ -64,34 +67,5 @@ export function mappedVocabulary(ids: JsonObject, key: JsonPath = []): Read<{ vo
   };
   const between = (from: number, to: number): string[] =>
     tokens.filter((token) => (ids[token] as number) >= from && (ids[token] as number) < to);
-  return { vocabulary: { size: tokens.length, end, idOf, between } };
-}
-
-/**
- * The first merge that BPE refuses: each is two tokens, as a pair or with a space between, and their join is a token.
- * `prefix` marks a token that continues a word, and the join drops it.
- */
-export function mergeFault(
-  merges: readonly unknown[],
-  { idOf }: Vocabulary,
-  prefix = '',
-): { index: number; cause: string } | undefined {
-  const isText = typeof merges[0] === 'string';
-  for (let index = 0; index < merges.length; index++) {
-    const merge = merges[index];
-    if (isText && typeof merge === 'string' && merge.startsWith('#version')) continue;
-    const pair = isText ? typeof merge === 'string' && merge.split(' ') : merge;
-    if (!Array.isArray(pair) || pair.length !== 2 || typeof pair[0] !== 'string' || typeof pair[1] !== 'string') {
-      const parts = Array.isArray(pair) && pair.length !== 2 ? `has ${count(pair.length, 'part')}, not 2` : undefined;
-      return { index, cause: `has the merge ${quoted(merge)}, which ${parts ?? 'is not written like the others'}` };
-    }
-    const left: string = pair[0];
-    const right: string = pair[1];
-    const join = left + (prefix ? right.slice(prefix.length) : right);
-    const absent = idOf(left) === undefined ? left : idOf(right) === undefined ? right : undefined;
-    if (absent !== undefined || idOf(join) === undefined) {
-      return { index, cause: `has the merge ${quoted(merge)}, but ${quoted(absent ?? join)} is not in the vocabulary` };
-    }
-  }
-  return undefined;
+  return { vocabulary: { size: tokens.length, end, tokens, idOf, between } };
 }

@@ -44,7 +44,8 @@ export function misreadRope(
   defaults: JsonObject,
 ): { name: string; read: unknown; fields: JsonObject } | undefined {
   const parameters = asObject(value.rope_parameters);
-  if (!parameters) return undefined;
+  // Some towers have a fixed encoding in 4.57, which 5 merely writes down.
+  if (!parameters || !BASE_FIELDS.some((field) => field in defaults)) return undefined;
   const fields = olderFields(parameters, defaults);
   const readAs = (name: string): unknown => (name in value ? value[name] : defaults[name]) ?? null;
   const name = Object.keys(fields).find((key) => !agrees(fields[key], readAs(key)));
