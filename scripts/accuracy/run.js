@@ -15,6 +15,8 @@ const TRIALS = [
   'torch',
   'gguf',
   'parts',
+  'chat',
+  'target',
 ];
 
 const { values, positionals } = parseArgs({
