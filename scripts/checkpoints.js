@@ -155,7 +155,7 @@ export const shardName = (number, total, stem = 'model') =>
 export function writeCheckpoint(
   folder,
   { config, tensors },
-  { shards = 3, index = INDEX, nameOf = shardName, ...options } = {},
+  { shards = 3, index = INDEX, nameOf = shardName, tokenizer = true, ...options } = {},
 ) {
   const entries = Object.entries(tensors);
   const placed = [];
@@ -173,5 +173,8 @@ export function writeCheckpoint(
   const sorted = Object.fromEntries(placed.sort(([a], [b]) => (a < b ? -1 : 1)));
   if (index) writeJson(index, { metadata: { total_size: total }, weight_map: sorted });
   if (config) writeJson('config.json', config);
+  // The smallest tokenizer: its tokens are bytes, so it needs no vocabulary.
+  if (config && tokenizer) writeJson('tokenizer_config.json', { tokenizer_class: 'ByT5Tokenizer' });
+  if (config?.vision_config) writeJson('preprocessor_config.json', { processor_class: 'PixtralProcessor' });
   return folder;
 }

@@ -14,6 +14,7 @@ import { invalidPipeline } from './folder/invalid-pipeline.js';
 import { invalidProcessor } from './folder/invalid-processor.js';
 import { invalidTokenizer } from './folder/invalid-tokenizer.js';
 import { missingCode } from './folder/missing-code.js';
+import { missingPreprocessor } from './folder/missing-preprocessor.js';
 import { unsupportedByTarget } from './folder/unsupported-by-target.js';
 import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
 import { invalidGguf } from './gguf/invalid-gguf.js';
@@ -56,6 +57,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidChatTemplate,
   invalidGenerationConfig,
   invalidProcessor,
+  missingPreprocessor,
   unsupportedByTarget,
   hashMismatch,
   nonFiniteValues,
