@@ -62,6 +62,7 @@ describe('non-finite-values', () => {
   ])('in %s, row %d with 90 tokens, tied: %s', async (name, row, tie_word_embeddings, expected) => {
     const folder = await savedWith(llama({ tie_word_embeddings }), { [name]: put('c07f', row * 64) });
     const vocab = Object.fromEntries(Array.from({ length: 90 }, (_, id) => [`t${id}`, id]));
+    write(folder, 'tokenizer_config.json', {});
     write(folder, 'tokenizer.json', { added_tokens: [], model: { type: 'BPE', vocab, merges: [] } });
     expect((await deeply(folder)).verdicts).toEqual(expected);
   });

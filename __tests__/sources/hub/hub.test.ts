@@ -56,7 +56,7 @@ test('inspect and diff say what they say on disk', async () => {
 test('each file is asked for once, and only the start of a large shard moves', async () => {
   const hub = await hubOf(saved(llama({ hidden_size: 4096, intermediate_size: 16384 })));
   expect(await hub.run()).toEqual({ status: 0, stdout: expect.stringContaining('3 of 3 shard headers'), stderr: '' });
-  expect(hub.seen('resolve')).toHaveLength(5);
+  expect(hub.seen('resolve')).toHaveLength(6);
   expect(hub.bytesSent()).toBeLessThan(3 * 128 * 1024);
 });
 
@@ -147,7 +147,7 @@ describe('access', () => {
     const hub = await hubOf(sound, { token: TOKEN });
     expect((await hub.run([MODEL], { HF_TOKEN: TOKEN, HF_ENDPOINT: `${hub.url}/` })).status).toBe(0);
     const sent = (kind) => hub.seen(kind).map(({ headers }) => headers.authorization);
-    expect(sent('cache')).toEqual([`Bearer ${TOKEN}`, `Bearer ${TOKEN}`]);
+    expect(sent('cache')).toEqual(Array(3).fill(`Bearer ${TOKEN}`));
     expect(sent('cdn')).toEqual([undefined, undefined, undefined]);
   });
 
