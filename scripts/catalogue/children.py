@@ -19,7 +19,7 @@ def _start(work: Callable[[str], None], name: str) -> int:
         for kind, most in ((resource.RLIMIT_AS, MOST_BYTES), (resource.RLIMIT_CPU, MOST_CPU_SECONDS)):
             hard = resource.getrlimit(kind)[1]
             resource.setrlimit(kind, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard))
-        gc.set_threshold(500_000)  # A child is short-lived, and collecting would take a fifth of its time.
+        gc.set_threshold(100_000)  # A child is short-lived, and collecting would take a fifth of its time.
         work(name)
     except SystemExit as refusal:
         print(refusal, file=sys.stderr)

@@ -102,7 +102,7 @@ def changes_that_make(test: str, outcome: bool, fields: Json, counts: set[str]) 
 def resized(items: list[Any], length: int) -> list[Any]:
     """Keeps a list of kinds varied as it shrinks."""
     kinds = list(dict.fromkeys(items)) if isinstance(items[0], str) else []
-    if len(kinds) <= length < len(items) and not set(kinds) <= set(items[:length]):
+    if 0 < len(kinds) <= length < len(items) and not set(kinds) <= set(items[:length]):
         items = [*items[: length - len(kinds)], *kinds]
     return [items[place % len(items)] for place in range(length)]
 

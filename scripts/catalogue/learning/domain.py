@@ -33,6 +33,13 @@ def unseen_text(path: str, values: list[Any], subject: Subject) -> str | None:
     return test if item == path or not test else f"any([{test} for i in range(len({path}))])"
 
 
+def _else_is_seen(values: list[Any], compared: set[str | None]) -> bool:
+    """A string that is only ever compared acts alike for all the values that it is not compared with."""
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    texts = {item for item in items if isinstance(item, str)}
+    return None not in compared and compared < texts
+
+
 def _unseen_values(path: str, values: list[Any]) -> Iterator[str]:
     known = [value for value in values if value is not None]
     if not known:
@@ -49,9 +56,12 @@ def unverified(seen: Iterable[tuple[Sample, Event]], samples: Sequence[Sample], 
     """The `unknown` rows of a class, from the events that are its own."""
     modules: dict[tuple[str, str], set[str]] = {}
     outcomes: dict[str, set[bool]] = {}
+    compared: dict[str, set[str | None]] = {}
     readers: dict[str, dict[int, Json]] = {}
     for sample, event in seen:
         formula = any_turn(event.formula) if event.kind != "text" else list_behind(event.formula)
+        if formula and event.kind == "text":
+            compared.setdefault(formula, set()).add(event.outcome)
         if formula and event.kind in ("read", "test", "text"):
             modules.setdefault((event.kind, formula), set()).add(unnumbered(event.module))
             if event.kind == "test":
@@ -64,7 +74,7 @@ def unverified(seen: Iterable[tuple[Sample, Event]], samples: Sequence[Sample], 
         found: list[str | None] = []
         if kind != "test":
             values = _distinct(field_value(fields, formula) for fields in readers[formula].values())
-            if formula.endswith("per_layer_config"):
+            if formula.endswith("per_layer_config") or (kind == "text" and _else_is_seen(values, compared[formula])):
                 continue
             found += _unseen_values(formula, values) if kind == "read" else [unseen_text(formula, values, subject)]
         elif len(outcomes[formula]) == 1 and not formula.endswith(" is None)"):

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -27,8 +27,11 @@ from .changes import (
 )
 from .formulas import any_turn, in_some_turn, list_behind
 
-MOST_BUILDS = 400
+# Exploring stops at either limit, and what it did not reach is unknown. Time would not give the same bytes each run.
+MOST_BUILDS = 300
+MOST_EVENTS = 80_000
 _FEW_TURNS = 3
+_ANOTHER_KIND_OF_LAYER = "conv"
 
 
 @dataclass
@@ -42,11 +45,15 @@ class Subject:
     """Names that are looked up in one table and add no tensors, so that trying one is trying all."""
     tensor_owning: frozenset[str] = frozenset()
     """The other names in that table."""
+    joint_changes: Sequence[Change] = ()
+    """Changes of several fields that must agree in a way that cannot be guessed."""
 
 
 def count_fields(events: Iterable[Event]) -> set[str]:
     formulas = {any_turn(event.formula) for event in events if event.kind == "count"}
     counts = {re.sub(r"len\([\w.]+\)", "0", formula) for formula in formulas}
+    # A field that only enters a count through a product or a quotient, such as a sampling rate, is a size.
+    counts = {count for count in counts if not re.search(r"/|\* \(?[A-Za-z]", count)}
     return {path for count in counts for path in fields_in(count) if not path.startswith("_t")}
 
 
@@ -114,14 +121,31 @@ class Explorer:
         return small
 
     def explore(self) -> None:
+        for change in self.subject.joint_changes:
+            if self._is_new(change):
+                self._try_alone(self.small[0], change, mend=False)
+        self._vary_sizes_inside_parts()
         for _ in range(3):
             if not self._vary_fields() + self._flip_tests():
                 break
-            self.draw(min(8, len(self.moves) // 3))
+            self.draw(min(6, len(self.moves) // 3))
+
+    def _vary_sizes_inside_parts(self) -> None:
+        """A model may copy a size from one of its parts, without reading the field itself."""
+        base, moves = self.small[0], list(self.moves)
+        inside = {event.formula for event in base.events if event.kind == "read" and not self.is_own(event)}
+        values = {path: field_value(base.fields, path) for path in sorted(inside - self.counts)}
+        doubled = {path: 2 * value for path, value in values.items() if type(value) is int and value > 2}
+        if doubled and self._is_new("inside"):
+            self._try_together(base, doubled)
+            self.moves = moves
+
+    def _has_budget(self) -> bool:
+        return len(self._built) < MOST_BUILDS and sum(len(sample.events) for sample in self.samples) < MOST_EVENTS
 
     def _is_new(self, *key: object) -> bool:
         text = repr(key)
-        is_new = text not in self._tried and len(self._built) < MOST_BUILDS
+        is_new = text not in self._tried and self._has_budget()
         self._tried.add(text)
         return is_new
 
@@ -158,11 +182,12 @@ class Explorer:
             if (is_number(value) or is_list) and self._is_new(path, "sizes"):
                 for turn, size in enumerate(other_sizes(path, value, is_count=path in self.counts)):
                     sizes.setdefault((base, turn), {})[path] = size
-            for option in self._options(path, value, fallbacks[path]):
-                if self._is_new(path, option):
-                    self._try_alone(base, {path: option})
         for (base, _), change in sizes.items():
             self._try_together(base, change)
+        for path, base in bases.items():
+            for option in self._options(path, field_value(base.fields, path), fallbacks[path]):
+                if self._is_new(path, option):
+                    self._try_alone(base, {path: option})
         for path, base in text_bases.items():
             self._vary_text(base, path, list(alphabets[path]))
         return len(self._built) - before
@@ -189,6 +214,7 @@ class Explorer:
         alphabet = [*compared, *(re.findall(r"'([^']*)'", annotation) if "Literal" in annotation else [])]
         if isinstance(value, list):
             alphabet += value
+            alphabet += [_ANOTHER_KIND_OF_LAYER] * (len(set(alphabet)) == 1)
         elif value in self.subject.interchangeable | self.subject.tensor_owning and set(alphabet) != {value}:
             alphabet += sorted(self.subject.interchangeable - set(alphabet))[:1]
         fresh = [text for text in dict.fromkeys(alphabet) if is_literal(text) and self._is_new(path, text)]
@@ -203,21 +229,24 @@ class Explorer:
             self._try_alone(base, change)
             return
         result = self.attempt(base, change)
-        if isinstance(result, Sample):
+        if isinstance(result, Sample) and result in self.small:
             self.moves += [{path: value} for path, value in change.items()]
             return
-        suspects = [path for path in change if path.rpartition(".")[2] in result.words]
+        suspects = [path for path in change if isinstance(result, BuildError) and path.rpartition(".")[2] in result.words]
         first = suspects if 0 < len(suspects) < len(change) else list(change)[: len(change) // 2]
         self._try_together(base, {path: change[path] for path in first})
         self._try_together(base, {path: value for path, value in change.items() if path not in first})
 
     def _try_alone(self, base: Sample, change: Change, *, mend: bool = True) -> bool:
         result = self.attempt(base, change)
+        if mend and isinstance(result, Sample):
+            change = _switches(result, change) | change
+            result = self.attempt(base, change)
         for extra in self._mends(base, change, result) if mend and isinstance(result, BuildError) else ():
             if isinstance(result := self.attempt(base, extra | change), Sample):
                 change = extra | change
                 break
-        if isinstance(result, Sample):
+        if isinstance(result, Sample) and result in self.small:
             self.moves.append(change)
         return isinstance(result, Sample)
 
@@ -308,6 +337,13 @@ class Explorer:
     def draw(self, count: int, *, novel: bool = False) -> list[Sample]:
         """Builds random combinations of the changes that have built."""
         return list(filter(None, (self.draw_one(self.attempt, novel=novel) for _ in range(count))))
+
+
+def _switches(sample: Sample, change: Change) -> Change:
+    """For a field that stayed null although it was set, the flag that turns it on: `use_sliding_window`."""
+    ignored = [path for path, value in change.items() if value is not None and field_value(sample.fields, path) is None]
+    flags = [re.sub(r"(\w+)$", r"use_\1", path) for path in ignored]
+    return {flag: True for flag in flags if field_value(sample.fields, flag) is False}
 
 
 def _overlaid(fields: Json, change: Change) -> Json:

@@ -142,7 +142,7 @@ def _nested_models(model: Any) -> Iterator[Nested]:
         state = vars(module.config) if isinstance(module, PreTrainedModel) else {}
         if "_traced_as" in state and (at or state["_traced_as"]):
             auto = getattr(module, "_made_by", None)
-            yield Nested(at, type(module).__name__, state["_traced_as"][:-1], auto, bool(state["_written"]))
+            yield Nested(at, type(module).__name__, state["_traced_as"][:-1], auto)
 
 
 def build_model(config_class: Any, model_class: Any, config: Json, *, trace: bool = True) -> Sample:

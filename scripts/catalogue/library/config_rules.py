@@ -36,6 +36,10 @@ def _differences(config: Any, usual: Any) -> Json:
     known = fields_of(usual) if type(usual) is type(config) else {}
     skipped = {*config.attribute_map, *sections_of(config), "model_type", "num_labels"}
     stated = {k: v for k, v in fields_of(config).items() if k not in skipped and (k not in known or known[k] != v)}
+    if rebuilt := try_config(type(config), stated):
+        # One that is as usual must still be stated if it would follow the others away from that.
+        moved = {name for name, value in fields_of(rebuilt).items() if value != known.get(name)} - skipped
+        stated = {name: value for name, value in fields_of(config).items() if name in stated or name in moved}
     # Fields that follow from the others are left to follow.
     for name in list(stated):
         rest = {key: value for key, value in stated.items() if key != name}

@@ -143,7 +143,11 @@ def _patch_writes() -> None:
     def put_traced(config: Any, name: str, value: Any) -> None:
         state = vars(config)
         if "_written" in state and name[0] != "_" and name not in _UNTRACED:
-            state["_written"] |= {type(config).attribute_map.get(name, name)}
+            name = type(config).attribute_map.get(name, name)
+            if name in state["_traced_fields"] - state["_written"]:
+                # The field must then be varied, to learn that what config.json says of it is overruled.
+                record("read", state["_traced_as"] + name)
+            state["_written"] |= {name}
         put(config, name, value)
 
     PreTrainedConfig.__setattr__ = put_traced

@@ -23,7 +23,7 @@ from .classes import activations
 from .config_rules import ConfigLearner, stated_rules
 from .configs import annotations_of
 from .first_config import first_config
-from .loading import conversion_rules, loading_facts
+from .loading import LoadingFacts, conversion_rules
 
 _OVERRIDE = re.compile(r"override\(([\w.]*)per_layer_config, (\w+), '(\w+)', [\w.]+\)")
 
@@ -80,8 +80,15 @@ class EntryMaker:
     def _learn(self, name: str) -> None:
         if name in self.learners:
             return
-        build = partial(build_model, self.config_class, self.classes[name])
-        subject = self.subject(build, interchangeable=self.activations[0], tensor_owning=self.activations[1])
+        loading = LoadingFacts()
+
+        def build(config: Json) -> Sample:
+            sample = build_model(self.config_class, self.classes[name], config)
+            loading.add(sample)
+            sample.model = None
+            return sample
+
+        subject = self.subject(build, interchangeable=self.activations[0], tensor_owning=self.activations[1], joint_changes=hints.JOINT_CHANGES.get(self.model_type, ()))
         learner = self.learners[name] = ModelLearner(
             name, subject, self.entry, self.load, partial(self._part_for, name)
         )
@@ -92,13 +99,11 @@ class EntryMaker:
             self.notes.append(f"{name} does not build: {learner.explorer.build(self.first)}")
             return
         model["unknown"] += self._pinned_towers(model, learner)
-        facts = loading_facts(learner.explorer.samples, list(self._towers(model)))
+        facts = loading.as_json(list(self._towers(model)))
         self.entry["classes"][name] = {"prefix": facts.pop("prefix"), **model, **facts}
         self.entry["conversions"] |= {
             applied["rules"]: conversion_rules(applied["rules"]) for applied in facts["convert"]
         }
-        for sample in learner.explorer.samples:
-            sample.model = None
 
     def _towers(self, model: Json) -> Iterator[str]:
         for part in model["parts"]:

@@ -5,7 +5,15 @@ from ..expression import Json
 _ENCODER = {"model_type": "bert"}
 _DECODER = {"model_type": "bert", "is_decoder": True, "add_cross_attention": True}
 
+_GPT_NEO = [{"num_layers": 2 * n, "attention_types": [[["global", "local"], n]]} for n in (2, 1, 3)]
+_MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
+
 FIRST_CONFIGS: dict[str, Json] = {
+    "dbrx": {"attn_config": {"rope_theta": 10000.0}},
+    "dots1": {"n_routed_experts": 8, "n_shared_experts": 1, "num_experts_per_tok": 2},
+    "gemma3n_text": {"num_kv_shared_layers": 0},
+    "gpt_neo": _GPT_NEO[0],
+    "lfm2_moe": _MIXED_LAYERS,
     "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
     "speech-encoder-decoder": {"encoder": {"model_type": "wav2vec2"}, "decoder": _DECODER},
     "vision-encoder-decoder": {"encoder": {"model_type": "vit"}, "decoder": _DECODER},
@@ -14,6 +22,9 @@ FIRST_CONFIGS: dict[str, Json] = {
     "vision-text-dual-encoder": {"vision_config": {"model_type": "vit"}, "text_config": _ENCODER},
 }
 """For types whose default config does not build, or lacks a tower that published ones have."""
+
+JOINT_CHANGES: dict[str, list[Json]] = {"gpt_neo": _GPT_NEO}
+"""Fields that can only be changed together."""
 
 VALUES: dict[str, list[object]] = {
     "feed_forward_proj": ["relu", "gelu", "gated-gelu", "gated-silu", "gated-relu", "gated-gelu_new"],

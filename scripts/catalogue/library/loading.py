@@ -9,7 +9,7 @@ from transformers.core_model_loading import GroupWeightRename, PrefixChange, Wei
 
 from ..expression import Json
 from ..learning.model import is_under
-from ..tracing.sample import Sample
+from ..tracing.sample import Nested, Sample
 
 _FORGIVEN_BUFFERS = {"rotary_emb.inv_freq": r"rotary_emb\.inv_freq", "position_ids": r"(^|\.)position_ids$"}
 
@@ -65,24 +65,39 @@ def _conversions_applied(model: Any) -> list[Json]:
     return [{"rules": name} | ({} if scope is None else {"at": scopes[scope]}) for name, scope in firsts]
 
 
-def _patterns_of(samples: Sequence[Sample], attribute: str) -> set[str]:
+def _widened(found: list[set[str]]) -> set[str]:
     """A pattern that names layers by a number that the config decides is widened to any number."""
-    found = [set(getattr(sample.model, attribute, None) or ()) for sample in samples]
     always = set.intersection(*found)
     return always | {re.sub(r"(?<=\.)\d+(?=\\?\.|$)", r"\\d+", pattern) for pattern in set.union(*found) - always}
 
 
-def loading_facts(samples: Sequence[Sample], towers: Sequence[str]) -> Json:
-    """`towers` are the modules whose conversions come from their own entries."""
-    distinct = {tuple(sample.nested): sample.model for sample in reversed(samples)}
-    applied = [rules for model in reversed(distinct.values()) for rules in _conversions_applied(model)]
-    own = [rules for rules in applied if not any(is_under(rules.get("at", ""), tower) for tower in towers)]
-    buffers = [name for model in distinct.values() for name, _ in model.named_buffers()]
-    forgiven = {pattern for end, pattern in _FORGIVEN_BUFFERS.items() if any(name.endswith(end) for name in buffers)}
-    unsaved = {f"^{re.escape(name)}$" for name in _patterns_of(samples, "_keys_to_ignore_on_save")}
-    return {
-        "prefix": samples[0].model.base_model_prefix,
-        "ignoreMissing": sorted(_patterns_of(samples, "_keys_to_ignore_on_load_missing") | unsaved),
-        "ignoreUnused": sorted(_patterns_of(samples, "_keys_to_ignore_on_load_unexpected") | forgiven),
-        "convert": list({repr(rules): rules for rules in own}.values()),
-    }
+class LoadingFacts:
+    """Gathers them build by build, so that the models need not be kept."""
+
+    def __init__(self) -> None:
+        self._prefix = ""
+        self._conversions: dict[tuple[Nested, ...], list[Json]] = {}
+        self._ignored: dict[str, list[set[str]]] = {"load_missing": [], "load_unexpected": [], "save": []}
+        self._forgiven: set[str] = set()
+
+    def add(self, sample: Sample) -> None:
+        model = sample.model
+        self._prefix = model.base_model_prefix
+        for kind, found in self._ignored.items():
+            found.append(set(getattr(model, f"_keys_to_ignore_on_{kind}", None) or ()))
+        if tuple(sample.nested) not in self._conversions:
+            self._conversions[tuple(sample.nested)] = _conversions_applied(model)
+        buffers = [name for name, _ in model.named_buffers()]
+        self._forgiven |= {text for end, text in _FORGIVEN_BUFFERS.items() if any(b.endswith(end) for b in buffers)}
+
+    def as_json(self, towers: Sequence[str]) -> Json:
+        """`towers` are the modules whose conversions come from their own entries."""
+        applied = [rules for found in self._conversions.values() for rules in found]
+        kept = [rules for rules in applied if not any(is_under(rules.get("at", ""), tower) for tower in towers)]
+        unsaved = {f"^{re.escape(name)}$" for name in _widened(self._ignored["save"])}
+        return {
+            "prefix": self._prefix,
+            "ignoreMissing": sorted(_widened(self._ignored["load_missing"]) | unsaved),
+            "ignoreUnused": sorted(_widened(self._ignored["load_unexpected"]) | self._forgiven),
+            "convert": list({repr(rules): rules for rules in kept}.values()),
+        }

@@ -11,6 +11,7 @@ import torch
 
 type Kind = Literal["read", "test", "count", "text", "size"]
 
+_MOST_NOTES = 40_000
 _GENERATOR = str(Path(__file__).parent.parent)
 _TORCH = str(Path(torch.__file__).parent) + "/"
 
@@ -36,6 +37,8 @@ class Recording:
         self._notes: dict[tuple[Kind, str, Any, int, tuple[str, int]], Any] = {}
 
     def note(self, kind: Kind, formula: str, outcome: Any, frame: FrameType) -> None:
+        if len(self._notes) > _MOST_NOTES:
+            raise OverflowError("the model is too large to trace")
         site = (frame.f_code.co_filename, frame.f_lineno)
         module = _module_being_built(frame)
         self._notes[kind, formula, outcome, id(module), site] = module

@@ -16,7 +16,6 @@ class Nested(NamedTuple):
     class_name: str
     section: str
     auto: str | None
-    has_changed_config: bool
 
 
 @dataclass(eq=False)

@@ -59,6 +59,7 @@ def _unchanged(first: Any = None, *_: Any, **named: Any) -> Any:
 def patch_torch() -> None:
     """For good, so call it only in a process that does nothing but build on the meta device."""
     torch.utils._device._device_constructors()  # It remembers which functions `torch.device` steers: the originals.
+    torch.jit.script = _unchanged  # It cannot compile a function that calls the factories below.
     factories = {name: _keeping_formulas(name) for name in _SIZED_FACTORIES}
     for name, factory in {**factories, "arange": _noting_sizes(torch.arange)}.items():
         setattr(torch, name, factory)
@@ -68,12 +69,13 @@ def patch_torch() -> None:
     for layer in vars(torch.nn).values():
         if isinstance(layer, type) and hasattr(layer, "reset_parameters"):
             setattr(layer, "reset_parameters", _unchanged)  # noqa: B010
+    torch.nn.Buffer.__new__ = _passing_formulas(torch.nn.Buffer.__new__)
     torch.nn.Parameter.__new__ = _passing_formulas(torch.nn.Parameter.__new__)
 
 
 def _passing_formulas(new: Callable[..., Any]) -> Callable[..., Any]:
-    def wrapped(cls: type, data: Any = None, requires_grad: bool = True) -> Any:
-        parameter = new(cls, data, requires_grad)
+    def wrapped(cls: type, data: Any = None, *more: Any, **named: Any) -> Any:
+        parameter = new(cls, data, *more, **named)
         if hasattr(data, "formulas"):
             parameter.formulas = data.formulas
         return parameter
