@@ -16,8 +16,9 @@ function compile() {
     undefined,
     (path, text) => {
       mkdirSync(dirname(path), { recursive: true });
-      // An import() then stays lazy, but inside the one file: separate chunks repeat shared code and load slower.
-      writeFileSync(path, text.replaceAll("import('.", "import(/* webpackMode: 'eager' */ '."));
+      // An import() then stays lazy, but inside the one file: separate chunks repeat shared code and load slower,
+      // and ncc then lists the licences of only one of them.
+      writeFileSync(path, text.replaceAll("import('", "import(/* webpackMode: 'eager' */ '"));
     },
   );
 }
@@ -28,6 +29,8 @@ async function bundle(name) {
   writeFileSync(`${BUILD}/package.json`, name === 'cli' ? '{}' : manifest);
   const options = { license: 'licenses.txt', cache: false, quiet: true, mainFields: ['module', 'main'] };
   const { code, assets } = await ncc(resolve(BUILD, ENTRIES[name]), options);
+  const chunk = Object.keys(assets).find((file) => file.endsWith('.js'));
+  if (chunk) throw new Error(`the ${name} bundle has a separate chunk, ${chunk}`);
   const small = minifySync(code, { module: name !== 'cli', format: { asciiOnly: true } }).code;
   const write = (file, content, mode) => writeFileSync(`dist/${name}/${file}`, content, { mode });
   mkdirSync(`dist/${name}`, { recursive: true });
