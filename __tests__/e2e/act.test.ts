@@ -6,7 +6,7 @@ import { INDEX, llama, shardName } from '../../scripts/checkpoints.js';
 import { checkOut, hosted, loseShard, pullRequest, putModel } from '../support/action.js';
 import { PROJECT, remove, scratch, write } from '../support/files.js';
 import { REPOSITORY, TOKEN } from '../support/github.js';
-import { run } from '../support/run.js';
+import { git, run } from '../support/run.js';
 
 const WORKFLOW = `on: pull_request
 jobs:
@@ -34,7 +34,7 @@ function requireLoopbackOnly() {
 /** Only what the runner needs, so the Action cannot lean on node_modules. */
 function published() {
   const folder = scratch();
-  for (const name of ['action.yml', 'dist/action'])
+  for (const name of ['action.yml', 'dist/action', 'catalogue'])
     cpSync(join(PROJECT, name), join(folder, name), { recursive: true });
   return folder;
 }
@@ -54,7 +54,10 @@ async function act(github, event) {
     ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
   ];
   const env = { HOME: home, XDG_CACHE_HOME: home, XDG_CONFIG_HOME: home, ACT_DISABLE_VERSION_CHECK: '1' };
-  const { status, stdout, stderr } = await run('act', args, { cwd: checkOut(github, event.ref), env });
+  const cwd = checkOut(github, event.ref);
+  // act copies no empty folder, and without .git/refs a checkout is no repository.
+  git(cwd, 'update-ref', 'refs/remotes/pull/1/merge', 'HEAD');
+  const { status, stdout, stderr } = await run('act', args, { cwd, env });
   const entries = stdout.split('\n').flatMap((line) => (line.startsWith('{') ? [JSON.parse(line)] : []));
   return {
     status,
