@@ -7,10 +7,12 @@ from typing import Any
 
 from ..expression import UNKNOWN, Json, evaluate, field_value, fields_in
 from ..tracing.sample import Sample
+from ..tracing.values import token
 from .formulas import any_turn, list_behind, test_readings, tidy
 from .tree import Branch, Labels, Test, Tree, fit, only_leaf
 
 _WELL_SEEN = 7
+_MOST_TESTS = 250
 
 type Case = tuple[int, tuple[int, ...]]
 """A sample's number and the loops' indices."""
@@ -73,7 +75,9 @@ class Cases:
         """Tries each list of tests in turn, with its most leaves."""
         if leaf := only_leaf(cases, labels):
             return leaf
-        trees = (fit(cases, labels, [self.test(text) for text in texts], leaves) for texts, leaves in tiers)
+        trees = (
+            fit(cases, labels, [self.test(text) for text in texts[:_MOST_TESTS]], leaves) for texts, leaves in tiers
+        )
         tree = next((tree for tree in trees if tree), None)
         if tree:
             self._note_thin_leaves(tree, cases, frozenset())
@@ -148,4 +152,4 @@ def _tests_behind(kind: str, formula: str, outcome: Any, fields: Json) -> Iterab
         # A list that was copied to a set gives no sign of being searched.
         value = field_value(fields, match[1])
         if isinstance(value, list) and value and type(value[0]) is int:
-            yield f"(_t0_0 in {match[1]})"
+            yield f"({token('unknown', 0)} in {match[1]})"

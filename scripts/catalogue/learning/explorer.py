@@ -232,7 +232,9 @@ class Explorer:
         if isinstance(result, Sample) and result in self.small:
             self.moves += [{path: value} for path, value in change.items()]
             return
-        suspects = [path for path in change if isinstance(result, BuildError) and path.rpartition(".")[2] in result.words]
+        suspects = [
+            path for path in change if isinstance(result, BuildError) and path.rpartition(".")[2] in result.words
+        ]
         first = suspects if 0 < len(suspects) < len(change) else list(change)[: len(change) // 2]
         self._try_together(base, {path: change[path] for path in first})
         self._try_together(base, {path: value for path, value in change.items() if path not in first})
@@ -340,10 +342,14 @@ class Explorer:
 
 
 def _switches(sample: Sample, change: Change) -> Change:
-    """For a field that stayed null although it was set, the flag that turns it on: `use_sliding_window`."""
-    ignored = [path for path, value in change.items() if value is not None and field_value(sample.fields, path) is None]
-    flags = [re.sub(r"(\w+)$", r"use_\1", path) for path in ignored]
-    return {flag: True for flag in flags if field_value(sample.fields, flag) is False}
+    """For a change that the config class undid: the flag that turns the field on, or its namesakes in other sections."""
+    found: Change = {}
+    for path, value in change.items():
+        if isinstance(value, int) and field_value(sample.fields, path) != value:
+            flag, name = re.sub(r"(\w+)$", r"use_\1", path), path.rpartition(".")[2]
+            found |= {flag: True} if field_value(sample.fields, flag) is False else {}
+            found |= {other: value for other, _ in leaves(sample.fields) if other.rpartition(".")[2] == name}
+    return found
 
 
 def _overlaid(fields: Json, change: Change) -> Json:

@@ -96,7 +96,14 @@ def any_turn(formula: str) -> str:
 def test_readings(formula: str, depth: int, fixed: tuple[int, ...]) -> tuple[str, ...]:
     """What a test may mean inside so many loops, for a name that has the `fixed` numbers in it."""
     options = [*VARIABLES[:depth], *map(str, fixed)]
-    return tuple(_substitutions(formula, {match[0]: options for match in TOKEN.finditer(formula)}))
+    choices = {match[0]: options + _wrapped_around(match[1], depth) for match in TOKEN.finditer(formula)}
+    return tuple(_substitutions(formula, choices))
+
+
+def _wrapped_around(loop: str, depth: int) -> list[str]:
+    """A short list of kinds may be repeated over the layers."""
+    count = loop_count(loop)
+    return [f"(i % {count})"] if depth == 1 and re.fullmatch(r"len\([\w.]+\)", count) else []
 
 
 @cache

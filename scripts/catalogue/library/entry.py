@@ -25,6 +25,7 @@ from .configs import annotations_of
 from .first_config import first_config
 from .loading import LoadingFacts, conversion_rules
 
+_MOST_RECHECKS = 4
 _OVERRIDE = re.compile(r"override\(([\w.]*)per_layer_config, (\w+), '(\w+)', [\w.]+\)")
 
 
@@ -88,7 +89,12 @@ class EntryMaker:
             sample.model = None
             return sample
 
-        subject = self.subject(build, interchangeable=self.activations[0], tensor_owning=self.activations[1], joint_changes=hints.JOINT_CHANGES.get(self.model_type, ()))
+        subject = self.subject(
+            build,
+            interchangeable=self.activations[0],
+            tensor_owning=self.activations[1],
+            joint_changes=hints.JOINT_CHANGES.get(self.model_type, ()),
+        )
         learner = self.learners[name] = ModelLearner(
             name, subject, self.entry, self.load, partial(self._part_for, name)
         )
@@ -164,14 +170,26 @@ class EntryMaker:
             except BuildError as error:
                 return error
 
-        fresh = [explorer.draw_one(build, novel=True) for _ in range(min(5, 1 + len(explorer.moves) // 6))]
-        for sample in [explorer.samples[0], *filter(None, fresh)]:
-            wrong = disagreements(expand(self.entry, name, sample.config, self.load), sample.shapes)
-            if wrong:
-                self.notes.append(f"{name}: {wrong[0].name} {wrong[0].detail}, for {sample.config}")
-                if not disagreements(expand_fields(self.entry, name, sample.fields, self.load), sample.shapes):
-                    self._forget_wrong_fields(sample)
-                demote(model, disagreements(expand(self.entry, name, sample.config, self.load), sample.shapes))
+        def draw(count: int) -> list[Sample]:
+            return [sample for _ in range(count) if (sample := explorer.draw_one(build, novel=True))]
+
+        samples = [explorer.samples[0], *draw(min(6, 1 + len(explorer.moves) // 5))]
+        for _ in range(_MOST_RECHECKS):
+            if all([self._agrees(name, sample) for sample in samples]):
+                return
+            samples = draw(8)
+        model["unknown"].append({"under": ""})
+
+    def _agrees(self, name: str, sample: Sample) -> bool:
+        """If the entry does not, what it got wrong is made unknown."""
+        wrong = disagreements(expand(self.entry, name, sample.config, self.load), sample.shapes)
+        if wrong:
+            self.notes.append(f"{name}: {wrong[0].name} {wrong[0].detail}, for {sample.config}")
+            if not disagreements(expand_fields(self.entry, name, sample.fields, self.load), sample.shapes):
+                self._forget_wrong_fields(sample)
+            still_wrong = disagreements(expand(self.entry, name, sample.config, self.load), sample.shapes)
+            demote(self.entry["classes"][name], still_wrong)
+        return not wrong
 
     def _forget_wrong_fields(self, sample: Sample) -> None:
         fields = resolve(self.entry, sample.config, self.load)

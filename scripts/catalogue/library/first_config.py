@@ -41,7 +41,12 @@ def first_config(config_class: Any, model_class: Any, hinted: Json) -> Json:
             return config
         outcomes = ((mended, refusal(mended)) for mended in _mends(config_class, config, error))
         step = next(
-            ((c, e) for c, e in outcomes if e is None or ((e.words, e.nulls) != (error.words, error.nulls) and try_config(config_class, c))), None
+            (
+                (c, e)
+                for c, e in outcomes
+                if e is None or ((e.words, e.nulls) != (error.words, error.nulls) and try_config(config_class, c))
+            ),
+            None,
         )
         if step is None:
             break

@@ -9,9 +9,14 @@ _GPT_NEO = [{"num_layers": 2 * n, "attention_types": [[["global", "local"], n]]}
 _MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
 
 FIRST_CONFIGS: dict[str, Json] = {
+    "chameleon": {"vocabulary_map": {"<image>": 8711}},
     "dbrx": {"attn_config": {"rope_theta": 10000.0}},
     "dots1": {"n_routed_experts": 8, "n_shared_experts": 1, "num_experts_per_tok": 2},
-    "gemma3n_text": {"num_kv_shared_layers": 0},
+    "gemma3n_text": {
+        "num_hidden_layers": 4,
+        "num_kv_shared_layers": 1,
+        "layer_types": ["sliding_attention", "full_attention"] * 2,
+    },
     "gpt_neo": _GPT_NEO[0],
     "lfm2_moe": _MIXED_LAYERS,
     "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
