@@ -61,6 +61,11 @@ test('SHA256SUMS says what it could not vouch for, and names nothing outside the
   });
 });
 
+test('an empty SHA256SUMS is a stated skip', async () => {
+  const { skipped } = await deeply(write(await savedWith(llama()), 'SHA256SUMS', ''));
+  expect(skipped).toEqual(['the listed hashes: SHA256SUMS lists no file']);
+});
+
 test('a list in the folder above counts, and each file is read once', async () => {
   const root = await savedWith(llama());
   await filled(writeCheckpoint(join(root, 'part'), llama()));

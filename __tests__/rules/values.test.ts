@@ -124,6 +124,12 @@ describe('zeroed-values', () => {
     expect((await judged(llama(), edits, ONE_FILE)).verdicts).toEqual(expected);
   });
 
+  test('a tail within the blocks of MXFP4', async () => {
+    const model = { tensors: { 'experts.down_proj_blocks': ['U8', [2, 64, 8, 16]] } };
+    expect((await judged(model, { blocks: last(1000) }, ONE_FILE)).verdicts).toEqual(HOLE);
+    expect((await judged(model, { blocks: last(1024) }, ONE_FILE)).verdicts).toEqual([]);
+  });
+
   test('a lost tail hides nothing elsewhere', async () => {
     const { verdicts } = await judged(llama(), { embed_tokens: zeros, lm_head: last(20_000) });
     expect(verdicts).toEqual([`error hole in ${shardName(3, 3)}`, 'error zero tokens']);
@@ -185,6 +191,14 @@ describe('zeroed-values', () => {
     writeSparse(join(folder, 'model.gguf'), ggufFile(ggufLlama()));
     expect((await deeply(await edited(await filled(folder), { '1.ffn_down': edit }))).verdicts).toEqual(expected);
   });
+});
+
+test('a hole over the records of a .bin is a damaged file', async () => {
+  const folder = write(scratch(), 'config.json', llama().config);
+  writeSparse(join(folder, 'pytorch_model.bin'), torchFile(llama().tensors));
+  await edited(await filled(folder), { lm_head: (_, file) => file.fill(0, 50_000, 150_000) });
+  expect(await verdicts(folder)).not.toContain('error invalid-shard');
+  expect(await verdicts(folder, { deep: true })).toContain('error invalid-shard');
 });
 
 test('pointers with no object, and damaged files, are stated skips', async () => {

@@ -32,10 +32,10 @@ export interface ScanOptions {
 
 /** More than any unit, so that one that starts in a chunk is read whole with it. */
 const OVERLAP = 512;
-const CHUNKS_A_LANE = 8;
 // These bound the memory. Four hashes at once already outrun most disks.
 const MOST_LANES = 4;
 const MOST_SCANNERS = 6;
+const LEAST_SLOTS_A_LANE = 4;
 
 /** What one file at a time passes through. */
 interface Lane {
@@ -67,9 +67,12 @@ async function scanChunks(request: ScanRequest, from: number | Uint8Array, lane:
   const { path, content, wantsHash } = request;
   const { size } = content;
   const { scanners, hasher, memory, slots, chunkBytes } = lane;
-  const tally = openTally((await request.places?.()) ?? []);
+  const tally = openTally(path, (await request.places?.()) ?? []);
   const slotFree: Promise<unknown>[] = [];
-  let inOrder: Promise<unknown> = Promise.resolve();
+  // An empty job, so that the hashing thread starts while the first chunk is read.
+  let inOrder: Promise<unknown> | undefined = wantsHash
+    ? hasher.run({ kind: 'hash', range: [0, 0], isLast: false })
+    : undefined;
   let sha256: string | undefined;
   for (let chunk = 0, position = 0; position < size || !chunk; chunk++, position += chunkBytes) {
     const slot = chunk % slots.length;
@@ -100,23 +103,36 @@ async function scanChunks(request: ScanRequest, from: number | Uint8Array, lane:
   return { ...tally.result(), sha256 };
 }
 
-/** Throws `CannotRun` if a file cannot be read, or changes at any time before the last one is done. */
-export async function scanFiles(
-  requests: readonly ScanRequest[],
-  { onProgress, chunkBytes = 2 ** 21 }: ScanOptions = {},
-): Promise<Scan[]> {
-  if (!requests.length) return [];
-  const stamps = requests.map(stampOf);
+function planFor(requests: readonly ScanRequest[]) {
   const cores = availableParallelism();
   const isOnDisk = requests.every(({ content }) => content.diskPath);
   const laneCount = isOnDisk ? Math.min(requests.length, cores, MOST_LANES) : 1;
+  // A hash is the slowest step and cannot be split, so it gets a core to itself.
+  const hashedBytes = sumOf(requests, ({ content, wantsHash }) => (wantsHash ? content.size : 0));
+  const isMostlyHashed = 2 * hashedBytes > sumOf(requests, ({ content }) => content.size);
+  const scannerCount = Math.min(Math.max(1, cores - (isMostlyHashed ? laneCount : 0)), MOST_SCANNERS);
+  return {
+    laneCount,
+    scannerCount,
+    slotCount: Math.max(LEAST_SLOTS_A_LANE, Math.ceil((2 * scannerCount) / laneCount)),
+  };
+}
+
+/** Throws `CannotRun` if a file cannot be read, or changes at any time before the last one is done. */
+export async function scanFiles(
+  requests: readonly ScanRequest[],
+  { onProgress, chunkBytes = 2 ** 22 }: ScanOptions = {},
+): Promise<Scan[]> {
+  if (!requests.length) return [];
+  const stamps = requests.map(stampOf);
+  const { laneCount, scannerCount, slotCount } = planFor(requests);
   const slotBytes = chunkBytes + OVERLAP;
-  const setup = setUp(laneCount * CHUNKS_A_LANE * slotBytes);
-  const scanners = openPool(setup, Math.min(cores, MOST_SCANNERS));
+  const setup = setUp(laneCount * slotCount * slotBytes);
+  const scanners = openPool(setup, scannerCount);
   const total = sumOf(requests, ({ content }) => content.size);
   let done = 0;
   const lanes = Array.from({ length: laneCount }, (_, lane): Lane => {
-    const slots = Array.from({ length: CHUNKS_A_LANE }, (_, slot) => (lane * CHUNKS_A_LANE + slot) * slotBytes);
+    const slots = Array.from({ length: slotCount }, (_, slot) => (lane * slotCount + slot) * slotBytes);
     const advance = (bytes: number): void => {
       done += bytes;
       onProgress?.(done, total);

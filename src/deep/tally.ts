@@ -7,6 +7,8 @@ import type { Counts, Piece, Range, Reply } from './worker.js';
 
 /** What one tensor holds. The counts are of units, which for GGUF's block types are blocks. */
 export interface TensorValues extends Place {
+  /** Of its file. */
+  readonly path: string;
   readonly units: number;
   readonly unitValues: number;
   readonly counts: Readonly<Counts>;
@@ -36,7 +38,10 @@ export interface Share {
   add(reply: Reply): void;
 }
 
-export function openTally(places: readonly Place[]): {
+export function openTally(
+  path: string,
+  places: readonly Place[],
+): {
   /** For each chunk in turn: the units that start in `range` of the file, which will lie at `at` in memory. */
   share(range: Range, at: number): Share;
   result(): FileValues;
@@ -46,15 +51,15 @@ export function openTally(places: readonly Place[]): {
   const tensors = places
     .toSorted((a, b) => a.start - b.start)
     .flatMap((place) => {
-      const { start, layout } = place;
+      const { name, start, layout } = place;
       const { dtype, bytes } = layout;
       const { unitBytes = 0, unitValues = 0 } = ENCODINGS.get(dtype) ?? {};
       if (!unitBytes || !bytes) return [];
       const { counts } = entryOf(byPlace, `${start} ${bytes} ${dtype}`, () => {
-        const counts = { zero: 0, nan: 0, infinite: 0, negativeInfinite: 0, cancelled: 0 };
+        const counts = { zero: 0, nan: 0, infinite: 0, negativeInfinite: 0, cancelled: 0, firstBad: undefined };
         return { dtype, start, end: start + bytes, unitBytes, counts };
       });
-      return [{ ...place, units: bytes / unitBytes, unitValues, counts }];
+      return [{ name, start, layout, path, units: bytes / unitBytes, unitValues, counts }];
     });
   const ahead = [...byPlace.values()].reverse();
   let open: Extent[] = [];

@@ -1,4 +1,5 @@
 import type { Scan } from '../../deep/scan.js';
+import type { Damage } from '../../formats/weights/damage.js';
 import type { StoredFile } from '../facts.js';
 import type { Fact } from '../inquiry.js';
 
@@ -18,12 +19,14 @@ export interface DeepFile extends StoredFile {
   readonly vouchers: readonly Voucher[];
   readonly scan?: Scan;
   readonly obstacle?: Obstacle;
+  /** Why the reader refuses the file, where that shows only on the way to its data. */
+  readonly lateDamage?: Damage;
 }
 
 /** Something that might have vouched for files, and could not be asked. */
 export type VoucherTrouble =
   | { readonly code: 'git'; readonly cause: string }
-  | { readonly code: 'unread'; readonly file: StoredFile }
+  | { readonly code: 'unread' | 'empty'; readonly file: StoredFile }
   | { readonly code: 'lines'; readonly file: StoredFile; readonly offsets: readonly number[] };
 
 export interface DeepReading {

@@ -1,7 +1,8 @@
 import { unique } from '../../base/collections.js';
-import { CannotRun, messageOf } from '../../base/errors.js';
+import { CannotRun } from '../../base/errors.js';
 import { folderOf, isHubPath, joinPath } from '../../base/paths.js';
 import { type ScanRequest, scanFiles } from '../../deep/scan.js';
+import { type Damage, Refusal } from '../../formats/weights/damage.js';
 import type { Place } from '../../formats/weights/format.js';
 import { readWeights } from '../../formats/weights/read.js';
 import { hashInName } from '../../sources/named-by-hash.js';
@@ -49,7 +50,7 @@ async function otherFiles(inquiry: Inquiry, listed: readonly string[]): Promise<
 }
 
 function obstacleOf({ file, content }: Opened, shard?: Shard): Obstacle | undefined {
-  if (shard?.damage || file.fault) return 'damaged';
+  if (shard?.damage || file.fault || (shard && file.size === 0)) return 'damaged';
   if (content?.diskPath) return undefined;
   if (file.oid) return 'pointer';
   if (!content) return file.standIn ? 'stand-in' : 'absent';
@@ -57,12 +58,18 @@ function obstacleOf({ file, content }: Opened, shard?: Shard): Obstacle | undefi
 }
 
 /** The header is read again, since only now is the file watched for changes. */
-async function placesIn({ name, path, header, size }: Shard, content: Content): Promise<Place[]> {
+async function placesIn(
+  { name, path, header, size }: Shard,
+  content: Content,
+  onDamage: (damage: Damage) => void,
+): Promise<Place[]> {
   const table = await readWeights(name, content);
   if (!table.places || table.damage || content.size !== size || table.header?.names.length !== header?.names.length)
     throw new CannotRun(`${path} changed while it was being read`);
   return table.places().catch((error) => {
-    throw new CannotRun(`the tensors of ${path} cannot be found in it: ${messageOf(error)}`);
+    if (!(error instanceof Refusal)) throw error;
+    onDamage(error.damage);
+    return [];
   });
 }
 
@@ -83,6 +90,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
   );
   const staged = await stagedVouchers(opened, troubles);
   const requests = new Map<DeepFile, ScanRequest>();
+  const damages = new Map<DeepFile, Damage>();
   const files = opened.flatMap((one) => {
     const { file, content } = one;
     const shard = shards.get(file.name);
@@ -96,7 +104,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     // A pointer of another size is known to differ.
     const wantsHash = vouchers.some((voucher) => voucher.by !== 'pointer' || voucher.size === file.size);
     if (content && !result.obstacle && (wantsHash || shard?.header)) {
-      const places = shard?.header && (() => placesIn(shard, content));
+      const places = shard?.header && (() => placesIn(shard, content, (damage) => damages.set(result, damage)));
       requests.set(result, { path: file.path, content, places, wantsHash });
     }
     return [result];
@@ -105,5 +113,9 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     circumstances.onDeepProgress?.({ path: located.path, doneBytes, totalBytes });
   const scans = await scanFiles([...requests.values()], { onProgress });
   const scanOf = new Map([...requests.keys()].map((file, i) => [file, scans[i]]));
-  return { files: files.map((file) => ({ ...file, scan: scanOf.get(file) })), troubles };
+  const finished = (file: DeepFile): DeepFile => {
+    const lateDamage = damages.get(file);
+    return { ...file, scan: scanOf.get(file), lateDamage, obstacle: lateDamage ? 'damaged' : file.obstacle };
+  };
+  return { files: files.map(finished), troubles };
 }

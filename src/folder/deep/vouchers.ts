@@ -17,6 +17,7 @@ async function listedIn(folder: ModelFolder, prefix: string, troubles: VoucherTr
   if (text === undefined && file.state !== 'absent') troubles.push({ code: 'unread', file });
   const { checksums, unreadLines } = readChecksums(text ?? '');
   if (unreadLines.length && !prefix) troubles.push({ code: 'lines', file, offsets: unreadLines });
+  else if (text !== undefined && !checksums.length && !prefix) troubles.push({ code: 'empty', file });
   return checksums
     .filter(({ name }) => name.startsWith(prefix) && name !== CHECKSUMS_NAME)
     .map(({ name, sha256, offset }) => ({

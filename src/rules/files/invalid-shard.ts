@@ -1,8 +1,9 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { count, list, shorten } from '../../base/words.js';
+import { deepReading } from '../../folder/deep/deep.js';
 import type { Checkpoint, Facts, Shard } from '../../folder/facts.js';
 import { shardList } from '../../folder/weight-files.js';
-import type { Damage } from '../../formats/weights/damage.js';
+import { type Damage, describeDamage } from '../../formats/weights/damage.js';
 import { defineRule, type Outcome, type Problem } from '../rule.js';
 
 const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];
@@ -78,6 +79,7 @@ export const invalidShard = defineRule({
   id: 'invalid-shard',
   severity: 'error',
   needs: ['files'],
+  asks: { deep: deepReading },
   appliesTo: ({ format }) => format !== 'none',
   docs: {
     summary: 'A file of weights is not valid safetensors, PyTorch or GGUF.',
@@ -95,9 +97,15 @@ export const invalidShard = defineRule({
       'Any whole pickle, in a folder that is for a library other than transformers, diffusers and peft.',
     ],
   },
-  *check({ checkpoint, files, headers = [] }) {
+  *check({ checkpoint, files, headers = [], deep }) {
+    const foundLate = (deep?.files ?? []).flatMap(({ lateDamage: cause, ...file }): Shard[] =>
+      cause ? [{ ...file, listed: [], cause, damage: describeDamage(cause) }] : [],
+    );
     // The same fault in many shards is one cause, whatever the numbers in it.
-    for (const [code, shards] of groupBy([...files.shards, ...files.substitutes], ({ cause }) => cause?.code))
+    for (const [code, shards] of groupBy(
+      [...files.shards, ...files.substitutes, ...foundLate],
+      ({ cause }) => cause?.code,
+    ))
       if (code) yield outcomeOf(shards, code, checkpoint);
     yield* unknownDtypes(headers);
     if (checkpoint.loader === 'transformers') yield* refusedFormat(headers);

@@ -65,7 +65,8 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
 
 function troubleOutcome(trouble: VoucherTrouble): Outcome {
   if (trouble.code === 'git') return { skipped: `hashes against the LFS pointers in git: ${trouble.cause}` };
-  if (trouble.code === 'unread') return unreadSkip('the listed hashes', trouble.file);
+  if (trouble.code === 'empty') return { skipped: `the listed hashes: ${trouble.file.name} lists no file` };
+  if (trouble.code !== 'lines') return unreadSkip('the listed hashes', trouble.file);
   const { file, offsets } = trouble;
   return {
     subject: 'unread lines',

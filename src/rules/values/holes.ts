@@ -24,7 +24,9 @@ const LEAST_ROW_VALUES = 16;
 const endOf = ({ start, layout }: TensorValues): number => start + layout.bytes;
 const isDense = (tensor: TensorValues): boolean => ['matrix', 'tokens'].includes(kindOf(tensor));
 
-function rowUnits({ layout: { shape }, unitValues }: TensorValues): number {
+function rowUnits({ name, layout: { shape }, unitValues }: TensorValues): number {
+  // MXFP4 splits each row into groups.
+  if (name.endsWith('_blocks')) return product(shape.slice(-2));
   const last = shape.at(-1) ?? 1;
   return (last < LEAST_ROW_VALUES ? product(shape.slice(1)) : last) / unitValues;
 }

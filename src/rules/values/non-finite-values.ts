@@ -1,13 +1,14 @@
 import { groupBy, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count, digits, list } from '../../base/words.js';
+import type { TensorValues } from '../../deep/tally.js';
 import { deepReading } from '../../folder/deep/deep.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import type { Fact } from '../../folder/inquiry.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { defineRule, type Problem, type Severity } from '../rule.js';
 import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
-import { hasValues, namesOf, placeOf, type ScannedTensor, scannedTensors, unreadValues } from './reading.js';
+import { hasValues, namesOf, placeOf, scannedTensors, unreadValues } from './reading.js';
 
 /** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
 const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, circumstances, ask }) => {
@@ -16,22 +17,22 @@ const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, circumst
   return (await ask(tokenizer))?.tokens.size;
 };
 
-function isUnreachable(tensor: ScannedTensor, rows = Infinity): boolean {
+function isUnreachable(tensor: TensorValues, rows = Infinity): boolean {
   const { name, layout, counts } = tensor;
   const isEmbedding = kindOf(tensor) === 'tokens' && !isHead(name) && name.endsWith('.weight');
   return isEmbedding && (counts.firstBad ?? 0) * tensor.unitValues >= rows * (layout.shape[1] ?? 1);
 }
 
-function isHarmless({ name, counts: { nan, infinite, negativeInfinite } }: ScannedTensor): boolean {
+function isHarmless({ name, counts: { nan, infinite, negativeInfinite } }: TensorValues): boolean {
   return !nan && (isLimit(name) || (isMask(name) && infinite === negativeInfinite));
 }
 
 /** Infinity in a buffer of an unknown use may be meant. */
-const isCertain = ({ name, layout, counts }: ScannedTensor): boolean =>
+const isCertain = ({ name, layout, counts }: TensorValues): boolean =>
   counts.nan > 0 || layout.shape.length > 1 || /weight|bias|scale|absmax|SCB|gamma|beta/.test(name);
 
 /** Such as "[3, 17]". */
-function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }: ScannedTensor): string {
+function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }: TensorValues): string {
   let rest = firstBad * unitValues;
   const index = shape.toReversed().map((size) => {
     const position = rest % size;
@@ -41,11 +42,7 @@ function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }:
   return `[${index.reverse().join(', ')}]`;
 }
 
-function problemOf(
-  tensors: readonly [ScannedTensor, ...ScannedTensor[]],
-  severity: Severity,
-  facts: SomeFacts,
-): Problem {
+function problemOf(tensors: readonly [TensorValues, ...TensorValues[]], severity: Severity, facts: SomeFacts): Problem {
   const [first] = tensors;
   // Tied tensors share their counts.
   const counts = [...new Set(tensors.map((tensor) => tensor.counts))];
@@ -99,8 +96,8 @@ export const nonFiniteValues = defineRule({
     if (!deep) return;
     yield* unreadValues(deep, facts);
     const scanned = scannedTensors(deep);
-    const names = new Set(namesOf(scanned));
-    const has = (name: string): boolean => names.has(name) || Boolean(named?.byName.has(name));
+    const names = named?.byName ?? new Set(namesOf(scanned));
+    const has = (name: string): boolean => names.has(name);
     const spoilt = scanned.filter(
       (tensor) =>
         tensor.counts.firstBad !== undefined &&
@@ -111,7 +108,7 @@ export const nonFiniteValues = defineRule({
     // A method that we do not know may also store bits under a float dtype.
     const { recipe, allowsPlain } = named?.quantization ?? {};
     const mayBePacked = recipe?.schemes.length === 0 && !allowsPlain;
-    const severityOf = (tensor: ScannedTensor): Severity => (isCertain(tensor) && !mayBePacked ? 'error' : 'warning');
+    const severityOf = (tensor: TensorValues): Severity => (isCertain(tensor) && !mayBePacked ? 'error' : 'warning');
     for (const [severity, tensors] of groupBy(spoilt, severityOf)) yield problemOf(tensors, severity, facts);
   },
 });

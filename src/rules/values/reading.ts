@@ -6,10 +6,6 @@ import type { DeepFile, DeepReading, Obstacle } from '../../folder/deep/deep.js'
 import type { Checkpoint, SomeFacts } from '../../folder/facts.js';
 import type { Location, Skip } from '../rule.js';
 
-export interface ScannedTensor extends TensorValues {
-  readonly file: DeepFile;
-}
-
 const OBSTACLES: Readonly<Record<Obstacle, string>> = {
   pointer: 'behind an LFS pointer, with no object in the local store; run `git lfs pull`',
   'stand-in': 'the content is kept elsewhere; fetch it',
@@ -21,14 +17,14 @@ const OBSTACLES: Readonly<Record<Obstacle, string>> = {
 
 export const hasValues = ({ format }: Checkpoint): boolean => format !== 'none';
 
-export const scannedTensors = ({ files }: DeepReading): ScannedTensor[] =>
-  files.flatMap((file) => file.scan?.tensors.map((tensor) => ({ ...tensor, file })) ?? []);
+export const scannedTensors = ({ files }: DeepReading): TensorValues[] =>
+  files.flatMap((file) => file.scan?.tensors ?? []);
 
 export const namesOf = (items: readonly { readonly name: string }[]): string[] => items.map(({ name }) => name);
 
 /** The tensor's line in the index or, with none, its file. */
-export const placeOf = ({ name, file }: ScannedTensor, { tensors }: SomeFacts): Location =>
-  tensors?.byName.get(name)?.listedIn ? { tensor: name } : { file: file.path };
+export const placeOf = ({ name, path }: TensorValues, { tensors }: SomeFacts): Location =>
+  tensors?.byName.get(name)?.listedIn ? { tensor: name } : { file: path };
 
 /** One line for each reason that files were not read. */
 export function* unreadFiles(what: string, files: readonly DeepFile[]): Iterable<Skip> {

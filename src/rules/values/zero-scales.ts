@@ -1,9 +1,10 @@
 import { groupBy, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { count, digits } from '../../base/words.js';
+import type { TensorValues } from '../../deep/tally.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import type { Problem } from '../rule.js';
-import { namesOf, placeOf, type ScannedTensor } from './reading.js';
+import { namesOf, placeOf } from './reading.js';
 
 const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;
 /** A setting of HQQ. */
@@ -12,30 +13,30 @@ const ACTIVATION = /(^|[._])(input|output|activation|act)(_|$)/;
 /** Their quantisers keep the scale of a group of zeros above zero. */
 const NEVER_ZERO = /^(gptq|awq|ct-int-packed|ct-8bit|fp8|fp8-block)$/;
 
-export const isAllZero = ({ counts, units }: ScannedTensor): boolean => counts.zero === units;
+export const isAllZero = ({ counts, units }: TensorValues): boolean => counts.zero === units;
 
 /** Blocks that hold values, and scales that cancel them. */
-export const hasCancelledBlocks = (tensor: ScannedTensor): boolean => isAllZero(tensor) && tensor.counts.cancelled > 0;
+export const hasCancelledBlocks = (tensor: TensorValues): boolean => isAllZero(tensor) && tensor.counts.cancelled > 0;
 
 type Verdict = 'weights' | 'activations' | 'some';
 
-function* suspects(scanned: readonly ScannedTensor[], { tensors }: SomeFacts): Iterable<[Verdict, ScannedTensor]> {
+function* suspects(scanned: readonly TensorValues[], { tensors }: SomeFacts): Iterable<[Verdict, TensorValues]> {
   for (const tensor of scanned) if (hasCancelledBlocks(tensor)) yield ['weights', tensor];
-  const byName = new Map(scanned.map((tensor) => [tensor.name, tensor]));
+  const byName = new Map(scanned.filter(({ counts }) => counts.zero).map((tensor) => [tensor.name, tensor]));
   for (const { scheme, members } of tensors?.series.flatMap(({ forms }) => forms.flat()) ?? []) {
     const payload = byName.get(members[String(scheme?.required[0])]?.name ?? '');
     // A matrix of zeros has no other scale.
     if (payload && isAllZero(payload)) continue;
     for (const [member, { name }] of Object.entries(members)) {
       const tensor = byName.get(name);
-      if (!tensor?.counts.zero || !SCALE.test(member) || member === NO_SCALE) continue;
+      if (!tensor || !SCALE.test(member) || member === NO_SCALE) continue;
       if (isAllZero(tensor)) yield [ACTIVATION.test(member) ? 'activations' : 'weights', tensor];
       else if (NEVER_ZERO.test(scheme?.id ?? '') && /^(B?F16|F32)$/.test(tensor.layout.dtype)) yield ['some', tensor];
     }
   }
 }
 
-export function* zeroScales(scanned: readonly ScannedTensor[], facts: SomeFacts): Iterable<Problem> {
+export function* zeroScales(scanned: readonly TensorValues[], facts: SomeFacts): Iterable<Problem> {
   for (const [verdict, found] of groupBy(suspects(scanned, facts), ([verdict]) => verdict)) {
     const tensors = found.map(([, tensor]) => tensor);
     const names = nameList(namesOf(tensors), 2);

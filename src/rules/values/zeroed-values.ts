@@ -1,6 +1,7 @@
 import { groupBy, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, byteSize, count, digits } from '../../base/words.js';
+import type { TensorValues } from '../../deep/tally.js';
 import { type DeepFile, deepReading } from '../../folder/deep/deep.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import { hasRemoteCode, sectionsOf } from '../../formats/config.js';
@@ -9,7 +10,7 @@ import { TRANSFORMERS } from '../../generated/transformers.js';
 import { defineRule, type Problem } from '../rule.js';
 import { type Hole, holesIn } from './holes.js';
 import { kindOf, OFFSET_NORMS } from './kinds.js';
-import { hasValues, namesOf, placeOf, type ScannedTensor, scannedTensors, unreadValues } from './reading.js';
+import { hasValues, namesOf, placeOf, scannedTensors, unreadValues } from './reading.js';
 import { hasCancelledBlocks, isAllZero, zeroScales } from './zero-scales.js';
 
 type Norms = 'factors' | 'offsets' | 'unknown';
@@ -44,7 +45,7 @@ function holeProblem(file: DeepFile, holes: readonly [Hole, ...Hole[]]): Problem
   };
 }
 
-function* zeroTensors(scanned: readonly ScannedTensor[], facts: SomeFacts): Iterable<Problem> {
+function* zeroTensors(scanned: readonly TensorValues[], facts: SomeFacts): Iterable<Problem> {
   const norms = normsOf(facts);
   for (const [kind, ofKind] of groupBy(scanned, kindOf)) {
     const zeroed = ofKind.filter((tensor) => isAllZero(tensor) && !hasCancelledBlocks(tensor));
