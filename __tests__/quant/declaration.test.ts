@@ -15,10 +15,12 @@ import {
   modeloptNvfp4,
   NVFP4,
   perChannel,
+  savedIn,
   transformersNvfp4,
   vision,
   withConfig,
 } from '../support/quantised.js';
+import { verdicts } from '../support/run.js';
 
 test.each([
   [{ quantization_config: { quant_method: 'AWQ' } }, 'awq', ['quantization_config']],
@@ -139,4 +141,9 @@ test.each([
   ['master weights', llama({ quantization_config: { quant_method: 'fouroversix', keep_master_weights: true } })],
 ])('a quantization_config with %s is sound', async (_, model) => {
   expect((await judged(model, 'pointers')).findings).toEqual([]);
+});
+
+test('{} beside a text config is an error for transformers 4', async () => {
+  const folder = savedIn(withConfig(vision(), { quantization_config: {} }), 'pointers');
+  expect(await verdicts(folder, { target: 'transformers@4' })).toContain('error quant-config-mismatch');
 });
