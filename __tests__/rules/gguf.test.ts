@@ -92,6 +92,12 @@ test.each([
     named('qwen35', lacking(/^blk\.1\.ffn_up/)),
     /^warning .* blk.1.ffn_up.weight is missing/,
   ],
+  [
+    'an odd shape in a hybrid',
+    named('qwen35', withTensors({ 'blk.2.ffn_norm.weight': [32] }, ggufLlama({ blocks: 4 }))),
+    /^warning .*\[32\], but \[64\] in every other/,
+  ],
+  ['a head that the architecture never reads', named('gemma'), /^error .*gemma has no use for output.weight/],
   ['a lost block', lacking(/^blk\.1\./), /^error .*block_count is 3, but the model holds blk.\{0,2\}/],
   ['a block too many', withKeys({ 'llama.block_count': ['u32', 2] }), /^error .*block_count is 2/],
   ['four billion blocks', withKeys({ 'llama.block_count': ['u32', 4e9] }), /^error .*block_count is 4000000000/],

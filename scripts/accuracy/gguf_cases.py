@@ -93,12 +93,11 @@ class Cases:
 
     def of_architecture(self, architecture: str) -> None:
         """The least that llama.cpp loads, without experts and with them, and then edits of it."""
-        found: list[Model] = []
-        for sizes in ({}, EXPERTS):
-            model = outline(architecture, sizes)
-            is_whole = self.loader.complete(model, self.root / "probe") is None
-            if is_whole and all(model.tensors != other.tensors for other in found):
-                found.append(model)
+        dense, sparse, probe = outline(architecture, {}), outline(architecture, EXPERTS), self.root / "probe"
+        found = [dense] if self.loader.complete(dense, probe) else []
+        ignores_experts = found and self.loader.loads(Model(dense.keys | sparse.keys, dense.tensors), probe)
+        if not ignores_experts and self.loader.complete(sparse, probe):
+            found.append(sparse)
         for model in found:
             for note, change in [("sound", deepcopy), *changes(model, self.chance)]:
                 changed, path = deepcopy(model), self.folder() / "model.gguf"
@@ -137,8 +136,10 @@ class Cases:
         def renamed(pattern: str, new: str) -> Callable[[list[Path]], object]:
             return lambda parts: [part.rename(part.with_name(re.sub(pattern, new, part.name))) for part in parts]
 
-        def again(parts: list[Path], *flags: str) -> list[Path]:
-            return [part.unlink() for part in parts] and self.split(whole, parts[0].parent, 13, *flags)
+        def again(parts: list[Path], *flags: str) -> None:
+            for part in parts:
+                part.unlink()
+            self.split(whole, parts[0].parent, 13, *flags)
 
         return {
             "sound": len,
@@ -161,7 +162,10 @@ class Cases:
 def main(environment: str, folder: str, seed: str, *names: str) -> None:
     cases = Cases(Path(environment), Path(folder), seed)
     for name in names:
-        cases.of_tools() if name == "tools" else cases.of_architecture(name)
+        if name == "tools":
+            cases.of_tools()
+        else:
+            cases.of_architecture(name)
 
 
 if __name__ == "__main__":

@@ -88,14 +88,30 @@ class Loader:
         causes = re.findall(r"^(?:gguf_init|.*(?:error loading|GGML_ASSERT|fatal error)).*", text, re.MULTILINE)
         return causes[0] if causes else "crashed"
 
-    def complete(self, model: Model, path: Path) -> str | None:
-        """Adds the keys and tensors that llama.cpp asks for, until it loads the model or refuses it for another reason."""
+    def loads(self, model: Model, path: Path) -> bool:
+        write(path, model)
+        return self.refusal(path) is None
+
+    def complete(self, model: Model, path: Path) -> bool:
+        """Adds the keys and tensors that llama.cpp asks for, and says whether it then loads the model."""
         for _ in range(2000):
             write(path, model)
             refusal = self.refusal(path)
-            if refusal is None or not mend(model, refusal):
-                return refusal
-        return "never satisfied"
+            if refusal is None:
+                return True
+            # Most blocks are like the first, and trying that saves most of the rounds.
+            is_second_block = "'blk.1." in refusal and not any(name.startswith("blk.1.") for name in model.tensors)
+            if is_second_block and self.loads(repeated := with_first_block_repeated(model), path):
+                model.tensors = repeated.tensors
+            elif not mend(model, refusal):
+                break
+        return False
+
+
+def with_first_block_repeated(model: Model) -> Model:
+    count = model.keys[f"{model.keys['general.architecture'][1]}.block_count"][1]
+    tensors = model.tensors.items()
+    return Model(model.keys, {n.replace("blk.0.", f"blk.{i}."): sizes for i in range(count) for n, sizes in tensors})
 
 
 def mend(model: Model, refusal: str) -> bool:

@@ -80,7 +80,7 @@ def writers(model: Any, chance: random.Random) -> Iterator[tuple[str, Callable[[
         return lambda path: repack(path, lambda name, data: None if name.endswith(f"/{record}") else data)
 
     for kind, is_zip in (("zip", True), ("legacy", False)):
-        options = {"_use_new_zipfile_serialization": is_zip}
+        options: dict[str, Any] = {"_use_new_zipfile_serialization": is_zip}
         for note, value in states(model).items():
             yield f"{kind}: {note}", saved(value, **options)
         for protocol in (1, 3, 4, 5):

@@ -1,3 +1,5 @@
+import { moduleOf } from './names.js';
+
 // What llama.cpp b9222 asks of a model. `npm run accuracy -- gguf` holds all of this against its library.
 
 const words = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
@@ -26,6 +28,8 @@ interface Row {
   /** The feed-forward part of `block`, in a model without experts and in one with them. */
   readonly dense?: string;
   readonly experts?: string;
+  /** `output` is never read, not even if present. */
+  readonly isTied?: boolean;
   /** Read if present. */
   readonly optional?: string;
   /** Where they differ from `SHAPES`. */
@@ -46,6 +50,7 @@ const SHAPES: Readonly<Record<string, string>> = {
   attn_v: 'values width',
   attn_qkv: 'fused width',
   attn_output: 'width queries',
+  attn_sinks: 'heads',
   attn_q_norm: 'head',
   attn_k_norm: 'head',
   ffn_gate: 'inner width',
@@ -57,6 +62,14 @@ const SHAPES: Readonly<Record<string, string>> = {
   ffn_down_exps: 'experts width expertInner',
 };
 
+/** The keys without which llama.cpp cannot size a tensor. */
+const KEYS_BY_TENSOR: ReadonlyMap<string, string> = new Map([
+  ['attn_q', 'attention.head_count'],
+  ['attn_qkv', 'attention.head_count'],
+  ['ffn_down', 'feed_forward_length'],
+  ['ffn_down_exps', 'expert_count expert_used_count'],
+]);
+
 /** A tensor that may stand for others. */
 export const FUSED: ReadonlyMap<string, string> = new Map([
   ['attn_q', 'attn_qkv'],
@@ -66,7 +79,7 @@ export const FUSED: ReadonlyMap<string, string> = new Map([
   ['ffn_up_exps', 'ffn_gate_up_exps'],
 ]);
 
-const ALWAYS_OPTIONAL = `output rope_freqs rope_factors_long rope_factors_short cls cls.output dense_2 dense_3
+const ALWAYS_OPTIONAL = `rope_freqs rope_factors_long rope_factors_short cls cls.output dense_2 dense_3
   attn_qkv ffn_gate_up_exps`;
 const ATTENTION = 'attn_q attn_k attn_v attn_output';
 const NORMED = `attn_norm ffn_norm ${ATTENTION}`;
@@ -94,14 +107,15 @@ const ROWS: Readonly<Record<string, Row>> = {
     optional: `ffn_gate_exps ${SHARED}`,
     shapes: EXPERTS_AS_DENSE,
   },
-  'qwen2 smollm3 exaone ernie4_5 gemma': { block: `${NORMED} ${GATED}` },
+  'qwen2 smollm3 exaone ernie4_5': { block: `${NORMED} ${GATED}` },
   'internlm2 baichuan': { top: UNTIED, block: `${NORMED} ${GATED}` },
   arcee: { block: `${NORMED} ffn_up ffn_down` },
   seed_oss: { block: `attn_norm post_attention_norm ${ATTENTION} ${GATED}` },
   'qwen3 qwen3vl hunyuan-dense': { block: `${NORMED} ${HEAD_NORMS} ${GATED}` },
   qwen2moe: { top: UNTIED, block: `${NORMED} ${ROUTED} ffn_gate_exps ffn_gate_inp_shexp ${SHARED}` },
   'qwen3moe qwen3vlmoe': { block: `${NORMED} ${HEAD_NORMS} ${ROUTED} ffn_gate_exps` },
-  gemma2: { block: `${NORMED} ${POST_NORMS} ${GATED}` },
+  gemma: { isTied: true, block: `${NORMED} ${GATED}` },
+  gemma2: { isTied: true, block: `${NORMED} ${POST_NORMS} ${GATED}` },
   gemma3: { block: `${NORMED} ${POST_NORMS} ${HEAD_NORMS} ${GATED}` },
   phi3: { block: 'attn_norm ffn_norm attn_output ffn_up ffn_down', optional: ATTENTION, shapes: GATE_IN_UP },
   glm4: { block: `${NORMED} ${POST_NORMS} ffn_up ffn_down`, shapes: GATE_IN_UP },
@@ -127,6 +141,7 @@ const ROWS: Readonly<Record<string, Row>> = {
       ffn_gate_inp.bias ffn_gate_exps.bias ffn_up_exps.bias ffn_down_exps.bias`,
   },
   'command-r cohere2': {
+    isTied: true,
     epsilon: LAYER_NORM,
     block: `attn_norm ${ATTENTION} ${GATED}`,
     optional: HEAD_NORMS,
@@ -168,19 +183,16 @@ export interface Architecture {
   readonly shapes: ReadonlyMap<string, string>;
 }
 
-export const moduleOf = (name: string): string => name.replace(/\.(weight|bias|scale|input_scale)$/, '');
-
 export function architectureOf(name: string, hasExperts: boolean): Architecture | undefined {
   const row = Object.entries(ROWS).find(([names]) => words(names).includes(name))?.[1];
   if (!row) return undefined;
   const top = words(`token_embd ${row.top ?? 'output_norm'}`);
   const block = [...words(row.block), ...words(hasExperts ? row.experts : row.dense)];
-  const optional = [...words(ALWAYS_OPTIONAL), ...words(row.optional)];
+  const optional = [...words(ALWAYS_OPTIONAL), ...words(row.optional), ...(row.isTied ? [] : ['output'])];
   return {
     keys: [
-      'attention.head_count',
       `attention.${row.epsilon ?? 'layer_norm_rms_epsilon'}`,
-      ...(block.includes('ffn_down') ? ['feed_forward_length'] : []),
+      ...block.flatMap((name) => words(KEYS_BY_TENSOR.get(name))),
     ],
     top,
     block,

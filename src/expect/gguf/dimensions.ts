@@ -36,6 +36,7 @@ export function dimensionsOf(model: GgufModel): Readonly<Record<string, Known>> 
     width,
     inner,
     twiceInner: plus(inner, inner),
+    heads,
     head,
     queries,
     keys,

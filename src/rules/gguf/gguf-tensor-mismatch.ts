@@ -43,6 +43,19 @@ function* nameProblems({ architecture }: GgufModel, { missing, unused, isTabled 
   }
 }
 
+function* oddShapeProblems({ odd }: Comparison): Iterable<Problem> {
+  const [first] = odd;
+  if (!first) return;
+  yield {
+    subject: 'odd shapes',
+    about: 'shape',
+    severity: 'warning',
+    message: `${first.name} is ${shapeText(first.shape)}, but ${shapeText(first.expected)} in every other block; llama.cpp refuses the model unless that is by design`,
+    help: `${CONVERT}, from a checkpoint whose layers agree`,
+    tensors: odd.map(({ name }) => name),
+  };
+}
+
 function* shapeProblems({ misfits }: Comparison): Iterable<Problem> {
   const [first] = misfits;
   if (!first) return;
@@ -72,7 +85,7 @@ export const ggufTensorMismatch = defineRule({
     reports: [
       'Blocks against `block_count`, and the token list against the rows of the embedding.',
       'In an architecture whose blocks are all alike: any tensor that is missing, unused or of the wrong shape.',
-      'As a warning, in other architectures: a tensor that one block lacks and its like have.',
+      'As a warning, in other architectures: a tensor that one block lacks and its like have, or whose shape differs in one block.',
     ],
     allows: [
       'No `output.weight`, where llama.cpp ties it to the embedding.',
@@ -86,6 +99,7 @@ export const ggufTensorMismatch = defineRule({
     yield* blockProblems(model, comparison);
     yield* nameProblems(model, comparison);
     yield* shapeProblems(comparison);
+    yield* oddShapeProblems(comparison);
     if (!comparison.isTabled)
       yield {
         skipped: `which tensors ${model.architecture} needs, and their shapes: its blocks are only compared with each other`,
