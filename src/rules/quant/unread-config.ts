@@ -20,7 +20,6 @@ function withoutSettings(config: Config, loader: string, isPacked: boolean): Pro
   return {
     subject: 'no settings',
     severity: isOnly4 ? 'warning' : undefined,
-    failsIn4: true,
     failsIn4: isOnly4,
     message: `${FIELD} is ${quoted(value)}, which names no quant_method, so ${isOnly4 ? 'transformers 4.57' : loader} fails`,
     help: isPacked ? `restore the ${FIELD} that the quantiser wrote` : `remove ${FIELD}`,
