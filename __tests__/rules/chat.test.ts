@@ -59,6 +59,7 @@ describe('invalid-generation-config', () => {
     ['several stop ids', () => set({ eos_token_id: [3, 5] })],
     ['sampling settings without do_sample', () => set({ temperature: 0, top_k: -1, unknown: 1 })],
     ['floats and ones', () => literal('"temperature": 2.0, "repetition_penalty": 1, "top_k": 0')],
+    ['no stop id for its own code', () => write(chatModel({ auto_map: { AutoModel: 'a/b--c.Mine' } }), GENERATION, {})],
     ['a stale id in config.json', () => chatModel({ eos_token_id: 50256 })],
     [
       'an id beyond the rows with no tokenizer',

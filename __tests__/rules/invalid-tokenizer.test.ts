@@ -61,6 +61,8 @@ test.each([
   ['error', '"ba" is not in the vocabulary', () => chatModel({}, { merges: [['b', 'a']] })],
   ['error', 'has 3 parts, not 2', () => chatModel({}, { merges: ['a b a'] })],
   ['error', 'no valid lstrip', () => edited((file) => delete file.added_tokens[0].lstrip)],
+  ['error', 'merges.txt is empty', () => bytePairs('')],
+  ['error', 'bare carriage return', () => bytePairs('#version: 0.2\ra b\r')],
   ['error', 'merges.txt has a blank line', () => bytePairs('a b\n\n')],
   ['error', 'merges.txt is saved as UTF-16', () => bytePairs(Buffer.from('\ufeffa b\n', 'utf16le'))],
   ['error', 'tokenizer.model is cut short', () => pieces(sentencePiece(['a', 'b']).subarray(0, 15))],
@@ -91,6 +93,11 @@ test.each([
   const found = await said(make());
   expect(found).toEqual([expect.stringContaining(text)]);
   expect(found[0]).toMatch(`${severity} invalid-tokenizer`);
+});
+
+test('a tokenizer.json of a home-made format is no error where no class is known', async () => {
+  const folder = write(saved({ tensors: llama().tensors }), JSON_FILE, { a: 0 });
+  expect(await verdicts(folder)).toContain('warning invalid-tokenizer');
 });
 
 test('a finding stands at the line to edit', async () => {

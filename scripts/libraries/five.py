@@ -93,7 +93,8 @@ def main() -> None:
         "tokenizerOfType": dict(tokenization_auto.TOKENIZER_MAPPING_NAMES),
         "forcedTypes": sorted(tokenization_auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS),
         "causalTypes": sorted(modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES),
-        "imageTypes": sorted(IMAGE_PROCESSOR_MAPPING_NAMES),
+        # timm's settings are in config.json.
+        "imageTypes": sorted(set(IMAGE_PROCESSOR_MAPPING_NAMES) - {"timm_wrapper"}),
         "audioTypes": sorted(feature_extraction_auto.FEATURE_EXTRACTOR_MAPPING_NAMES),
         "aliases": {name: transformers.CONFIG_MAPPING[name].attribute_map for name in shared},
         "samples": {name: found for name in shared if (found := sample(name))},

@@ -1,5 +1,6 @@
-import { hasRemoteCode, sectionsOf } from '../formats/config.js';
+import { architectureOf, hasRemoteCode, sectionsOf } from '../formats/config.js';
 import { asCount } from '../formats/json/json.js';
+import { inputsOf } from '../formats/libraries.js';
 import type { Fact } from './inquiry.js';
 
 /** How many token ids the model can embed. */
@@ -7,7 +8,7 @@ export interface EmbeddingRows {
   readonly count: number;
   /** The tensor or the config's field that says so. */
   readonly source: string;
-  /** The model brings its own code, which may size the embedding otherwise. */
+  /** The model is of an unknown type or brings its own code, and may size the embedding otherwise. */
   readonly isDoubtful: boolean;
 }
 
@@ -34,5 +35,7 @@ export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: 
   const isSizeLeftOut = sections.some(({ key, value }) => /^text_/.test(String(key.at(-1))) && !value.vocab_size);
   const candidates = stored.length ? [...stored, ...(hasSeveral ? fields : [])] : isSizeLeftOut ? [] : fields;
   const [largest] = candidates.sort((a, b) => b.count - a.count);
-  return largest && { ...largest, isDoubtful: hasRemoteCode(config) && !stored.length };
+  const isKnown = inputsOf(config.value.model_type)?.text && !hasRemoteCode(config);
+  const isPlain = stored.length > 0 && architectureOf(config)?.endsWith('ForCausalLM');
+  return largest && { ...largest, isDoubtful: !isKnown && !isPlain };
 };

@@ -1026,7 +1026,6 @@ table-transformer {"image":true}
 tapas {"tokenizer":"TapasTokenizer","text":true}
 textnet {"image":true}
 timesformer {"image":true}
-timm_wrapper {"image":true}
 tipsv2 {"tokenizer":"Tipsv2Tokenizer","text":true,"image":true}
 tipsv2_dpt {"image":true}
 trocr {"tokenizer":"XLMRobertaTokenizer","text":true,"image":true}

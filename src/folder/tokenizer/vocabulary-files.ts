@@ -20,7 +20,7 @@ export interface VocabularyFiles {
 /** A fast class with no tokenizer.json takes these before its own files. */
 const FALLBACKS = ['tekken.json', 'tokenizer.model', 'tiktoken.model'];
 /** The other classes put tokens of their own among the pieces, which moves the ids. */
-const KEEPS_PIECE_IDS = /^(Llama|CodeLlama|Gemma|T5)Tokenizer/;
+const KEEPS_PIECE_IDS = /^(Llama|CodeLlama|Gemma)Tokenizer/;
 
 function fromTokenizerJson(file: JsonFile): VocabularyFiles {
   const read = file.json?.value === undefined ? undefined : readTokenizerJson(file.json.value);

@@ -10,6 +10,13 @@ const BYTE_ORDER_MARK: VocabularyFault = {
   offset: 0,
 };
 
+const BARE_RETURNS: VocabularyFault = {
+  cause: 'ends its lines with a bare carriage return, and is read as one line',
+  help: 'save it with LF or CRLF line ends',
+};
+
+const hasBareReturns = (text: string): boolean => text.includes('\r') && !text.includes('\n');
+
 const linesOf = (text: string): string[] => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []);
 
 export const readVocabularyJson = (value: unknown): Read<{ vocabulary: Vocabulary }> =>
@@ -17,6 +24,7 @@ export const readVocabularyJson = (value: unknown): Read<{ vocabulary: Vocabular
 
 export function readVocabularyText(text: string): Read<{ vocabulary: Vocabulary }> {
   if (text.startsWith('\ufeff')) return { fault: BYTE_ORDER_MARK };
+  if (hasBareReturns(text)) return { fault: BARE_RETURNS };
   // Blank lines at the end add tokens that nothing emits.
   const tokens = linesOf(text.trimEnd()).map((line) => line.trimEnd());
   return tokens.length ? { vocabulary: listedVocabulary(tokens) } : { fault: { cause: 'is empty' } };
@@ -24,7 +32,11 @@ export function readVocabularyText(text: string): Read<{ vocabulary: Vocabulary 
 
 export function readMergesText(text: string, vocabulary: Vocabulary): VocabularyFault | undefined {
   if (text.startsWith('\ufeff#')) return BYTE_ORDER_MARK;
+  if (hasBareReturns(text)) return BARE_RETURNS;
   const lines = linesOf(text);
+  const isJoin = (token: string): boolean =>
+    [token.slice(0, -1), token.slice(-1)].every((part) => vocabulary.idOf(part) !== undefined);
+  if (!text && vocabulary.tokens.some(isJoin)) return { cause: 'is empty' };
   const fault = mergeFault(lines, vocabulary);
   if (!fault) return undefined;
   let offset = 0;

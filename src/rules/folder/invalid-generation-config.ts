@@ -40,8 +40,8 @@ function* stopIdProblems(stop: StopIds, chat: Chat, isCausal: boolean, rows?: Em
       at,
     };
   } else if ((isCausal || chat.template) && (ids.length || [value ?? []].flat().length === 0)) {
-    // With no stop id at all, a chat model has no innocent reading.
-    const severity = !ids.length && chat.template ? 'error' : 'warning';
+    // With no stop id at all, a plain chat model has no innocent reading.
+    const severity = !ids.length && chat.template && isCausal ? 'error' : 'warning';
     for (const problem of stopProblems(chat, field, at)) yield { ...problem, severity, about: 'tokens' };
   }
 }
@@ -72,7 +72,10 @@ export const invalidGenerationConfig = defineRule({
     const { file, settings, stop, isCausal } = generation;
     const chat = tokenizer && stop && { ...tokenizer, template: defaultTemplate(chatTemplates), stopIds: stop.ids };
     yield* fileProblems(generation, checkpoint, chat);
-    if (settings) yield* valueProblems(settings, file, hasRemoteCode(config));
-    if (chat && !file.json?.problems.length) yield* stopIdProblems(stop, chat, isCausal, embeddingRows);
+    const hasCode = hasRemoteCode(config);
+    if (settings) yield* valueProblems(settings, file, hasCode);
+    // A model's own code often passes the stop ids itself.
+    if (!chat || file.json?.problems.length || (hasCode && !stop.ids.length)) return;
+    yield* stopIdProblems(stop, chat, isCausal, embeddingRows);
   },
 });

@@ -68,7 +68,9 @@ export function* tokenizerFileProblems(tokenizer: Tokenizer, checkpoint: Checkpo
   if (fault) {
     const { file, cause, help = restoreAdvice(file.name), key, offset } = fault;
     const at = key ? ({ file: file.path, key, on: 'value' } as const) : { file: file.path, offset };
-    yield { subject: file.name, message: `${file.name} ${cause}, so the tokenizer does not load`, help, at };
+    // With a class that no library has, the file may be in a format of its own.
+    const severity = chosen.facts || chosen.isRemote ? 'error' : 'warning';
+    yield { subject: file.name, severity, message: `${file.name} ${cause}, so the tokenizer does not work`, help, at };
   }
   if (json?.absentUnknown !== undefined) {
     yield {
