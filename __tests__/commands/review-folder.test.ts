@@ -114,6 +114,7 @@ test('inspect shows the folder, once', async () => {
     shards: 1,
     index: null,
     nameOf: () => 'model.fp16.safetensors',
+    tokenizer: false,
   });
   const { stdout } = await cli(cwd, ['inspect', '.']);
   expect(stdout).toContain(

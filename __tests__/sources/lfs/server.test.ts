@@ -5,7 +5,7 @@ import { editJson, read, saved, scratch, write } from '../../support/files.js';
 import { commit, git, initRepository } from '../../support/run.js';
 import { couldNotRun, discreetCli, lfsServerOf, objectPath, toPointers } from '../../support/servers.js';
 
-const EVERYTHING = /\.(safetensors|json)$/;
+const EVERYTHING = /(?<!tokenizer_config)\.(safetensors|json)$/;
 const wide = () => llama({ hidden_size: 128, intermediate_size: 512 });
 
 /** A clone that has pointers for the matching files, and the server that has their objects. */
@@ -31,6 +31,16 @@ test('an index that is a pointer is fetched only with --lfs, and headers only wi
   expect(await report('--lfs=headers')).toMatchObject({ status: 'passed', headersRead: 3, skipped: [] });
   expect(downloads.flatMap(({ headers }) => headers.range ?? [])).toEqual(Array(3).fill('bytes=0-99999'));
   expect(batches[0].url).toBe('/org/model.git/info/lfs/objects/batch');
+});
+
+test('--lfs index fetches a tokenizer and a template that are pointers', async () => {
+  const folder = write(chatModel({}, { merges: [['b', 'a']] }), 'chat_template.jinja', '{% if');
+  const { report } = await cloned(folder, /tokenizer\.json|jinja/);
+  expect((await report()).findings).toEqual([]);
+  expect((await report('--lfs=index')).findings).toMatchObject([
+    { rule: 'invalid-tokenizer' },
+    { rule: 'invalid-chat-template' },
+  ]);
 });
 
 test('the local store comes first', async () => {
