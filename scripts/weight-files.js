@@ -48,7 +48,14 @@ export const py = {
   pickle: (value) => raw('\x80\x02', value, '.'),
 };
 
-const STORAGES = { F32: ['Float', 4], F16: ['Half', 2], BF16: ['BFloat16', 2], I32: ['Int', 4], U8: ['Byte', 1] };
+const STORAGES = {
+  F32: ['Float', 4],
+  F16: ['Half', 2],
+  BF16: ['BFloat16', 2],
+  I32: ['Int', 4],
+  I8: ['Char', 1],
+  U8: ['Byte', 1],
+};
 
 /** A tensor as torch pickles it: by default, the whole of the storage `key`. */
 export function pickledTensor(key, [dtype, shape], view = {}) {

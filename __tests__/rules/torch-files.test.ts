@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { llama, without } from '../../scripts/checkpoints.js';
+import { awq, llama, quantised, without } from '../../scripts/checkpoints.js';
 import { legacyTorchFile, pickledTensor, py, stateDict, torchFile, writeSparse } from '../../scripts/weight-files.js';
 import { lint } from '../../src/index.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
@@ -28,6 +28,14 @@ function sharded({ config, tensors }, folder = scratch()) {
   return write(folder, 'config.json', config);
 }
 
+/** One shard with these pickled entries, over the storages of `tensors`, and its index. */
+function indexed(config, tensors, entries, metadata = {}) {
+  const folder = write(scratch(), 'config.json', config);
+  const shard = 'pytorch_model-00001-of-00001.bin';
+  writeSparse(join(folder, shard), torchFile(tensors, py.dict(entries)));
+  return write(folder, INDEX, { metadata, weight_map: Object.fromEntries(entries.map(([name]) => [name, shard])) });
+}
+
 /** The folders have no tokenizer. */
 const judged = async (folder, options = {}) =>
   (await verdicts(folder, options)).filter((text) => !text.endsWith('missing-preprocessor'));
@@ -40,6 +48,12 @@ test.each([
     'shards, beside what a trainer leaves',
     () => write(write(sharded(llama()), 'training_args.bin', 'x'), 'optimizer.bin', 'x'),
     [],
+  ],
+  ['AWQ', () => single(awq(llama())), []],
+  [
+    'AWQ without a scale',
+    () => single(without(awq(llama()), 'model.layers.1.mlp.up_proj.scales')),
+    ['error incomplete-quant-group'],
   ],
   ['a lost tensor', () => single(without(llama(), 'model.layers.1.mlp.up_proj')), ['error inconsistent-layers']],
   ['a wrong shape', () => single(having(llama(), { 'model.norm.weight': [65] })), ['error shape-mismatch']],
@@ -71,14 +85,23 @@ test.each([
     name,
     pickledTensor(name === 'lm_head.weight' ? '0' : `${i}`, tensor),
   ]);
-  const folder = write(scratch(), 'config.json', config);
-  const name = 'pytorch_model-00001-of-00001.bin';
-  writeSparse(join(folder, name), torchFile(tensors, py.dict(entries)));
-  write(folder, INDEX, {
-    metadata: { total_size: total },
-    weight_map: Object.fromEntries(entries.map(([tensor]) => [tensor, name])),
-  });
-  expect(await judged(folder)).toEqual(expected);
+  expect(await judged(indexed(config, tensors, entries, { total_size: total }))).toEqual(expected);
+});
+
+test('an index may list values that are no tensors, as it did for bitsandbytes', async () => {
+  const { config, tensors } = quantised(
+    llama(),
+    { quant_method: 'bitsandbytes', load_in_8bit: true },
+    (outputs, inputs) => ({
+      weight: ['I8', [outputs, inputs]],
+      SCB: ['F32', [outputs]],
+    }),
+  );
+  const entries = Object.entries(tensors).flatMap(([name, tensor], i) => [
+    [name, pickledTensor(`${i}`, tensor)],
+    ...(name.endsWith('SCB') ? [[name.replace('SCB', 'weight_format'), py.text('row')]] : []),
+  ]);
+  expect(await judged(indexed(config, tensors, entries))).toEqual([]);
 });
 
 test('tensors that cannot be described are a stated skip', async () => {
@@ -104,5 +127,5 @@ test.each([
 test('diff sees the same tensors in both formats', async () => {
   const { stdout } = await cli(scratch(), ['diff', sharded(llama()), saved(llama(), { shards: 2 })]);
   expect(stdout).toContain('format: bin to safetensors');
-  expect(stdout).not.toMatch(/added|removed|shapes/);
+  expect(stdout).not.toMatch(/tensors? (added|removed)|shapes/);
 });

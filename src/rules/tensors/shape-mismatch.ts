@@ -55,7 +55,7 @@ function problemOf(misfits: readonly [Misfit, ...Misfit[]], config?: Config): Pr
 /** With no shape to go by, as in an adapter: sound models have a few empty tensors, never most. */
 function* hollowProblems({ byName }: Tensors): Iterable<Problem> {
   const empty: string[] = [];
-  for (const { name, layout } of byName.values()) if (layout?.bytes === 0) empty.push(name);
+  for (const { name, layout } of byName.values()) if (layout?.shape.includes(0)) empty.push(name);
   if (empty.length * 4 < byName.size) return;
   const state = byName.size
     ? `${digits(empty.length)} of ${count(byName.size, 'tensor')} hold no data`

@@ -20,6 +20,8 @@ interface View {
   readonly end: number;
 }
 
+const NO_TENSOR: Layout = { dtype: 'OBJECT', shape: [], bytes: 0 };
+
 const isCount = (value?: Pickled): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
 
 const isSizes = (value?: Pickled): value is number[] =>
@@ -108,9 +110,13 @@ export function tableOf(pickle: Pickle, startOf: (storage: Storage) => Promise<n
   const views = tensors.flatMap(({ view }) => view ?? []);
   if (views.length < tensors.length) return { damage };
   const storages = new Map(views.map(({ storage }) => [storage.key, storage]));
+  // A module may save values that are no tensors, as bitsandbytes did its weight_format, and an index lists these too.
+  const others = [...entries].flatMap(([name, value]) =>
+    typeof name === 'string' && name.includes('.') && !isOverlong(name) && !tensorCall(value) ? [name] : [],
+  );
   const header = {
-    names: views.map(({ name }) => name),
-    layouts: views.map(({ layout }) => layout),
+    names: [...views.map(({ name }) => name), ...others],
+    layouts: [...views.map(({ layout }) => layout), ...others.map(() => NO_TENSOR)],
     tensorBytes: sumOf(storages.values(), ({ bytes }) => bytes),
     unknownDtypes: [],
   };
