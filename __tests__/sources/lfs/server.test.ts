@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama } from '../../../scripts/checkpoints.js';
+import { chatModel } from '../../support/chat.js';
 import { editJson, read, saved, scratch, write } from '../../support/files.js';
 import { commit, git, initRepository } from '../../support/run.js';
 import { couldNotRun, discreetCli, lfsServerOf, objectPath, toPointers } from '../../support/servers.js';
