@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython, ROOT } from './environments.js';
 
-const [{ version, pipelines, models }] = askPython('transformers4', 'pipelines');
+const [{ version, pipelines, models, schedulers }] = askPython('transformers4', 'pipelines');
 const lines = (items) => items.map((item) => `  ${JSON.stringify(item)},\n`).join('');
 
 writeFileSync(
@@ -18,5 +18,8 @@ ${lines(pipelines)}];
 
 export const MODEL_CLASSES: readonly string[] = [
 ${lines(models)}];
+
+export const SCHEDULER_CLASSES: readonly string[] = [
+${lines(schedulers)}];
 `,
 );

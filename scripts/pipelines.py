@@ -1,4 +1,4 @@
-"""Prints the parts of each pipeline class of diffusers, and its model classes, for pipelines.js."""
+"""Prints the parts of each pipeline class of diffusers, and its other classes, for pipelines.js."""
 
 import inspect
 import json
@@ -32,7 +32,10 @@ def main() -> None:
     for name, pipeline in public_classes(diffusers.DiffusionPipeline).items():
         by_parts[parts_of(pipeline)].append(name)
     models = list(public_classes(diffusers.ModelMixin))
-    print(json.dumps({"version": diffusers.__version__, "pipelines": sorted(by_parts.items()), "models": models}))
+    # By name, so that those that need an optional package are listed too.
+    schedulers = sorted(name for name in diffusers.__all__ if "Scheduler" in name and not name.startswith("Flax"))
+    classes = {"pipelines": sorted(by_parts.items()), "models": models, "schedulers": schedulers}
+    print(json.dumps({"version": diffusers.__version__, **classes}))
 
 
 if __name__ == "__main__":

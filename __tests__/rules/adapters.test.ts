@@ -72,6 +72,7 @@ test.each([
   [{ peft_type: 'PROMPT_TUNING', num_virtual_tokens: 5 }, { prompt_embeddings: [4, 64] }, /^error: num_virtual_tokens asks for 5 rows/],
   [{ peft_type: undefined }, loraShapes(), /^error: peft_type is absent/],
   [{ peft_type: 'lora' }, loraShapes(), /^error: peft_type is "lora"/],
+  [{ peft_type: ' LORA.' }, loraShapes(), /^error: .* mistyped/],
   [{ peft_type: 'NOVEL' }, loraShapes(), /^warning: peft_type is "NOVEL"/],
   [{ task_type: 'CASUAL_LM' }, loraShapes(), /^error: task_type is "CASUAL_LM"/],
   [{ task_type: 'NOVEL', peft_version: '0.30.0' }, loraShapes(), /^warning: task_type/],

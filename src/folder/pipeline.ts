@@ -43,7 +43,12 @@ export interface Pipeline {
   /** The required parts that the index leaves out, with the entry that a folder of that name suggests. */
   readonly unnamed: readonly { readonly name: string; readonly entry?: readonly [string, string] }[];
   /** What the pinned diffusers has. */
-  readonly library: { readonly version: string; readonly modelClasses: readonly string[] };
+  readonly library: {
+    readonly version: string;
+    readonly pipelineClasses: readonly string[];
+    readonly modelClasses: readonly string[];
+    readonly schedulerClasses: readonly string[];
+  };
 }
 
 async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
@@ -67,7 +72,7 @@ async function suggestedEntry(folder: ModelFolder, part: string): Promise<[strin
 
 export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
-  const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES } = await import('../generated/pipelines.js');
+  const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
   const file = await folder.json(MODEL_INDEX);
   const index = asObject(file.json?.value);
   const className = asString(index?._class_name);
@@ -82,7 +87,12 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
     slots,
     parts: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readPart(folder, entry))),
     unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
-    library: { version: DIFFUSERS_VERSION, modelClasses: MODEL_CLASSES },
+    library: {
+      version: DIFFUSERS_VERSION,
+      pipelineClasses: PIPELINES.flatMap(([, classes]) => classes),
+      modelClasses: MODEL_CLASSES,
+      schedulerClasses: SCHEDULER_CLASSES,
+    },
   };
 };
 

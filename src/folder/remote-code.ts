@@ -9,7 +9,8 @@ import type { ModelFolder } from './model-folder.js';
 import { type Pipeline, pipelineFact } from './pipeline.js';
 import { roleOf } from './roles.js';
 
-export const MOST_CODE_FILES = 500;
+const MOST_CODE_FILES = 200;
+const MOST_REFERENCES = 100;
 
 /** A place where a config names a class in the folder's Python files. */
 export interface CodeReference {
@@ -36,6 +37,8 @@ export interface RemoteCode {
   readonly repositories: readonly string[];
   /** Every file in the folder. */
   readonly names: readonly string[];
+  /** There was more than the limits allow. */
+  readonly isCut: boolean;
 }
 
 /** The file that transformers opens for a relative import. */
@@ -63,7 +66,7 @@ function* autoMapReferences(config: Config, isNeeded: (user: string) => boolean)
   for (const [user, value] of entries) {
     const key = Array.isArray(map) ? ['auto_map'] : ['auto_map', user];
     // A tokenizer has a slow class and a fast one, which wins.
-    const texts = [value].flat();
+    const texts = [value].flat().slice(0, 2);
     for (const [i, text] of texts.entries()) {
       if (typeof text !== 'string' || /^(TF|Flax)/.test(user)) continue;
       yield {
@@ -78,8 +81,8 @@ function* autoMapReferences(config: Config, isNeeded: (user: string) => boolean)
 }
 
 async function* configReferences(folder: ModelFolder, model?: Config): AsyncIterable<CodeReference> {
-  const needed = model ? ['AutoConfig', ...neededModels(model)] : [];
-  if (model) yield* autoMapReferences(model, (user) => needed.includes(user));
+  const needed = new Set(model ? ['AutoConfig', ...neededModels(model)] : []);
+  if (model) yield* autoMapReferences(model, (user) => needed.has(user));
   for (const name of folder.names) {
     if (name !== 'tokenizer_config.json' && roleOf(name) !== 'processorConfig') continue;
     const { path, json } = await folder.json(name);
@@ -132,14 +135,15 @@ export const remoteCodeFact: Fact<RemoteCode | undefined> = async ({ folder, fac
       all.push({ at, text: type, target, user: 'SentenceTransformer', need: 'unless installed' });
   }
   if (!all.length) return undefined;
-  const references = all.filter(({ text }) => !text.includes('--'));
+  const local = all.filter(({ text }) => !text.includes('--'));
+  const references = local.slice(0, MOST_REFERENCES);
+  const starts = references.flatMap(({ target }) => target?.file ?? []);
+  const files = await readCode(folder, starts);
   return {
     references,
-    files: await readCode(
-      folder,
-      references.flatMap(({ target }) => target?.file ?? []),
-    ),
+    files,
     repositories: all.flatMap(({ text }) => (text.includes('--') ? text.split('--', 1) : [])),
     names: folder.names,
+    isCut: local.length > MOST_REFERENCES || files.size === MOST_CODE_FILES,
   };
 };

@@ -49,10 +49,10 @@ function mapLines({ stack, kinds, rows, truncated }: LayerMap): string[] {
   return [shorten(printable(stack), 48) + (cut.length ? ` (not drawn: ${cut.join(', ')})` : ''), ...bands];
 }
 
-/** Breaks a text at spaces, and indents the lines after the first. */
+/** Breaks a text at spaces, but not after a flag, and indents the lines after the first. */
 function wrapped(lead: string, text: string, indent = lead.length): string[] {
   const lines = [lead.slice(0, -1)];
-  for (const word of printable(text).split(' ')) {
+  for (const word of printable(text).split(/(?<!--\w+) /)) {
     const last = lines.pop() ?? '';
     if (last.length + word.length < WIDTH || last.length < lead.length) lines.push(shorten(`${last} ${word}`, WIDTH));
     else lines.push(last, shorten(' '.repeat(indent) + word, WIDTH));

@@ -96,6 +96,7 @@ export const SLIPS = [
   ['vae-not-named', 'sd', set(INDEX, { vae: undefined }), /add (".*\])/, (entry) => set(INDEX, JSON.parse(`{${entry}}`))],
   ['vae-class-wrong', 'sd', set(INDEX, { vae: ['diffusers', 'UNet2DModel'] }), /write (\w+) in model_index.json/, (name) => set(INDEX, { vae: ['diffusers', name] })],
   ['t5-in-place-of-clip', 'flux', copy('flux/text_encoder_2', 'text_encoder'), /restore (\S+)\/ from/, (name) => copy(`flux/${name}`, name)],
+  ['class-mistyped', 'sd', set(INDEX, { vae: ['diffusers', 'AutoEncoderKL'] }), /write "(\w+)"/, (name) => set(INDEX, { vae: ['diffusers', name] })],
   ['checker-named', 'sd', set(INDEX, { feature_extractor: ['transformers', 'CLIPImageProcessor'] }), /set the entry to (\[.*\])/, (entry) => set(INDEX, { feature_extractor: JSON.parse(entry) })],
   ['unused-part-named', 'sd', set(INDEX, { controlnet: ['diffusers', 'ControlNetModel'] })],
   ['spare-folder', 'sd', copy('wide-vae', 'vae_2')],

@@ -51,6 +51,7 @@ const onlyIn = (names: Iterable<string>, others: Iterable<string>): string[] => 
 
 function* tokenizerChanges(before: Contents, after: Contents): Iterable<Change> {
   const [old, fresh] = [before.tokens, after.tokens];
+  if (!old !== !fresh) yield { kind: 'tokenizer', summary: `tokenizer ${fresh ? 'added' : 'removed'}` };
   if (!old || !fresh) return;
   const [from, to] = [before.outline.vocabulary, after.outline.vocabulary];
   if (from && to && from !== to)

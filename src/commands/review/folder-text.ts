@@ -23,6 +23,10 @@ function adapterText({ method, rank, otherRanks, alpha }: NonNullable<FolderOutl
   return [method, rank && `rank ${rank}${others}`, alpha && `alpha ${alpha}`].filter(Boolean).join(', ');
 }
 
+/** An embedder's folders are named after their classes. */
+const partText = (part: { name: string; class: string }): string =>
+  /^(\.$|\d+_)/.test(part.name) ? part.class : `${part.name} (${part.class})`;
+
 /** The outline as labels and texts, for those that are known. */
 export function folderFigures(outline: FolderOutline): [label: string, text: string][] {
   const { vocabulary, specialTokens, stopTokens, templates, adapter, pipeline, parts } = outline;
@@ -31,12 +35,7 @@ export function folderFigures(outline: FolderOutline): [label: string, text: str
     targets: adapter?.targets && list(adapter.targets, 10),
     'base model': adapter?.base,
     pipeline,
-    parts:
-      parts &&
-      list(
-        parts.map((part) => (part.name === '.' ? part.class : `${part.name} ${part.class}`)),
-        12,
-      ),
+    parts: parts && list(parts.map(partText), 12),
     vocabulary: vocabulary && count(vocabulary, 'token'),
     special: specialTokens && specialText(specialTokens),
     'stops at': stopTokens && stopText(stopTokens),

@@ -14,3 +14,9 @@ export function isLaterRelease(version: unknown, than: string): boolean {
   );
   return major > knownMajor || (major === knownMajor && minor > knownMinor);
 }
+
+const lettersOf = (text: string): string => text.normalize('NFKC').replace(/[\W_]/g, '').toLowerCase();
+
+/** The known name from which a text differs only in case, spaces or punctuation. */
+export const mistypedFrom = (text: string, known: readonly string[]): string | undefined =>
+  known.includes(text) ? undefined : known.find((name) => lettersOf(name) === lettersOf(text));

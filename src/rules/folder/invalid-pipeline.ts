@@ -3,7 +3,8 @@ import { lostIndexFact, pipelineFact } from '../../folder/pipeline.js';
 import { defineRule, oncePerFolder } from '../rule.js';
 import { isConverted } from './conversion.js';
 import { embedderOutcomes } from './pipeline/embedder.js';
-import { partOutcomes, slotOutcomes, variantProblems } from './pipeline/parts.js';
+import { indexOutcomes } from './pipeline/index-entries.js';
+import { partOutcomes, variantProblems } from './pipeline/parts.js';
 import { promptLengthProblems, seamOutcomes } from './pipeline/widths.js';
 import { jsonOutcomes } from './small-files.js';
 
@@ -18,11 +19,11 @@ export const invalidPipeline = defineRule({
     why: 'Each part can be sound alone. The loader follows `model_index.json` or `modules.json` and fails on what is absent, and widths are compared only by the first call.',
     reports: [
       'A part or module with no folder, config, vocabulary or weights; a small file of one that is not JSON.',
-      'A part that the pipeline’s class needs and `model_index.json` does not name, or names as another class of model.',
+      'A part that the pipeline’s class needs and `model_index.json` does not name, or names as another class of model; a mistyped class.',
       'Widths that do not meet: text encoder and denoiser, denoiser and VAE, pooling and Dense, a Dense and its weights.',
       'A CLIP tokenizer with no `model_max_length` or too large a one; a `default_prompt_name` that is no prompt.',
       'Module folders with no `modules.json`, unless they only say mean pooling, which is a warning.',
-      'As warnings: parts with no `model_index.json`, which is an error if the change deletes it; a needed part that is null; only the weights of a variant; a wrong `word_embedding_dimension`; `max_seq_length` past the learned positions.',
+      'As warnings: parts with no `model_index.json`, which is an error if the change deletes it; a needed part that is null; a class that diffusers does not have; only the weights of a variant; a wrong `word_embedding_dimension`; `max_seq_length` past the learned positions.',
     ],
     allows: [
       'Optional parts that are null, folders that nothing names, and a scheduler saved as another class.',
@@ -44,7 +45,7 @@ export const invalidPipeline = defineRule({
     }
     if (pipeline) yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');
     if (!pipeline?.index) return;
-    yield* slotOutcomes(pipeline);
+    yield* indexOutcomes(pipeline);
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);
     yield* variantProblems(pipeline);
     yield* seamOutcomes(pipeline);

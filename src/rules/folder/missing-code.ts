@@ -5,12 +5,10 @@ import {
   type CodeFile,
   type CodeReference,
   importedFile,
-  MOST_CODE_FILES,
   type RemoteCode,
   remoteCodeFact,
 } from '../../folder/remote-code.js';
 import { inputsOf } from '../../formats/libraries.js';
-import { classesIn, mayDefine } from '../../formats/python.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
@@ -84,8 +82,8 @@ function* faultsOf(code: RemoteCode, reference: CodeReference, checkpoint: Check
     const message = `${user} is mapped to ${shorten(text, 120)}, but there is no ${name}`;
     return yield { reference, subject: target.file, message, help, at, lacks: [target.file] };
   }
-  if (file?.python && !file.python.damage && !mayDefine(file.python, target.className)) {
-    const classes = classesIn(file.python).reverse();
+  if (file?.python?.names && !file.python.damage && !file.python.names.has(target.className)) {
+    const classes = file.python.classes.toReversed();
     yield {
       reference,
       subject: text,
@@ -134,10 +132,10 @@ function* indirectProblems(code: RemoteCode): Iterable<Problem> {
   }
 }
 
-function* skipsOf({ files, repositories }: RemoteCode): Iterable<Outcome> {
+function* skipsOf({ files, repositories, isCut }: RemoteCode): Iterable<Outcome> {
   const pointer = [...files.values()].find(({ standIn, python }) => standIn && !python);
   if (pointer) yield unreadSkip('the model’s code', pointer);
-  if (files.size === MOST_CODE_FILES) yield { skipped: `the model’s code, past its first ${MOST_CODE_FILES} files` };
+  if (isCut) yield { skipped: 'part of the model’s code: it has more files or mapped classes than the limit' };
   if (repositories.length)
     yield { skipped: `the code in another repository: ${list(unique(repositories).map(quoted))}` };
 }

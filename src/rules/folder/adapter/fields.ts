@@ -2,7 +2,7 @@ import { list } from '../../../base/words.js';
 import { type AdapterConfig, METHODS, PEFT_VERSION, TASKS } from '../../../formats/adapter.js';
 import { pythonRefuses } from '../../../formats/patterns.js';
 import type { Problem } from '../../rule.js';
-import { isLaterRelease, quoted, valueAt } from '../config-values.js';
+import { isLaterRelease, mistypedFrom, quoted, valueAt } from '../config-values.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
 export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
@@ -14,9 +14,9 @@ export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
     help,
     at: field in value ? valueAt(config, field) : { file: path },
   });
+  const meant = mistypedFrom(method ?? '', METHODS);
   if (!method) yield refused('peft_type', 'where it should name the method', 'set it, for example to "LORA"');
-  else if (METHODS.includes(method.toUpperCase()) && !METHODS.includes(method))
-    yield refused('peft_type', 'not in capitals', `write "${method.toUpperCase()}"`);
+  else if (meant) yield refused('peft_type', 'which is mistyped', `write "${meant}"`);
   else if (!METHODS.includes(method))
     yield refused('peft_type', 'an unknown method', 'correct it, or say which library the adapter needs', false);
   if ((value.task_type ?? undefined) !== undefined && !TASKS.includes(config.task ?? '')) {

@@ -38,7 +38,7 @@ function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Pro
   const field = 'embedding_dimension' in config ? 'embedding_dimension' : 'word_embedding_dimension';
   const stated = asCount(config[field]);
   const { length: modes } = poolingModes(config);
-  if (config[field] === undefined || !modes) {
+  if ((config[field] ?? null) === null || !modes) {
     yield {
       subject: `${path} config`,
       message: `${file.name} ${modes ? `has no ${field}, so loading` : 'turns every pooling mode off, so encoding'} fails`,

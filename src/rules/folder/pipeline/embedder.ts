@@ -16,6 +16,7 @@ import { lengthProblems, widthProblems } from './embedder-widths.js';
 
 const ENTRY_KEYS = ['name', 'path', 'type'];
 const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
+const NEEDS_NO_FILE = ['Normalize', 'Dropout', 'SpladePooling'];
 /** The library has these two prompts without being given them. */
 const BUILT_IN_PROMPTS = ['query', 'document'];
 
@@ -32,10 +33,13 @@ function* unlistedProblems({ modules }: Embedder): Iterable<Problem> {
   };
 }
 
+const isGiven = (value: unknown, key: string): boolean =>
+  key === 'name' ? value !== undefined : typeof value === 'string';
+
 function* listProblems({ file }: Embedder): Iterable<Problem> {
   const entries = file.json?.value;
   for (const [position, entry] of (Array.isArray(entries) ? entries : []).entries()) {
-    const lacking = ENTRY_KEYS.filter((key) => asObject(entry)?.[key] === undefined);
+    const lacking = ENTRY_KEYS.filter((key) => !isGiven(asObject(entry)?.[key], key));
     if (!lacking.length) continue;
     const message = `an entry of modules.json has no ${list(lacking)}, so loading fails`;
     return yield { subject: 'entry', message, help: 'restore the file', at: valueAt(file, position) };
@@ -45,18 +49,26 @@ function* listProblems({ file }: Embedder): Iterable<Problem> {
   yield { subject: 'entry', message, help: 'restore the file', at: { file: file.path } };
 }
 
-function* moduleOutcomes(module: EmbedderModule, { file: list }: Embedder, checkpoint: Checkpoint): Iterable<Outcome> {
+function* moduleOutcomes(
+  module: EmbedderModule,
+  { file: manifest }: Embedder,
+  checkpoint: Checkpoint,
+): Iterable<Outcome> {
   const { position, path, className, names, file, needsWeights, settings } = module;
   const place = path ? `${shorten(path, 60)}/` : 'this folder';
   const lacks = (name: string): Problem => ({
     subject: path || 'root',
     message: `modules.json has a ${className} module in ${place}, which ${names.length ? `has no ${name}` : 'does not exist'}, so loading fails`,
     help: `restore ${names.length ? shorten(posix.join(path, name), 80) : place} from the source model`,
-    at: valueAt(list, position, 'path'),
+    at: valueAt(manifest, position, 'path'),
     lacks: [posix.join(path, name)],
   });
   if (settings) yield* jsonOutcomes(settings, checkpoint, 'the length of the embedder’s input');
-  if (!file) return;
+  if (!file) {
+    if (!NEEDS_NO_FILE.includes(className ?? ''))
+      yield { skipped: `the files of the embedder’s module ${quoted(module.type)}, whose class is not known` };
+    return;
+  }
   if (file.state === 'absent' || file.state === 'refused') {
     // An adapter can stand in for a transformer.
     if (!isTransformer(module) || !names.includes('adapter_config.json')) yield lacks(posix.basename(file.name));

@@ -8,7 +8,7 @@ import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
-import { isLaterRelease, quoted, valueAt } from '../config-values.js';
+import { valueAt } from '../config-values.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 
@@ -20,51 +20,6 @@ const WEIGHT_STEMS = new Map([
   ['diffusers', ['diffusion_pytorch_model']],
   ['transformers', ['model', 'pytorch_model']],
 ]);
-
-export function* slotOutcomes({ file, index = {}, className, slots, unnamed, library }: Pipeline): Iterable<Outcome> {
-  if (!index._class_name) {
-    const message = 'model_index.json has no _class_name, so DiffusionPipeline cannot tell which pipeline it is';
-    yield { subject: '_class_name', message, help: 'restore it from the source model', at: { file: file.path } };
-  } else if (!slots)
-    yield {
-      skipped: `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`,
-    };
-  const required = [...(slots ?? [])].filter(([, isRequired]) => isRequired).map(([name]) => name);
-  if (unnamed.length) {
-    const entries = unnamed.flatMap(({ name, entry }) => (entry ? `"${name}": ["${entry.join('", "')}"]` : []));
-    const isThere = entries.length === unnamed.length;
-    yield {
-      subject: 'unnamed',
-      severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
-      message: `${className} needs ${list(unnamed.map(({ name }) => name))}, which model_index.json does not name, so loading fails`,
-      help: isThere
-        ? `add ${shorten(entries.join(', '), 300)}`
-        : 'restore the folder and its entry from the source model',
-      at: valueAt(file, '_class_name'),
-    };
-  }
-  const nulls = required.filter((name) => Array.isArray(index[name]) && index[name][0] === null);
-  if (nulls[0] !== undefined) {
-    yield {
-      subject: 'null',
-      severity: 'warning',
-      message: `${className} needs ${list(nulls)}, which ${agree(nulls.length, 'is', 'are')} null, so loading fails unless the caller passes ${agree(nulls.length, 'it', 'them')} in`,
-      help: 'save the pipeline with all its parts',
-      at: valueAt(file, nulls[0]),
-    };
-  }
-  for (const name of slots?.keys() ?? []) {
-    const entry = index[name];
-    const isPair = Array.isArray(entry) && (entry[0] === null || (entry.length === 2 && entry.every(asString)));
-    if (entry === undefined || isPair) continue;
-    yield {
-      subject: name,
-      message: `${name} is ${quoted(entry)}, not a library and a class, so loading fails`,
-      help: 'write ["library", "Class"], or [null, null] for a part that is left out',
-      at: valueAt(file, name),
-    };
-  }
-}
 
 /** The weights of a part that diffusers or transformers would look for. */
 const weightsIn = ({ names }: Part) =>
