@@ -31,7 +31,7 @@ const CASES = [
   ['new modules in an old one', llama(), renamed(llama(), /(mlp\.\w+)_proj/, '$1'), ['12 tensors removed: model.layers.{0..3}.mlp.{down_proj,gate_proj,up_proj}.weight', '12 tensors added: model.layers.{0..3}.mlp.{down,gate,up}.weight']],
   ['what every save rewrites', llama(), configured(llama(), { transformers_version: '5.0.0', rope_scaling: null }), ['same tensor names, shapes, dtypes and shards']],
   ['a long list', llama({ kinds: Array(30).fill('full') }), llama({ kinds: Array(20).fill('full') }), ['config kinds: 30 items to 20 items']],
-  ['a lost config', llama(), { ...llama(), config: undefined }, ['config.json removed', '1 file removed: tokenizer_config.json']],
+  ['a lost config', llama(), { ...llama(), config: undefined }, ['config.json removed', 'tokenizer removed', '1 file removed: tokenizer_config.json']],
 ];
 
 test.each(CASES)('%s', async (_, before, after, expected) => {
