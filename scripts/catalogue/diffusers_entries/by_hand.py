@@ -6,14 +6,17 @@ from random import Random
 from ..expand import expand
 from ..expression import Json
 from ..verify import disagreements
-from . import unets, vaes, videos
+from . import unets, vaes, videos, wan
 from .draws import draw
 from .layout import Module
 from .library import build, shapes_of
 
 LAYOUTS: dict[str, Callable[[Module], None]] = {
     "AutoencoderKL": vaes.autoencoder_kl,
+    "AutoencoderKLQwenImage": wan.autoencoder_qwen_image,
     "AutoencoderKLTemporalDecoder": videos.autoencoder_temporal_decoder,
+    "AutoencoderKLWan": wan.autoencoder_wan,
+    "AutoencoderTiny": vaes.autoencoder_tiny,
     "ControlNetModel": unets.controlnet,
     "UNet2DConditionModel": unets.unet_2d_condition,
     "UNet2DModel": unets.unet_2d,

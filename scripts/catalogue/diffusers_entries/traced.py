@@ -19,10 +19,9 @@ from ..tracing.tensors import patch_torch
 from ..tracing.values import read
 from ..verify import disagreements
 from .library import build, defaults_of, parameters_of
+from .starts import STARTS
 
 FRESH_BUILDS = 25
-# For fields that are null by default, and whose other values cannot be found by trying.
-STARTS = {"qk_norm": "rms_norm"}
 
 
 @cache
@@ -58,7 +57,7 @@ def add_learnt(entry: Json) -> None:
     model_class = getattr(diffusers, name)
     annotations = {each.name: declared_type(each.annotation) for each in parameters_of(name)}
     patch_library()
-    first = {field: value for field, value in STARTS.items() if entry["defaults"].get(field, value) is None}
+    first = STARTS.get(name, {})
     learner = ModelLearner(name, Subject(partial(build_sample, name), annotations), entry, lambda _: None)
     model = learner.learn(first)
     if model is None:

@@ -49,3 +49,38 @@ def vq_model(model: Module) -> None:
     (model / "post_quant_conv").conv(code, "latent_channels", 1)
     decoder(model / "decoder")
     limit_to(model / "decoder", norm_type=["group"])
+
+
+def tiny_half(half: Module, widths: str, inputs: str, outputs: str, count: str, strided: str, empty: str) -> None:
+    """One list holds its convolutions, its blocks and, at the places in `empty`, layers with no tensors."""
+    width = f"{widths}[0]"
+    half.unknown_if(f"min({widths}) != max({widths})")
+    layer = half.loop("layers", count)
+    layer.when("i == 0").conv(inputs, width)
+    layer.when(f"i in {strided}").linear(width, width, 3, 3, bias=False)
+    layer.when(f"i == {count} - 1").conv(width, outputs)
+    block = layer.when(f"i > 0 and i < {count} - 1 and i not in {strided}").when(empty and f"i not in {empty}")
+    for number in (0, 2, 4):
+        (block / f"conv.{number}").conv(width, width)
+
+
+def autoencoder_tiny(model: Module) -> None:
+    down, up = "num_encoder_blocks", "num_decoder_blocks"
+    tiny_half(
+        model / "encoder",
+        "encoder_block_out_channels",
+        "in_channels",
+        "latent_channels",
+        count=f"sum({down}) + len({down}) + 1",
+        strided=f"[sum({down}[:j + 1]) + j + 1 for j in range(len({down}) - 1)]",
+        empty="",
+    )
+    tiny_half(
+        model / "decoder",
+        "decoder_block_out_channels",
+        "latent_channels",
+        "out_channels",
+        count=f"sum({up}) + 2 * len({up}) + 1",
+        strided=f"[sum({up}[:j + 1]) + 2 * j + 3 for j in range(len({up}) - 1)]",
+        empty=f"[sum({up}[:j]) + 2 * j if j > 0 else 1 for j in range(len({up}))]",
+    )
