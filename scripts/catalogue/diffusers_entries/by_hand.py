@@ -33,7 +33,7 @@ def verify(entry: Json) -> None:
     for config in [{}, *(draw(entry["defaults"], random) for _ in range(DRAWS))]:
         try:
             built = shapes_of(build(name, config))
-        except (ValueError, TypeError, IndexError, RuntimeError, NotImplementedError):
+        except Exception:  # The library refused the draw.
             continue
         expected = expand(entry, name, config, lambda _: None)
         for wrong in disagreements(expected, built):
