@@ -143,7 +143,7 @@ test.each([
   expect((await judged(model, 'pointers')).findings).toEqual([]);
 });
 
-test('{} beside a text config is an error for transformers 4', async () => {
-  const folder = savedIn(withConfig(vision(), { quantization_config: {} }), 'pointers');
+test.each([{}, null])('%j beside a text config is an error for transformers 4', async (quantization_config) => {
+  const folder = savedIn(withConfig(vision(), { quantization_config }), 'pointers');
   expect(await verdicts(folder, { target: 'transformers@4' })).toContain('error quant-config-mismatch');
 });

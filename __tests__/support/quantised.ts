@@ -381,8 +381,12 @@ export function savedIn(model, view = 'headers') {
 }
 
 /** The findings and skips of every rule. `require: index` allows for a config that is kept elsewhere. */
-export const judged = async (model, view = 'headers') =>
-  (await lint({ cwd: savedIn(model, view), require: 'index' })).checkpoints[0];
+export async function judged(model, view = 'headers') {
+  const [checkpoint] = (await lint({ cwd: savedIn(model, view), require: 'index' })).checkpoints;
+  // Some models here have an invented type, or name code that they do not bring.
+  const isOfFixture = ({ rule, subject }) => rule === 'missing-code' || subject === 'model_type unknown';
+  return { ...checkpoint, findings: checkpoint.findings.filter((finding) => !isOfFixture(finding)) };
+}
 
 export const verdictsOn = async (model, view = 'headers') =>
   (await judged(model, view)).findings.map(({ severity, rule }) => `${severity} ${rule}`);

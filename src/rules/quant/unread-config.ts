@@ -16,7 +16,8 @@ const quoted = (value: unknown): string => shorten(JSON.stringify(value), 60);
 function withoutSettings(config: Config, loader: string, isPacked: boolean): Problem {
   const value = config.value[FIELD];
   // transformers 5 takes an empty one for none where it has a text model's config to look in instead.
-  const isOnly4 = loader === 'transformers' && asObject(value) && textSection(config).key.length > 0 && !isPacked;
+  const isOnly4 =
+    value === null || (loader === 'transformers' && asObject(value) && textSection(config).key.length > 0 && !isPacked);
   return {
     subject: 'no settings',
     severity: isOnly4 ? 'warning' : undefined,
@@ -28,12 +29,19 @@ function withoutSettings(config: Config, loader: string, isPacked: boolean): Pro
 }
 
 /** A `quantization_config` from which the loader cannot tell the method. */
-export function unreadDeclaration(config: Config, { loader }: Checkpoint, tensors: Tensors): Problem | undefined {
+export function unreadDeclaration(
+  config: Config,
+  { loader, target }: Checkpoint,
+  tensors: Tensors,
+): Problem | undefined {
   if (loader !== 'transformers' && loader !== 'diffusers') return undefined;
   const { quantization, series } = tensors;
   const isPacked = series.some(({ forms }) => forms.length);
-  if (quantization?.file !== config.path)
-    return config.value[FIELD] == null ? undefined : withoutSettings(config, loader, isPacked);
+  if (quantization?.file !== config.path) {
+    // Only transformers 4 fails on null, so that counts only where it is the target.
+    const isRefusedNull = config.value[FIELD] === null && loader === 'transformers' && target && !isPacked;
+    return config.value[FIELD] != null || isRefusedNull ? withoutSettings(config, loader, isPacked) : undefined;
+  }
 
   const { file, key, method, settings } = quantization;
   const written = settings.quant_method;
