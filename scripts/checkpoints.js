@@ -70,7 +70,9 @@ export function moe(fields = {}) {
     if (!mlp || Number(layer) < config.first_k_dense_replace) tensors[name] = tensor;
     else {
       tensors[`${mlp}.gate.weight`] = ['BF16', [experts, hidden]];
+      tensors[`${mlp}.gate.e_score_correction_bias`] = ['BF16', [experts]];
       const shape = module === 'down_proj' ? [hidden, inner] : [inner, hidden];
+      tensors[`${mlp}.shared_experts.${module}.weight`] = ['BF16', shape];
       for (let i = 0; i < experts; i++) tensors[`${mlp}.experts.${i}.${module}.weight`] = ['BF16', shape];
     }
   }

@@ -4,7 +4,6 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { FAMILIES, MULTIMODAL } from '../.build/expect/families.js';
 import { hookPattern } from '../.build/folder/roles.js';
 import { SCHEMES } from '../.build/quant/schemes.js';
 import { rulePage } from '../.build/report/rule-page.js';
@@ -72,8 +71,6 @@ const BLOCKS = {
       ['Rule', 'Default', 'Defect'],
       knownRules().map(({ id, severity, docs }) => [`[${id}](rules/${id}.md)`, severity, docs.summary]),
     ),
-  families: () =>
-    `Language models: ${codes(FAMILIES.flatMap(({ types }) => types.split(' ')).sort())}.\n\nWith towers: ${codes([...MULTIMODAL.keys()].sort())}.`,
   schemes: () =>
     table(
       ['Scheme', 'Id', 'Required', 'Conditional'],

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 
-for (const name of ['index', 'settings']) {
+for (const name of ['entry', 'index', 'settings']) {
   const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, code: { source: true, esm: true, lines: true } });
   const validate = ajv.compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8')));
   const banner = `// Generated from schemas/${name}.schema.json by scripts/validators.js.\n// @ts-nocheck\n`;

@@ -1,4 +1,5 @@
 export { CannotRun } from './base/errors.js';
+export type { Entry } from './catalogue/entry.js';
 export { lint } from './commands/lint.js';
 export type { Change, Diff, FolderOutline, Outline } from './findings/diff-types.js';
 export type { CheckpointReport, Finding, Report, Skipped } from './findings/report.js';

@@ -22,7 +22,7 @@ const CASES = [
   ['a wrapper in every layer', llama(), renamed(llama(), /\.\d\./, '$&inner.'), ['36 tensors renamed: model.layers.N.* to model.layers.N.inner.*']],
   ['one misspelt name', llama(), renamed(llama(), 'tokens', 'token'), ['1 tensor removed: model.embed_tokens.weight', '1 tensor added: model.embed_token.weight']],
   ['pruned layers', deep, llama({ num_hidden_layers: 24 }), ['32 layers to 24', '72 tensors removed: model.layers.{24..31}.*', 'config num_hidden_layers: 32 to 24']],
-  ['pruned experts', moe({ n_routed_experts: 8 }), moe(), ['8 experts to 4', '36 tensors removed: model.layers.{1..3}.mlp.experts.{4..7}.*', '3 tensors from [8, 64] to [4, 64]: model.layers.{1..3}.mlp.gate.weight', 'config n_routed_experts: 8 to 4']],
+  ['pruned experts', moe({ n_routed_experts: 8 }), moe(), ['8 experts to 4', '36 tensors removed: model.layers.{1..3}.mlp.experts.{4..7}.*', '3 tensors from [8] to [4]: model.layers.{1..3}.mlp.gate.e_score_correction_bias', '3 tensors from [8, 64] to [4, 64]: model.layers.{1..3}.mlp.gate.weight', 'config n_routed_experts: 8 to 4']],
   ['a larger vocabulary', llama(), llama({ vocab_size: 100 }), ['2 tensors from [96, 64] to [100, 64]: lm_head.weight and model.embed_tokens.weight', 'config vocab_size: 96 to 100']],
   ['a cast', llama(), cast(llama()), ['39 tensors from BF16 to F32']],
   ['a dropped tower', withTower(), without(withTower(), 'visual.'), ['9 tensors removed: visual.*']],

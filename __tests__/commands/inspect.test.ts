@@ -21,6 +21,7 @@ model.layers
   mlp.up_proj              qqq.........
   mlp.experts              ...qqqqXqqqq
   mlp.gate                 ...#########
+  mlp.shared_experts.*     ...qqqqqqqqq
   post_attention_layernorm ############
   self_attn.*              qqqqqqqqqqqq
 

@@ -15,7 +15,7 @@ import {
 } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
 import { editJson, remove, saved, write } from '../support/files.js';
-import { configured, having, llava, renamed, reshaped, unknown } from '../support/models.js';
+import { configured, having, inLayers, llava, renamed, reshaped, unknown } from '../support/models.js';
 import { verdicts } from '../support/run.js';
 
 const SINGLE = { shards: 1, index: null, nameOf: () => 'model.safetensors' };
@@ -32,15 +32,24 @@ const withMap = (folder, edit) => withIndex(folder, (index) => edit(index.weight
 const withMetadata = (folder, fields) => withIndex(folder, (index) => Object.assign(index.metadata, fields));
 const resharded = (model, options) =>
   writeCheckpoint(remove(saved(llama()), ...shards(3)), model, { index: null, ...options });
-const gemma4 = () => {
-  const extra = [0, 1, 2, 3].flatMap((n) =>
-    ['pre', 'post'].map((at) => [`model.layers.${n}.${at}_feedforward_layernorm.weight`, [64]]),
+const gemma4 = () =>
+  having(
+    llama({
+      model_type: 'gemma4_text',
+      architectures: ['Gemma4ForCausalLM'],
+      num_kv_shared_layers: 2,
+      head_dim: 16,
+      global_head_dim: 16,
+      hidden_size_per_layer_input: 0,
+    }),
+    inLayers({
+      'pre_feedforward_layernorm.weight': [64],
+      'post_feedforward_layernorm.weight': [64],
+      'self_attn.q_norm.weight': [16],
+      'self_attn.k_norm.weight': [16],
+      layer_scalar: [1],
+    }),
   );
-  return having(
-    llama({ model_type: 'gemma4_text', architectures: ['Gemma4ForCausalLM'], num_kv_shared_layers: 2 }),
-    Object.fromEntries(extra),
-  );
-};
 
 function adapter(prefix, shape) {
   const tensors = Object.fromEntries(
@@ -78,14 +87,14 @@ function cacheLink() {
 // biome-ignore format: one row a report
 const BROKEN = [
   ['a wrapper segment inside every layer name', () => pointers(renamed(llama(), /(?<=layers\.\d\.)/, 'module.')), ['error misnamed-tensors']],
-  ['experts outside the language model', () => pointers(renamed(llava(moe()), /^language_model\.(?=.*experts)/, '')), ['error inconsistent-layers']],
+  ['experts outside the language model', () => pointers(renamed(llava(moe()), /^language_model\.(?=.*experts)/, '')), ['error inconsistent-layers', 'warning unused-tensors']],
   ['a trainer’s wrapper and no config', () => pointers({ tensors: renamed(llama(), /^/, 'module.').tensors }), ['error misnamed-tensors', 'warning invalid-config']],
   ['the bare backbone of an untied model', () => saved(renamed(without(llama(), HEAD), /^model\./, ''), SINGLE), ['error missing-component']],
   ['a compiled adapter', () => adapter('_orig_mod.', [8, 64]), ['error misnamed-tensors']],
   ['an older set of shards', () => writeCheckpoint(pointers(llama()), llama(), { shards: 2, index: null, pointers: true }), ['warning leftover-weights']],
   ['a stray single file', () => writeCheckpoint(pointers(llama()), llama(), { ...SINGLE, pointers: true }), ['error leftover-weights']],
   ['a superseded tensor that wins', () => withSidecar(saved(llama()), 'z.safetensors', { ...DRAFT, [HEAD]: [96, 64] }, Object.keys(DRAFT)), ['error index-mismatch', 'warning missing-component']],
-  ['a reused shard with stale tensors', () => withSidecar(saved(llama()), 'old.safetensors', { a: [1], b: [1], [HEAD]: [96, 64] }, ['a']), ['error index-mismatch', 'error index-mismatch']],
+  ['a reused shard with stale tensors', () => withSidecar(saved(llama()), 'old.safetensors', { a: [1], b: [1], [HEAD]: [96, 64] }, ['a']), ['error index-mismatch', 'error index-mismatch', 'warning unused-tensors']],
   ['the last shard absent', () => remove(pointers(llama()), THIRD), ['error missing-shard']],
   ['the last files of an export with no index absent', () => remove(pointers(llama(), { shards: 8, index: null, nameOf: (n, total) => shardName(n, total, 'output') }), ...shards(8, 'output').slice(6)), ['error missing-shard']],
   ['a middle shard absent', () => remove(saved(llama()), SECOND), ['error missing-shard']],

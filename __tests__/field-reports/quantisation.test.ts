@@ -109,7 +109,7 @@ test('a 4-bit weight has no quant_state', async () => {
 
 test('one projection has its own width in every layer', async () => {
   const overrides = [0, 1, 2, 3].map((i) => [`model.layers.${i}.self_attn.kv_b_proj`, { bits: 8, group_size: 32 }]);
-  const model = inLayers(llama({ architectures: ['LatentForCausalLM'], model_type: 'latent' }), {
+  const model = inLayers(llama({ architectures: ['LatentForCausalLM'] }), {
     'self_attn.kv_b_proj.weight': ['BF16', [128, 32]],
   });
   const config = { bits: 4, group_size: 32, ...Object.fromEntries(overrides) };

@@ -94,7 +94,14 @@ test('an index that DVC holds is not checked, and not missing', async () => {
 test('a snapshot in the Hub cache is read through its links', async () => {
   const cache = scratch();
   writeCheckpoint(join(cache, 'blobs'), llama());
-  for (const [i, name] of [INDEX, 'config.json', shardName(1, 3), SHARD, shardName(3, 3), 'tokenizer_config.json'].entries()) {
+  for (const [i, name] of [
+    INDEX,
+    'config.json',
+    shardName(1, 3),
+    SHARD,
+    shardName(3, 3),
+    'tokenizer_config.json',
+  ].entries()) {
     renameSync(join(cache, 'blobs', name), join(cache, `blobs/${i}`));
     link(cache, `snapshots/abc/${name}`, `../../blobs/${i}`);
   }

@@ -64,7 +64,7 @@ const inText = (name) => name.includes('language_model');
 const textOnly = (config, pack) => quantised(vision(), config, pack, inText);
 const withDraft = () =>
   withConfig(moe({ num_hidden_layers: 5 }), { num_hidden_layers: 4, num_nextn_predict_layers: 1 });
-const unknownFamily = (fields = {}) => llama({ architectures: ['NewForCausalLM'], model_type: 'new', ...fields });
+const unknownFamily = (fields = {}) => llama({ architectures: ['NewForCausalLM'], ...fields });
 
 // biome-ignore format: one row a checkpoint
 const SOUND = {
@@ -106,8 +106,8 @@ const SOUND = {
   'AWQ experts under a float router': quantised(moe(), awqConfig(), gemm),
   'FP8 experts under a float router': quantised(moe(), fp8Config(), blocks),
   'experts alone packed': quantised(moe(), w4a16({ ignore: [HEAD, 're:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
-  'experts that bitsandbytes passes over': quantised(moe(), bnbConfig(), bnb4, (name) => !name.includes('experts')),
-  'float experts, listed by their stacked names': quantised(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('experts')),
+  'experts that bitsandbytes passes over': quantised(moe(), bnbConfig(), bnb4, (name) => !name.includes('.experts')),
+  'float experts, listed by their stacked names': quantised(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('.experts')),
   'an MLX switch_mlp': renamed(stackedExperts({ bits: 4, group_size: 32 }, (o, i) => Object.fromEntries(Object.entries(mlx()(o, i)).map(([name, tensor]) => [`.${name}`, tensor]))), (name) => name.replace('experts', 'switch_mlp')),
   'a packed draft layer': quantised(withDraft(), fp8Config(), blocks),
   'a float draft layer that is excluded': quantised(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), staticNvfp4, (name) => !name.includes('layers.4.')),

@@ -46,7 +46,7 @@ test.each([
   ['the last layer of another', without(deep(), 'model.layers.11.'), 'warning', 'num_hidden_layers is 12'],
   [
     'the last layer under remote code',
-    configured(without(llama(), 'model.layers.3.'), { auto_map: { AutoModel: 'm.M' } }),
+    configured(without(llama(), 'model.layers.3.'), { auto_map: { AutoModel: 'maker/model--m.M' } }),
     'warning',
     'layers.3',
   ],
@@ -72,7 +72,7 @@ test.each([
   ],
   ['the last expert of every layer', without(moe(), /experts\.3\./), 'error', 'model.layers.{1..3}.mlp.experts.3 '],
   ['a tensor of an expert', without(unknown(moe()), 'model.layers.2.mlp.experts.1.up'), 'error', 'experts.1.up_proj'],
-  ['every expert', without(moe(), /experts/), 'error', 'model.layers.{1..3}.mlp.experts are'],
+  ['every expert', without(moe(), /\.experts/), 'error', 'model.layers.{1..3}.mlp.experts are'],
   [
     'nothing, but a layer is extra',
     configured(llama(), { num_hidden_layers: 3 }),
@@ -140,7 +140,7 @@ test.each([
   [
     'a tensor named __proto__',
     {
-      ...llama(),
+      ...unknown(llama()),
       tensors: {
         ...llama().tensors,
         ...JSON.parse('{"__proto__": ["F32", [1]], "constructor.0.prototype": ["F32", [1]]}'),

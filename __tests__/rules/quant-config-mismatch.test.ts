@@ -102,7 +102,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
   test.each([
     ['a layer', llama(), butLayer1],
     ['one projection in every layer', llama(), (name) => !name.includes('down_proj')],
-    ['every expert', moe(), (name) => !name.includes('experts')],
+    ['every expert', moe(), (name) => !name.includes('.experts')],
   ])('%s in float under FP8', (_, model, isPacked) =>
     expectOne(quantised(model, fp8Config(), blocks, isPacked), view, { file: 'config.json' }),
   );
@@ -143,7 +143,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     ],
     [
       'packed weights under the model’s own code',
-      quantised(llama({ auto_map: { AutoModel: 'own.Model' } }), undefined, gemm),
+      quantised(llama({ auto_map: { AutoModel: 'maker/model--modeling.Model' } }), undefined, gemm),
     ],
     [
       'a config in a sidecar only',
@@ -179,7 +179,10 @@ test.each([
 ])('shapes contradict the config: %s', async (text, config, pack) => {
   const model = quantised(llama(), config, pack);
   await expectOne(model, 'headers', { message: expect.stringContaining(text) });
-  expect(await verdictsOn(model, 'pointers')).toEqual([]);
+  // Behind pointers, only too few bytes show.
+  expect(await verdictsOn(model, 'pointers')).toEqual(
+    text.startsWith('says 8 bits') ? ['warning implausible-size'] : [],
+  );
 });
 
 test('the group for a class applies to the modules that no name picks', () => {

@@ -21,21 +21,21 @@ describe('missing-component', () => {
     ['no embedding', without(llama(), 'model.embed'), 'error', 'model.embed_tokens.weight'],
     ['no final norm', without(llama(), 'model.norm'), 'error', 'model.norm.weight'],
     ['no head, untied', headless(), 'error', 'tie_word_embeddings is false'],
-    ['no head, untied by default', headless({ tie_word_embeddings: undefined }), 'error', 'by default'],
+    ['no head, untied by default', headless({ tie_word_embeddings: undefined }), 'error', 'so it is taken as false'],
     ['no head, tied', headless({ tie_word_embeddings: true })],
     ['no head, tied by default', headless(starcoder)],
     ['no head in a backbone', renamed(headless({ architectures: ['LlamaModel'] }), /^model\./, '')],
     ['a classifier', having(headless(classifier), { 'score.weight': [2, 64] })],
-    ['no head in a classifier', headless(classifier), 'warning', 'head of LlamaForSequenceClassification'],
+    ['no head in a classifier', headless(classifier), 'error', 'score.weight is missing'],
     ['a reward head in its place', having(headless(), { 'v_head.weight': [1, 64] }), 'warning', 'lm_head'],
-    ['no projector', without(llava(), 'multi_modal'), 'warning', 'projector'],
+    ['no projector', without(llava(), 'multi_modal'), 'error', 'multi_modal_projector'],
+    ['no layer in the tower', without(llava(), 'vision_tower.encoder'), 'error', 'vision_tower.encoder is missing'],
     [
-      'no layer in the tower',
-      having(without(llava(), 'vision_tower'), { 'vision_tower.norm.weight': [8] }),
+      'a dense model under a sparse config',
+      configured(llama(), moe().config),
       'error',
-      'no layer',
+      'first_k_dense_replace is 1; the tensors say 4',
     ],
-    ['a dense model under a sparse config', configured(llama(), moe().config), 'error', 'no layer has experts'],
     ['a sparse config whose layers are all dense', moe({ first_k_dense_replace: 4 })],
     [
       'a counted stack with no layers',
@@ -59,7 +59,7 @@ describe('missing-component', () => {
 
   test('an unknown family is a stated skip', async () => {
     const [{ skipped }] = (await lint({ cwd: saved(unknown(llama())) })).checkpoints;
-    expect(skipped).toContainEqual({ rule: 'shape-mismatch', reason: expect.stringContaining('novel') });
+    expect(skipped).toContainEqual({ rule: 'shape-mismatch', reason: expect.stringContaining('NovelForCausalLM') });
   });
 });
 
@@ -79,7 +79,7 @@ describe('shape-mismatch', () => {
     ['an empty tensor that siblings give a shape', having(unknown(llama()), { [UP]: [0] }), 'error', 'is empty'],
     ['a flattened tensor', having(unknown(llama()), { [UP]: [128 * 64] }), 'error', 'is flattened'],
     ['every tensor empty', reshaped(unknown(llama()), () => [0]), 'error', 'is empty'],
-    ['an empty tensor that nothing gives a shape', having(llama(), { 'model.placeholder': [0] })],
+    ['an empty tensor that nothing gives a shape', having(unknown(llama()), { 'model.placeholder': [0] })],
     [
       'widths that grow by layer',
       reshaped(unknown(llama()), (shape, name, i) => (name.includes('up_proj') ? [i, 64] : shape)),
@@ -107,7 +107,7 @@ describe('misnamed-tensors', () => {
     expect(await verdicts(saved(renamed(llava(), 'language_model.', 'language_model.language_model.')))).toEqual([
       'error misnamed-tensors',
     ]);
-    expect(await verdicts(saved(renamed(llava(), 'encoder.', 'encoder.encoder.')))).toEqual([]);
+    expect(await verdicts(saved(renamed(unknown(llava()), 'encoder.', 'encoder.encoder.')))).toEqual([]);
   });
 });
 

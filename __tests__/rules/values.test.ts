@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { awq, fp8, llama, moe, quantised, shardName, writeShard } from '../../scripts/checkpoints.js';
 import { ggufFile, ggufLlama, legacyTorchFile, torchFile, writeSparse } from '../../scripts/weight-files.js';
 import { saved, scratch, write } from '../support/files.js';
-import { configured, having, unknown } from '../support/models.js';
+import { configured, having } from '../support/models.js';
 import { bnb4, bnbConfig, LAYOUTS, modelIn } from '../support/quantised.js';
 import { verdicts } from '../support/run.js';
 import { deeply, edited, filled, savedWith, zeros } from '../support/values.js';
@@ -140,8 +140,8 @@ describe('zeroed-values', () => {
     ['token types', having(llama(), { 'embeddings.token_type_embeddings.weight': [2, 512] }), /token_type/, []],
     ['Gemma’s norms', configured(llama(), { model_type: 'gemma2' }), /norm/, []],
     ['a nested Gemma’s norms', configured(llama(), { text_config: { model_type: 'gemma3_text' } }), /norm/, []],
-    ['every norm of an unknown model', unknown(llama()), /norm/, []],
-    ['one norm of an unknown model', unknown(llama()), /model\.norm/, ['warning zero norm']],
+    ['every norm of an unknown model', llama({ model_type: 'novel' }), /norm/, []],
+    ['one norm of an unknown model', llama({ model_type: 'novel' }), /model\.norm/, ['warning zero norm']],
     ['an expert that pads a layer', moe(), /experts\.3\./, ['warning zero matrix']],
     ['AWQ’s zero points', awq(llama()), /qzeros/, []],
     ['AWQ’s scales', awq(llama()), /1.mlp.up_proj.scales/, ['error scales: weights']],

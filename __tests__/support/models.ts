@@ -1,8 +1,8 @@
 import { llama, moe } from '../../scripts/checkpoints.js';
 
-/** The same tensors under a family that shard-lint does not know. */
+/** The same tensors under a class that the catalogue does not know. */
 export const unknown = ({ config, tensors }) => ({
-  config: { ...config, model_type: 'novel', architectures: ['NovelForCausalLM'] },
+  config: { ...config, architectures: ['NovelForCausalLM'] },
   tensors,
 });
 
@@ -46,22 +46,58 @@ export const fusedMoe = () =>
       : [`${experts}.gate_up_proj`, ['BF16', [4, 64, 64]]];
   });
 
-/** A LLaVA: a Llama with a vision tower. */
-export function llava(language = llama()) {
-  const tower = [0, 1, 2].flatMap((layer) =>
-    ['fc1', 'fc2'].map((module) => [`vision_tower.encoder.layers.${layer}.mlp.${module}.weight`, [8, 8]]),
+/** The same shapes in each of some layers. */
+export const inLayers = (shapes, stack = 'model.layers', numbers = [0, 1, 2, 3]) =>
+  Object.fromEntries(
+    numbers.flatMap((i) => Object.entries(shapes).map(([name, shape]) => [`${stack}.${i}.${name}`, shape])),
   );
+
+const withBiases = (modules) =>
+  Object.fromEntries(
+    Object.entries(modules).flatMap(([name, shape]) => [
+      [`${name}.weight`, shape],
+      [`${name}.bias`, shape.slice(0, 1)],
+    ]),
+  );
+
+/** A LLaVA: a Llama with a CLIP tower; `vision` replaces fields of the tower's config. */
+export function llava(language = llama(), vision = {}) {
+  const { hidden_size: width = 8 } = vision;
+  const layer = withBiases({
+    ...Object.fromEntries(['q', 'k', 'v', 'out'].map((name) => [`self_attn.${name}_proj`, [width, width]])),
+    'mlp.fc1': [width, width],
+    'mlp.fc2': [width, width],
+    layer_norm1: [width],
+    layer_norm2: [width],
+  });
   return {
     config: {
       architectures: ['LlavaForConditionalGeneration'],
       model_type: 'llava',
       tie_word_embeddings: false,
       text_config: language.config,
-      vision_config: { model_type: 'clip_vision_model', num_hidden_layers: 3 },
+      vision_config: {
+        model_type: 'clip_vision_model',
+        num_hidden_layers: 3,
+        hidden_size: 8,
+        intermediate_size: width,
+        num_attention_heads: 2,
+        image_size: 4,
+        patch_size: 2,
+        ...vision,
+      },
     },
     tensors: having(renamed(language, /^/, 'language_model.'), {
-      ...Object.fromEntries(tower),
-      'multi_modal_projector.linear.weight': [64, 8],
+      'vision_tower.embeddings.class_embedding': [width],
+      'vision_tower.embeddings.patch_embedding.weight': [width, 3, 2, 2],
+      'vision_tower.embeddings.position_embedding.weight': [5, width],
+      ...inLayers(layer, 'vision_tower.encoder.layers', [0, 1, 2]),
+      ...withBiases({
+        'vision_tower.pre_layrnorm': [width],
+        'vision_tower.post_layernorm': [width],
+        'multi_modal_projector.linear_1': [64, width],
+        'multi_modal_projector.linear_2': [64, 64],
+      }),
     }).tensors,
   };
 }

@@ -1,7 +1,8 @@
 // Quantised layouts as their libraries write them. Nothing here is derived from the table of schemes.
-import { llama, quantised } from '../../scripts/checkpoints.js';
+import { llama, quantised, without } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
 import { saved, write } from './files.js';
+import { llava } from './models.js';
 
 const ONE = ['F32', [1]];
 const SCALAR = ['F32', []];
@@ -189,7 +190,6 @@ export const renamed = (model, rename) => ({
 export function stackedExperts(quantization_config, pack) {
   const { config, tensors } = llama({
     architectures: ['StackedForCausalLM'],
-    model_type: 'stacked',
     quantization_config,
   });
   const attention = Object.fromEntries(Object.entries(tensors).filter(([name]) => !name.includes('.mlp.')));
@@ -204,22 +204,8 @@ export function stackedExperts(quantization_config, pack) {
 
 /** A LLaVA, with the names that it has on disk. */
 export function vision() {
-  const { config, tensors } = renamed(llama(), (name) => `language_model.${name}`);
-  for (const layer of [0, 1]) {
-    for (const module of ['q_proj', 'k_proj', 'v_proj', 'out_proj'])
-      tensors[`vision_tower.vision_model.encoder.layers.${layer}.self_attn.${module}.weight`] = ['BF16', [32, 32]];
-  }
-  tensors['multi_modal_projector.linear_1.weight'] = ['BF16', [64, 32]];
-  const vision_config = { model_type: 'clip_vision_model', hidden_size: 32, num_hidden_layers: 2 };
-  return {
-    config: {
-      architectures: ['LlavaForConditionalGeneration'],
-      model_type: 'llava',
-      text_config: config,
-      vision_config,
-    },
-    tensors,
-  };
+  const model = without(llava(llama(), { hidden_size: 32, num_hidden_layers: 2 }), 'vision_tower.encoder.layers.2');
+  return renamed(model, (name) => name.replace(/^vision_tower/, '$&.vision_model'));
 }
 
 const HQQ_SETTINGS = [

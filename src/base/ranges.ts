@@ -6,6 +6,26 @@ const NUMBER = /(?<=^|\.|(?:expert|layer|block)_)\d{1,15}(?=\.|$)|\d{1,15}(?=-of
 const HOLE = '\0';
 const MOST_RUNS = 6;
 
+export type Run = readonly [first: number, last: number];
+
+/** The numbers below `length` that are not among some ascending ones. Runs, because `length` may be a billion. */
+export function runsWithout(numbers: readonly number[], length: number): Run[] {
+  const runs: Run[] = [];
+  let next = 0;
+  for (const number of [...numbers.filter((number) => number < length), length]) {
+    if (number > next) runs.push([next, number - 1]);
+    next = number + 1;
+  }
+  return runs;
+}
+
+/** The first numbers of some runs. */
+export function numbersIn(runs: readonly Run[], most = 10_000): number[] {
+  const numbers: number[] = [];
+  for (const [first, last] of runs) for (let n = first; n <= last && numbers.length < most; n++) numbers.push(n);
+  return numbers;
+}
+
 /** "{0..2,7}" for runs of [first, last]; a lone number has no braces. */
 export function runsText(runs: readonly (readonly [first: string | number, last: string | number])[]): string {
   const texts = runs.map(([first, last]) => (first === last ? `${first}` : `${first}..${last}`));

@@ -17,7 +17,7 @@ const REVIEW_FLAGS = { ...READ_FLAGS, format: { type: 'string' } } as const;
 
 export const explain: Command = async (args, cwd) => {
   const { values, positionals } = readArguments(args, { plugin: JUDGE_FLAGS.plugin });
-  const rules = knownRules(await loadPlugins(values.plugin ?? [], cwd));
+  const rules = knownRules((await loadPlugins(values.plugin ?? [], cwd)).rules);
   if (!positionals.length) return { output: ruleList(rules), status: 0 };
   const [id] = exactly(positionals, 'explain', '[RULE]');
   const rule = rules.find((known) => known.id === id);

@@ -1,5 +1,7 @@
 import { groupBy } from '../base/collections.js';
+import type { Entry } from '../catalogue/entry.js';
 import { judge } from '../engine/judge.js';
+import { basisOf } from '../expect/compare.js';
 import type { CheckpointReport, Finding } from '../findings/report.js';
 import { mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
@@ -17,6 +19,7 @@ interface Run {
   readonly options: RunOptions;
   readonly workspace: Workspace;
   readonly rules: readonly Rule[];
+  readonly entries: readonly Entry[];
   readonly settings: Settings;
   readonly changes: Changes;
 }
@@ -24,11 +27,17 @@ interface Run {
 async function inquireBase(
   base: Source,
   { located, movedFrom }: Target,
-  { require, target, isMain, cwd }: Circumstances,
+  { require, target, isMain, cwd, entries }: Circumstances,
 ) {
   const old = movedFrom ?? (await (await import('../select/history.js')).inBase(base, located));
   // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
-  const circumstances = { require: require === 'weights' ? 'pointers' : require, target, isMain, cwd } as const;
+  const circumstances = {
+    require: require === 'weights' ? 'pointers' : require,
+    target,
+    isMain,
+    cwd,
+    entries,
+  } as const;
   return old && inquire(await openFolder(base, old.folder), old, circumstances);
 }
 
@@ -55,6 +64,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     cwd: workspace.cwd,
     previous: isLocal ? changes.previous : undefined,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
+    entries: run.entries,
     onProgress: options.onProgress,
     deep: options.deep,
     onDeepProgress: options.onDeepProgress,
@@ -76,6 +86,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     path,
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
     findings,
+    basis: await inquiry.ask(basisOf),
     skipped: judged.skipped,
     ignored: judged.ignored,
     shards: weightFiles(facts.files).length,

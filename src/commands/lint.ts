@@ -44,7 +44,7 @@ export async function runLint(given: RunOptions): Promise<Report> {
   checkOptions(given);
   return withWorkspace(given, async (workspace) => {
     const { cwd, disk, local } = workspace;
-    const plugins = await loadPlugins(given.plugins ?? [], cwd, given.rules);
+    const { rules: plugins, entries } = await loadPlugins(given.plugins ?? [], cwd, given.rules);
     // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
     const judgedTree = given.settings === undefined ? local : disk;
     const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : judgedTree;
@@ -54,7 +54,7 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const changes = await changesOf(options, workspace);
     const { targets, notes, removed } = await selectTargets(options, workspace, settings, changes);
     const rules = [...BUILT_IN_RULES, ...plugins];
-    const checkpoints = await lintTargets(targets, { options, workspace, rules, settings, changes });
+    const checkpoints = await lintTargets(targets, { options, workspace, rules, entries, settings, changes });
     const paths = options.paths?.length ? options.paths : ['.'];
     const isWhole = paths.some((path) => rebase(path, cwd, cwd) === settingsRoot(cwd));
     const isSearched = changes.isFull || !changes.changed;

@@ -4,6 +4,8 @@ import { nameOf } from '../base/paths.js';
 import { count, list } from '../base/words.js';
 import { withRemedy } from '../engine/remedies.js';
 import { runRules } from '../engine/run-rules.js';
+import { basisOf } from '../expect/compare.js';
+import type { Basis } from '../expect/comparison.js';
 import type { Diff, Outline } from '../findings/diff-types.js';
 import { isGguf, mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
@@ -27,6 +29,7 @@ import { mainStacks, outlineOf } from './review/outline.js';
 export interface Inspection extends Outline {
   /** Bytes of tensor data by dtype; empty unless every header was read. */
   readonly dtypes: Readonly<Record<string, number>>;
+  readonly basis?: Basis;
   readonly maps: readonly LayerMap[];
   readonly skipped: readonly string[];
 }
@@ -148,6 +151,7 @@ async function inspectionOf(inquiry: Inquiry): Promise<Inspection> {
     ...outlineOf(facts),
     ...contents?.outline,
     dtypes: Object.fromEntries([...byDtype].map(([dtype, layouts]) => [dtype, sumOf(layouts, ({ bytes }) => bytes)])),
+    basis: await inquiry.ask(basisOf),
     maps: stacks.slice(0, MOST_MAPS).map((stack) => layerMapOf(stack, losses)),
     skipped: [
       ...(isComplete

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
+import type { Entry } from '../catalogue/entry.js';
 import type { Checkpoint, Facts } from '../folder/facts.js';
-import { asObject } from '../formats/json/json.js';
+import { asObject, asString } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { knownRules } from '../rules/index.js';
 import { hasNamedTensors, type Rule } from '../rules/rule.js';
@@ -40,10 +41,10 @@ function faultIn(rule: unknown, others: readonly Rule[]): string | undefined {
   return typeof check === 'function' ? undefined : `${id} needs a check function`;
 }
 
-async function importRules(file: string, cwd: string): Promise<unknown[]> {
+async function importPlugin(file: string, cwd: string): Promise<{ default?: unknown; entries?: unknown }> {
   const url = pathToFileURL(resolve(cwd, file)).href;
   try {
-    return [(await import(/* webpackIgnore: true */ url)).default].flat();
+    return await import(/* webpackIgnore: true */ url);
   } catch (error) {
     const isAbsent = codeOf(error) === 'ERR_MODULE_NOT_FOUND' && (error as { url?: string }).url === url;
     throw new CannotRun(`plugin ${file} cannot be loaded: ${isAbsent ? 'there is no such file' : messageOf(error)}`);
@@ -74,14 +75,32 @@ const attributed = (rule: Rule, file: string): Rule => ({
   },
 });
 
-export async function loadPlugins(files: readonly string[], cwd: string, given: readonly Rule[] = []): Promise<Rule[]> {
+async function checkedEntries(exported: unknown, file: string): Promise<Entry[]> {
+  const { faultInEntry } = await import('../catalogue/check.js');
+  return [exported].flat().map((entry, i) => {
+    const fault = faultInEntry(entry);
+    if (fault) throw new CannotRun(`plugin ${file}: entry ${asString(asObject(entry)?.type) ?? i + 1}: ${fault}`);
+    return entry as Entry;
+  });
+}
+
+export async function loadPlugins(
+  files: readonly string[],
+  cwd: string,
+  given: readonly Rule[] = [],
+): Promise<{ rules: Rule[]; entries: Entry[] }> {
   const rules: Rule[] = [];
+  const entries: Entry[] = [];
   const add = (rule: unknown, file: string): void => {
     const fault = faultIn(rule, rules);
     if (fault) throw new CannotRun(`plugin ${file}: ${fault}`);
     rules.push(attributed(rule as Rule, file));
   };
   for (const rule of given) add(rule, 'given in `rules`');
-  for (const file of new Set(files)) for (const rule of await importRules(file, cwd)) add(rule, file);
-  return rules;
+  for (const file of new Set(files)) {
+    const plugin = await importPlugin(file, cwd);
+    if (plugin.entries) entries.push(...(await checkedEntries(plugin.entries, file)));
+    for (const rule of [plugin.default ?? (plugin.entries && [])].flat()) add(rule, file);
+  }
+  return { rules, entries };
 }

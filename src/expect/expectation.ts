@@ -114,6 +114,14 @@ export const classIn = (
   { class: name, auto = '' }: Pick<Part, 'class' | 'auto'>,
 ): ModelClass | undefined => memberOf(entry?.classes, name ?? memberOf(entry?.auto, auto) ?? '');
 
+/** In an unknown module a variable may stand for a number that no loop counts. Then all at that place is meant. */
+function withinLoops(under: string, { loops }: ModelClass): string {
+  const free = [...under.matchAll(/\{\w\}/g)].find(
+    ({ index }) => memberOf(loops, under.slice(0, index + 3)) === undefined,
+  );
+  return free ? under.slice(0, free.index).replace(/\.?[^.]*$/, '') : under;
+}
+
 /** Works out a class of the entry that `fields` belongs to. `mostBlocks` bounds each loop. */
 export function expectationOf(className: string, fields: Fields, mostBlocks = MOST_BLOCKS): Expectation {
   const slots = new Map<string, Slot>();
@@ -191,7 +199,7 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
   function add(placed: Placed): void {
     const { model, at, without } = placed;
     for (const { under, if: condition } of model.unknown ?? []) {
-      for (const site of instancesOf(under, placed))
+      for (const site of instancesOf(withinLoops(under, model), placed))
         if (holds(condition, scopeAt(site)) !== false) unknown.add(site.name);
     }
     for (const row of (model.tensors ?? []).filter(({ name }) => !without.has(name))) {

@@ -2,10 +2,14 @@ import type { SomeFacts } from '../folder/facts.js';
 import { hasRemoteCode } from '../formats/config.js';
 import type { Series } from '../tensors/model.js';
 
-interface Wrapper {
+export interface Wrapper {
   readonly text: string;
   readonly pattern: RegExp;
   readonly source: string;
+  /** What replaces a match. Default: nothing. */
+  readonly leaves?: string;
+  /** The tensor holds all the weights of its module. */
+  readonly isFlat?: boolean;
   /** Right in an adapter. */
   readonly isPeft?: boolean;
   /** transformers 5 sees through it. */
@@ -14,34 +18,56 @@ interface Wrapper {
 
 /** What training wrappers leave in tensor names. */
 export const WRAPPERS: readonly Wrapper[] = [
-  { text: '_orig_mod.', pattern: /(^|\.)_orig_mod\./, source: 'torch.compile' },
+  { text: '_orig_mod.', pattern: /(?<=^|\.)_orig_mod\./, source: 'torch.compile' },
   {
     text: 'module.',
-    pattern: /^module\.|\*\.module\.(self_attn|mlp)\./,
+    pattern: /^module\.|(?<=[*\d]\.)module\.(?=self_attn\.|mlp\.)/,
     source: 'DistributedDataParallel or DeepSpeed',
   },
-  { text: 'base_model.model.', pattern: /(^|\.)base_model\.model\./, source: 'a PEFT wrapper', isPeft: true },
-  { text: 'base_layer', pattern: /\.base_layer\./, source: 'an unmerged PEFT adapter', isPeft: true },
-  { text: '_checkpoint_wrapped_module', pattern: /_checkpoint_wrapped_module/, source: 'activation checkpointing' },
-  { text: '_fsdp_wrapped_module', pattern: /_fsdp_wrapped_module/, source: 'FSDP' },
-  { text: '_flat_param', pattern: /(^|\.)_flat_param/, source: 'FSDP' },
-  { text: 'model.model.', pattern: /^model\.model\./, source: 'a module around the model', isDoubtful: true },
+  { text: 'base_model.model.', pattern: /(?<=^|\.)base_model\.model\./, source: 'a PEFT wrapper', isPeft: true },
+  { text: 'base_layer', pattern: /(?<=\.)base_layer\./, source: 'an unmerged PEFT adapter', isPeft: true },
+  { text: '_checkpoint_wrapped_module', pattern: /_checkpoint_wrapped_module\./, source: 'activation checkpointing' },
+  { text: '_fsdp_wrapped_module', pattern: /_fsdp_wrapped_module\./, source: 'FSDP' },
+  { text: '_flat_param', pattern: /(?<=^|\.)_flat_param/, leaves: '$&', source: 'FSDP', isFlat: true },
+  {
+    text: 'model.model.',
+    pattern: /^model\.model\./,
+    leaves: 'model.',
+    source: 'a module around the model',
+    isDoubtful: true,
+  },
   {
     text: 'language_model.language_model.',
     pattern: /language_model\.(model\.)?language_model\./,
+    leaves: 'language_model.',
     source: 'renaming applied twice',
   },
 ];
 
+export interface Wrapped extends Wrapper {
+  readonly series: readonly Series[];
+}
+
+/** A wrapper may be there several times, but not without end. */
+const MOST_WRAPPINGS = 4;
+
 /** Each wrapper in a checkpoint's names, with the series that have it. */
-export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): (Wrapper & { series: Series[] })[] {
+export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): Wrapped[] {
   // Some models build adapters into their own code.
-  const hasOwnAdapters =
+  const buildsAdapters =
     config && hasRemoteCode(config) && Object.keys(config.value).some((name) => /lora$/.test(name));
-  return WRAPPERS.filter(({ isPeft }) => !isPeft || !(checkpoint.loader === 'peft' || hasOwnAdapters))
-    .map((own) => ({ ...own, series: tensors?.series.filter(({ template }) => own.pattern.test(template)) ?? [] }))
+  return WRAPPERS.filter(({ isPeft }) => !isPeft || !(checkpoint.loader === 'peft' || buildsAdapters))
+    .map((wrapper) => ({
+      ...wrapper,
+      series: tensors?.series.filter(({ template }) => wrapper.pattern.test(template)) ?? [],
+    }))
     .filter(({ series }) => series.length);
 }
 
-/** With a wrapper in its names, whatever a checkpoint seems to lack is the wrapper's doing. */
-export const isWrapped = (facts: SomeFacts): boolean => wrappersIn(facts).length > 0;
+/** A name with the wrappers taken off. */
+export function unwrapped(name: string, rounds = MOST_WRAPPINGS): string {
+  const shorter = WRAPPERS.reduce((rest, { pattern, leaves = '' }) => rest.replace(pattern, leaves), name);
+  if (shorter !== name) return rounds ? unwrapped(shorter, rounds - 1) : shorter;
+  // Once it is known to be no part of the model, this one can be told in any place.
+  return name.replace(/(?<=\d\.)module\./, '');
+}

@@ -1,3 +1,4 @@
+import type { Basis } from '../expect/comparison.js';
 import type { Severity } from '../rules/rule.js';
 import type { Diff, FolderOutline } from './diff-types.js';
 
@@ -34,6 +35,8 @@ export interface CheckpointReport {
   readonly status: 'passed' | 'failed' | 'not-checked';
   readonly findings: readonly Finding[];
   readonly skipped: readonly Skipped[];
+  /** What its tensors were held against. Absent if they were not judged. */
+  readonly basis?: Basis;
   /** How many findings the settings ignore. */
   readonly ignored: number;
   readonly shards: number;

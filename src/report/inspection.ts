@@ -18,6 +18,12 @@ const LEGEND = {
   [CELLS.doubtful]: 'lost, unless by design',
 };
 
+const BASES = {
+  catalogue: 'the catalogue',
+  mixed: 'the catalogue, and in part its siblings',
+  siblings: 'its siblings: layers against each other',
+};
+
 const legendOf = (maps: readonly LayerMap[]): string =>
   Object.entries(LEGEND)
     .filter(([cell]) => maps.some(({ rows }) => rows.some(({ cells }) => cells.includes(cell))))
@@ -81,6 +87,7 @@ function inspectionLines(inspection: Inspection): string[] {
     tensors: tensors && digits(tensors),
     layers,
     experts,
+    'judged by': inspection.basis && BASES[inspection.basis],
   };
   return [
     printable(path),

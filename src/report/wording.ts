@@ -1,8 +1,8 @@
 import { groupBy, sumOf, unique } from '../base/collections.js';
+import { pathsTo } from '../base/dotted.js';
 import { layerList } from '../base/ranges.js';
 import { count, digits, list, shorten } from '../base/words.js';
 import { folderFigures } from '../commands/review/folder-text.js';
-import { pathsTo } from '../expect/siblings/kinds.js';
 import type { Change, Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, findingsOf, type Report } from '../findings/report.js';
 

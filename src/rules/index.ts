@@ -25,6 +25,7 @@ import { inconsistentLayers } from './tensors/inconsistent-layers.js';
 import { misnamedTensors } from './tensors/misnamed-tensors.js';
 import { missingComponent } from './tensors/missing-component.js';
 import { shapeMismatch } from './tensors/shape-mismatch.js';
+import { unusedTensors } from './tensors/unused-tensors.js';
 import { vanishedTensors } from './tensors/vanished-tensors.js';
 import { unusedIgnore } from './unused-ignore.js';
 import { hashMismatch } from './values/hash-mismatch.js';
@@ -52,6 +53,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   inconsistentLayers,
   missingComponent,
   shapeMismatch,
+  unusedTensors,
   implausibleSize,
   invalidTokenizer,
   invalidChatTemplate,

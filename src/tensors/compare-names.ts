@@ -1,11 +1,14 @@
 import { entryOf, groupBy } from '../base/collections.js';
 import type { Series, Tensors } from './model.js';
 
-export interface Rename {
+/** A series, or any name with `*` for its numbers. */
+type Named = Pick<Series, 'template'>;
+
+export interface Rename<Item = Series> {
   readonly from: string;
   readonly to: string;
   /** Each series before, with the same one after. */
-  readonly pairs: readonly (readonly [Series, Series])[];
+  readonly pairs: readonly (readonly [Item, Item])[];
 }
 
 /** Experts that were numbered and are now stacked into one tensor, or the reverse. */
@@ -29,7 +32,7 @@ const MOST_CANDIDATES = 200;
 const MOST_RENAMES = 20;
 
 /** The segments in which two names differ, once their common end is set aside. Both keep their final dot. */
-function differingStarts(before: string, after: string): [string, string] {
+export function differingStarts(before: string, after: string): [string, string] {
   const [a, b] = [before.split('.'), after.split('.')];
   while (a.length && a.at(-1) === b.at(-1)) {
     a.pop();
@@ -38,12 +41,12 @@ function differingStarts(before: string, after: string): [string, string] {
   return [a.map((segment) => `${segment}.`).join(''), b.map((segment) => `${segment}.`).join('')];
 }
 
-const ending = ({ template }: Series, segments: number): string => template.split('.').slice(-segments).join('.');
+const ending = ({ template }: Named, segments: number): string => template.split('.').slice(-segments).join('.');
 
 /** Finds the series that end like a given one. Where very many do, a longer ending picks among them. */
-function byEnding(series: readonly Series[], segments = 2): (like: Series) => readonly Series[] {
-  const groups = groupBy(series, (own) => ending(own, segments));
-  const narrowed = new Map<readonly Series[], (like: Series) => readonly Series[]>();
+function byEnding<Item extends Named>(series: readonly Item[], segments = 2): (like: Item) => readonly Item[] {
+  const groups = groupBy(series, (item) => ending(item, segments));
+  const narrowed = new Map<readonly Item[], (like: Item) => readonly Item[]>();
   return (like) => {
     const group = groups.get(ending(like, segments)) ?? [];
     return group.length > MOST_CANDIDATES ? entryOf(narrowed, group, () => byEnding(group, segments + 1))(like) : group;
@@ -51,15 +54,18 @@ function byEnding(series: readonly Series[], segments = 2): (like: Series) => re
 }
 
 /** How many modules lie under a prefix. One of a layer, such as `layers.*.mlp`, counts once whatever it holds. */
-function modulesUnder(prefix: string, series: readonly Series[]): number {
+function modulesUnder(prefix: string, series: readonly Named[]): number {
   const rests = series.flatMap(({ template }) => (template.startsWith(prefix) ? [template.slice(prefix.length)] : []));
   return new Set(rests.map((rest) => /^(.*?\*\.)?[^.]*/s.exec(rest)?.[0])).size;
 }
 
 /** The change of prefix that explains the most lost names. */
-function bestRename(vanished: readonly Series[], appeared: readonly Series[]): Rename | undefined {
+function bestRename<Item extends Named>(
+  vanished: readonly Item[],
+  appeared: readonly Item[],
+): Rename<Item> | undefined {
   const candidatesFor = byEnding(appeared);
-  const renames = new Map<string, { from: string; to: string; pairs: [Series, Series][] }>();
+  const renames = new Map<string, { from: string; to: string; pairs: [Item, Item][] }>();
   for (const before of vanished) {
     for (const after of candidatesFor(before)) {
       const [from, to] = differingStarts(before.template, after.template);
@@ -68,7 +74,7 @@ function bestRename(vanished: readonly Series[], appeared: readonly Series[]): R
     }
   }
   // Two models share a few endings by chance, but a real rename takes most of what had the prefix, or has it now.
-  const isCredible = ({ from, to, pairs }: Rename): boolean => {
+  const isCredible = ({ from, to, pairs }: Rename<Item>): boolean => {
     const moved = pairs.map(([before]) => before);
     return modulesUnder(from, moved) * 2 > Math.min(modulesUnder(from, vanished), modulesUnder(to, appeared));
   };
@@ -90,9 +96,24 @@ function restackedExperts(vanished: readonly Series[], appeared: readonly Series
   return undefined;
 }
 
-function without(series: readonly Series[], taken: readonly Series[] = []): Series[] {
+function without<Item>(series: readonly Item[], taken: readonly Item[] = []): Item[] {
   const set = new Set(taken);
-  return series.filter((own) => !set.has(own));
+  return series.filter((item) => !set.has(item));
+}
+
+/** The changes of prefix that turn lost names into new ones, and the names that are left on either side. */
+export function findRenames<Item extends Named>(lost: readonly Item[], fresh: readonly Item[]) {
+  let [vanished, appeared] = [lost, fresh];
+  const renames: Rename<Item>[] = [];
+  while (renames.length < MOST_RENAMES) {
+    const rename = bestRename(vanished, appeared);
+    if (!rename) break;
+    renames.push(rename);
+    const renamed = rename.pairs.flat();
+    vanished = without(vanished, renamed);
+    appeared = without(appeared, renamed);
+  }
+  return { renames, vanished, appeared };
 }
 
 /** Matches the series of two checkpoints by name, then as fused or split experts, then by a change of prefix. */
@@ -108,16 +129,7 @@ export function compareNames(before: Tensors, after: Tensors): NameComparison {
   const restacked = restackedExperts(vanished, appeared);
   vanished = without(vanished, restacked?.before);
   appeared = without(appeared, restacked?.after);
-  const renames: Rename[] = [];
-  while (renames.length < MOST_RENAMES) {
-    const rename = bestRename(vanished, appeared);
-    if (!rename) break;
-    renames.push(rename);
-    const renamed = rename.pairs.flat();
-    vanished = without(vanished, renamed);
-    appeared = without(appeared, renamed);
-  }
-  return { kept, renames, restacked, vanished, appeared };
+  return { kept, restacked, ...findRenames(vanished, appeared) };
 }
 
 /** Gives the longest start of a name, with its final dot, that one of `names` has too. */
@@ -140,5 +152,7 @@ export function wholeParts(names: readonly string[], others: Iterable<string>): 
     const dot = name.indexOf('.', sharedStart(name).length);
     return dot < 0 ? name : `${name.slice(0, dot)}.*`;
   });
-  return [...parts].sort(([, a], [, b]) => b.length - a.length).map(([part, own]) => (own.length > 1 ? part : own[0]));
+  return [...parts]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([part, members]) => (members.length > 1 ? part : members[0]));
 }

@@ -1,7 +1,10 @@
-import { maxBy } from '../base/collections.js';
+import { type Run, runsWithout } from '../base/ranges.js';
 import type { Block, Parameter, Stack, Tensor } from './model.js';
 
 export const parameterName = ({ block, series }: Parameter): string => block.prefix + series.key;
+
+/** A name with `*` for its numbers. */
+export const templateOf = (name: string): string => name.replace(/(?<=^|[._])\d+(?=\.|$)/g, '*');
 
 export const withoutWeight = (name: string): string => (name.endsWith('.weight') ? name.slice(0, -7) : name);
 
@@ -30,6 +33,13 @@ export const blockName = (block: Block): string => block.prefix.slice(0, -1);
 /** One more than the highest number. */
 export const stackLength = (stack: Stack): number => (stack.blocks.at(-1)?.number ?? -1) + 1;
 
+/** The numbers below `length` that a stack lacks. */
+export const gapsIn = ({ blocks }: Stack, length: number): Run[] =>
+  runsWithout(
+    blocks.map(({ number }) => number),
+    length,
+  );
+
 export const isExperts = (stack: Stack): boolean => /(?<!shared_)experts?[._]$/.test(stack.prefix);
 
 /** Multi-token prediction, which transformers leaves out on loading. */
@@ -44,9 +54,3 @@ export function someTensor(block: Block): string | undefined {
 
 /** The layer that a block is, or lies in. */
 export const outermost = (block: Block): Block => (block.stack?.parent.stack ? outermost(block.stack.parent) : block);
-
-/** The tensor of a block whose name starts most like an absent one, to point at in its place. */
-export function nearestTensor(block: Block, absent: string): string | undefined {
-  const likeness = (name: string): number => [...absent].findIndex((character, i) => character !== name[i]);
-  return maxBy(tensorNames([...block.parameters.values()]), likeness) ?? someTensor(block);
-}

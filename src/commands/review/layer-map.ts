@@ -1,5 +1,6 @@
 import { entryOf, groupBy, maxBy } from '../../base/collections.js';
-import { contentsOf, kindsOf, parentOf, pathsTo } from '../../expect/siblings/kinds.js';
+import { pathsTo } from '../../base/dotted.js';
+import { contentsOf, kindsOf, parentOf } from '../../expect/siblings/kinds.js';
 import type { Block, Stack } from '../../tensors/model.js';
 import { isExperts, stackLength, stackName } from '../../tensors/parameters.js';
 

@@ -1,8 +1,10 @@
-import { maxBy } from '../../base/collections.js';
+import { groupBy, maxBy } from '../../base/collections.js';
+import { numbersIn, type Run } from '../../base/ranges.js';
+import type { Setting } from '../../catalogue/fields.js';
 import type { Config } from '../../folder/facts.js';
 import {
-  architectureOf,
   DEPTH_FIELDS,
+  expertCount,
   type Field,
   fieldIn,
   mtpCount,
@@ -11,9 +13,9 @@ import {
 } from '../../formats/config.js';
 import { asCount, asStrings } from '../../formats/json/json.js';
 import type { Stack, Tensors } from '../../tensors/model.js';
-import { isExperts, isMtpName, stackLength } from '../../tensors/parameters.js';
-import type { Family } from '../family.js';
-import { contentsOf, isSequential, kindsOf } from './kinds.js';
+import { blockName, gapsIn, isExperts, isMtpName, stackLength } from '../../tensors/parameters.js';
+import { blockNames, type Gap, type Surplus } from '../comparison.js';
+import { contentsOf, isSequential, kindsOf, type Pool, partsLeftOut } from './kinds.js';
 
 /** A stack that is surely a list of like layers, with the field that counts them if there is one. */
 export interface Anchor {
@@ -53,10 +55,10 @@ function depthFields(config: Config): (Field & { isFirm: boolean })[] {
     const names = Object.keys(value).sort();
     const counts = names.filter((name) => (FIRM.test(name) || SOFT.test(name)) && !NOT_A_DEPTH.test(name));
     const fields = counts.flatMap((name) =>
-      [value[name]].flat().map((own) => ({
+      [value[name]].flat().map((item) => ({
         key: [...key, name],
-        value: asCount(own) ?? 0,
-        isFirm: FIRM.test(name) && own === value[name],
+        value: asCount(item) ?? 0,
+        isFirm: FIRM.test(name) && item === value[name],
       })),
     );
     // A hybrid model may state only the type of each layer.
@@ -67,8 +69,8 @@ function depthFields(config: Config): (Field & { isFirm: boolean })[] {
 }
 
 /** Pairs the config's depths with the outermost stacks, first by equal length and then by name. */
-function pair(config: Config, stacks: readonly Stack[], all: readonly Stack[], taken?: Field): Anchor[] {
-  const fields = depthFields(config).filter(({ key }) => String(key) !== String(taken?.key));
+function pair(config: Config, stacks: readonly Stack[], all: readonly Stack[]): Anchor[] {
+  const fields = depthFields(config);
   const main = fieldIn(textSection(config), DEPTH_FIELDS);
   const mtp = mtpCount(config)?.value ?? 0;
   const fits = (stack: Stack, { value }: Field): boolean => [value, value + mtp].includes(stackLength(stack));
@@ -82,14 +84,14 @@ function pair(config: Config, stacks: readonly Stack[], all: readonly Stack[], t
     maxBy([...free].filter(accepts), (stack) => affinity(field, stack) * 1e9 + weightOf(stack));
   const unpaired = new Set<Field>();
   for (const field of [...fields.filter(({ isFirm }) => isFirm), ...fields.filter(({ isFirm }) => !isFirm)]) {
-    const stack = best(field, (own) => fits(own, field));
+    const stack = best(field, (other) => fits(other, field));
     if (!stack) unpaired.add(field);
     else if (field.isFirm) take(field, stack);
     else free.delete(stack);
   }
   // One field may count several stacks.
   for (const stack of free) {
-    const field = fields.find((own) => fits(stack, own));
+    const field = fields.find((other) => fits(stack, other));
     if (field?.isFirm && field.value > 3) take(field, stack);
     else if (field) free.delete(stack);
   }
@@ -99,30 +101,21 @@ function pair(config: Config, stacks: readonly Stack[], all: readonly Stack[], t
       stackLength(stack) === field.value - 1 && LAYER_LIST.test(stack.prefix);
     if ((!isCounted || field.value > 5) && take(field, best(field, isOneShort))) continue;
     if (isCounted || !field.isFirm || all.some((stack) => fits(stack, field))) continue;
-    const isOwn = (stack: Stack): boolean =>
+    const isItsStack = (stack: Stack): boolean =>
       String(field.key) === String(main?.key) ? isMain(stack) : affinity(field, stack) > 0;
     take(
       field,
-      best(field, (stack) => LAYER_LIST.test(stack.prefix) && isOwn(stack) && stack.blocks.length > 1),
+      best(field, (stack) => LAYER_LIST.test(stack.prefix) && isItsStack(stack) && stack.blocks.length > 1),
     );
   }
   return anchors;
 }
 
-export function findAnchors(tensors: Tensors, config?: Config, family?: Family): Anchor[] {
+export function findAnchors(tensors: Tensors, config?: Config): Anchor[] {
   const stacks = tensors.root.stacks.filter(
-    (stack) =>
-      !isExperts(stack) &&
-      !isMtpName(stack.prefix) &&
-      stack !== family?.stack &&
-      !isSequential(kindsOf(stack.blocks).slice(0, 1)),
+    (stack) => !isExperts(stack) && !isMtpName(stack.prefix) && !isSequential(kindsOf(stack.blocks).slice(0, 1)),
   );
-  const field = family && fieldIn(family.text, family.row.depth ? [family.row.depth] : DEPTH_FIELDS);
-  const anchors = [
-    ...(family ? [{ stack: family.stack, field }] : []),
-    ...(config ? pair(config, stacks, tensors.stacks, field) : []),
-  ];
-  if (config) return anchors;
+  if (config) return pair(config, stacks, tensors.stacks);
   const longest = maxBy(
     stacks.filter(
       ({ prefix, blocks }) => LAYER_LIST.test(prefix) && !STAGES.test(prefix) && !isSequential(kindsOf(blocks)),
@@ -132,21 +125,64 @@ export function findAnchors(tensors: Tensors, config?: Config, family?: Family):
   return longest ? [{ stack: longest }] : [];
 }
 
-/** The fields that count one of a model's named stacks, where no stack has that name or that length. */
-export function absentStacks({ stacks, series }: Tensors, config: Config): Field[] {
-  // Such a class builds only one of the stacks that its config counts.
-  if (/CausalLM|LMHead|Encoder|Decoder|Classification/.test(architectureOf(config) ?? '')) return [];
-  // An LSTM's layers are no stack, so any weight counts that is not one of the usual few outside the layers.
-  const hasLayers = (part: string): boolean =>
-    series.some(({ template }) => {
-      const [outer = '', inner] = template.split('*');
-      return outer.includes(part) && (inner !== undefined || !/norm|embed|conv/.test(outer));
-    });
-  return Object.entries(config.value).flatMap(([name, value]) => {
-    const [, part] = /^(?:num_)?(encoder|decoder|single)_layers$/.exec(name) ?? [];
-    const depth = asCount(value);
-    if (!part || !depth || !stacks.length || hasLayers(part)) return [];
-    const others = stacks.filter(({ prefix }) => !/encoder|decoder/.test(prefix));
-    return others.some((stack) => stackLength(stack) === depth) ? [] : [{ key: [name], value: depth }];
+export const settingOf = ({ key, value }: Field): Setting => ({ key, value, stated: value });
+
+/** The layers that an anchored stack lacks. */
+export function layerGap({ stack, field }: Anchor, config?: Config): Gap[] {
+  const { prefix, blocks } = stack;
+  const stored = stackLength(stack);
+  const length = field?.value ?? stored;
+  const mayBeEmpty = Array.isArray(config?.value.block_configs);
+  const isEmpty = (run: Run): boolean => numbersIn([run]).every((number) => partsLeftOut(config, number) === 'all');
+  const runs = gapsIn(stack, length).filter((run) => !mayBeEmpty || !isEmpty(run));
+  // Only the config tells of layers lost from the end, and the field may mean something else.
+  const isInner = runs.some(([, last]) => last < stored - 1) && blocks.length * 3 > stored * 2;
+  const [tensors, counter] = [blockNames(prefix, runs), field && settingOf(field)];
+  return runs.length
+    ? [{ unit: 'layer', prefix, runs, length, counter, tensors, isInner, isCertain: isInner && !mayBeEmpty }]
+    : [];
+}
+
+export function layerSurplus({ stack, field }: Anchor, config?: Config): Surplus[] {
+  if (!config || !field) return [];
+  const length = field.value + (mtpCount(config)?.value ?? 0);
+  const tensors = stack.blocks.filter(({ number }) => number >= length).map(blockName);
+  return tensors.length ? [{ unit: 'layer', counter: settingOf(field), tensors, isCertain: false }] : [];
+}
+
+/** Holes in the stacks that no config field counts, which are stages and the like. */
+export function looseGaps({ stacks, kinds }: Pool): Gap[] {
+  const holed = stacks.filter((stack) => stackLength(stack) === stack.blocks.length + 1);
+  if (!holed[0] || (stacks.length > 1 && holed.length === stacks.length)) return [];
+  const isList = /(layers?|blocks?|stages?|resnets|attentions|h)\.$/.test(stacks[0].template);
+  // Activations leave many holes in a Sequential, never just one in a long row of like modules.
+  const isLongRow = kinds.length === 1 && holed[0].blocks.length > 4;
+  return (isLongRow || (isList && !isSequential(kinds)) ? holed : []).map((stack) => {
+    const [prefix, length] = [stack.prefix, stackLength(stack)];
+    const runs = gapsIn(stack, length);
+    return { unit: 'block', prefix, runs, length, tensors: blockNames(prefix, runs), isInner: true, isCertain: false };
+  });
+}
+
+/** The experts that a layer lacks, of those that the config counts or the other layers have. */
+export function expertGaps({ stacks }: Pool, isOnlyPool: boolean, config?: Config): Gap[] {
+  const declared = config && expertCount(textSection(config));
+  const lengths = groupBy(stacks, stackLength);
+  // Of lengths that are equally common, the longer.
+  const usual =
+    maxBy(
+      [...lengths.keys()].sort((a, b) => b - a),
+      (length) => lengths.get(length)?.length ?? 0,
+    ) ?? 0;
+  // LongCat stores its zero experts after the routed ones.
+  const field =
+    declared && (lengths.has(declared.value) || (isOnlyPool && usual < declared.value)) ? declared : undefined;
+  const [length, counter] = [field?.value ?? usual, field && settingOf(field)];
+  const holed = stacks.map((stack) => ({ stack, runs: gapsIn(stack, length) })).filter(({ runs }) => runs.length);
+  const isInner = holed.some(({ stack, runs }) => runs.some(([, last]) => last < stackLength(stack) - 1));
+  const isOdd = field ? lengths.has(length) : holed.length === 1 && stacks.length > 2 && !config;
+  return holed.map(({ stack: { prefix }, runs }) => {
+    const tensors = blockNames(prefix, runs, holed.length);
+    return { unit: 'expert', prefix, runs, length, counter, tensors, isInner, isCertain: isInner || isOdd };
   });
 }

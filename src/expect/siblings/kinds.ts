@@ -1,6 +1,10 @@
 import { groupBy } from '../../base/collections.js';
+import { pathsTo } from '../../base/dotted.js';
+import type { Config } from '../../folder/facts.js';
+import { fieldIn, sectionsOf, textSection } from '../../formats/config.js';
+import { asObject, isObject } from '../../formats/json/json.js';
 import type { Block, Parameter, Stack } from '../../tensors/model.js';
-import { isExperts } from '../../tensors/parameters.js';
+import { isExperts, stackLength } from '../../tensors/parameters.js';
 
 /** What a block holds, by name within it. Its experts are one entry, such as `mlp.experts.*`, with no parameter. */
 type Contents = ReadonlyMap<string, Parameter | undefined>;
@@ -36,7 +40,7 @@ export function contentsOf(block: Block): Contents {
 export function kindsOf(blocks: readonly Block[]): Kind[] {
   const signature = (block: Block): string => [...contentsOf(block).keys()].join('\0');
   return [...groupBy(blocks, signature).values()]
-    .map((own) => ({ contents: contentsOf(own[0]), blocks: own }))
+    .map((alike) => ({ contents: contentsOf(alike[0]), blocks: alike }))
     .sort((a, b) => b.blocks.length - a.blocks.length);
 }
 
@@ -47,21 +51,14 @@ export interface Pool {
 }
 
 export const poolsOf = (stacks: readonly Stack[]): Pool[] =>
-  [...groupBy(stacks, ({ template }) => template).values()].map((own) => ({
-    stacks: own,
-    kinds: kindsOf(own.flatMap(({ blocks }) => blocks)),
+  [...groupBy(stacks, ({ template }) => template).values()].map((alike) => ({
+    stacks: alike,
+    kinds: kindsOf(alike.flatMap(({ blocks }) => blocks)),
   }));
 
 /** The names that `kind` lacks of `other`. */
 export const lacking = (kind: Kind, other: Kind): string[] =>
   [...other.contents.keys()].filter((key) => !kind.contents.has(key) && !BUFFER.test(key));
-
-/** "a.b.c" as "a", "a.b" and "a.b.c". */
-export function pathsTo(key: string): string[] {
-  const paths: string[] = [];
-  for (let dot = key.indexOf('.'); dot >= 0; dot = key.indexOf('.', dot + 1)) paths.push(key.slice(0, dot));
-  return [...paths, key];
-}
 
 /** For each key, the outermost module that `contents` has nothing of. */
 export function absentModules(keys: readonly string[], contents: Contents): string[] {
@@ -85,6 +82,54 @@ export function isOwedToPacking(key: string, kind: Kind, reference: Kind): boole
   );
 }
 
-/** Whether a name, or a module that contains it, is among some names. */
-export const isWithin = (names: ReadonlySet<string>, name: string): boolean =>
-  pathsTo(name).some((path) => names.has(path));
+// Where the width or resolution changes, or a position bias is shared.
+const OCCASIONAL =
+  /(^|[._])(down|up)(_?sampl|$)|shortcut|skip|residual|identity|resize|merg|relative_attention|rel_attn/i;
+// The embedding's norm serves a first layer, and a last one of two streams finishes only the image's.
+const ABSENT_IN_FIRST = /^(attn_norm|pre_ln|pre_norm)$/;
+const ABSENT_IN_LAST = /context|add_out/;
+const KEYS_AND_VALUES = /\.[kv]_(proj|norm)$/;
+
+/** Architecture search describes each layer's parts, and marks those that it took out. */
+export function partsLeftOut(config: Config | undefined, layer: number): 'all' | 'some' | undefined {
+  const layers = config?.value.block_configs;
+  const parts = Object.values((Array.isArray(layers) && asObject(layers[layer])) || {}).filter(isObject);
+  const absent = parts.filter((part) => part.no_op === true).length;
+  return absent ? (absent === parts.length ? 'all' : 'some') : undefined;
+}
+
+/** Whether sound models go without this module in this block. */
+export function isByDesign({ number, stack }: Block, module: string, config?: Config): boolean {
+  const fromEnd = stack ? stackLength(stack) - number : 0;
+  const sharing = (config && fieldIn(textSection(config), ['num_kv_shared_layers'])?.value) ?? 0;
+  return (
+    OCCASIONAL.test(module) ||
+    partsLeftOut(config, number) !== undefined ||
+    (number === 0 && ABSENT_IN_FIRST.test(module)) ||
+    (fromEnd === 1 && ABSENT_IN_LAST.test(module)) ||
+    (fromEnd <= sharing && KEYS_AND_VALUES.test(module))
+  );
+}
+
+/**
+ * Whether a config names exactly these layers: in a list of layer numbers, or by a value that only they have
+ * in a list, or a string, with one item a layer.
+ */
+export function isSetApart(config: Config | undefined, blocks: readonly Block[]): boolean {
+  const stack = blocks[0]?.stack;
+  if (!config || !stack) return false;
+  if (blocks.every(({ number }) => partsLeftOut(config, number))) return true;
+  const numbers = new Set(blocks.map(({ number }) => number));
+  const depth = stackLength(stack);
+  return sectionsOf(config.value).some(({ value }) =>
+    Object.entries(value).some(([name, field]) => {
+      const items = typeof field === 'string' && /pattern/.test(name) ? [...field] : field;
+      if (!Array.isArray(items)) return false;
+      if (/layer/.test(name) && items.length === numbers.size && items.every((item) => numbers.has(item))) return true;
+      if (items.length !== depth) return false;
+      const labels = items.map((item) => JSON.stringify(item));
+      const theirs = new Set(labels.filter((_, i) => numbers.has(i)));
+      return labels.every((label, i) => numbers.has(i) || !theirs.has(label));
+    }),
+  );
+}

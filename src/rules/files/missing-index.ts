@@ -1,5 +1,5 @@
 import { nameOf } from '../../base/paths.js';
-import { isMlx } from '../../expect/family.js';
+import { isMlx } from '../../expect/allowances.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import {
   indexNameFor,

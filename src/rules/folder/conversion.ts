@@ -1,4 +1,4 @@
-import { isMlx } from '../../expect/family.js';
+import { isMlx } from '../../expect/allowances.js';
 import type { Fact } from '../../folder/inquiry.js';
 
 /**

@@ -1,14 +1,14 @@
 import { groupBy } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count } from '../../base/words.js';
-import { type Family, familyOf } from '../../expect/family.js';
+import { type Comparison, languageParameters } from '../../expect/compare.js';
 import type { Config, SomeFacts } from '../../folder/facts.js';
 import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';
 import { decideEach } from '../../formats/patterns.js';
 import { draftTest, floatModules, notExcluded, plainOf, undecidedSkip } from '../../quant/floats.js';
 import type { Quantization } from '../../quant/types.js';
 import type { Form, Parameter, Tensors } from '../../tensors/model.js';
-import { isMtpName, moduleName, outermost, tensorNames, withoutWeight } from '../../tensors/parameters.js';
+import { isMtpName, moduleName, tensorNames } from '../../tensors/parameters.js';
 import type { Outcome, Severity } from '../rule.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
@@ -45,29 +45,34 @@ function floatSeries(
     .flatMap(plainOf);
 }
 
-/** Whether the family's table vouches that the loader converts a module. */
+/** Whether the catalogue vouches that the loader converts a module. */
 function isSurelyConverted(
-  { block, series }: Parameter,
+  parameter: Parameter,
   { convertsAll, convertsExperts }: Quantization,
-  family?: Family,
+  language: ReadonlySet<Parameter>,
 ): boolean {
-  if (!convertsAll || !family || outermost(block).stack !== family.stack) return false;
-  if (EXPERT.test(series.template)) return convertsExperts === true;
-  return [family.row.layer, ...(family.row.oneOf ?? [])].some((modules) => withoutWeight(series.key) in modules);
+  if (!convertsAll || !language.has(parameter)) return false;
+  if (EXPERT.test(parameter.series.template)) return convertsExperts === true;
+  return /^(self_attn|mlp)\.\w+\.weight$/.test(parameter.series.key);
 }
 
 /** Modules left in float that the config does not exclude. */
-export function* unexcludedFloats(facts: SomeFacts, tensors: Tensors, quantization: Quantization): Iterable<Outcome> {
+export function* unexcludedFloats(
+  facts: SomeFacts,
+  tensors: Tensors,
+  quantization: Quantization,
+  comparison?: Comparison,
+): Iterable<Outcome> {
   const { exclusions, file, key, settings } = quantization;
   if (!exclusions) return;
-  const family = familyOf(facts);
+  const language = languageParameters(comparison);
   const floats = [
     ...floatModules(tensors)
       .filter(({ lostCompanion }) => !lostCompanion)
       .map(({ parameter }) => ({ parameter, isCertain: true })),
     ...floatSeries(tensors, quantization).map((parameter) => ({
       parameter,
-      isCertain: isSurelyConverted(parameter, quantization, family),
+      isCertain: isSurelyConverted(parameter, quantization, language),
     })),
   ];
   const { remaining, undecided } = notExcluded(floats, exclusions);

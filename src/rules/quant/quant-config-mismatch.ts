@@ -2,7 +2,8 @@ import { groupBy, unique } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
 import { count, list, shapeText } from '../../base/words.js';
-import { hasForeignCode } from '../../expect/family.js';
+import { comparisonOf } from '../../expect/compare.js';
+import { hasForeignCode } from '../../expect/model-class.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import { undecidedSkip } from '../../quant/floats.js';
@@ -114,6 +115,7 @@ export const quantConfigMismatch = defineRule({
   id: 'quant-config-mismatch',
   severity: 'error',
   needs: ['tensors', 'config'],
+  asks: { comparison: comparisonOf },
   stage: 'names',
   docs: {
     summary: 'The quantisation config and the tensors disagree.',
@@ -163,7 +165,7 @@ export const quantConfigMismatch = defineRule({
     // Where the shapes show it, a misspelt override is their cause and no second one.
     if (method === 'mlx' && !wrongShapes.length) yield* misspelledOverrides(described, quantization);
     yield* staleSettings(tensors, quantization);
-    yield* unexcludedFloats(facts, tensors, quantization);
+    yield* unexcludedFloats(facts, tensors, quantization, facts.comparison);
     if (checkpoint.loader === 'transformers') yield* unexcludedHead(tensors, quantization, config);
     yield* excludedButPacked(described, quantization, config);
   },

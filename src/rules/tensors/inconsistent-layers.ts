@@ -1,21 +1,99 @@
-import { groupBy, unique } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count, digits } from '../../base/words.js';
-import { familyOf } from '../../expect/family.js';
-import { findAnchors } from '../../expect/siblings/depth.js';
-import { isWithin, MOST_KINDS, poolsOf } from '../../expect/siblings/kinds.js';
-import type { Loss } from '../../expect/siblings/loss.js';
-import { expertLosses, familyLosses } from '../../expect/siblings/modules.js';
-import { siblingLosses } from '../../expect/siblings/siblings.js';
-import { tornModules } from '../../expect/siblings/torn.js';
-import { isWrapped } from '../../expect/wrappers.js';
-import { nearestTensor, stackLength } from '../../tensors/parameters.js';
+import { groupBy, sumOf, unique } from '../../base/collections.js';
+import { nameList, runsText } from '../../base/ranges.js';
+import { agree, count, digits, list } from '../../base/words.js';
+import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
+import type { Gap, Loss, Surplus } from '../../expect/comparison.js';
+import { MOST_LOSSES } from '../../expect/siblings/faults.js';
+import { MOST_KINDS } from '../../expect/siblings/kinds.js';
+import type { Config, SomeFacts } from '../../folder/facts.js';
+import type { Tensors } from '../../tensors/model.js';
+import { someTensor, templateOf } from '../../tensors/parameters.js';
 import { restoreAdvice } from '../advice.js';
-import { defineRule, type Problem } from '../rule.js';
-import { depthProblems, expertProblems, looseGaps } from './layer-counts.js';
+import { defineRule, type Location, type Problem } from '../rule.js';
+import {
+  causeAdvice,
+  causeLine,
+  causeText,
+  effectsOf,
+  listsAdvice,
+  nearestTo,
+  settingLine,
+  settingText,
+} from './wording.js';
+
+type Known = SomeFacts & { readonly tensors: Tensors; readonly comparison: Comparison };
+type Group<Fault> = readonly [Fault, ...Fault[]];
 
 const MOST_COUNT_PROBLEMS = 4;
-const MOST_LOSSES = 200_000;
+
+/** The first entry after a gap, or else the last before it. */
+function beside(tensors: Tensors, { prefix, runs: [run] }: Gap): Location {
+  const blocks = tensors.stacks.find((stack) => stack.prefix === prefix)?.blocks ?? [];
+  const block = blocks.find(({ number }) => number > (run?.[1] ?? 0)) ?? blocks.at(-1);
+  return { tensor: (block && someTensor(block)) ?? '' };
+}
+
+function gapNames(gaps: Group<Gap>): string {
+  const alike = groupBy(gaps, ({ prefix, runs }) => templateOf(prefix) + runsText(runs));
+  const textOf = (same: Group<Gap>): string =>
+    nameList(
+      same.map(({ prefix }) => prefix),
+      1,
+    ).replace(/( and .*)?$/, `${runsText(same[0].runs)}$1`);
+  return list([...alike.values()].map(textOf));
+}
+
+function pruningAdvice({ unit, counter, cause }: Gap, config?: Config): string {
+  if (!config || !counter)
+    return unit === 'expert' ? '; after pruning, renumber the experts and correct their count' : '';
+  if (cause) return `; for a pruned model, ${causeAdvice(config, cause)}`;
+  return `; after pruning, renumber the ${unit}s and correct ${counter.key.at(-1)}${listsAdvice(config, counter)}`;
+}
+
+function gapProblem(gaps: Group<Gap>, { tensors, config, comparison }: Known): Problem {
+  const [first] = gaps;
+  const { unit, prefix, counter, cause, length } = first;
+  const absent = sumOf(
+    gaps.flatMap(({ runs }) => runs),
+    ([from, to]) => to - from + 1,
+  );
+  const [names, is] = [gapNames(gaps), agree(absent, 'is', 'are')];
+  const counted = counter && ` (${settingText(counter)})`;
+  const message = {
+    layer: `${names} ${is} missing${counted ?? ''}, so the loader fills ${count(absent, 'layer')} with random weights`,
+    expert: `${count(absent, 'expert')} ${is} missing: ${names}${counted ?? ` (other layers have ${length})`}; transformers 5 fails, and 4.57 uses random weights`,
+    block: `${names} ${is} missing from the numbering; unless it has no weights, the loader fills it with random ones`,
+  }[unit];
+  const isCountInDoubt = config && counter && !first.isInner && (unit === 'layer' || cause);
+  const following = cause?.code === 'field' ? comparison.losses.filter((loss) => loss.cause === cause) : [];
+  return {
+    subject: unit === 'layer' ? prefix.replace(/[._]$/, '') : templateOf(prefix),
+    severity: gaps.some(({ isCertain }) => isCertain) ? undefined : 'warning',
+    message,
+    help: restoreAdvice(agree(absent, 'it', 'them')) + pruningAdvice(first, config),
+    at: isCountInDoubt ? settingLine(config, counter) : beside(tensors, first),
+    tensors: [...gaps, ...following].flatMap((fault) => fault.tensors),
+    explains: effectsOf(comparison, cause),
+  };
+}
+
+function surplusProblem(all: Group<Surplus>, config: Config, comparison: Comparison): Problem {
+  const [{ unit, counter, cause, isCertain }] = all;
+  const tensors = unique(all.flatMap((surplus) => surplus.tensors));
+  const beyond = `${nameList(tensors)} ${agree(tensors.length, 'lies', 'lie')} beyond the configured ${unit === 'layer' ? 'depth' : 'count'} (${settingText(counter)})`;
+  const correct = cause ? causeAdvice(config, cause) : `correct ${counter.key.at(-1)}${listsAdvice(config, counter)}`;
+  return {
+    subject: `${templateOf(tensors[0] ?? '').replace(unit === 'layer' ? /[._]\*$/ : /\*$/, '')} extra`,
+    severity: isCertain ? undefined : 'warning',
+    about: 'unused',
+    message: `${beyond}, so ${unit === 'layer' ? `the loader leaves ${agree(tensors.length, 'it', 'them')} out` : 'loading fails'}`,
+    help:
+      unit === 'layer' ? `${correct}; for multi-token-prediction layers, restore num_nextn_predict_layers` : correct,
+    at: settingLine(config, counter),
+    tensors,
+    explains: effectsOf(comparison, cause),
+  };
+}
 
 /** Keeps the report to a screen, and hides nothing: the last problem stands for all the rest. */
 function folded(problems: readonly Problem[]): readonly Problem[] {
@@ -28,81 +106,77 @@ function folded(problems: readonly Problem[]): readonly Problem[] {
   return [...worstFirst.slice(0, MOST_COUNT_PROBLEMS - 1), { ...first, subject: 'more', message, tensors }];
 }
 
-/** Several checks may see one loss. It is reported once, by the surest. */
-function* lossProblems(losses: readonly Loss[], alreadyReported: readonly string[]): Iterable<Problem> {
-  const reported = new Set(alreadyReported);
-  const fresh = losses
-    .toSorted((a, b) => Number(b.isCertain) - Number(a.isCertain))
-    .filter(({ name, tensors }) => {
-      if ([name, ...tensors].some((own) => isWithin(reported, own))) return false;
-      // A quantised module's tensors have other names than the weight that it stands for.
-      for (const own of [`${name}.weight`, ...tensors]) reported.add(own);
-      return true;
-    });
-  for (const [isCertain, own] of groupBy(fresh, (loss) => loss.isCertain)) {
-    const names = unique(own.map(({ name }) => name));
-    const [{ evidence, block, name }] = own;
-    const [is, it] = [agree(names.length, 'is', 'are'), agree(names.length, 'it', 'them')];
-    yield {
-      subject: isCertain ? 'lost' : 'maybe lost',
-      severity: isCertain ? undefined : 'warning',
-      message: `${nameList(names)} ${is} missing${own.every((loss) => loss.evidence === evidence) ? `, though ${evidence} ${it}` : ''}; ${isCertain ? '' : 'unless that is by design, '}the loader fills in random weights`,
-      help: restoreAdvice(it),
-      at: { tensor: nearestTensor(block, name) ?? '' },
-      tensors: own.flatMap(({ tensors }) => tensors),
-    };
-  }
+function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known): Problem {
+  const [{ witness, name, isCertain, cause }] = losses;
+  const names = unique(losses.map((loss) => loss.name));
+  const [is, it] = [agree(names.length, 'is', 'are'), agree(names.length, 'it', 'them')];
+  const evidence = {
+    class: `${comparison.verdict?.match.expectation.className} has`,
+    layers: 'other layers have',
+    experts: 'other experts have',
+    module: 'the rest of the module needs',
+  }[witness];
+  const missing = `${nameList(names)} ${is} missing${losses.every((loss) => loss.witness === witness) ? `, though ${evidence} ${it}` : ''}`;
+  const problem: Problem = {
+    subject: isCertain ? 'lost' : 'maybe lost',
+    severity: isCertain ? undefined : 'warning',
+    message: `${missing}; ${isCertain ? '' : 'unless that is by design, '}the loader fills in random weights`,
+    help: restoreAdvice(it),
+    at: nearestTo(tensors, name),
+    tensors: losses.flatMap((loss) => loss.tensors),
+    explains: [{ about: 'loss', tensors: names }, ...effectsOf(comparison, cause)],
+  };
+  if (!cause || !config) return problem;
+  return {
+    ...problem,
+    subject: cause.code === 'field' ? cause.setting.key.join('.') : problem.subject,
+    message: `${causeText(config, cause)}: ${nameList(names, 1)} ${is} missing, so the loader fills in random weights`,
+    help: `if the model was trained so, ${causeAdvice(config, cause)}; otherwise ${problem.help}`,
+    at: causeLine(config, cause),
+  };
 }
 
 export const inconsistentLayers = defineRule({
   id: 'inconsistent-layers',
   severity: 'error',
   needs: ['tensors'],
+  asks: { comparison: comparisonOf },
   stage: 'structure',
   about: 'loss',
   docs: {
     summary: 'A tensor, module, layer or expert is lost.',
     why: 'transformers fills what it does not find with random values, logs a line, and returns a model that runs and is wrong.',
     reports: [
-      'A hole in the numbering of layers or experts, or fewer of them than the config counts.',
-      'What one layer or expert lacks of those most like it, and what a layer of a known family lacks of its table.',
-      'As warnings: outside the known families, a loss at either end of a stack or in a short stage; layers beyond the configured depth.',
+      'By the catalogue: whatever a layer or an expert lacks, with the config field or the model type that would explain it.',
+      'For any other model: a hole in the numbering of layers or experts, and what one of them lacks of those most like it.',
+      'As warnings: without the catalogue, a loss at either end of a stack or in a short stage; layers beyond the configured depth.',
     ],
     allows: [
       'Layer kinds that recur or replace one module by another: dense then MoE, hybrid, cross-attention, shared KV.',
-      'Appended multi-token-prediction layers, and layers left unquantised.',
+      'Appended multi-token-prediction layers, layers left unquantised, and modules that a quantiser fused.',
     ],
   },
   *check(facts) {
-    const { tensors, config, checkpoint } = facts;
-    // An adapter may touch any subset of the layers.
-    if (checkpoint.loader === 'peft') return;
-    const family = familyOf(facts);
-    const anchors = findAnchors(tensors, config, family);
-    const anchored = new Map(anchors.map(({ stack, field }) => [stack, field?.value ?? stackLength(stack)]));
-    const pools = poolsOf(tensors.stacks);
-    const counts = [
-      ...anchors.flatMap((anchor) => [...depthProblems(anchor, config, family)]),
-      ...looseGaps(pools.filter(({ stacks }) => !anchored.has(stacks[0]))),
-      ...expertProblems(tensors, config, family),
-    ];
-    yield* folded(counts);
-    const losses: Loss[] = [];
-    const searches = [
-      siblingLosses(pools, anchored, config),
-      expertLosses(pools),
-      family && !isWrapped(facts) ? familyLosses(family, anchored.get(family.stack) ?? 0, facts) : [],
-      tornModules(tensors, pools),
-    ];
-    for (const search of searches) {
-      for (const loss of search) if (losses.push(loss) > MOST_LOSSES) break;
-    }
-    yield* lossProblems(
-      losses,
-      counts.flatMap((problem) => problem.tensors ?? []),
+    const { comparison, config } = facts;
+    if (!comparison) return;
+    const known = { ...facts, comparison };
+    const { gaps, surplus, limits } = comparison;
+    // One field may count several stacks.
+    const byCount = groupBy(
+      gaps,
+      ({ prefix, counter, isCertain }) => `${isCertain} ${counter?.key ?? templateOf(prefix)}`,
     );
-    if (losses.length > MOST_LOSSES) yield { skipped: `further losses: the search ends after ${digits(MOST_LOSSES)}` };
-    if (pools.some(({ kinds }) => kinds.length > MOST_KINDS))
+    const beyond = groupBy(surplus, ({ counter }) => String(counter.key));
+    yield* folded([
+      ...[...byCount.values()].map((group) => gapProblem(group, known)),
+      ...[...beyond.values()].flatMap((group) => (config ? surplusProblem(group, config, comparison) : [])),
+    ]);
+    const counts = new Set(gaps.map(({ cause }) => cause));
+    const losses = layerLosses(comparison).filter(({ cause }) => cause?.code !== 'field' || !counts.has(cause));
+    for (const group of groupBy(losses, ({ cause, isCertain }) => (isCertain && cause) || isCertain).values())
+      yield lossProblem(group, known);
+    if (limits.includes('losses')) yield { skipped: `further losses: the search ends after ${digits(MOST_LOSSES)}` };
+    if (limits.includes('kinds'))
       yield { skipped: `layers or experts against each other, where they are of more than ${MOST_KINDS} kinds` };
   },
 });

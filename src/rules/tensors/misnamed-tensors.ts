@@ -1,100 +1,162 @@
-import { count, shorten } from '../../base/words.js';
-import {
-  declaredFamily,
-  familyOf,
-  hasForeignCode,
-  isDraftModel,
-  isGenerator,
-  isMlx,
-  LANGUAGE_PREFIX,
-  likeStacks,
-} from '../../expect/family.js';
-import { WRAPPERS, wrappersIn } from '../../expect/wrappers.js';
-import type { SomeFacts } from '../../folder/facts.js';
-import type { Tensors } from '../../tensors/model.js';
-import { someTensor, tensorNames } from '../../tensors/parameters.js';
+import { sumOf } from '../../base/collections.js';
+import { count, list, shorten } from '../../base/words.js';
+import type { Catalogue } from '../../catalogue/catalogue.js';
+import type { Verdict } from '../../expect/by-catalogue.js';
+import { type Comparison, comparisonOf } from '../../expect/compare.js';
+import { catalogueOf, hasForeignCode, typeOf, wrappedClass } from '../../expect/model-class.js';
+import { WRAPPERS, type Wrapped } from '../../expect/wrappers.js';
+import type { Config, SomeFacts } from '../../folder/facts.js';
+import { architectureOf } from '../../formats/config.js';
+import { tensorNames } from '../../tensors/parameters.js';
+import { TOWERS } from '../../tensors/roles.js';
 import { defineRule, type Problem } from '../rule.js';
+import { causeAdvice, causeLine, causeText } from './wording.js';
 
-function* prefixProblems(facts: SomeFacts, tensors: Tensors): Iterable<Problem> {
-  const { config, checkpoint } = facts;
-  const declared = config && checkpoint.loader === 'transformers' && declaredFamily(config);
-  if (!declared || isDraftModel(config, tensors)) return;
-  const { row, type } = declared;
-  const family = familyOf(facts);
-  const [stray] = family
-    ? []
-    : likeStacks(declared, tensors).filter(({ prefix }) => prefix && prefix !== `${row.base}.`);
-  if (stray && !declared.isMultimodal) {
-    const first = stray.stack.blocks[0];
-    const isSure = declared.task && (stray.prefix.endsWith(`.${row.base}.`) || LANGUAGE_PREFIX.test(stray.prefix));
-    yield {
+const ALL_DIFFERENCES = (['loss', 'unused', 'shape', 'size'] as const).map((about) => ({ about }));
+
+function unwrapAdvice({ isPeft }: Wrapped, { checkpoint }: SomeFacts): string {
+  if (!isPeft) return 'unwrap the model before saving, or rename the tensors';
+  return checkpoint.loader === 'diffusers'
+    ? 'call fuse_lora() and then unload_lora_weights() on the pipeline before saving'
+    : 'call merge_and_unload() before saving';
+}
+
+function wrapperProblem(wrapper: Wrapped, facts: SomeFacts): Problem {
+  const { text, source, isDoubtful, isFlat, series } = wrapper;
+  const { checkpoint, config } = facts;
+  const tensors = tensorNames(series.flatMap(({ parameters }) => parameters));
+  // A model's own code may well have such a member, unless it is one of PyTorch's private names.
+  const mayBeMember = checkpoint.loader === 'other' || (config && hasForeignCode(config) && !text.startsWith('_'));
+  const modules = isFlat ? tensors.map((name) => name.replace(/\.?(_fsdp_wrapped_module\.)?_flat_param.*/, '')) : [];
+  return {
+    subject: text,
+    failsIn4: isDoubtful && !mayBeMember,
+    severity: mayBeMember || isDoubtful ? 'warning' : undefined,
+    message: `${count(tensors.length, 'tensor name has', 'tensor names have')} "${text}" from ${source}, so ${isDoubtful ? 'transformers 4.57' : 'the loader'} does not find the weights and leaves them random`,
+    help: unwrapAdvice(wrapper, facts),
+    tensors,
+    explains: isFlat ? [{ about: 'loss', tensors: modules.includes('') ? undefined : modules }] : [],
+  };
+}
+
+function moveProblem({ moves, match, unused }: Verdict, config: Config, catalogue: Catalogue): Problem {
+  const { className } = match.expectation;
+  const { from = '', to = '' } = moves.toSorted((a, b) => b.tensors.length - a.tensors.length)[0] ?? {};
+  const tensors = moves.flatMap((move) => move.tensors);
+  const place = (prefix: string): string => (prefix ? `under "${shorten(prefix, 80)}"` : 'at the top level');
+  const misplaced = `${count(tensors.length, 'tensor is', 'tensors are')} ${place(from)}, but ${className} looks ${place(to)}, so the loader leaves those weights random`;
+  const towers = unused.filter(({ name }) => [...TOWERS.values()].some((names) => names.test(name)));
+  if (!towers.length || !/language|text|llm/.test(from) || match.expectation.fields.entry?.sections) {
+    return {
       subject: 'prefix',
-      severity: isSure ? undefined : 'warning',
-      message: `the layers are under "${stray.prefix}", but ${type} looks for them under "${row.base}.", so they are left random`,
+      message: misplaced,
       help: 'rename the tensors, or save the inner model and not what wraps it',
-      at: { tensor: (first && someTensor(first)) ?? '' },
+      tensors,
     };
   }
-  const [layer] = tensors.root.stacks[0]?.blocks ?? [];
-  // Other classes may build only another stack, as an encoder. A quantiser may store a module under names of its own.
-  if (layer && isGenerator(declared) && !family && !stray && !tensors.quantization && !isMlx(facts)) {
-    const hasEmbedding = row.embedding.split(' ').some((name) => tensors.series.some(({ key }) => key.includes(name)));
-    const example = someTensor(layer) ?? '';
+  const type = typeOf(config);
+  const [whole] = catalogue
+    .search([`"${type}"`, '"text_config"'])
+    .filter(({ sections }) => sections?.text_config?.type === type)
+    .sort((a, b) => Number(type.startsWith(b.type)) - Number(type.startsWith(a.type)));
+  return {
+    subject: 'prefix',
+    message: `model_type is ${type}, a text model, but the weights are a multimodal one's: ${misplaced}`,
+    help: `restore the whole model's config${whole && type.startsWith(whole.type) ? ` (model_type "${whole.type}")` : ''}, or save the language model alone`,
+    at: { file: config.path, key: ['model_type'] },
+    tensors,
+    explains: [{ about: 'unused', tensors: unused.flatMap((fault) => fault.tensors) }],
+  };
+}
+
+/** Tensors are missing and others are unused, and the likely reason is that they are another architecture's. */
+function* familyProblems({ match, losses, gaps, unused }: Verdict, config: Config): Iterable<Problem> {
+  const [first] = unused;
+  const lost = [...losses, ...gaps];
+  if (!first || !lost.some(({ isCertain }) => isCertain)) return;
+  const { className, slots } = match.expectation;
+  const [tensors, { cause }] = [unused.flatMap((fault) => fault.tensors), first];
+  if (cause?.code === 'type') {
     yield {
       subject: 'names',
-      severity: hasEmbedding || declared.isMultimodal ? 'warning' : undefined,
-      message: `no layer has the modules of ${type}, so the loader leaves them random; the names are like ${shorten(example, 120)}`,
-      help: 'convert the names to those of transformers, or correct model_type and architectures',
-      at: { tensor: example },
+      message: `${causeText(config, cause)}: ${className} leaves ${count(tensors.length, 'tensor')} unused, and fills ${count(match.missing.length, 'other')} with random weights`,
+      help: causeAdvice(config, cause),
+      at: causeLine(config, cause),
+      tensors,
+      explains: ALL_DIFFERENCES,
     };
-  }
-  const head = `${row.head}.weight`;
-  if (family?.prefix === '' && !family.isMultimodal && tensors.byName.has(head)) {
+  } else if (!cause && match.missing.length * 2 > slots.size && match.unused.length * 2 > match.placements.length) {
+    const example = (unused.find(({ name }) => /\.\d+\./.test(name)) ?? first).name;
     yield {
-      subject: 'bare',
-      severity: 'warning',
-      message: `the backbone has no "${row.base}." prefix, yet ${row.head} is stored; transformers 4.57 refuses that, and 5 loads it`,
-      help: `put "${row.base}." before every name but the head's`,
-      tensors: [head],
+      subject: 'names',
+      message: `model_type is ${typeOf(config)}, but most tensors are not those of ${className}, so the loader leaves the model random; the names are like ${shorten(example, 120)}`,
+      help: 'convert the names to those of the library, or correct model_type and architectures',
+      at: { file: config.path, key: ['model_type' in config.value ? 'model_type' : '_class_name'] },
+      tensors,
+      explains: ALL_DIFFERENCES,
     };
   }
+}
+
+function* bareBackbone({ match: { placements, expectation } }: Verdict): Iterable<Problem> {
+  const bare = sumOf(placements, ({ stored, slot, destination }) =>
+    Number(destination.prefix === 'added' && slot?.name === expectation.prefix + stored.name),
+  );
+  const head = placements.find(({ slot, stored }) => slot?.name === 'lm_head.weight' && stored.name === slot.name);
+  if (!head || bare * 2 < placements.length || expectation.fields.entry?.sections) return;
+  yield {
+    subject: 'bare',
+    failsIn4: true,
+    severity: 'warning',
+    message: `the backbone has no "${expectation.prefix}" prefix, yet lm_head is stored; transformers 4.57 refuses that, and 5 loads it`,
+    help: `put "${expectation.prefix}" before every name but the head's`,
+    tensors: [head.stored.name],
+  };
+}
+
+function* wrappedClassProblems({ model }: Comparison, config: Config): Iterable<Problem> {
+  const className = 'entry' in model && wrappedClass(model, config);
+  if (!className) return;
+  yield {
+    subject: 'architectures',
+    severity: 'warning',
+    message: `architectures names ${shorten(architectureOf(config) ?? '', 80)}, a training wrapper around ${className}; the auto classes load it, but tools that go by that name, such as vLLM, refuse it`,
+    help: `set architectures to ["${className}"]`,
+    at: { file: config.path, key: ['architectures'] },
+  };
 }
 
 export const misnamedTensors = defineRule({
   id: 'misnamed-tensors',
   severity: 'error',
   needs: ['tensors'],
+  asks: { comparison: comparisonOf, catalogue: catalogueOf },
   stage: 'names',
   docs: {
-    summary: 'Tensor names carry a training wrapper, or a prefix that the model does not have.',
+    summary: 'Tensor names carry a training wrapper or a wrong prefix, or are another architecture’s.',
     why: 'The loader matches weights by name. It reports the right names as missing, fills them with random values and goes on.',
     reports: [
-      `Names left by ${WRAPPERS.map(({ text }) => `\`${text}\``).join(', ')}.`,
-      'For a known family, layers under another prefix than its own, or with none of its modules.',
+      `Names left by ${list(
+        WRAPPERS.map(({ text }) => `\`${text}\``),
+        WRAPPERS.length,
+      )}. The other rules judge the names with that taken off.`,
+      'By the catalogue: tensors under another prefix than the model’s; a text model’s config over multimodal weights; another type’s tensors, with the type that they fit.',
+      'As a warning: a wrapper’s class in `architectures`, such as `FSDPLlamaForCausalLM`. The model is judged as the class inside.',
     ],
     allows: [
       'PEFT’s names in an adapter, or in a model whose own code has adapters built in.',
-      'Other repeated segments, which sound models have.',
+      'Older names that the loader converts, and a base model’s prefix that it adds or strips.',
     ],
   },
   *check(facts) {
-    const { tensors, checkpoint, config } = facts;
-    const wrappers = wrappersIn(facts);
-    for (const { text, source, isPeft, isDoubtful, series } of wrappers) {
-      const names = tensorNames(series.flatMap(({ parameters }) => parameters));
-      // A model's own code may well have such a member, unless it is one of PyTorch's private names.
-      const hasOwnCode = config && hasForeignCode(config) && !text.startsWith('_');
-      const isOwnCode = checkpoint.loader === 'other' || hasOwnCode;
-      yield {
-        subject: text,
-        severity: isOwnCode || isDoubtful ? 'warning' : undefined,
-        message: `${count(names.length, 'tensor name has', 'tensor names have')} "${text}" from ${source}, so ${isDoubtful ? 'transformers 4.57' : 'the loader'} does not find the weights and leaves them random`,
-        help: isPeft
-          ? 'call merge_and_unload() before saving'
-          : 'unwrap the model before saving, or rename the tensors',
-        tensors: names,
-      };
-    }
-    if (!wrappers.length) yield* prefixProblems(facts, tensors);
+    const { comparison, config, catalogue } = facts;
+    if (!comparison) return;
+    const { wrappers, verdict } = comparison;
+    for (const wrapper of wrappers) yield wrapperProblem(wrapper, facts);
+    if (config) yield* wrappedClassProblems(comparison, config);
+    if (!config || !verdict) return;
+    if (verdict.moves.length) yield moveProblem(verdict, config, catalogue);
+    yield* familyProblems(verdict, config);
+    yield* bareBackbone(verdict);
   },
 });

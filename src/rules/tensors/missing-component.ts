@@ -1,9 +1,13 @@
+import { groupBy, unique } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
-import { list } from '../../base/words.js';
-import { declaredFamily, type Family, familyOf, isDraftModel, isMlx, unknownFamily } from '../../expect/family.js';
-import { absentStacks } from '../../expect/siblings/depth.js';
-import { declaredTowers } from '../../expect/towers.js';
-import { isWrapped } from '../../expect/wrappers.js';
+import { agree, list } from '../../base/words.js';
+import { isMlx } from '../../expect/allowances.js';
+import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
+import type { Loss } from '../../expect/comparison.js';
+import type { Match } from '../../expect/match.js';
+import { isDraftModel, typeOf } from '../../expect/model-class.js';
+import { absentEnds, absentStacks, absentTowers } from '../../expect/siblings/components.js';
+import type { Facts, SomeFacts } from '../../folder/facts.js';
 import {
   architectureOf,
   DEPTH_FIELDS,
@@ -14,47 +18,136 @@ import {
   textSection,
 } from '../../formats/config.js';
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';
+import { EMBEDDING, TOWERS } from '../../tensors/roles.js';
 import { restoreAdvice } from '../advice.js';
 import { defineRule, type Problem } from '../rule.js';
-import { backboneProblems, generalProblems, type Known } from './backbone.js';
+import { causeAdvice, causeLine, causeText, effectsOf, settingText, unknownSkips } from './wording.js';
 
-const PROJECTOR = /project|merger|connector|embed_vision|mlp1/;
+type Known = SomeFacts & Pick<Facts, 'config' | 'tensors'> & { readonly comparison: Comparison };
 
-function* towerProblems(facts: Known, family?: Family): Iterable<Problem> {
-  const { config, tensors } = facts;
-  const isTextOnly = declaredFamily(config)?.task === 'ForCausalLM';
-  const isKnown = Boolean(family?.isMultimodal);
-  const severity = isKnown && !isMlx(facts) ? undefined : 'warning';
-  const help = 'copy its tensors from the source model, or publish with a text-only config';
-  const has = (names: RegExp): boolean => tensors.series.some(({ template }) => names.test(template));
-  const { stacks } = tensors.root;
-  const towers = isTextOnly ? [] : declaredTowers(config);
-  const absent = towers.filter(({ names, depth }) => {
-    // A tower may go by any name, but is then a second stack of its depth.
-    const isUnnamed =
-      stacks.length > 1 && stacks.some((stack) => stack !== family?.stack && stackLength(stack) === depth);
-    const layers = stacks.filter(({ prefix }) => names.test(prefix) && !PROJECTOR.test(prefix));
-    return !isUnnamed && (isKnown && depth ? !layers.length : !has(names));
-  });
-  for (const { key, names } of absent) {
-    const message = `the config declares ${key.join('.')}, but no ${has(names) ? 'layer' : 'tensor'} belongs to that tower, so transformers leaves it random`;
-    yield { subject: key.join('.'), severity, message, help, at: { file: config.path, key } };
+/** Published with `mtp.` tensors that its config does not count. */
+const UNCOUNTED_MTP = 'qwen3_next';
+const TOWER_HELP = 'copy its tensors from the source model, or publish with a text-only config';
+
+/** The kinds of component that have advice of their own. */
+function kindOf({ name, section = [], tensors }: Loss, { tensors: { stacks } }: Known): string {
+  if (!stacks.length && tensors.some((tensor) => /\.\d+\./.test(tensor))) return 'layers';
+  if (TOWERS.has(String(section.at(-1))) && tensors.length > 2) return section.join('.');
+  return /(^|\.)(lm_head|embed_out)$/.test(name) && tensors.some((tensor) => tensor.endsWith('weight'))
+    ? 'head'
+    : 'lost';
+}
+
+function lossProblem(losses: readonly [Loss, ...Loss[]], facts: Known, { expectation }: Match): Problem {
+  const { config, comparison, checkpoint, files } = facts;
+  const [first] = losses;
+  const { cause, isCertain, section = [] } = first;
+  const subject = kindOf(first, facts);
+  const names = unique(losses.map(({ name, tensors }) => (tensors.length === 1 && tensors[0]) || name));
+  const it = agree(names.length, 'it', 'them');
+  const missing = `${nameList(names)} ${agree(names.length, 'is', 'are')} missing`;
+  const effect = checkpoint.loader === 'diffusers' ? 'loading fails' : `the loader fills ${it} with random weights`;
+  const problem: Problem = {
+    subject,
+    severity: isCertain ? undefined : 'warning',
+    message: `${missing}, though ${expectation.className} has ${it}, so ${effect}`,
+    help: restoreAdvice(it),
+    at: {
+      file: config.path,
+      key: [['architectures', 'model_type'].find((name) => name in config.value) ?? '_class_name'],
+    },
+    tensors: losses.flatMap(({ tensors }) => tensors),
+    explains: [{ about: 'loss', tensors: losses.map(({ name }) => name) }, ...effectsOf(comparison, cause)],
+  };
+  if (subject === 'layers') {
+    // A format with a loader of its own may keep each layer in a file that no index lists.
+    const mayBeBeside =
+      checkpoint.form === 'single' && files?.names.some((name) => /layers?.*\.safetensors$/.test(name));
+    const message = `the checkpoint has no layers, so ${expectation.className} is left random`;
+    return {
+      ...problem,
+      message,
+      help: 'export again, with the whole model gathered',
+      ...(mayBeBeside && { severity: 'warning' }),
+    };
   }
-  const [tower] = towers;
-  if (isKnown && tower && !absent.length && !has(PROJECTOR)) {
-    const message =
-      'no tensor looks like the projector between the tower and the language model; if it is lost, transformers leaves it random';
-    yield {
-      subject: 'projector',
+  if (subject !== 'head' && subject !== 'lost') {
+    const message = `the config declares ${subject}, but ${missing}, so ${effect}`;
+    return { ...problem, message, help: TOWER_HELP, at: { file: config.path, key: section } };
+  }
+  if (!cause) return problem;
+  const at = causeLine(config, cause);
+  if (subject === 'head' && cause.code === 'field') {
+    const message = `${missing} and ${settingText(cause.setting)}; the loader gives the model a random head`;
+    const otherwise = isCertain
+      ? `if the model was trained with tied embeddings, ${causeAdvice(config, cause)}`
+      : 'for a reward model, name its own class in architectures';
+    return { ...problem, message, help: `restore the head or, ${otherwise}`, at };
+  }
+  const help = `if the model was trained so, ${causeAdvice(config, cause)}; otherwise ${problem.help}`;
+  return {
+    ...problem,
+    subject: cause.code === 'field' ? cause.setting.key.join('.') : subject,
+    message: `${causeText(config, cause)}: ${missing}, so ${effect}`,
+    help,
+    at,
+  };
+}
+
+/** Ties that transformers 5 makes, and 4.57 does not. */
+function* tieProblems({ config }: Known, { expectation: { ties, fields }, placements }: Match): Iterable<Problem> {
+  const [embedding = '', ...others] = ties.get('lm_head.weight') ?? [];
+  const stored = placements.flatMap(({ slot }) =>
+    slot && [embedding, ...others].includes(slot.name) ? slot.name : [],
+  );
+  if (stored.length !== 1 || !EMBEDDING.test(embedding)) return;
+  if (stored[0] === 'lm_head.weight') {
+    const message = 'the tied embedding is stored only as lm_head; transformers 5 loads that, but 4.57 fails';
+    return yield {
+      subject: 'embedding',
+      failsIn4: true,
       severity: 'warning',
       message,
-      help: restoreAdvice('it'),
-      at: { file: config.path, key: tower.key },
+      help: `store it as ${embedding}`,
+      tensors: [embedding],
     };
+  }
+  const inner = fields.section('text_config')?.setting('tie_word_embeddings');
+  const isUnstated = inner?.stated === undefined && config.value.tie_word_embeddings === undefined;
+  if (inner?.value !== false || !isUnstated || /^([5-9]|\d\d)/.test(String(config.value.transformers_version))) return;
+  yield {
+    subject: 'head',
+    failsIn4: true,
+    severity: 'warning',
+    message:
+      'lm_head.weight is missing and the language model does not tie its embeddings by default, so transformers 4.57 gives the model a random head',
+    help: 'restore the head or, if the model was trained with tied embeddings, set tie_word_embeddings to true',
+    at: { file: config.path, key: ['text_config'] },
+    tensors: ['lm_head.weight'],
+  };
+}
+
+/** Where the catalogue has no say on a tower: one that nothing seems to belong to. */
+function* towerProblems({ config, tensors, comparison }: Known): Iterable<Problem> {
+  if (comparison.verdict && architectureOf(config)?.endsWith('ForCausalLM')) return;
+  const known = new Set(comparison.losses.map(({ section }) => String(section)));
+  for (const { key } of absentTowers(tensors, config).filter(({ key }) => !known.has(String(key)))) {
+    const message = `the config declares ${key.join('.')}, but no tensor belongs to that tower, so transformers leaves it random`;
+    yield { subject: key.join('.'), severity: 'warning', message, help: TOWER_HELP, at: { file: config.path, key } };
   }
 }
 
-function* stackProblems({ config, tensors }: Known): Iterable<Problem> {
+/** For a model outside the catalogue: parts that it would have under one of a few names. */
+function* generalProblems({ config, tensors, files }: Known): Iterable<Problem> {
+  // sentence-transformers loads the backbone alone.
+  for (const part of files?.names.includes('modules.json') ? [] : absentEnds(tensors, config)) {
+    yield {
+      subject: part,
+      severity: 'warning',
+      message: `no tensor outside the layers looks like the ${part}; if it is lost, the loader fills it with random weights`,
+      help: restoreAdvice('it'),
+    };
+  }
   for (const field of absentStacks(tensors, config)) {
     yield {
       subject: field.key.join('.'),
@@ -66,7 +159,7 @@ function* stackProblems({ config, tensors }: Known): Iterable<Problem> {
   }
 }
 
-function* mtpProblems({ config, tensors: { series, root }, files }: Known, family?: Family): Iterable<Problem> {
+function* mtpProblems({ config, tensors: { series, root }, files, comparison }: Known): Iterable<Problem> {
   const field = mtpCount(config);
   const depth = fieldIn(textSection(config), DEPTH_FIELDS)?.value;
   const apart = series.filter(({ template }) => isMtpName(template));
@@ -92,7 +185,7 @@ function* mtpProblems({ config, tensors: { series, root }, files }: Known, famil
   const isMentioned = sectionsOf(config.value).some(({ value }) =>
     Object.keys(value).some((name) => /mtp|nextn/.test(name)),
   );
-  if (apart.length && !isMentioned && family && !family.row.hasUncountedMtp) {
+  if (apart.length && !isMentioned && comparison.verdict && typeOf(config) !== UNCOUNTED_MTP) {
     const names = tensorNames(apart.flatMap(({ parameters }) => parameters));
     yield {
       subject: 'uncounted mtp',
@@ -108,45 +201,39 @@ export const missingComponent = defineRule({
   id: 'missing-component',
   severity: 'error',
   needs: ['config', 'tensors'],
+  asks: { comparison: comparisonOf },
   stage: 'structure',
   about: 'loss',
   docs: {
     summary: 'The config declares a part of the model that the checkpoint does not have.',
     why: 'A part that is stored only once has no sibling to show that it is gone. The loader fills it with random weights.',
     reports: [
-      'For a known family: no embedding, final norm or untied head; no layers or no experts at all; a declared tower with no layers.',
-      'As warnings, for a known family: no classifier head, and nothing that looks like a tower’s projector.',
-      'As warnings, for other families: a causal language model with nothing that looks like an embedding, final norm or head; a declared vision, audio or speech tower with no tensors.',
-      'As warnings: a counted encoder, decoder or other stack with no layers; a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
+      'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
+      'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
+      'As warnings: a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
     ],
     allows: [
       'Draft models for speculative decoding, which keep their parent’s config.',
-      'No head with tied embeddings, by the flag or by the family’s default.',
-      'A spare copy of a tied head.',
+      'One tensor of a tied pair, by the flag or by the type’s default.',
+      'An encoder without its pooler, and a sentence-transformers model without its head.',
     ],
   },
   *check(facts) {
-    const { config, tensors, checkpoint } = facts;
-    if (isWrapped(facts) || checkpoint.loader === 'other') return;
-    const family = familyOf(facts);
-    if (!family) yield { skipped: unknownFamily(config) };
-    const declared = declaredFamily(config);
-    if (declared && isDraftModel(config, tensors)) return;
-    if (declared && !tensors.stacks.length) {
-      const message = `the checkpoint has no layers, so ${architectureOf(config) ?? 'the model'} is left random`;
-      // A format with a loader of its own may keep each layer in a file that no index lists.
-      const mayBeBeside =
-        checkpoint.form === 'single' && facts.files?.names.some((name) => /layers?.*\.safetensors$/.test(name));
-      return yield {
-        subject: 'layers',
-        severity: mayBeBeside ? 'warning' : undefined,
-        message,
-        help: 'export again, with the whole model gathered',
-      };
-    }
-    yield* family ? backboneProblems(facts, family) : generalProblems(facts);
-    yield* towerProblems(facts, family);
-    yield* stackProblems(facts);
-    if (!isMlx(facts)) yield* mtpProblems(facts, family);
+    const { config, tensors, checkpoint, comparison } = facts;
+    if (!comparison || checkpoint.loader === 'other') return;
+    const known = { ...facts, comparison };
+    const { verdict, basis, losses } = comparison;
+    yield* unknownSkips(comparison, config);
+    if (!verdict && isDraftModel(config, tensors)) return;
+    if (verdict) {
+      const inLayers = new Set(layerLosses(comparison));
+      const components = losses.filter((loss) => !inLayers.has(loss));
+      const keyOf = (loss: Loss) =>
+        loss.cause?.code === 'field' ? loss.cause : `${loss.isCertain} ${kindOf(loss, known)}`;
+      for (const group of groupBy(components, keyOf).values()) yield lossProblem(group, known, verdict.match);
+      yield* tieProblems(known, verdict.match);
+    } else yield* generalProblems(known);
+    if (basis !== 'catalogue' || isMlx(facts)) yield* towerProblems(known);
+    if (!isMlx(facts)) yield* mtpProblems(known);
   },
 });

@@ -1,30 +1,28 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { count, digits, list, shapeText } from '../../base/words.js';
-import { familyOf, unknownFamily } from '../../expect/family.js';
-import { findMisfits, type Misfit } from '../../expect/misfits.js';
+import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
+import type { Misfit } from '../../expect/comparison.js';
 import type { Config } from '../../folder/facts.js';
-import { fieldText } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
-import { parameterName, tensorNames } from '../../tensors/parameters.js';
+import { parameterName } from '../../tensors/parameters.js';
 import { defineRule, type Problem } from '../rule.js';
+import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
 
 const GATHER = 'gather the weights before saving; with DeepSpeed ZeRO-3, set stage3_gather_16bit_weights_on_model_save';
 
-function causeOf({ parameter, actual, expected, sizes }: Misfit): 'empty' | 'flattened' | 'config' | 'siblings' {
+function kindOf({ parameter, actual, expected, settings }: Misfit): 'empty' | 'flattened' | 'config' | 'siblings' {
   if (actual.includes(0)) return 'empty';
   if (!parameter.scheme && actual.length === 1 && expected.length > 1) return 'flattened';
-  return sizes.length ? 'config' : 'siblings';
+  return settings.length ? 'config' : 'siblings';
 }
 
-/** The surest misfit of a cause speaks for them all. */
-function problemOf(misfits: readonly [Misfit, ...Misfit[]], config?: Config): Problem {
+/** The surest misfit of a kind speaks for them all. */
+function problemOf(misfits: readonly [Misfit, ...Misfit[]], comparison: Comparison, config?: Config): Problem {
   const first = misfits.find(({ isCertain }) => isCertain) ?? misfits[0];
-  const { parameter, actual, expected, sizes, isCertain } = first;
-  const cause = causeOf(first);
-  const parameters = misfits.map((misfit) => misfit.parameter);
-  const fields = cause === 'config' ? sizes.flatMap((size) => size.fields) : [];
-  const [field] = fields;
+  const { parameter, actual, expected, settings, isCertain, cause } = first;
+  const kind = kindOf(first);
+  const [setting] = kind === 'config' ? settings : [];
   const wanted = `[${expected.map((size) => size ?? '?').join(', ')}]`;
   const stored =
     actual.length < expected.length && parameter.scheme ? `${digits(actual[0] ?? 0)} values` : shapeText(actual);
@@ -36,19 +34,28 @@ function problemOf(misfits: readonly [Misfit, ...Misfit[]], config?: Config): Pr
     },
     siblings: { is: `is ${stored} in place of ${wanted}`, help: 'restore the tensor from the source model' },
     config: {
-      is: `is ${stored}, but the config makes it ${wanted} (${list(unique(fields.map(fieldText)))})`,
+      is: `is ${stored}, but the config makes it ${wanted} (${list(unique(settings.map(settingText)))})`,
       help: 'correct the config, or restore the tensors that go with it',
     },
-  }[cause];
-  const others = parameters.filter((other) => other !== parameter).map(parameterName);
-  const isConfigAtFault = config && field && misfits.length >= parameter.series.parameters.length;
-  return {
-    subject: cause,
+  }[kind];
+  const others = misfits.filter((other) => other !== first).map((other) => parameterName(other.parameter));
+  const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${others.length ? `; likewise ${nameList(others, 2)}` : ''}`;
+  const isConfigAtFault = config && setting && misfits.length >= parameter.series.parameters.length;
+  const problem: Problem = {
+    subject: kind,
     severity: isCertain ? undefined : 'warning',
-    message: `${parameterName(parameter)} ${is}, so loading ${isCertain ? 'fails' : 'may fail'}${others.length ? `; likewise ${nameList(others, 2)}` : ''}`,
+    message: `${parameterName(parameter)} ${is}, ${effect}`,
     help,
-    at: isConfigAtFault ? { file: config.path, key: field.key } : { tensor: tensorNames([parameter])[0] ?? '' },
-    tensors: tensorNames(parameters),
+    at: isConfigAtFault ? settingLine(config, setting) : { tensor: first.tensors[0] ?? '' },
+    tensors: misfits.flatMap(({ tensors }) => tensors),
+  };
+  if (!cause || !config) return problem;
+  return {
+    ...problem,
+    message: `${causeText(config, cause)}: ${parameterName(parameter)} is ${stored} in place of ${wanted}, ${effect}`,
+    help: `${causeAdvice(config, cause)}, or restore the tensors that go with this config`,
+    at: causeLine(config, cause),
+    explains: effectsOf(comparison, cause),
   };
 }
 
@@ -73,23 +80,28 @@ export const shapeMismatch = defineRule({
   id: 'shape-mismatch',
   severity: 'error',
   needs: ['tensors', 'headers'],
+  asks: { comparison: comparisonOf },
   stage: 'shapes',
   about: 'shape',
   docs: {
     summary: 'A tensor has another shape than the config or its sibling layers give it.',
     why: 'The loader builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
     reports: [
-      'For a known family: any shape against the vocabulary, hidden, intermediate, head and expert sizes, also through packing.',
+      'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would mend it.',
       'Empty and flattened tensors, as ZeRO-3 and FSDP leave them, where the config or a sibling gives the real shape.',
-      'As warnings, for other families: the embedding and a few usual modules against the config, and one layer against all the others.',
+      'As warnings, for other models: the embedding and a few usual modules against the config, and one layer against all the others.',
     ],
     allows: ['Empty tensors that nothing gives a shape, which sound models have.', 'Mixed dtypes.'],
   },
-  *check(facts) {
-    const { tensors, config } = facts;
-    const byCause = groupBy(findMisfits(facts, tensors), causeOf);
-    for (const misfits of byCause.values()) yield problemOf(misfits, config);
-    if (!byCause.has('empty')) yield* hollowProblems(tensors);
-    if (config && !familyOf(facts)) yield { skipped: unknownFamily(config) };
+  *check({ tensors, config, comparison }) {
+    if (!comparison) return;
+    const { misfits, verdict, basis } = comparison;
+    for (const group of groupBy(misfits, (misfit) => misfit.cause ?? kindOf(misfit)).values())
+      yield problemOf(group, comparison, config);
+    if (!misfits.some((misfit) => kindOf(misfit) === 'empty')) yield* hollowProblems(tensors);
+    yield* unknownSkips(comparison, config);
+    const open = verdict && basis === 'catalogue' ? openShapes(verdict.match).map(parameterName) : [];
+    if (open.length)
+      yield { skipped: `some dimensions of ${nameList(open, 2)}: the catalogue does not know them under this config` };
   },
 });

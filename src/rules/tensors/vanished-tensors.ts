@@ -1,6 +1,6 @@
 import { nameList } from '../../base/ranges.js';
 import { agree, count } from '../../base/words.js';
-import { declaredTowers } from '../../expect/towers.js';
+import { declaredTowers } from '../../expect/siblings/components.js';
 import type { Config } from '../../folder/facts.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
 import { mtpCount, sectionsOf } from '../../formats/config.js';
@@ -8,6 +8,7 @@ import type { JsonPath } from '../../formats/json/json.js';
 import { compareNames, type NameComparison, sharedStartWith, wholeParts } from '../../tensors/compare-names.js';
 import type { Series, Tensors } from '../../tensors/model.js';
 import { isMtpName, parameterName, tensorNames } from '../../tensors/parameters.js';
+import { SPARE } from '../../tensors/roles.js';
 import { defineRule } from '../rule.js';
 
 /** Parts that have fields of their own, so that the rest of the config says nothing of them. */
@@ -24,9 +25,6 @@ const QUANTISER = /(^|\.)(quantization|compression)/;
 const INERT =
   /_version$|_name_or_path$|dtype$|token_id$|token_index$|vocab_size$|rope_|max_|use_cache$|dropout|_eps(ilon)?$|initializer|attn_impl/;
 
-// Buffers that old versions saved, and scales that calibration adds.
-const SPARE =
-  /(inv_freq|position_ids|masked_bias|causal_mask|_cached|_extra_state|num_batches_tracked|\.(attn|attention)\.bias|\.([kvq]|kv|input|output|prob)_scale)$/;
 // A .bin file holds each copy of a tied weight, and safetensors only one.
 const TIED =
   /(^|\.)((lm_head(\.decoder)?|embed_out|proj_out|(en|de)coder\.embed_tokens)\.weight|(predictions|lm_head)\.decoder\.\w+)$/;

@@ -1,0 +1,120 @@
+import { groupBy } from '../base/collections.js';
+import { pathsTo } from '../base/dotted.js';
+import type { Config, SomeFacts } from '../folder/facts.js';
+import { fieldIn, mtpCount, textSection } from '../formats/config.js';
+import { asString } from '../formats/json/json.js';
+import type { Tensors } from '../tensors/model.js';
+import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
+import { FOR_TRAINING, POOLER, PROJECTOR, REWARD_HEAD, SPARE, TOWERS } from '../tensors/roles.js';
+import type { Expectation, Loop, Slot } from './expectation.js';
+import type { Match, Placement } from './match.js';
+import type { Model } from './model-class.js';
+import { WRAPPERS } from './wrappers.js';
+
+// Where sound checkpoints differ from what the library builds.
+
+export type Known = SomeFacts & { readonly config: Config; readonly tensors: Tensors };
+
+/** MLX drops what it does not run, such as towers and draft layers, and renames or merges some modules. */
+export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
+  config?.value.quantization !== undefined ||
+  headers?.[0]?.header.metadata?.format === 'mlx' ||
+  Boolean(tensors?.series.some(({ key }) => key.includes('.switch_mlp.')));
+
+/** A quantiser or another runtime wrote it, and may have fused modules or given them parts of its own. */
+export const isConverted = (facts: Known): boolean =>
+  facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
+
+/** The block that a name lies in, if that is past the blocks that have slots. */
+export function blockBeyond(
+  { loops, prefix }: Expectation,
+  name: string,
+): { loop: Loop; number: number; rest: string } | undefined {
+  for (const { 0: digits, index } of name.matchAll(/\d+(?=\.|$)/g)) {
+    const start = name.slice(0, index);
+    const loop = loops.get(start) ?? loops.get(prefix + start) ?? loops.get(start.replace(prefix, ''));
+    if (loop && Number(digits) >= loop.length)
+      return { loop, number: Number(digits), rest: name.slice(index + digits.length) };
+  }
+  return undefined;
+}
+
+export const modelName = ({ destination }: Placement): string => destination.names[0] ?? '';
+
+/** The unused tensors that are worth a word. */
+function strangersOf({ expectation, unused, missing }: Match, { config, headers, files }: Known): Placement[] {
+  const drafts = mtpCount(config)?.value ?? 0;
+  const sharesKeys = fieldIn(textSection(config), ['num_kv_shared_layers']);
+  return unused.filter((placement) => {
+    const { name, parameters } = placement.stored;
+    // The loader goes by the files, not by the index.
+    if (headers?.length === files?.shards.length && !tensorsOf(parameters[0]).some(({ storedIn }) => storedIn))
+      return false;
+    if (SPARE.test(name) || isMtpName(name) || (sharesKeys && /\.[kv]_(proj|norm)\./.test(name))) return false;
+    if (REWARD_HEAD.test(name) && missing.some((slot) => slot.name.startsWith('lm_head.'))) return false;
+    if (name.includes('.lora_') || WRAPPERS.some(({ pattern }) => pattern.test(name))) return false;
+    const beyond = blockBeyond(expectation, modelName(placement));
+    return !beyond || beyond.number >= (beyond.loop.count.value ?? 0) + drafts;
+  });
+}
+
+/**
+ * The missing tensors that may be there under other names: those with an unknown tensor in their very module, and those
+ * that no layer has while each has an unknown tensor nearby.
+ */
+function mayBeRenamed({ expectation, placements, missing }: Match, strangers: readonly Placement[]): Set<Slot> {
+  const names = strangers.map(modelName).filter((name) => !/\.bias$/.test(name));
+  const strange = new Set(names.flatMap((name) => [name, expectation.prefix + name]).flatMap(pathsTo));
+  const present = new Set(placements.flatMap(({ slot }) => (slot ? pathsTo(slot.name) : [])));
+  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
+  const isNear = ({ name, loop }: Slot): boolean => {
+    const module = pathsTo(name).findLast((path) => present.has(path)) ?? '';
+    return Boolean(loop) && /\d/.test(module) && strange.has(module);
+  };
+  const renamedRows = [...groupBy(missing, ({ row }) => row)].filter(
+    ([row, slots]) => !storedRows.has(row) && slots.every(isNear),
+  );
+  return new Set([
+    ...renamedRows.flatMap(([, slots]) => slots),
+    ...missing.filter(({ name }) => strange.has(withoutWeight(name))),
+  ]);
+}
+
+export interface Allowed extends Match {
+  /** Missing, but perhaps without harm. */
+  readonly doubtful: ReadonlySet<Slot>;
+}
+
+export const isInTower = ({ name }: Slot): boolean =>
+  PROJECTOR.test(name) || [...TOWERS.values()].some((names) => names.test(name));
+
+/** A match less what is harmless, or beyond the catalogue's knowledge. */
+export function withAllowances(found: Match, facts: Known, { trust }: Model): Allowed {
+  const { expectation, placements, missing } = found;
+  const strangers = strangersOf(found, facts);
+  if (!missing.length && !strangers.length) return { ...found, unused: [], doubtful: new Set() };
+  const [hasOtherNames, dropsTowers] = [isConverted(facts), isMlx(facts)];
+  const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, strangers) : new Set();
+  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
+  const hasPooler = placements.some(({ slot }) => slot && POOLER.test(slot.name));
+  const hasRewardHead = found.unused.some(({ stored }) => REWARD_HEAD.test(stored.name));
+  const isWrittenWhole = Number.parseInt(asString(facts.config.value.transformers_version) ?? '', 10) >= 5;
+  const isHarmless = (slot: Slot): boolean =>
+    (hasOtherNames && renamed.has(slot)) ||
+    (dropsTowers && isInTower(slot)) ||
+    (!hasPooler && POOLER.test(slot.name) && slot.name.startsWith('pooler.')) ||
+    (!isWrittenWhole && FOR_TRAINING.test(slot.name));
+  const isDoubtful = (slot: Slot): boolean =>
+    renamed.has(slot) ||
+    (!hasPooler && POOLER.test(slot.name)) ||
+    FOR_TRAINING.test(slot.name) ||
+    (hasRewardHead && slot.name.startsWith('lm_head.')) ||
+    (trust !== 'sure' && !storedRows.has(slot.row) && !/\.weight$|\.experts\./.test(slot.name));
+  const knowsAllNames = trust === 'sure' && !hasOtherNames;
+  return {
+    ...found,
+    missing: missing.filter((slot) => !isHarmless(slot)),
+    unused: strangers.filter((placement) => knowsAllNames || blockBeyond(expectation, modelName(placement))),
+    doubtful: new Set(missing.filter(isDoubtful)),
+  };
+}

@@ -1,0 +1,146 @@
+import { maxBy } from '../base/collections.js';
+import type { Catalogue } from '../catalogue/catalogue.js';
+import type { Fields } from '../catalogue/fields.js';
+import { findRenames } from '../tensors/compare-names.js';
+import { templateOf, tensorNames } from '../tensors/parameters.js';
+import { type Allowed, blockBeyond, isMlx, type Known, modelName, withAllowances } from './allowances.js';
+import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
+import type { Faults } from './comparison.js';
+import { destinations } from './conversions.js';
+import { expectationOf, MOST_BLOCKS } from './expectation.js';
+import { catalogueFaults, spellingOf } from './faults.js';
+import { comparableIn, faultsOf, type Inventory, match, type Stored, storedIn } from './match.js';
+import type { Model } from './model-class.js';
+import { unwrapped } from './wrappers.js';
+
+/** Tensors that the model has, but under another prefix. */
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+  readonly tensors: readonly string[];
+}
+
+export interface Verdict extends Faults {
+  /** With the wrappers and moves taken off. */
+  readonly match: Allowed;
+  readonly moves: readonly Move[];
+  readonly mend: Inventory['mend'];
+}
+
+function inventoryOf(facts: Known): Inventory {
+  const isComparable = comparableIn(facts.tensors);
+  const hasOtherAxes = isMlx(facts);
+  return {
+    stored: storedIn(facts.tensors),
+    mend: unwrapped,
+    // MLX puts the channels of a convolution last.
+    isComparable: (parameter) =>
+      isComparable(parameter) && !(hasOtherAxes && (parameter.members.weight?.layout?.shape.length ?? 0) > 2),
+  };
+}
+
+/** The changes of prefix that turn unused names into missing ones. The longest comes first. */
+function movesIn(found: Allowed, inventory: Inventory): Move[] {
+  if (!found.missing.length || !found.unused.length) return [];
+  const distinct = (names: readonly string[]) => [...new Set(names.map(templateOf))].map((template) => ({ template }));
+  const stacks = new Set(found.placements.map(({ slot }) => slot?.loop));
+  const lost = found.missing.filter(({ loop }) => !loop || !stacks.has(loop)).flatMap(spellingOf(found, inventory));
+  const names = found.unused.map(({ stored }) => unwrapped(stored.name));
+  const { renames } = findRenames(distinct(names), distinct(lost));
+  // Two towers may each have some names of the one that is missing.
+  const moves = renames.filter(
+    ({ from, to }, i) => !from.includes('*') && renames.findIndex((other) => other.to === to) === i,
+  );
+  return moves
+    .sort((a, b) => b.from.length - a.from.length)
+    .map(({ from, to, pairs }) => {
+      const templates = new Set(pairs.map(([{ template }]) => template));
+      const moved = found.unused.filter((_, i) => templates.has(templateOf(names[i] ?? '')));
+      return { from, to, tensors: tensorNames(moved.flatMap(({ stored }) => stored.parameters)) };
+    });
+}
+
+function movedBy(moves: readonly Move[]): Inventory['mend'] {
+  return (wrapped) => {
+    const name = unwrapped(wrapped);
+    const move = moves.find(({ from }) => name.startsWith(from));
+    return move ? move.to + name.slice(move.from.length) : name;
+  };
+}
+
+/** Published models keep heads that they were trained with, which another class of their type takes. */
+function otherHeads({ expectation, unused }: Allowed, { entry, fields }: Model): Set<Stored> {
+  let left = unused.filter((placement) => !blockBeyond(expectation, modelName(placement))).map(({ stored }) => stored);
+  const heads = new Set(left);
+  for (const className of Object.keys(entry.classes ?? {})) {
+    if (!left.length || className === expectation.className) continue;
+    const other = expectationOf(className, fields);
+    const destinationOf = destinations(other);
+    left = left.filter(({ name }) => !other.slots.has(destinationOf(name).names[0] ?? ''));
+  }
+  for (const stored of left) heads.delete(stored);
+  return heads;
+}
+
+/** Whether a whole series is amiss, as when the weights are another architecture's. One lost tensor is no sign of that. */
+function isSystematic({ missing, unused, placements, expectation }: Allowed): boolean {
+  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
+  return (
+    missing.some(({ row, loop }) => loop && !storedRows.has(row)) ||
+    unused.some((placement) => !blockBeyond(expectation, modelName(placement)))
+  );
+}
+
+const doubted = <Fault>(faults: readonly Fault[]): Fault[] => faults.map((fault) => ({ ...fault, isCertain: false }));
+
+/** Holds the stored tensors against what the model's class holds, and looks for the cause of any difference. */
+export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): Verdict {
+  const mostBlocks = facts.tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MOST_BLOCKS);
+  const asStored = inventoryOf(facts);
+  let heads = new Set<Stored>();
+  const compareWith =
+    (inventory: Inventory) =>
+    (className: string, fields: Fields): Allowed => {
+      const found = withAllowances(match(expectationOf(className, fields, mostBlocks), inventory), facts, model);
+      return { ...found, unused: found.unused.filter(({ stored }) => !heads.has(stored)) };
+    };
+  const experiment = (inventory: Inventory): Experiment => ({
+    model,
+    config: facts.config.value,
+    catalogue,
+    inventory,
+    compare: compareWith(inventory),
+  });
+
+  // Where the config leaves the class open, a fault counts only if the best of them has it.
+  const fit = ({ missing, torn, misshapen, unused, unjudged }: Allowed): number =>
+    -(missing.length + torn.length + misshapen.length) * 1e9 - unused.length - unjudged.length;
+  const first = maxBy(
+    model.classes.map((name) => compareWith(asStored)(name, model.fields)),
+    fit,
+  ) as Allowed;
+  const { className } = first.expectation;
+  const moves = movesIn(first, asStored);
+  const inventory = moves.length ? { ...asStored, mend: movedBy(moves) } : asStored;
+  const mended = moves.length ? compareWith(inventory)(className, model.fields) : first;
+  heads = otherHeads(mended, model);
+  const found = { ...mended, unused: mended.unused.filter(({ stored }) => !heads.has(stored)) };
+
+  const byField = fieldCauses(found, experiment(inventory));
+  const isSolved = !moves.length && faultsOf(found).every((fault) => byField.has(fault));
+  const byType =
+    !isSolved && model.trust === 'sure' && isSystematic(first) ? typeCause(first, experiment(asStored)) : undefined;
+  if (byType) {
+    const causes: Causes = new Map(faultsOf(first).map((fault) => [fault, byType]));
+    return { ...catalogueFaults(first, asStored, causes), match: first, moves: [], mend: asStored.mend };
+  }
+  const faults = catalogueFaults(found, inventory, byField);
+  const { gaps, surplus, losses, misfits } = faults;
+  const doubts = model.trust === 'doubtful' && {
+    gaps: doubted(gaps),
+    surplus: doubted(surplus),
+    losses: doubted(losses),
+    misfits: doubted(misfits),
+  };
+  return { ...faults, ...doubts, match: found, moves, mend: inventory.mend };
+}

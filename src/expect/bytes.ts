@@ -1,0 +1,157 @@
+import { entryOf, groupBy, maxBy, product, sumOf } from '../base/collections.js';
+import type { Quantization } from '../quant/types.js';
+import { plainTensor, withoutWeight } from '../tensors/parameters.js';
+import { EMBEDDING, FOR_TRAINING, POOLER } from '../tensors/roles.js';
+import { storedShape } from './conversions.js';
+import { type Expectation, type Quantity, type Slot, shapeOf } from './expectation.js';
+import type { Match } from './match.js';
+
+// How many bytes the config implies. Behind pointers, sizes are all that is known of the data.
+
+/** Some tensors, by their number of values. Those of unknown shape count for none. */
+export interface Values {
+  all: number;
+  /** Those of the matrices inside layers, which a cast to FP8 shrinks. */
+  matrices: number;
+}
+
+/** Sizes in bytes that sound weights can have. */
+export type Window = readonly [least: number, most: number];
+
+/** Tensors of one slot. */
+interface Stock {
+  readonly slot: Slot;
+  readonly values: number;
+}
+
+/** Heads from pre-training and old masks, of which a single file's size is the only trace. */
+const SPARE_SHARE = 0.25;
+/** Norms, routers and other small tensors are often kept wider than the rest. */
+const WIDE_SHARE = 0.015;
+const MOST_GROUPS = 6;
+
+const valuesIn = (shape: readonly Quantity[] | undefined): number =>
+  shape ? product(shape.map(({ value = 0 }) => value)) : 0;
+const isMatrix = ({ row }: Slot): boolean => (row.shape?.length ?? 0) > 1;
+const isLayerMatrix = (slot: Slot): boolean => Boolean(slot.loop) && isMatrix(slot);
+const isCopy = ({ name }: Slot, { ties }: Expectation): boolean => (ties.get(name)?.[0] ?? name) !== name;
+const total = (stocks: readonly Stock[]): number => sumOf(stocks, ({ values }) => values);
+
+/** The values of the plain tensors that the index places in each shard. A pickle stores a tied tensor once. */
+export function valuesByShard({ expectation, placements }: Match, isPickle: boolean): Map<string, Values> {
+  const byShard = new Map<string, Values>();
+  for (const { slot, stored, destination } of placements) {
+    if (!slot || slot.isOptional || (isPickle && isCopy(slot, expectation))) continue;
+    const values = valuesIn(storedShape(slot, destination.rule).shape);
+    for (const parameter of values ? stored.parameters : []) {
+      const shard = plainTensor(parameter)?.listedIn;
+      if (!shard) continue;
+      const sum = entryOf(byShard, shard, () => ({ all: 0, matrices: 0 }));
+      sum.all += values;
+      if (isLayerMatrix(slot)) sum.matrices += values;
+    }
+  }
+  return byShard;
+}
+
+/** The sizes of plain tensors: each tower's layers, and what lies outside them, in 16 or in 32 bits; or in FP8. */
+function plainSizes(stocks: readonly Stock[]): { uniform: number[]; mixed: number[] } {
+  const all = total(stocks);
+  const parts = [...groupBy(stocks, ({ slot }) => `${slot.fields.key[0]} ${isLayerMatrix(slot)}`).values()];
+  const groups = parts.length > MOST_GROUPS ? [...groupBy(stocks, ({ slot }) => slot.fields.key[0]).values()] : parts;
+  // Tensors outside the layers may be wider than the layers, and are never narrower.
+  const widened = groups
+    .slice(0, MOST_GROUPS)
+    .reduce((sizes, group) => sizes.flatMap((size) => [size, size + 2 * total(group)]), [2 * all]);
+  const matrices = total(stocks.filter(({ slot }) => isLayerMatrix(slot)));
+  return {
+    uniform: [2 * all, 4 * all],
+    mixed: [...widened.filter((size) => groups.length > 2 || size !== 2 * (all + matrices)), all, 2 * all - matrices],
+  };
+}
+
+/** The fewest bits that a quantised value can take, if the method tells. */
+function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
+  const { bits, schemes } = overrideFor?.(module) ?? recipe;
+  const named = schemes.map((scheme) => (/4bit|fp4|w4/.test(scheme) ? 4 : /8bit|fp8/.test(scheme) ? 8 : 0));
+  return bits ?? (named.length ? Math.min(...named) : 0);
+}
+
+/** The least that quantised weights take. Which modules stayed in float is unknown, so there is no most. */
+function packedSize(stocks: readonly Stock[], quantization: Quantization): number {
+  const sparesEmbedding = /^(gptq|awq|bitsandbytes|fp8|fbgemm_fp8|mxfp4)$/.test(quantization.method);
+  return sumOf(stocks, ({ slot, values }) => {
+    const module = withoutWeight(slot.name);
+    const isFloat =
+      !isMatrix(slot) ||
+      (!slot.loop && sparesEmbedding && (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
+    return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), 16))) / 8;
+  });
+}
+
+export interface ExpectedSize {
+  /** The number of values, not counting tied copies. */
+  readonly values: number;
+  readonly windows: readonly Window[];
+}
+
+const isWhollyKnown = ({ unknown, loops }: Expectation, stocks: readonly Stock[]): boolean =>
+  !unknown.size &&
+  [...loops.values()].every(({ count, length }) => (count.value ?? 0) <= length) &&
+  stocks.every(({ slot }) => !slot.isOptional && shapeOf(slot)?.every(({ value }) => value !== undefined));
+
+function expectedSize(
+  stocks: readonly Stock[],
+  isComplete: boolean,
+  quantization: Quantization | undefined,
+  windowsOf: (sizes: ReturnType<typeof plainSizes>) => Window[],
+): ExpectedSize {
+  const values = total(stocks);
+  if (quantization) return { values, windows: [[packedSize(stocks, quantization), Infinity]] };
+  const sizes = plainSizes(stocks);
+  const windows = windowsOf(sizes);
+  return { values, windows: isComplete ? windows : [...windows, [2 * values, Infinity]] };
+}
+
+const upTo =
+  (share: number) =>
+  (size: number): Window => [size, size * (1 + share)];
+
+/** Of weights whose names are known. */
+export function sizeOfListed(
+  { expectation, placements }: Match,
+  isPickle: boolean,
+  quantization?: Quantization,
+): ExpectedSize {
+  const all = placements.flatMap(({ slot, stored, destination }) =>
+    slot ? { slot, values: stored.parameters.length * valuesIn(storedShape(slot, destination.rule).shape) } : [],
+  );
+  const stocks = all.filter(({ slot }) => !slot.isOptional && !(isPickle && isCopy(slot, expectation)));
+  const isComplete =
+    stocks.length === placements.length && isWhollyKnown(expectation, all) && all.every(({ values }) => values);
+  return expectedSize(stocks, isComplete, quantization, ({ uniform, mixed }) => [
+    // A pickle keeps the whole storage of a tensor that is only a view.
+    ...uniform.map(upTo(isPickle ? SPARE_SHARE : WIDE_SHARE)),
+    ...mixed.map(upTo(WIDE_SHARE)),
+  ]);
+}
+
+/** Of a single file whose names are unknown. It may lack what no use needs, and hold copies of its embedding. */
+export function sizeOfWhole(expectation: Expectation, quantization?: Quantization): ExpectedSize {
+  const all = [...expectation.slots.values()].map((slot) => ({ slot, values: valuesIn(shapeOf(slot)) }));
+  const isSpare = ({ name }: Slot): boolean =>
+    POOLER.test(name) || FOR_TRAINING.test(name) || expectation.ignoreMissing.some((pattern) => pattern.test(name));
+  const stocks = all.filter(({ slot }) => !slot.isOptional && !isCopy(slot, expectation) && !isSpare(slot));
+  const spare = total(all.filter(({ slot }) => isSpare(slot) && !isCopy(slot, expectation))) / total(stocks);
+  const embedding = maxBy(
+    stocks.filter(({ slot }) => !slot.loop),
+    ({ values }) => values,
+  );
+  const copies = Math.max(expectation.ties.get(embedding?.slot.name ?? '')?.length ?? 0, 2) - 1;
+  const copied = Array.from({ length: copies }, (_, i) => 1 + ((i + 1) * (embedding?.values ?? 0)) / total(stocks));
+  return expectedSize(stocks, isWhollyKnown(expectation, all), quantization, ({ uniform, mixed }) => [
+    ...uniform.map(upTo(spare + SPARE_SHARE)),
+    ...uniform.flatMap((size) => copied.map((factor) => size * factor)).map(upTo(spare + 2 * WIDE_SHARE)),
+    ...mixed.map(upTo(spare + WIDE_SHARE)),
+  ]);
+}

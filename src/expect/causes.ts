@@ -1,0 +1,248 @@
+import { groupBy, maxBy, product, sumOf, unique } from '../base/collections.js';
+import type { Catalogue } from '../catalogue/catalogue.js';
+import type { Entry } from '../catalogue/entry.js';
+import { type Fields, fieldsOf, type Setting } from '../catalogue/fields.js';
+import { asObject, isObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
+import { outermost } from '../tensors/parameters.js';
+import type { Cause } from './comparison.js';
+import { type Expectation, expectationOf, MOST_BLOCKS, type Quantity, quantityOf } from './expectation.js';
+import { faultsOf, type Inventory, type Match, match, type Stored } from './match.js';
+import { counterparts, type Model } from './model-class.js';
+
+// A cause is found by experiment: change the config, compare again, and see which faults go.
+
+export interface Experiment {
+  readonly model: Model;
+  readonly config: JsonObject;
+  readonly catalogue: Catalogue;
+  readonly inventory: Inventory;
+  /** The comparison as the report would have it, under another class or config. */
+  compare(className: string, fields: Fields): Match;
+}
+
+/** The cause of each fault that has one, by its value in `faultsOf`. */
+export type Causes = ReadonlyMap<string, Cause>;
+
+/** A number on which the config and the tensors disagree. */
+interface Clue {
+  readonly quantity: Quantity;
+  readonly actual: number;
+}
+
+type Change = Extract<Cause, { code: 'field' }>;
+
+const MOST_CLUES = 8;
+const MOST_TRIALS = 40;
+const MOST_CAUSES = 3;
+const MOST_KINDS = 4;
+const LONGEST_LIST = 16;
+
+/** The fields that a quantity comes from, nearest first. */
+export function settingsBehind(quantity: Quantity): Setting[] {
+  const read: Setting[] = [];
+  quantityOf(quantity.formula, quantity, read);
+  for (const { sources = [] } of read) read.push(...sources.filter((source) => !read.includes(source)));
+  return [...groupBy(read, ({ key }) => String(key)).values()].map(([first]) => first);
+}
+
+function patched(config: JsonObject, [name = '', ...rest]: JsonPath, value: unknown): JsonObject {
+  return { ...config, [name]: rest.length ? patched(asObject(config[name]) ?? {}, rest, value) : value };
+}
+
+/** One more than the highest number that is stored of each of the model's stacks. */
+export function storedLengths({ expectation: { loops, prefix }, placements }: Match): Map<string, number> {
+  const lengths = new Map<string, number>();
+  for (const { destination } of placements) {
+    const [name = ''] = destination.names;
+    for (const { 0: number, index } of name.matchAll(/\d+(?=\.|$)/g)) {
+      const start = name.slice(0, index);
+      const stack = [start, prefix + start, start.replace(prefix, '')].find((other) => loops.has(other));
+      if (stack) lengths.set(stack, Math.max(lengths.get(stack) ?? 0, Number(number) + 1));
+    }
+  }
+  return lengths;
+}
+
+function cluesOf(found: Match): Clue[] {
+  const sizes = found.misshapen.flatMap(({ actual: { shape, elements }, expected, wrongAxes }) => {
+    if (elements === undefined) return wrongAxes.map((axis) => ({ quantity: expected[axis], actual: shape?.[axis] }));
+    const ratio = elements / product(expected.map(({ value = 0 }) => value));
+    return expected.map((quantity) => ({ quantity, actual: (quantity.value ?? 0) * ratio }));
+  });
+  const pieces = found.torn.map(({ count, pieces }) => ({
+    quantity: count,
+    actual: pieces[0]?.stored.parameters.length,
+  }));
+  const lengths = [...storedLengths(found)].map(([prefix, actual]) => ({
+    quantity: found.expectation.loops.get(prefix)?.count,
+    actual,
+  }));
+  const clues = [...pieces, ...lengths, ...sizes].filter((clue): clue is Clue =>
+    Boolean(clue.actual && clue.quantity?.value !== undefined && clue.quantity.value !== clue.actual),
+  );
+  const distinct = groupBy(clues, ({ quantity, actual }) => `${quantity.fields.key} ${quantity.formula} ${actual}`);
+  return [...distinct.values()].map(([first]) => first).slice(0, MOST_CLUES);
+}
+
+/** Values that would mend a clue if it were proportional to the field or its square, or offset from it. */
+function guesses(value: unknown, clue: Clue, others: readonly number[]): unknown[] {
+  const {
+    quantity: { value: expected = 0 },
+    actual,
+  } = clue;
+  if (typeof value === 'boolean') return [!value];
+  if (Array.isArray(value))
+    return value
+      .slice(0, LONGEST_LIST)
+      .flatMap((item, i) =>
+        typeof item === 'number' ? guesses(item, clue, others).map((guess) => value.with(i, guess)) : [],
+      );
+  // A map of labels counts them.
+  if (isObject(value))
+    return actual <= 100_000 ? [Object.fromEntries(Array.from({ length: actual }, (_, i) => [i, `LABEL_${i}`]))] : [];
+  const [ratio, change] = [actual / expected, actual - expected];
+  const numbers =
+    typeof value === 'number'
+      ? [
+          value * ratio,
+          value / ratio,
+          value * Math.sqrt(ratio),
+          value / Math.sqrt(ratio),
+          ...[1, -1, 2, ...others].map((step) => value + change / step),
+          ...others.map((other) => other * actual),
+        ]
+      : others.map((other) => actual / other);
+  return unique([...numbers, actual].map((number) => Number(number.toFixed(9)))).filter(
+    (number) => Number.isInteger(number) && number > 0,
+  );
+}
+
+function* changesFor(found: Match, { model, config, catalogue }: Experiment): Iterable<Change> {
+  for (const clue of cluesOf(found)) {
+    const { quantity, actual } = clue;
+    // Where there is a map of labels, it is that which a person would edit.
+    const settings = settingsBehind(quantity).sort((a, b) => Number(isObject(b.stated)) - Number(isObject(a.stated)));
+    const others = settings.flatMap(({ value }) => (typeof value === 'number' ? value : []));
+    for (const setting of settings) {
+      const gives = (value: unknown): number | undefined => {
+        const whole = fieldsOf(model.entry, patched(config, setting.key, value), catalogue);
+        const fields = quantity.fields.key.length ? whole.section(quantity.fields.key.join('.')) : whole;
+        return fields && quantityOf(quantity.formula, { ...quantity, fields }).value;
+      };
+      const wanted = guesses(setting.value, clue, others).find((guess) => gives(guess) === actual);
+      if (wanted === undefined) continue;
+      // A model may work out an absent field for itself, so that no config holds the value.
+      const implied = (Number(wanted) * (quantity.value ?? 0)) / actual;
+      const isImplied = setting.value === null && Number.isInteger(implied) && gives(implied) === quantity.value;
+      yield { code: 'field', setting: isImplied ? { ...setting, value: implied } : setting, wanted };
+    }
+  }
+  if (!found.missing.length && !found.unused.length) return;
+  const switches = unique([...found.expectation.switches].flatMap((setting) => [setting, ...(setting.sources ?? [])]));
+  for (const setting of switches) {
+    if (typeof setting.value === 'boolean') yield { code: 'field', setting, wanted: !setting.value };
+  }
+  // A list with the kind of each layer.
+  const layers = new Set(faultsOf(found).map((fault) => Number(/\.(\d+)\./.exec(fault)?.[1])));
+  for (const setting of switches) {
+    const items: unknown[] = Array.isArray(setting.value) ? setting.value : [];
+    const kinds = unique(items);
+    for (let turn = 1; turn < Math.min(kinds.length, MOST_KINDS); turn++) {
+      const wanted = items.map((item, i) =>
+        layers.has(i) ? kinds[(kinds.indexOf(item) + turn) % kinds.length] : item,
+      );
+      yield { code: 'field', setting, wanted };
+    }
+  }
+  // A threshold, such as the number of dense layers.
+  const numbers = [...layers].filter(Number.isInteger).slice(0, MOST_BLOCKS);
+  for (const setting of found.missing.length && found.unused.length ? switches : []) {
+    const { value } = setting;
+    if (typeof value !== 'number' || !numbers.length) continue;
+    for (const wanted of [Math.min(...numbers), Math.max(...numbers) + 1, value - 1, value + 1])
+      if (wanted >= 0 && wanted !== value) yield { code: 'field', setting, wanted };
+  }
+}
+
+/** The faults that are gone from `after`, unless it has new ones or merely knows less. */
+function mendedBy(after: Match, before: Match): string[] {
+  const [old, left] = [new Set(faultsOf(before)), new Set(faultsOf(after))];
+  const knowsLess =
+    after.unjudged.length > before.unjudged.length || after.expectation.unknown.size > before.expectation.unknown.size;
+  // Tying would put the head in the place of a lost embedding, which no trained model does.
+  const isFakeTie = before.missing.some(
+    ({ name }) => after.expectation.ties.get(name)?.[0] === name && !left.has(`missing ${name}`),
+  );
+  return knowsLess || isFakeTie || [...left].some((fault) => !old.has(fault))
+    ? []
+    : [...old].filter((fault) => !left.has(fault));
+}
+
+/** The fields whose change mends faults and makes none. */
+export function fieldCauses(first: Match, experiment: Experiment): Causes {
+  const causes = new Map<string, Cause>();
+  let { config } = experiment;
+  let found = first;
+  for (let round = 0; round < MOST_CAUSES && faultsOf(found).length; round++) {
+    const tried = new Set<string>();
+    const trials: { change: Change; config: JsonObject; after: Match; mended: string[] }[] = [];
+    for (const change of changesFor(found, { ...experiment, config })) {
+      const id = JSON.stringify([change.setting.key, change.wanted]);
+      if (tried.has(id)) continue;
+      const changed = patched(config, change.setting.key, change.wanted);
+      const after = experiment.compare(
+        found.expectation.className,
+        fieldsOf(experiment.model.entry, changed, experiment.catalogue),
+      );
+      const mended = mendedBy(after, found);
+      if (mended.length) trials.push({ change, config: changed, after, mended });
+      if (tried.add(id).size >= MOST_TRIALS || (mended.length && !faultsOf(after).length)) break;
+    }
+    const best = maxBy(trials, ({ mended }) => mended.length);
+    if (!best) break;
+    for (const fault of best.mended) causes.set(fault, best.change);
+    [config, found] = [best.config, best.after];
+  }
+  return causes;
+}
+
+/** Whether the first layer alone rules a class out, which is much quicker than comparing them all. */
+function failsAtOnce(expectation: Expectation, inventory: Inventory): boolean {
+  const { missing, misshapen, unjudged } = match(expectation, inventory);
+  return missing.length + misshapen.length + unjudged.length > 0;
+}
+
+/** A config keeps the fields of the type that wrote it, saving leaves tied copies out, and common types have most heads. */
+function likelihoodOf(
+  { defaults, derived, auto = {} }: Entry,
+  { expectation, placements }: Match,
+  config: JsonObject,
+): number {
+  const fields = sumOf(Object.keys({ ...defaults, ...derived }), (field) => Number(field in config));
+  const tied = placements.filter(({ slot }) => slot && expectation.ties.has(slot.name));
+  return fields + Object.keys(auto).length - (tied.length > 1 ? 3 : 0);
+}
+
+/** The other model types that take these tensors as they are, under the same config. The likeliest comes first. */
+export function typeCause(
+  { expectation: { className } }: Match,
+  { model, config, catalogue, inventory, compare }: Experiment,
+): Cause | undefined {
+  const stored = inventory.stored.flatMap(({ name, parameters: [first] }): Stored[] => {
+    const { number, stack } = outermost(first.block);
+    return number === 0 || (stack?.blocks.length ?? 0) < 4 ? [{ name, parameters: [first] }] : [];
+  });
+  const modules = unique(stored.flatMap(({ name }) => /([A-Za-z]\w*)\.weight$/.exec(name)?.[1] ?? []));
+  const fits = (modules.length > 2 ? catalogue.search(modules) : []).flatMap((entry) => {
+    const [name] = counterparts(className, model.entry, entry);
+    if (!name || entry === model.entry) return [];
+    const fields = fieldsOf(entry, config, catalogue);
+    if (failsAtOnce(expectationOf(name, fields, 1), { ...inventory, stored })) return [];
+    const found = compare(name, fields);
+    if (faultsOf(found).length || found.unjudged.length) return [];
+    return [{ type: entry.type, className: name, likelihood: likelihoodOf(entry, found, config) }];
+  });
+  return fits.length
+    ? { code: 'type', fits: fits.sort((a, b) => b.likelihood - a.likelihood || a.type.length - b.type.length) }
+    : undefined;
+}

@@ -1,0 +1,253 @@
+import { entryOf, groupBy, maxBy } from '../base/collections.js';
+import { pathsTo } from '../base/dotted.js';
+import { runsWithout } from '../base/ranges.js';
+import type { Setting } from '../catalogue/fields.js';
+import { differingStarts } from '../tensors/compare-names.js';
+import type { Stack } from '../tensors/model.js';
+import { blockName, gapsIn, parameterName, stackLength, templateOf, tensorNames } from '../tensors/parameters.js';
+import { type Allowed, blockBeyond, modelName } from './allowances.js';
+import { type Causes, settingsBehind } from './causes.js';
+import { blockNames, type Faults, type Gap, type Loss, type Misfit, type Surplus } from './comparison.js';
+import { isStacking, savedNames } from './conversions.js';
+import type { Loop, Quantity, Slot } from './expectation.js';
+import type { Inventory, Placement, Torn } from './match.js';
+
+// From the loader's report to faults that a person knows: whole layers and modules, under their names on disk.
+
+const SPARSE = /expert|switch_mlp|\.(gate|router)\./;
+
+/** The field that a count comes from: one that the file states, if there is one. */
+function counterOf(count: Quantity | undefined): Setting | undefined {
+  const settings = count
+    ? settingsBehind(count).filter(({ value }) => value !== null && typeof value !== 'boolean')
+    : [];
+  return settings.find(({ stated }) => stated !== undefined) ?? settings[0];
+}
+
+const storedName = ({ stored, isMended }: Placement, { mend }: Inventory): string =>
+  isMended ? mend(stored.name) : stored.name;
+
+/** Spells the model's names as this checkpoint would: of the names that load, the one most like those that it has. */
+export function spellingOf({ expectation, placements }: Allowed, inventory: Inventory): (slot: Slot) => string[] {
+  const { prefix } = expectation;
+  const saved = savedNames(expectation);
+  const used = placements.filter(({ slot }) => slot);
+  const known = new Set(used.flatMap((placement) => pathsTo(templateOf(storedName(placement, inventory)))));
+  const isMostly = (way: string): boolean =>
+    used.filter(({ destination }) => destination.prefix === way).length * 2 > used.length;
+  const [isBare, isPrefixed] = [isMostly('added'), isMostly('stripped')];
+  const respelt = (name: string): string =>
+    isPrefixed ? prefix + name : isBare && name.startsWith(prefix) ? name.slice(prefix.length) : name;
+  // Older layouts load too, and saving does not bring them back.
+  const starts = [
+    ...new Map(used.map((placement) => differingStarts(modelName(placement), storedName(placement, inventory)))),
+  ];
+  function likeOthers(name: string): string {
+    const [built = '', stored = ''] =
+      maxBy(
+        starts.filter(([start]) => name.startsWith(start)),
+        ([start]) => start.length,
+      ) ?? [];
+    return stored + name.slice(built.length);
+  }
+  const likeness = ([name = '']: readonly string[]): number => {
+    const paths = pathsTo(templateOf(name));
+    const shared = paths.filter((path) => known.has(path)).length;
+    return shared === paths.length ? Infinity : shared;
+  };
+  return ({ name }) => {
+    const usual = saved(name);
+    return maxBy([usual.map(respelt), usual, [respelt(name)], [likeOthers(name)]], likeness) ?? usual;
+  };
+}
+
+/** What is missing of the experts of one layer, and what there is too much of. */
+function expertFaults({ slot, pieces, count }: Torn, stack: Stack, causes: Causes, alike: number) {
+  const cause = causes.get(`missing ${slot.name}`);
+  const [{ prefix }, length, counter] = [stack, count?.value ?? stackLength(stack), counterOf(count)];
+  const runs = gapsIn(stack, length);
+  const isInner = runs.some(([, last]) => last < stackLength(stack) - 1);
+  const gap: Gap = {
+    unit: 'expert',
+    prefix,
+    runs,
+    length,
+    counter,
+    tensors: blockNames(prefix, runs, alike),
+    isInner,
+    isCertain: true,
+    cause,
+  };
+  const extra = pieces.flatMap((piece) => piece?.stored.parameters ?? []).filter(({ block }) => block.number >= length);
+  const tensors = [...new Set(extra.map(({ block }) => blockName(block)))];
+  const surplus: Surplus[] =
+    counter && extra.length && !runs.length ? [{ unit: 'expert', counter, tensors, isCertain: true, cause }] : [];
+  return { gap: runs.length ? gap : undefined, surplus, length };
+}
+
+/** LLaVA and its like never run their tower's last layer, so some saves leave it out. */
+function isUnrunLayer(
+  { runs: [run], length, counter }: Pick<Gap, 'runs' | 'length' | 'counter'>,
+  { expectation }: Allowed,
+): boolean {
+  const taken = expectation.fields.setting('vision_feature_layer').value;
+  return counter?.key[0] === 'vision_config' && run?.[0] === length - 1 && typeof taken === 'number' && taken < -1;
+}
+
+function missingFaults(
+  found: Allowed,
+  inventory: Inventory,
+  causes: Causes,
+): Pick<Faults, 'gaps' | 'surplus' | 'losses'> {
+  const { expectation, placements, missing, torn, doubtful } = found;
+  const spell = spellingOf(found, inventory);
+  const unused = new Set(found.unused);
+  const used = placements.filter((placement) => !unused.has(placement));
+  const present = new Set(used.flatMap((placement) => pathsTo(storedName(placement, inventory))));
+  const built = new Set(used.flatMap(({ destination }) => destination.names.flatMap(pathsTo)));
+  const examples = new Map(used.map(({ slot, stored }) => [slot?.row, stored.parameters[0]]));
+  const stacked = used.filter(({ destination }) => isStacking(destination.rule));
+  const expertStacks = new Map(
+    stacked.map(({ slot, stored }) => [pathsTo(slot?.name ?? '').at(-2), stored.parameters[0].block.stack]),
+  );
+  // With no expert and no router anywhere, they are one absent component.
+  const isDense =
+    !used.some(({ stored }) => SPARSE.test(stored.name)) && missing.some(({ name }) => name.includes('experts'));
+  const losses = new Map<string, Loss & { tensors: string[] }>();
+  const absentBlocks = new Map<Loop, { prefix: string; numbers: Set<number>; slot: Slot }>();
+
+  function lose(slot: Slot, name: string, module = pathsTo(name).find((path) => !present.has(path)) ?? name): void {
+    const example = examples.get(slot.row);
+    const members = example?.scheme && name.endsWith('.weight') ? Object.keys(example.members) : undefined;
+    const isCertain = !doubtful.has(slot);
+    const loss = entryOf(losses, `${isCertain} ${module}`, () => ({
+      name: module,
+      tensors: [],
+      witness: 'class' as const,
+      isInLayer: Boolean(slot.loop) && templateOf(module) !== module && !(isDense && SPARSE.test(name)),
+      section: slot.fields.key,
+      isCertain,
+      cause: causes.get(`missing ${slot.name}`),
+    }));
+    loss.tensors.push(...(members?.map((member) => name.replace(/weight$/, member)) ?? [name.replace(/\.\*.*/, '')]));
+  }
+
+  /** The pieces of a stacked tensor that its experts lack. */
+  function losePieces(slot: Slot, stack: Stack, keys: readonly string[], length: number): void {
+    for (const { prefix, parameters } of stack.blocks.filter(({ number }) => number < length)) {
+      for (const key of keys.filter((key) => !parameters.has(key))) lose(slot, prefix + key, prefix + key);
+    }
+  }
+
+  const pieceKeys = (slot: Slot): string[] =>
+    savedNames(expectation)(slot.name).flatMap((name) => name.split('*.')[1] ?? []);
+  for (const slot of missing) {
+    const names = spell(slot);
+    const stack = expertStacks.get(pathsTo(slot.name).at(-2));
+    const [, outer = '', number] = /^(.*?)(\d+)$/.exec(pathsTo(slot.name).find((path) => !built.has(path)) ?? '') ?? [];
+    const [, prefix] = /^(.*?)\d+$/.exec(pathsTo(names[0] ?? '').find((path) => !present.has(path)) ?? '') ?? [];
+    const loop = expectation.loops.get(outer);
+    if (loop && prefix)
+      entryOf(absentBlocks, loop, () => ({ prefix, numbers: new Set<number>(), slot })).numbers.add(Number(number));
+    else if (stack && pieceKeys(slot).length) losePieces(slot, stack, pieceKeys(slot), Infinity);
+    else for (const name of names) lose(slot, name);
+  }
+
+  const gaps = new Map<string, Gap>();
+  const surplus: Surplus[] = [];
+  for (const item of torn) {
+    const { slot, pieces } = item;
+    const stack = expertStacks.get(pathsTo(slot.name).at(-2));
+    if (!stack || !pieceKeys(slot).length) {
+      for (const name of savedNames(expectation)(slot.name).filter((_, i) => !pieces[i])) lose(slot, name);
+      continue;
+    }
+    const faults = expertFaults(item, stack, causes, torn.length);
+    if (faults.gap && faults.length > (gaps.get(stack.prefix)?.length ?? 0)) gaps.set(stack.prefix, faults.gap);
+    surplus.push(...faults.surplus);
+    losePieces(
+      slot,
+      stack,
+      pieceKeys(slot).map((key, i) => pieces[i]?.stored.parameters[0].series.key ?? key),
+      faults.length,
+    );
+  }
+
+  for (const [loop, { prefix, numbers, slot }] of absentBlocks) {
+    const [length, counter] = [loop.count.value ?? 0, counterOf(loop.count)];
+    const there = Array.from({ length: loop.length }, (_, number) => number).filter((number) => !numbers.has(number));
+    const runs = runsWithout(there, length);
+    gaps.set(prefix, {
+      unit: /(?<!shared_)experts?[._]$/.test(prefix) ? 'expert' : 'layer',
+      prefix,
+      runs,
+      length,
+      counter,
+      tensors: blockNames(prefix, runs, Math.max(absentBlocks.size, 10)),
+      isInner: runs.some(([, last]) => last < length - 1),
+      isCertain: !isUnrunLayer({ runs, length, counter }, found),
+      cause: causes.get(`missing ${slot.name}`),
+    });
+  }
+  return { gaps: [...gaps.values()], surplus, losses: [...losses.values()] };
+}
+
+function unusedFaults({ expectation, unused }: Allowed, causes: Causes): Pick<Faults, 'surplus' | 'unused'> {
+  const all = unused.map((placement) => {
+    const { name, parameters } = placement.stored;
+    const beyond = blockBeyond(expectation, modelName(placement));
+    const block = beyond && pathsTo(name).find((path) => /\d+$/.exec(path)?.[0] === String(beyond.number));
+    return {
+      name,
+      tensors: tensorNames(parameters),
+      isCertain: false,
+      cause: causes.get(`unused ${name}`),
+      loop: block ? beyond.loop : undefined,
+      block,
+    };
+  });
+  const groups = [...groupBy(all, ({ loop }) => loop)].map(([loop, faults]) => ({
+    counter: counterOf(loop?.count),
+    faults,
+  }));
+  return {
+    surplus: groups.flatMap(({ counter, faults }) => {
+      const tensors = [...new Set(faults.map(({ block = '' }) => block))];
+      return counter ? [{ unit: 'layer' as const, counter, tensors, isCertain: false, cause: faults[0].cause }] : [];
+    }),
+    unused: groups.flatMap(({ counter, faults }) => (counter ? [] : faults)),
+  };
+}
+
+function misfitsOf({ misshapen }: Allowed, causes: Causes): Misfit[] {
+  return misshapen.flatMap(({ parameters, actual: { shape, elements = 0 }, expected: sizes, wrongAxes }) => {
+    const wrong = sizes.filter((_, axis) => !shape || wrongAxes.includes(axis));
+    const settings = wrong.flatMap(settingsBehind).filter(({ value }) => value !== null);
+    const [actual, expected] = [shape ?? [elements], sizes.map(({ value }) => value)];
+    const cause = parameters[0] && causes.get(`misshapen ${parameterName(parameters[0])}`);
+    return parameters.map((parameter) => ({
+      parameter,
+      actual,
+      expected,
+      settings,
+      tensors: tensorNames([parameter]),
+      isCertain: true,
+      cause,
+    }));
+  });
+}
+
+export function catalogueFaults(found: Allowed, inventory: Inventory, causes: Causes): Faults {
+  const lacks = found.missing.length || found.torn.length;
+  const { gaps, surplus, losses } = lacks
+    ? missingFaults(found, inventory, causes)
+    : { gaps: [], surplus: [], losses: [] };
+  const spare = unusedFaults(found, causes);
+  return {
+    gaps,
+    surplus: [...surplus, ...spare.surplus],
+    losses,
+    misfits: misfitsOf(found, causes),
+    unused: spare.unused,
+  };
+}

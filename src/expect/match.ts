@@ -1,0 +1,217 @@
+import { entryOf, groupBy, product } from '../base/collections.js';
+import { hasFloatPayload, unpack } from '../quant/members.js';
+import type { Unpacked } from '../quant/types.js';
+import type { Parameter, Tensors } from '../tensors/model.js';
+import { isExperts, parameterName, plainTensor } from '../tensors/parameters.js';
+import { type Destination, destinations, isStacking, type StoredShape, storedShape, swapped } from './conversions.js';
+import { type Expectation, isUnknown, type Slot } from './expectation.js';
+
+/** A stored parameter, or those of one series in all the experts of a layer, which the loader stacks into one. */
+export interface Stored {
+  /** Of the first. */
+  readonly name: string;
+  readonly parameters: readonly [Parameter, ...Parameter[]];
+}
+
+export interface Placement {
+  readonly stored: Stored;
+  readonly destination: Destination;
+  /** Undefined if the model has no such tensor, or that is unknown. */
+  readonly slot?: Slot;
+  /** It was found only under a mended name. */
+  readonly isMended: boolean;
+}
+
+/** Parameters of one shape, which is not the one that the config gives. */
+export interface Misshapen {
+  readonly placement: Placement;
+  readonly parameters: readonly Parameter[];
+  readonly actual: Unpacked;
+  readonly expected: NonNullable<StoredShape['shape']>;
+  /** None if the rank is wrong, or only the number of values is known. */
+  readonly wrongAxes: readonly number[];
+}
+
+/** A tensor of the model that is stored in pieces, but not in the right ones. */
+export interface Torn {
+  readonly slot: Slot;
+  /** By the pattern that they match. */
+  readonly pieces: readonly (Placement | undefined)[];
+  readonly count: StoredShape['pieces'];
+}
+
+/** The loader's own report, in the model's names. */
+export interface Match {
+  readonly expectation: Expectation;
+  readonly placements: readonly Placement[];
+  readonly missing: readonly Slot[];
+  readonly torn: readonly Torn[];
+  readonly misshapen: readonly Misshapen[];
+  readonly unused: readonly Placement[];
+  /** Those of which the catalogue cannot say whether the model has them. */
+  readonly unjudged: readonly Placement[];
+}
+
+export interface Inventory {
+  readonly stored: readonly Stored[];
+  /** A name with what is known to be wrong with it put right. */
+  readonly mend: (name: string) => string;
+  /** Whether the shape that a parameter is stored in says anything of its own. */
+  readonly isComparable: (parameter: Parameter) => boolean;
+}
+
+/** Packing pads an axis to a whole word. */
+const PADDING = 32;
+const TRANSPOSED = /\.(c_attn|q_attn|c_fc|c_proj)\.weight$/;
+
+/** Beside a quantisation config, an integer "weight" of no known scheme may be packed in any way. */
+export const comparableIn =
+  ({ quantization }: Tensors) =>
+  (parameter: Parameter): boolean =>
+    !quantization || parameter.scheme !== undefined || hasFloatPayload(parameter);
+
+const storedAs = (parameters: Stored['parameters']): Stored => ({ name: parameterName(parameters[0]), parameters });
+
+export const storedIn = ({ series }: Tensors): Stored[] =>
+  series.flatMap(({ parameters }) => {
+    const stack = parameters[0]?.block.stack;
+    if (!stack || !isExperts(stack)) return parameters.map((parameter) => storedAs([parameter]));
+    return [...groupBy(parameters, ({ block }) => block.stack).values()].map(storedAs);
+  });
+
+const shapeGroups = new WeakMap<Stored, { actual: Unpacked; parameters: Stored['parameters'] }[]>();
+
+/** Experts are many, and nearly always alike. */
+function byShape(stored: Stored) {
+  const known = shapeGroups.get(stored);
+  if (known) return known;
+  const keyOf = (parameter: Parameter): unknown =>
+    parameter.scheme ? JSON.stringify(unpack(parameter)) : plainTensor(parameter)?.layout;
+  const groups = [...groupBy(stored.parameters, keyOf).values()].map((parameters) => ({
+    actual: unpack(parameters[0]),
+    parameters,
+  }));
+  shapeGroups.set(stored, groups);
+  return groups;
+}
+
+/** Undefined if it fits. */
+export function wrongAxesOf(
+  { shape, elements }: Unpacked,
+  sizes: readonly (number | undefined)[],
+  slack: number,
+): number[] | undefined {
+  if (elements !== undefined)
+    return Math.abs(elements - product(sizes.map((size) => size ?? Number.NaN))) > 1 ? [] : undefined;
+  if (!shape) return undefined;
+  if (shape.length !== sizes.length) return [];
+  const wrong = shape.flatMap((actual, axis) => {
+    const size = sizes[axis];
+    return (size === undefined ? actual === 0 && shape.length > 1 : actual < size || actual > size + slack)
+      ? [axis]
+      : [];
+  });
+  return wrong.length ? wrong : undefined;
+}
+
+export const slackOf = ({ scheme }: Parameter): number => (scheme ? PADDING : 0);
+
+function misshapenOf(placement: Placement, { isComparable }: Inventory): Misshapen[] {
+  const { stored, slot, destination } = placement;
+  const groups = byShape(stored).filter(
+    ({ actual, parameters }) => (actual.shape || actual.elements !== undefined) && isComparable(parameters[0]),
+  );
+  const { shape: expected, eitherWay } =
+    slot && !slot.isOptional && groups.length ? storedShape(slot, destination.rule) : ({} as StoredShape);
+  if (!expected) return [];
+  const sizes = expected.map(({ value }) => value);
+  return groups.flatMap(({ actual, parameters }) => {
+    const slack = slackOf(parameters[0]);
+    const wrongAxes = wrongAxesOf(actual, sizes, slack);
+    // Quantisers turn stacked experts and GPT-2's transposed matrices round as they please.
+    const isTurnable = slack && (sizes.length === 3 || (sizes.length === 2 && TRANSPOSED.test(stored.name)));
+    const axes = eitherWay ?? (isTurnable ? [-2, -1] : undefined);
+    const fitsTurned = axes && !wrongAxesOf(actual, swapped(sizes, axes), slack);
+    return wrongAxes && !fitsTurned ? [{ placement, parameters, actual, expected, wrongAxes }] : [];
+  });
+}
+
+function tornOf(slot: Slot, placements: readonly Placement[]): Torn[] {
+  const rule = placements[0]?.destination.rule;
+  const isJoined = rule?.steps?.some(([step]) => step === 'stack' || step === 'concat');
+  if (!rule || !isJoined || slot.isOptional || placements.some(({ destination }) => !destination.rule)) return [];
+  const pieces = rule.from.map((_, i) => placements.find(({ destination }) => destination.piece === i));
+  const { pieces: count } = storedShape(slot, rule);
+  const length = isStacking(rule)
+    ? (count?.value ?? Math.max(...pieces.map((piece) => piece?.stored.parameters.length ?? 0)))
+    : 0;
+  const isWhole = (parameters: readonly Parameter[]): boolean =>
+    parameters.length === length && parameters.every(({ block }) => block.number < length);
+  const isNumbered = ({ stored }: Placement): boolean =>
+    Boolean(stored.parameters[0].block.stack && isExperts(stored.parameters[0].block.stack));
+  return pieces.every((piece) => piece && (!length || !isNumbered(piece) || isWhole(piece.stored.parameters)))
+    ? []
+    : [{ slot, pieces, count }];
+}
+
+function placementsOf(expectation: Expectation, { stored: all, mend }: Inventory): Placement[] {
+  const destinationOf = destinations(expectation);
+  const placed = (stored: Stored, name: string): Placement => {
+    const destination = destinationOf(name);
+    return {
+      stored,
+      destination,
+      slot: expectation.slots.get(destination.names[0] ?? ''),
+      isMended: name !== stored.name,
+    };
+  };
+  function place(stored: Stored): Placement | Placement[] {
+    const asItIs = placed(stored, stored.name);
+    const mended = asItIs.slot ? stored.name : mend(stored.name);
+    const placement = mended === stored.name ? asItIs : placed(stored, mended);
+    const isOne = stored.parameters.length === 1 || isStacking(placement.destination.rule);
+    return isOne ? placement : stored.parameters.flatMap((parameter) => place(storedAs([parameter])));
+  }
+  return all.flatMap(place);
+}
+
+/** Does on paper what the loader does: puts each stored tensor in its slot, and sees what is left on either side. */
+export function match(expectation: Expectation, inventory: Inventory): Match {
+  const { slots, ties, ignoreMissing, ignoreUnused } = expectation;
+  const placements = placementsOf(expectation, inventory);
+  const filled = new Map<string, Placement[]>();
+  for (const placement of placements)
+    for (const name of placement.destination.names) entryOf(filled, name, () => []).push(placement);
+  const isThere = (name: string): boolean => filled.has(name) || (!slots.has(name) && isUnknown(expectation, name));
+  const isForgiven = (patterns: readonly RegExp[], name = ''): boolean =>
+    patterns.some((pattern) => pattern.test(name));
+  const missing = [...slots.values()].filter(({ name, isOptional }) => {
+    if (isOptional || filled.has(name)) return false;
+    const group = (ties.get(name) ?? [name]).filter((other) => !isForgiven(ignoreMissing, other) && slots.has(other));
+    return group[0] === name && !ties.get(name)?.some(isThere);
+  });
+  const isOpen = ({ slot, destination: { names } }: Placement): boolean =>
+    slot?.isOptional ?? isUnknown(expectation, names[0] ?? '');
+  return {
+    expectation,
+    placements,
+    missing,
+    torn: [...filled].flatMap(([name, pieces]) => {
+      const slot = pieces[0]?.destination.rule && slots.get(name);
+      return slot ? tornOf(slot, pieces) : [];
+    }),
+    misshapen: placements.flatMap((placement) => misshapenOf(placement, inventory)),
+    unused: placements.filter(
+      (placement) => !placement.slot && !isOpen(placement) && !isForgiven(ignoreUnused, placement.destination.names[0]),
+    ),
+    unjudged: placements.filter(isOpen),
+  };
+}
+
+/** One value for each fault, by which two matches can be compared. */
+export const faultsOf = ({ missing, torn, misshapen, unused }: Match): string[] => [
+  ...missing.map(({ name }) => `missing ${name}`),
+  ...torn.map(({ slot }) => `missing ${slot.name}`),
+  ...misshapen.flatMap(({ parameters: [first] }) => (first ? `misshapen ${parameterName(first)}` : [])),
+  ...unused.map(({ stored }) => `unused ${stored.name}`),
+];

@@ -1,0 +1,54 @@
+import { groupBy } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { agree } from '../../base/words.js';
+import { comparisonOf } from '../../expect/compare.js';
+import { wholeParts } from '../../tensors/compare-names.js';
+import { defineRule } from '../rule.js';
+import { causeAdvice, causeLine, causeText } from './wording.js';
+
+export const unusedTensors = defineRule({
+  id: 'unused-tensors',
+  severity: 'warning',
+  needs: ['config', 'tensors'],
+  asks: { comparison: comparisonOf },
+  stage: 'values',
+  about: 'unused',
+  docs: {
+    summary: 'The checkpoint has tensors that the model does not.',
+    why: 'The loader logs a line and leaves them out. If the model was trained with them, it runs and is wrong.',
+    reports: [
+      'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
+    ],
+    allows: [
+      'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',
+      'A head that another class of the same type takes.',
+      'Any further tensor of a quantised model, or of one that brings its own code.',
+    ],
+  },
+  *check({ comparison, config, tensors: { byName } }) {
+    for (const [cause, unused] of groupBy(comparison?.unused ?? [], (fault) => fault.cause)) {
+      const tensors = unused.flatMap((fault) => fault.tensors);
+      const spare = new Set(tensors);
+      const parts = wholeParts(
+        tensors,
+        [...byName.keys()].filter((name) => !spare.has(name)),
+      );
+      const it = agree(tensors.length, 'it', 'them');
+      const message = `${comparison?.verdict?.match.expectation.className} has no place for ${nameList(parts, 2)}, so the loader leaves ${it} out`;
+      yield cause
+        ? {
+            subject: cause.code === 'field' ? cause.setting.key.join('.') : 'type',
+            message: `${causeText(config, cause)}: ${message}`,
+            help: `${causeAdvice(config, cause)}; if the model does without ${it}, remove ${it}`,
+            at: causeLine(config, cause),
+            tensors,
+          }
+        : {
+            subject: 'unused',
+            message,
+            help: `if the model was trained with ${it}, restore its config or publish its code; otherwise remove ${it}`,
+            tensors,
+          };
+    }
+  },
+});

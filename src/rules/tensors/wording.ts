@@ -1,0 +1,132 @@
+import { maxBy } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
+import { count, list, shorten } from '../../base/words.js';
+import type { Setting } from '../../catalogue/fields.js';
+import { type Comparison, openNames } from '../../expect/compare.js';
+import { allFaults, type Cause } from '../../expect/comparison.js';
+import { typeOf } from '../../expect/model-class.js';
+import type { Config } from '../../folder/facts.js';
+import { architectureOf, sectionsOf } from '../../formats/config.js';
+import { isObject } from '../../formats/json/json.js';
+import type { Tensors } from '../../tensors/model.js';
+import type { Location, Problem, Skip } from '../rule.js';
+
+// What the tensor rules say alike.
+
+const fieldName = ({ key }: Setting): string => key.join('.');
+
+const valueText = (value: unknown): string =>
+  isObject(value) ? count(Object.keys(value).length, 'entry', 'entries') : shorten(JSON.stringify(value), 60);
+
+export function settingText(setting: Setting): string {
+  const { stated, value } = setting;
+  const name = fieldName(setting);
+  if (stated === undefined || stated === null) {
+    return `${name} is ${stated === null ? 'null' : 'absent'}${value === null ? '' : `, so it is taken as ${valueText(value)}`}`;
+  }
+  if (isObject(stated)) return `${name} has ${valueText(stated)}`;
+  return `${name} is ${valueText(stated)}${valueText(stated) === valueText(value) ? '' : `, which is taken as ${valueText(value)}`}`;
+}
+
+const typeLine = ({ path, value }: Config): Location => ({
+  file: path,
+  key: ['model_type' in value ? 'model_type' : '_class_name'],
+});
+
+/** A field's line or, for an absent one, that of what gives it its default. */
+export function settingLine(config: Config, { key, stated }: Setting): Location {
+  if (stated !== undefined) return { file: config.path, key };
+  return key.length > 1 && isObject(config.value[key[0] ?? ''])
+    ? { file: config.path, key: key.slice(0, 1) }
+    : typeLine(config);
+}
+
+export const causeLine = (config: Config, cause: Cause): Location =>
+  cause.code === 'field' ? settingLine(config, cause.setting) : typeLine(config);
+
+/** Where a list is wrong in some items: their places, and the values that they have and should have. */
+function changedItems({ value }: Setting, wanted: unknown) {
+  const [have, want]: unknown[][] = Array.isArray(value) && Array.isArray(wanted) ? [value, wanted] : [];
+  return (have ?? []).flatMap((item, i) =>
+    item === want?.[i] ? [] : { i, is: valueText(item), wanted: valueText(want?.[i]) },
+  );
+}
+
+export function causeText(config: Config, cause: Cause): string {
+  if (cause.code === 'field') {
+    const { setting, wanted } = cause;
+    const [item] = setting.stated ? changedItems(setting, wanted) : [];
+    return item
+      ? `${fieldName(setting)}[${item.i}] is ${item.is}; the tensors say ${item.wanted}`
+      : `${settingText(setting)}; the tensors say ${valueText(wanted)}`;
+  }
+  const [first, ...others] = cause.fits.map(({ type }) => type);
+  return `model_type is ${typeOf(config)}, but the tensors fit ${first}${others.length ? ` (also ${list(others, 2)})` : ''}`;
+}
+
+/** The loader refuses a config whose lists do not have one item a layer. */
+export function listsAdvice(config: Config, { key, value }: Setting): string {
+  const section = sectionsOf(config.value).find((other) => String(other.key) === String(key.slice(0, -1)));
+  const isPerLayer = ([name, items]: [string, unknown]): boolean =>
+    /layer/.test(name) && Array.isArray(items) && items.length === value;
+  const names = /layer/.test(String(key.at(-1))) ? Object.entries(section?.value ?? {}).filter(isPerLayer) : [];
+  return names.length ? `, with one item a layer in ${list(names.map(([name]) => name))}` : '';
+}
+
+export function causeAdvice(config: Config, cause: Cause): string {
+  if (cause.code === 'type')
+    return `set model_type to "${cause.fits[0]?.type}" and architectures to ["${cause.fits[0]?.className}"]`;
+  const { setting, wanted } = cause;
+  const items = setting.stated ? changedItems(setting, wanted) : [];
+  if (items.length)
+    return `set ${list(
+      items.map((item) => `${fieldName(setting)}[${item.i}] to ${item.wanted}`),
+      8,
+    )}`;
+  if (isObject(wanted)) return `give ${fieldName(setting)} ${valueText(wanted)}`;
+  return `set ${fieldName(setting)} to ${JSON.stringify(wanted)}${listsAdvice(config, setting)}`;
+}
+
+/** One wrong field is one finding: the first that has it for a cause accounts for the others. */
+export function effectsOf(comparison: Comparison, cause?: Cause): NonNullable<Problem['explains']> {
+  const tensors = cause ? allFaults(comparison).flatMap((fault) => (fault.cause === cause ? fault.tensors : [])) : [];
+  return (['shape', 'unused', 'size'] as const).flatMap((about) =>
+    !cause ? [] : about === 'size' ? { about } : { about, tensors },
+  );
+}
+
+/** The stored tensor whose name starts most like an absent one, to point at in its place. */
+export function nearestTo({ byName }: Tensors, absent: string): Location {
+  function likeness(name: string): number {
+    let length = 0;
+    while (length < absent.length && name[length] === absent[length]) length++;
+    return length;
+  }
+  return { tensor: maxBy(byName.keys(), (name) => likeness(name) + Number(name.startsWith(`${absent}.`))) ?? '' };
+}
+
+/** What the catalogue could not say of a model. */
+export function* unknownSkips(
+  { model, verdict }: Pick<Comparison, 'model' | 'verdict'>,
+  config?: Config,
+): Iterable<Skip> {
+  if (!config) return;
+  const type = shorten(typeOf(config), 60) || 'this model';
+  if ('unknown' in model) {
+    const why = {
+      'no-config': 'has no config',
+      'other-loader': 'is not for transformers or diffusers',
+      'own-code': 'brings its own code',
+      type: 'is not in the catalogue',
+      class: `has no class ${shorten(architectureOf(config) ?? '', 60)} in the catalogue`,
+      draft: 'is here a draft model for speculative decoding',
+      settings: 'has settings here that the catalogue does not cover',
+    }[model.unknown];
+    return yield { skipped: `exact modules and shapes: ${type} ${why}, so only general checks ran` };
+  }
+  const open = verdict ? openNames(verdict.match) : [];
+  if (open.length)
+    yield {
+      skipped: `exact modules and shapes of ${nameList(open, 2)}: the catalogue does not cover them under this config, so only general checks ran there`,
+    };
+}
