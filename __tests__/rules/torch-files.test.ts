@@ -62,6 +62,11 @@ test.each([
     () => editJson(sharded(llama()), INDEX, ({ weight_map }) => delete weight_map['lm_head.weight']),
     ['error index-mismatch'],
   ],
+  [
+    'nested tensors, and no config to name a library',
+    () => remove(single(llama(), nested), 'config.json'),
+    ['warning invalid-config'],
+  ],
   ['nested tensors', () => single(llama(), nested), ['error invalid-shard']],
   ["nested tensors of another library's", () => single({ config: { architecture: 'resnet50' } }, nested), []],
 ])('%s', async (_, build, expected) => {

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { count, list, shorten } from '../../base/words.js';
 import { deepReading } from '../../folder/deep/deep.js';
-import type { Checkpoint, Facts, Shard } from '../../folder/facts.js';
+import type { Facts, Shard, SomeFacts } from '../../folder/facts.js';
 import { shardList } from '../../folder/weight-files.js';
 import { type Damage, describeDamage } from '../../formats/weights/damage.js';
 import { defineRule, type Outcome, type Problem } from '../rule.js';
@@ -28,9 +28,13 @@ const HELP: Partial<Record<Damage['code'], string>> = {
   'big-endian': 'unless that is meant, convert it with gguf-convert-endian',
 };
 
-function outcomeOf([first, ...others]: [Shard, ...Shard[]], code: Damage['code'], { loader }: Checkpoint): Outcome {
+/** Flair, for one, saves a whole model as pytorch_model.bin, with no config. */
+const mayBeForOtherLibrary = ({ checkpoint: { loader, form }, files }: SomeFacts): boolean =>
+  loader === 'other' || (loader === 'transformers' && form === 'single' && !files?.names.includes('config.json'));
+
+function outcomeOf([first, ...others]: [Shard, ...Shard[]], code: Damage['code'], facts: SomeFacts): Outcome {
   const message = `${first.name} ${first.damage}${others.length ? `; likewise ${shardList(others)}` : ''}`;
-  if (loader === 'other' && UNFIT[code])
+  if (UNFIT[code] && mayBeForOtherLibrary(facts))
     return { skipped: `whether the model's own library loads ${first.name}: transformers would not` };
   return {
     subject: first.name,
@@ -106,7 +110,7 @@ export const invalidShard = defineRule({
       [...files.shards, ...files.substitutes, ...foundLate],
       ({ cause }) => cause?.code,
     ))
-      if (code) yield outcomeOf(shards, code, checkpoint);
+      if (code) yield outcomeOf(shards, code, { checkpoint, files });
     yield* unknownDtypes(headers);
     if (checkpoint.loader === 'transformers') yield* refusedFormat(headers);
   },
