@@ -5,7 +5,7 @@ export type { Change, Diff, FolderOutline, Outline } from './findings/diff-types
 export type { CheckpointReport, Finding, Report, Skipped } from './findings/report.js';
 export type { Checkpoint, Config, Document, Facts, Files, JsonFile, Requirement, Shard } from './folder/facts.js';
 export type { ShardIndex } from './formats/shard-index.js';
-export type { Header, Layout } from './formats/weights/safetensors.js';
+export type { Header, Layout } from './formats/weights/format.js';
 export {
   defineRule,
   type Location,

@@ -1,5 +1,6 @@
 import { product } from '../base/collections.js';
-import { DTYPE_BITS, type Layout } from '../formats/weights/safetensors.js';
+import type { Layout } from '../formats/weights/format.js';
+import { DTYPE_BITS } from '../formats/weights/safetensors.js';
 import type { Contradiction, Packing, Recipe } from './types.js';
 
 const wordBits = ({ dtype }: Layout): number => DTYPE_BITS.get(dtype) ?? Number.NaN;

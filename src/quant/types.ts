@@ -1,5 +1,5 @@
 import type { JsonObject, JsonPath } from '../formats/json/json.js';
-import type { Layout } from '../formats/weights/safetensors.js';
+import type { Layout } from '../formats/weights/format.js';
 
 /** A setting that calls for a further tensor. */
 export type Condition =

@@ -7,8 +7,6 @@ import type { Header, Layout, WeightFormat } from './format.js';
 import { impostorOf } from './impostors.js';
 import { parseHeaderJson } from './safetensors-json.js';
 
-export type { Header, Layout };
-
 const DTYPES_BY_BITS = {
   4: 'F4',
   6: 'F6_E2M3 F6_E3M2',
