@@ -42,7 +42,7 @@ jobs:
           mkdir "$RUNNER_TEMP/proposal"
           git diff --cached --binary > "$RUNNER_TEMP/proposal/change.patch"
           # A missed target is for the reviewer to weigh, so it does not stop the proposal.
-          npm run --silent accuracy -- architectures > "$RUNNER_TEMP/accuracy.txt" || test $? = 1
+          npm run --silent accuracy -- architectures --models 1000 > "$RUNNER_TEMP/accuracy.txt" || test $? = 1
           sed -n '/^Seed /,$p' "$RUNNER_TEMP/accuracy.txt" > "$RUNNER_TEMP/proposal/figures.md"
           cat "$RUNNER_TEMP/accuracy.txt"
           test -s "$RUNNER_TEMP/proposal/figures.md"

@@ -35,8 +35,8 @@ const casesOf = (model) =>
     ...model.twins.filter(({ kind }) => kind === 'loss').map((twin) => ({ ...twin, pointers: true })),
   ].map((each, i) => ({ ...each, model, folder: `${model.type}.${i}` }));
 
-export function trial({ folder, seed, only }) {
-  const models = askPython('transformers5', 'accuracy.architectures', [seed, only.source]);
+export function trial({ folder, seed, only, models: most }) {
+  const models = askPython('transformers5', 'accuracy.architectures', [seed, only.source, most]);
   const drawn = models.flatMap(casesOf);
   for (const each of drawn) write(join(folder, each.folder), each.model, each);
   const results = lint(

@@ -1,4 +1,4 @@
-// usage: npm run accuracy -- [TRIAL]... [--seed TEXT] [--only REGEX] [--keep FOLDER]
+// usage: npm run accuracy -- [TRIAL]... [--seed TEXT] [--only REGEX] [--models COUNT] [--keep FOLDER]
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -21,7 +21,12 @@ const TRIALS = [
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: 'string' }, only: { type: 'string' }, keep: { type: 'string' } },
+  options: {
+    seed: { type: 'string' },
+    only: { type: 'string' },
+    models: { type: 'string', default: '150' },
+    keep: { type: 'string' },
+  },
 });
 const unknown = positionals.find((name) => !TRIALS.includes(name));
 if (unknown) {
@@ -39,7 +44,7 @@ for (const name of positionals.length ? positionals : TRIALS) {
   const folder = join(scratch, name);
   mkdirSync(folder, { recursive: true });
   const { trial } = await import(`./${name}.js`);
-  for (const { label, cases, wrong, least } of await trial({ folder, seed, only })) {
+  for (const { label, cases, wrong, least } of await trial({ folder, seed, only, models: values.models })) {
     if (!cases) continue;
     for (const line of wrong) console.log(`${name}: ${label}: ${line}`);
     const right = cases - wrong.length;

@@ -1,4 +1,4 @@
-"""usage: python -m accuracy.architectures SEED REGEX. Prints a line of JSON for each model that can be drawn."""
+"""usage: python -m accuracy.architectures SEED REGEX COUNT. Prints a line of JSON for each model drawn."""
 
 import json
 import logging
@@ -97,15 +97,14 @@ def loaders(seed: str) -> Iterator[tuple[str, Loader]]:
         yield name, Diffusers(name)
 
 
-def main(seed: str, only: str) -> None:
+def main(seed: str, only: str, most: str) -> None:
     warnings.simplefilter("ignore")
     logging.disable()
     transformers.logging.disable_progress_bar()
     signal.signal(signal.SIGVTALRM, out_of_time)
     out, sys.stdout = sys.stdout, sys.stderr
-    for model_type, loader in loaders(seed):
-        if not re.search(only, model_type):
-            continue
+    wanted = [(model_type, loader) for model_type, loader in loaders(seed) if re.search(only, model_type)]
+    for model_type, loader in Random(seed).sample(wanted, min(int(most), len(wanted))):
         signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS_A_MODEL)
         try:
             model = describe(loader, Random(seed + model_type))
