@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+# The libraries iterate over sets, whose order decides what is drawn next; and some default configs would ask the Hub.
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,9 +31,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    # The libraries iterate over sets, and the order of a set decides what is drawn next.
-    if os.environ.get("PYTHONHASHSEED") != "0":
-        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"})
+    if not ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
 
     from .generate import regenerate, warm_up
     from .store import Store

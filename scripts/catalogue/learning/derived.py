@@ -35,7 +35,8 @@ class DerivedLearner:
 
         def about(names: Iterable[str]) -> list[str]:
             flags = [name for name in names if any(isinstance(value, bool) for value in self.values.get(name, ()))]
-            return [f"{name} is None" for name in names] + flags
+            lists = [name for name in names if {list, int} <= set(map(type, self.values.get(name, ())))]
+            return [f"{name} is None" for name in names] + flags + [f"is_list({name})" for name in lists]
 
         traced = [text for formula in self.traced_tests for text in test_readings(formula, depth, ())]
         near = about(list(dict.fromkeys(named + sections)))
@@ -67,6 +68,8 @@ class DerivedLearner:
         values = [field_value(self.samples[n].model, path) for n in others]
         formulas = [formula_of(value) for value in values if not isinstance(value, list) or hasattr(value, "formula")]
         candidates = [path, *(text for formula in formulas if formula for text in readings(formula, ()))]
+        pairs = (items for items in values if isinstance(items, list | tuple) and 0 < len(items) < 4)
+        candidates += [f"[{', '.join([path] * len(items))}]" for items in pairs]
         candidates += self._copies(path, [(n, wanted[n]) for n in others])
         if path.endswith("num_labels"):
             section = path.removesuffix("num_labels")

@@ -231,6 +231,9 @@ class Explorer:
         result = self.attempt(base, change)
         if isinstance(result, Sample) and result in self.small:
             self.moves += [{path: value} for path, value in change.items()]
+            for path, value in change.items():
+                if len(_switches(result, {path: value})) > 1:
+                    self._try_alone(base, {path: value})
             return
         suspects = [
             path for path in change if isinstance(result, BuildError) and path.rpartition(".")[2] in result.words
@@ -342,7 +345,7 @@ class Explorer:
 
 
 def _switches(sample: Sample, change: Change) -> Change:
-    """For a change that the config class undid: the flag that turns the field on, or its namesakes in other sections."""
+    """For a change that the config class undid: the flag that turns the field on, and its namesakes in sections."""
     found: Change = {}
     for path, value in change.items():
         if isinstance(value, int) and field_value(sample.fields, path) != value:

@@ -97,6 +97,7 @@ def _section_rules(config_class: Any, first: Json, path: str, section: Any, rule
     empty = section_from(with_field(first, path, {"model_type": section.model_type}))
     if absent := section_from(without_field(first, path)):
         facts["absent"] = _differences(absent, empty) | spelt_out(absent)
+        facts["absent"] |= {} if type(absent) is type(section) else {"model_type": absent.model_type}
         if flat := _flat_fields(config_class, first, path, absent):
             facts["flat"] = flat
     rules["sections"][path] = facts

@@ -1,6 +1,7 @@
 """Finds a config that builds, for a type whose defaults do not: sizes left null, or heads that do not divide."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 from ..expression import Json
@@ -8,7 +9,7 @@ from ..fields import leaves, with_field
 from ..tracing.sample import BuildError
 from .builds import build_model, make_config, try_config
 from .config_rules import spelt_out
-from .configs import annotations_of, fields_of
+from .configs import annotations_of, class_constants, fields_of
 
 _MOST_STEPS = 8
 
@@ -20,13 +21,24 @@ def _mends(config_class: Any, config: Json, error: BuildError) -> Iterator[Json]
     for path in dict.fromkeys([*named, *error.nulls]):
         if fields.get(path) is None and annotations.get(path, "").startswith("int"):
             yield with_field(config, path, 8)
+    nulls = [p for p in dict.fromkeys(named) if fields[p] is None and annotations.get(p, "").startswith("int")]
+    yield reduce(lambda mended, path: with_field(mended, path, 8), nulls, config)
+    if "Padding_idx" in str(error):
+        yield from (with_field(config, path, 0) for path in fields if path.endswith("pad_token_id"))
     if "divisible" in str(error):
         yield from (with_field(config, p, 8) for p, value in fields.items() if p.endswith("heads") and value != 8)
 
 
+def _overlaid(config: Json, over: Json) -> Json:
+    return config | {name: config.get(name, {}) | v if isinstance(v, dict) else v for name, v in over.items()}
+
+
 def first_config(config_class: Any, model_class: Any, hinted: Json) -> Json:
     """With its sections spelt out. If nothing is found that builds, the config that was given."""
-    start = config = hinted | spelt_out(make_config(config_class, hinted))
+    start = _overlaid(spelt_out(make_config(config_class, hinted)), hinted)
+    # JSON has no tuples, and some models cannot be built from a default that is one.
+    lists = {name: value for name, value in class_constants(config_class).items() if isinstance(getattr(config_class, name, None), tuple)}
+    start = config = lists | start if try_config(config_class, lists | start) else start
 
     def refusal(candidate: Json) -> BuildError | None:
         try:

@@ -6,10 +6,20 @@ _ENCODER = {"model_type": "bert"}
 _DECODER = {"model_type": "bert", "is_decoder": True, "add_cross_attention": True}
 
 _GPT_NEO = [{"num_layers": 2 * n, "attention_types": [[["global", "local"], n]]} for n in (2, 1, 3)]
+_COMPASS = {"rope_parameters": {"full_attention": None, "sliding_attention": None}}
+_DEEPSEEK_OCR = {"num_hidden_layers": 4, "mlp_layer_types": ["dense", "sparse", "sparse", "sparse"]}
+_INDEXER = {"indexer_n_heads": 4, "indexer_kv_heads": 1, "indexer_head_dim": 256, "indexer_budget": 2048, "indexer_compress_ratio": 4}
 _MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
 
 FIRST_CONFIGS: dict[str, Json] = {
     "chameleon": {"vocabulary_map": {"<image>": 8711}},
+    "cohere_compass": {"text_config": _COMPASS},
+    "cohere_compass_text": _COMPASS,
+    "deepseek_ocr2": {"text_config": _DEEPSEEK_OCR},
+    "deepseek_ocr2_text": _DEEPSEEK_OCR,
+    "qwen4_exp": {"text_config": _INDEXER},
+    "qwen4_exp_text": _INDEXER,
+    "emu3": {"vocabulary_map": {"<image>": 8711}},
     "dbrx": {"attn_config": {"rope_theta": 10000.0}},
     "dots1": {"n_routed_experts": 8, "n_shared_experts": 1, "num_experts_per_tok": 2},
     "gemma3n_text": {

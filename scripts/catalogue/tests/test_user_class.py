@@ -50,7 +50,8 @@ class UserClass(unittest.TestCase):
         self.assertEqual(self.shapes({"norm": "layer"})["layers.11.norm.bias"], (48,))
 
     def test_does_not_vouch_for_a_name_that_was_not_built(self) -> None:
-        self.assertFalse(self.expect({"norm": "batch"}).vouches_for("layers.0.norm.weight"))
+        self.assertTrue(self.expect({"scale": "unit"}).vouches_for("layers.0.up.weight"))
+        self.assertFalse(self.expect({"scale": "learnt"}).vouches_for("layers.0.up.weight"))
 
     def test_gives_the_same_bytes_each_time(self) -> None:
         self.assertEqual(generate(f"{TOY}:ToyModel")[1], self.files)

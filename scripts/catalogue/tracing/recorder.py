@@ -13,6 +13,7 @@ type Kind = Literal["read", "test", "count", "text", "size"]
 
 _MOST_NOTES = 40_000
 _GENERATOR = str(Path(__file__).parent.parent)
+_TRACER = (f"{_GENERATOR}/tracing/", f"{_GENERATOR}/library/")
 _TORCH = str(Path(torch.__file__).parent) + "/"
 
 
@@ -79,7 +80,7 @@ def record(kind: Kind, formula: str, outcome: Any = None) -> None:
     if not _active:
         return
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename.startswith(_GENERATOR):
+    while frame.f_back and frame.f_code.co_filename.startswith(_TRACER):
         frame = frame.f_back
     # torch compares sizes only to refuse bad ones. It does branch on the truth of an argument such as `bias`.
     if kind == "test" and " " in formula and frame.f_code.co_filename.startswith(_TORCH):

@@ -17,9 +17,10 @@ class ToyConfig(PreTrainedConfig):  # type: ignore[misc]
         experts: int = 4,
         gated: bool = False,
         norm: str = "rms",
+        scale: str = "unit",
         **others: Any,
     ) -> None:
         self.width, self.depth, self.dense_layers, self.experts = width, depth, dense_layers, experts
         self.inner = 3 * width if inner is None else inner
-        self.gated, self.norm = gated, norm
+        self.gated, self.norm, self.scale = gated, norm, scale
         super().__init__(**others)

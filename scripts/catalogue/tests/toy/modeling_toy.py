@@ -1,4 +1,4 @@
-"""A model with a flag, a choice by name, a threshold far from its default, and experts after some dense layers."""
+"""A model with a flag, two choices by name, a threshold far from its default, and dense and expert layers."""
 
 from torch import nn
 from transformers import PreTrainedModel
@@ -11,6 +11,8 @@ class Layer(nn.Module):  # type: ignore[misc]
         super().__init__()
         if config.norm == "layer":
             self.norm = nn.LayerNorm(config.width)
+        if config.scale.startswith("learn"):
+            self.scale = nn.LayerNorm(config.width)
         if number < config.dense_layers:
             self.up = nn.Linear(config.width, config.inner * (2 if config.gated else 1), bias=False)
         else:
