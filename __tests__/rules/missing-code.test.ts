@@ -59,6 +59,15 @@ test('an absent file is one error, at the line that names it, however often it i
   ]);
 });
 
+test('no code at all is one finding, and for bare weights a warning unless they are required', async () => {
+  const cwd = remove(withCode(), MODEL, 'configuration_novel.py');
+  const message = 'the folder has no Python files, but its configs name configuration_novel.py and modeling_novel.py';
+  expect(await sayings(cwd, RULE)).toEqual([`error: ${message}, so loading fails`]);
+  remove(cwd, 'tokenizer_config.json');
+  expect(await sayings(cwd, RULE)).toEqual([expect.stringMatching(/^warning: /)]);
+  expect(await sayings(cwd, RULE, { require: 'weights' })).toEqual([expect.stringMatching(/^error: /)]);
+});
+
 test('imports are followed, and a finding has their line', async () => {
   const folder = write(
     withCode(`from .layers import x\n${CLASS}`, { transformers_version: '5.0.0' }),

@@ -8,6 +8,7 @@ import {
   type RemoteCode,
   remoteCodeFact,
 } from '../../folder/remote-code.js';
+import { type Role, roleOf } from '../../folder/roles.js';
 import { inputsOf } from '../../formats/libraries.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
@@ -98,6 +99,25 @@ function* faultsOf(code: RemoteCode, reference: CodeReference, checkpoint: Check
   }
 }
 
+const gravest = (faults: readonly [Fault, ...Fault[]]): Fault =>
+  faults.find(({ reference }) => reference.need === 'always') ?? faults[0];
+
+/** Where no Python file was copied, that is one cause, however many are named. */
+function withAbsencesJoined(faults: readonly Fault[]): readonly Fault[] {
+  const [first, ...others] = faults.filter(({ lacks }) => lacks);
+  if (!first || !others.length) return faults;
+  const lacks = [first, ...others].flatMap((fault) => fault.lacks ?? []);
+  const names = list(lacks.map((name) => shorten(name, 80)));
+  const joined = {
+    ...gravest([first, ...others]),
+    subject: 'all',
+    message: `the folder has no Python files, but its configs name ${names}`,
+    help: 'copy them from the source model, with the files that they import',
+    lacks,
+  };
+  return [joined, ...faults.filter((fault) => !fault.lacks)];
+}
+
 /** What follows from a fault depends on who needs the code. */
 function problemOf({ reference: { need, user }, ...fault }: Fault, config?: Config): Problem {
   const hasBuiltIn = user.startsWith('Auto') && (!config || inputsOf(config.value.model_type) !== undefined);
@@ -154,6 +174,7 @@ export const missingCode = defineRule({
       'A relative import of an absent file, even inside `try`, or of a parent or a package, which transformers does not follow.',
       'A Python file with a byte-order mark, in another encoding than UTF-8, or with a merge conflict.',
       'As warnings: the same where transformers has the model type built in, or for an Auto class that the weights were not saved from.',
+      'As a warning, unless under `--require weights`: the same in a folder with no code, tokenizer or processor at all.',
       'As a warning, for a folder that transformers 4 wrote or must load: a file that is imported only through another.',
     ],
     allows: [
@@ -166,10 +187,14 @@ export const missingCode = defineRule({
     if (!code) return;
     if (isConverted && config) return yield { skipped: 'the model’s code: its weights are for another runtime' };
     const faults = code.references.flatMap((reference) => [...faultsOf(code, reference, checkpoint)]);
-    const problems = [...groupBy(faults, ({ subject }) => subject).values()].map((same) =>
-      problemOf(same.find(({ reference }) => reference.need === 'always') ?? same[0], config),
-    );
-    yield* problems;
+    const bySubject = [...groupBy(faults, ({ subject }) => subject).values()].map(gravest);
+    const hasAny = (...roles: Role[]): boolean => code.names.some((name) => roles.includes(roleOf(name) as Role));
+    // Weights and a config alone may be meant for a class that their project imports from elsewhere.
+    const isBare = !hasAny('code', 'tokenizerConfig', 'vocabulary', 'processorConfig', 'pipeline', 'modules');
+    for (const fault of hasAny('code') ? bySubject : withAbsencesJoined(bySubject)) {
+      const problem = problemOf(fault, config);
+      yield isBare && checkpoint.require !== 'weights' ? { ...problem, severity: 'warning' } : problem;
+    }
     const isWrittenBy5 = isLaterRelease(config?.value.transformers_version, '4.57');
     if (!isWrittenBy5 || checkpoint.target === 'transformers@4') yield* indirectProblems(code);
     yield* skipsOf(code);
