@@ -80,7 +80,9 @@ def _make(store: Store, name: str) -> None:
 
 def regenerate(store: Store, wanted: list[str], out: Path, jobs: int) -> int:
     """Writes the entries that are wanted, or else all. Returns the exit code."""
-    known = {name: name for name in model_types()} | {name: _DIFFUSERS + name for name in diffusers_entries.names()}
+    known = {name: name for name in model_types()}
+    if not wanted or not known.keys() >= set(wanted):  # Listing them imports all of diffusers.
+        known |= {name: _DIFFUSERS + name for name in diffusers_entries.names()}
     if unknown := [name for name in wanted if name not in known]:
         print(f"not a model type of transformers or a class of diffusers: {', '.join(unknown)}", file=sys.stderr)
         return 2

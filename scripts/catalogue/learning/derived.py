@@ -70,7 +70,7 @@ class DerivedLearner:
         candidates = [path, *(text for formula in formulas if formula for text in readings(formula, ()))]
         pairs = (items for items in values if isinstance(items, list | tuple) and 0 < len(items) < 4)
         candidates += [f"[{', '.join([path] * len(items))}]" for items in pairs]
-        candidates += self._copies(path, [(n, wanted[n]) for n in others])
+        candidates += self._copies(path, [(n, wanted[n]) for n in others[:: 1 + len(others) // 12]])
         if path.endswith("num_labels"):
             section = path.removesuffix("num_labels")
             candidates.insert(1, _LABEL_COUNT.replace("num_l", section + "num_l").replace("id2", section + "id2"))

@@ -29,7 +29,7 @@ from .formulas import any_turn, in_some_turn, list_behind
 
 # Exploring stops at either limit, and what it did not reach is unknown. Time would not give the same bytes each run.
 MOST_BUILDS = 300
-MOST_EVENTS = 80_000
+MOST_EVENTS = 60_000
 _FEW_TURNS = 3
 _ANOTHER_KIND_OF_LAYER = "conv"
 
@@ -140,12 +140,12 @@ class Explorer:
             self._try_together(base, doubled)
             self.moves = moves
 
-    def _has_budget(self) -> bool:
+    def has_budget(self) -> bool:
         return len(self._built) < MOST_BUILDS and sum(len(sample.events) for sample in self.samples) < MOST_EVENTS
 
     def _is_new(self, *key: object) -> bool:
         text = repr(key)
-        is_new = text not in self._tried and self._has_budget()
+        is_new = text not in self._tried and self.has_budget()
         self._tried.add(text)
         return is_new
 
@@ -225,6 +225,8 @@ class Explorer:
                 self._try_alone(base, {path: option})
 
     def _try_together(self, base: Sample, change: Change) -> None:
+        if not self.has_budget():
+            return
         if len(change) == 1:
             self._try_alone(base, change)
             return
@@ -341,6 +343,7 @@ class Explorer:
 
     def draw(self, count: int, *, novel: bool = False) -> list[Sample]:
         """Builds random combinations of the changes that have built."""
+        count = count if self.has_budget() else min(count, 3)
         return list(filter(None, (self.draw_one(self.attempt, novel=novel) for _ in range(count))))
 
 

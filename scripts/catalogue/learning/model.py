@@ -101,14 +101,14 @@ class ModelLearner:
             explorer.build(config)
         self._find_opaque_parts()
         explorer.explore()
-        for _ in range(_ROUNDS):
+        for round_ in range(_ROUNDS):
             if self._find_opaque_parts():
                 explorer.explore()
             model, thin = self._fit()
             fresh = explorer.draw(min(6, 1 + len(explorer.moves) // 4), novel=True)
-            for base, tested in thin[:_MOST_CHALLENGES] * 2:
+            for base, tested in thin[:_MOST_CHALLENGES] * 2 if explorer.has_budget() else thin[:3]:
                 fresh += filter(None, [explorer.draw_near(base, tested)])
-            if not self._wrong(model, fresh):
+            if not self._wrong(model, fresh) or (round_ and not explorer.has_budget()):
                 break
             explorer.explore()
             explorer.draw(8, novel=True)

@@ -37,7 +37,11 @@ def first_config(config_class: Any, model_class: Any, hinted: Json) -> Json:
     """With its sections spelt out. If nothing is found that builds, the config that was given."""
     start = _overlaid(spelt_out(make_config(config_class, hinted)), hinted)
     # JSON has no tuples, and some models cannot be built from a default that is one.
-    lists = {name: value for name, value in class_constants(config_class).items() if isinstance(getattr(config_class, name, None), tuple)}
+    lists = {
+        name: value
+        for name, value in class_constants(config_class).items()
+        if isinstance(getattr(config_class, name, None), tuple)
+    }
     start = config = lists | start if try_config(config_class, lists | start) else start
 
     def refusal(candidate: Json) -> BuildError | None:

@@ -8,7 +8,13 @@ _DECODER = {"model_type": "bert", "is_decoder": True, "add_cross_attention": Tru
 _GPT_NEO = [{"num_layers": 2 * n, "attention_types": [[["global", "local"], n]]} for n in (2, 1, 3)]
 _COMPASS = {"rope_parameters": {"full_attention": None, "sliding_attention": None}}
 _DEEPSEEK_OCR = {"num_hidden_layers": 4, "mlp_layer_types": ["dense", "sparse", "sparse", "sparse"]}
-_INDEXER = {"indexer_n_heads": 4, "indexer_kv_heads": 1, "indexer_head_dim": 256, "indexer_budget": 2048, "indexer_compress_ratio": 4}
+_INDEXER = {
+    "indexer_n_heads": 4,
+    "indexer_kv_heads": 1,
+    "indexer_head_dim": 256,
+    "indexer_budget": 2048,
+    "indexer_compress_ratio": 4,
+}
 _MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
 
 FIRST_CONFIGS: dict[str, Json] = {
