@@ -14,7 +14,7 @@ test.each([
   ['a list', () => '[]', ['error invalid-config']],
   ['-NaN', (text) => text.replace('{', '{"a": -NaN,'), ['error invalid-config']],
   ['no model_type', (text) => text.replace(/.*model_type.*/, ''), ['warning invalid-config']],
-  ['a quoted size', (text) => text.replace('96', '"96"'), ['warning invalid-config']],
+  ['a quoted size', (text) => text.replace('96', '"96"'), ['error invalid-config']],
   ['a duplicate key', (text) => text.replace('{', '{"vocab_size": 1,'), ['warning invalid-config']],
   ['Infinity and NaN', (text) => text.replace('{', '{"limit": [0.0, Infinity, -Infinity, NaN], "note": "NaN",'), []],
   ['CRLF', (text) => text.replaceAll('\n', '\r\n'), []],
