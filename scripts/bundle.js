@@ -31,7 +31,8 @@ async function bundle(name) {
   const { code, assets } = await ncc(resolve(BUILD, ENTRIES[name]), options);
   const chunk = Object.keys(assets).find((file) => file.endsWith('.js'));
   if (chunk) throw new Error(`the ${name} bundle has a separate chunk, ${chunk}`);
-  const small = minifySync(code, { module: name !== 'cli', format: { asciiOnly: true } }).code;
+  // Escaping for an inline script would break a regular expression that holds `(?<!--`.
+  const small = minifySync(code, { module: name !== 'cli', format: { asciiOnly: true, inlineScript: false } }).code;
   const write = (file, content, mode) => writeFileSync(`dist/${name}/${file}`, content, { mode });
   mkdirSync(`dist/${name}`, { recursive: true });
   for (const [file, { source }] of Object.entries(assets)) write(file, source);

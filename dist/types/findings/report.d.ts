@@ -1,5 +1,6 @@
+import type { Basis } from '../expect/comparison.js';
 import type { Severity } from '../rules/rule.js';
-import type { Diff } from './diff-types.js';
+import type { Diff, FolderOutline } from './diff-types.js';
 export interface Finding {
     readonly rule: string;
     readonly severity: Severity;
@@ -29,11 +30,13 @@ export interface Skipped {
     readonly reason: string;
 }
 export interface CheckpointReport {
-    /** The index or, where there is none, the first weight file. */
+    /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
     readonly path: string;
     readonly status: 'passed' | 'failed' | 'not-checked';
     readonly findings: readonly Finding[];
     readonly skipped: readonly Skipped[];
+    /** What its tensors were held against. Absent if they were not judged. */
+    readonly basis?: Basis;
     /** How many findings the settings ignore. */
     readonly ignored: number;
     readonly shards: number;
@@ -42,6 +45,8 @@ export interface CheckpointReport {
     readonly uncommitted?: boolean;
     /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
     readonly change?: Diff | 'added';
+    /** For the main checkpoint of a folder that was added: what else the folder holds. */
+    readonly contents?: FolderOutline;
 }
 export interface Report {
     readonly version: 1;
@@ -60,7 +65,5 @@ export interface Report {
     };
 }
 export declare const findingsOf: (report: Pick<Report, "checkpoints" | "findings">) => Finding[];
-/** Advice names the command's flags, which another front end may not have. */
-export declare const reworded: (report: Report, reword: (advice: string) => string) => Report;
 /** Whether a reader should look at it. */
 export declare const isDoubtful: ({ findings, status }: CheckpointReport) => boolean;

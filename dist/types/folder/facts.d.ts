@@ -2,20 +2,43 @@ import type { Config } from '../formats/config.js';
 import type { JsonText } from '../formats/json/json.js';
 import type { ShardIndex } from '../formats/shard-index.js';
 import type { StandIn } from '../formats/stand-in.js';
-import type { Header } from '../formats/weights/safetensors.js';
+import type { Damage } from '../formats/weights/damage.js';
+import type { Header } from '../formats/weights/format.js';
 import type { Tensors } from '../tensors/model.js';
 export type { Config };
 /** The least that must be present. */
 export type Requirement = 'index' | 'pointers' | 'weights';
+/** An older library in which the folder must load too. */
+export type LoaderTarget = 'transformers@4';
 export interface Checkpoint {
-    /** The index or, where there is none, the first weight file. */
+    /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
     readonly path: string;
     readonly folder: string;
+    /** With no weights at all, `single`. */
     readonly form: 'indexed' | 'single' | 'unindexed';
+    /** Of its weights. */
+    readonly format: 'safetensors' | 'torch' | 'gguf' | 'other' | 'none';
     /** The library whose behaviour decides what is an error. */
     readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
     readonly require: Requirement;
+    readonly target?: LoaderTarget;
+    /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
+    readonly isMain: boolean;
 }
+/** Why the content of a file that is there cannot be had. */
+export type FileFault = {
+    readonly code: 'dangling' | 'outside' | 'loop';
+    readonly target: string;
+} | {
+    readonly code: 'too-large';
+    readonly size: number;
+    readonly mostBytes: number;
+} | {
+    readonly code: 'unreadable';
+    readonly cause: string;
+} | {
+    readonly code: 'folder' | 'lost';
+};
 export interface StoredFile {
     /** Relative to the checkpoint's folder. */
     readonly name: string;
@@ -24,6 +47,8 @@ export interface StoredFile {
     readonly state: 'file' | 'stand-in' | 'absent' | 'broken-link' | 'unreadable' | 'refused';
     /** For a broken link or an unreadable file: continues a sentence that starts with its name. */
     readonly problem?: string;
+    /** The same as a code with data. */
+    readonly fault?: FileFault;
     readonly standIn?: StandIn['system'];
     /** Of the real file, also behind a stand-in. */
     readonly size?: number;
@@ -34,12 +59,19 @@ export interface JsonFile extends StoredFile {
     /** Undefined when the content could not be had. */
     readonly json?: JsonText;
 }
+/** A small file of the folder. Only one that is named `.json` is parsed. */
+export interface Document extends JsonFile {
+    /** As UTF-8. Undefined when the content could not be had. */
+    readonly text?: string;
+}
 export interface Shard extends StoredFile {
     /** The tensors that the index places here. */
     readonly listed: readonly string[];
     readonly header?: Header;
     /** Why the reader refuses the file: continues a sentence that starts with its name. */
     readonly damage?: string;
+    /** The same as a code with data. */
+    readonly cause?: Damage;
 }
 export interface Files {
     /** Every file in the checkpoint's folder. */

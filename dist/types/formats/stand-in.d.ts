@@ -8,7 +8,7 @@ export interface StandIn {
 }
 /** No pointer is longer. */
 export declare const POINTER_BYTES = 1024;
-/** Recognises a pointer by its content. Like git-lfs, it accepts CRLF and stray blank lines. */
+/** Recognises a pointer by its content. */
 export declare function readPointer(content: string): StandIn | undefined;
 export declare function readAnnexLink(target: string): StandIn | undefined;
 /** Reads a `.dvc` file. A size counts only when the file tracks one output, and that is not a folder. */

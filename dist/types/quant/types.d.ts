@@ -1,5 +1,5 @@
 import type { JsonObject, JsonPath } from '../formats/json/json.js';
-import type { Layout } from '../formats/weights/safetensors.js';
+import type { Layout } from '../formats/weights/format.js';
 /** A setting that calls for a further tensor. */
 export type Condition = 'actOrder' | 'asymmetric' | 'asymmetricInput' | 'doubleQuant' | 'globalInput' | 'staticInput' | 'staticOutput' | 'unstated';
 /** How the config says that one module is stored. Whatever is undefined is unknown. */
@@ -14,13 +14,31 @@ export interface Recipe {
         readonly [Key in Condition]?: boolean;
     };
 }
+interface Stored {
+    readonly member: string;
+    readonly shape: readonly number[];
+}
+/** How a module's shapes contradict its recipe, or each other. */
+export type Contradiction = {
+    readonly code: 'bits' | 'group size';
+    readonly said: number;
+    readonly found: number;
+} | {
+    readonly code: 'columns' | 'pair';
+    readonly payload: Stored;
+    readonly scale: Stored;
+} | {
+    readonly code: 'groups' | 'blocks';
+    readonly payload: Stored;
+    readonly scale: Stored;
+    readonly said: Recipe;
+};
 export interface Unpacked {
     /** The weight's shape before packing, give or take padding. */
     readonly shape?: readonly number[];
     /** Its number of values, where the shape is lost. */
     readonly elements?: number;
-    /** How the shapes contradict the recipe. */
-    readonly contradiction?: string;
+    readonly contradiction?: Contradiction;
 }
 export type Packing = (layoutOf: (member: string) => Layout | undefined, recipe: Recipe) => Unpacked;
 /** One way to store a quantised weight. Members are the suffixes after the module's name. */
@@ -42,23 +60,29 @@ export interface Scheme {
     readonly isSelfDescribing?: boolean;
     readonly packing?: Packing;
 }
-/** The field that leaves a module in float, and a verb for how. */
-export type Demand = `${string} ${'excludes' | 'omits' | 'skips'}`;
+/** How a loader reads the entries of a list, beyond names. */
+export type Syntax = 'names' | 'wildcards' | 'patterns';
+/** A Python pattern that the loader compiles. */
+export interface ConfigPattern {
+    readonly source: string;
+    /** Its place within the settings. */
+    readonly key: JsonPath;
+}
 export interface Exclusions {
     /** The field to which an entry is added. */
     readonly field: string;
     /** Whether any loader's reading of the lists leaves a module in float. */
     covers(module: string): boolean;
-    /** Whether the config plainly tells the loader to leave a module in float. Undefined if it never does. */
-    readonly demands?: (module: string) => Demand | undefined;
+    /** The field that plainly tells the loader to leave a module in float. Undefined if none ever does. */
+    readonly demands?: (module: string) => string | undefined;
     /** The entry for a module, where that is not just its name. */
     entryFor?(module: string): string;
 }
 /** What a quantisation config asks for. */
 export interface Plan {
-    /** For a module with no settings of its own. With no schemes, the method is unknown. */
+    /** For a module with no override. With no schemes, the method is unknown. */
     readonly recipe: Recipe;
-    /** The settings of a module that has its own. */
+    /** The settings of a module that has an override. */
     overrideFor?(module: string): Recipe | undefined;
     /** Schemes that only overrides use. */
     readonly otherSchemes?: readonly string[];
@@ -69,6 +93,9 @@ export interface Plan {
     readonly convertsLayers?: boolean;
     /** Whether that includes numbered experts, which transformers 5 stacks into a module that is not linear. */
     readonly convertsExperts?: boolean;
+    /** The loader converts the output head too, unless it is excluded. */
+    readonly convertsHead?: boolean;
+    readonly patterns?: readonly ConfigPattern[];
     /** Plain weights throughout are valid too. */
     readonly allowsPlain?: boolean;
     /** The loader decides by the tensors it finds, so a float module needs no entry. */
@@ -79,6 +106,7 @@ export interface Quantization extends Plan {
     readonly file: string;
     readonly key: JsonPath;
     readonly settings: JsonObject;
-    /** Why the config's patterns could not be matched, if they could not. */
-    readonly unmatched?: string;
+    /** Why the settings of some modules are unknown, if an override's pattern failed. */
+    readonly undecided?: string;
 }
+export {};

@@ -1,6 +1,7 @@
-import type { Requirement } from '../folder/facts.js';
+import type { LoaderTarget, Requirement } from '../folder/facts.js';
 import type { Rule } from '../rules/rule.js';
 export declare const REQUIREMENTS: readonly ["index", "pointers", "weights"];
+export declare const TARGETS: readonly ["transformers@4"];
 export declare const FAIL_LEVELS: readonly ["error", "warning", "never"];
 export declare const LFS_FETCHES: readonly ["none", "index", "headers"];
 /** Where to read from. */
@@ -24,9 +25,23 @@ export interface LintOptions extends ReadOptions {
     /** With a base, lint the unchanged checkpoints too. */
     readonly all?: boolean;
     readonly require?: Requirement;
+    /** The folders must also load in this older library. */
+    readonly target?: LoaderTarget;
+    /** Globs, from the working directory, of more paths to leave out. */
+    readonly exclude?: readonly string[];
+    /** Leave the warnings out of the report, unless they fail the run. */
+    readonly quiet?: boolean;
     readonly failOn?: (typeof FAIL_LEVELS)[number];
     /** With a base, fail only on findings that the base does not have. */
     readonly onlyNew?: boolean;
+    /** Also read the tensors' values and check hashes, for the data that is on this machine. */
+    readonly deep?: boolean;
+    /** Called as that data is read, one checkpoint after another. */
+    readonly onDeepProgress?: (progress: {
+        path: string;
+        doneBytes: number;
+        totalBytes: number;
+    }) => void;
     /** A settings file, in place of `.shard-lint.json`. */
     readonly settings?: string;
     /** ES modules whose default export is a rule or a list of rules. */
@@ -51,6 +66,8 @@ export interface RunOptions extends LintOptions {
     };
     /** Read a named path from the disk when the commit does not have it, as after a build step. */
     readonly orDisk?: boolean;
+    /** Decides whether advice names a flag or an input. Default: the command. */
+    readonly frontEnd?: 'command' | 'hook' | 'action';
 }
 /** A mistyped option must not turn a failure into a pass. */
 export declare function checkOptions(options: RunOptions): void;

@@ -1,4 +1,4 @@
-import type { Layout } from '../formats/weights/safetensors.js';
+import type { Layout } from '../formats/weights/format.js';
 import type { Quantization, Recipe, Scheme } from '../quant/types.js';
 export interface Tensor {
     readonly name: string;

@@ -1,0 +1,14 @@
+import type { Entry } from './entry.js';
+export type Library = 'transformers' | 'diffusers';
+export interface Catalogue {
+    /** The model types of transformers, or the classes of diffusers. */
+    types(library?: Library): readonly string[];
+    /** `type` may be any text: one that is not listed is never opened. */
+    entry(type: string, library?: Library): Entry | undefined;
+    /** The entries of transformers that hold each of some words. This reads every file, so it is for explaining a fault. */
+    search(words: readonly string[]): Entry[];
+    /** A plugin gave it, so it describes the model's code wherever that lives. */
+    isSupplied(entry: Entry): boolean;
+}
+/** The entries that come with shard-lint, each read when it is first asked for, behind those that plugins supply. */
+export declare function openCatalogue(supplied?: readonly Entry[]): Catalogue;

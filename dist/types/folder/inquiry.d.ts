@@ -1,0 +1,49 @@
+import type { Entry } from '../catalogue/entry.js';
+import type { Source } from '../sources/source.js';
+import { type Located } from './discover.js';
+import type { LoaderTarget, Requirement } from './facts.js';
+import { type GatheredFacts } from './gather.js';
+import type { ModelFolder } from './model-folder.js';
+import type { OnProgress } from './stored-files.js';
+/** How much of one checkpoint's data has been read. */
+export interface DeepProgress {
+    readonly path: string;
+    readonly doneBytes: number;
+    readonly totalBytes: number;
+}
+/** What the caller of a run knows, and a folder does not show. */
+export interface Circumstances {
+    readonly require: Requirement;
+    readonly target?: LoaderTarget;
+    /** The checkpoint carries the findings about its folder. Default: true. */
+    readonly isMain?: boolean;
+    /** The user named a path, and nothing under it has weights. */
+    readonly mustHaveWeights?: boolean;
+    /** The tree before the change. */
+    readonly previous?: Source;
+    /** The disk, when it is the git index that is judged. */
+    readonly workTree?: Source;
+    /** The architectures that plugins add to the catalogue. */
+    readonly entries?: readonly Entry[];
+    /** The working directory, against which a model's files may name another folder. */
+    readonly cwd?: string;
+    readonly onProgress?: OnProgress;
+    /** Tensor data may be read. */
+    readonly deep?: boolean;
+    readonly onDeepProgress?: (progress: DeepProgress) => void;
+}
+/** Something that can be learnt of a checkpoint or its folder. A rule names it in `asks`. */
+export type Fact<Value> = (inquiry: Inquiry) => Promise<Value> | Value;
+/** One checkpoint under examination. */
+export interface Inquiry {
+    readonly folder: ModelFolder;
+    readonly located: Located;
+    readonly circumstances: Circumstances;
+    /** What every report needs: the index, the config, the shards and the tensors. */
+    readonly facts: GatheredFacts;
+    /** Computes any other fact on first use. */
+    ask<Value>(fact: Fact<Value>): Promise<Value>;
+}
+export declare function inquire(folder: ModelFolder, located: Located, circumstances: Circumstances): Promise<Inquiry>;
+/** The main checkpoint of another folder, such as an adapter's base model. */
+export declare function inquireMain(folder: ModelFolder): Promise<Inquiry | undefined>;

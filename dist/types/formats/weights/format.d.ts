@@ -1,0 +1,51 @@
+import type { Damage } from './damage.js';
+export interface Layout {
+    readonly dtype: string;
+    readonly shape: readonly number[];
+    readonly bytes: number;
+}
+/** Gives a function that returns one object for all equal layouts. */
+export declare const layoutSharer: () => ((layout: Layout) => Layout);
+export type Scalar = number | string | boolean;
+/** What a GGUF key holds: a value or a list. */
+export interface KeyValue {
+    /** Such as `u32`, `string` or `f32[]`. */
+    readonly type: string;
+    readonly value?: Scalar;
+    readonly list?: {
+        readonly length: number;
+        items(): Scalar[];
+    };
+}
+export interface Header {
+    readonly names: readonly string[];
+    /** In the order of `names`. Equal layouts are one object. */
+    readonly layouts: readonly Layout[];
+    readonly metadata?: Readonly<Record<string, string>>;
+    readonly tensorBytes: number;
+    readonly unknownDtypes: readonly string[];
+    /** Only in GGUF. */
+    readonly keys?: ReadonlyMap<string, KeyValue>;
+}
+/** A tensor's values are the `layout.bytes` bytes of the file from `start`. */
+export interface Place {
+    readonly name: string;
+    readonly layout: Layout;
+    readonly start: number;
+}
+/** A file that is read by ranges, each of which lies within it. */
+export interface Ranges {
+    readonly size: number;
+    read(start: number, length: number): Promise<Uint8Array>;
+}
+/** A damaged file may still have a header, as when it is cut in its data. */
+export interface Table {
+    readonly header?: Header;
+    readonly damage?: Damage;
+    /** Where the values lie. It comes with the header, and may cost further reads. */
+    readonly places?: () => Promise<Place[]>;
+}
+export interface WeightFormat {
+    /** Reads no tensor data, and makes the checks of the format's own reader. It may throw `Refusal`. */
+    readTable(file: Ranges): Promise<Table>;
+}

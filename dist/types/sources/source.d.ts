@@ -1,0 +1,47 @@
+export interface Content {
+    readonly size: number;
+    /** Absolute, where the content is a file on this machine. */
+    readonly diskPath?: string;
+    /** The range always lies within the file. Trouble with the source itself throws `CannotRun`. */
+    read(start: number, length: number): Promise<Uint8Array>;
+}
+/** What stands at a path. Links that lead somewhere are followed. */
+export type Entry = ({
+    readonly kind: 'file';
+    readonly oid?: string;
+} & Content) | {
+    readonly kind: 'folder';
+} | {
+    readonly kind: 'absent';
+} | {
+    readonly kind: 'broken-link';
+    readonly target: string;
+    readonly why: 'dangling' | 'outside' | 'loop';
+} | {
+    readonly kind: 'unreadable';
+    readonly cause: string;
+};
+export interface Listing {
+    /** Everything that is not a folder, links included. */
+    readonly files: readonly string[];
+    readonly folders: readonly string[];
+}
+export interface LfsObject {
+    readonly oid: string;
+    readonly size: number;
+}
+export type LfsContents = Map<string, Content | 'lost'>;
+/** A tree of files: the disk, the git index, a commit or a Hub repository. Paths are report paths. */
+export interface Source {
+    /** Empty when there is no such folder. */
+    list(folder: string): Promise<Listing>;
+    open(path: string): Promise<Entry>;
+    /**
+     * The content behind LFS pointers in `folder`, by oid, for those that can be had or that the server says it lacks.
+     * `need` tells an index or config, which is read whole, from shards, of which only the header is.
+     */
+    openLfs?(folder: string, objects: readonly LfsObject[], need: 'whole' | 'header'): Promise<LfsContents>;
+    /** In git a pointer is the file itself, so an LFS object at hand counts as real weights. */
+    readonly isVersioned?: boolean;
+    close?(): void;
+}
