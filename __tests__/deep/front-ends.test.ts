@@ -5,7 +5,7 @@ import { llama } from '../../scripts/checkpoints.js';
 import { progressLines } from '../../src/report/progress.js';
 import { action, hosted, push, putModel } from '../support/action.js';
 import { PROJECT } from '../support/files.js';
-import { bundledCli, CLI, run } from '../support/run.js';
+import { bundledCli, CLI, cli, run } from '../support/run.js';
 import { savedWith } from '../support/values.js';
 
 const spoilt = () => savedWith(llama(), { lm_head: (bytes) => bytes.fill(0xff, 0, 2) });
@@ -31,6 +31,12 @@ test('the bundled Action scans with the input deep', async () => {
   const { status, summary } = await action(github, event, { deep: true });
   expect(status).toBe(1);
   expect(summary).toMatch(/zeroed-values[\s\S]*--deep/);
+});
+
+test('the comment says that values were not checked, unless they were', async () => {
+  const cwd = await savedWith(llama());
+  expect((await cli(cwd, ['--format', 'markdown'])).stdout).toContain('- tensor values');
+  expect((await cli(cwd, ['--format', 'markdown', '--deep'])).stdout).not.toMatch(/Not checked|tensor values/);
 });
 
 test('progress gives bytes, rate and time left, now and then', () => {

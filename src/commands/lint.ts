@@ -64,7 +64,8 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
     const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
     const summary = summaryOf(findingsOf(shown), options);
-    return { version: 1, ...shown, removed, notes: [...changes.notes, ...notes], summary };
+    const depth = options.deep ? { deep: true as const } : {};
+    return { version: 1, ...shown, removed, notes: [...changes.notes, ...notes], ...depth, summary };
   });
 }
 

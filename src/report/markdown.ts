@@ -103,10 +103,11 @@ function verdictLine(report: Report): string {
 }
 
 function footerLines(report: Report, { command }: Layout): string[] {
-  const reasons = [...skips(report), 'tensor values, which shard-lint never reads'];
+  const reasons = [...skips(report), ...(report.deep ? [] : ['tensor values, which only a deep run reads'])];
+  const unchecked = reasons.length ? [...paragraph('**Not checked**'), ...bullets(reasons)] : [];
   const last = [evidence(report), command && `Reproduce: ${code(shorten(command, 1000))}`].filter(Boolean).join(' ');
   return [
-    ...(report.checkpoints.length ? [...paragraph('---', '', '**Not checked**'), ...bullets(reasons)] : []),
+    ...(report.checkpoints.length ? [...paragraph('---'), ...unchecked] : []),
     ...(last ? [`<sub>${last}</sub>`] : []),
   ];
 }
