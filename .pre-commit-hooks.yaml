@@ -4,7 +4,7 @@
 # No stages: their names changed in pre-commit 3.2, and neither set suits both older and newer versions.
 - id: shard-lint
   name: shard-lint
-  description: Checks that the staged model checkpoints load. Needs Node 20 or later on the PATH, and installs nothing.
+  description: Checks that the staged model folders load. Needs Node 20 or later on the PATH, and installs nothing.
   entry: dist/cli/index.js hook
   language: script
   always_run: true

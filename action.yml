@@ -1,12 +1,12 @@
 name: shard-lint
-description: Checks that the model checkpoints in a change load, without downloading their weights.
+description: Checks that the model folders in a change load, without downloading their weights.
 branding:
   icon: layers
   color: green
 
 inputs:
   paths:
-    description: Folders, index files or hf:// paths, one a line. Default is the whole repository.
+    description: Folders, files of a model or hf:// paths, one a line. Default is the whole repository.
   all:
     description: Lint every checkpoint, not only the changed ones.
     default: "false"
@@ -24,7 +24,7 @@ inputs:
     default: "false"
   lfs:
     description: >-
-      What to fetch from the LFS server. none; index, for an index or config that is itself a pointer;
+      What to fetch from the LFS server. none; index, for an index, config or other small file that is itself a pointer;
       or headers, for shard headers too, which a host may bill as whole downloads.
     default: index
   settings:

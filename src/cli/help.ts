@@ -1,21 +1,21 @@
-export const HELP = `Checks that a sharded model checkpoint loads, without reading its weights.
+export const HELP = `Checks that a model folder loads: its weights, config, tokenizer and the rest.
 
 Usage:
-  shard-lint [PATH]...           lint the checkpoints under each path (default: .)
+  shard-lint [PATH]...           lint the models under each path (default: .)
   shard-lint inspect PATH        describe a checkpoint, with a map of its layers
   shard-lint diff A B            compare the structure of two checkpoints
   shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin
   shard-lint hook [FILE]...      judge what is staged, as a git or pre-commit hook
 
-A PATH is a folder, an index file, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
+A PATH is a folder, a file of a model, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
 where a model's URL works too.
 
 What to read (also for inspect and diff):
   --staged               the git index, in place of the disk
   --rev REV              a commit, in place of the disk
   --lfs WHAT             fetch from the LFS server: none (default); index, for an index or
-                         config that is a pointer; headers, for shard headers too
+                         other small file that is a pointer; headers, for shard headers too
 
 What to judge:
   --base REV             only checkpoints changed since the merge base with REV, with their changes

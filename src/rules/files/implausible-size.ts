@@ -52,7 +52,7 @@ function cutShard({ index, files }: Known, byShard: ReadonlyMap<string, Values>)
       sumOf(short, ({ size }) => size),
       'byte',
     )}, where config.json gives the tensors at least ${digits(needed)}; a shard is cut short, tensors are hollow, or the config is another model's`,
-    help: 'upload or export again; with the headers, shard-lint names the tensors',
+    help: 'upload or export again; lint the real files to learn which tensors differ',
     at: { shard: first.shard.name },
   };
 }
@@ -75,7 +75,7 @@ function* oddSize(
   yield {
     subject: 'config',
     message: `${shardList(shards)}: ${byteSize(size)}, where config.json gives ${count(values, 'value')}, which take ${needs}; a file is cut short, or the config is another model's`,
-    help: `upload or export again, or correct ${nameOf(config.path)}; with the headers, shard-lint names the tensors`,
+    help: `upload or export again, or correct ${nameOf(config.path)}; lint the real files to learn which tensors differ`,
     at: { shard: shards[0]?.name ?? '' },
   };
 }

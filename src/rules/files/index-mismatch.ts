@@ -10,13 +10,13 @@ import { defineRule, type Problem } from '../rule.js';
 const FAULTS = {
   unstored: {
     is: 'listed in the index but stored in no shard',
-    effect: 'transformers 5 fills in random values, 4.57 does so silently, and llama.cpp fails',
+    effect: 'transformers 5 fills in random values, 4.57 does so silently, and conversion to GGUF fails',
     help: 'restore the shard that held them, or remove the entries if the model does not need them',
     about: 'loss',
   },
   unlisted: {
     is: 'stored in a shard but not listed in the index',
-    effect: 'transformers 4.57 leaves that out, and llama.cpp fails',
+    effect: 'transformers 4.57 leaves that out, and conversion to GGUF fails',
     help: REBUILD,
     fixable: true,
   },
