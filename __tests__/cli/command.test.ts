@@ -106,7 +106,8 @@ test('--version, --help and explain', async () => {
   expect(await output('--version')).toBe(`${JSON.parse(read(PROJECT, 'package.json')).version}\n`);
   expect(await output('fix', '--help')).toContain('Exit status');
   expect(await output('explain')).toMatch(/^missing-shard +error/m);
-  expect(await output('explain', 'missing-shard')).toBe(read(PROJECT, 'docs/rules/missing-shard.md'));
+  const [page] = read(PROJECT, 'docs/rules/missing-shard.md').split('\n## Example');
+  expect(await output('explain', 'missing-shard')).toBe(page);
 });
 
 test.each([

@@ -8,16 +8,16 @@ const INPUTS: Partial<Record<keyof Facts, string>> = {
   config: '`config.json`',
   headers: 'shard headers',
   tensors: 'the tensors’ names',
-  base: 'a base',
+  base: 'a base revision to compare with',
 };
 
 const section = (title: string, items: readonly string[] = []): string[] =>
   items.length ? [`## ${title}`, '', ...items.map((item) => `- ${item}`), ''] : [];
 
-/** One text for `explain` and for docs/rules. */
+/** One text for `explain` and for docs/rules, which adds an example. */
 export function rulePage({ id, severity, needs = [], docs }: RuleInfo): string {
   const inputs = needs.flatMap((fact) => INPUTS[fact] ?? []);
-  const facts = inputs.length ? ` It runs only with ${list(inputs)}.` : '';
+  const facts = inputs.length ? ` It needs ${list(inputs)}.` : '';
   return [
     `# ${id}`,
     '',

@@ -1,0 +1,63 @@
+// The text of each "generated" block in the docs, by its name.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { SCHEMES } from '../../.build/quant/schemes.js';
+import { knownRules } from '../../.build/rules/index.js';
+import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
+import { llama8b } from './examples.js';
+import { commitAll, fenced, inScratch, shardLint, transcript } from './run.js';
+
+const codes = (names) => names.map((name) => `\`${name}\``).join(', ');
+const table = (head, rows) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+/** A pull request that quantises a model, and loses a tensor on the way. */
+function comment(root) {
+  const folder = writeCheckpoint(join(root, 'llama-8b'), llama8b(), { shards: 4, pointers: true });
+  commitAll(root);
+  rmSync(folder, { recursive: true });
+  const quantised = without(awq(llama8b(), 128), 'model.layers.7.mlp.down_proj.scales');
+  writeCheckpoint(folder, quantised, { shards: 2, pointers: true });
+  return shardLint(root, '--base', 'main', '--format', 'markdown').replace(/^/gm, '> ').replace(/ +$/gm, '');
+}
+
+function map(folder) {
+  const model = moe({
+    ...WIDE,
+    num_hidden_layers: 48,
+    first_k_dense_replace: 3,
+    n_routed_experts: 16,
+    moe_intermediate_size: 1536,
+  });
+  writeCheckpoint(join(folder, 'moe'), without(model, 'model.layers.29.self_attn.v_proj'), { shards: 6 });
+  return transcript(folder, 'inspect', 'moe');
+}
+
+export const BLOCKS = {
+  example: () => transcript('.', 'examples/broken'),
+  comment: () => inScratch(comment),
+  map: () => inScratch(map),
+  help: () => fenced(shardLint('.', '--help')),
+  rules: () =>
+    table(
+      ['Rule', 'Default', 'Defect'],
+      knownRules().map(({ id, severity, docs }) => [`[${id}](rules/${id}.md)`, severity, docs.summary]),
+    ),
+  schemes: () =>
+    table(
+      ['Scheme', 'Id', 'Required', 'Conditional'],
+      SCHEMES.map(({ label, id, required, conditional = {} }) => [
+        label,
+        codes([id]),
+        required
+          .map((member) =>
+            [member]
+              .flat()
+              .map((name) => (name ? codes([name]) : 'the bare name'))
+              .join(' or '),
+          )
+          .join(', '),
+        codes(Object.keys(conditional)),
+      ]),
+    ),
+};
