@@ -41,3 +41,5 @@ export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items
 export const product = (numbers: readonly number[]): number => numbers.reduce((a, b) => a * b, 1);
 
 export type Mutable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
+
+export const namesOf = (items: readonly { readonly name: string }[]): string[] => items.map(({ name }) => name);

@@ -1,14 +1,21 @@
 import leven from 'leven';
 import { maxBy } from './collections.js';
-
-const plain = (name: string): string => name.toLowerCase().replace(/[-_. ]/g, '');
+import { squeezed } from './words.js';
 
 /** The known name that `name` could be a slip for, if any. Case and punctuation count for nothing. */
 export function nearest(name: string, known: readonly string[]): string | undefined {
-  const wanted = plain(name);
+  const wanted = squeezed(name);
   const mostEdits = wanted.length < 5 ? 1 : 2;
   const near = known.filter(
-    (other) => Math.abs(plain(other).length - wanted.length) <= mostEdits && leven(plain(other), wanted) <= mostEdits,
+    (other) =>
+      Math.abs(squeezed(other).length - wanted.length) <= mostEdits && leven(squeezed(other), wanted) <= mostEdits,
   );
-  return maxBy(near, (other) => -leven(plain(other), wanted));
+  return maxBy(near, (other) => -leven(squeezed(other), wanted));
+}
+
+/** The known name from which a text differs only in case, spaces or punctuation. */
+export function mistypedFrom(text: string, known: readonly string[]): string | undefined {
+  // A text that was pasted may have wide or invisible characters.
+  const letters = squeezed(text.normalize('NFKC').replace(/\W/g, ''));
+  return known.includes(text) ? undefined : known.find((name) => squeezed(name) === letters);
 }

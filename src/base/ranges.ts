@@ -48,7 +48,7 @@ function numberRanges(numbers: Iterable<string | number>): string {
 function fold(rows: readonly (readonly string[])[], column: number): string[][] {
   const byNumber = groupBy(rows, (row) => row[column] ?? '');
   if (column + 1 >= (rows[0]?.length ?? 0)) return [[numberRanges(byNumber.keys())]];
-  const tails = [...byNumber].flatMap(([number, own]) => fold(own, column + 1).map((tail) => ({ number, tail })));
+  const tails = [...byNumber].flatMap(([number, alike]) => fold(alike, column + 1).map((tail) => ({ number, tail })));
   return [...groupBy(tails, ({ tail }) => tail.join(HOLE)).values()].map((same) => [
     numberRanges(same.map(({ number }) => number)),
     ...same[0].tail,
@@ -57,12 +57,14 @@ function fold(rows: readonly (readonly string[])[], column: number): string[][] 
 
 /** Writes names with ranges, such as "layers.{3..60}.mlp.experts.{0..383}.up_proj". */
 export function nameRanges(names: Iterable<string>): string[] {
-  return [...groupBy(names, (name) => name.replaceAll(HOLE, '␀').replace(NUMBER, HOLE))].flatMap(([template, own]) => {
-    const pieces = template.split(HOLE);
-    if (pieces.length === 1) return [template];
-    const rows = own.map((name) => name.match(NUMBER) ?? []);
-    return fold(rows, 0).map((ranges) => pieces.map((piece, i) => piece + (ranges[i] ?? '')).join(''));
-  });
+  return [...groupBy(names, (name) => name.replaceAll(HOLE, '␀').replace(NUMBER, HOLE))].flatMap(
+    ([template, alike]) => {
+      const pieces = template.split(HOLE);
+      if (pieces.length === 1) return [template];
+      const rows = alike.map((name) => name.match(NUMBER) ?? []);
+      return fold(rows, 0).map((ranges) => pieces.map((piece, i) => piece + (ranges[i] ?? '')).join(''));
+    },
+  );
 }
 
 /** Any number of names as one short phrase. */

@@ -26,3 +26,15 @@ export const shorten = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most - 1)}…` : text;
 
 export const shapeText = (shape: readonly number[]): string => shorten(`[${shape.join(', ')}]`, 80);
+
+/** A value from a model's JSON, as it was written. JSON.stringify would give Infinity as null. */
+export function quoted(value: unknown): string {
+  if (value === undefined) return 'absent';
+  return shorten(typeof value === 'number' ? String(value) : JSON.stringify(value), 60);
+}
+
+/** A table's list of names, written with spaces between them. */
+export const words = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
+
+/** What is left of a name however it is punctuated or capitalised. */
+export const squeezed = (name: string): string => name.toLowerCase().replace(/[\s._-]/g, '');

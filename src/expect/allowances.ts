@@ -1,8 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import type { Config, SomeFacts } from '../folder/facts.js';
-import { fieldIn, mtpCount, textSection } from '../formats/config.js';
-import { asString } from '../formats/json/json.js';
+import { fieldIn, isSavedBy5, mtpCount, textSection } from '../formats/config.js';
 import type { Tensors } from '../tensors/model.js';
 import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
 import { FOR_TRAINING, POOLER, PROJECTOR, REWARD_HEAD, SPARE, TOWERS } from '../tensors/roles.js';
@@ -22,7 +21,7 @@ export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
   Boolean(tensors?.series.some(({ key }) => key.includes('.switch_mlp.')));
 
 /** A quantiser or another runtime wrote it, and may have fused modules or given them parts of its own. */
-export const isConverted = (facts: Known): boolean =>
+const isConverted = (facts: Known): boolean =>
   facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
 
 /** The block that a name lies in, if that is past the blocks that have slots. */
@@ -98,7 +97,7 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
   const storedRows = new Set(placements.map(({ slot }) => slot?.row));
   const hasPooler = placements.some(({ slot }) => slot && POOLER.test(slot.name));
   const hasRewardHead = found.unused.some(({ stored }) => REWARD_HEAD.test(stored.name));
-  const isWrittenWhole = Number.parseInt(asString(facts.config.value.transformers_version) ?? '', 10) >= 5;
+  const isWrittenWhole = isSavedBy5(facts.config);
   const isHarmless = (slot: Slot): boolean =>
     (hasOtherNames && renamed.has(slot)) ||
     (dropsTowers && isInTower(slot)) ||

@@ -50,7 +50,7 @@ function patched(config: JsonObject, [name = '', ...rest]: JsonPath, value: unkn
 }
 
 /** One more than the highest number that is stored of each of the model's stacks. */
-export function storedLengths({ expectation: { loops, prefix }, placements }: Match): Map<string, number> {
+function storedLengths({ expectation: { loops, prefix }, placements }: Match): Map<string, number> {
   const lengths = new Map<string, number>();
   for (const { destination } of placements) {
     const [name = ''] = destination.names;

@@ -73,7 +73,7 @@ export const MOST_BLOCKS = 1024;
 const MOST_TURNS = 500_000;
 const MOST_DEPTH = 16;
 
-export function scopeAt({ fields, variables }: Site, read?: Setting[]): Scope {
+function scopeAt({ fields, variables }: Site, read?: Setting[]): Scope {
   const field = scopeOf(fields, read);
   return (name) => memberOf(variables, name) ?? field(name);
 }
@@ -109,7 +109,7 @@ interface Instance extends Site {
   readonly loop?: Loop;
 }
 
-export const classIn = (
+const classIn = (
   entry: Entry | undefined,
   { class: name, auto = '' }: Pick<Part, 'class' | 'auto'>,
 ): ModelClass | undefined => memberOf(entry?.classes, name ?? memberOf(entry?.auto, auto) ?? '');

@@ -1,9 +1,11 @@
+import { isLaterRelease } from '../base/versions.js';
+import { squeezed } from '../base/words.js';
 import { type Catalogue, openCatalogue } from '../catalogue/catalogue.js';
 import { type Entry, memberOf } from '../catalogue/entry.js';
 import { type Fields, fieldsOf } from '../catalogue/fields.js';
 import type { Config, SomeFacts } from '../folder/facts.js';
 import type { Fact } from '../folder/inquiry.js';
-import { architectureOf, remoteClasses } from '../formats/config.js';
+import { architectureOf, remoteClasses, typeOf } from '../formats/config.js';
 import { asString } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
 
@@ -32,10 +34,6 @@ const SHIPS_CODE = /^(phi3|deepseek_v(2|3|32)|glm4_moe_lite)$/;
 const WRAPPED_CLASS = /^(FSDP|DDP|Parametrized|Compiled|Wrapped)+(?=[A-Z])/;
 
 export const catalogueOf: Fact<Catalogue> = ({ circumstances }) => openCatalogue(circumstances.entries);
-
-export const typeOf = ({ value }: Config): string => asString(value.model_type ?? value._class_name) ?? '';
-
-const squeezed = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();
 
 /** Early Llama configs say `LLaMAForCausalLM`. */
 const classNamed = ({ classes = {} }: Entry, name: string): string | undefined =>
@@ -74,12 +72,6 @@ export const isDraftModel = (config: Config, tensors?: Tensors): boolean =>
   (['fc.weight', 'model.fc.weight'].some((name) => tensors?.root.parameters.has(name)) &&
     Boolean(tensors?.root.stacks.every(({ blocks }) => blocks.length < 3)));
 
-function isNewer(version: unknown, { library = '' }: Entry): boolean {
-  const [written, known] = [asString(version) ?? '', library].map((text) => /(\d+)\.(\d+)/.exec(text));
-  if (!written || !known) return false;
-  return (Number(written[1]) - Number(known[1]) || Number(written[2]) - Number(known[2])) > 0;
-}
-
 function diffusersModel(config: Config, catalogue: Catalogue): Model | UnknownModel {
   const { value } = config;
   const entry = catalogue.entry(asString(value._class_name) ?? '', 'diffusers');
@@ -87,7 +79,7 @@ function diffusersModel(config: Config, catalogue: Catalogue): Model | UnknownMo
   const hasNewField = Object.keys(value).some(
     (name) => !/^_|^quantization_config$/.test(name) && memberOf(entry.defaults, name) === undefined,
   );
-  const trust = hasNewField && isNewer(value._diffusers_version, entry) ? 'doubtful' : 'sure';
+  const trust = hasNewField && isLaterRelease(value._diffusers_version, entry.library) ? 'doubtful' : 'sure';
   return { entry, fields: fieldsOf(entry, value, catalogue), classes: Object.keys(entry.classes), trust };
 }
 
@@ -99,10 +91,7 @@ export function hasForeignCode(config: Config): boolean {
   return !remoteClasses(config).every(isStock);
 }
 
-export function findModel(
-  { checkpoint, config, files, tensors }: SomeFacts,
-  catalogue: Catalogue,
-): Model | UnknownModel {
+function findModel({ checkpoint, config, files, tensors }: SomeFacts, catalogue: Catalogue): Model | UnknownModel {
   if (!config) return { unknown: 'no-config' };
   if (checkpoint.loader === 'diffusers') return diffusersModel(config, catalogue);
   if (checkpoint.loader !== 'transformers') return { unknown: 'other-loader' };
@@ -113,7 +102,7 @@ export function findModel(
   if (!isSupplied && isDraftModel(config, tensors)) return { unknown: 'draft' };
   const classes = classesFor(entry, architectureOf(config), catalogue);
   if (!classes.length) return { unknown: 'class' };
-  const isCopy = remoteClasses(config).length > 0 || isNewer(config.value.transformers_version, entry);
+  const isCopy = remoteClasses(config).length > 0 || isLaterRelease(config.value.transformers_version, entry.library);
   return {
     entry,
     fields: fieldsOf(entry, config.value, catalogue),

@@ -1,3 +1,4 @@
+import { isLaterRelease } from '../base/versions.js';
 import { asCount, asObject, asString, asStrings, isObject, type JsonObject, type JsonPath } from './json/json.js';
 
 export interface Config {
@@ -24,21 +25,21 @@ export const DEPTH_FIELDS = ['num_hidden_layers', 'n_layer', 'n_layers', 'num_la
 
 /** The part that describes the language model. */
 export function textSection({ value }: Pick<Config, 'value'>, key: JsonPath = []): Section {
-  const name = TEXT_SECTIONS.find((own) => isObject(value[own]));
+  const name = TEXT_SECTIONS.find((section) => isObject(value[section]));
   return name ? textSection({ value: value[name] as JsonObject }, [...key, name]) : { key, value };
 }
 
 /** The config and all that are nested in it, other than those of a quantiser. */
 export function sectionsOf(value: JsonObject, key: JsonPath = []): Section[] {
-  const nested = Object.entries(value).flatMap(([name, own]) =>
-    isObject(own) && !/^(quantization|compression)/.test(name) ? sectionsOf(own, [...key, name]) : [],
+  const nested = Object.entries(value).flatMap(([name, inner]) =>
+    isObject(inner) && !/^(quantization|compression)/.test(name) ? sectionsOf(inner, [...key, name]) : [],
   );
   return [{ key, value }, ...nested];
 }
 
 /** The first of the named fields that holds a positive integer. */
 export function fieldIn({ key, value }: Section, names: readonly string[]): Field | undefined {
-  const name = names.find((own) => asCount(value[own]));
+  const name = names.find((field) => asCount(value[field]));
   return name ? { key: [...key, name], value: value[name] as number } : undefined;
 }
 
@@ -61,3 +62,9 @@ export const remoteClasses = (config: Config): string[] =>
 
 /** A model that brings its own code can give any name any meaning. */
 export const hasRemoteCode = (config: Config): boolean => remoteClasses(config).length > 0;
+
+/** `model_type`, or the class of a diffusers model. */
+export const typeOf = ({ value }: Config): string => asString(value.model_type ?? value._class_name) ?? '';
+
+/** Whether transformers 5, or a later version, saved it. */
+export const isSavedBy5 = ({ value }: Config): boolean => isLaterRelease(value.transformers_version, '4.57');

@@ -2,7 +2,7 @@ import { asString, isObject, type JsonObject } from './json/json.js';
 
 // diffusers' model_index.json, and the modules.json of sentence-transformers.
 
-export type PartKind = 'model' | 'scheduler' | 'tokenizer' | 'image processor' | 'other';
+type PartKind = 'model' | 'scheduler' | 'tokenizer' | 'image processor' | 'other';
 
 /** An entry of model_index.json that names a class. */
 export interface PartEntry {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { decode } from './json/json.js';
 
 /** A name in a file's text. */
-export interface Mention {
+interface Mention {
   readonly name: string;
   readonly offset: number;
 }

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../base/hash.js';
 import type { Api } from './api.js';
 
 /** Hashed, because a key may hold anything and the marker is an HTML comment. */
-export const markerFor = (key: string): string =>
-  `<!-- shard-lint:${createHash('sha256').update(key).digest('hex').slice(0, 12)} -->`;
+export const markerFor = (key: string): string => `<!-- shard-lint:${sha256(key).slice(0, 12)} -->`;
 
 /** The workflow's own token may not ask GET /user, and servers other than GitHub have no GraphQL. */
 const tokenLogin = ({ octokit }: Api): Promise<string> =>

@@ -51,8 +51,3 @@ export function draftTest(config?: Config): (parameter: Parameter) => boolean {
   const depth = (config && fieldIn(textSection(config), DEPTH_FIELDS)?.value) ?? Infinity;
   return ({ block, series }) => isMtpName(series.template) || outermost(block).number >= depth;
 }
-
-/** The line for a check that the config's patterns put a stop to. */
-export const undecidedSkip = (reason: string): { skipped: string } => ({
-  skipped: `which modules the quantisation config covers: ${reason}`,
-});

@@ -1,7 +1,6 @@
+import { words } from '../base/words.js';
 import { awq, bytes, fp4Blocks, gptq, nibbles, rows } from './packing.js';
 import type { Scheme } from './types.js';
-
-const words = (text: string): string[] => text.split(' ');
 
 const BNB_STATE = ['weight.quant_state.bitsandbytes__nf4', 'weight.quant_state.bitsandbytes__fp4'];
 const FP8_SCALES = ['weight_scale_inv', 'weight_scale', 'scale', 'qscale_weight'];

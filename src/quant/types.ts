@@ -2,7 +2,7 @@ import type { JsonObject, JsonPath } from '../formats/json/json.js';
 import type { Layout } from '../formats/weights/format.js';
 
 /** A setting that calls for a further tensor. */
-export type Condition =
+type Condition =
   | 'actOrder'
   | 'asymmetric'
   | 'asymmetricInput'

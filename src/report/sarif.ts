@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Log, ReportingDescriptor, Result } from 'sarif';
+import { sha256 } from '../base/hash.js';
 import { isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
 import { DOCS_URL, VERSION } from '../base/project.js';
@@ -37,10 +37,7 @@ function resultOf(finding: Finding, checkpoint: string, pathOf: (file: string) =
   const uri = urlPath(isHubPath(file) ? file.replace('://', '/') : pathOf(file));
   const address = isHubPath(file) ? `${file}: ` : '';
   // No line, count or wording goes in, so an alert survives edits around it.
-  const fingerprint = createHash('sha256')
-    .update([rule, pathOf(checkpoint), subject].join('\0'))
-    .digest('hex')
-    .slice(0, 32);
+  const fingerprint = sha256([rule, pathOf(checkpoint), subject].join('\0')).slice(0, 32);
   return {
     ruleId: rule,
     level: severity,

@@ -4,6 +4,9 @@ import type { JsonFile } from '../folder/facts.js';
 
 export const REBUILD = 'rebuild the index from the shards';
 
+export const GATHER =
+  'gather the weights before saving; with DeepSpeed ZeRO-3, set stage3_gather_16bit_weights_on_model_save';
+
 export const restoreAdvice = (what: string): string => `restore ${what} from the source model, or export again`;
 
 export function fetchAdvice(system: JsonFile['standIn']): string {

@@ -14,6 +14,9 @@ export type Location =
   | { readonly file: string; readonly key: JsonPath; readonly on?: 'key' | 'value' }
   | { readonly file: string; readonly offset?: number; readonly length?: number };
 
+/** The value at a key of a JSON file. */
+export const valueAt = ({ path }: { path: string }, ...key: JsonPath): Location => ({ file: path, key, on: 'value' });
+
 /** The order in which a loader meets faults. A problem can explain only those of a later stage. */
 export const STAGES = ['files', 'index', 'names', 'structure', 'shapes', 'values', 'history'] as const;
 

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CannotRun } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
 import { folderOf, isHubAddress, nameOf, rebase } from '../base/paths.js';
 import { commandLine } from '../base/shell.js';
 import { mayMatter } from '../folder/roles.js';
@@ -42,18 +42,15 @@ export interface Changes {
 /** A larger file with a new timestamp counts as changed, unread. */
 const MOST_COMPARED_BYTES = 32_000_000;
 
-const sha256 = async ({ read, size }: Content): Promise<string> =>
-  createHash('sha256')
-    .update(await read(0, size))
-    .digest('hex');
+const hashOf = async ({ read, size }: Content): Promise<string> => sha256(await read(0, size));
 
 /** Whether a file on disk is what git has, or what git has an LFS pointer to. */
 async function isSame(inGit: Entry, onDisk: Entry): Promise<boolean> {
   if (inGit.kind === 'broken-link' && onDisk.kind === 'broken-link') return inGit.target === onDisk.target;
   if (inGit.kind !== 'file' || onDisk.kind !== 'file' || onDisk.size > MOST_COMPARED_BYTES) return false;
-  if (inGit.size === onDisk.size) return (await sha256(inGit)) === (await sha256(onDisk));
+  if (inGit.size === onDisk.size) return (await hashOf(inGit)) === (await hashOf(onDisk));
   const pointer = inGit.size < POINTER_BYTES ? readPointer(decode(await inGit.read(0, inGit.size))) : undefined;
-  return pointer?.size === onDisk.size && pointer.oid === (await sha256(onDisk));
+  return pointer?.size === onDisk.size && pointer.oid === (await hashOf(onDisk));
 }
 
 /** The changed files of those folders whose model files a sparse checkout leaves out. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../base/hash.js';
 import { joinPath, nameOf } from '../base/paths.js';
 import { checkpointsAt, isGguf, type Located } from '../folder/discover.js';
 import { readJsonFile } from '../folder/stored-files.js';
@@ -26,7 +26,7 @@ export async function inBase(base: Source, located: Located): Promise<Located | 
 async function moveKey(source: Source, { path, folder, form }: Located): Promise<string> {
   const file = form === 'indexed' ? path : joinPath(folder, 'config.json');
   const { json, oid } = await readJsonFile(source, file, LIMITS.indexBytes);
-  const content = json ? createHash('sha256').update(json.text).digest('hex') : (oid ?? path);
+  const content = json ? sha256(json.text) : (oid ?? path);
   return `${nameOf(path)} ${content}`;
 }
 

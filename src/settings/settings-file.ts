@@ -19,12 +19,12 @@ import type { Settings } from './settings.js';
 interface Layer {
   readonly rules?: Record<string, Severity | 'off'>;
   readonly require?: Requirement;
-  readonly target?: LoaderTarget;
 }
 
 /** As schemas/settings.schema.json describes it. */
 interface Stored extends Layer {
   readonly failOn?: Settings['failOn'];
+  readonly target?: LoaderTarget;
   readonly overrides?: (Layer & { path: string })[];
   readonly exclude?: string[];
   readonly ignore?: IgnoreEntry[];

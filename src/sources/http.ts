@@ -179,8 +179,6 @@ export function openHttp() {
   };
 }
 
-export type Http = ReturnType<typeof openHttp>;
-
 /** Undefined for anything but an http or https URL. */
 export function webUrl(text: string, base?: string): URL | undefined {
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined;

@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../../base/collections.js';
+import { groupBy, maxBy, namesOf } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { layerList, nameList } from '../../base/ranges.js';
 import { agree, count } from '../../base/words.js';
@@ -18,8 +18,6 @@ import { unsafeShardName } from '../../formats/shard-index.js';
 // Each function gives the reason why a new index would hide damage, if it would.
 
 const START_OVER = 'delete the index and run fix again';
-
-const namesOf = (files: readonly { name: string }[]): string[] => files.map(({ name }) => name);
 
 /** `listed` counts the entries that can still be made out in it. */
 export function unreadableIndex({ json, problem, standIn }: JsonFile, listed: number): string | undefined {

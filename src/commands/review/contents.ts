@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { unique } from '../../base/collections.js';
+import { sha256 } from '../../base/hash.js';
 import type { FolderOutline } from '../../findings/diff-types.js';
 import { adapterFact } from '../../folder/adapter.js';
 import { chatTemplates } from '../../folder/chat-templates.js';
@@ -102,7 +102,7 @@ export const contentsFact: Fact<Contents> = async ({ folder, ask }) => {
 async function digestOf(folder: ModelFolder, name: string): Promise<string | undefined> {
   const { oid } = await folder.file(name);
   const bytes = oid ? undefined : (await folder.bytes(name)).bytes;
-  return bytes ? createHash('sha256').update(bytes).digest('hex') : oid;
+  return bytes ? sha256(bytes) : oid;
 }
 
 /** Whether a file of both folders is known to differ. A pointer's size and hash stand for its content. */

@@ -1,8 +1,7 @@
+import { words } from '../../base/words.js';
 import { moduleOf } from './names.js';
 
 // What llama.cpp b9222 asks of a model. `npm run accuracy -- gguf` holds all of this against its library.
-
-const words = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
 
 export const KNOWN_ARCHITECTURES: ReadonlySet<string> = new Set(
   words(`afmoe apertus arcee arctic arwkv7 baichuan bailingmoe bailingmoe2 bert bitnet bloom chameleon chatglm codeshell

@@ -1,21 +1,23 @@
-import { shorten } from '../../base/words.js';
+import { shorten, words } from '../../base/words.js';
 import { asObject, asString, type JsonObject } from '../json/json.js';
 import type { TemplateFault } from './scan.js';
 
-const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
-
-const FILTERS = words(`
+const FILTERS = new Set(
+  words(`
   abs attr batch capitalize center count d default dictsort e escape filesizeformat first float forceescape format
   groupby indent int items join last length list lower map max min pprint random reject rejectattr replace reverse round
   safe select selectattr slice sort string striptags sum title tojson trim truncate unique upper urlencode urlize
-  wordcount wordwrap xmlattr`);
-const TESTS = words(`
+  wordcount wordwrap xmlattr`),
+);
+const TESTS = new Set(
+  words(`
   boolean callable defined divisibleby eq equalto escaped even false filter float ge greaterthan gt in integer iterable
-  le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`);
+  le lessthan lower lt mapping ne none number odd sameas sequence string test true undefined upper`),
+);
 /** The sandbox refuses these methods of lists and dictionaries. */
-const MUTATORS = words('append clear extend insert pop popitem remove reverse setdefault sort update');
+const MUTATORS = new Set(words('append clear extend insert pop popitem remove reverse setdefault sort update'));
 
-const BRANCHES = words('If Ternary SelectExpression');
+const BRANCHES = new Set(words('If Ternary SelectExpression'));
 
 export interface CallFault extends TemplateFault {
   /** The filter, test or method. */

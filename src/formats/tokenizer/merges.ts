@@ -1,5 +1,5 @@
-import { count } from '../../base/words.js';
-import { quoted, type Vocabulary } from './vocabulary.js';
+import { count, quoted } from '../../base/words.js';
+import type { Vocabulary } from './vocabulary.js';
 
 // Looking up three strings for each of 300,000 merges costs as much as parsing the file, so their hashes are looked up.
 // A sound merge always passes. A broken one slips through if its hash is some token's: with 250,000, once in 17,000 times.

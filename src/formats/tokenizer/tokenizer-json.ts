@@ -1,3 +1,4 @@
+import { quoted } from '../../base/words.js';
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
 import type { TokenizerKind } from '../libraries.js';
 import { mergeFault } from './merges.js';
@@ -5,7 +6,6 @@ import {
   isId,
   listedVocabulary,
   mappedVocabulary,
-  quoted,
   type Read,
   type Vocabulary,
   type VocabularyFault,

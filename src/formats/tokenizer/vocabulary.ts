@@ -1,4 +1,4 @@
-import { shorten } from '../../base/words.js';
+import { quoted } from '../../base/words.js';
 import type { JsonObject, JsonPath } from '../json/json.js';
 
 /** The tokens that a tokenizer was trained with, before any were added. */
@@ -24,8 +24,6 @@ export interface VocabularyFault {
 }
 
 export type Read<Value> = (Value & { readonly fault?: undefined }) | { readonly fault: VocabularyFault };
-
-export const quoted = (token: unknown): string => shorten(JSON.stringify(token) ?? 'nothing', 48);
 
 export const isId = (value: unknown): value is number => Number.isInteger(value) && (value as number) >= 0;
 

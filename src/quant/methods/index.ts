@@ -1,3 +1,4 @@
+import { squeezed } from '../../base/words.js';
 import { asObject, asStrings, type JsonObject } from '../../formats/json/json.js';
 import { listedIn } from '../exclusions.js';
 import type { Plan, Recipe } from '../types.js';
@@ -171,8 +172,6 @@ const ELSEWHERE = new Map<string, Method>(
 );
 
 export const isInTransformers = (method: string): boolean => IN_TRANSFORMERS.has(method);
-
-const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
 /** The method that a name stands for, whatever its case and its dashes. */
 export const usualSpelling = (name: string): string =>

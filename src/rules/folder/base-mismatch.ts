@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.js';
 import { pathsTo } from '../../base/dotted.js';
 import { nameList } from '../../base/ranges.js';
-import { agree, shapeText, shorten } from '../../base/words.js';
+import { agree, quoted, shapeText, shorten } from '../../base/words.js';
 import {
   type AdaptedModule,
   type AdapterContents,
@@ -18,10 +18,9 @@ import { architectureOf, expertCount, textSection } from '../../formats/config.j
 import { unpack } from '../../quant/members.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName, plainTensor } from '../../tensors/parameters.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
+import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
 import { modulesText } from './adapter/lora.js';
-import { quoted, valueAt } from './config-values.js';
 
 type Shape = readonly (number | undefined)[];
 

@@ -8,15 +8,14 @@ import type { Shard } from '../../folder/facts.js';
 import { type AdapterConfig, adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
 import { decideEach } from '../../formats/patterns.js';
 import type { Tensors } from '../../tensors/model.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
+import { GATHER } from '../advice.js';
+import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
 import { fieldProblems } from './adapter/fields.js';
 import { loraOutcomes, modulesText, SAVE_AGAIN } from './adapter/lora.js';
 import { savedProblems } from './adapter/saved.js';
-import { valueAt } from './config-values.js';
 import { jsonOutcomes } from './small-files.js';
 
-const GATHER = 'gather the weights before saving; with DeepSpeed ZeRO-3, set stage3_gather_16bit_weights_on_model_save';
 /** A file with one pair of factors is larger, by its names alone. */
 const LEAST_BYTES = { safetensors: 128, bin: 1000 };
 

@@ -1,11 +1,10 @@
-import { byteSize, list, shorten } from '../../base/words.js';
+import { byteSize, list, quoted, shorten } from '../../base/words.js';
 import { chatTemplates, type StoredTemplate } from '../../folder/chat-templates.js';
 import type { Checkpoint } from '../../folder/facts.js';
 import { type Tokenizer, tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { LIMITS } from '../../formats/limits.js';
 import { turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';
-import { quoted } from '../../formats/tokenizer/vocabulary.js';
 import { defineRule, type Location, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { templateProblems } from './chat/template-problems.js';
 import { fileOutcomes } from './small-files.js';

@@ -1,12 +1,12 @@
+import { quoted } from '../../base/words.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { type Processor, processor } from '../../folder/processor.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { hasClass, inputsOf } from '../../formats/libraries.js';
-import { quoted } from '../../formats/tokenizer/vocabulary.js';
 import { restoreAdvice } from '../advice.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
+import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { fitProblems } from './processor-fit.js';
 import { jsonOutcomes } from './small-files.js';
 
@@ -34,7 +34,7 @@ function* unknownClasses({ main, image, audio }: Processor): Iterable<Problem> {
         severity: 'warning',
         message: `there is no class ${quoted(name)} and no auto_map for it, so the processor fails to load, unless a newer transformers has it`,
         help: 'correct the name, or add auto_map and its code',
-        at: { file: file.path, key: [...key, field], on: 'value' },
+        at: valueAt(file, ...key, field),
       };
     }
   }

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../base/collections.js';
-import { list, shorten } from '../../base/words.js';
+import { list, quoted, shorten } from '../../base/words.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import {
   type CodeFile,
@@ -9,11 +9,11 @@ import {
   remoteCodeFact,
 } from '../../folder/remote-code.js';
 import { type Role, roleOf } from '../../folder/roles.js';
+import { isSavedBy5 } from '../../formats/config.js';
 import { inputsOf } from '../../formats/libraries.js';
 import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
-import { isLaterRelease, quoted } from './config-values.js';
 import { isConverted } from './conversion.js';
 
 /** A fault in the code, before it is known who needs that code. */
@@ -195,8 +195,7 @@ export const missingCode = defineRule({
       const problem = problemOf(fault, config);
       yield isBare && checkpoint.require !== 'weights' ? { ...problem, severity: 'warning' } : problem;
     }
-    const isWrittenBy5 = isLaterRelease(config?.value.transformers_version, '4.57');
-    if (!isWrittenBy5 || checkpoint.target === 'transformers@4') yield* indirectProblems(code);
+    if (!config || !isSavedBy5(config) || checkpoint.target === 'transformers@4') yield* indirectProblems(code);
     yield* skipsOf(code);
   },
 });

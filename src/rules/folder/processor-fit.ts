@@ -1,14 +1,13 @@
+import { quoted, words } from '../../base/words.js';
 import type { Config } from '../../folder/facts.js';
 import type { Preprocessor, Processor } from '../../folder/processor.js';
 import type { Tokenizer } from '../../folder/tokenizer/tokenizer.js';
-import { fieldIn, fieldText, type Section } from '../../formats/config.js';
+import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString } from '../../formats/json/json.js';
-import { quoted } from '../../formats/tokenizer/vocabulary.js';
 import type { Problem } from '../rule.js';
+import { valueAt } from '../rule.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.
-
-const words = (text: string): readonly unknown[] => text.split(' ');
 
 /** Their processor counts an image's tokens from the patch size in processor_config.json. */
 const LLAVA = words('llava llava_next llava_next_video vipllava video_llava');
@@ -21,7 +20,7 @@ const FIXED_SIZE = [
 const FIXED_TOWERS = /^((chinese_)?clip|siglip|git)(_vision_model)?$|^(vit|deit)$/;
 const FIXED_BINS = words('whisper qwen2_audio voxtral audio-spectrogram-transformer');
 /** The token that a processor repeats for an image, unless the files name another. */
-const IMAGE_TOKENS: readonly (readonly [readonly unknown[], string])[] = [
+const IMAGE_TOKENS: readonly (readonly [readonly string[], string])[] = [
   [[...LLAVA, ...words('llava_onevision paligemma idefics2 idefics3 smolvlm')], '<image>'],
   [words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe'), '<|image_pad|>'],
   [['gemma3'], '<image_soft_token>'],
@@ -34,14 +33,13 @@ function towerOf({ value }: Config, ...names: string[]): Section {
   return name ? { key: [name], value: asObject(value[name]) ?? {} } : { key: [], value };
 }
 
-const placeOf = ({ file, key }: Preprocessor, name: string) =>
-  ({ file: file.path, key: [...key, name], on: 'value' }) as const;
+const placeOf = ({ file, key }: Preprocessor, name: string) => valueAt(file, ...key, name);
 
 function* imageSize(image: Preprocessor, config: Config): Iterable<Problem> {
   const tower = towerOf(config, 'vision_config', 'encoder');
   const type = asString(tower.value.model_type) ?? '';
   const wanted = fieldIn(tower, ['image_size']);
-  if (!wanted || !FIXED_SIZE.includes(config.value.model_type) || !FIXED_TOWERS.test(type)) return;
+  if (!wanted || !FIXED_SIZE.includes(typeOf(config)) || !FIXED_TOWERS.test(type)) return;
   const { do_center_crop: crops, do_resize: resizes, crop_size: crop } = image.value;
   const name = crops === true ? 'crop_size' : resizes === true && (crops === false || !crop) ? 'size' : undefined;
   const size = name && image.value[name];
@@ -60,7 +58,7 @@ function* imageSize(image: Preprocessor, config: Config): Iterable<Problem> {
 function* melBins(audio: Preprocessor, config: Config): Iterable<Problem> {
   const wanted = fieldIn(towerOf(config, 'audio_config'), ['num_mel_bins']);
   const given = fieldIn({ key: [], value: audio.value }, ['num_mel_bins', 'feature_size']);
-  if (!FIXED_BINS.includes(config.value.model_type) || !wanted || !given || wanted.value === given.value) return;
+  if (!FIXED_BINS.includes(typeOf(config)) || !wanted || !given || wanted.value === given.value) return;
   yield {
     subject: 'mel bins',
     message: `${fieldText(given)}, but ${fieldText(wanted)} in config.json, so the model refuses the features`,
@@ -84,7 +82,7 @@ function* patchSize({ main, image, files }: Processor, config: Config): Iterable
 }
 
 function* imageToken({ main }: Processor, config: Config, { tokens, special }: Tokenizer): Iterable<Problem> {
-  const usual = IMAGE_TOKENS.find(([types]) => types.includes(config.value.model_type))?.[1];
+  const usual = IMAGE_TOKENS.find(([types]) => types.includes(typeOf(config)))?.[1];
   const wanted = fieldIn({ key: [], value: config.value }, ['image_token_index', 'image_token_id']);
   const text = special.get('image_token') ?? asString(main?.value.image_token) ?? usual;
   const id = usual && text ? tokens.idOf(text) : undefined;
@@ -93,7 +91,7 @@ function* imageToken({ main }: Processor, config: Config, { tokens, special }: T
     subject: 'image token',
     message: `${fieldText(wanted)}, but the processor marks images with ${quoted(text)}, id ${id}, so the model finds no place for them`,
     help: `set it to ${id}, or restore the tokenizer that the model was trained with`,
-    at: { file: config.path, key: wanted.key, on: 'value' },
+    at: valueAt(config, ...wanted.key),
   };
 }
 
@@ -102,7 +100,6 @@ export function* fitProblems(processor: Processor, config: Config, tokenizer?: T
   const name = asString((main ?? image)?.value.processor_class ?? tokenizer?.settings.processor_class) ?? 'Llava';
   if (image) yield* imageSize(image, config);
   if (audio) yield* melBins(audio, config);
-  if (LLAVA.includes(config.value.model_type) && /^(Video)?Llava(?!Onevision)/.test(name))
-    yield* patchSize(processor, config);
+  if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) yield* patchSize(processor, config);
   if (tokenizer) yield* imageToken(processor, config, tokenizer);
 }

@@ -1,12 +1,12 @@
+import { quoted } from '../../base/words.js';
 import type { Config } from '../../folder/facts.js';
 import type { Fact } from '../../folder/inquiry.js';
 import { processor } from '../../folder/processor.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import { typeIn4 } from '../../formats/libraries.js';
-import { quoted } from '../../formats/tokenizer/vocabulary.js';
 import type { Tensors } from '../../tensors/model.js';
-import { defineRule, type Problem } from '../rule.js';
+import { defineRule, type Problem, valueAt } from '../rule.js';
 import { configProblems, unknownSection } from './target/config.js';
 import { processorProblems, tokenizerProblems } from './target/preprocessors.js';
 
@@ -54,7 +54,7 @@ export const unsupportedByTarget = defineRule({
         subject: 'model_type',
         message: `transformers 4.57 has no model type ${quoted(unknown.value.model_type)}, and fails`,
         help: 'require transformers 5, or publish the code with an auto_map',
-        at: { file: model.path, key: [...unknown.key, 'model_type'], on: 'value' },
+        at: valueAt(model, ...unknown.key, 'model_type'),
       };
       return;
     }

@@ -1,8 +1,8 @@
 import { unique } from '../../base/collections.js';
-import { count, digits } from '../../base/words.js';
+import { count, digits, quoted } from '../../base/words.js';
 import type { Template } from '../../formats/template/template.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
-import { listedVocabulary, quoted } from '../../formats/tokenizer/vocabulary.js';
+import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { stopProblems } from '../folder/chat/stop-problems.js';
 import { templateProblems } from '../folder/chat/template-problems.js';

@@ -5,11 +5,12 @@ import { type Comparison, languageParameters } from '../../expect/compare.js';
 import type { Config, SomeFacts } from '../../folder/facts.js';
 import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';
 import { decideEach } from '../../formats/patterns.js';
-import { draftTest, floatModules, notExcluded, plainOf, undecidedSkip } from '../../quant/floats.js';
+import { draftTest, floatModules, notExcluded, plainOf } from '../../quant/floats.js';
 import type { Quantization } from '../../quant/types.js';
 import type { Form, Parameter, Tensors } from '../../tensors/model.js';
 import { isMtpName, moduleName, tensorNames } from '../../tensors/parameters.js';
 import type { Outcome, Severity } from '../rule.js';
+import { undecidedSkip } from './skips.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
 const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;

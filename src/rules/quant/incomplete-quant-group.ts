@@ -1,15 +1,16 @@
 import { groupBy } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
-import { agree, count, list, shorten } from '../../base/words.js';
+import { agree, count, list } from '../../base/words.js';
 import type { Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { draftTest, floatModules, notExcluded, undecidedSkip } from '../../quant/floats.js';
+import { draftTest, floatModules, notExcluded } from '../../quant/floats.js';
 import { type Gap, incompleteGroups } from '../../quant/gaps.js';
 import type { Scheme } from '../../quant/types.js';
 import type { Tensors } from '../../tensors/model.js';
 import { memberName, moduleName, tensorNames } from '../../tensors/parameters.js';
 import { defineRule, type Outcome, type Problem, type Severity } from '../rule.js';
+import { undecidedSkip, unknownFormSkip } from './skips.js';
 
 const spoken = (members: readonly string[]): string =>
   list(
@@ -90,10 +91,7 @@ export const incompleteQuantGroup = defineRule({
     for (const gaps of groupBy(incompleteGroups(tensors), ({ scheme, missing }) => `${scheme.id} ${missing}`).values())
       yield problemOf(gaps, tensors, isGuess && gaps.every(({ mayBeWhole }) => mayBeWhole) ? 'warning' : undefined);
     yield* bareWeights(tensors, config);
-    if (quantization && !quantization.recipe.schemes.length && !quantization.allowsPlain) {
-      yield {
-        skipped: `quantised modules: shard-lint does not know how this form of "${shorten(quantization.method, 40)}" is stored`,
-      };
-    }
+    if (quantization && !quantization.recipe.schemes.length && !quantization.allowsPlain)
+      yield unknownFormSkip(quantization);
   },
 });

@@ -6,13 +6,13 @@ import { comparisonOf } from '../../expect/compare.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { undecidedSkip } from '../../quant/floats.js';
 import { declaredSchemes, hasFloatPayload, unpack } from '../../quant/members.js';
 import type { Contradiction, Quantization } from '../../quant/types.js';
 import type { Form, Tensors } from '../../tensors/model.js';
 import { moduleName, tensorNames } from '../../tensors/parameters.js';
 import { defineRule, type Outcome, type Problem } from '../rule.js';
 import { excludedButPacked, unexcludedFloats, unexcludedHead } from './float-modules.js';
+import { undecidedSkip, unknownFormSkip } from './skips.js';
 import { misspelledOverrides, staleSettings } from './stale-settings.js';
 import { refusedPatterns, unreadDeclaration } from './unread-config.js';
 
@@ -100,7 +100,7 @@ function overPlainWeights({ series }: Tensors, quantization: Quantization, confi
       /experts\.\D\w*[._](weight_)?(scales?|packed)|_quantizer\.|\.quantized_/.test(template),
     )
   )
-    return { skipped: `quantised modules: shard-lint does not know how this form of "${method}" is stored` };
+    return unknownFormSkip(quantization);
   const isIgnored = quantization.followsTensors || file !== config.path;
   return {
     subject: 'plain',

@@ -1,5 +1,5 @@
 // Quantisation configs that the loader stops at, or passes over, before it looks at a tensor.
-import { agree, list, shorten } from '../../base/words.js';
+import { agree, list, quoted } from '../../base/words.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
@@ -10,8 +10,6 @@ import type { Tensors } from '../../tensors/model.js';
 import type { Problem } from '../rule.js';
 
 const FIELD = 'quantization_config';
-
-const quoted = (value: unknown): string => shorten(JSON.stringify(value), 60);
 
 function withoutSettings(config: Config, loader: string, isPacked: boolean): Problem {
   const value = config.value[FIELD];

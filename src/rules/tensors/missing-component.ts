@@ -5,7 +5,7 @@ import { isMlx } from '../../expect/allowances.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Loss } from '../../expect/comparison.js';
 import type { Match } from '../../expect/match.js';
-import { isDraftModel, typeOf } from '../../expect/model-class.js';
+import { isDraftModel } from '../../expect/model-class.js';
 import { absentEnds, absentStacks, absentTowers } from '../../expect/siblings/components.js';
 import type { Facts, SomeFacts } from '../../folder/facts.js';
 import {
@@ -13,9 +13,11 @@ import {
   DEPTH_FIELDS,
   fieldIn,
   fieldText,
+  isSavedBy5,
   mtpCount,
   sectionsOf,
   textSection,
+  typeOf,
 } from '../../formats/config.js';
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';
 import { EMBEDDING, TOWERS } from '../../tensors/roles.js';
@@ -114,7 +116,7 @@ function* tieProblems({ config }: Known, { expectation: { ties, fields }, placem
   }
   const inner = fields.section('text_config')?.setting('tie_word_embeddings');
   const isUnstated = inner?.stated === undefined && config.value.tie_word_embeddings === undefined;
-  if (inner?.value !== false || !isUnstated || /^([5-9]|\d\d)/.test(String(config.value.transformers_version))) return;
+  if (inner?.value !== false || !isUnstated || isSavedBy5(config)) return;
   yield {
     subject: 'head',
     failsIn4: true,

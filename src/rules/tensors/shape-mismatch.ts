@@ -6,10 +6,9 @@ import type { Misfit } from '../../expect/comparison.js';
 import type { Config } from '../../folder/facts.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName } from '../../tensors/parameters.js';
+import { GATHER } from '../advice.js';
 import { defineRule, type Problem } from '../rule.js';
 import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
-
-const GATHER = 'gather the weights before saving; with DeepSpeed ZeRO-3, set stage3_gather_16bit_weights_on_model_save';
 
 function kindOf({ parameter, actual, expected, settings }: Misfit): 'empty' | 'flattened' | 'config' | 'siblings' {
   if (actual.includes(0)) return 'empty';

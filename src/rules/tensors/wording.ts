@@ -1,12 +1,11 @@
 import { maxBy } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
-import { count, list, shorten } from '../../base/words.js';
+import { count, list, quoted, shorten } from '../../base/words.js';
 import type { Setting } from '../../catalogue/fields.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
 import { allFaults, type Cause } from '../../expect/comparison.js';
-import { typeOf } from '../../expect/model-class.js';
 import type { Config } from '../../folder/facts.js';
-import { architectureOf, sectionsOf } from '../../formats/config.js';
+import { architectureOf, sectionsOf, typeOf } from '../../formats/config.js';
 import { isObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import type { Location, Problem, Skip } from '../rule.js';
@@ -16,7 +15,7 @@ import type { Location, Problem, Skip } from '../rule.js';
 const fieldName = ({ key }: Setting): string => key.join('.');
 
 const valueText = (value: unknown): string =>
-  isObject(value) ? count(Object.keys(value).length, 'entry', 'entries') : shorten(JSON.stringify(value), 60);
+  isObject(value) ? count(Object.keys(value).length, 'entry', 'entries') : quoted(value);
 
 export function settingText(setting: Setting): string {
   const { stated, value } = setting;

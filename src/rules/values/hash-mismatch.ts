@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.js';
+import { groupBy, namesOf } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count } from '../../base/words.js';
@@ -6,7 +6,7 @@ import { type DeepFile, deepReading, type Voucher, type VoucherTrouble } from '.
 import { roleOf } from '../../folder/roles.js';
 import { defineRule, type Outcome, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
-import { namesOf, unreadFiles } from './reading.js';
+import { unreadFiles } from './reading.js';
 
 interface Mismatch {
   readonly file: DeepFile;

@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count, digits, list } from '../../base/words.js';
 import type { TensorValues } from '../../deep/tally.js';
@@ -8,7 +8,7 @@ import type { Fact } from '../../folder/inquiry.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { defineRule, type Problem, type Severity } from '../rule.js';
 import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
-import { hasValues, namesOf, placeOf, scannedTensors, unreadValues } from './reading.js';
+import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
 
 /** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
 const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, circumstances, ask }) => {

@@ -1,5 +1,5 @@
 // What the rules about values and hashes share.
-import { groupBy } from '../../base/collections.js';
+import { groupBy, namesOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import type { TensorValues } from '../../deep/tally.js';
 import type { DeepFile, DeepReading, Obstacle } from '../../folder/deep/deep.js';
@@ -19,8 +19,6 @@ export const hasValues = ({ format }: Checkpoint): boolean => format !== 'none';
 
 export const scannedTensors = ({ files }: DeepReading): TensorValues[] =>
   files.flatMap((file) => file.scan?.tensors ?? []);
-
-export const namesOf = (items: readonly { readonly name: string }[]): string[] => items.map(({ name }) => name);
 
 /** The tensor's line in the index or, with none, its file. */
 export const placeOf = ({ name, path }: TensorValues, { tensors }: SomeFacts): Location =>

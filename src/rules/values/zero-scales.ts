@@ -1,10 +1,10 @@
-import { groupBy, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { count, digits } from '../../base/words.js';
 import type { TensorValues } from '../../deep/tally.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import type { Problem } from '../rule.js';
-import { namesOf, placeOf } from './reading.js';
+import { placeOf } from './reading.js';
 
 const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;
 /** A setting of HQQ. */

@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, byteSize, count, digits } from '../../base/words.js';
 import type { TensorValues } from '../../deep/tally.js';
@@ -10,7 +10,7 @@ import { TRANSFORMERS } from '../../generated/transformers.js';
 import { defineRule, type Problem } from '../rule.js';
 import { type Hole, holesIn } from './holes.js';
 import { kindOf, OFFSET_NORMS } from './kinds.js';
-import { hasValues, namesOf, placeOf, scannedTensors, unreadValues } from './reading.js';
+import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
 import { hasCancelledBlocks, isAllZero, zeroScales } from './zero-scales.js';
 
 type Norms = 'factors' | 'offsets' | 'unknown';

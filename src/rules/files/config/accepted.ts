@@ -42,7 +42,3 @@ export interface Refusal {
 }
 
 export const keyText = (key: JsonPath): string => shorten(key.join('.'), 80);
-
-// JSON.stringify would give Infinity as null.
-export const valueText = (value: unknown): string =>
-  shorten(typeof value === 'number' ? String(value) : JSON.stringify(value), 40);

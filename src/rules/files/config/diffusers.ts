@@ -1,9 +1,10 @@
+import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { memberOf } from '../../../catalogue/entry.js';
 import type { Config } from '../../../formats/config.js';
 import { asString } from '../../../formats/json/json.js';
 import type { Problem } from '../../rule.js';
-import { keyText, valueText } from './accepted.js';
+import { keyText } from './accepted.js';
 
 const isQuotedNumber = (value: unknown): boolean => typeof value === 'string' && /^-?[\d.]+(e-?\d+)?$/i.test(value);
 
@@ -15,7 +16,7 @@ export function* quotedArguments({ path, value }: Config, catalogue: Catalogue):
     yield {
       subject: name,
       severity: 'warning',
-      message: `${keyText([name])} is ${valueText(stated)}, not a number, and diffusers passes it to the model as text`,
+      message: `${keyText([name])} is ${quoted(stated)}, not a number, and diffusers passes it to the model as text`,
       help: 'remove the quotes',
       at: { file: path, key: [name], on: 'value' },
     };

@@ -1,11 +1,14 @@
+import { isLaterRelease } from '../../../base/versions.js';
+import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { type Entry, memberOf } from '../../../catalogue/entry.js';
 import { type Fields, fieldsOf } from '../../../catalogue/fields.js';
-import { architectureOf, type Config, hasRemoteCode, textSection } from '../../../formats/config.js';
+import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../../formats/config.js';
 import { asObject, asString } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
 import type { Problem } from '../../rule.js';
-import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
+import { valueAt } from '../../rule.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
 import { ropeRefusals } from './rope.js';
@@ -19,12 +22,6 @@ const EFFECTS = {
   strict: 'so transformers 5 refuses the config',
   use: 'so the model loads, and fails on its first input',
 };
-
-/** 5.17.0 as 5017, which can be compared. Unknown is 0. */
-function release(version: unknown): number {
-  const [, major = 0, minor = 0] = /^(\d+)\.(\d+)/.exec(asString(version) ?? '') ?? [];
-  return 1000 * Number(major) + Number(minor);
-}
 
 /** The config and its towers, as far as their types are known. */
 const knownSections = (fields: Fields | undefined): Fields[] =>
@@ -41,9 +38,9 @@ function* guesses(config: Config): Iterable<Problem> {
     yield {
       subject: name,
       severity: 'warning',
-      message: `${name} is ${valueText(size)}, not a whole number, so the model cannot be built`,
+      message: `${name} is ${quoted(size)}, not a whole number, so the model cannot be built`,
       help: 'write it as an integer, with no quotes',
-      at: { file: config.path, key: [...key, name], on: 'value' },
+      at: valueAt(config, ...key, name),
     };
   }
 }
@@ -65,8 +62,7 @@ export function* fieldProblems(config: Config, text: string, catalogue: Catalogu
   const { path: file, value } = config;
   const hasConfigCode = !!asObject(value.auto_map)?.AutoConfig;
   const hasCode = hasConfigCode || hasRemoteCode(config);
-  const writer = release(value.transformers_version);
-  const isNewer = writer > release(TRANSFORMERS.version);
+  const isNewer = isLaterRelease(value.transformers_version, TRANSFORMERS.version);
   const entry = catalogue.entry(asString(value.model_type) ?? '');
   if (!value.model_type && !value._class_name && !hasConfigCode) {
     yield {
@@ -83,7 +79,7 @@ export function* fieldProblems(config: Config, text: string, catalogue: Catalogu
   const className = architectureOf(config);
   const isForeign = className !== undefined && !memberOf(entry.classes, className);
   for (const { key, fault, help, when } of refusalsOf(config, text, entry, catalogue)) {
-    const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && writer < release('5.0'));
+    const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && !isSavedBy5(config));
     yield {
       subject: keyText(key),
       severity: mayLoadWhereMeant ? 'warning' : 'error',

@@ -1,10 +1,10 @@
 import { groupBy } from '../../../base/collections.js';
-import { list, shorten } from '../../../base/words.js';
+import { list, quoted, shorten } from '../../../base/words.js';
 import type { Fields } from '../../../catalogue/fields.js';
 import { isObject, type JsonPath } from '../../../formats/json/json.js';
 import { findSpans } from '../../../formats/json/position.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
-import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
 
 const KIND_WORDS = {
   int: 'an integer',
@@ -41,7 +41,7 @@ function kindOf(value: unknown): Kind {
 function slotsOf(fields: Fields): Slot[] {
   const groups = [...Object.entries(TRANSFORMERS.kinds), ...Object.entries(acceptedBy(fields).kinds ?? {})];
   const byField = new Map(groups.flatMap(([kinds, names]) => names.split(' ').map((name) => [name, kinds] as const)));
-  return [...byField].flatMap(([name, words]) => {
+  return [...byField].flatMap(([name, words]): Slot[] => {
     const { key, stated } = fields.setting(name);
     // The loader does not check a value that comes under an alias.
     if (stated === undefined || key.at(-1) !== name) return [];
@@ -65,7 +65,7 @@ function asWritten(slots: readonly Slot[], text: string): Written[] {
   const spanOf = new Map(doubtful.map((slot, i) => [slot, spans[i]?.value]));
   return slots.map((slot) => {
     const span = spanOf.get(slot);
-    const spelling = span ? text.slice(span.offset, span.offset + span.length) : valueText(slot.value);
+    const spelling = span ? text.slice(span.offset, span.offset + span.length) : quoted(slot.value);
     return {
       ...slot,
       spelling: shorten(spelling, 40),

@@ -1,9 +1,9 @@
-import { list } from '../../../base/words.js';
+import { list, quoted } from '../../../base/words.js';
 import { memberOf } from '../../../catalogue/entry.js';
 import type { Fields } from '../../../catalogue/fields.js';
 import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
-import { acceptedBy, keyText, type Refusal, valueText } from './accepted.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { unknownName } from './names.js';
 
 /** The rope settings that count: `rope_scaling` wins, and `rope_parameters` may hold one for each kind of layer. */
@@ -22,7 +22,7 @@ function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: Js
 
 const quotedNumber = (key: JsonPath, value: unknown): Refusal => ({
   key,
-  fault: `${keyText(key)} is ${valueText(value)}, not a number`,
+  fault: `${keyText(key)} is ${quoted(value)}, not a number`,
   help: 'remove the quotes',
 });
 
@@ -45,8 +45,8 @@ export function* ropeRefusals(fields: Fields): Iterable<Refusal> {
         help: `restore ${list(absent)} from the source model`,
       };
     }
-    const quoted = [...needed, 'rope_theta'].find((name) => typeof value[name] === 'string');
-    if (quoted) yield quotedNumber([...key, quoted], value[quoted]);
+    const asText = [...needed, 'rope_theta'].find((name) => typeof value[name] === 'string');
+    if (asText) yield quotedNumber([...key, asText], value[asText]);
   }
   // transformers 4 writes it at the top, where it counts unless the settings have their own.
   const theta = fields.setting('rope_theta');

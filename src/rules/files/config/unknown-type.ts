@@ -1,10 +1,11 @@
 import { nearest } from '../../../base/nearest.js';
+import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { memberOf } from '../../../catalogue/entry.js';
 import { architectureOf, type Config } from '../../../formats/config.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
 import type { Problem } from '../../rule.js';
-import { valueText } from './accepted.js';
+import { valueAt } from '../../rule.js';
 
 const withoutDigits = (name: string): string => name.replace(/\d/g, '');
 
@@ -24,10 +25,10 @@ export function* unknownType(config: Config, catalogue: Catalogue, isNewer: bool
   yield {
     subject: 'model_type unknown',
     severity: isSlip ? 'error' : 'warning',
-    message: `model_type is ${valueText(type)}, which transformers ${TRANSFORMERS.version} does not know, and no auto_map brings its code`,
+    message: `model_type is ${quoted(type)}, which transformers ${TRANSFORMERS.version} does not know, and no auto_map brings its code`,
     help: isSlip
       ? `write it as "${slip}"`
       : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,
-    at: { file: config.path, key: ['model_type'], on: 'value' },
+    at: valueAt(config, 'model_type'),
   };
 }

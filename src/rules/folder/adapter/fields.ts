@@ -1,8 +1,10 @@
-import { list } from '../../../base/words.js';
+import { mistypedFrom } from '../../../base/nearest.js';
+import { isLaterRelease } from '../../../base/versions.js';
+import { list, quoted } from '../../../base/words.js';
 import { type AdapterConfig, METHODS, PEFT_VERSION, TASKS } from '../../../formats/adapter.js';
 import { pythonRefuses } from '../../../formats/patterns.js';
 import type { Problem } from '../../rule.js';
-import { isLaterRelease, mistypedFrom, quoted, valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
 export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {

@@ -5,7 +5,7 @@ import { type AdaptedModule, chooser, factorsOf, ranker, tensorsOf } from '../..
 import type { AdapterConfig } from '../../../formats/adapter.js';
 import { decideEach } from '../../../formats/patterns.js';
 import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 
 export const SAVE_AGAIN = 'save the adapter again with save_pretrained()';
 

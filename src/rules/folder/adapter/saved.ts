@@ -4,7 +4,7 @@ import { type AdapterConfig, PROMPT_METHODS } from '../../../formats/adapter.js'
 import { asCount } from '../../../formats/json/json.js';
 import type { Tensors } from '../../../tensors/model.js';
 import type { Problem } from '../../rule.js';
-import { valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 import { SAVE_AGAIN } from './lora.js';
 
 // The tensors that peft looks up by name, and fails without.

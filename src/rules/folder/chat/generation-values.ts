@@ -1,8 +1,9 @@
+import { quoted } from '../../../base/words.js';
 import type { JsonFile } from '../../../folder/facts.js';
 import type { JsonObject } from '../../../formats/json/json.js';
 import { findSpans } from '../../../formats/json/position.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import type { Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 
 interface Demand {
   /** The loader refuses the file itself; otherwise `generate` fails, always or when it samples. */
@@ -65,7 +66,7 @@ export function* valueProblems(settings: JsonObject, file: JsonFile, hasCode: bo
       severity: hasCode && when !== 'load' ? 'warning' : 'error',
       message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}`,
       help,
-      at: { file: file.path, key: [name], on: 'value' },
+      at: valueAt(file, name),
     };
   }
 }

@@ -1,8 +1,7 @@
-import { list } from '../../../base/words.js';
+import { list, quoted } from '../../../base/words.js';
 import { type SpecialTokens, turnEndOf, writes } from '../../../formats/template/markers.js';
 import type { Template } from '../../../formats/template/template.js';
 import type { Tokens } from '../../../formats/tokenizer/tokens.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import type { Location, Problem } from '../../rule.js';
 
 export interface Chat {
@@ -19,7 +18,7 @@ const MOST_STOPS = 32;
 const END_OF_TEXT = /end.?of.?(text|sentence|sequence|doc)|\Weo[sdt]\W|^<\/s>$/i;
 
 /** "2 ("</s>")" */
-export function idText(id: number, tokens: Tokens): string {
+function idText(id: number, tokens: Tokens): string {
   const text = tokens.textOf(id);
   return text === undefined ? String(id) : `${id} (${quoted(text)})`;
 }

@@ -1,10 +1,10 @@
-import { shapeText, shorten } from '../../../base/words.js';
+import { quoted, shapeText, shorten } from '../../../base/words.js';
 import { type EmbedderModule, isTransformer } from '../../../folder/embedder.js';
 import type { JsonFile } from '../../../folder/facts.js';
 import { asCount, asObject, asString, type JsonObject } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import type { Problem } from '../../rule.js';
-import { quoted, valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { list, shorten } from '../../../base/words.js';
+import { list, quoted, shorten } from '../../../base/words.js';
 import { type Embedder, type EmbedderModule, isTransformer } from '../../../folder/embedder.js';
 import type { Checkpoint } from '../../../folder/facts.js';
 import { withoutDvc } from '../../../folder/roles.js';
@@ -7,8 +7,8 @@ import { asObject } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import { jsonFileProblems } from '../../json-file.js';
 import type { Outcome, Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
-import { quoted, valueAt } from '../config-values.js';
 import { jsonOutcomes } from '../small-files.js';
 import { lengthProblems, widthProblems } from './embedder-widths.js';
 

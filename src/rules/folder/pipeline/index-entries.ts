@@ -1,8 +1,10 @@
-import { agree, list, shorten } from '../../../base/words.js';
+import { mistypedFrom } from '../../../base/nearest.js';
+import { isLaterRelease } from '../../../base/versions.js';
+import { agree, list, quoted, shorten } from '../../../base/words.js';
 import type { Pipeline } from '../../../folder/pipeline.js';
 import { asString } from '../../../formats/json/json.js';
 import type { Outcome, Problem } from '../../rule.js';
-import { isLaterRelease, mistypedFrom, quoted, valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 
 // What model_index.json says, against the classes of diffusers.
 

@@ -8,7 +8,7 @@ import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../config-values.js';
+import { valueAt } from '../../rule.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 

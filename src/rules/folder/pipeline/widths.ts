@@ -1,11 +1,12 @@
 import { sumOf } from '../../../base/collections.js';
+import { quoted } from '../../../base/words.js';
 import { PADS_PROMPTS, type PartField, SEAMS } from '../../../expect/seams.js';
 import type { Part, Pipeline } from '../../../folder/pipeline.js';
 import { asCount, asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
-import { quoted, valueAt } from '../config-values.js';
 import { otherClassOf } from './parts.js';
 
 /** A part with code of its own can give a field any meaning. */

@@ -1,9 +1,8 @@
-import { shorten } from '../../../base/words.js';
+import { quoted, shorten } from '../../../base/words.js';
 import type { Config } from '../../../folder/facts.js';
 import { type Section, sectionsOf, textSection } from '../../../formats/config.js';
 import { asObject, asStrings, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
 import { type TypeIn4, typeIn4 } from '../../../formats/libraries.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import type { Problem } from '../../rule.js';
 import { misreadRope } from './rope.js';
 

@@ -3,6 +3,7 @@ import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString } from '../../../formats/json/json.js';
 import { hasClass, isGenericTokenizer } from '../../../formats/libraries.js';
 import type { Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 
 /** In 4.57 these classes replace the post-processor of tokenizer.json; the value is the default of `add_bos_token`. */
 const ADDS_BOS = new Map([
@@ -78,7 +79,7 @@ export function* processorProblems({ main, image, audio, video }: Processor): It
       subject: field,
       message: `transformers 4.57 has no class ${part.value[field]}, and fails`,
       help: 'name the class that transformers 4 saves for this model, or require transformers 5',
-      at: { file: part.file.path, key: [...part.key, field], on: 'value' },
+      at: valueAt(part.file, ...part.key, field),
     };
     return;
   }

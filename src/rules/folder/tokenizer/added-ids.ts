@@ -1,7 +1,7 @@
-import { count } from '../../../base/words.js';
+import { count, quoted } from '../../../base/words.js';
 import type { PlacedToken, Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import type { Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 
 const placeOf = ({ file, key }: PlacedToken) => ({ file: file.path, key });
 function others(tokens: readonly PlacedToken[]): string {
@@ -58,7 +58,7 @@ function* framingProblems({ json, tokens, files: [file] }: Tokenizer): Iterable<
     severity: 'warning',
     message: `the post-processor adds id ${wrong.id} to every text as ${quoted(wrong.text)}, but that token is ${tokens.idOf(wrong.text)}`,
     help: `write ${tokens.idOf(wrong.text)} there`,
-    at: { file: file.path, key: wrong.key, on: 'value' },
+    at: valueAt(file, ...wrong.key),
   };
 }
 

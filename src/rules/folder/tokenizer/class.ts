@@ -1,6 +1,6 @@
+import { quoted } from '../../../base/words.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { hasClass } from '../../../formats/libraries.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import { restoreAdvice } from '../../advice.js';
 import type { Problem } from '../../rule.js';
 

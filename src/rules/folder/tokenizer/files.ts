@@ -1,10 +1,10 @@
-import { agree, list } from '../../../base/words.js';
+import { agree, list, quoted } from '../../../base/words.js';
 import type { Checkpoint } from '../../../folder/facts.js';
 import { type Tokenizer, tokenText } from '../../../folder/tokenizer/tokenizer.js';
 import { asObject, isObject, type JsonPath } from '../../../formats/json/json.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import { restoreAdvice } from '../../advice.js';
 import type { Outcome, Problem } from '../../rule.js';
+import { valueAt } from '../../rule.js';
 import { fileOutcomes, jsonOutcomes } from '../small-files.js';
 
 const ROLES = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((role) => `${role}_token`);
@@ -14,7 +14,7 @@ function* settingProblems({ settings, settingsFile, legacyFiles }: Tokenizer): I
     subject: key.join('.'),
     message: `${key.join('.')} is ${quoted(value)}, which the tokenizer refuses on loading`,
     help,
-    at: { file: settingsFile.path, key, on: 'value' },
+    at: valueAt(settingsFile, ...key),
   });
   for (const side of ['padding_side', 'truncation_side'].filter((name) => name in settings)) {
     const value = settings[side];

@@ -1,11 +1,10 @@
-import { agree, count, digits, list } from '../../../base/words.js';
+import { agree, count, digits, list, quoted } from '../../../base/words.js';
 import type { EmbeddingRows } from '../../../folder/embedding-rows.js';
 import type { Config } from '../../../folder/facts.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { sectionsOf } from '../../../formats/config.js';
 import { writes } from '../../../formats/template/markers.js';
 import type { Template } from '../../../formats/template/template.js';
-import { quoted } from '../../../formats/tokenizer/vocabulary.js';
 import type { Problem } from '../../rule.js';
 
 /** Plain chat writes none of these. */

@@ -1,0 +1,12 @@
+import { shorten } from '../../base/words.js';
+import type { Quantization } from '../../quant/types.js';
+import type { Skip } from '../rule.js';
+
+/** For a check that the config's patterns put a stop to. */
+export const undecidedSkip = (reason: string): Skip => ({
+  skipped: `which modules the quantisation config covers: ${reason}`,
+});
+
+export const unknownFormSkip = ({ method }: Quantization): Skip => ({
+  skipped: `quantised modules: shard-lint does not know how this form of "${shorten(method, 40)}" is stored`,
+});
