@@ -249,10 +249,11 @@ class Explorer:
         if mend and isinstance(result, Sample):
             change = _switches(result, change) | change
             result = self.attempt(base, change)
-        for extra in self._mends(base, change, result) if mend and isinstance(result, BuildError) else ():
-            if isinstance(result := self.attempt(base, extra | change), Sample):
-                change = extra | change
-                break
+        elif mend and isinstance(result, BuildError):
+            for extra in self._mends(base, change, result):
+                if isinstance(result := self.attempt(base, extra | change), Sample):
+                    change = extra | change
+                    break
         if isinstance(result, Sample) and result in self.small:
             self.moves.append(change)
         return isinstance(result, Sample)

@@ -35,6 +35,7 @@ FIRST_CONFIGS: dict[str, Json] = {
     },
     "gpt_neo": _GPT_NEO[0],
     "lfm2_moe": _MIXED_LAYERS,
+    "levit": {"image_size": 32},  # Its constructor loops over every pair of patches.
     "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
     "speech-encoder-decoder": {"encoder": {"model_type": "wav2vec2"}, "decoder": _DECODER},
     "vision-encoder-decoder": {"encoder": {"model_type": "vit"}, "decoder": _DECODER},
