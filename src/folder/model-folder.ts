@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { entryOf } from '../base/collections.js';
 import { isHubPath, joinPath, nameOf } from '../base/paths.js';
-import { decode, readJson } from '../formats/json/json.js';
+import { readJson } from '../formats/json/json.js';
+import { decode } from '../formats/text.js';
 import { EMPTY_LISTING } from '../sources/listings.js';
 import type { Listing, Source } from '../sources/source.js';
 import type { Document, JsonFile, StoredFile } from './facts.js';
@@ -37,15 +38,16 @@ function once<Value>(read: (name: string) => Promise<Value>): (name: string) => 
 function folderFrom(source: Source, path: string, listing: Listing, shared: Shared): ModelFolder {
   const view = viewOf(source, path, listing);
   const whole = (name: string) => readWhole(view, name, mostBytesOf(nameOf(name)));
+  const bytesOf = once(whole);
   return {
     ...view,
     names: listing.files.toSorted(),
     folders: listing.folders.toSorted(),
     texts: shared.texts,
     file: once((name) => statFile(view, name)),
-    bytes: once(whole),
+    bytes: bytesOf,
     text: once(async (name) => {
-      const { bytes, ...file } = await whole(name);
+      const { bytes, ...file } = await bytesOf(name);
       if (!bytes) return file;
       const text = decode(bytes);
       shared.texts.set(file.path, text);

@@ -1,6 +1,6 @@
 import { CannotRun } from '../base/errors.js';
 import { folderOf, nameOf } from '../base/paths.js';
-import { decode } from '../formats/json/json.js';
+import { decode } from '../formats/text.js';
 import type { Source } from '../sources/source.js';
 import { checkpointsAt, type Located, listedPaths } from './discover.js';
 import { loaderOfStem, readIndexName, readWeightName, sameNaming } from './file-names.js';

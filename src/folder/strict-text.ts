@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { encodingFault } from '../formats/text.js';
 import type { Document } from './facts.js';
 import type { ModelFolder } from './model-folder.js';
 
@@ -10,9 +10,7 @@ export interface StrictText extends Document {
 /** A text file that loaders read as UTF-8. In any other encoding it has no text. */
 export async function readStrictText(folder: ModelFolder, name: string): Promise<StrictText> {
   const { text, ...file } = await folder.text(name);
-  const isWide = /^(\ufffd{2})?(.\0.\0|\0.\0.|.\0\0\0)/s.test(text ?? '');
-  if (isWide) return { ...file, misencoded: 'is saved as UTF-16 or UTF-32, and loaders read UTF-8' };
-  // Vocabularies may hold the replacement character itself.
-  const { bytes } = text?.includes('\ufffd') ? await folder.bytes(name) : { bytes: undefined };
-  return bytes && !isUtf8(bytes) ? { ...file, misencoded: 'is not UTF-8 text' } : { ...file, text };
+  const { bytes } = await folder.bytes(name);
+  const fault = bytes && encodingFault(bytes);
+  return fault ? { ...file, misencoded: fault.cause } : { ...file, text };
 }

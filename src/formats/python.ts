@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { decode } from './json/json.js';
+import { decode } from './text.js';
 
 /** A name in a file's text. */
 interface Mention {

@@ -5,8 +5,8 @@ import { sha256 } from '../base/hash.js';
 import { folderOf, isHubAddress, nameOf, rebase } from '../base/paths.js';
 import { commandLine } from '../base/shell.js';
 import { mayMatter } from '../folder/roles.js';
-import { decode } from '../formats/json/json.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
+import { decode } from '../formats/text.js';
 import type { RunOptions } from '../settings/options.js';
 import { settingsPath } from '../settings/settings.js';
 import {

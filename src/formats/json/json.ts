@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { decode, encodingFault } from '../text.js';
 import { exceededFileLimit } from './limits.js';
 import { parseStrictly } from './syntax.js';
 
@@ -33,9 +33,6 @@ export const asStrings = (value: unknown): string[] =>
 export const asCount = (value: unknown): number | undefined =>
   Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : undefined;
 
-export const decode = (bytes: Uint8Array): string =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
-
 export const BYTE_ORDER_MARK: JsonProblem = {
   cause: 'starts with a byte-order mark, which Python refuses in JSON',
   help: 'save it as UTF-8 without a byte-order mark',
@@ -45,9 +42,9 @@ export const BYTE_ORDER_MARK: JsonProblem = {
 /** Reads JSON as Python does: UTF-8 with no byte-order mark, and with bare `NaN` and `Infinity` allowed. */
 export function readJson(bytes: Uint8Array): JsonText {
   const text = decode(bytes);
-  if (!isUtf8(bytes) || text.slice(0, 2).includes('\0')) {
-    const isWide = /^(\ufffd{2})?(.\0.\0|\0.\0.|.\0\0\0)/s.test(text);
-    const cause = isWide ? 'is saved as UTF-16 or UTF-32, and loaders read UTF-8' : 'is not UTF-8 text';
+  const fault = encodingFault(bytes);
+  if (fault) {
+    const { cause, isWide } = fault;
     const offset = isWide ? 0 : Math.max(text.indexOf('\ufffd'), 0);
     return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }] };
   }

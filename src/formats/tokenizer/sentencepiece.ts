@@ -1,4 +1,4 @@
-import { decode } from '../json/json.js';
+import { decode } from '../text.js';
 import { listedVocabulary, type Read, type Vocabulary } from './vocabulary.js';
 
 // A SentencePiece model is a protocol buffer. Field 1 repeats for each piece, and holds its text as its own field 1.

@@ -1,5 +1,5 @@
-import { decode } from '../json/json.js';
 import { isWebPage } from '../json/syntax.js';
+import { decode } from '../text.js';
 import type { Damage } from './damage.js';
 
 /** What a file is, when it is plainly text where weights should be. */

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { visit } from 'jsonc-parser';
-import { decode, isObject, type JsonObject } from '../json/json.js';
+import { isObject, type JsonObject } from '../json/json.js';
 import { countContainers, exceededLimit, occurrences } from '../json/limits.js';
 import { LIMITS } from '../limits.js';
+import { decode } from '../text.js';
 import { Refusal } from './damage.js';
 
 const METADATA = '__metadata__';

@@ -1,10 +1,9 @@
 import { shorten } from '../../base/words.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { absentConfig } from '../../folder/absence.js';
-import { isObject } from '../../formats/json/json.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
-import { jsonFileProblems } from '../json-file.js';
 import { defineRule, oncePerFolder } from '../rule.js';
+import { nonObjectProblems, unreadableProblems } from '../small-files.js';
 import { quotedArguments } from './config/diffusers.js';
 import { fieldProblems } from './config/fields.js';
 
@@ -35,11 +34,9 @@ export const invalidConfig = defineRule({
     const { loader, require } = checkpoint;
     for (const file of configFiles) {
       const { name, path, json } = file;
-      yield* jsonFileProblems(file, checkpoint);
+      yield* unreadableProblems(file, checkpoint);
       if (json?.value === undefined) continue;
-      if (!isObject(json.value)) {
-        yield { subject: name, message: `${name} is not a JSON object`, help: 'restore the file', at: { file: path } };
-      }
+      yield* nonObjectProblems(file);
       const [duplicate] = findDuplicateKeys(json.text, countKeys(json.value));
       if (duplicate) {
         yield {

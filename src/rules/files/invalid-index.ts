@@ -5,8 +5,8 @@ import type { Checkpoint } from '../../folder/facts.js';
 import { NAME_LIMIT } from '../../formats/limits.js';
 import { type ShardIndex, unsafeShardName } from '../../formats/shard-index.js';
 import { REBUILD } from '../advice.js';
-import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Problem } from '../rule.js';
+import { unreadableProblems } from '../small-files.js';
 
 function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): Iterable<Problem> {
   const isStrict = loader === 'transformers' || loader === 'diffusers';
@@ -117,7 +117,7 @@ export const invalidIndex = defineRule({
     allows: ["MindSpore's flat `param_name_map.json`.", 'CRLF line ends, `./` and subfolders in shard paths.'],
   },
   *check({ checkpoint, indexFile, index }) {
-    for (const problem of jsonFileProblems(indexFile, checkpoint)) yield { ...problem, fixable: true };
+    for (const problem of unreadableProblems(indexFile, checkpoint)) yield { ...problem, fixable: true };
     if (!index) return;
     yield* shapeProblems(index, checkpoint);
     yield* entryProblems(index, checkpoint);

@@ -11,10 +11,10 @@ import type { Tensors } from '../../tensors/model.js';
 import { GATHER } from '../advice.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
+import { jsonOutcomes } from '../small-files.js';
 import { fieldProblems } from './adapter/fields.js';
 import { loraOutcomes, modulesText, SAVE_AGAIN } from './adapter/lora.js';
 import { savedProblems } from './adapter/saved.js';
-import { jsonOutcomes } from './small-files.js';
 
 /** A file with one pair of factors is larger, by its names alone. */
 const LEAST_BYTES = { safetensors: 128, bin: 1000 };

@@ -6,8 +6,8 @@ import { LIMITS } from '../../formats/limits.js';
 import { turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';
 import { defineRule, type Location, type Outcome, oncePerFolder, type Problem } from '../rule.js';
+import { fileOutcomes } from '../small-files.js';
 import { templateProblems } from './chat/template-problems.js';
-import { fileOutcomes } from './small-files.js';
 
 const isPlain = ({ name }: StoredTemplate): boolean => name === 'default' || name === 'processor';
 

@@ -6,9 +6,9 @@ import { type Generation, generation, type StopIds } from '../../folder/generati
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
+import { jsonOutcomes } from '../small-files.js';
 import { valueProblems } from './chat/generation-values.js';
 import { type Chat, stopProblems, unheededEnd } from './chat/stop-problems.js';
-import { jsonOutcomes } from './small-files.js';
 
 /** The loader passes over a file that is not JSON, which matters most when it alone had the stop id. */
 function* fileProblems({ file }: Generation, checkpoint: Checkpoint, chat?: Chat): Iterable<Outcome> {

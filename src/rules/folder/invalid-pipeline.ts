@@ -1,12 +1,12 @@
 import { embedderFact } from '../../folder/embedder.js';
 import { lostIndexFact, pipelineFact } from '../../folder/pipeline.js';
 import { defineRule, oncePerFolder } from '../rule.js';
+import { jsonOutcomes } from '../small-files.js';
 import { isConverted } from './conversion.js';
 import { embedderOutcomes } from './pipeline/embedder.js';
 import { indexOutcomes } from './pipeline/index-entries.js';
 import { partOutcomes, variantProblems } from './pipeline/parts.js';
 import { promptLengthProblems, seamOutcomes } from './pipeline/widths.js';
-import { jsonOutcomes } from './small-files.js';
 
 export const invalidPipeline = defineRule({
   id: 'invalid-pipeline',

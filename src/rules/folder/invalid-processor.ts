@@ -7,8 +7,8 @@ import { asString } from '../../formats/json/json.js';
 import { hasClass, inputsOf } from '../../formats/libraries.js';
 import { restoreAdvice } from '../advice.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
+import { jsonOutcomes } from '../small-files.js';
 import { fitProblems } from './processor-fit.js';
-import { jsonOutcomes } from './small-files.js';
 
 function absentSettings(medium: string, { require }: Checkpoint, processor?: Processor): Outcome {
   const absence = `there is no preprocessor_config.json${processor ? ', and processor_config.json has none nested' : ''}`;

@@ -11,9 +11,9 @@ import {
 import { type Role, roleOf } from '../../folder/roles.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import { inputsOf } from '../../formats/libraries.js';
-import { jsonFileProblems } from '../json-file.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem } from '../rule.js';
 import { unreadSkip } from '../skips.js';
+import { unreadableProblems } from '../small-files.js';
 import { isConverted } from './conversion.js';
 
 /** A fault in the code, before it is known who needs that code. */
@@ -49,7 +49,7 @@ function importHelp(module: string, name: string): string {
 
 function* fileFaults(code: RemoteCode, file: CodeFile, checkpoint: Checkpoint): Iterable<Omit<Fault, 'reference'>> {
   const { name, path, python } = file;
-  for (const problem of jsonFileProblems(file, checkpoint)) yield { ...problem, subject: name };
+  for (const problem of unreadableProblems(file, checkpoint)) yield { ...problem, subject: name };
   if (python?.damage) {
     const { is, help } = DAMAGE[python.damage];
     yield { subject: name, message: `${name} ${is}`, help, at: { file: path } };

@@ -5,11 +5,10 @@ import type { Checkpoint } from '../../../folder/facts.js';
 import { withoutDvc } from '../../../folder/roles.js';
 import { asObject } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
-import { jsonFileProblems } from '../../json-file.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
 import { unreadSkip } from '../../skips.js';
-import { jsonOutcomes } from '../small-files.js';
+import { jsonOutcomes, unreadableProblems } from '../../small-files.js';
 import { lengthProblems, widthProblems } from './embedder-widths.js';
 
 // Whether each module of a sentence-transformers model is there.
@@ -100,7 +99,7 @@ function* promptProblems({ settings }: Embedder): Iterable<Problem> {
 export function* embedderOutcomes(embedder: Embedder, checkpoint: Checkpoint): Iterable<Outcome> {
   const { file, modules, settings } = embedder;
   if (file.state === 'absent') return yield* unlistedProblems(embedder);
-  yield* jsonFileProblems(file, checkpoint);
+  yield* unreadableProblems(file, checkpoint);
   if (file.standIn && !file.json) yield unreadSkip('the embedder’s modules', file);
   yield* listProblems(embedder);
   yield* jsonOutcomes(settings, checkpoint, 'the embedder’s prompts');

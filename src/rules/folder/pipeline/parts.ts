@@ -9,7 +9,7 @@ import { asString, asStrings, type JsonObject } from '../../../formats/json/json
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
-import { jsonOutcomes } from '../small-files.js';
+import { jsonOutcomes } from '../../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.

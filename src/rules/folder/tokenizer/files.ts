@@ -5,7 +5,7 @@ import { asObject, isObject, type JsonPath } from '../../../formats/json/json.js
 import { restoreAdvice } from '../../advice.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
-import { fileOutcomes, jsonOutcomes } from '../small-files.js';
+import { fileOutcomes, jsonOutcomes } from '../../small-files.js';
 
 const ROLES = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((role) => `${role}_token`);
 

@@ -1,0 +1,44 @@
+import type { Checkpoint, JsonFile } from '../folder/facts.js';
+import type { StrictText } from '../folder/strict-text.js';
+import { isObject } from '../formats/json/json.js';
+import { fetchAdvice } from './advice.js';
+import type { Outcome, Problem } from './rule.js';
+import { unreadSkip } from './skips.js';
+
+/** Why a file that is there cannot be read or, if it is JSON, parsed. */
+export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
+  const { name, path, problem, standIn } = file;
+  if (problem) {
+    yield { subject: name, message: `${name} ${problem}`, help: 'put the real file in its place', at: { file: path } };
+  }
+  if (standIn && require === 'weights') {
+    const message = `${name} is a ${standIn} stand-in, which a loader cannot read`;
+    yield { subject: name, message, help: fetchAdvice(standIn), at: { file: path } };
+  }
+  for (const [i, { cause, help, offset }] of (file.json?.problems ?? []).entries()) {
+    yield { subject: `${name} ${i}`, message: `${name} ${cause}`, help, at: { file: path, offset } };
+  }
+}
+
+export function* nonObjectProblems({ name, path, json }: JsonFile): Iterable<Problem> {
+  if (json?.value === undefined || isObject(json.value)) return;
+  yield { subject: name, message: `${name} is not a JSON object`, help: 'restore the file', at: { file: path } };
+}
+
+/** Why a file that the loader opens is of no use to it, or that `what` goes unchecked behind a pointer. */
+export function* fileOutcomes(
+  file: StrictText,
+  checkpoint: Checkpoint,
+  what: string,
+  isRead: boolean,
+): Iterable<Outcome> {
+  const { name, path, standIn, problem, misencoded } = file;
+  yield* unreadableProblems(file, checkpoint);
+  if (misencoded)
+    yield { subject: name, message: `${name} ${misencoded}`, help: 'save it as UTF-8', at: { file: path } };
+  if (standIn && !isRead && !problem && checkpoint.require !== 'weights') yield unreadSkip(what, file);
+  yield* nonObjectProblems(file);
+}
+
+export const jsonOutcomes = (file: JsonFile, checkpoint: Checkpoint, what: string): Iterable<Outcome> =>
+  fileOutcomes(file, checkpoint, what, Boolean(file.json));
