@@ -3,8 +3,9 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName } from '../../scripts/checkpoints.js';
+import { expectAbilities, writeAbilities } from '../support/abilities.js';
 import { checkOut, hosted, loseShard, pullRequest, putModel } from '../support/action.js';
-import { PROJECT, remove, scratch, write } from '../support/files.js';
+import { PROJECT, read, remove, scratch, write } from '../support/files.js';
 import { REPOSITORY, TOKEN } from '../support/github.js';
 import { git, run } from '../support/run.js';
 
@@ -18,6 +19,20 @@ jobs:
         id: lint
       - if: always()
         run: echo "outputs are \${{ steps.lint.outputs.result }} and \${{ steps.lint.outputs.errors }}"
+`;
+
+const deepWorkflow = (copy) => `on: pull_request
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: org/shard-lint@v1
+        id: lint
+        with:
+          deep: true
+      - if: always()
+        run: cp "\${{ steps.lint.outputs.report }}" "${copy}"
 `;
 
 /** act opens a socket to a public address as it starts. */
@@ -91,4 +106,12 @@ test('under act, a broken pull request is annotated, and its one comment turns t
     `POST /api/v3/repos/${REPOSITORY}/issues/1/comments`,
     `PATCH /api/v3/repos/${REPOSITORY}/issues/comments/1`,
   ]);
+});
+
+test('under act, the catalogue, templates and deep work', async () => {
+  const [models, kept] = [await writeAbilities(scratch()), scratch()];
+  const github = await hosted((root) => write(root, '.github/workflows/lint.yml', deepWorkflow(join(kept, 'report'))));
+  const event = pullRequest(github, (root) => cpSync(models, root, { recursive: true }));
+  expect(await act(github, event)).toMatchObject({ status: 1, annotations: { length: 3 } });
+  expectAbilities(JSON.parse(read(kept, 'report')));
 });

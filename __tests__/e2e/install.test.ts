@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { expectAbilities, writeAbilities } from '../support/abilities.js';
 import { PROJECT, remove, scratch, write } from '../support/files.js';
 import { newUser, release } from '../support/release.js';
 import { SHARD } from '../support/repository.js';
@@ -22,6 +23,12 @@ export default defineRule({
     return [{ message: names.length + ' tensors are BF16', help: 'convert them', tensors: names }];
   },
 });
+`;
+
+const DEEP = `
+import { lint } from 'shard-lint';
+
+console.log(JSON.stringify(await lint({ paths: ['models'], deep: true })));
 `;
 
 const TSCONFIG = {
@@ -55,18 +62,21 @@ describe.each(['npm pack', 'a git URL'])('installed from %s', (route) => {
     expect(await inProject(process.execPath, 'use.js')).toEqual({ status: 0, stdout: '1\n', stderr: '' });
   });
 
-  test('the threads of --deep run from the command and from the library', async () => {
-    // The fixtures are sparse files, so their values are zeros.
-    expect(await shardLint('sound', '--deep')).toMatchObject({
-      status: 1,
-      stdout: expect.stringContaining('zeroed-values'),
-    });
-    write(
-      cwd,
-      'deep.js',
-      "import { lint } from 'shard-lint'; console.log((await lint({ paths: ['sound'], deep: true })).checkpoints[0].findings[0].rule);",
-    );
-    expect(await inProject(process.execPath, 'deep.js')).toEqual({ status: 0, stdout: 'zeroed-values\n', stderr: '' });
+  test('the catalogue, templates and --deep work in the command and in the library', async () => {
+    await writeAbilities(join(cwd, 'models'));
+    const command = await shardLint('models', '--deep', '--format=json');
+    write(cwd, 'deep.js', DEEP);
+    const library = await inProject(process.execPath, 'deep.js');
+    expect([command, library]).toMatchObject([
+      { status: 1, stderr: '' },
+      { status: 0, stderr: '' },
+    ]);
+    for (const { stdout } of [command, library]) expectAbilities(JSON.parse(stdout));
+  });
+
+  test('the whole catalogue comes with it', () => {
+    const entriesIn = (root) => readdirSync(join(root, 'catalogue'), { recursive: true }).sort();
+    expect(entriesIn(join(cwd, 'node_modules/shard-lint'))).toEqual(entriesIn(PROJECT));
   });
 
   test('a TypeScript plugin and the example compile against the installed types, and run', async () => {

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../scripts/checkpoints.js';
-import { scratch, write } from '../support/files.js';
+import { expectAbilities, writeAbilities } from '../support/abilities.js';
+import { remove, scratch, write } from '../support/files.js';
 import { newUser, release } from '../support/release.js';
 import { SHARD } from '../support/repository.js';
 import { git, initRepository, run } from '../support/run.js';
 
+const HOOKS = [{ id: 'shard-lint' }, { id: 'shard-lint-node', language_version: 'system' }];
 const PASSED = { status: 0, output: expect.stringMatching(/shard-lint\.+Passed/) };
 const refusedBy = (rule) => ({ status: 1, output: expect.stringContaining(rule) });
 
@@ -28,17 +30,22 @@ async function modelRepository(hook = { id: 'shard-lint' }) {
   return { root, shell };
 }
 
-test.each([[{ id: 'shard-lint' }], [{ id: 'shard-lint-node', language_version: 'system' }]])(
-  '%j refuses a commit, and accepts it once mended',
-  async (hook) => {
-    const { root, shell } = await modelRepository(hook);
-    expect(await shell(`git add . ':!model/${SHARD}' && git commit -m model`)).toEqual(refusedBy('missing-shard'));
-    expect(git(root, 'rev-list', '--all')).toBe('');
-    expect(await shell('git add . && git commit -m model')).toEqual(PASSED);
-    expect(git(root, 'show', `HEAD:model/${SHARD}`)).toMatch(/^version .*git-lfs/);
-    expect(await shell(`cd model && rm ${SHARD} && git commit -am drop`)).toEqual(refusedBy('missing-shard'));
-  },
-);
+test.each(HOOKS)('%j refuses a commit, and accepts it once mended', async (hook) => {
+  const { root, shell } = await modelRepository(hook);
+  expect(await shell(`git add . ':!model/${SHARD}' && git commit -m model`)).toEqual(refusedBy('missing-shard'));
+  expect(git(root, 'rev-list', '--all')).toBe('');
+  expect(await shell('git add . && git commit -m model')).toEqual(PASSED);
+  expect(git(root, 'show', `HEAD:model/${SHARD}`)).toMatch(/^version .*git-lfs/);
+  expect(await shell(`cd model && rm ${SHARD} && git commit -am drop`)).toEqual(refusedBy('missing-shard'));
+});
+
+test.each(HOOKS)('the catalogue, templates and --deep work in $id', async (hook) => {
+  const { root, shell } = await modelRepository({ ...hook, args: ['--deep', '--format=json'] });
+  await writeAbilities(remove(root, 'model'));
+  const { status, output } = await shell('git add . && git commit -m models');
+  expect(status).toBe(1);
+  expectAbilities(JSON.parse(output.slice(output.indexOf('{'))));
+});
 
 test('headers come from the local LFS store', async () => {
   const { root, shell } = await modelRepository();
