@@ -4,6 +4,7 @@ import { folderOf, isHubAddress, isHubPath, nameOf } from '../base/paths.js';
 import { checkpointsIn } from '../folder/discover.js';
 import { readIndexName, sameNaming } from '../folder/file-names.js';
 import { type GatheredFacts, gather } from '../folder/gather.js';
+import { openFolder } from '../folder/model-folder.js';
 import { type Target, type Workspace, withWorkspace } from '../select/workspace.js';
 import { loadSettings } from '../settings/settings.js';
 import { indexText } from './repair/index-text.js';
@@ -95,7 +96,9 @@ export async function fix(
     const hasSafetensors = all.some(isSafetensors);
     for (const target of all) {
       try {
-        const facts = await gather(target.source, target.located, 'weights');
+        const facts = await gather(await openFolder(target.source, target.located.folder), target.located, {
+          require: 'weights',
+        });
         // A copy in another format is often not downloaded, and that is no reason to fail the safetensors beside it.
         const isSpare =
           hasSafetensors && !isSafetensors(target) && (!facts.headers || facts.checkpoint.format === 'gguf');

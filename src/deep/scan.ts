@@ -24,7 +24,7 @@ export interface Scan extends FileValues {
   readonly sha256?: string;
 }
 
-export interface ScanOptions {
+interface ScanOptions {
   readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
   /** A multiple of four. */
   readonly chunkBytes?: number;

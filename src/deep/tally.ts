@@ -33,7 +33,7 @@ interface Extent {
 }
 
 /** The work for one chunk. Its `add` must be called in the order of the chunks. */
-export interface Share {
+interface Share {
   readonly pieces: readonly Piece[];
   add(reply: Reply): void;
 }

@@ -8,7 +8,7 @@ import type { FrontEnd } from './remedies.js';
 import { type Raised, runRules } from './run-rules.js';
 import { withStagingAdvice } from './staging.js';
 
-export interface Trial {
+interface Trial {
   readonly rules: readonly Rule[];
   readonly settings: Settings;
   readonly frontEnd?: FrontEnd;

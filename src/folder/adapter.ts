@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import { unique } from '../base/collections.js';
 import { isHubPath, rebase } from '../base/paths.js';
 import { type AdapterConfig, readAdapterConfig } from '../formats/adapter.js';
-import { asObject } from '../formats/json/json.js';
+import { objectIn } from '../formats/json/json.js';
 import { checkpointsIn } from './discover.js';
 import type { JsonFile } from './facts.js';
 import type { GatheredFacts } from './gather.js';
 import { type Fact, inquire, inquireMain } from './inquiry.js';
 import { openFolder } from './model-folder.js';
 
-export const ADAPTER_CONFIG = 'adapter_config.json';
+const ADAPTER_CONFIG = 'adapter_config.json';
 
 /** A PEFT adapter. */
 export interface Adapter {
@@ -32,7 +32,7 @@ export const adapterFact: Fact<Adapter | undefined> = async ({ folder, facts, ci
     names.filter((name) => name.startsWith('adapter_model.')),
   );
   const file = await folder.json(ADAPTER_CONFIG);
-  const value = asObject(file.json?.value);
+  const value = objectIn(file);
   // MLX and AdapterHub have an adapter_config.json too, with weights under other names.
   if (!located && loader !== 'peft' && !value?.peft_type) return undefined;
   const isExamined = loader === 'peft' && format !== 'none';

@@ -1,4 +1,4 @@
-import { asObject, type JsonPath } from '../formats/json/json.js';
+import { type JsonPath, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import type { Template } from '../formats/template/template.js';
 import type { JsonFile } from './facts.js';
@@ -38,7 +38,7 @@ async function inFiles(folder: ModelFolder): Promise<StoredTemplate[]> {
 
 /** A text, a list of `{ name, template }`, or texts by name. */
 function inJson(file: JsonFile, name: string): StoredTemplate[] {
-  const value = asObject(file.json?.value)?.chat_template;
+  const value = objectIn(file)?.chat_template;
   const key = ['chat_template'];
   if (value === undefined || value === null) return [];
   if (typeof value !== 'object') return [{ name, file, key, value }];
@@ -62,7 +62,7 @@ async function forProcessor(folder: ModelFolder): Promise<StoredTemplate[]> {
 }
 
 /** The templates that a loader would use. Files win over tokenizer_config.json, whose template is then never read. */
-export async function readChatTemplates(folder: ModelFolder): Promise<StoredTemplate[]> {
+export const chatTemplates: Fact<StoredTemplate[]> = async ({ folder }) => {
   const stored = await inFiles(folder);
   if (!stored.length && folder.names.includes('tokenizer_config.json')) {
     stored.push(...inJson(await folder.json('tokenizer_config.json'), 'default'));
@@ -76,9 +76,7 @@ export async function readChatTemplates(folder: ModelFolder): Promise<StoredTemp
     parsed.push(text === undefined ? one : { ...one, template: await parseTemplate(text) });
   }
   return parsed;
-}
-
-export const chatTemplates: Fact<StoredTemplate[]> = ({ folder }) => readChatTemplates(folder);
+};
 
 /** The one that serves a plain conversation. */
 export const defaultTemplate = (stored: readonly StoredTemplate[]): Template | undefined =>

@@ -1,6 +1,6 @@
 import { groupBy, maxBy, unique } from '../base/collections.js';
 import { joinPath, nameOf } from '../base/paths.js';
-import { asObject, asString } from '../formats/json/json.js';
+import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import type { Source } from '../sources/source.js';
@@ -113,7 +113,7 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
   const located = (name: string): Located => ({ path: joinPath(path, name), folder: path, form: 'single', names });
   const manifest = await manifestOf(folder);
   if (!manifest) return [];
-  const chosen = asString(asObject((await folder.json(manifest)).json?.value)?.transformers_weights) ?? '';
+  const chosen = asString(objectIn(await folder.json(manifest))?.transformers_weights) ?? '';
   if (names.includes(chosen)) return [{ ...located(chosen), naming: readWeightName(chosen) }];
   // DVC may hold the whole folder but its config.
   if ((await folder.file('model.safetensors')).standIn === 'DVC')

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { asObject, type JsonObject } from '../formats/json/json.js';
+import { type JsonObject, objectIn } from '../formats/json/json.js';
 import { isModuleList, type ModuleEntry, moduleEntries } from '../formats/pipeline.js';
 import type { Tensors } from '../tensors/model.js';
 import type { JsonFile } from './facts.js';
@@ -7,7 +7,7 @@ import { type Fact, inquireMain } from './inquiry.js';
 import type { ModelFolder } from './model-folder.js';
 import { MOST_PARTS } from './pipeline.js';
 
-export const MODULES = 'modules.json';
+const MODULES = 'modules.json';
 const SETTINGS = 'config_sentence_transformers.json';
 /** How the library names the folders of the modules that change an embedding. */
 const MODULE_FOLDER = /^\d+_(Pooling|Dense)$/;
@@ -61,7 +61,7 @@ async function readModule(folder: ModelFolder, entry: ModuleEntry): Promise<Embe
     ...entry,
     names: place?.names ?? [],
     file,
-    config: asObject(file?.json?.value),
+    config: objectIn(file),
     needsWeights: needs?.hasWeights ?? false,
     tensors: place && entry.className === 'Dense' ? (await inquireMain(place))?.facts.tensors : undefined,
     settings: isTransformer(entry) ? await folder.json(inside('sentence_bert_config.json')) : undefined,

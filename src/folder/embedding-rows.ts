@@ -1,6 +1,8 @@
 import { architectureOf, hasRemoteCode, sectionsOf } from '../formats/config.js';
 import { asCount } from '../formats/json/json.js';
 import { inputsOf } from '../formats/libraries.js';
+import { withoutWeight } from '../tensors/parameters.js';
+import { TOKEN_EMBEDDING } from '../tensors/roles.js';
 import type { Fact } from './inquiry.js';
 
 /** How many token ids the model can embed. */
@@ -11,8 +13,6 @@ export interface EmbeddingRows {
   /** The model is of an unknown type or brings its own code, and may size the embedding otherwise. */
   readonly isDoubtful: boolean;
 }
-
-const EMBEDDING = /(^|\.)(embed_tokens|wte|word_embeddings|embed_in|tok_embeddings|token_embedding|shared)\.weight$/;
 
 /** Speech and multimodal models have several vocabularies; the largest is taken, since it refuses the least. */
 export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) => {
@@ -26,7 +26,7 @@ export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: 
     }),
   );
   const stored = (tensors?.series ?? []).flatMap(({ template, parameters }) => {
-    const weight = EMBEDDING.test(template) ? parameters[0]?.members.weight : undefined;
+    const weight = TOKEN_EMBEDDING.test(withoutWeight(template)) ? parameters[0]?.members.weight : undefined;
     const [count, width = 0] = weight?.layout?.shape ?? [];
     return weight && count && width > 1 ? { count, source: weight.name } : [];
   });

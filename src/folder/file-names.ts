@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.js';
+import { entryOf, groupBy } from '../base/collections.js';
 
 /** What the files of one checkpoint share: `model.fp16-00001-of-00002.safetensors` is model, fp16, safetensors. */
 export interface Naming {
@@ -39,13 +39,11 @@ export function readWeightName(name: string): WeightName | undefined {
 export const weightsAmong = (names: readonly string[]): WeightName[] =>
   names.flatMap((name) => readWeightName(name) ?? []);
 
-export const sameNaming = (a: Naming, b: Naming): boolean =>
-  a.stem === b.stem && a.variant === b.variant && a.extension === b.extension;
+const namingKey = ({ stem, variant, extension }: Naming): string => `${stem}/${variant}/${extension}`;
 
-export const namingKey = ({ stem, variant, extension }: Naming): string => [stem, variant, extension].join('/');
+export const sameNaming = (a: Naming, b: Naming): boolean => namingKey(a) === namingKey(b);
 
-export const familyKey = ({ stem, variant, extension, total }: WeightName): string =>
-  [stem, variant, extension, total].join('/');
+export const familyKey = (file: WeightName): string => `${namingKey(file)}/${file.total}`;
 
 /** The numbered files, grouped by all but their number. */
 export const shardFamilies = (weights: readonly WeightName[]): [WeightName, ...WeightName[]][] => [
@@ -98,14 +96,10 @@ interface ParsedNames {
 
 const parsed = new WeakMap<readonly string[], ParsedNames>();
 
-export function parsedNames(names: readonly string[]): ParsedNames {
-  let known = parsed.get(names);
-  if (!known) {
+export const parsedNames = (names: readonly string[]): ParsedNames =>
+  entryOf(parsed, names, () => {
     const weights = weightsAmong(names);
     const byNaming = groupBy(weights, namingKey);
     const byLooseName = new Map(names.map((name) => [looseName(name), name]));
-    known = { weights, byLooseName, namedLike: (naming) => (naming && byNaming.get(namingKey(naming))) ?? [] };
-    parsed.set(names, known);
-  }
-  return known;
-}
+    return { weights, byLooseName, namedLike: (naming) => (naming && byNaming.get(namingKey(naming))) ?? [] };
+  });

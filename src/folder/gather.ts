@@ -1,5 +1,6 @@
+import { entryOf } from '../base/collections.js';
 import { joinPath, nameOf } from '../base/paths.js';
-import { asObject } from '../formats/json/json.js';
+import { objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import {
@@ -14,7 +15,7 @@ import type { Source } from '../sources/source.js';
 import { isGguf, type Located } from './discover.js';
 import type { Checkpoint, Config, Facts, LoaderTarget, Requirement, SomeFacts } from './facts.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
-import { type ModelFolder, openFolder } from './model-folder.js';
+import type { ModelFolder } from './model-folder.js';
 import { roleOf } from './roles.js';
 import { type OnProgress, readJsonFile } from './stored-files.js';
 import { buildTensors } from './tensors.js';
@@ -32,7 +33,7 @@ async function readIndex(source: Source, path: string): Promise<Partial<Pick<Fac
 
 async function readConfigs(folder: ModelFolder) {
   const main = await folder.json('config.json');
-  const value = asObject(main.json?.value);
+  const value = objectIn(main);
   const config = value && { path: main.path, value };
   const configFiles = [main];
   let declared: Quantization | undefined = config && declaredInConfig(config);
@@ -51,9 +52,7 @@ const configs = new WeakMap<ModelFolder, ReturnType<typeof readConfigs>>();
 
 function configsOf(folder: ModelFolder, { path, naming, isWeightless }: Located) {
   if (isWeightless ? nameOf(path) !== 'config.json' : naming && !usesConfig(naming.stem)) return undefined;
-  const known = configs.get(folder) ?? readConfigs(folder);
-  configs.set(folder, known);
-  return known;
+  return entryOf(configs, folder, readConfigs);
 }
 
 /** Other libraries also save a model.safetensors, and describe it in files of their own. */
@@ -95,7 +94,7 @@ const formatOf = ({ naming, isWeightless }: Located): Checkpoint['format'] =>
   isWeightless ? 'none' : (FORMATS.get(naming?.extension ?? 'safetensors') ?? 'other');
 
 /** Reads what every report on a checkpoint needs. */
-export async function gatherIn(
+export async function gather(
   folder: ModelFolder,
   located: Located,
   {
@@ -134,6 +133,3 @@ export async function gatherIn(
     tensors,
   };
 }
-
-export const gather = async (source: Source, located: Located, require: Requirement, onProgress?: OnProgress) =>
-  gatherIn(await openFolder(source, located.folder), located, { require, onProgress });

@@ -1,5 +1,5 @@
 import { architectureOf, type Config, hasRemoteCode, textSection } from '../formats/config.js';
-import { asObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
+import { type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
 
@@ -33,7 +33,7 @@ function stopIds(value: unknown, place: Pick<StopIds, 'name' | 'file' | 'key'>):
 
 function inConfig(config: Config): StopIds | undefined {
   const sections = [{ key: [], value: config.value }, textSection(config)];
-  const section = sections.find(({ value }) => (value.eos_token_id ?? null) !== null);
+  const section = sections.find(({ value }) => value.eos_token_id != null);
   const place = { name: 'config.json', file: config.path, key: [...(section?.key ?? []), 'eos_token_id'] };
   if (section) return stopIds(section.value.eos_token_id, place);
   return sections.at(-1)?.value.eos_token_id === null ? stopIds(null, place) : undefined;
@@ -46,7 +46,7 @@ export const generation: Fact<Generation | undefined> = async ({ folder, facts: 
   const isSaved = folder.names.includes('generation_config.json');
   if (!GENERATIVE.test(architecture ?? '') && !(isSaved && (!architecture || hasRemoteCode(config)))) return undefined;
   const file = await folder.json('generation_config.json');
-  const settings = file.json?.problems.length ? undefined : asObject(file.json?.value);
+  const settings = file.json?.problems.length ? undefined : objectIn(file);
   // The loader falls back on config.json without a word, and never merges the two.
   const fallsBack = file.state === 'absent' || file.json?.problems.length;
   const place = { name: file.name, file: file.path, key: ['eos_token_id'] };

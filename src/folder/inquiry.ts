@@ -3,7 +3,7 @@ import type { Entry } from '../catalogue/entry.js';
 import type { Source } from '../sources/source.js';
 import { checkpointsAt, type Located, mainOf } from './discover.js';
 import type { LoaderTarget, Requirement } from './facts.js';
-import { type GatheredFacts, gatherIn } from './gather.js';
+import { type GatheredFacts, gather } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
 
@@ -56,7 +56,7 @@ export async function inquire(folder: ModelFolder, located: Located, circumstanc
     folder,
     located,
     circumstances,
-    facts: await gatherIn(folder, located, circumstances),
+    facts: await gather(folder, located, circumstances),
     ask: <Value>(fact: Fact<Value>) => entryOf(answers, fact, async () => fact(inquiry)) as Promise<Value>,
   };
   return inquiry;

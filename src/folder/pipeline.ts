@@ -1,5 +1,5 @@
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
-import { asObject, asString, asStrings, type JsonObject } from '../formats/json/json.js';
+import { asString, asStrings, type JsonObject, objectIn } from '../formats/json/json.js';
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
@@ -58,12 +58,12 @@ async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
   const file = name && (await folder.json(hasFolder ? `${entry.name}/${name}` : name));
   const naming = { path: joinPath(folder.path, MODEL_INDEX), value: { tokenizer_class: entry.className } };
   const tokenizer = entry.kind === 'tokenizer' ? await readTokenizer(place, naming) : undefined;
-  return { ...entry, hasFolder, names: place.names, file, config: asObject(file?.json?.value), tokenizer };
+  return { ...entry, hasFolder, names: place.names, file, config: objectIn(file), tokenizer };
 }
 
 async function suggestedEntry(folder: ModelFolder, part: string): Promise<[string, string] | undefined> {
   for (const name of [PART_CONFIGS.model, PART_CONFIGS.scheduler, PART_CONFIGS.tokenizer]) {
-    const config = asObject((await folder.json(`${part}/${name}`)).json?.value) ?? {};
+    const config = objectIn(await folder.json(`${part}/${name}`)) ?? {};
     const className = asString(config._class_name ?? config.tokenizer_class) ?? asStrings(config.architectures)[0];
     if (className) return [config._class_name ? 'diffusers' : 'transformers', className];
   }
@@ -74,7 +74,7 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
   const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
   const file = await folder.json(MODEL_INDEX);
-  const index = asObject(file.json?.value);
+  const index = objectIn(file);
   const className = asString(index?._class_name);
   const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
   const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;

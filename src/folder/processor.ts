@@ -1,4 +1,4 @@
-import { asObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
+import { asObject, type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
 import { roleOf, withoutDvc } from './roles.js';
@@ -27,7 +27,7 @@ export const processor: Fact<Processor | undefined> = async ({ folder }) => {
   const open = async (name: string): Promise<Preprocessor | undefined> => {
     const file = names.includes(name) ? await folder.json(name) : undefined;
     if (file) files.add(file);
-    const value = asObject(file?.json?.value);
+    const value = objectIn(file);
     return file && value && { file, key: [], value };
   };
   const main = await open('processor_config.json');

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { architectureOf } from '../formats/config.js';
-import { asObject, asString, asStrings, type JsonPath } from '../formats/json/json.js';
+import { asObject, asString, asStrings, type JsonPath, objectIn } from '../formats/json/json.js';
 import type { PythonFile } from '../formats/python.js';
 import { embedderFact } from './embedder.js';
 import type { Config, StoredFile } from './facts.js';
@@ -85,9 +85,9 @@ async function* configReferences(folder: ModelFolder, model?: Config): AsyncIter
   if (model) yield* autoMapReferences(model, (user) => needed.has(user));
   for (const name of folder.names) {
     if (name !== 'tokenizer_config.json' && roleOf(name) !== 'processorConfig') continue;
-    const { path, json } = await folder.json(name);
-    const value = asObject(json?.value);
-    if (value) yield* autoMapReferences({ path, value }, () => true);
+    const file = await folder.json(name);
+    const value = objectIn(file);
+    if (value) yield* autoMapReferences({ path: file.path, value }, () => true);
   }
 }
 

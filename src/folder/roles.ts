@@ -11,7 +11,7 @@ interface RoleRow {
 }
 
 /** What a file is, by its name. The first row that fits decides. */
-export const ROLES = {
+const ROLES = {
   trainingState: {
     names: [/^(training_args|optimizer|scheduler|scaler|rng_state|random_states)(_\w+)?\.(bin|pth?|pkl)$/],
     isInert: true,
@@ -41,6 +41,9 @@ export const ROLES = {
   checksums: { names: [/^SHA256SUMS$/] },
   code: { names: [/^.+\.py$/], mostBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
+
+/** The folders in which a trainer keeps its snapshots. */
+export const TRAINER_SAVE = /^checkpoint-\d+$/;
 
 export type Role = keyof typeof ROLES;
 

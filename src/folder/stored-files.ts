@@ -57,8 +57,7 @@ async function dvcEntryFor(source: Source, path: string): Promise<StandIn | unde
   if (path === '.' || path.endsWith('..') || isHubPath(path)) return undefined;
   const entry = await source.open(`${path}.dvc`);
   if (entry.kind === 'file' && entry.size < MOST_DVC_BYTES) return readDvcEntry(decode(await readAll(entry)));
-  const known = dvcFolders.get(source) ?? new Map();
-  dvcFolders.set(source, known);
+  const known = entryOf(dvcFolders, source, () => new Map());
   return entryOf(known, folderOf(path), (folder) => dvcEntryFor(source, folder));
 }
 
@@ -156,15 +155,12 @@ export async function readShards(
   listed: ReadonlyMap<string, readonly string[]>,
   onProgress?: OnProgress,
 ): Promise<Shard[]> {
-  const opened = await pMap([...listed.keys()].sort(), (name) => openFile(folder, name), {
-    concurrency: CONCURRENT_READS,
-  });
   let done = 0;
-  if (opened.length) onProgress?.(done, opened.length);
+  if (listed.size) onProgress?.(done, listed.size);
   const read = async (one: Opened): Promise<Shard> => {
     const shard = { ...(await readShard(one)), listed: listed.get(one.file.name) ?? [] };
-    onProgress?.(++done, opened.length);
+    onProgress?.(++done, listed.size);
     return shard;
   };
-  return pMap(await followPointers(folder, opened, 'header'), read, { concurrency: CONCURRENT_READS });
+  return pMap(await openFiles(folder, [...listed.keys()].sort()), read, { concurrency: CONCURRENT_READS });
 }

@@ -1,4 +1,4 @@
-import { groupBy, sumOf, unique } from '../base/collections.js';
+import { groupBy, namesOf, sumOf, unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { nameList } from '../base/ranges.js';
 import { salvagedEntries } from '../formats/shard-index.js';
@@ -127,4 +127,4 @@ export function validTotals(shards: readonly Shard[]): number[] {
 /** Nothing is at its path, or at the end of its link. */
 export const isAbsent = ({ state }: Shard): boolean => state === 'absent' || state === 'broken-link';
 
-export const shardList = (shards: readonly { name: string }[]): string => nameList(shards.map(({ name }) => name));
+export const shardList = (shards: readonly { name: string }[]): string => nameList(namesOf(shards));

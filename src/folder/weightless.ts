@@ -2,7 +2,7 @@ import { joinPath } from '../base/paths.js';
 import { asObject, type JsonObject } from '../formats/json/json.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
-import { type Role, roleOf } from './roles.js';
+import { type Role, roleOf, TRAINER_SAVE } from './roles.js';
 
 // Folders that describe a model and hold no weights that shard-lint reads.
 
@@ -11,7 +11,6 @@ const COMPANIONS: readonly (Role | undefined)[] = ['tokenizerConfig', 'generatio
 
 /** Weights that Mistral's and Meta's code, ExLlama, mlx-lm, OpenVINO and CTranslate2 take by these names. */
 const OTHER_RUNTIMES = /^(consolidated|output|weights|openvino|ggml|open_clip|params_shard|rank\d)|^model\.bin$/;
-const TRAINER_SAVE = /^checkpoint-\d+$/;
 
 const isModelConfig = (value: JsonObject): boolean =>
   Array.isArray(value.architectures) ||

@@ -1,3 +1,4 @@
+import { words } from '../base/words.js';
 import { asCount, asObject, asString, asStrings, type JsonObject } from './json/json.js';
 
 /** A list of dotted suffixes, or one Python pattern for the whole name. */
@@ -24,7 +25,7 @@ export interface AdapterConfig {
 }
 
 /** What the name of one of a method's tensors says. */
-export interface AdapterKey {
+interface AdapterKey {
   /** The base model's module, with whatever prefix the name has. */
   readonly module: string;
   /** Such as `lora_A.weight`. */
@@ -42,15 +43,15 @@ const MARKS = new Map([
   ['ADALORA', 'lora_'],
   ['LOHA', 'hada_'],
   ['VERA', 'vera_lambda_'],
-  ...'LORA BOFT BONE C3A DELORA FOURIERFT HRA IA3 LOKR MISS OFT POLY ROAD WAVEFT'
-    .split(' ')
-    .map((method) => [method, `${method.toLowerCase()}_`] as const),
+  ...words('LORA BOFT BONE C3A DELORA FOURIERFT HRA IA3 LOKR MISS OFT POLY ROAD WAVEFT').map(
+    (method) => [method, `${method.toLowerCase()}_`] as const,
+  ),
 ]);
 export const PROMPT_METHODS = ['PROMPT_TUNING', 'MULTITASK_PROMPT_TUNING', 'P_TUNING', 'PREFIX_TUNING', 'CPT'];
 export const METHODS = [
   ...MARKS.keys(),
   ...PROMPT_METHODS,
-  ...'ADAPTION_PROMPT LN_TUNING OSF RANDLORA SHIRA TRAINABLE_TOKENS VBLORA XLORA'.split(' '),
+  ...words('ADAPTION_PROMPT LN_TUNING OSF RANDLORA SHIRA TRAINABLE_TOKENS VBLORA XLORA'),
 ];
 export const TASKS = ['CAUSAL_LM', 'SEQ_2_SEQ_LM', 'SEQ_CLS', 'TOKEN_CLS', 'QUESTION_ANS', 'FEATURE_EXTRACTION'];
 

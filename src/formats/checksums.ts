@@ -1,7 +1,7 @@
 export const CHECKSUMS_NAME = 'SHA256SUMS';
 
 /** A line of a SHA256SUMS file. */
-export interface Checksum {
+interface Checksum {
   /** With forward slashes, and no leading "./". */
   readonly name: string;
   readonly sha256: string;

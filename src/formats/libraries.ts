@@ -19,7 +19,7 @@ export interface TokenizerClass {
 }
 
 /** What a model type takes in. */
-export interface Inputs {
+interface Inputs {
   readonly text?: boolean;
   readonly image?: boolean;
   readonly audio?: boolean;
@@ -50,7 +50,7 @@ function lookUp<Facts>(table: string, key: unknown): Facts | undefined {
   return start < 0 ? undefined : JSON.parse(table.slice(start + key.length + 2, table.indexOf('\n', start + 1)));
 }
 
-const withoutFast = (name: string): string => name.replace(/Fast$/, '');
+export const withoutFast = (name: string): string => name.replace(/Fast$/, '');
 
 /** The classes that take tokenizer.json as it is. */
 export const isGenericTokenizer = (name: string): boolean =>
@@ -66,3 +66,5 @@ export const typeIn4 = (modelType: unknown): TypeIn4 | undefined => lookUp(TYPES
 /** Whether that major version has a tokenizer, processor or feature extractor of this name. */
 export const hasClass = (major: 4 | 5, name: string): boolean =>
   lookUp(major === 4 ? CLASSES_4 : CLASSES_5, withoutFast(name)) !== undefined;
+
+export const isKnownClass = (name: string): boolean => hasClass(5, name) || hasClass(4, name);

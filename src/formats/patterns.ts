@@ -1,5 +1,7 @@
 // Python's regular expressions, as a model's config gives them.
+
 import { runInNewContext } from 'node:vm';
+import { unique } from '../base/collections.js';
 import { codeOf } from '../base/errors.js';
 import { shorten } from '../base/words.js';
 
@@ -55,7 +57,7 @@ function translate(source: string, suffix: string): Pick<Pattern, 'regex' | 'fai
   try {
     // Alone first, since brackets around it could balance a stray one.
     const { source: checked } = new RegExp(respelled);
-    return { regex: new RegExp(`^(?:${checked})${suffix}`, [...new Set(flags)].join('')) };
+    return { regex: new RegExp(`^(?:${checked})${suffix}`, unique(flags).join('')) };
   } catch {
     // Python alone lets a lookbehind repeat.
     return { failure: letters.includes('(?<') ? 'foreign' : 'invalid' };
@@ -130,7 +132,7 @@ function chargeRunningPattern(ms: number): void {
   slowPatterns++;
 }
 
-export interface Decisions<Item, Answer> {
+interface Decisions<Item, Answer> {
   /** Without the items whose answer depends on a pattern that failed. */
   readonly answers: Map<Item, Answer>;
   /** Why some items have no answer. */

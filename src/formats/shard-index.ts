@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { entryOf } from '../base/collections.js';
 import { leavesFolder } from '../base/paths.js';
 import validate from '../generated/index-schema.js';
-import { asObject, type JsonObject, type JsonPath } from './json/json.js';
+import { asObject, asString, type JsonObject, type JsonPath } from './json/json.js';
 
 import { countKeys, findDuplicateKeys, type Span } from './json/position.js';
 import { isOverlong } from './limits.js';
@@ -28,9 +28,7 @@ export interface ShardIndex {
 
 const isFlatMap = (value: JsonObject): boolean =>
   !('weight_map' in value) &&
-  Object.values(value).some((file) => /\.(safetensors|bin|ckpt)$/.test(stringOrEmpty(file)));
-
-const stringOrEmpty = (value: unknown): string => (typeof value === 'string' ? value : '');
+  Object.values(value).some((file) => /\.(safetensors|bin|ckpt)$/.test(asString(file) ?? ''));
 
 export function readShardIndex(value: unknown, text: string): ShardIndex {
   const root = asObject(value) ?? {};
@@ -43,7 +41,7 @@ export function readShardIndex(value: unknown, text: string): ShardIndex {
   const unmapped: string[] = [];
   const overlong: string[] = [];
   for (const name of names) {
-    const file = stringOrEmpty(map[name]);
+    const file = asString(map[name]) ?? '';
     if (isOverlong(name) || isOverlong(file)) overlong.push(name);
     else if (file) entryOf(bySpelling, file, listFor).push(name);
     else unmapped.push(name);
@@ -74,11 +72,9 @@ export function unsafeShardName(name: string): string | undefined {
   return name.includes('\0') ? 'has a NUL character' : undefined;
 }
 
+/** A tensor and its shard, as an index writes them. */
+export const INDEX_ENTRY = /"([^"\n]{1,1024})"\s*:\s*"([^"\n]{1,1024}\.(?:safetensors|bin))"/g;
+
 /** The entries that can be made out in an index that no longer parses, or whose map has another name. */
 export const salvagedEntries = (text: string): Map<string, string> =>
-  new Map(
-    Array.from(
-      text.matchAll(/"([^"\n]{1,1024})"\s*:\s*"([^"\n]{1,1024}\.(?:safetensors|bin))"/g),
-      ([, name = '', file = '']) => [name, file],
-    ),
-  );
+  new Map(Array.from(text.matchAll(INDEX_ENTRY), ([, name = '', file = '']) => [name, file]));

@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 
-export const decode = (bytes: Uint8Array): string =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+/** The same memory, with Buffer's methods. */
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export const decode = (bytes: Uint8Array): string => asBuffer(bytes).toString();
 
 /** What a loader would stumble over in bytes that it reads as UTF-8. It continues a sentence that starts with a file's name. */
 export function encodingFault(bytes: Uint8Array): { cause: string; isWide: boolean } | undefined {

@@ -1,6 +1,6 @@
 import type { Config } from '../formats/config.js';
 import { textSection } from '../formats/config.js';
-import { asObject, asString, type JsonObject, type JsonPath, type JsonText } from '../formats/json/json.js';
+import { asObject, asString, type JsonObject, type JsonPath, type JsonText, objectIn } from '../formats/json/json.js';
 import { planFor, usualSpelling } from './methods/index.js';
 import type { Quantization } from './types.js';
 
@@ -37,16 +37,9 @@ export function declaredInConfig(config: Config): Quantization | undefined {
   );
 }
 
-export function declaredInSidecar({
-  name,
-  path,
-  json,
-}: {
-  name: string;
-  path: string;
-  json?: JsonText;
-}): Quantization | undefined {
-  const value = asObject(json?.value);
+export function declaredInSidecar(file: { name: string; path: string; json?: JsonText }): Quantization | undefined {
+  const { name, path } = file;
+  const value = objectIn(file);
   if (name.startsWith('hf_')) return declare(path, ['quantization'], value?.quantization, 'modelopt');
   // MLX has no sidecar, so bits and a group size alone are AutoGPTQ's.
   return value && declare(path, [], value, methodOf(value).replace('mlx', 'gptq'));

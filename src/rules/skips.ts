@@ -1,12 +1,15 @@
 import { count, digits } from '../base/words.js';
-import type { Facts, SomeFacts, StoredFile } from '../folder/facts.js';
+import type { Facts, JsonFile, SomeFacts } from '../folder/facts.js';
 import { weightFiles } from '../folder/weight-files.js';
 import type { Skip } from './rule.js';
 
+/** Only a stand-in is at hand. */
+export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.standIn && !file.json);
+
 /** That `what` was not checked, because the content of a small file could not be had. */
-export function unreadSkip(what: string, { name, state, standIn }: StoredFile, isParsed = false): Skip {
+export function unreadSkip(what: string, { name, state, standIn, json }: JsonFile): Skip {
   if (state === 'absent') return { skipped: `${what}: there is no ${name}` };
-  if (!standIn || isParsed) return { skipped: `${what}: ${name} cannot be read` };
+  if (!standIn || json) return { skipped: `${what}: ${name} cannot be read` };
   return standIn === 'Git LFS'
     ? { skipped: `${what}: ${name} is an LFS pointer`, remedy: { code: 'fetch', what: 'index' } }
     : { skipped: `${what}: ${name} is a ${standIn} stand-in; fetch its content` };
@@ -34,9 +37,8 @@ export function whyNoHeaders({ files, headers = [] }: SomeFacts): Skip | undefin
 /** Why a fact is unknown. Undefined where the checkpoint has no such thing to check, as a single file has no index. */
 export function whyUnknown(fact: keyof Facts, facts: SomeFacts): Skip | undefined {
   const { indexFile, configFiles: [configFile] = [] } = facts;
-  const index = facts.index ? undefined : indexFile && unreadSkip('the index', indexFile, Boolean(indexFile.json));
-  if (fact === 'config')
-    return configFile && unreadSkip('tensors against the config', configFile, Boolean(configFile.json));
+  const index = facts.index ? undefined : indexFile && unreadSkip('the index', indexFile);
+  if (fact === 'config') return configFile && unreadSkip('tensors against the config', configFile);
   if (fact === 'index') return index;
   if (fact !== 'tensors' && fact !== 'headers') return undefined;
   return index ?? whyNoHeaders(facts) ?? { skipped: 'tensors: the index lists none' };

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
-import { entryOf, maxBy } from '../base/collections.js';
+import { entryOf, maxBy, unique } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import { folderOf } from '../base/paths.js';
 
-export interface Glob {
+interface Glob {
   matches(text: string): boolean;
   /** Parts, between the separators, that any matching text has. */
   readonly parts: readonly string[];
@@ -60,7 +60,7 @@ export function lookupOf<Entry extends Pick<Glob, 'parts'>>(entries: readonly En
     entryOf(byPart, rarest, () => []).push(i);
   }
   return (parts: readonly string[]): Entry[] =>
-    [...new Set([undefined, ...parts])]
+    unique([undefined, ...parts])
       .flatMap((part) => byPart.get(part) ?? [])
       .sort((a, b) => a - b)
       .map((i) => entries[i] as Entry);

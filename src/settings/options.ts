@@ -1,5 +1,6 @@
 import { CannotRun, oneOf } from '../base/errors.js';
 import type { LoaderTarget, Requirement } from '../folder/facts.js';
+import type { DeepProgress } from '../folder/inquiry.js';
 
 import type { Rule } from '../rules/rule.js';
 
@@ -42,7 +43,7 @@ export interface LintOptions extends ReadOptions {
   /** Also read the tensors' values and check hashes, for the data that is on this machine. */
   readonly deep?: boolean;
   /** Called as that data is read, one checkpoint after another. */
-  readonly onDeepProgress?: (progress: { path: string; doneBytes: number; totalBytes: number }) => void;
+  readonly onDeepProgress?: (progress: DeepProgress) => void;
   /** A settings file, in place of `.shard-lint.json`. */
   readonly settings?: string;
   /** ES modules whose default export is a rule or a list of rules. */

@@ -1,3 +1,4 @@
+import { namesOf } from '../base/collections.js';
 import { type Run, runsWithout } from '../base/ranges.js';
 import type { Block, Parameter, Stack, Tensor } from './model.js';
 
@@ -14,7 +15,7 @@ export const moduleName = (parameter: Parameter): string => withoutWeight(parame
 export const tensorsOf = (parameter: Parameter): Tensor[] => Object.values(parameter.members);
 
 export const tensorNames = (parameters: readonly Parameter[]): string[] =>
-  parameters.flatMap((parameter) => tensorsOf(parameter).map(({ name }) => name));
+  parameters.flatMap((parameter) => namesOf(tensorsOf(parameter)));
 
 /** The one tensor of a parameter that is not quantised. */
 export const plainTensor = ({ scheme, members }: Parameter): Tensor | undefined =>

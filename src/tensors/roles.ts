@@ -10,6 +10,16 @@ export const FOR_TRAINING = /(^|\.)(masked_spec_embed|num_batches_tracked)$/;
 /** An encoder's pooler, which most uses pass by. */
 export const POOLER = /(^|\.)pooler\.(dense\.)?(weight|bias)$/;
 
+/** The module that embeds tokens. */
+export const TOKEN_EMBEDDING =
+  /(^|\.)(embed_tokens|wte|word_embeddings|embed_in|tok_embeddings|token_embedding|shared)$/;
+
+/** The module that scores tokens. */
+export const LANGUAGE_HEAD = /(^|\.)(lm_head|embed_out)$/;
+
+/** Whether a module has a row for each token. */
+export const hasTokenRows = (module: string): boolean => TOKEN_EMBEDDING.test(module) || LANGUAGE_HEAD.test(module);
+
 /** The head of a reward model. */
 export const REWARD_HEAD = /(^|\.)(score|v(alue)?_head|reward\w*)\./;
 

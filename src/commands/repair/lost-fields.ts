@@ -1,8 +1,10 @@
+import { unique } from '../../base/collections.js';
 import { list, shorten } from '../../base/words.js';
+import { INDEX_ENTRY } from '../../formats/shard-index.js';
 
 /** What a new index replaces on purpose: entries of the map, the total, comments and conflict markers. */
 const REPLACED = [
-  /"[^"\n]{1,1024}"\s*:\s*"[^"\n]{1,1024}\.(?:safetensors|bin)"/g,
+  INDEX_ENTRY,
   /"total_size"\s*:\s*(?:"[^"\n]*"|[\w.+-]+)|"metadata"\s*:\s*null/g,
   /(?<![^\s{,])(?:\/\/.*|\/\*[^*]*\*\/)|^[<>|]{7} .*/gm,
 ];
@@ -28,7 +30,9 @@ export function lostFields(old: string, text: string): string | undefined {
   const kept = new Set(wordsIn(text));
   // A file that is cut short may end in half a word.
   const rest = withoutReplaced(old).replace(/(?<!\w)\w+\s*$/, '');
-  const lost = [...new Set(wordsIn(rest))].filter((word) => !kept.has(word)).map((word) => `"${shorten(word, 40)}"`);
+  const lost = unique(wordsIn(rest))
+    .filter((word) => !kept.has(word))
+    .map((word) => `"${shorten(word, 40)}"`);
   if (lost.length)
     return `part of the old index cannot be carried over (${list(lost)}); correct or remove it ${BY_HAND}`;
   const metadata = metadataIn(rest);

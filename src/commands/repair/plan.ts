@@ -1,4 +1,4 @@
-import { sumOf } from '../../base/collections.js';
+import { namesOf, sumOf } from '../../base/collections.js';
 import { joinPath, nameOf } from '../../base/paths.js';
 import { layerList } from '../../base/ranges.js';
 import { count, digits } from '../../base/words.js';
@@ -64,7 +64,7 @@ function sizeChange(stated: unknown, shards: readonly Shard[], tensorBytes: numb
 
 /** Only a whole index can tell whether a file such as `model_mtp.safetensors` belongs to the model. */
 function leftOut(shards: readonly Shard[], present: readonly string[]): string[] {
-  const used = new Set(shards.map(({ name }) => name));
+  const used = new Set(namesOf(shards));
   const format = readWeightName(shards[0]?.name ?? '')?.extension;
   const others = weightsAmong(present).filter(
     ({ name, stem, extension }) =>

@@ -13,6 +13,7 @@ import {
 } from '../../folder/file-names.js';
 import { shardList } from '../../folder/weight-files.js';
 import { exceededFileLimit } from '../../formats/json/limits.js';
+import { EMPTY_FILE } from '../../formats/json/syntax.js';
 import { unsafeShardName } from '../../formats/shard-index.js';
 
 // Each function gives the reason why a new index would hide damage, if it would.
@@ -23,7 +24,7 @@ const START_OVER = 'delete the index and run fix again';
 export function unreadableIndex({ json, problem, standIn }: JsonFile, listed: number): string | undefined {
   if (!json) return `the index ${problem ?? `is a ${standIn} stand-in; fetch it first`}`;
   const last = json.problems.at(-1);
-  if (!last || last.cause === 'is empty' || (listed && !exceededFileLimit(json.text))) return undefined;
+  if (!last || last === EMPTY_FILE || (listed && !exceededFileLimit(json.text))) return undefined;
   return `the index ${last.cause}, so what it listed cannot be compared; ${last.help}, or ${START_OVER}`;
 }
 

@@ -1,4 +1,4 @@
-import { unique } from '../../base/collections.js';
+import { namesOf, unique } from '../../base/collections.js';
 import { sha256 } from '../../base/hash.js';
 import type { FolderOutline } from '../../findings/diff-types.js';
 import { adapterFact } from '../../folder/adapter.js';
@@ -15,6 +15,7 @@ import type { AdapterConfig } from '../../formats/adapter.js';
 import { asCount } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
+import { isUnfetched } from '../../rules/skips.js';
 
 /** What a reviewer compares in a folder, beyond its weights and config.json. */
 export interface Contents {
@@ -83,12 +84,12 @@ export const contentsFact: Fact<Contents> = async ({ folder, ask }) => {
   ] as const;
   return {
     folder,
-    unread: sources.flatMap(([what, file]) => (file?.standIn && !file.json ? [[what, file] as const] : [])),
+    unread: sources.flatMap(([what, file]) => (file && isUnfetched(file) ? [[what, file] as const] : [])),
     outline: {
       vocabulary: words?.tokens.size,
       specialTokens: words && Object.fromEntries([...words.special].sort()),
       stopTokens: generating?.stop?.ids.map((id) => ({ id, text: words?.tokens.textOf(id) })),
-      templates: stored.length ? stored.map(({ name }) => name) : undefined,
+      templates: stored.length ? namesOf(stored) : undefined,
       adapter: adapter?.config && adapterOutline(adapter.config),
       pipeline: pipeline?.className,
       parts: parts.length ? parts : undefined,

@@ -3,7 +3,7 @@ import { nameOf } from '../../base/paths.js';
 import { count, digits, list, shorten } from '../../base/words.js';
 import type { Change, Diff } from '../../findings/diff-types.js';
 import { roleOf } from '../../folder/roles.js';
-import { asObject } from '../../formats/json/json.js';
+import { objectIn } from '../../formats/json/json.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { settingChanges } from './config-changes.js';
 import { type Contents, differs } from './contents.js';
@@ -147,7 +147,7 @@ async function fileChanges(before: Contents, after: Contents) {
     const role = roleOf(nameOf(name));
     const isByField = BY_FIELD.includes(role ?? '') && !/^(special_tokens_map|added_tokens)/.test(nameOf(name));
     const files = isByField ? [await before.folder.json(name), await after.folder.json(name)] : [];
-    const [from, to] = files.map(({ json }) => asObject(json?.value));
+    const [from, to] = files.map(objectIn);
     if (from && to) changes.push(...settingChanges('settings', name, from, to, SHOWN_ELSEWHERE.get(name)));
     edited.push(name);
     const sides = [await before.folder.file(name), await after.folder.file(name)];

@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameRanges } from '../../base/ranges.js';
 import { count, digits, shapeText } from '../../base/words.js';
 import type { Change } from '../../findings/diff-types.js';
@@ -124,7 +124,7 @@ function* layouts(pairs: readonly Pair[]): Iterable<Change> {
   const differences = pairs.flatMap((pair) => [...layoutDifferences(pair)]);
   for (const alike of largestFirst(differences, ({ from, to }) => `${from}\0${to}`)) {
     const [{ kind, from, to }] = alike;
-    const names = nameRanges(alike.map(({ name }) => name));
+    const names = nameRanges(namesOf(alike));
     const summary = `${count(alike.length, 'tensor')} from ${from} to ${to}`;
     yield {
       kind,

@@ -1,5 +1,5 @@
 import type { Config } from '../../formats/config.js';
-import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
+import { asObject, asString, type JsonObject, objectIn } from '../../formats/json/json.js';
 import type { SpecialTokens } from '../../formats/template/markers.js';
 import type { WrittenToken } from '../../formats/tokenizer/tokenizer-json.js';
 import { appended, type Tokens, tokensOf } from '../../formats/tokenizer/tokens.js';
@@ -31,7 +31,7 @@ export interface Tokenizer extends VocabularyFiles {
   readonly tokens: Tokens;
 }
 
-const contentOf = (file: JsonFile | undefined): JsonObject => asObject(file?.json?.value) ?? {};
+const contentOf = (file: JsonFile | undefined): JsonObject => objectIn(file) ?? {};
 
 /** A special token is its text, or an object that holds it. */
 export const tokenText = (value: unknown): string | undefined => asString(asObject(value)?.content ?? value);
@@ -61,14 +61,14 @@ const extraTokens = ({ additional_special_tokens: older, extra_special_tokens: n
   [older, newer].flatMap((list) => (Array.isArray(list) ? list.flatMap((token) => tokenText(token) ?? []) : []));
 
 /** The names of a folder that show that it has a tokenizer. */
-export const hasTokenizer = ({ names }: ModelFolder): boolean =>
+const hasTokenizer = ({ names }: ModelFolder): boolean =>
   names.some((name) => roleOf(name) === 'vocabulary' || withoutDvc(name) === 'tokenizer_config.json');
 
 export async function readTokenizer(folder: ModelFolder, config?: Config): Promise<Tokenizer | undefined> {
   if (!hasTokenizer(folder)) return undefined;
   const settingsFile = await folder.json('tokenizer_config.json');
   const settings = contentOf(settingsFile);
-  const isUnread = settingsFile.state !== 'absent' && !asObject(settingsFile.json?.value);
+  const isUnread = settingsFile.state !== 'absent' && !objectIn(settingsFile);
   // Without its settings, the class is anyone's guess.
   const chosen = chooseClass({ path: settingsFile.path, value: settings }, isUnread ? undefined : config);
   const read = await readVocabulary(folder, chosen);

@@ -25,6 +25,9 @@ export const isObject = (value: unknown): value is JsonObject =>
 
 export const asObject = (value: unknown): JsonObject | undefined => (isObject(value) ? value : undefined);
 
+/** The content of a file, where that is a JSON object. */
+export const objectIn = (file?: { readonly json?: JsonText }): JsonObject | undefined => asObject(file?.json?.value);
+
 export const asString = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 export const asStrings = (value: unknown): string[] =>

@@ -15,6 +15,8 @@ interface Wanted {
   value?: Span;
 }
 
+const asPlainJson = (text: string): string => (/NaN|Infinity/.test(text) ? respell(text).text : text);
+
 const wanted = (): Wanted => ({ children: new Map() });
 
 /**
@@ -41,7 +43,7 @@ export function findSpans(text: string, paths: readonly JsonPath[]): { key?: Spa
     enterValue(offset, length);
     open.push({ node: current, nextItem });
   };
-  visit(/NaN|Infinity/.test(text) ? respell(text).text : text, {
+  visit(asPlainJson(text), {
     onObjectProperty(name, offset, length) {
       current = open.at(-1)?.node?.children.get(name);
       if (current) current.key = { offset, length };
@@ -70,7 +72,7 @@ export function findDuplicateKeys(text: string, keys: number): (Span & { readonl
   if (occurrences(text, ':', keys) <= keys) return [];
   const open: Set<string>[] = [];
   const duplicates: (Span & { key: string })[] = [];
-  visit(/NaN|Infinity/.test(text) ? respell(text).text : text, {
+  visit(asPlainJson(text), {
     onObjectBegin: () => void open.push(new Set()),
     onObjectEnd: () => open.pop(),
     onObjectProperty(key, offset, length) {

@@ -3,6 +3,8 @@ import { shorten } from '../../base/words.js';
 import type { JsonProblem, JsonText } from './json.js';
 
 const RESTORE = 'restore the file from the export or from version control';
+export const EMPTY_FILE: JsonProblem = { cause: 'is empty', help: RESTORE, offset: 0 };
+
 const TOKEN = { closeBrace: 2, closeBracket: 4, comma: 5, lineComment: 12, blockComment: 13, unknown: 16, end: 17 };
 // Valid JSON of the same length, so that offsets stay true. No JSON number is NaN; `{ }` is at least not a number.
 const PYTHON_LITERALS = new Map([
@@ -59,7 +61,7 @@ export function parseStrictly(original: string): Omit<JsonText, 'text'> {
 }
 
 function wholeFileProblem(text: string): JsonProblem | undefined {
-  if (!/\S/.test(text)) return { cause: 'is empty', help: RESTORE, offset: 0 };
+  if (!/\S/.test(text)) return EMPTY_FILE;
   if (isWebPage(text)) {
     return { cause: 'is an HTML page, not JSON', help: 'download the raw file, not the page that shows it', offset: 0 };
   }

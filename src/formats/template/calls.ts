@@ -19,7 +19,7 @@ const MUTATORS = new Set(words('append clear extend insert pop popitem remove re
 
 const BRANCHES = new Set(words('If Ternary SelectExpression'));
 
-export interface CallFault extends TemplateFault {
+interface CallFault extends TemplateFault {
   /** The filter, test or method. */
   readonly name: string;
   /** It fails only for the conversations that reach it. */

@@ -1,15 +1,15 @@
-import { shorten } from '../../base/words.js';
+import { shorten, words } from '../../base/words.js';
 import type { Lexeme, Piece, TemplateFault } from './scan.js';
 
 // Only what Jinja2 is certain to refuse, with the extensions that transformers turns on.
 
-const BLOCKS = new Set('if for macro call filter block with autoescape generation'.split(' '));
-const LONE_TAGS = new Set('set print break continue include import from extends'.split(' '));
-const NEEDS_OPERAND = new Set('if elif for set macro filter block autoescape'.split(' '));
+const BLOCKS = new Set(words('if for macro call filter block with autoescape generation'));
+const LONE_TAGS = new Set(words('set print break continue include import from extends'));
+const NEEDS_OPERAND = new Set(words('if elif for set macro filter block autoescape'));
 const BARE = /^(else|break|continue|generation|end(?!block).*)$/;
 /** These tags have words of their own between their operands. */
 const WORDY = /^(block|include|import|from|call)$/;
-const JOINERS = new Set('and or in is if else not recursive'.split(' '));
+const JOINERS = new Set(words('and or in is if else not recursive'));
 const BINARY = /^([*/%~<>=.|]|\/\/|\*\*|[=!<>]=)$/;
 
 const unexpected = ({ text, offset }: Lexeme, after?: Lexeme): TemplateFault => ({

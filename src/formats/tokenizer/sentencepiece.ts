@@ -1,4 +1,4 @@
-import { decode } from '../text.js';
+import { asBuffer, decode } from '../text.js';
 import { listedVocabulary, type Read, type Vocabulary } from './vocabulary.js';
 
 // A SentencePiece model is a protocol buffer. Field 1 repeats for each piece, and holds its text as its own field 1.
@@ -31,7 +31,7 @@ function fieldAt(bytes: Uint8Array, offset: number): Field | undefined {
 }
 
 export function readSentencePiece(bytes: Uint8Array): Read<{ vocabulary: Vocabulary }> & { isCut?: boolean } {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const buffer = asBuffer(bytes);
   const pieces: string[] = [];
   let isWhole = false;
   for (let at = 0; at < bytes.length; ) {

@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { asBuffer } from '../text.js';
 import { Refusal } from './damage.js';
 import type { Ranges } from './format.js';
 
@@ -7,10 +8,8 @@ const FIRST_READ = 100_000;
 /** Each read goes this far beyond what is known of the header, which bounds both the reads and the waste. */
 const GROWTH = 1.35;
 
-export const readBuffer = async (file: Ranges, start: number, length: number): Promise<Buffer> => {
-  const bytes = length ? await file.read(start, length) : new Uint8Array();
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-};
+export const readBuffer = async (file: Ranges, start: number, length: number): Promise<Buffer> =>
+  asBuffer(length ? await file.read(start, length) : new Uint8Array());
 
 export const readStart = (file: Ranges): Promise<Buffer> => readBuffer(file, 0, Math.min(file.size, FIRST_READ));
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.js';
+import { groupBy, namesOf } from '../../base/collections.js';
 
 import { agree, count, list } from '../../base/words.js';
 import type { Files, Shard } from '../../folder/facts.js';
@@ -143,7 +143,7 @@ export const indexMismatch = defineRule({
       faultOf,
     )) {
       const { is, effect, ...rest } = FAULTS[fault ?? 'unstored'];
-      const names = alike.map(({ name }) => name);
+      const names = namesOf(alike);
       yield {
         ...rest,
         subject: fault,

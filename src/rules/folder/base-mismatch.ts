@@ -17,7 +17,8 @@ import type { AdapterConfig } from '../../formats/adapter.js';
 import { architectureOf, expertCount, textSection } from '../../formats/config.js';
 import { unpack } from '../../quant/members.js';
 import type { Tensors } from '../../tensors/model.js';
-import { parameterName, plainTensor } from '../../tensors/parameters.js';
+import { parameterName, plainTensor, templateOf } from '../../tensors/parameters.js';
+import { hasTokenRows } from '../../tensors/roles.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { whyNoHeaders } from '../skips.js';
 import { modulesText } from './adapter/lora.js';
@@ -35,7 +36,6 @@ interface Base {
 
 const HELP = 'set base_model_name_or_path to the model that the adapter was trained on';
 const FLOATS = /^B?F(16|32|64)$/;
-const VOCABULARY = /(^|\.)(embed_tokens|lm_head|wte|embed_in|embed_out|word_embeddings|shared)$/;
 
 /** The loader renames the towers of a multimodal model, and fuses experts. */
 const isPlain = (config: Config): boolean =>
@@ -66,7 +66,6 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
   const inLayers = modules.filter(({ name }) => /\.\d+\./.test(name) && !name.includes('.base_layer'));
   const absent = inLayers.filter(({ name }) => !storedName(base, name));
   if (!absent.length || config.value.layer_replication || config.targetParameters.length) return;
-  const templateOf = (name: string): string => name.replace(/\.\d+\./g, '.*.');
   const present = new Set(inLayers.filter(({ name }) => storedName(base, name)).map(({ name }) => templateOf(name)));
   const lost = base.isPlain ? absent : absent.filter(({ name }) => present.has(templateOf(name)));
   if (lost.length < absent.length)
@@ -93,7 +92,7 @@ function assumedShapes(config: AdapterConfig, { modules, whole }: AdapterContent
   });
   const copied = [...whole].flatMap(([name, { name: tensor, layout }]) => {
     const module = name.replace(/(\.base_layer)?\.weight$/, '');
-    return VOCABULARY.test(module) && layout?.bytes ? { module, shape: [...layout.shape], tensors: [tensor] } : [];
+    return hasTokenRows(module) && layout?.bytes ? { module, shape: [...layout.shape], tensors: [tensor] } : [];
   });
   return [...factored, ...copied];
 }
@@ -106,7 +105,7 @@ function* shapeProblems({ names }: Adapter, config: AdapterConfig, contents: Ada
     // GPT-2 stores its projections transposed, and peft finds that out by itself.
     const mayBeTransposed = config.value.fan_in_fan_out || /\.(c_\w+|q_attn)$/.test(module);
     if (stored?.length !== 2 || fits(shape) || (mayBeTransposed && fits(shape.toReversed()))) return [];
-    return { ...assumed, stored, isResized: VOCABULARY.test(module) && shape[1] === stored[1] };
+    return { ...assumed, stored, isResized: hasTokenRows(module) && shape[1] === stored[1] };
   });
   const wrong = misfits.filter(({ isResized }) => !isResized);
   // AutoPeftModel resizes the base to a tokenizer that it finds with the adapter.

@@ -4,7 +4,7 @@ import { type Processor, processor } from '../../folder/processor.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
-import { hasClass, inputsOf } from '../../formats/libraries.js';
+import { inputsOf, isKnownClass } from '../../formats/libraries.js';
 import { restoreAdvice } from '../advice.js';
 import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../rule.js';
 import { jsonOutcomes } from '../small-files.js';
@@ -28,7 +28,7 @@ function* unknownClasses({ main, image, audio }: Processor): Iterable<Problem> {
       ? []
       : ['image_processor_type', 'feature_extractor_type']) {
       const name = asString(value[field]);
-      if (!name || hasClass(5, name) || hasClass(4, name)) continue;
+      if (!name || isKnownClass(name)) continue;
       yield {
         subject: field,
         severity: 'warning',

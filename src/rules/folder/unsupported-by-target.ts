@@ -6,6 +6,7 @@ import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import { typeIn4 } from '../../formats/libraries.js';
 import type { Tensors } from '../../tensors/model.js';
+import { tensorNames } from '../../tensors/parameters.js';
 import { defineRule, type Problem, valueAt } from '../rule.js';
 import { configProblems, unknownSection } from './target/config.js';
 import { processorProblems, tokenizerProblems } from './target/preprocessors.js';
@@ -17,7 +18,7 @@ function* nameProblems(config: Config, { series }: Tensors): Iterable<Problem> {
   const isForeign = (name: string): boolean => foreign.some((mark) => name === mark || name === `${prefix}.${mark}`);
   const tensors = series
     .filter(({ template }) => isForeign(template))
-    .flatMap(({ parameters }) => parameters.flatMap(({ members }) => Object.values(members).map(({ name }) => name)));
+    .flatMap(({ parameters }) => tensorNames(parameters));
   if (!tensors.length) return;
   yield {
     subject: 'names',

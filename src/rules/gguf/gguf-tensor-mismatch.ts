@@ -1,3 +1,4 @@
+import { namesOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count, list, shapeText } from '../../base/words.js';
 import type { Comparison } from '../../expect/gguf/compare.js';
@@ -52,7 +53,7 @@ function* oddShapeProblems({ odd }: Comparison): Iterable<Problem> {
     severity: 'warning',
     message: `${first.name} is ${shapeText(first.shape)}, but ${shapeText(first.expected)} in every other block; llama.cpp refuses the model unless that is by design`,
     help: `${CONVERT}, from a checkpoint whose layers agree`,
-    tensors: odd.map(({ name }) => name),
+    tensors: namesOf(odd),
   };
 }
 

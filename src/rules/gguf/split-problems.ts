@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { count, digits } from '../../base/words.js';
 import type { Shard } from '../../folder/facts.js';
@@ -42,7 +42,7 @@ function repeated(tensors: Tensors): Problem | undefined {
   const [shared] = groupBy(twice, ({ storedIn }) => storedIn).values();
   if (!shared) return undefined;
   const [{ copies, storedIn }] = shared;
-  const names = shared.map(({ name }) => name);
+  const names = namesOf(shared);
   return {
     message: `${copies?.[0]} and ${storedIn} both hold ${nameList(names, 2)}, so they were not split together, and llama.cpp refuses them`,
     help: AGAIN,

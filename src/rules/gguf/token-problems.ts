@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.js';
-import { count, digits, quoted } from '../../base/words.js';
+import { count, digits, quoted, words } from '../../base/words.js';
 import type { Template } from '../../formats/template/template.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
 import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
@@ -58,7 +58,7 @@ function* chatProblems(model: GgufModel, texts: readonly string[], template: Tem
   const special = new Map(['bos', 'eos'].flatMap(textOf));
   if (template.fault || !special.has('eos_token')) return;
   const tokens = tokensOf(listedVocabulary(texts));
-  const ids = [...['eos', 'eot', 'eom'].map((role) => idOf(model, role)), ...KNOWN_ENDS.split(/\s+/).map(tokens.idOf)];
+  const ids = [...['eos', 'eot', 'eom'].map((role) => idOf(model, role)), ...words(KNOWN_ENDS).map(tokens.idOf)];
   const stopIds = unique(ids.filter((id) => id !== undefined));
   yield* stopProblems({ tokens, special, template, stopIds }, `the file as ${keyOf('eot')}`);
 }

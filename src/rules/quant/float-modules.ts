@@ -8,14 +8,14 @@ import { decideEach } from '../../formats/patterns.js';
 import { draftTest, floatModules, notExcluded, plainOf } from '../../quant/floats.js';
 import type { Quantization } from '../../quant/types.js';
 import type { Form, Parameter, Tensors } from '../../tensors/model.js';
-import { isMtpName, moduleName, tensorNames } from '../../tensors/parameters.js';
+import { isMtpName, moduleName, tensorNames, withoutWeight } from '../../tensors/parameters.js';
+import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import type { Outcome, Severity } from '../rule.js';
 import { undecidedSkip } from './skips.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
 const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
 const EXPERT = /\.experts\.\*\./;
-const HEAD = /(^|\.)(lm_head|embed_out)\.weight$/;
 const VERBS = new Map([
   ['dynamic', 'skips'],
   ['modules_in_block_to_quantize', 'omits'],
@@ -105,7 +105,9 @@ function untiedHeads({ root }: Tensors, config: Config): Parameter[] {
   const isTied = (config.value.tie_word_embeddings ?? textSection(config).value.tie_word_embeddings) !== false;
   const predictsTokens = /CausalLM|LMHead|ConditionalGeneration/.test(architecture) && !isTied;
   const isHead = (name: string): boolean =>
-    name === 'score.weight' ? architecture.endsWith('Classification') : predictsTokens && HEAD.test(name);
+    name === 'score.weight'
+      ? architecture.endsWith('Classification')
+      : predictsTokens && LANGUAGE_HEAD.test(withoutWeight(name));
   return [...root.parameters.values()]
     .filter(({ series }) => isHead(series.key) && !isMtpName(series.key))
     .flatMap(({ series }) => plainOf(series));

@@ -1,10 +1,10 @@
 // What a tensor is for, as far as that decides which values it may hold. The names are PyTorch's and GGUF's.
+
 import type { Layout } from '../../formats/weights/format.js';
+import { hasTokenRows, LANGUAGE_HEAD } from '../../tensors/roles.js';
 
 /** The packed values of a quantised module, or its plain ones. */
 const PAYLOAD = /(^|\.)(weight|qweight|weight_packed|q_weight|W_q|_weight_qdata|weight(\._data)+)$|_proj(_blocks)?$/;
-const TOKENS =
-  /(^|\.)(embed_tokens|wte|word_embeddings|tok_embeddings|token_embedding|token_embd|embed_in|shared|lm_head|embed_out)\.[^.]+$|^output\.weight$/;
 const NORM = /(norm(_f|_?\d)?|(^|\.)ln_?(f|\d|post|pre|final|attn|mlp)?)\.(weight|gamma)$/i;
 /** The half of an adapter that starts at zero, so that training starts from the base model. */
 const FRESH = /(^|[._])(lora_B|lora_b|lora[._]up|lora_embedding_A|oft_R)(\.|$)/;
@@ -17,6 +17,8 @@ const MASK = /mask|(attn|attention)[._]bias$|(logits|correction|position|head|pr
 /** The limits of a clamp or of an observer, which start at infinity. */
 const LIMIT = /(^|[._])(min|max)(_vals?)?$/;
 
+const moduleOf = (name: string): string => name.replace(/\.[^.]+$/, '');
+
 export type Kind = 'tokens' | 'norm' | 'fresh' | 'matrix' | 'other';
 
 /** `tokens` is an embedding or a head: a row for each token. */
@@ -24,11 +26,12 @@ export function kindOf({ name, layout: { shape } }: { name: string; layout: Layo
   if (FRESH.test(name)) return 'fresh';
   if (shape.length === 1 && NORM.test(name)) return 'norm';
   if (shape.length < 2 || !PAYLOAD.test(name) || TABLE.test(name)) return 'other';
+  const hasTokens = hasTokenRows(moduleOf(name)) || /^(token_embd|output)\.weight$/.test(name);
   // One within a numbered layer belongs to a draft model or another side branch.
-  return TOKENS.test(name) && !/\.\d+\./.test(name) ? 'tokens' : 'matrix';
+  return hasTokens && !/\.\d+\./.test(name) ? 'tokens' : 'matrix';
 }
 
-export const isHead = (name: string): boolean => /(^|\.)(lm_head|embed_out)\.|^output\./.test(name);
+export const isHead = (name: string): boolean => LANGUAGE_HEAD.test(moduleOf(name)) || name.startsWith('output.');
 
 /** bitsandbytes can pack into any dtype. `has` tells whether the checkpoint has a tensor. */
 export const holdsPackedBits = (name: string, has: (name: string) => boolean): boolean =>

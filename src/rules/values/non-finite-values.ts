@@ -1,4 +1,4 @@
-import { groupBy, namesOf, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf, unique } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, count, digits, list } from '../../base/words.js';
 import type { TensorValues } from '../../deep/tally.js';
@@ -45,7 +45,7 @@ function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }:
 function problemOf(tensors: readonly [TensorValues, ...TensorValues[]], severity: Severity, facts: SomeFacts): Problem {
   const [first] = tensors;
   // Tied tensors share their counts.
-  const counts = [...new Set(tensors.map((tensor) => tensor.counts))];
+  const counts = unique(tensors.map((tensor) => tensor.counts));
   const [nan, infinite] = [sumOf(counts, ({ nan }) => nan), sumOf(counts, ({ infinite }) => infinite)];
   const found = list(
     [nan && `${digits(nan)} NaN`, infinite && `${digits(infinite)} infinite`].filter((text) => text !== 0),

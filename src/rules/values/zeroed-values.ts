@@ -1,4 +1,4 @@
-import { groupBy, namesOf, sumOf } from '../../base/collections.js';
+import { groupBy, namesOf, sumOf, unique } from '../../base/collections.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, byteSize, count, digits } from '../../base/words.js';
 import type { TensorValues } from '../../deep/tally.js';
@@ -30,7 +30,7 @@ function normsOf({ checkpoint, config }: SomeFacts): Norms {
 function holeProblem(file: DeepFile, holes: readonly [Hole, ...Hole[]]): Problem {
   const [{ range, isTail }] = holes;
   const size = byteSize(sumOf(holes, ({ range: [from, to] }) => to - from));
-  const tensors = [...new Set(holes.flatMap((hole) => namesOf(hole.tensors)))];
+  const tensors = unique(holes.flatMap((hole) => namesOf(hole.tensors)));
   const isCertain = holes.some((hole) => hole.isCertain);
   const where = isTail
     ? `ends in ${size} of zeros`

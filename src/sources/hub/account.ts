@@ -6,7 +6,7 @@ import { webUrl } from '../http.js';
 
 // The variables are those of huggingface_hub, so that one login serves both.
 
-export interface HubToken {
+interface HubToken {
   readonly value: string;
   /** Left by an earlier login, and so perhaps revoked since. */
   readonly isStored: boolean;

@@ -1,5 +1,5 @@
 /** A tensor is stored in blocks: `block` values of a row take `bytes`. */
-export interface GgmlType {
+interface GgmlType {
   readonly name: string;
   readonly block: number;
   readonly bytes: number;

@@ -1,4 +1,4 @@
-import { product, sumOf, unique } from '../../../base/collections.js';
+import { namesOf, product, sumOf, unique } from '../../../base/collections.js';
 import { isOverlong, LIMITS } from '../../limits.js';
 import { type Cursor, parseGrowing, readStart } from '../cursor.js';
 import { Refusal } from '../damage.js';
@@ -28,7 +28,7 @@ export const gguf: WeightFormat = {
     const { keys, infos, alignment, headerEnd } = await parseGrowing(file, start, parseHeader);
     const places = placesOf(infos, headerEnd, alignment);
     const header = {
-      names: places.map(({ name }) => name),
+      names: namesOf(places),
       layouts: places.map(({ layout }) => layout),
       tensorBytes: sumOf(places, ({ layout }) => layout.bytes),
       unknownDtypes: unique(infos.map(({ typeId }) => typeId).filter((id) => !GGML_TYPES.has(id))).map(unknownName),

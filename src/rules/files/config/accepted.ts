@@ -12,7 +12,7 @@ export interface Multiple {
 }
 
 /** The `config` of a catalogue entry. docs/catalogue.md gives the meaning of each key. */
-export interface Accepted {
+interface Accepted {
   readonly kinds?: Table<string>;
   readonly choices?: Table<readonly string[]>;
   readonly activations?: Table<readonly string[]>;

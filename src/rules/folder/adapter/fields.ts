@@ -21,7 +21,7 @@ export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
   else if (meant) yield refused('peft_type', 'which is mistyped', `write "${meant}"`);
   else if (!METHODS.includes(method))
     yield refused('peft_type', 'an unknown method', 'correct it, or say which library the adapter needs', false);
-  if ((value.task_type ?? undefined) !== undefined && !TASKS.includes(config.task ?? '')) {
+  if (value.task_type != null && !TASKS.includes(config.task ?? '')) {
     const help = `set it to null or to one of ${list(TASKS, TASKS.length)}`;
     yield refused('task_type', 'an unknown task', help, !isLaterRelease(value.peft_version, PEFT_VERSION));
   }
@@ -34,7 +34,7 @@ export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
   if (!rank) yield refused('r', 'not a whole number above zero', 'write the rank as an integer, with no quotes');
   if (!['number', 'undefined'].includes(typeof value.lora_alpha))
     yield refused('lora_alpha', 'not a number', 'write the value that was used in training, with no quotes');
-  if (typeof targets === 'string' && (value.layers_to_transform ?? undefined) !== undefined)
+  if (typeof targets === 'string' && value.layers_to_transform != null)
     yield refused('layers_to_transform', 'while target_modules is a pattern', 'set it to null, or list the targets');
   else if (layersPatterns.length && !layers)
     yield refused('layers_pattern', 'with no layers_to_transform', 'set it to null');

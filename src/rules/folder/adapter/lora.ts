@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../../../base/collections.js';
+import { groupBy, namesOf, unique } from '../../../base/collections.js';
 import { nameList } from '../../../base/ranges.js';
 import { agree, count, list, shorten } from '../../../base/words.js';
 import { type AdaptedModule, chooser, factorsOf, ranker, tensorsOf } from '../../../expect/adapter-modules.js';
@@ -15,11 +15,7 @@ const EXTRAS = [
   { flag: 'lora_bias', members: ['lora_B.bias'] },
 ] as const;
 
-export const modulesText = (modules: readonly AdaptedModule[]): string =>
-  nameList(
-    modules.map(({ name }) => name),
-    2,
-  );
+export const modulesText = (modules: readonly AdaptedModule[]): string => nameList(namesOf(modules), 2);
 
 function* pairProblems(modules: readonly AdaptedModule[]): Iterable<Problem> {
   const lacking = (module: AdaptedModule): string[] => {

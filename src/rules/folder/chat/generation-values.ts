@@ -1,4 +1,4 @@
-import { quoted } from '../../../base/words.js';
+import { quoted, words } from '../../../base/words.js';
 import type { JsonFile } from '../../../folder/facts.js';
 import type { JsonObject } from '../../../formats/json/json.js';
 import { findSpans } from '../../../formats/json/position.js';
@@ -13,8 +13,9 @@ interface Demand {
   readonly help: string;
 }
 
-const CACHES = `static offloaded_static sliding_window hybrid hybrid_chunked offloaded_hybrid offloaded_hybrid_chunked
-  dynamic dynamic_full offloaded quantized paged`.split(/\s+/);
+const CACHES =
+  words(`static offloaded_static sliding_window hybrid hybrid_chunked offloaded_hybrid offloaded_hybrid_chunked
+  dynamic dynamic_full offloaded quantized paged`);
 
 const isNumber = (value: unknown): value is number => typeof value === 'number';
 const isPositiveFloat = (value: unknown, isFloat: boolean) => value === 1 || (isNumber(value) && isFloat && value > 0);
@@ -49,7 +50,7 @@ const DEMANDS: Readonly<Record<string, Demand>> = {
 export function* valueProblems(settings: JsonObject, file: JsonFile, hasCode: boolean): Iterable<Problem> {
   const text = file.json?.text ?? '';
   const given = Object.entries(DEMANDS).filter(
-    ([name, { when }]) => (settings[name] ?? null) !== null && (when !== 'sample' || settings.do_sample),
+    ([name, { when }]) => settings[name] != null && (when !== 'sample' || settings.do_sample),
   );
   const spans = findSpans(
     text,

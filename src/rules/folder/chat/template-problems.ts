@@ -1,7 +1,7 @@
 import type { Template } from '../../../formats/template/template.js';
 import type { Location, Outcome } from '../../rule.js';
 
-export interface TemplatePlace {
+interface TemplatePlace {
   /** How a message names it, such as "chat_template.jinja". */
   readonly label: string;
   /** The place of a fault, given its offset in the template. */

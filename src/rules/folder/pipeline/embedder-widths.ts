@@ -1,7 +1,7 @@
 import { quoted, shapeText, shorten } from '../../../base/words.js';
 import { type EmbedderModule, isTransformer } from '../../../folder/embedder.js';
 import type { JsonFile } from '../../../folder/facts.js';
-import { asCount, asObject, asString, type JsonObject } from '../../../formats/json/json.js';
+import { asCount, asString, type JsonObject, objectIn } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import type { Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
@@ -38,7 +38,7 @@ function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Pro
   const field = 'embedding_dimension' in config ? 'embedding_dimension' : 'word_embedding_dimension';
   const stated = asCount(config[field]);
   const { length: modes } = poolingModes(config);
-  if ((config[field] ?? null) === null || !modes) {
+  if (config[field] == null || !modes) {
     yield {
       subject: `${path} config`,
       message: `${file.name} ${modes ? `has no ${field}, so loading` : 'turns every pooling mode off, so encoding'} fails`,
@@ -110,7 +110,7 @@ export function* lengthProblems(module: EmbedderModule): Iterable<Problem> {
   if (!isTransformer(module) || !config || !settings || config.auto_map) return;
   const reserved = RESERVED_POSITIONS.get(asString(config.model_type) ?? '');
   const positions = asCount(config.max_position_embeddings);
-  const length = asCount(asObject(settings.json?.value)?.max_seq_length);
+  const length = asCount(objectIn(settings)?.max_seq_length);
   const isLearned = (config.position_embedding_type ?? 'absolute') === 'absolute';
   if (reserved === undefined || !positions || !length || !isLearned || length <= positions - reserved) return;
   yield {

@@ -3,11 +3,11 @@ import { list, quoted, shorten } from '../../../base/words.js';
 import { type Embedder, type EmbedderModule, isTransformer } from '../../../folder/embedder.js';
 import type { Checkpoint } from '../../../folder/facts.js';
 import { withoutDvc } from '../../../folder/roles.js';
-import { asObject } from '../../../formats/json/json.js';
+import { asObject, objectIn } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
-import { unreadSkip } from '../../skips.js';
+import { isUnfetched, unreadSkip } from '../../skips.js';
 import { jsonOutcomes, unreadableProblems } from '../../small-files.js';
 import { lengthProblems, widthProblems } from './embedder-widths.js';
 
@@ -76,7 +76,7 @@ function* moduleOutcomes(
   // A transformer's config is judged with its checkpoint, and so is any config beside weights.
   const hasWeights = names.some((name) => WEIGHT_FILES.includes(withoutDvc(name)));
   if (!isTransformer(module) && !hasWeights) yield* jsonOutcomes(file, checkpoint, 'the embedder’s widths');
-  else if (file.standIn && !file.json) yield unreadSkip('the embedder’s widths', file);
+  else if (isUnfetched(file)) yield unreadSkip('the embedder’s widths', file);
   if (!needsWeights || hasWeights) return;
   // Where the transformer has no weights either, they may all be kept elsewhere.
   const isKeptElsewhere = checkpoint.format === 'none' && checkpoint.require !== 'weights';
@@ -85,7 +85,7 @@ function* moduleOutcomes(
 }
 
 function* promptProblems({ settings }: Embedder): Iterable<Problem> {
-  const { prompts, default_prompt_name: name } = asObject(settings.json?.value) ?? {};
+  const { prompts, default_prompt_name: name } = objectIn(settings) ?? {};
   const known = Object.keys(asObject(prompts) ?? {});
   if (typeof name !== 'string' || [...known, ...BUILT_IN_PROMPTS].includes(name)) return;
   yield {
@@ -100,7 +100,7 @@ export function* embedderOutcomes(embedder: Embedder, checkpoint: Checkpoint): I
   const { file, modules, settings } = embedder;
   if (file.state === 'absent') return yield* unlistedProblems(embedder);
   yield* unreadableProblems(file, checkpoint);
-  if (file.standIn && !file.json) yield unreadSkip('the embedder’s modules', file);
+  if (isUnfetched(file)) yield unreadSkip('the embedder’s modules', file);
   yield* listProblems(embedder);
   yield* jsonOutcomes(settings, checkpoint, 'the embedder’s prompts');
   yield* promptProblems(embedder);

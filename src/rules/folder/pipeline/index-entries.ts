@@ -1,3 +1,4 @@
+import { namesOf } from '../../../base/collections.js';
 import { mistypedFrom } from '../../../base/nearest.js';
 import { isLaterRelease } from '../../../base/versions.js';
 import { agree, list, quoted, shorten } from '../../../base/words.js';
@@ -48,7 +49,7 @@ function* slotProblems({ file, index = {}, className, slots, unnamed, library }:
     yield {
       subject: 'unnamed',
       severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
-      message: `${className} needs ${list(unnamed.map(({ name }) => name))}, which model_index.json does not name, so loading fails`,
+      message: `${className} needs ${list(namesOf(unnamed))}, which model_index.json does not name, so loading fails`,
       help: isThere
         ? `add ${shorten(entries.join(', '), 300)}`
         : 'restore the folder and its entry from the source model',

@@ -6,7 +6,7 @@ import { asCount, asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
-import { unreadSkip } from '../../skips.js';
+import { isUnfetched, unreadSkip } from '../../skips.js';
 import { otherClassOf } from './parts.js';
 
 /** A part with code of its own can give a field any meaning. */
@@ -14,7 +14,7 @@ const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffus
 
 /** One end of a seam, as the part's config has it. The config of another class says nothing of this one's width. */
 function endOf(part: Part, { names }: PartField, library: Pipeline['library']) {
-  const name = names.find((one) => (part.config?.[one] ?? undefined) !== undefined) ?? '';
+  const name = names.find((one) => part.config?.[one] != null) ?? '';
   const value = isStock(part) && !otherClassOf(part, library) ? asCount(part.config?.[name]) : undefined;
   return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
 }
@@ -29,7 +29,7 @@ export function* seamOutcomes({ className = '', slots, parts, library }: Pipelin
     const [[taken], given] = [endsOf(takes), gives.flatMap(endsOf)];
     const leftOut = gives.filter((field) => slots.has(field.part) && !endsOf(field).length);
     if (!pipelines.test(withoutFlax(className)) || !taken?.part.file || taken.part.config?.[unless]) continue;
-    const unread = [taken, ...given].find(({ part: { file } }) => file?.standIn && !file.json)?.part.file;
+    const unread = [taken, ...given].find(({ part: { file } }) => isUnfetched(file))?.part.file;
     if (unread) yield unreadSkip('the widths of the pipeline’s parts', unread);
     const sum = sumOf(given, ({ value }) => value) / packed;
     if (!taken.value || !sum || sum === taken.value || (learnsVariance && sum === 2 * taken.value)) continue;

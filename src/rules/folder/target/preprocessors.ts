@@ -1,7 +1,7 @@
 import type { Processor } from '../../../folder/processor.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString } from '../../../formats/json/json.js';
-import { hasClass, isGenericTokenizer } from '../../../formats/libraries.js';
+import { hasClass, isGenericTokenizer, withoutFast } from '../../../formats/libraries.js';
 import type { Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
 
@@ -23,7 +23,7 @@ const isNew = (name: string): boolean => hasClass(5, name) && !hasClass(4, name)
 
 export function* tokenizerProblems(tokenizer: Tokenizer, names: readonly string[]): Iterable<Problem> {
   const { chosen, settings, settingsFile, json } = tokenizer;
-  const name = chosen.name.replace(/Fast$/, '');
+  const name = withoutFast(chosen.name);
   const problem = (field: string, effect: string, help: string, file = settingsFile.path): Problem => ({
     subject: field,
     message: `transformers 4.57 ${effect}`,
@@ -49,7 +49,7 @@ export function* tokenizerProblems(tokenizer: Tokenizer, names: readonly string[
   // Only 5 writes `backend`, and only it leaves these settings to tokenizer.json.
   if (!json || !settings.backend) return;
   const pieces = FROM_PIECES.get(name);
-  if (pieces && (settings.add_prefix_space ?? null) !== null && !names.includes(pieces)) {
+  if (pieces && settings.add_prefix_space != null && !names.includes(pieces)) {
     yield problem(
       'add_prefix_space',
       `needs ${pieces} when add_prefix_space is set, and fails`,

@@ -1,6 +1,6 @@
 import { quoted } from '../../../base/words.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
-import { hasClass } from '../../../formats/libraries.js';
+import { isKnownClass } from '../../../formats/libraries.js';
 import { restoreAdvice } from '../../advice.js';
 import type { Problem } from '../../rule.js';
 
@@ -34,7 +34,7 @@ export function* classProblems(tokenizer: Tokenizer): Iterable<Problem> {
     return;
   }
   const at = { file: namedIn, key: ['tokenizer_class'], on: 'value' } as const;
-  if (!hasClass(5, name) && !hasClass(4, name)) {
+  if (!isKnownClass(name)) {
     yield {
       subject: 'class',
       severity: 'warning',

@@ -1,7 +1,7 @@
 import { agree, list, quoted } from '../../../base/words.js';
 import type { Checkpoint } from '../../../folder/facts.js';
 import { type Tokenizer, tokenText } from '../../../folder/tokenizer/tokenizer.js';
-import { asObject, isObject, type JsonPath } from '../../../formats/json/json.js';
+import { asObject, isObject, type JsonPath, objectIn } from '../../../formats/json/json.js';
 import { restoreAdvice } from '../../advice.js';
 import type { Outcome, Problem } from '../../rule.js';
 import { valueAt } from '../../rule.js';
@@ -22,7 +22,7 @@ function* settingProblems({ settings, settingsFile, legacyFiles }: Tokenizer): I
   }
   for (const role of ROLES) {
     const value = settings[role] ?? '';
-    const isOverridden = legacyFiles.some(({ json }) => asObject(json?.value)?.[role]);
+    const isOverridden = legacyFiles.some((file) => objectIn(file)?.[role]);
     const isToken = typeof value === 'string' || asObject(value)?.__type === 'AddedToken';
     if (!isToken && !isOverridden) yield refusal([role], value, "write the token's text, as a string");
   }
