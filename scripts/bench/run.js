@@ -1,6 +1,7 @@
 // Prints the table in docs/performance.md. Arguments pick cases by name.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import modules from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -17,68 +18,40 @@ const small = () => llama({ ...WIDE, num_hidden_layers: 32 });
 const large = (experts, layers = 62) =>
   fp8(moe({ ...WIDE, moe_intermediate_size: 2048, num_hidden_layers: layers, n_routed_experts: experts }), 128);
 
+const ON_FLOOR = [CLI, FLOOR].map((program) => [program, '.']);
+
+function* timeAgainstFloor(name, folder, rounds, most) {
+  yield [`${name}: time against the floor`, ...ratio(...medians(ON_FLOOR, folder, rounds), ms, most)];
+}
+
 /** Each yields its rows. */
 const CASES = {
   *small(folder) {
     const model = small();
     writeCheckpoint(folder, model, { shards: 4 });
-    yield [
-      `${sizeOf(model)}, 4 shards: time against the floor`,
-      ...ratio(
-        ...medians(
-          [
-            [CLI, '.'],
-            [FLOOR, '.'],
-          ],
-          folder,
-          41,
-        ),
-        ms,
-      ),
-    ];
+    const node = `Node ${Number.parseInt(process.versions.node, 10)}`;
+    yield* timeAgainstFloor(`${sizeOf(model)}, 4 shards, on ${node}`, folder, 41, modules.enableCompileCache ? 2 : 3);
+  },
+  *medium(folder) {
+    const model = moe({ ...WIDE, moe_intermediate_size: 1536, num_hidden_layers: 40, n_routed_experts: 128 });
+    writeCheckpoint(folder, model, { shards: 40 });
+    yield* timeAgainstFloor(`MoE, ${sizeOf(model)}, 40 shards`, folder, 21, 2.5);
   },
   *large(folder) {
     const model = large(384);
     const name = `FP8 MoE, ${sizeOf(model)}, 62 shards`;
     writeCheckpoint(folder, model, { shards: 62 });
-    yield [
-      `${name}: time against the floor`,
-      ...ratio(
-        ...medians(
-          [
-            [CLI, '.'],
-            [FLOOR, '.'],
-          ],
-          folder,
-          11,
-        ),
-        ms,
-        2.5,
-      ),
-    ];
+    yield* timeAgainstFloor(name, folder, 11, 2);
     yield [
       `${name}: memory against the floor`,
-      ...ratio(probe([CLI, '.'], folder).bytes, probe([FLOOR, '.'], folder).bytes, mb, 2.5),
+      ...ratio(...ON_FLOOR.map((args) => probe(args, folder).bytes), mb, 1.5),
     ];
   },
   *growth(folder) {
     const models = [large(1370), large(135)];
     for (const [i, model] of models.entries()) writeCheckpoint(join(folder, `${i}`), model, { shards: 62 });
-    yield [
-      `${models.map(sizeOf).join(' against ')}: time`,
-      ...ratio(
-        ...medians(
-          [
-            [CLI, '0'],
-            [CLI, '1'],
-          ],
-          folder,
-          5,
-        ),
-        ms,
-        11,
-      ),
-    ];
+    const commands = models.map((_, i) => [CLI, `${i}`]);
+    yield [`${models.map(sizeOf).join(' against ')}: time`, ...ratio(...medians(commands, folder, 5), ms, 11)];
   },
   *largest(folder) {
     // Without its scales a model has half the tensors, so that one starts twice as large.
@@ -102,21 +75,12 @@ const CASES = {
     const git = commitAll(folder);
     writeFileSync(join(folder, 'source-0/0.txt'), 'changed\n');
     git('add', '--all');
-    yield [
-      'Hook on an unrelated commit, 50,000 files: time against `node -e 0`',
-      ...ratio(
-        ...medians(
-          [
-            [CLI, 'hook'],
-            ['-e', '0'],
-          ],
-          folder,
-          41,
-        ),
-        ms,
-        2.5,
-      ),
+    const [hook, node] = [
+      [CLI, 'hook'],
+      ['-e', '0'],
     ];
+    const name = 'Hook on an unrelated commit, 50,000 files: time against `node -e 0`';
+    yield [name, ...ratio(...medians([hook, node], folder, 41), ms, 2.5)];
   },
   *many(folder) {
     const model = large(32);
