@@ -57,6 +57,8 @@ export interface Report {
     readonly removed: readonly string[];
     /** What a reader should know about the run, such as a base that could not be had. */
     readonly notes: readonly string[];
+    /** Values and hashes were read, but for the stated skips. */
+    readonly deep?: true;
     readonly summary: {
         readonly errors: number;
         readonly warnings: number;

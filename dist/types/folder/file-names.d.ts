@@ -14,8 +14,7 @@ export declare function readIndexName(name: string): Naming | undefined;
 export declare function readWeightName(name: string): WeightName | undefined;
 export declare const weightsAmong: (names: readonly string[]) => WeightName[];
 export declare const sameNaming: (a: Naming, b: Naming) => boolean;
-export declare const namingKey: ({ stem, variant, extension }: Naming) => string;
-export declare const familyKey: ({ stem, variant, extension, total }: WeightName) => string;
+export declare const familyKey: (file: WeightName) => string;
 /** The numbered files, grouped by all but their number. */
 export declare const shardFamilies: (weights: readonly WeightName[]) => [WeightName, ...WeightName[]][];
 /** The names that a numbered family lacks, up to `most`. One that starts at 0 may end at N - 1 or at N. */
@@ -36,5 +35,5 @@ interface ParsedNames {
     /** Each name by its loose form. */
     readonly byLooseName: ReadonlyMap<string, string>;
 }
-export declare function parsedNames(names: readonly string[]): ParsedNames;
+export declare const parsedNames: (names: readonly string[]) => ParsedNames;
 export {};

@@ -28,3 +28,7 @@ export declare const architectureOf: (config: Config) => string | undefined;
 export declare const remoteClasses: (config: Config) => string[];
 /** A model that brings its own code can give any name any meaning. */
 export declare const hasRemoteCode: (config: Config) => boolean;
+/** `model_type`, or the class of a diffusers model. */
+export declare const typeOf: ({ value }: Config) => string;
+/** Whether transformers 5, or a later version, saved it. */
+export declare const isSavedBy5: ({ value }: Config) => boolean;

@@ -23,5 +23,7 @@ export interface ShardIndex {
 export declare function readShardIndex(value: unknown, text: string): ShardIndex;
 /** Why a shard name from an index must not be opened, if it must not. */
 export declare function unsafeShardName(name: string): string | undefined;
+/** A tensor and its shard, as an index writes them. */
+export declare const INDEX_ENTRY: RegExp;
 /** The entries that can be made out in an index that no longer parses, or whose map has another name. */
 export declare const salvagedEntries: (text: string) => Map<string, string>;

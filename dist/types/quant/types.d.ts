@@ -1,7 +1,7 @@
 import type { JsonObject, JsonPath } from '../formats/json/json.js';
 import type { Layout } from '../formats/weights/format.js';
 /** A setting that calls for a further tensor. */
-export type Condition = 'actOrder' | 'asymmetric' | 'asymmetricInput' | 'doubleQuant' | 'globalInput' | 'staticInput' | 'staticOutput' | 'unstated';
+type Condition = 'actOrder' | 'asymmetric' | 'asymmetricInput' | 'doubleQuant' | 'globalInput' | 'staticInput' | 'staticOutput' | 'unstated';
 /** How the config says that one module is stored. Whatever is undefined is unknown. */
 export interface Recipe {
     /** The ids of the schemes that it may use. With none, it is plain or stored in an unknown way, and is not judged. */

@@ -22,6 +22,10 @@ export type Location =
     readonly offset?: number;
     readonly length?: number;
 };
+/** The value at a key of a JSON file. */
+export declare const valueAt: ({ path }: {
+    path: string;
+}, ...key: JsonPath) => Location;
 /** The order in which a loader meets faults. A problem can explain only those of a later stage. */
 export declare const STAGES: readonly ["files", "index", "names", "structure", "shapes", "values", "history"];
 /** What a problem says is wrong: tensors are absent, unused or misshapen; bytes do not add up; a file is spare. */

@@ -1,4 +1,5 @@
 import type { LoaderTarget, Requirement } from '../folder/facts.js';
+import type { DeepProgress } from '../folder/inquiry.js';
 import type { Rule } from '../rules/rule.js';
 export declare const REQUIREMENTS: readonly ["index", "pointers", "weights"];
 export declare const TARGETS: readonly ["transformers@4"];
@@ -37,11 +38,7 @@ export interface LintOptions extends ReadOptions {
     /** Also read the tensors' values and check hashes, for the data that is on this machine. */
     readonly deep?: boolean;
     /** Called as that data is read, one checkpoint after another. */
-    readonly onDeepProgress?: (progress: {
-        path: string;
-        doneBytes: number;
-        totalBytes: number;
-    }) => void;
+    readonly onDeepProgress?: (progress: DeepProgress) => void;
     /** A settings file, in place of `.shard-lint.json`. */
     readonly settings?: string;
     /** ES modules whose default export is a rule or a list of rules. */

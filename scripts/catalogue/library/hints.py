@@ -36,6 +36,10 @@ FIRST_CONFIGS: dict[str, Json] = {
     "gpt_neo": _GPT_NEO[0],
     "lfm2_moe": _MIXED_LAYERS,
     "levit": {"image_size": 32},  # Its constructor loops over every pair of patches.
+    "videomae": {"image_size": 32, "num_frames": 2},  # Its constructor fills a table of positions in Python.
+    "moonshine_streaming": {"num_key_value_heads": 8},
+    "wav2vec2-bert": {"vocab_size": 32},
+    "wav2vec2-conformer": {"vocab_size": 32},
     "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
     "speech-encoder-decoder": {"encoder": {"model_type": "wav2vec2"}, "decoder": _DECODER},
     "vision-encoder-decoder": {"encoder": {"model_type": "vit"}, "decoder": _DECODER},
