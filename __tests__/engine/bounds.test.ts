@@ -2,13 +2,13 @@ import { expect, test } from '@jest/globals';
 import { INDEX, llama } from '../../scripts/checkpoints.js';
 import { main } from '../../src/cli/main.js';
 import { editJson, editText, saved, write } from '../support/files.js';
-import { having } from '../support/models.js';
+import { having, unknown } from '../support/models.js';
 
 // Input that is small on disk, but would multiply into work or output.
 
 const times = (length, nameOf) => Array.from({ length }, (_, i) => nameOf(`x${i.toString(36)}x`, i)).flat();
 const withNames = (names) =>
-  saved(having(llama(), Object.fromEntries(names.map((name) => [name, [8]]))), { pointers: true });
+  saved(having(unknown(llama()), Object.fromEntries(names.map((name) => [name, [8]]))), { pointers: true });
 const inMetadata = (text) => editText(saved(llama()), INDEX, (old) => old.replace('"metadata": {', `$&${text}`));
 
 // biome-ignore format: one row a case
@@ -20,7 +20,7 @@ test.each([
   ['countless values', () => inMetadata(`"a":[${'0,'.repeat(5_000_000)}0],`), 'more values than the limit'],
   ['many stacks with a hole', () => withNames(times(500, (word) => `${word}.experts.1.up_proj.weight`)), '496 more stacks'],
   ['experts that are all different', () => withNames(times(500, (word, i) => `model.layers.1.mlp.experts.${i}.${word}.weight`)), 'more than 64 kinds'],
-  ['an endless model type', () => saved(llama({ model_type: 'x'.repeat(100_000) })), 'is not a family'],
+  ['an endless model type', () => saved(llama({ model_type: 'x'.repeat(100_000) })), 'is not in the catalogue'],
 ])('%s gives a short report', async (_, make, text) => {
   const folder = make();
   const { stdout } = await main([], folder);

@@ -52,7 +52,7 @@ test.each([
   ['too many layers', configured(llama(), { num_hidden_layers: 6 }), 'error inconsistent-layers', 'model.layers.{4..5} are missing', 'num_hidden_layers'],
   ['Qwen3 weights under Llama', qwen3, 'warning unused-tensors', 'the tensors fit qwen3', 'model_type'],
   ['Llama weights under Qwen2', asType(llama(), 'qwen2', 'Qwen2'), 'error inconsistent-layers', 'the tensors fit llama', 'model_type'],
-  ['Llama weights under Phi-3', asType(llama(), 'phi3', 'Phi3'), 'error misnamed-tensors', 'the tensors fit llama', 'model_type'],
+  ['Llama weights under Phi-3', asType(llama({ pad_token_id: 0 }), 'phi3', 'Phi3'), 'error misnamed-tensors', 'the tensors fit llama', 'model_type'],
 ])('%s is one finding at its line, whose advice mends it', async (_, model, verdict, text, field) => {
   const folder = saved(model);
   const found = await findings(folder);

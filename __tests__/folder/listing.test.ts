@@ -5,6 +5,7 @@ import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { checkpointsIn } from '../../src/folder/discover.js';
 import { gather } from '../../src/folder/gather.js';
+import { openFolder } from '../../src/folder/model-folder.js';
 import { hookPattern, mayMatter } from '../../src/folder/roles.js';
 import { lint } from '../../src/index.js';
 import { openDisk } from '../../src/sources/disk.js';
@@ -22,7 +23,7 @@ test.each([
   const asStored = (path) => path.replace(name, name.toUpperCase());
   const forgiving = { list: (path) => disk.list(asStored(path)), open: (path) => disk.open(asStored(path)) };
   const [located] = checkpointsIn('.', readdirSync(folder));
-  const { files } = await gather(forgiving, located, 'pointers');
+  const { files } = await gather(await openFolder(forgiving, '.'), located, { require: 'pointers' });
   expect(files.shards.map(({ state }) => state)).toEqual(['file', 'absent', 'file']);
 });
 

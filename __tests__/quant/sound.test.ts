@@ -186,6 +186,7 @@ test('packing transposes the Conv1D weights of GPT-2', async () => {
     n_embd: 64,
     n_head: 4,
     n_layer: 2,
+    n_positions: 32,
     vocab_size: 96,
     quantization_config: gptqConfig(),
   };

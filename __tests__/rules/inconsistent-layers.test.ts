@@ -114,7 +114,13 @@ test.each([
   ],
   ['shared KV in the last layers', without(deep({ num_kv_shared_layers: 3 }), /layers\.(9|10|11)\.self_attn\.[kv]_/)],
   ['shared KV in the last layer alone', without(deep({ num_kv_shared_layers: 1 }), /layers\.11\.self_attn\.[kv]_/)],
-  ['no v_proj every sixth layer', without(deep({ layer_types: [...'sssssfsssssf'] }), /layers\.(5|11)\.self_attn\.v_/)],
+  [
+    'no v_proj every sixth layer',
+    without(
+      deep({ layer_types: [...'sssssfsssssf'].map((kind) => (kind === 's' ? 'sliding_attention' : 'full_attention')) }),
+      /layers\.(5|11)\.self_attn\.v_/,
+    ),
+  ],
   [
     'an appended draft layer',
     having(configured(llama(), { num_hidden_layers: 3, num_nextn_predict_layers: 1 }), {

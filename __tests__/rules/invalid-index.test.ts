@@ -37,9 +37,9 @@ test.each([
   ['an empty map', (index) => Object.assign(index, { weight_map: {} }), 'is empty'],
   ['a list for a map', (index) => Object.assign(index, { weight_map: [] }), 'no weight_map'],
   ['a null entry', (index) => Object.assign(index.weight_map, { extra: null }), 'not mapped to a file name'],
-  ['a path upward', (index) => Object.assign(index.weight_map, { extra: 'a/../../x.safetensors' }), 'leaves'],
-  ['an absolute path', (index) => Object.assign(index.weight_map, { extra: '/x.safetensors' }), 'absolute'],
-  ['a backslash', (index) => Object.assign(index.weight_map, { extra: 'a\\x.safetensors' }), 'backslash'],
+  ['a path upward', (index) => Object.assign(index.weight_map, { inv_freq: 'a/../../x.safetensors' }), 'leaves'],
+  ['an absolute path', (index) => Object.assign(index.weight_map, { inv_freq: '/x.safetensors' }), 'absolute'],
+  ['a backslash', (index) => Object.assign(index.weight_map, { inv_freq: 'a\\x.safetensors' }), 'backslash'],
   ['an endless name', (index) => Object.assign(index.weight_map, { ['x'.repeat(1025)]: 'a' }), 'past the limit'],
 ])('%s is one error', async (_, edit, cause) => {
   expect(await findings(withJson(edit))).toMatchObject([

@@ -53,9 +53,9 @@ describe('index-mismatch', () => {
     ['a.safetensors', 'warning'],
     ['z.safetensors', 'error'],
   ])('a second copy in %s is a %s, since the last name wins', async (name, severity) => {
-    const folder = withMap((map) => Object.assign(map, { extra: name }));
+    const folder = withMap((map) => Object.assign(map, { inv_freq: name }));
     writeShard(join(folder, name), [
-      ['extra', ['F32', [1]]],
+      ['inv_freq', ['F32', [1]]],
       [NORM, ['BF16', [64]]],
     ]);
     expect(await findings(folder)).toMatchObject([{ rule: 'index-mismatch', severity, tensors: [NORM] }]);

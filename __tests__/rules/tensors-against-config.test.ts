@@ -16,14 +16,19 @@ function expectOne(found, rule, severity, text) {
 
 describe('missing-component', () => {
   const classifier = { architectures: ['LlamaForSequenceClassification'] };
-  const starcoder = { model_type: 'smollm3', architectures: ['SmolLM3ForCausalLM'], tie_word_embeddings: undefined };
+  const smolLm = {
+    model_type: 'smollm3',
+    pad_token_id: 0,
+    architectures: ['SmolLM3ForCausalLM'],
+    tie_word_embeddings: undefined,
+  };
   test.each([
     ['no embedding', without(llama(), 'model.embed'), 'error', 'model.embed_tokens.weight'],
     ['no final norm', without(llama(), 'model.norm'), 'error', 'model.norm.weight'],
     ['no head, untied', headless(), 'error', 'tie_word_embeddings is false'],
     ['no head, untied by default', headless({ tie_word_embeddings: undefined }), 'error', 'so it is taken as false'],
     ['no head, tied', headless({ tie_word_embeddings: true })],
-    ['no head, tied by default', headless(starcoder)],
+    ['no head, tied by default', headless(smolLm)],
     ['no head in a backbone', renamed(headless({ architectures: ['LlamaModel'] }), /^model\./, '')],
     ['a classifier', having(headless(classifier), { 'score.weight': [2, 64] })],
     ['no head in a classifier', headless(classifier), 'error', 'score.weight is missing'],

@@ -1,7 +1,7 @@
 import { entryOf, groupBy, maxBy, product, sumOf } from '../base/collections.js';
 import type { Quantization } from '../quant/types.js';
 import { plainTensor, withoutWeight } from '../tensors/parameters.js';
-import { EMBEDDING, FOR_TRAINING, POOLER } from '../tensors/roles.js';
+import { EMBEDDING, FOR_TRAINING, POOLER, SPARE } from '../tensors/roles.js';
 import { storedShape } from './conversions.js';
 import { type Expectation, type Quantity, type Slot, shapeOf } from './expectation.js';
 import type { Match } from './match.js';
@@ -22,6 +22,8 @@ export type Window = readonly [least: number, most: number];
 interface Stock {
   readonly slot: Slot;
   readonly values: number;
+  /** Under FP8, a weight with a plain `scale` may hold two 4-bit values a byte, as DeepSeek's experts do. */
+  readonly mayBeFp4?: boolean;
 }
 
 /** Heads from pre-training and old masks, of which a single file's size is the only trace. */
@@ -30,9 +32,10 @@ const SPARE_SHARE = 0.25;
 const WIDE_SHARE = 0.015;
 const MOST_GROUPS = 6;
 
-const valuesIn = (shape: readonly Quantity[] | undefined): number =>
-  shape ? product(shape.map(({ value = 0 }) => value)) : 0;
 const isMatrix = ({ row }: Slot): boolean => (row.shape?.length ?? 0) > 1;
+/** A mask has a dtype of its own, and counts for none. */
+const valuesIn = (slot: Slot, shape: readonly Quantity[] | undefined): number =>
+  shape && !(isMatrix(slot) && SPARE.test(slot.name)) ? product(shape.map(({ value = 0 }) => value)) : 0;
 const isLayerMatrix = (slot: Slot): boolean => Boolean(slot.loop) && isMatrix(slot);
 const isCopy = ({ name }: Slot, { ties }: Expectation): boolean => (ties.get(name)?.[0] ?? name) !== name;
 const total = (stocks: readonly Stock[]): number => sumOf(stocks, ({ values }) => values);
@@ -42,7 +45,7 @@ export function valuesByShard({ expectation, placements }: Match, isPickle: bool
   const byShard = new Map<string, Values>();
   for (const { slot, stored, destination } of placements) {
     if (!slot || slot.isOptional || (isPickle && isCopy(slot, expectation))) continue;
-    const values = valuesIn(storedShape(slot, destination.rule).shape);
+    const values = valuesIn(slot, storedShape(slot, destination.rule).shape);
     for (const parameter of values ? stored.parameters : []) {
       const shard = plainTensor(parameter)?.listedIn;
       if (!shard) continue;
@@ -64,9 +67,16 @@ function plainSizes(stocks: readonly Stock[]): { uniform: number[]; mixed: numbe
     .slice(0, MOST_GROUPS)
     .reduce((sizes, group) => sizes.flatMap((size) => [size, size + 2 * total(group)]), [2 * all]);
   const matrices = total(stocks.filter(({ slot }) => isLayerMatrix(slot)));
+  // A matrix that a class makes by hand, as XLNet does, may stay in 32 bits whatever the model's dtype.
+  const bare = total(stocks.filter(({ slot }) => isLayerMatrix(slot) && !/\.weight$|expert/.test(slot.name)));
   return {
     uniform: [2 * all, 4 * all],
-    mixed: [...widened.filter((size) => groups.length > 2 || size !== 2 * (all + matrices)), all, 2 * all - matrices],
+    mixed: [
+      ...widened.filter((size) => groups.length > 2 || size !== 2 * (all + matrices)),
+      all,
+      2 * all - matrices,
+      2 * (all + bare),
+    ],
   };
 }
 
@@ -80,12 +90,12 @@ function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
 /** The least that quantised weights take. Which modules stayed in float is unknown, so there is no most. */
 function packedSize(stocks: readonly Stock[], quantization: Quantization): number {
   const sparesEmbedding = /^(gptq|awq|bitsandbytes|fp8|fbgemm_fp8|mxfp4)$/.test(quantization.method);
-  return sumOf(stocks, ({ slot, values }) => {
+  return sumOf(stocks, ({ slot, values, mayBeFp4 }) => {
     const module = withoutWeight(slot.name);
     const isFloat =
       !isMatrix(slot) ||
       (!slot.loop && sparesEmbedding && (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
-    return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), 16))) / 8;
+    return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), mayBeFp4 ? 4 : 16))) / 8;
   });
 }
 
@@ -123,9 +133,11 @@ export function sizeOfListed(
   isPickle: boolean,
   quantization?: Quantization,
 ): ExpectedSize {
-  const all = placements.flatMap(({ slot, stored, destination }) =>
-    slot ? { slot, values: stored.parameters.length * valuesIn(storedShape(slot, destination.rule).shape) } : [],
-  );
+  const all = placements.flatMap(({ slot, stored: { parameters }, destination }) => {
+    if (!slot) return [];
+    const values = parameters.length * valuesIn(slot, storedShape(slot, destination.rule).shape);
+    return { slot, values, mayBeFp4: 'scale' in parameters[0].members };
+  });
   const stocks = all.filter(({ slot }) => !slot.isOptional && !(isPickle && isCopy(slot, expectation)));
   const isComplete =
     stocks.length === placements.length && isWhollyKnown(expectation, all) && all.every(({ values }) => values);
@@ -138,7 +150,7 @@ export function sizeOfListed(
 
 /** Of a single file whose names are unknown. It may lack what no use needs, and hold copies of its embedding. */
 export function sizeOfWhole(expectation: Expectation, quantization?: Quantization): ExpectedSize {
-  const all = [...expectation.slots.values()].map((slot) => ({ slot, values: valuesIn(shapeOf(slot)) }));
+  const all = [...expectation.slots.values()].map((slot) => ({ slot, values: valuesIn(slot, shapeOf(slot)) }));
   const isSpare = ({ name }: Slot): boolean =>
     POOLER.test(name) || FOR_TRAINING.test(name) || expectation.ignoreMissing.some((pattern) => pattern.test(name));
   const stocks = all.filter(({ slot }) => !slot.isOptional && !isCopy(slot, expectation) && !isSpare(slot));

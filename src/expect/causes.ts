@@ -167,8 +167,11 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
 /** The faults that are gone from `after`, unless it has new ones or merely knows less. */
 function mendedBy(after: Match, before: Match): string[] {
   const [old, left] = [new Set(faultsOf(before)), new Set(faultsOf(after))];
+  const placed = ({ placements }: Match): number => placements.filter(({ slot }) => slot).length;
   const knowsLess =
-    after.unjudged.length > before.unjudged.length || after.expectation.unknown.size > before.expectation.unknown.size;
+    after.unjudged.length > before.unjudged.length ||
+    after.expectation.unknown.size > before.expectation.unknown.size ||
+    placed(after) < placed(before);
   // Tying would put the head in the place of a lost embedding, which no trained model does.
   const isFakeTie = before.missing.some(
     ({ name }) => after.expectation.ties.get(name)?.[0] === name && !left.has(`missing ${name}`),

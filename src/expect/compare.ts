@@ -1,10 +1,12 @@
+import type { Setting } from '../catalogue/fields.js';
 import type { Fact } from '../folder/inquiry.js';
 import type { Parameter } from '../tensors/model.js';
 import { isInTower } from './allowances.js';
 import { byCatalogue, type Verdict } from './by-catalogue.js';
-import type { Basis, Faults, Loss } from './comparison.js';
+import { settingsBehind } from './causes.js';
+import type { Basis, Faults, Gap, Loss } from './comparison.js';
 import { destinations, storedShape } from './conversions.js';
-import { expectationOf, isUnknown } from './expectation.js';
+import { type Expectation, expectationOf, isUnknown, type Loop } from './expectation.js';
 import type { Match } from './match.js';
 import { catalogueOf, type Model, modelOf, type UnknownModel } from './model-class.js';
 import { type SiblingFaults, siblingFaults } from './siblings/faults.js';
@@ -46,21 +48,34 @@ export function layerLosses({ gaps, losses }: Faults): Loss[] {
   return losses.filter(({ isInLayer, cause }) => isInLayer || (cause?.code === 'field' && causes.has(cause)));
 }
 
+/** Siblings pair a stack with a depth by their names. Where the catalogue knows the section, it must agree. */
+function mayCount({ fields, loops, prefix }: Expectation, { key }: Setting, block: string): boolean {
+  const section = key.length > 1 ? fields.section(key.slice(0, -1).join('.')) : fields;
+  const isItsLoop = (loop: Loop): boolean =>
+    block.includes(loop.prefix.replace(prefix, '')) &&
+    settingsBehind(loop.count).some((setting) => String(setting.key) === String(key));
+  return !section?.entry?.classes || [...loops.values()].some(isItsLoop);
+}
+
 /** The catalogue's faults, and the siblings' where the catalogue has no say. */
 function combined(verdict: Verdict, siblings: Faults): Faults {
   const { match, mend } = verdict;
   const destinationOf = destinations(match.expectation);
-  const isOpen = ({ tensors: [name = ''] }: { tensors: readonly string[] }, ending = ''): boolean => {
-    const [built = ''] = destinationOf(mend(name + ending)).names;
-    return match.expectation.slots.get(built)?.isOptional ?? isUnknown(match.expectation, built);
+  const builtName = ([name = '']: readonly string[], ending = ''): string =>
+    destinationOf(mend(name + ending)).names[0] ?? '';
+  const isOpen = (built: string): boolean =>
+    match.expectation.slots.get(built)?.isOptional ?? isUnknown(match.expectation, built);
+  const isOpenStack = ({ tensors, counter, isInner }: Pick<Gap, 'tensors' | 'counter'> & Partial<Gap>): boolean => {
+    const built = builtName(tensors, '.weight');
+    return isOpen(built) && (isInner || !counter || mayCount(match.expectation, counter, built));
   };
   const shapeless = new Set(siblings.misfits.length ? openShapes(match) : []);
   for (const { parameter } of verdict.misfits) shapeless.delete(parameter);
   const gapless = new Set(verdict.gaps.map(({ prefix }) => prefix));
   return {
-    gaps: [...verdict.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpen(gap, '.weight'))],
-    surplus: [...verdict.surplus, ...siblings.surplus.filter((surplus) => isOpen(surplus, '.weight'))],
-    losses: [...verdict.losses, ...siblings.losses.filter((loss) => isOpen(loss))],
+    gaps: [...verdict.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpenStack(gap))],
+    surplus: [...verdict.surplus, ...siblings.surplus.filter(isOpenStack)],
+    losses: [...verdict.losses, ...siblings.losses.filter(({ tensors }) => isOpen(builtName(tensors)))],
     misfits: [...verdict.misfits, ...siblings.misfits.filter(({ parameter }) => shapeless.has(parameter))],
     unused: verdict.unused,
   };

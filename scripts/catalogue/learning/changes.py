@@ -30,7 +30,10 @@ def other_sizes(path: str, value: Any, *, is_count: bool) -> list[Any]:
     """For a number or a list of numbers."""
     if isinstance(value, list):
         if is_count:
-            return [[1 + (place + shift) % 3 for place in range(len(value))] for shift in (0, 1)]
+            # Each item takes three values, and any two items differ somewhere.
+            places = range(len(value))
+            turned = [[1 + (place + shift) % 3 for place in places] for shift in range(3)]
+            return [*turned, [1 + (place + place // 3) % 3 for place in places]]
         if _INDEX_LIST.search(path) or not value:
             return [[0], [1, 2], [0, 2], [1], []]
         return [_scaled(value, 2), [_scaled(item, 1 + (place + 1) % 2) for place, item in enumerate(value)]]
@@ -41,6 +44,18 @@ def other_sizes(path: str, value: Any, *, is_count: bool) -> list[Any]:
     if value < 2:
         return [value + 1, value + 2] if value >= 0 else [value - 1, 2]
     return [value * 2, value // 2 if value % 2 == 0 else value + 2]
+
+
+def novel_size(path: str, value: Any, random: Random, *, is_count: bool) -> Any:
+    """One that no earlier build is likely to have had. Other values are returned as they are."""
+    if type(value) is int:
+        return random.randint(1, 9) if is_count else value * random.choice((3, 5))
+    if not isinstance(value, list) or not value or any(type(item) is not int for item in value):
+        return value
+    if _INDEX_LIST.search(path) and not is_count:
+        places = range(max(value) + 1)
+        return sorted(random.sample(places, random.randint(1, min(len(places), 4)))) if places else value
+    return [random.randint(1, 4) if is_count else item * random.choice((1, 2, 3)) for item in value]
 
 
 def values_for_null(path: str, annotation: str, fallback: Any) -> list[Any]:
@@ -109,7 +124,7 @@ def resized(items: list[Any], length: int) -> list[Any]:
 
 def coupled_lists(sample: Sample, counts: Iterable[str]) -> dict[str, str]:
     """The lists that have an item for each turn of a loop, and the field that counts those turns."""
-    lists = {path: value for path, value in leaves(sample.fields) if isinstance(value, list) and value}
+    lists = {path: value for path, value in leaves(sample.fields) if isinstance(value, list) and len(value) > 1}
     return {
         path: count
         for count in sorted(counts, key=lambda count: (count.endswith("num_hidden_layers"), count))

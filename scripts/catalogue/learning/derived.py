@@ -9,7 +9,7 @@ from ..fields import holder, leaves
 from ..tracing.sample import Sample
 from ..tracing.values import formula_of, is_literal, plain
 from .cases import Cases, Evidence, is_same, mask_of
-from .formulas import readings, test_readings
+from .formulas import readings, test_readings, tidy
 from .tree import Labels, as_value
 
 _LABEL_COUNT = "num_labels if num_labels is not None else 2 if id2label is None else len(id2label)"
@@ -80,6 +80,11 @@ class DerivedLearner:
         labels = {text: cases.right_for(text, wanted) for text in dict.fromkeys(candidates)}
         exact = self._choice(path, cases, among, labels)
         if exact:
+            # That a stated value is overruled holds only if a build showed it: zero and null may just mean "absent".
+            is_overruled = any(field_value(self.stated[n], path) not in (None, 0) for n in others)
+            is_number = all(type(value) is int for value in wanted)
+            if is_number and not is_overruled and path not in fields_in(exact):
+                return tidy(f"unknown if {path} and {path} != ({exact}) else ({exact})")
             return exact
         partial = {path: as_stated, "unknown": among & ~as_stated}
         if not among & mask_of([value is not None for value in cases.values(path)]) & ~as_stated:

@@ -89,6 +89,23 @@ def unverified(seen: Iterable[tuple[Sample, Event]], samples: Sequence[Sample], 
     return sorted(rows, key=lambda row: (row["under"], row["if"]))
 
 
+def pinned_stages(model: Json, samples: Sequence[Sample]) -> list[Json]:
+    """A backbone hands on the widths of its stages by name, which no trace follows: only those built are known."""
+    backbones = {
+        (n.at, n.section) for s in samples for n in s.nested if n.section and n.class_name.endswith("Backbone")
+    }
+    texts = {row["name"]: repr(row) for row in model["tensors"]} | model["loops"]
+    rows: dict[tuple[str, str], None] = {}
+    for _, section in sorted(backbones):
+        path = f"{section}.out_features"
+        seen = _distinct(value for s in samples if isinstance(value := field_value(s.fields, path), list))
+        for name, text in texts.items() if seen else ():
+            if f"{section}." in str(text) and not any(name.startswith(f"{at}.") for at, _ in backbones):
+                module = re.sub(r"\.?[^.]*\{i\}.*|\.[^.]*$", "", unnumbered(name))
+                rows[module, f"{path} not in {sorted(seen)}"] = None
+    return [{"under": under, "if": condition} for under, condition in rows]
+
+
 def _common_module(modules: Iterable[str]) -> str:
     shared = os.path.commonprefix([module + "." for module in modules])
     return re.sub(r"\.?[^.]*$", "", shared)

@@ -21,6 +21,7 @@ from .changes import (
     changes_that_make,
     coupled_lists,
     is_number,
+    novel_size,
     other_sizes,
     other_texts,
     values_for_null,
@@ -125,10 +126,29 @@ class Explorer:
             if self._is_new(change):
                 self._try_alone(self.small[0], change, mend=False)
         self._vary_sizes_inside_parts()
+        # A field that only deep layers read must wait for a small config that reads it: the default one costs too much.
+        if self._unread_by_small():
+            self._vary_fields(self.small)
         for _ in range(3):
-            if not self._vary_fields() + self._flip_tests():
+            if not self._vary_fields(self.samples) + self._flip_tests():
                 break
             self.draw(min(6, len(self.moves) // 3))
+        self._vary_masked_sizes()
+
+    def _vary_masked_sizes(self) -> None:
+        """Sizes are first changed together, and one change may remove the module that reads another."""
+        readers: dict[str, dict[int, Sample]] = {}
+        for sample, event in self._own_events(self.samples):
+            if event.kind == "read" and type(value := field_value(sample.fields, event.formula)) is int:
+                readers.setdefault(event.formula, {}).setdefault(value, sample)
+        for path, by_value in readers.items():
+            if len(by_value) == 1 and self._is_new(path, "alone"):
+                ((value, base),) = by_value.items()
+                for size in other_sizes(path, value, is_count=path in self.counts)[:2]:
+                    self._try_alone(base, {path: size})
+
+    def _unread_by_small(self) -> set[str]:
+        return self.samples[0].reads.difference(*(sample.reads for sample in self.small))
 
     def _vary_sizes_inside_parts(self) -> None:
         """A model may copy a size from one of its parts, without reading the field itself."""
@@ -143,25 +163,25 @@ class Explorer:
     def has_budget(self) -> bool:
         return len(self._built) < MOST_BUILDS and sum(len(sample.events) for sample in self.samples) < MOST_EVENTS
 
-    def _is_new(self, *key: object) -> bool:
+    def _is_new(self, *key: object, at_any_cost: bool = False) -> bool:
         text = repr(key)
-        is_new = text not in self._tried and self.has_budget()
+        is_new = text not in self._tried and (at_any_cost or self.has_budget())
         self._tried.add(text)
         return is_new
 
-    def _own_events(self) -> Iterator[tuple[Sample, Event]]:
+    def _own_events(self, samples: list[Sample]) -> Iterator[tuple[Sample, Event]]:
         seen = set()
-        for sample in [*self.small, *self.samples]:
+        for sample in [*self.small, *samples]:
             if id(sample) not in seen:
                 seen.add(id(sample))
                 yield from ((sample, event) for event in sample.events if self.is_own(event))
 
-    def _vary_fields(self) -> int:
+    def _vary_fields(self, samples: list[Sample]) -> int:
         bases: dict[str, Sample] = {}
         fallbacks: dict[str, Any] = {}
         alphabets: dict[str, dict[str, None]] = {}
         text_bases: dict[str, Sample] = {}
-        for sample, event in self._own_events():
+        for sample, event in self._own_events(samples):
             if event.kind == "read":
                 if field_value(bases.setdefault(event.formula, sample).fields, event.formula) is None:
                     bases[event.formula] = (
@@ -186,7 +206,8 @@ class Explorer:
             self._try_together(base, change)
         for path, base in bases.items():
             for option in self._options(path, field_value(base.fields, path), fallbacks[path]):
-                if self._is_new(path, option):
+                # A test for null leaves no trace, so no condition could mark a null as untried.
+                if self._is_new(path, option, at_any_cost=option is None):
                     self._try_alone(base, {path: option})
         for path, base in text_bases.items():
             self._vary_text(base, path, list(alphabets[path]))
@@ -283,7 +304,7 @@ class Explorer:
 
     def _flip_tests(self) -> int:
         outcomes: dict[tuple[Any, str], dict[bool, Sample]] = {}
-        for sample, event in self._own_events():
+        for sample, event in self._own_events(self.samples):
             if event.kind == "test":
                 outcomes.setdefault((event.site, any_turn(event.formula)), {}).setdefault(event.outcome, sample)
         before = len(self._built)
@@ -315,9 +336,8 @@ class Explorer:
         for path, moves in by_field.items():
             if self.random.random() < 0.5:
                 move = self.random.choice(moves)
-                if novel and len(move) == 1 and type(move[path]) is int and self.random.random() < 0.3:
-                    size = self.random.randint(1, 9) if path in self.counts else move[path] * self.random.choice((3, 5))
-                    move = {path: size}
+                if novel and len(move) == 1 and type(move[path]) in (int, list) and self.random.random() < 0.3:
+                    move = {path: novel_size(path, move[path], self.random, is_count=path in self.counts)}
                 change |= move
         return change
 

@@ -12,7 +12,7 @@ from ..tracing.recorder import Event
 from ..tracing.sample import Nested, Sample
 from ..verify import Disagreement, disagreements
 from .cases import mask_of, unnumbered
-from .domain import unverified
+from .domain import pinned_stages, unverified
 from .explorer import Explorer, Subject
 from .rows import RowLearner
 
@@ -105,7 +105,7 @@ class ModelLearner:
             if self._find_opaque_parts():
                 explorer.explore()
             model, thin = self._fit()
-            fresh = explorer.draw(min(6, 1 + len(explorer.moves) // 4), novel=True)
+            fresh = explorer.draw(min(10, 2 + len(explorer.moves) // 3), novel=True)
             for base, tested in thin[:_MOST_CHALLENGES] * 2 if explorer.has_budget() else thin[:3]:
                 fresh += filter(None, [explorer.draw_near(base, tested)])
             if not self._wrong(model, fresh) or (round_ and not explorer.has_budget()):
@@ -139,6 +139,7 @@ class ModelLearner:
         model: Json = {"parts": [], "loops": learner.loops, "tensors": learner.rows, "ties": []}
         events = ((sample, event) for sample in samples for event in sample.events if self._is_own(event))
         model["unknown"] = [{"under": under} for under in learner.unknown] + unverified(events, samples, self.subject)
+        model["unknown"] += pinned_stages(model, samples)
         for part, without in parts.values():
             present = mask_of([any(found == part for found, _ in self.parts_of(sample)) for sample in samples])
             condition = learner.condition(part["at"], learner.root, present) or "unknown"
@@ -155,6 +156,9 @@ class ModelLearner:
             looped = [row for end in (name, to) for row in rows.get(unnumbered(end), []) if "{" in row["name"]]
             if looped:
                 # Which turns share a tensor is not learnt, so none of them is required.
+                if unnumbered(name) not in rows:  # It lies in a part, whose rows are not this class's to change.
+                    stack = {"under": unnumbered(name).partition(".{i}")[0]}
+                    model["unknown"] += [stack] * (stack not in model["unknown"])
                 for row in looped + rows.get(unnumbered(name), []) + rows.get(unnumbered(to), []):
                     row["optional"] = True
                 continue

@@ -54,7 +54,7 @@ def patch_library() -> None:
     PreTrainedModel._check_and_adjust_experts_implementation = lambda *_, **__: "eager"
     from_config = PreTrainedModel._from_config.__func__
 
-    def from_config_noted(model_class: Any, config: Any, /, **named: Any) -> Any:
+    def from_config_noted(model_class: Any, /, config: Any, **named: Any) -> Any:
         model = from_config(model_class, config, **named)
         caller = sys._getframe(1)
         if issubclass(auto := caller.f_locals.get("cls", object), _BaseAutoModelClass):

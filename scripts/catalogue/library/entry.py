@@ -173,7 +173,7 @@ class EntryMaker:
         def draw(count: int) -> list[Sample]:
             return [sample for _ in range(count) if (sample := explorer.draw_one(build, novel=True))]
 
-        samples = [explorer.samples[0], *draw(min(6, 1 + len(explorer.moves) // 5))]
+        samples = [explorer.samples[0], *draw(min(10, 2 + len(explorer.moves) // 4))]
         for _ in range(_MOST_RECHECKS):
             if all([self._agrees(name, sample) for sample in samples]):
                 return

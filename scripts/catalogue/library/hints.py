@@ -6,6 +6,15 @@ _ENCODER = {"model_type": "bert"}
 _DECODER = {"model_type": "bert", "is_decoder": True, "add_cross_attention": True}
 
 _GPT_NEO = [{"num_layers": 2 * n, "attention_types": [[["global", "local"], n]]} for n in (2, 1, 3)]
+_ZAMBA = [
+    {
+        "num_hidden_layers": len(kinds),
+        "layers_block_type": ["hybrid" if k == "h" else "linear_attention" for k in kinds],
+    }
+    for kinds in ("-h-h", "hh", "h-h", "--hh-h")
+]
+_MUSICGEN = {"text_encoder": {"model_type": "t5"}, "audio_encoder": {"model_type": "encodec"}, "decoder": {}}
+_OMNI_TALKER = {"shared_expert_intermediate_size": 768}
 _COMPASS = {"rope_parameters": {"full_attention": None, "sliding_attention": None}}
 _DEEPSEEK_OCR = {"num_hidden_layers": 4, "mlp_layer_types": ["dense", "sparse", "sparse", "sparse"]}
 _INDEXER = {
@@ -38,6 +47,12 @@ FIRST_CONFIGS: dict[str, Json] = {
     "levit": {"image_size": 32},  # Its constructor loops over every pair of patches.
     "videomae": {"image_size": 32, "num_frames": 2},  # Its constructor fills a table of positions in Python.
     "moonshine_streaming": {"num_key_value_heads": 8},
+    "musicgen": _MUSICGEN,
+    "musicgen_melody": _MUSICGEN,
+    "qwen3_omni_moe_talker_text": _OMNI_TALKER,
+    "qwen3_omni_moe": {"talker_config": {"text_config": _OMNI_TALKER, "spatial_merge_size": 2}},
+    "zamba": _ZAMBA[0],
+    "zamba2": _ZAMBA[0],
     "wav2vec2-bert": {"vocab_size": 32},
     "wav2vec2-conformer": {"vocab_size": 32},
     "encoder-decoder": {"encoder": _ENCODER, "decoder": _DECODER},
@@ -49,7 +64,7 @@ FIRST_CONFIGS: dict[str, Json] = {
 }
 """For types whose default config does not build, or lacks a tower that published ones have."""
 
-JOINT_CHANGES: dict[str, list[Json]] = {"gpt_neo": _GPT_NEO}
+JOINT_CHANGES: dict[str, list[Json]] = {"gpt_neo": _GPT_NEO, "zamba": _ZAMBA, "zamba2": _ZAMBA}
 """Fields that can only be changed together."""
 
 VALUES: dict[str, list[object]] = {
@@ -76,7 +91,9 @@ DERIVED: dict[str, Json] = {
 """Derived fields that the learner does not find."""
 
 _GEMMA_4_LAYER = {
-    "head_dim": "(global_head_dim or 512) if layer_types[i] == 'full_attention' else head_dim",
+    "head_dim": (
+        "(512 if global_head_dim is None else global_head_dim) if layer_types[i] == 'full_attention' else head_dim"
+    ),
     "num_key_value_heads": (
         "num_global_key_value_heads if layer_types[i] == 'full_attention' and attention_k_eq_v != False"
         " and num_global_key_value_heads is not None else num_key_value_heads"

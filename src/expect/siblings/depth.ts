@@ -153,7 +153,9 @@ export function layerSurplus({ stack, field }: Anchor, config?: Config): Surplus
 /** Holes in the stacks that no config field counts, which are stages and the like. */
 export function looseGaps({ stacks, kinds }: Pool): Gap[] {
   const holed = stacks.filter((stack) => stackLength(stack) === stack.blocks.length + 1);
-  if (!holed[0] || (stacks.length > 1 && holed.length === stacks.length)) return [];
+  // Of several stacks, only a whole one with two blocks or more shows that their numbers have no gaps by design.
+  const hasWitness = stacks.length === 1 || stacks.some((stack) => stack.blocks.length > 1 && !holed.includes(stack));
+  if (!holed[0] || !hasWitness) return [];
   const isList = /(layers?|blocks?|stages?|resnets|attentions|h)\.$/.test(stacks[0].template);
   // Activations leave many holes in a Sequential, never just one in a long row of like modules.
   const isLongRow = kinds.length === 1 && holed[0].blocks.length > 4;

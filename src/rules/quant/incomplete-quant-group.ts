@@ -43,6 +43,7 @@ function problemOf(
     help: `export again, since the weights cannot be dequantised as they are${orElse}`,
     at: { tensor: tensorNames(parameters.slice(0, 1))[0] ?? '' },
     tensors: parameters.flatMap((parameter) => missing.map((member) => memberName(parameter, member))),
+    explains: [{ about: 'size' }],
   };
 }
 

@@ -23,7 +23,7 @@ import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js
 import { EMBEDDING, TOWERS } from '../../tensors/roles.js';
 import { restoreAdvice } from '../advice.js';
 import { defineRule, type Problem } from '../rule.js';
-import { causeAdvice, causeLine, causeText, effectsOf, settingText, unknownSkips } from './wording.js';
+import { causeAdvice, causeLine, causeText, effectsOf, nearestTo, settingText, unknownSkips } from './wording.js';
 
 type Known = SomeFacts & Pick<Facts, 'config' | 'tensors'> & { readonly comparison: Comparison };
 
@@ -54,10 +54,7 @@ function lossProblem(losses: readonly [Loss, ...Loss[]], facts: Known, { expecta
     severity: isCertain ? undefined : 'warning',
     message: `${missing}, though ${expectation.className} has ${it}, so ${effect}`,
     help: restoreAdvice(it),
-    at: {
-      file: config.path,
-      key: [['architectures', 'model_type'].find((name) => name in config.value) ?? '_class_name'],
-    },
+    at: nearestTo(facts.tensors, first.name),
     tensors: losses.flatMap(({ tensors }) => tensors),
     explains: [{ about: 'loss', tensors: losses.map(({ name }) => name) }, ...effectsOf(comparison, cause)],
   };

@@ -39,6 +39,8 @@ export interface Refusal {
   readonly help: string;
   /** `strict`: only transformers 5 is known to refuse it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
+  /** It blames a size that the file leaves out. Shapes tell better what that size should be. */
+  readonly restsOnDefault?: boolean;
 }
 
 export const keyText = (key: JsonPath): string => shorten(key.join('.'), 80);

@@ -30,6 +30,7 @@ function* misfit(fields: Fields, { field, of, unless = [], inUse }: Multiple): I
     fault: `${part.text} does not divide ${whole.text}`,
     help: `restore ${keyText(part.key)} and ${keyText(whole.key)} from the source model`,
     when: inUse ? 'use' : hasHeadSize ? 'strict' : undefined,
+    restsOnDefault: inUse && !part.isStated,
   };
 }
 
