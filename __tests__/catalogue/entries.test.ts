@@ -2,6 +2,8 @@ import { expect, test } from '@jest/globals';
 import { llama, without } from '../../scripts/checkpoints.js';
 import { openCatalogue } from '../../src/catalogue/catalogue.js';
 import { faultInEntry } from '../../src/catalogue/check.js';
+import { fieldsOf } from '../../src/catalogue/fields.js';
+import { expectationOf } from '../../src/expect/expectation.js';
 import { lint } from '../../src/index.js';
 import { saved, write } from '../support/files.js';
 import { having, llava, unknown } from '../support/models.js';
@@ -71,4 +73,19 @@ test.each([
   [{ type: 'a', classes: { A: { ignoreUnused: ['('] } } }, 'Invalid regular expression'],
 ])('a malformed entry ends the run: %j', async (entry, text) => {
   expect(await withEntry(tiny(8), entry)).toMatchObject({ status: 2, stderr: expect.stringContaining(text) });
+});
+
+const slotsOf = (config, className) => {
+  const catalogue = openCatalogue();
+  return [...expectationOf(className, fieldsOf(catalogue.entry(config.model_type), config, catalogue)).slots.keys()];
+};
+
+// biome-ignore format: one row a case
+test.each([
+  ['DeepseekV3Model', { model_type: 'deepseek_v3', num_hidden_layers: 1, q_lora_rank: null }, 'layers.0.self_attn.q_proj.weight', 'layers.0.self_attn.q_a_proj.weight'],
+  ['RegNetModel', { model_type: 'regnet', depths: [3, 1, 1, 2] }, 'encoder.stages.3.layers.1.layer.0.convolution.weight', 'encoder.stages.3.layers.2.layer.0.convolution.weight'],
+  ['AfmoeModel', { model_type: 'afmoe', num_hidden_layers: 2, num_dense_layers: 1, num_experts: 8 }, 'layers.1.mlp.router.gate.weight', 'layers.0.mlp.router.gate.weight'],
+])('%s is known away from its defaults', (className, config, there, absent) => {
+  expect(slotsOf(config, className)).toContain(there);
+  expect(slotsOf(config, className)).not.toContain(absent);
 });

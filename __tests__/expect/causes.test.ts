@@ -109,3 +109,19 @@ test.each(['_orig_mod.', 'module.', 'policy.'])('a loss shows behind the prefix 
     },
   ]);
 });
+
+test('a loss in the last layer is not mended by taking that layer for a draft layer', async () => {
+  const model = without(moe({ num_hidden_layers: 4, num_nextn_predict_layers: 1 }), 'model.layers.3.self_attn.o_proj');
+  const errors = (await findings(saved(model))).filter(({ severity }) => severity === 'error');
+  expect(errors).toMatchObject([{ message: expect.stringMatching(/^model.layers.3.self_attn.o_proj is missing/) }]);
+});
+
+test.each([
+  [{}, 'shape-mismatch'],
+  [{ pointers: true }, 'invalid-config'],
+])('absent key-value heads, whose default does not divide the heads, are one error: %j', async (options, rule) => {
+  const model = configured(asType(qwen3, 'qwen3', 'Qwen3'), { num_key_value_heads: undefined });
+  const found = await findings(saved(model, options));
+  expect(found[0]).toMatchObject({ rule, severity: 'error', message: expect.stringContaining('num_key_value_heads') });
+  if (!options.pointers) expect(found).toHaveLength(1);
+});

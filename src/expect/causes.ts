@@ -221,7 +221,9 @@ function likelihoodOf(
   { expectation, placements }: Match,
   config: JsonObject,
 ): number {
-  const fields = sumOf(Object.keys({ ...defaults, ...derived }), (field) => Number(field in config));
+  const fields = sumOf(Object.keys({ ...defaults, ...derived }), (field) =>
+    Number(field in config && !field.endsWith('_token_id')),
+  );
   const tied = placements.filter(({ slot }) => slot && expectation.ties.has(slot.name));
   return fields + Object.keys(auto).length - (tied.length > 1 ? 3 : 0);
 }

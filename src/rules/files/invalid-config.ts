@@ -26,11 +26,12 @@ export const invalidConfig = defineRule({
     allows: [
       'Bare `Infinity` and `NaN`, which Python reads and writes.',
       'Heads that do not divide the width, in types that take them, such as Qwen3.',
+      'An absent `num_key_value_heads` whose default does not divide the heads, where headers show its true value.',
       'Any fields in a model with code of its own (`auto_map`). Only a width, depth or vocabulary size that is not a whole number warns.',
       'No config under `--require index`.',
     ],
   },
-  *check({ checkpoint, configFiles = [], config, absence, catalogue }) {
+  *check({ checkpoint, configFiles = [], config, headers, absence, catalogue }) {
     const { loader, require } = checkpoint;
     for (const file of configFiles) {
       const { name, path, json } = file;
@@ -49,7 +50,7 @@ export const invalidConfig = defineRule({
       }
     }
     if (config && loader === 'transformers') {
-      yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', catalogue);
+      yield* fieldProblems(config, configFiles[0]?.json?.text ?? '', catalogue, Boolean(headers?.length));
     }
     if (config && loader === 'diffusers') yield* quotedArguments(config, catalogue);
     if (absence && require === 'index') yield { skipped: `whether ${absence.name} exists: only the index is required` };

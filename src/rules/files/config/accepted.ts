@@ -39,7 +39,7 @@ export interface Refusal {
   readonly help: string;
   /** `strict`: only transformers 5 is known to refuse it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
-  /** It blames a size that the file leaves out. Shapes tell better what that size should be. */
+  /** It blames a size that the file leaves out. Saving writes that size, so the weights are hardly made for the default. */
   readonly restsOnDefault?: boolean;
 }
 

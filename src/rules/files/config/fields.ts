@@ -58,7 +58,12 @@ function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catal
 }
 
 /** What transformers makes of the fields of a config. `text` is the file, for the spelling of numbers. */
-export function* fieldProblems(config: Config, text: string, catalogue: Catalogue): Iterable<Problem> {
+export function* fieldProblems(
+  config: Config,
+  text: string,
+  catalogue: Catalogue,
+  hasShapes: boolean,
+): Iterable<Problem> {
   const { path: file, value } = config;
   const hasConfigCode = !!asObject(value.auto_map)?.AutoConfig;
   const hasCode = hasConfigCode || hasRemoteCode(config);
@@ -78,7 +83,8 @@ export function* fieldProblems(config: Config, text: string, catalogue: Catalogu
 
   const className = architectureOf(config);
   const isForeign = className !== undefined && !memberOf(entry.classes, className);
-  for (const { key, fault, help, when } of refusalsOf(config, text, entry, catalogue)) {
+  for (const { key, fault, help, when, restsOnDefault } of refusalsOf(config, text, entry, catalogue)) {
+    if (restsOnDefault && hasShapes) continue;
     const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && !isSavedBy5(config));
     yield {
       subject: keyText(key),
