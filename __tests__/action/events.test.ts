@@ -156,9 +156,15 @@ test('what an earlier step wrote is read from the disk', async () => {
 test('a model on the Hub needs no checkout, and the Hub never sees the workflow token', async () => {
   const [github, hub] = [await hosted(), await hubOf(remove(saved(llama()), shardName(2, 3)))];
   const env = { HF_ENDPOINT: hub.url };
-  const result = await action(github, pullRequest(github, editReadme), { paths: MODEL }, scratch(), env);
+  const result = await action(
+    github,
+    pullRequest(github, editReadme),
+    { paths: MODEL, target: 'transformers@4' },
+    scratch(),
+    env,
+  );
   expect(pick(result)).toEqual({ status: 1, linted: { [MODEL]: 'failed' } });
-  expect(github.comments[0].body).toContain(`Reproduce: \`shard-lint --lfs index ${MODEL}\``);
+  expect(github.comments[0].body).toContain(`Reproduce: \`shard-lint --target transformers@4 --lfs index ${MODEL}\``);
   expect(JSON.stringify(hub.requests)).not.toContain(TOKEN);
 });
 

@@ -70,6 +70,7 @@ test.each([
     'entry a: classes.A.tensors.0 has the unknown key shapes',
   ],
   [{ type: 'a', derived: { x: '1 +' } }, 'the end is out of place in "1 +"'],
+  [{ type: 'a', config: { kinds: { int: ['a'] } } }, 'config.kinds.int must be string'],
   [{ type: 'a', classes: { A: { ignoreUnused: ['('] } } }, 'Invalid regular expression'],
 ])('a malformed entry ends the run: %j', async (entry, text) => {
   expect(await withEntry(tiny(8), entry)).toMatchObject({ status: 2, stderr: expect.stringContaining(text) });

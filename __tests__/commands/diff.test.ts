@@ -1,9 +1,11 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { awq, fp8, INDEX, llama, moe, shardName, without, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { diff as command } from '../../src/cli/tools.js';
-import { diff } from '../../src/commands/review.js';
+import { diff } from '../../src/commands/diff.js';
 import { changeLines } from '../../src/report/wording.js';
-import { editJson, remove, saved, scratch, write } from '../support/files.js';
+import { editJson, editText, remove, saved, scratch, write } from '../support/files.js';
 import { configured, fusedMoe, mapped, plus, renamed, withTower } from '../support/models.js';
 
 const linesOf = async (a, b) => changeLines(await diff(a, b));
@@ -113,4 +115,16 @@ test('a folder of several checkpoints, or one that cannot be read, is an error',
   await expect(diff('.', 'a', { cwd })).rejects.toThrow(`name one of a/${INDEX} and b/${INDEX}`);
   write(cwd, `b/${INDEX}`, '{');
   await expect(diff('a', 'b', { cwd })).rejects.toThrow(`cannot compare b/${INDEX}`);
+});
+
+test('a shard that is a dangling link is missing', async () => {
+  const after = remove(saved(llama()), shardName(2, 3));
+  symlinkSync('nowhere', join(after, shardName(2, 3)));
+  expect(await linesOf(saved(llama()), after)).toContainEqual(expect.stringContaining('1 shard now missing'));
+});
+
+test('Infinity in a config is shown as it is written', async () => {
+  const [before, after] = [0, 1].map(() => saved(llama({ time_step_limit: [0, 5] })));
+  editText(after, 'config.json', (text) => text.replace(/\b5\b/, 'Infinity'));
+  expect(await linesOf(before, after)).toContain('config time_step_limit: [0,5] to [0,Infinity]');
 });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { llama, pointerText, writeCheckpoint } from '../../scripts/checkpoints.js';
-import { diff, inspect } from '../../src/commands/review.js';
+import { diff } from '../../src/commands/diff.js';
+import { inspect } from '../../src/commands/inspect.js';
 import { lint } from '../../src/index.js';
 import { reportMarkdown } from '../../src/report/markdown.js';
 import { editJson, remove, scratch, write } from '../support/files.js';
@@ -138,4 +139,10 @@ test('the comment shows a changed template as text, and what an added folder hol
   const comment = reportMarkdown(await lint({ cwd, base }));
   expect(comment).toContain("to `@someone '<img src=x>{% for m in messages %}");
   expect(comment).toMatch(/What it holds\*\*\n\n- adapter: LORA, rank 4, alpha 8\n- targets: `q_proj` and `v_proj`/);
+});
+
+test('diff says that a part has lost or gained its weights', async () => {
+  const lacking = (folder) => remove(pipeline(folder), 'vae');
+  expect(await summaries(pair(pipeline, lacking))).toContain('vae: weights removed');
+  expect(await summaries(pair(lacking, pipeline))).toContain('vae: weights added');
 });

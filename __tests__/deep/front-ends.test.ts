@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
-import { llama } from '../../scripts/checkpoints.js';
+import { llama, WIDE } from '../../scripts/checkpoints.js';
 import { progressLines } from '../../src/report/progress.js';
 import { action, hosted, push, putModel } from '../support/action.js';
-import { PROJECT } from '../support/files.js';
+import { PROJECT, saved } from '../support/files.js';
 import { bundledCli, CLI, cli, run } from '../support/run.js';
 import { savedWith } from '../support/values.js';
 
@@ -52,4 +55,13 @@ test('progress gives bytes, rate and time left, now and then', () => {
     'Read 30.0 GB of 1.0 TB at 2.0 GB/s, 8 min left: a\\u000a::b',
     'Read 60.0 GB of 1.0 TB at 2.0 GB/s, 8 min left: a\\u000a::b',
   ]);
+});
+
+test('Ctrl-C ends a scan, with no verdict', async () => {
+  // Far more zeros than a test has time to read.
+  const cwd = saved(llama({ ...WIDE, num_hidden_layers: 2000 }));
+  const child = spawn(process.execPath, [CLI, '--deep'], { cwd, env: process.env, stdio: 'ignore' });
+  await setTimeout(1500);
+  child.kill('SIGINT');
+  expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
 });

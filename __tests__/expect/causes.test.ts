@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { awq, llama, moe, without } from '../../scripts/checkpoints.js';
 import { read, saved } from '../support/files.js';
 import { configured, having, inLayers, llava, renamed } from '../support/models.js';
-import { findings } from '../support/run.js';
+import { findings, verdicts } from '../support/run.js';
 
 const wideHeads = having(
   llama(),
@@ -124,4 +124,22 @@ test.each([
   const found = await findings(saved(model, options));
   expect(found[0]).toMatchObject({ rule, severity: 'error', message: expect.stringContaining('num_key_value_heads') });
   if (!options.pointers) expect(found).toHaveLength(1);
+});
+
+test('tensors that differ throughout, and fit no type, are one finding', async () => {
+  const model = configured(renamed(llama(), /(self_attn|mlp)\.(q|k|gate|up)_proj/, '$1.$2_mix'), { hidden_size: 128 });
+  expect(await findings(saved(model))).toMatchObject([
+    { rule: 'misnamed-tensors', message: expect.stringContaining('the tensors are not those of LlamaForCausalLM') },
+  ]);
+});
+
+// biome-ignore format: one row a case
+test.each([
+  ['a null quantization is not MLX', having(without(llama({ quantization: null }), /up_proj/), inLayers({ 'mlp.other.weight': [8] })), 'error inconsistent-layers'],
+  ['LoRA factors beside the full weights', having(llama(), inLayers({ 'self_attn.q_proj.lora_A.weight': [2, 64] })), 'warning unused-tensors'],
+  ['an activation under an old spelling of the class', llama({ architectures: ['LLaMAForCausalLM'], hidden_act: 'swoosh' }), 'error invalid-config'],
+  ['an object that cannot be made text', configured(llama(), { hidden_size: { toString: 1 } }), 'error invalid-config'],
+  ['such an object for a type', llama({ model_type: { toString: 1 } }), 'warning invalid-config'],
+])('%s', async (_, model, verdict) => {
+  expect(await verdicts(saved(model))).toContain(verdict);
 });

@@ -160,6 +160,7 @@ describe.each(['headers', 'pointers'])('the head, with %s', (view) => {
       quantised(llama(), ct({ ignore: [] }, group(INT4, { targets: ['re:.*_proj'] })), ctPacked()),
       [],
     ],
+    ['a head that is untied by default', bnb(llama({ tie_word_embeddings: undefined })), ['error']],
     ['a tied head', bnb(llama({ tie_word_embeddings: true })), []],
     ['the model’s code', bnb(llama({ auto_map: { AutoModel: 'custom.Model' } })), ['warning']],
     [

@@ -244,3 +244,10 @@ test('diff against the source model compares the figures, and says that it canno
   expect(stdout).toMatch(/4 layers to 3.*GGUF has names of its own/s);
   expect(stdout).not.toMatch(/unrelated|removed|architecture/);
 });
+
+test('a quantisation that was removed is reported, though another changed', async () => {
+  const folder = put(put(initRepository(scratch()), 'a.Q4.gguf', ggufLlama()), 'a.Q8.gguf', ggufLlama());
+  const base = commit(folder);
+  commit(put(remove(folder, 'a.Q8.gguf'), 'a.Q4.gguf', ggufLlama({ blocks: 2 })));
+  expect((await lint({ cwd: folder, rev: 'HEAD', base })).removed).toEqual(['a.Q8.gguf']);
+});

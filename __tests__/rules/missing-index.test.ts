@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { llama, shardName } from '../../scripts/checkpoints.js';
-import { remove, saved } from '../support/files.js';
+import { remove, saved, write } from '../support/files.js';
 import { findings, verdicts } from '../support/run.js';
 
 test('numbered shards need an index, and fix can write it', async () => {
@@ -26,4 +26,9 @@ test('an index under another name is no index, unless the config names it', asyn
   const index = 'old.safetensors.index.json';
   expect(await verdicts(saved(llama(), { index }))).toEqual(['error missing-index']);
   expect(await verdicts(saved(llama({ transformers_weights: index }), { index }))).toEqual([]);
+});
+
+test('weights for another runtime do not stand in for the index', async () => {
+  const folder = write(saved(llama(), { index: null }), 'openvino_model.bin', 'weights');
+  expect(await verdicts(folder)).toContain('error missing-index');
 });

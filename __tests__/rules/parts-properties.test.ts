@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { diff } from '../../src/commands/review.js';
+import { diff } from '../../src/commands/diff.js';
 import { lint } from '../../src/index.js';
 import { read, scratch, write } from '../support/files.js';
 import { embedder, pipeline, writeAdapter } from '../support/parts.js';

@@ -25,3 +25,7 @@ test('and gives one of a thousand that differ in a part', () => {
   const globs = Array.from({ length: 1000 }, (_, i) => pathGlob(`**/models/run-${i}/*.json`));
   expect(lookupOf(globs)(['models', 'run-7', 'config.json'])).toEqual([globs[7]]);
 });
+
+test('a range of letters matches each of them', () => {
+  expect(['run-a', 'run-c', 'run-d'].map(pathGlob('run-{a..c}').matches)).toEqual([true, true, false]);
+});

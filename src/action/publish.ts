@@ -28,6 +28,7 @@ function reproduction(inputs: Inputs, event: Event, { rev, base }: Scope): strin
     rev: rev && !readsDisk(inputs, event) && short(event.pullRequest && base ? (event.head ?? rev) : rev),
     base: short(base),
     require: lint.require,
+    target: lint.target,
     'fail-on': lint.failOn,
     lfs: lint.lfs === 'none' ? undefined : lint.lfs,
     settings: lint.settings,

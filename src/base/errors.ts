@@ -3,6 +3,11 @@ export class CannotRun extends Error {
   override name = 'CannotRun';
 }
 
+/** A folder is there, but cannot be listed. */
+export class Unlistable extends CannotRun {}
+
+export const changedWhileRead = (path: string): CannotRun => new CannotRun(`${path} changed while it was being read`);
+
 export function messageOf(error: unknown): string {
   return String((error as Error | undefined)?.message ?? error);
 }

@@ -20,3 +20,6 @@ export function rebase(path: string, from: string, to: string): string {
 
 /** Whether a normalised relative path climbs out of the folder that it is relative to. */
 export const leavesFolder = (path: string): boolean => path === '..' || path.startsWith('../');
+
+/** A URL without its login, query and final slashes. */
+export const plainUrl = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');

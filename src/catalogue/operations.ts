@@ -118,7 +118,6 @@ export const FUNCTIONS: Readonly<Record<string, Operation>> = {
   min: extreme(Math.min, Infinity),
   max: extreme(Math.max, -Infinity),
   count: ofList((items, value) => items.filter((item) => isEqual(item, value)).length),
-  at: (value, index) => (Array.isArray(value) ? itemOf(value, index) : value),
   is_list: (value) => Array.isArray(value),
   override(layers, number, field, usual) {
     if (layers !== null && !isObject(layers)) return undefined;

@@ -1,7 +1,8 @@
 import { CannotRun, oneOf } from '../base/errors.js';
 import { printable } from '../base/printable.js';
+import { diff as diffOf } from '../commands/diff.js';
 import { FixStopped, fix as fixIndexes, type Repair } from '../commands/fix.js';
-import * as review from '../commands/review.js';
+import { inspect as inspectionsOf } from '../commands/inspect.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { inspectionText } from '../report/inspection.js';
 import { jsonText } from '../report/json.js';
@@ -29,7 +30,7 @@ export const inspect: Command = async (args, cwd) => {
   const { values, positionals } = readArguments(args, REVIEW_FLAGS);
   const format = oneOf('--format', values.format, ['text', 'json']);
   const [path] = exactly(positionals, 'inspect', 'PATH');
-  const checkpoints = await review.inspect(path, readOptions(values, positionals, cwd));
+  const checkpoints = await inspectionsOf(path, readOptions(values, positionals, cwd));
   return { output: format === 'json' ? jsonText({ version: 1, checkpoints }) : inspectionText(checkpoints), status: 0 };
 };
 
@@ -37,7 +38,7 @@ export const diff: Command = async (args, cwd) => {
   const { values, positionals } = readArguments(args, REVIEW_FLAGS);
   const format = oneOf('--format', values.format, ['text', 'json', 'markdown']) ?? 'text';
   const [before, after] = exactly(positionals, 'diff', 'A', 'B');
-  const result = await review.diff(before, after, readOptions(values, positionals, cwd));
+  const result = await diffOf(before, after, readOptions(values, positionals, cwd));
   if (format === 'json') return { output: jsonText({ version: 1, ...result }), status: 0 };
   return { output: format === 'text' ? diffText(result) : diffMarkdown(result), status: 0 };
 };

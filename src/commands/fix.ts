@@ -5,13 +5,12 @@ import { checkpointsIn } from '../folder/discover.js';
 import { readIndexName, sameNaming } from '../folder/file-names.js';
 import { type GatheredFacts, gather } from '../folder/gather.js';
 import { openFolder } from '../folder/model-folder.js';
-import { type Target, type Workspace, withWorkspace } from '../select/workspace.js';
+import { requireTargets, type Target, type Workspace, withWorkspace } from '../select/workspace.js';
 import { loadSettings } from '../settings/settings.js';
 import { indexText } from './repair/index-text.js';
 import { lostFields } from './repair/lost-fields.js';
 import { planRepair, type Rebuild } from './repair/plan.js';
 import { isInHubCache, replaceFile } from './repair/write.js';
-import { requireTargets } from './review.js';
 
 export interface Repair {
   readonly path: string;

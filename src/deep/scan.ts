@@ -1,9 +1,10 @@
 // One pass over some files. Scanning threads read chunks into shared memory and test them in any order; a file's
 // hashing thread then takes the same chunks in order, so a single file keeps several cores busy.
+
 import { closeSync, openSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { sumOf } from '../base/collections.js';
-import { CannotRun, codeOf } from '../base/errors.js';
+import { CannotRun, changedWhileRead, codeOf } from '../base/errors.js';
 import type { Place } from '../formats/weights/format.js';
 import type { Content } from '../sources/source.js';
 import { type FileValues, openTally } from './tally.js';
@@ -48,7 +49,6 @@ interface Lane {
   advance(bytes: number): void;
 }
 
-const changed = (path: string): CannotRun => new CannotRun(`${path} changed while it was being read`);
 const unreadable = (path: string, code?: string): CannotRun => new CannotRun(`${path} cannot be read (${code})`);
 
 /** What any write, or a rename over the file, changes. */
@@ -60,7 +60,7 @@ function stampOf({ path, content: { diskPath, size } }: ScanRequest): string | u
   } catch (error) {
     throw unreadable(path, codeOf(error));
   }
-  throw changed(path);
+  throw changedWhileRead(path);
 }
 
 async function scanChunks(request: ScanRequest, from: number | Uint8Array, lane: Lane): Promise<Scan> {
@@ -85,7 +85,7 @@ async function scanChunks(request: ScanRequest, from: number | Uint8Array, lane:
     const read = typeof from === 'number' ? { descriptor: from, position, length } : undefined;
     const { pieces, add } = tally.share([position, end], at);
     const added = Promise.all([scanners.run({ kind: 'scan', read, range, pieces }), inOrder]).then(([reply]) => {
-      if (reply.failure) throw reply.failure === 'short' ? changed(path) : unreadable(path, reply.failure);
+      if (reply.failure) throw reply.failure === 'short' ? changedWhileRead(path) : unreadable(path, reply.failure);
       add(reply);
       // In an object, so that the next chunk waits only until this one is queued for hashing.
       return { hashed: wantsHash ? hasher.run({ kind: 'hash', range, isLast: end === size }) : undefined };
@@ -165,7 +165,7 @@ export async function scanFiles(
     descriptors.clear();
   }
   const altered = requests.find((request, i) => stampOf(request) !== stamps[i]);
-  if (altered) throw changed(altered.path);
+  if (altered) throw changedWhileRead(altered.path);
   return requests.map((request) => scans.get(request) as Scan);
 }
 

@@ -5,9 +5,9 @@ import type { RunOptions } from '../settings/options.js';
 /** Who runs the lint, which decides how an option is given. */
 export type FrontEnd = NonNullable<RunOptions['frontEnd']>;
 
-function given(name: string, value: string | undefined, frontEnd: FrontEnd): string {
-  if (frontEnd === 'action') return `set the input \`${name}: ${value ?? 'true'}\``;
-  return `pass --${name}${value ? ` ${value}` : ''}`;
+function given(name: string, value: string, frontEnd: FrontEnd): string {
+  if (frontEnd === 'action') return `set the input \`${name}: ${value}\``;
+  return `pass --${name} ${value}`;
 }
 
 function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
@@ -17,8 +17,6 @@ function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
       return `run \`git lfs pull\`${frontEnd === 'hook' ? '' : `, or ${given('lfs', remedy.what, frontEnd)}`}`;
     case 'kept-elsewhere':
       return `if the weights are kept elsewhere, ${given('require', 'index', frontEnd)} or set "require" for this path in ${SETTINGS_NAME}`;
-    case 'option':
-      return given(remedy.name, remedy.value, frontEnd);
   }
 }
 

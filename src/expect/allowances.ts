@@ -2,10 +2,11 @@ import { groupBy } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import type { Config, SomeFacts } from '../folder/facts.js';
 import { fieldIn, isSavedBy5, mtpCount, textSection } from '../formats/config.js';
+import { asObject } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
 import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
-import { FOR_TRAINING, POOLER, PROJECTOR, REWARD_HEAD, SPARE, TOWERS } from '../tensors/roles.js';
-import type { Expectation, Loop, Slot } from './expectation.js';
+import { FOR_TRAINING, isTowerName, POOLER, PROJECTOR, REWARD_HEAD, SPARE } from '../tensors/roles.js';
+import { blocksIn, type Expectation, type Numbered, type Slot } from './expectation.js';
 import type { Match, Placement } from './match.js';
 import type { Model } from './model-class.js';
 import { WRAPPERS } from './wrappers.js';
@@ -16,7 +17,7 @@ export type Known = SomeFacts & { readonly config: Config; readonly tensors: Ten
 
 /** MLX drops what it does not run, such as towers and draft layers, and renames or merges some modules. */
 export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
-  config?.value.quantization !== undefined ||
+  Boolean(asObject(config?.value.quantization)?.bits) ||
   headers?.[0]?.header.metadata?.format === 'mlx' ||
   Boolean(tensors?.series.some(({ key }) => key.includes('.switch_mlp.')));
 
@@ -25,23 +26,14 @@ const isConverted = (facts: Known): boolean =>
   facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
 
 /** The block that a name lies in, if that is past the blocks that have slots. */
-export function blockBeyond(
-  { loops, prefix }: Expectation,
-  name: string,
-): { loop: Loop; number: number; rest: string } | undefined {
-  for (const { 0: digits, index } of name.matchAll(/\d+(?=\.|$)/g)) {
-    const start = name.slice(0, index);
-    const loop = loops.get(start) ?? loops.get(prefix + start) ?? loops.get(start.replace(prefix, ''));
-    if (loop && Number(digits) >= loop.length)
-      return { loop, number: Number(digits), rest: name.slice(index + digits.length) };
-  }
-  return undefined;
-}
+export const blockBeyond = (expectation: Expectation, name: string): Numbered | undefined =>
+  blocksIn(expectation, name).find(({ loop, number }) => number >= loop.length);
 
 export const modelName = ({ destination }: Placement): string => destination.names[0] ?? '';
 
 /** The unused tensors that are worth a word. */
-function strangersOf({ expectation, unused, missing }: Match, { config, headers, files }: Known): Placement[] {
+function strangersOf({ expectation, unused, missing }: Match, { config, headers, files, tensors }: Known): Placement[] {
+  const hasPeftWrappers = tensors.series.some(({ template }) => template.includes('.base_layer.'));
   const drafts = mtpCount(config)?.value ?? 0;
   const sharesKeys = fieldIn(textSection(config), ['num_kv_shared_layers']);
   return unused.filter((placement) => {
@@ -51,7 +43,8 @@ function strangersOf({ expectation, unused, missing }: Match, { config, headers,
       return false;
     if (SPARE.test(name) || isMtpName(name) || (sharesKeys && /\.[kv]_(proj|norm)\./.test(name))) return false;
     if (REWARD_HEAD.test(name) && missing.some((slot) => slot.name.startsWith('lm_head.'))) return false;
-    if (name.includes('.lora_') || WRAPPERS.some(({ pattern }) => pattern.test(name))) return false;
+    if ((hasPeftWrappers && name.includes('.lora_')) || WRAPPERS.some(({ pattern }) => pattern.test(name)))
+      return false;
     const beyond = blockBeyond(expectation, modelName(placement));
     return !beyond || beyond.number >= (beyond.loop.count.value ?? 0) + drafts;
   });
@@ -84,8 +77,7 @@ export interface Allowed extends Match {
   readonly doubtful: ReadonlySet<Slot>;
 }
 
-export const isInTower = ({ name }: Slot): boolean =>
-  PROJECTOR.test(name) || [...TOWERS.values()].some((names) => names.test(name));
+export const isInTower = ({ name }: Slot): boolean => PROJECTOR.test(name) || isTowerName(name);
 
 /** A match less what is harmless, or beyond the catalogue's knowledge. */
 export function withAllowances(found: Match, facts: Known, { trust }: Model): Allowed {

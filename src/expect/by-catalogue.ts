@@ -8,9 +8,10 @@ import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.j
 import type { Faults } from './comparison.js';
 import { destinations } from './conversions.js';
 import { expectationOf, MOST_BLOCKS } from './expectation.js';
-import { catalogueFaults, spellingOf } from './faults.js';
+import { catalogueFaults } from './faults.js';
 import { comparableIn, faultsOf, type Inventory, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
+import { spellingOf } from './spelling.js';
 import { unwrapped } from './wrappers.js';
 
 /** Tensors that the model has, but under another prefix. */

@@ -1,7 +1,7 @@
 import { entryOf, groupBy, maxBy, product, sumOf } from '../base/collections.js';
 import type { Quantization } from '../quant/types.js';
 import { plainTensor, withoutWeight } from '../tensors/parameters.js';
-import { EMBEDDING, FOR_TRAINING, POOLER, SPARE } from '../tensors/roles.js';
+import { EMBEDDING, FOR_TRAINING, LANGUAGE_HEAD, POOLER, SPARE } from '../tensors/roles.js';
 import { storedShape } from './conversions.js';
 import { type Expectation, type Quantity, type Slot, shapeOf } from './expectation.js';
 import type { Match } from './match.js';
@@ -90,10 +90,12 @@ function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
 /** The least that quantised weights take. Which modules stayed in float is unknown, so there is no most. */
 function packedSize(stocks: readonly Stock[], quantization: Quantization): number {
   const sparesEmbedding = /^(gptq|awq|bitsandbytes|fp8|fbgemm_fp8|mxfp4)$/.test(quantization.method);
+  const sparesHead = /^(gptq|awq)$/.test(quantization.method) && quantization.settings.lm_head !== true;
   return sumOf(stocks, ({ slot, values, mayBeFp4 }) => {
     const module = withoutWeight(slot.name);
     const isFloat =
       !isMatrix(slot) ||
+      (sparesHead && LANGUAGE_HEAD.test(module)) ||
       (!slot.loop && sparesEmbedding && (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
     return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), mayBeFp4 ? 4 : 16))) / 8;
   });

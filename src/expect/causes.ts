@@ -5,7 +5,15 @@ import { type Fields, fieldsOf, type Setting } from '../catalogue/fields.js';
 import { asObject, isObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
 import { outermost } from '../tensors/parameters.js';
 import type { Cause } from './comparison.js';
-import { type Expectation, expectationOf, MOST_BLOCKS, type Quantity, quantityOf } from './expectation.js';
+import {
+  blocksIn,
+  type Expectation,
+  expectationOf,
+  type Loop,
+  MOST_BLOCKS,
+  type Quantity,
+  quantityOf,
+} from './expectation.js';
 import { faultsOf, type Inventory, type Match, match, type Stored } from './match.js';
 import { counterparts, type Model } from './model-class.js';
 
@@ -36,6 +44,8 @@ const MOST_TRIALS = 40;
 const MOST_CAUSES = 3;
 const MOST_KINDS = 4;
 const LONGEST_LIST = 16;
+/** A dozen types have its tensors, and compute something else with them. */
+const MOST_COPIED = 'llama';
 
 /** The fields that a quantity comes from, nearest first. */
 export function settingsBehind(quantity: Quantity): Setting[] {
@@ -50,15 +60,11 @@ function patched(config: JsonObject, [name = '', ...rest]: JsonPath, value: unkn
 }
 
 /** One more than the highest number that is stored of each of the model's stacks. */
-function storedLengths({ expectation: { loops, prefix }, placements }: Match): Map<string, number> {
-  const lengths = new Map<string, number>();
+function storedLengths({ expectation, placements }: Match): Map<Loop, number> {
+  const lengths = new Map<Loop, number>();
   for (const { destination } of placements) {
-    const [name = ''] = destination.names;
-    for (const { 0: number, index } of name.matchAll(/\d+(?=\.|$)/g)) {
-      const start = name.slice(0, index);
-      const stack = [start, prefix + start, start.replace(prefix, '')].find((other) => loops.has(other));
-      if (stack) lengths.set(stack, Math.max(lengths.get(stack) ?? 0, Number(number) + 1));
-    }
+    for (const { loop, number } of blocksIn(expectation, destination.names[0] ?? ''))
+      lengths.set(loop, Math.max(lengths.get(loop) ?? 0, number + 1));
   }
   return lengths;
 }
@@ -73,10 +79,7 @@ function cluesOf(found: Match): Clue[] {
     quantity: count,
     actual: pieces[0]?.stored.parameters.length,
   }));
-  const lengths = [...storedLengths(found)].map(([prefix, actual]) => ({
-    quantity: found.expectation.loops.get(prefix)?.count,
-    actual,
-  }));
+  const lengths = [...storedLengths(found)].map(([loop, actual]) => ({ quantity: loop.count, actual }));
   const clues = [...pieces, ...lengths, ...sizes].filter((clue): clue is Clue =>
     Boolean(clue.actual && clue.quantity?.value !== undefined && clue.quantity.value !== clue.actual),
   );
@@ -217,7 +220,7 @@ function failsAtOnce(expectation: Expectation, inventory: Inventory): boolean {
 
 /** A config keeps the fields of the type that wrote it, saving leaves tied copies out, and common types have most heads. */
 function likelihoodOf(
-  { defaults, derived, auto = {} }: Entry,
+  { type, defaults, derived, auto = {} }: Entry,
   { expectation, placements }: Match,
   config: JsonObject,
 ): number {
@@ -225,7 +228,7 @@ function likelihoodOf(
     Number(field in config && !field.endsWith('_token_id')),
   );
   const tied = placements.filter(({ slot }) => slot && expectation.ties.has(slot.name));
-  return fields + Object.keys(auto).length - (tied.length > 1 ? 3 : 0);
+  return fields + Object.keys(auto).length + (type === MOST_COPIED ? 3 : 0) - (tied.length > 1 ? 3 : 0);
 }
 
 /** The other model types that take these tensors as they are, under the same config. The likeliest comes first. */

@@ -87,11 +87,25 @@ export function quantityOf(formula: Quantity['formula'], { fields, variables }: 
 export const shapeOf = (slot: Slot): Quantity[] | undefined =>
   slot.row.shape?.map((formula) => {
     const size = quantityOf(formula, slot);
-    return (size.value ?? 0) < 0 ? { ...size, value: undefined } : size;
+    // A formula that goes below zero has left what was verified. A plain field that does is just wrong.
+    return (size.value ?? 0) < 0 && !/^[\w.]+$/.test(String(formula)) ? { ...size, value: undefined } : size;
   });
 
 export const isUnknown = ({ unknown }: Pick<Expectation, 'unknown'>, name: string): boolean =>
   unknown.size > 0 && (unknown.has('') || isWithin(unknown, name));
+
+export interface Numbered {
+  readonly loop: Loop;
+  readonly number: number;
+}
+
+/** The stacks that a name lies in, outermost first, with or without the base model's prefix. */
+export const blocksIn = ({ loops, prefix }: Expectation, name: string): Numbered[] =>
+  [...name.matchAll(/\d+(?=\.|$)/g)].flatMap(({ 0: digits, index }) => {
+    const start = name.slice(0, index);
+    const loop = loops.get(start) ?? loops.get(prefix + start) ?? loops.get(start.replace(prefix, ''));
+    return loop ? { loop, number: Number(digits) } : [];
+  });
 
 const joined = (module: string, name: string): string => (module && name ? `${module}.${name}` : module || name);
 

@@ -1,16 +1,24 @@
-import { entryOf, groupBy, maxBy } from '../base/collections.js';
+import { entryOf, groupBy } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import { runsWithout } from '../base/ranges.js';
 import type { Setting } from '../catalogue/fields.js';
-import { differingStarts } from '../tensors/compare-names.js';
 import type { Stack } from '../tensors/model.js';
-import { blockName, gapsIn, parameterName, stackLength, templateOf, tensorNames } from '../tensors/parameters.js';
+import {
+  blockName,
+  gapsIn,
+  isExperts,
+  parameterName,
+  stackLength,
+  templateOf,
+  tensorNames,
+} from '../tensors/parameters.js';
 import { type Allowed, blockBeyond, modelName } from './allowances.js';
 import { type Causes, settingsBehind } from './causes.js';
 import { blockNames, type Faults, type Gap, type Loss, type Misfit, type Surplus } from './comparison.js';
 import { isStacking, savedNames } from './conversions.js';
 import type { Loop, Quantity, Slot } from './expectation.js';
-import type { Inventory, Placement, Torn } from './match.js';
+import type { Inventory, Torn } from './match.js';
+import { spellingOf, storedName } from './spelling.js';
 
 // From the loader's report to faults that a person knows: whole layers and modules, under their names on disk.
 
@@ -22,43 +30,6 @@ function counterOf(count: Quantity | undefined): Setting | undefined {
     ? settingsBehind(count).filter(({ value }) => value !== null && typeof value !== 'boolean')
     : [];
   return settings.find(({ stated }) => stated !== undefined) ?? settings[0];
-}
-
-const storedName = ({ stored, isMended }: Placement, { mend }: Inventory): string =>
-  isMended ? mend(stored.name) : stored.name;
-
-/** Spells the model's names as this checkpoint would: of the names that load, the one most like those that it has. */
-export function spellingOf({ expectation, placements }: Allowed, inventory: Inventory): (slot: Slot) => string[] {
-  const { prefix } = expectation;
-  const saved = savedNames(expectation);
-  const used = placements.filter(({ slot }) => slot);
-  const known = new Set(used.flatMap((placement) => pathsTo(templateOf(storedName(placement, inventory)))));
-  const isMostly = (way: string): boolean =>
-    used.filter(({ destination }) => destination.prefix === way).length * 2 > used.length;
-  const [isBare, isPrefixed] = [isMostly('added'), isMostly('stripped')];
-  const respelt = (name: string): string =>
-    isPrefixed ? prefix + name : isBare && name.startsWith(prefix) ? name.slice(prefix.length) : name;
-  // Older layouts load too, and saving does not bring them back.
-  const starts = [
-    ...new Map(used.map((placement) => differingStarts(modelName(placement), storedName(placement, inventory)))),
-  ];
-  function likeOthers(name: string): string {
-    const [built = '', stored = ''] =
-      maxBy(
-        starts.filter(([start]) => name.startsWith(start)),
-        ([start]) => start.length,
-      ) ?? [];
-    return stored + name.slice(built.length);
-  }
-  const likeness = ([name = '']: readonly string[]): number => {
-    const paths = pathsTo(templateOf(name));
-    const shared = paths.filter((path) => known.has(path)).length;
-    return shared === paths.length ? Infinity : shared;
-  };
-  return ({ name }) => {
-    const usual = saved(name);
-    return maxBy([usual.map(respelt), usual, [respelt(name)], [likeOthers(name)]], likeness) ?? usual;
-  };
 }
 
 /** What is missing of the experts of one layer, and what there is too much of. */
@@ -178,7 +149,7 @@ function missingFaults(
     const there = Array.from({ length: loop.length }, (_, number) => number).filter((number) => !numbers.has(number));
     const runs = runsWithout(there, length);
     gaps.set(prefix, {
-      unit: /(?<!shared_)experts?[._]$/.test(prefix) ? 'expert' : 'layer',
+      unit: isExperts({ prefix }) ? 'expert' : 'layer',
       prefix,
       runs,
       length,

@@ -24,7 +24,6 @@ export interface Placement {
 
 /** Parameters of one shape, which is not the one that the config gives. */
 export interface Misshapen {
-  readonly placement: Placement;
   readonly parameters: readonly Parameter[];
   readonly actual: Unpacked;
   readonly expected: NonNullable<StoredShape['shape']>;
@@ -132,7 +131,7 @@ function misshapenOf(placement: Placement, { isComparable }: Inventory): Misshap
     const isTurnable = slack && (sizes.length === 3 || (sizes.length === 2 && TRANSPOSED.test(stored.name)));
     const axes = eitherWay ?? (isTurnable ? [-2, -1] : undefined);
     const fitsTurned = axes && !wrongAxesOf(actual, swapped(sizes, axes), slack);
-    return wrongAxes && !fitsTurned ? [{ placement, parameters, actual, expected, wrongAxes }] : [];
+    return wrongAxes && !fitsTurned ? [{ parameters, actual, expected, wrongAxes }] : [];
   });
 }
 

@@ -39,10 +39,14 @@ export const catalogueOf: Fact<Catalogue> = ({ circumstances }) => openCatalogue
 const classNamed = ({ classes = {} }: Entry, name: string): string | undefined =>
   memberOf(classes, name) ? name : Object.keys(classes).find((other) => other.toLowerCase() === name.toLowerCase());
 
+/** The class that a name in `architectures` stands for. */
+export const classMeant = (entry: Entry, name: string): string | undefined =>
+  classNamed(entry, name) ?? classNamed(entry, name.replace(WRAPPED_CLASS, ''));
+
 /** The class that `architectures` names behind a wrapper's prefix. */
 export function wrappedClass({ entry }: Model, config: Config): string | undefined {
   const name = architectureOf(config) ?? '';
-  return classNamed(entry, name) ? undefined : classNamed(entry, name.replace(WRAPPED_CLASS, ''));
+  return classNamed(entry, name) ? undefined : classMeant(entry, name);
 }
 
 /** The classes of `entry` that the auto classes pick where they pick `className` of `other`. */
@@ -55,7 +59,7 @@ export const counterparts = (className: string, other: Entry, entry: Entry): str
 function classesFor(entry: Entry, architecture: string | undefined, catalogue: Catalogue): string[] {
   const all = Object.keys(entry.classes ?? {});
   if (!architecture) return all;
-  const named = classNamed(entry, architecture) ?? classNamed(entry, architecture.replace(WRAPPED_CLASS, ''));
+  const named = classMeant(entry, architecture);
   if (named) return [named];
   const owner = catalogue
     .types()
@@ -75,12 +79,13 @@ export const isDraftModel = (config: Config, tensors?: Tensors): boolean =>
 function diffusersModel(config: Config, catalogue: Catalogue): Model | UnknownModel {
   const { value } = config;
   const entry = catalogue.entry(asString(value._class_name) ?? '', 'diffusers');
-  if (!entry?.classes) return { unknown: 'type' };
+  const classes = Object.keys(entry?.classes ?? {});
+  if (!entry || !classes.length) return { unknown: 'type' };
   const hasNewField = Object.keys(value).some(
     (name) => !/^_|^quantization_config$/.test(name) && memberOf(entry.defaults, name) === undefined,
   );
   const trust = hasNewField && isLaterRelease(value._diffusers_version, entry.library) ? 'doubtful' : 'sure';
-  return { entry, fields: fieldsOf(entry, value, catalogue), classes: Object.keys(entry.classes), trust };
+  return { entry, fields: fieldsOf(entry, value, catalogue), classes, trust };
 }
 
 /** Whether a config brings code that is not just a copy of the library's. */

@@ -76,3 +76,6 @@ export const findingsOf = (report: Pick<Report, 'checkpoints' | 'findings'>): Fi
 /** Whether a reader should look at it. */
 export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>
   findings.length > 0 || status === 'not-checked';
+
+export const hasDoubts = ({ findings, checkpoints }: Report): boolean =>
+  findings.length > 0 || checkpoints.some(isDoubtful);

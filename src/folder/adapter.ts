@@ -7,7 +7,7 @@ import { checkpointsIn } from './discover.js';
 import type { JsonFile } from './facts.js';
 import type { GatheredFacts } from './gather.js';
 import { type Fact, inquire, inquireMain } from './inquiry.js';
-import { openFolder } from './model-folder.js';
+import { openNeighbour } from './model-folder.js';
 
 const ADAPTER_CONFIG = 'adapter_config.json';
 
@@ -70,7 +70,7 @@ function placesOf(base: string, folder: string, cwd?: string): string[] {
 export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, circumstances }) => {
   const base = (await ask(adapterFact))?.config?.base;
   for (const place of base ? placesOf(base, folder.path, circumstances.cwd) : []) {
-    const facts = (await inquireMain(await openFolder(folder.source, place)))?.facts;
+    const facts = (await inquireMain(await openNeighbour(folder.source, place)))?.facts;
     if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
   }
   return undefined;

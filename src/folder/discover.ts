@@ -17,7 +17,7 @@ import {
   weightsAmong,
 } from './file-names.js';
 import { openFolder } from './model-folder.js';
-import { withoutDvc } from './roles.js';
+import { MODEL_INDEX, withoutDvc } from './roles.js';
 import { readJsonFile } from './stored-files.js';
 import { manifestOf, mayHaveManifest, otherWeightsIn } from './weightless.js';
 
@@ -69,7 +69,7 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
   const indexedKinds = new Set(indexed.filter(({ stem }) => usesConfig(stem)).map(kindOf));
   const hasConfig = names.includes('config.json');
   // Beside a pipeline's manifest, a file of weights is an export of the whole for other programs.
-  const isExport = !hasConfig && names.includes('model_index.json');
+  const isExport = !hasConfig && names.includes(MODEL_INDEX);
   const isModel = ({ stem, total, extension, variant }: WeightName): boolean => {
     const isStandard = loaderOfStem(stem) !== 'other';
     if (!usesConfig(stem) || extension === 'gguf') return false;
@@ -121,6 +121,15 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
   return [{ ...located(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
 }
 
+const listings = new WeakMap<Located, Promise<Set<string>>>();
+
+/** Each folder below an index asks for these. */
+function shardsOf(source: Source, index: Located): Promise<Set<string>> {
+  const paths = listings.get(index) ?? listedPaths(source, index).then((listed) => new Set(listed));
+  listings.set(index, paths);
+  return paths;
+}
+
 /**
  * Like `checkpointsIn`, with a model that has no weights. A listed shard that only looks like a model of its own is
  * none: `model.mtp.safetensors`, or a file in a subfolder of one of the checkpoints `above`.
@@ -142,7 +151,7 @@ export async function checkpointsAt(
   const indexes = isWhole ? found : [...found, ...above];
   for (const index of indexes.filter(({ form, naming }) => form === 'indexed' && !naming?.variant)) {
     if (found.every((one) => one.form === 'indexed' || isGguf(one))) break;
-    const listed = new Set(await listedPaths(source, index));
+    const listed = await shardsOf(source, index);
     found = found.filter(({ form, path }) => form === 'indexed' || !listed.has(path));
   }
   return found;

@@ -83,7 +83,11 @@ export const configNameOf = (stem: string): string | undefined =>
   stem === 'adapter_model' ? 'adapter_config.json' : usesConfig(stem) ? 'config.json' : undefined;
 
 /** A name as a careless copy or another file system might change it. */
-export const looseName = (name: string): string => name.normalize().toLowerCase().replace(/\s/g, '');
+export const looseName = (name: string): string =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replace(/\s|\(\d+\)(?=\.\w+$)/g, '');
 
 /** The names in a folder, parsed once for all of its checkpoints. */
 interface ParsedNames {

@@ -24,8 +24,12 @@ export interface Generation {
   readonly isCausal: boolean;
 }
 
+/** Finding the text of an id takes a pass over the vocabulary. */
+export const MOST_STOPS = 32;
+
 const CAUSAL = /ForCausalLM|LMHeadModel/;
-const GENERATIVE = /ForCausalLM|LMHead|Generation|EncoderDecoder|Seq2Seq|TextToText|SpeechToText|Vision2Seq/;
+const GENERATIVE =
+  /ForCausalLM|LMHead|Generation|EncoderDecoder|Seq2Seq|TextToText|SpeechToText|Vision2Seq|MTModel|Text2Text|BlockDiffusion/;
 
 function stopIds(value: unknown, place: Pick<StopIds, 'name' | 'file' | 'key'>): StopIds {
   return { ...place, value, ids: [value].flat().filter((id): id is number => Number.isInteger(id)) };

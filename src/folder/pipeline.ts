@@ -3,10 +3,10 @@ import { asString, asStrings, type JsonObject, objectIn } from '../formats/json/
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
 import type { JsonFile } from './facts.js';
 import type { Fact } from './inquiry.js';
-import { type ModelFolder, openFolder } from './model-folder.js';
+import { type ModelFolder, openNeighbour } from './model-folder.js';
+import { MODEL_INDEX } from './roles.js';
 import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
 
-export const MODEL_INDEX = 'model_index.json';
 export const DENOISERS = ['unet', 'transformer'];
 /** No published pipeline has twenty. */
 export const MOST_PARTS = 100;
@@ -100,7 +100,7 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
 export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (inquiry) => {
   const { folder, facts, circumstances } = inquiry;
   if (!DENOISERS.includes(nameOf(folder.path)) || !facts.config?.value._class_name) return undefined;
-  const parent = await openFolder(folder.source, folderOf(folder.path));
+  const parent = await openNeighbour(folder.source, folderOf(folder.path));
   if (parent.names.some((name) => name.includes(MODEL_INDEX))) return undefined;
   if (!(await parent.has('scheduler/scheduler_config.json'))) return undefined;
   // A partial clone may lack the tree before the change.

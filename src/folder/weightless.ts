@@ -1,8 +1,7 @@
-import { joinPath } from '../base/paths.js';
 import { asObject, type JsonObject } from '../formats/json/json.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
-import { type Role, roleOf, TRAINER_SAVE } from './roles.js';
+import { MODEL_INDEX, type Role, roleOf, TRAINER_SAVE } from './roles.js';
 
 // Folders that describe a model and hold no weights that shard-lint reads.
 
@@ -28,7 +27,7 @@ interface Manifest {
 
 const MANIFESTS: readonly Manifest[] = [
   {
-    name: 'model_index.json',
+    name: MODEL_INDEX,
     isModels: (value) => '_class_name' in Object(value) || '_diffusers_version' in Object(value),
     mayBeModels: () => true,
   },
@@ -70,8 +69,8 @@ export async function otherWeightsIn(folder: ModelFolder): Promise<string | unde
   const here = [...folder.names, ...folder.folders].find(isForOtherRuntime);
   if (here) return here;
   for (const name of folder.folders.filter((name) => !name.startsWith('.') && !TRAINER_SAVE.test(name))) {
-    const { files, folders } = await folder.source.list(joinPath(folder.path, name));
-    const below = [...files, ...folders].sort().find(isForOtherRuntime);
+    const { names, folders } = await folder.at(name);
+    const below = [...names, ...folders].sort().find(isForOtherRuntime);
     if (below) return `${name}/${below}`;
   }
   return undefined;

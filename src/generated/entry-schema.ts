@@ -3,7 +3,7 @@
 "use strict";
 export const validate = validate10;
 export default validate10;
-const schema11 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"An entry of shard-lint's catalogue, as docs/catalogue.md describes it","type":"object","required":["type"],"properties":{"type":{"type":"string"},"library":{"type":"string"},"aliases":{"$ref":"#/definitions/texts"},"sections":{"type":"object","additionalProperties":{"type":"object","properties":{"type":{"type":"string"},"absent":{"type":"object"},"flat":{"$ref":"#/definitions/names"}}}},"defaults":{"type":"object"},"derived":{"$ref":"#/definitions/texts"},"auto":{"$ref":"#/definitions/texts"},"classes":{"type":"object","additionalProperties":{"$ref":"#/definitions/class"}},"conversions":{"type":"object","additionalProperties":{"type":"array","items":{"type":"object","required":["from","to"],"properties":{"from":{"$ref":"#/definitions/names"},"to":{"$ref":"#/definitions/names"},"back":{"$ref":"#/definitions/names"},"pieces":{"$ref":"#/definitions/names"},"steps":{"type":"array","items":{"type":"array"}}}}}},"config":{"type":"object"}},"additionalProperties":false,"definitions":{"names":{"type":"array","items":{"type":"string"}},"texts":{"type":"object","additionalProperties":{"type":"string"}},"class":{"type":"object","additionalProperties":false,"properties":{"prefix":{"type":"string"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"type":"string"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"type":"string"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"type":"string"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}}}};
+const schema11 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"An entry of shard-lint's catalogue, as docs/catalogue.md describes it","type":"object","required":["type"],"properties":{"type":{"type":"string"},"library":{"type":"string"},"aliases":{"$ref":"#/definitions/texts"},"sections":{"type":"object","additionalProperties":{"type":"object","properties":{"type":{"type":"string"},"absent":{"type":"object"},"flat":{"$ref":"#/definitions/names"}}}},"defaults":{"type":"object"},"derived":{"$ref":"#/definitions/texts"},"auto":{"$ref":"#/definitions/texts"},"classes":{"type":"object","additionalProperties":{"$ref":"#/definitions/class"}},"conversions":{"type":"object","additionalProperties":{"type":"array","items":{"type":"object","required":["from","to"],"properties":{"from":{"$ref":"#/definitions/names"},"to":{"$ref":"#/definitions/names"},"back":{"$ref":"#/definitions/names"},"pieces":{"$ref":"#/definitions/names"},"steps":{"type":"array","items":{"type":"array"}}}}}},"config":{"type":"object","properties":{"kinds":{"type":"object","additionalProperties":{"type":"string"}},"choices":{"$ref":"#/definitions/namesByKey"},"activations":{"$ref":"#/definitions/namesByKey"},"layerTypes":{"type":"object","properties":{"count":{"type":"string"},"also":{"$ref":"#/definitions/names"}},"additionalProperties":false},"rope":{"type":"object","properties":{"places":{"$ref":"#/definitions/names"},"also":{"$ref":"#/definitions/names"},"needs":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false},"multiples":{"type":"array","items":{"type":"object","properties":{"field":{"type":"string"},"of":{"type":"string"},"unless":{"$ref":"#/definitions/names"},"inUse":{"type":"boolean"}},"required":["field","of"],"additionalProperties":false}},"padRows":{"type":"string"},"ignoredBy":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false}},"additionalProperties":false,"definitions":{"names":{"type":"array","items":{"type":"string"}},"namesByKey":{"type":"object","additionalProperties":{"$ref":"#/definitions/names"}},"texts":{"type":"object","additionalProperties":{"type":"string"}},"class":{"type":"object","additionalProperties":false,"properties":{"prefix":{"type":"string"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"type":"string"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"type":"string"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"type":"string"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}}}};
 const schema12 = {"type":"object","additionalProperties":{"type":"string"}};
 const schema13 = {"type":"array","items":{"type":"string"}};
 const func2 = Object.prototype.hasOwnProperty;
@@ -542,6 +542,55 @@ validate11.errors = vErrors;
 return errors === 0;
 }
 
+const schema27 = {"type":"object","additionalProperties":{"$ref":"#/definitions/names"}};
+
+function validate13(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
+let vErrors = null;
+let errors = 0;
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const key0 in data){
+let data0 = data[key0];
+if(Array.isArray(data0)){
+const len0 = data0.length;
+for(let i0=0; i0<len0; i0++){
+if(typeof data0[i0] !== "string"){
+const err0 = {instancePath:instancePath+"/" + key0.replace(/~/g, "~0").replace(/\//g, "~1")+"/" + i0,schemaPath:"#/definitions/names/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err0];
+}
+else {
+vErrors.push(err0);
+}
+errors++;
+}
+}
+}
+else {
+const err1 = {instancePath:instancePath+"/" + key0.replace(/~/g, "~0").replace(/\//g, "~1"),schemaPath:"#/definitions/names/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err1];
+}
+else {
+vErrors.push(err1);
+}
+errors++;
+}
+}
+}
+else {
+const err2 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err2];
+}
+else {
+vErrors.push(err2);
+}
+errors++;
+}
+validate13.errors = vErrors;
+return errors === 0;
+}
+
 
 function validate10(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
 let vErrors = null;
@@ -999,8 +1048,10 @@ errors++;
 }
 if(data.config !== undefined){
 let data30 = data.config;
-if(!(data30 && typeof data30 == "object" && !Array.isArray(data30))){
-const err33 = {instancePath:instancePath+"/config",schemaPath:"#/properties/config/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(data30 && typeof data30 == "object" && !Array.isArray(data30)){
+for(const key7 in data30){
+if(!((((((((key7 === "kinds") || (key7 === "choices")) || (key7 === "activations")) || (key7 === "layerTypes")) || (key7 === "rope")) || (key7 === "multiples")) || (key7 === "padRows")) || (key7 === "ignoredBy"))){
+const err33 = {instancePath:instancePath+"/config",schemaPath:"#/properties/config/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key7},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err33];
 }
@@ -1010,14 +1061,366 @@ vErrors.push(err33);
 errors++;
 }
 }
-}
-else {
-const err34 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(data30.kinds !== undefined){
+let data31 = data30.kinds;
+if(data31 && typeof data31 == "object" && !Array.isArray(data31)){
+for(const key8 in data31){
+if(typeof data31[key8] !== "string"){
+const err34 = {instancePath:instancePath+"/config/kinds/" + key8.replace(/~/g, "~0").replace(/\//g, "~1"),schemaPath:"#/properties/config/properties/kinds/additionalProperties/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err34];
 }
 else {
 vErrors.push(err34);
+}
+errors++;
+}
+}
+}
+else {
+const err35 = {instancePath:instancePath+"/config/kinds",schemaPath:"#/properties/config/properties/kinds/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err35];
+}
+else {
+vErrors.push(err35);
+}
+errors++;
+}
+}
+if(data30.choices !== undefined){
+if(!(validate13(data30.choices, {instancePath:instancePath+"/config/choices",parentData:data30,parentDataProperty:"choices",rootData}))){
+vErrors = vErrors === null ? validate13.errors : vErrors.concat(validate13.errors);
+errors = vErrors.length;
+}
+}
+if(data30.activations !== undefined){
+if(!(validate13(data30.activations, {instancePath:instancePath+"/config/activations",parentData:data30,parentDataProperty:"activations",rootData}))){
+vErrors = vErrors === null ? validate13.errors : vErrors.concat(validate13.errors);
+errors = vErrors.length;
+}
+}
+if(data30.layerTypes !== undefined){
+let data35 = data30.layerTypes;
+if(data35 && typeof data35 == "object" && !Array.isArray(data35)){
+for(const key9 in data35){
+if(!((key9 === "count") || (key9 === "also"))){
+const err36 = {instancePath:instancePath+"/config/layerTypes",schemaPath:"#/properties/config/properties/layerTypes/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key9},message:"must NOT have additional properties"};
+if(vErrors === null){
+vErrors = [err36];
+}
+else {
+vErrors.push(err36);
+}
+errors++;
+}
+}
+if(data35.count !== undefined){
+if(typeof data35.count !== "string"){
+const err37 = {instancePath:instancePath+"/config/layerTypes/count",schemaPath:"#/properties/config/properties/layerTypes/properties/count/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err37];
+}
+else {
+vErrors.push(err37);
+}
+errors++;
+}
+}
+if(data35.also !== undefined){
+let data37 = data35.also;
+if(Array.isArray(data37)){
+const len7 = data37.length;
+for(let i7=0; i7<len7; i7++){
+if(typeof data37[i7] !== "string"){
+const err38 = {instancePath:instancePath+"/config/layerTypes/also/" + i7,schemaPath:"#/definitions/names/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err38];
+}
+else {
+vErrors.push(err38);
+}
+errors++;
+}
+}
+}
+else {
+const err39 = {instancePath:instancePath+"/config/layerTypes/also",schemaPath:"#/definitions/names/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err39];
+}
+else {
+vErrors.push(err39);
+}
+errors++;
+}
+}
+}
+else {
+const err40 = {instancePath:instancePath+"/config/layerTypes",schemaPath:"#/properties/config/properties/layerTypes/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err40];
+}
+else {
+vErrors.push(err40);
+}
+errors++;
+}
+}
+if(data30.rope !== undefined){
+let data39 = data30.rope;
+if(data39 && typeof data39 == "object" && !Array.isArray(data39)){
+for(const key10 in data39){
+if(!(((key10 === "places") || (key10 === "also")) || (key10 === "needs"))){
+const err41 = {instancePath:instancePath+"/config/rope",schemaPath:"#/properties/config/properties/rope/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key10},message:"must NOT have additional properties"};
+if(vErrors === null){
+vErrors = [err41];
+}
+else {
+vErrors.push(err41);
+}
+errors++;
+}
+}
+if(data39.places !== undefined){
+let data40 = data39.places;
+if(Array.isArray(data40)){
+const len8 = data40.length;
+for(let i8=0; i8<len8; i8++){
+if(typeof data40[i8] !== "string"){
+const err42 = {instancePath:instancePath+"/config/rope/places/" + i8,schemaPath:"#/definitions/names/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err42];
+}
+else {
+vErrors.push(err42);
+}
+errors++;
+}
+}
+}
+else {
+const err43 = {instancePath:instancePath+"/config/rope/places",schemaPath:"#/definitions/names/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err43];
+}
+else {
+vErrors.push(err43);
+}
+errors++;
+}
+}
+if(data39.also !== undefined){
+let data42 = data39.also;
+if(Array.isArray(data42)){
+const len9 = data42.length;
+for(let i9=0; i9<len9; i9++){
+if(typeof data42[i9] !== "string"){
+const err44 = {instancePath:instancePath+"/config/rope/also/" + i9,schemaPath:"#/definitions/names/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err44];
+}
+else {
+vErrors.push(err44);
+}
+errors++;
+}
+}
+}
+else {
+const err45 = {instancePath:instancePath+"/config/rope/also",schemaPath:"#/definitions/names/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err45];
+}
+else {
+vErrors.push(err45);
+}
+errors++;
+}
+}
+if(data39.needs !== undefined){
+if(!(validate13(data39.needs, {instancePath:instancePath+"/config/rope/needs",parentData:data39,parentDataProperty:"needs",rootData}))){
+vErrors = vErrors === null ? validate13.errors : vErrors.concat(validate13.errors);
+errors = vErrors.length;
+}
+}
+}
+else {
+const err46 = {instancePath:instancePath+"/config/rope",schemaPath:"#/properties/config/properties/rope/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err46];
+}
+else {
+vErrors.push(err46);
+}
+errors++;
+}
+}
+if(data30.multiples !== undefined){
+let data45 = data30.multiples;
+if(Array.isArray(data45)){
+const len10 = data45.length;
+for(let i10=0; i10<len10; i10++){
+let data46 = data45[i10];
+if(data46 && typeof data46 == "object" && !Array.isArray(data46)){
+if(data46.field === undefined){
+const err47 = {instancePath:instancePath+"/config/multiples/" + i10,schemaPath:"#/properties/config/properties/multiples/items/required",keyword:"required",params:{missingProperty: "field"},message:"must have required property '"+"field"+"'"};
+if(vErrors === null){
+vErrors = [err47];
+}
+else {
+vErrors.push(err47);
+}
+errors++;
+}
+if(data46.of === undefined){
+const err48 = {instancePath:instancePath+"/config/multiples/" + i10,schemaPath:"#/properties/config/properties/multiples/items/required",keyword:"required",params:{missingProperty: "of"},message:"must have required property '"+"of"+"'"};
+if(vErrors === null){
+vErrors = [err48];
+}
+else {
+vErrors.push(err48);
+}
+errors++;
+}
+for(const key11 in data46){
+if(!((((key11 === "field") || (key11 === "of")) || (key11 === "unless")) || (key11 === "inUse"))){
+const err49 = {instancePath:instancePath+"/config/multiples/" + i10,schemaPath:"#/properties/config/properties/multiples/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key11},message:"must NOT have additional properties"};
+if(vErrors === null){
+vErrors = [err49];
+}
+else {
+vErrors.push(err49);
+}
+errors++;
+}
+}
+if(data46.field !== undefined){
+if(typeof data46.field !== "string"){
+const err50 = {instancePath:instancePath+"/config/multiples/" + i10+"/field",schemaPath:"#/properties/config/properties/multiples/items/properties/field/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err50];
+}
+else {
+vErrors.push(err50);
+}
+errors++;
+}
+}
+if(data46.of !== undefined){
+if(typeof data46.of !== "string"){
+const err51 = {instancePath:instancePath+"/config/multiples/" + i10+"/of",schemaPath:"#/properties/config/properties/multiples/items/properties/of/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err51];
+}
+else {
+vErrors.push(err51);
+}
+errors++;
+}
+}
+if(data46.unless !== undefined){
+let data49 = data46.unless;
+if(Array.isArray(data49)){
+const len11 = data49.length;
+for(let i11=0; i11<len11; i11++){
+if(typeof data49[i11] !== "string"){
+const err52 = {instancePath:instancePath+"/config/multiples/" + i10+"/unless/" + i11,schemaPath:"#/definitions/names/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err52];
+}
+else {
+vErrors.push(err52);
+}
+errors++;
+}
+}
+}
+else {
+const err53 = {instancePath:instancePath+"/config/multiples/" + i10+"/unless",schemaPath:"#/definitions/names/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err53];
+}
+else {
+vErrors.push(err53);
+}
+errors++;
+}
+}
+if(data46.inUse !== undefined){
+if(typeof data46.inUse !== "boolean"){
+const err54 = {instancePath:instancePath+"/config/multiples/" + i10+"/inUse",schemaPath:"#/properties/config/properties/multiples/items/properties/inUse/type",keyword:"type",params:{type: "boolean"},message:"must be boolean"};
+if(vErrors === null){
+vErrors = [err54];
+}
+else {
+vErrors.push(err54);
+}
+errors++;
+}
+}
+}
+else {
+const err55 = {instancePath:instancePath+"/config/multiples/" + i10,schemaPath:"#/properties/config/properties/multiples/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err55];
+}
+else {
+vErrors.push(err55);
+}
+errors++;
+}
+}
+}
+else {
+const err56 = {instancePath:instancePath+"/config/multiples",schemaPath:"#/properties/config/properties/multiples/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err56];
+}
+else {
+vErrors.push(err56);
+}
+errors++;
+}
+}
+if(data30.padRows !== undefined){
+if(typeof data30.padRows !== "string"){
+const err57 = {instancePath:instancePath+"/config/padRows",schemaPath:"#/properties/config/properties/padRows/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err57];
+}
+else {
+vErrors.push(err57);
+}
+errors++;
+}
+}
+if(data30.ignoredBy !== undefined){
+if(!(validate13(data30.ignoredBy, {instancePath:instancePath+"/config/ignoredBy",parentData:data30,parentDataProperty:"ignoredBy",rootData}))){
+vErrors = vErrors === null ? validate13.errors : vErrors.concat(validate13.errors);
+errors = vErrors.length;
+}
+}
+}
+else {
+const err58 = {instancePath:instancePath+"/config",schemaPath:"#/properties/config/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err58];
+}
+else {
+vErrors.push(err58);
+}
+errors++;
+}
+}
+}
+else {
+const err59 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err59];
+}
+else {
+vErrors.push(err59);
 }
 errors++;
 }

@@ -3,6 +3,7 @@ import { DEPTH_FIELDS, fieldIn, textSection } from '../formats/config.js';
 import { decideEach } from '../formats/patterns.js';
 import type { Parameter, Series, Tensors } from '../tensors/model.js';
 import { isMtpName, moduleName, outermost, plainTensor } from '../tensors/parameters.js';
+import { isTowerName } from '../tensors/roles.js';
 import type { Exclusions } from './types.js';
 
 /** A module that is stored in float although its like, in other layers or experts, are packed. */
@@ -49,5 +50,6 @@ export function notExcluded<Item extends { readonly parameter: Parameter }>(
 /** Tells the modules of multi-token-prediction layers, which transformers does not load. */
 export function draftTest(config?: Config): (parameter: Parameter) => boolean {
   const depth = (config && fieldIn(textSection(config), DEPTH_FIELDS)?.value) ?? Infinity;
-  return ({ block, series }) => isMtpName(series.template) || outermost(block).number >= depth;
+  return ({ block, series }) =>
+    isMtpName(series.template) || (outermost(block).number >= depth && !isTowerName(series.template));
 }

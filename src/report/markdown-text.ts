@@ -10,9 +10,10 @@ export function code(text: string): string {
   return fence + pad + shown + pad + fence;
 }
 
-// A command in backticks, a shape, a flag with its value, or a word; then the punctuation that ends it.
+// A command in backticks, a shape, a flag with its value, a Jinja tag, or a word; then the punctuation that ends it.
 // Spaces bound it, because two code spans that touched would merge their fences.
-const TOKEN = /(?<=^| )(\(?)(?:`([^`]+)`|(\[[\d?, ]*\]|--(?:lfs|require|format) [a-z]+|\S+?))([).,;:]*)(?= |$)/g;
+const TOKEN =
+  /(?<=^| )(\(?)(?:`([^`]+)`|(\[[\d?, ]*\]|--(?:lfs|require|format) [a-z]+|\{% \w+ %\}|\S+?))([).,;:]*)(?= |$)/g;
 const PLAIN_WORD = /^(?:[A-Za-z]+(?:['’-][A-Za-z]+)*|[A-Z]+\d+|\d+(?:[.,]\d+)*(?:-bit|%)?)$/;
 
 /** Messages quote untrusted names, so every word that is not plain prose goes into a code span. */

@@ -1,8 +1,9 @@
+import { sumOf } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { nameOf } from '../base/paths.js';
 import { count, shorten } from '../base/words.js';
 import type { Diff } from '../findings/diff-types.js';
-import { type CheckpointReport, type Finding, isDoubtful, type Report } from '../findings/report.js';
+import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
 import { changeLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
@@ -98,8 +99,7 @@ const gravity = ({ findings, status }: CheckpointReport): number =>
   findings.reduce((worst, finding) => Math.max(worst, weight(finding)), Number(status === 'not-checked'));
 
 function verdictLine(report: Report): string {
-  const hasDoubts = report.findings.length > 0 || report.checkpoints.some(isDoubtful);
-  return `### ${mark(report.summary.failed, hasDoubts)} shard-lint: ${verdict(report)}`;
+  return `### ${mark(report.summary.failed, hasDoubts(report))} shard-lint: ${verdict(report)}`;
 }
 
 function footerLines(report: Report, { command }: Layout): string[] {
@@ -112,12 +112,18 @@ function footerLines(report: Report, { command }: Layout): string[] {
   ];
 }
 
-function render(report: Report, layout: Layout): string {
-  const { room } = layout;
+/** Undefined as soon as it is sure to be too long. */
+function render(report: Report, layout: Layout): string | undefined {
+  const { room, mostBytes = Infinity } = layout;
   const shown = report.checkpoints.toSorted((a, b) => gravity(b) - gravity(a)).slice(0, room.checkpoints);
-  const sections = shown.map((checkpoint, i) =>
-    checkpointLines(checkpoint, { ...layout, isBrief: i >= room.detailed }),
-  );
+  const sections: string[][] = [];
+  let size = 0;
+  for (const [i, checkpoint] of shown.entries()) {
+    const section = checkpointLines(checkpoint, { ...layout, isBrief: i >= room.detailed });
+    size += sumOf(section, ({ length }) => length);
+    if (size > mostBytes) return undefined;
+    sections.push(section);
+  }
   const rest = shown.slice(OPEN_CHECKPOINTS);
   const inRest = tally(rest.flatMap(({ findings }) => findings)) || 'no findings';
   const lines = [
@@ -147,7 +153,7 @@ export function reportMarkdown(report: Report, options: MarkdownOptions = {}): s
   const findings = [report, ...report.checkpoints].reduce((most, holder) => Math.max(most, holder.findings.length), 0);
   for (let room: Room | undefined = { checkpoints: length, detailed: length, findings }; room; room = smaller(room)) {
     const text = render(report, { ...options, room, isFailed: report.summary.failed });
-    if (Buffer.byteLength(text) <= (options.mostBytes ?? Infinity)) return text;
+    if (text && Buffer.byteLength(text) <= (options.mostBytes ?? Infinity)) return text;
   }
   return `${verdictLine(report)}\n\nThere is no room here for the report; see the log.\n`;
 }

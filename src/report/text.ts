@@ -1,7 +1,7 @@
 import { printable } from '../base/printable.js';
 import { shorten } from '../base/words.js';
 import type { Diff } from '../findings/diff-types.js';
-import { type CheckpointReport, type Finding, findingsOf, isDoubtful, type Report } from '../findings/report.js';
+import { type CheckpointReport, type Finding, findingsOf, hasDoubts, type Report } from '../findings/report.js';
 import { changeLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
 
 // Not a library: they all set up process.stdout on import, which costs a tenth of a small run.
@@ -65,8 +65,7 @@ function changeBlock(checkpoint: CheckpointReport): string[] {
 export function reportText(report: Report, hasColour = false): string {
   const palette = coloursOf(hasColour);
   const findings = findingsOf(report);
-  const hasDoubts = findings.length > 0 || report.checkpoints.some(isDoubtful);
-  const paint = report.summary.failed ? palette.red : hasDoubts ? palette.yellow : palette.green;
+  const paint = report.summary.failed ? palette.red : hasDoubts(report) ? palette.yellow : palette.green;
   const summary = `${palette.bold(paint(`${verdict(report)}.`))} ${evidence(report)}`.trimEnd();
   const lines = [
     ...findings.flatMap((finding) => findingLines(finding, palette)),

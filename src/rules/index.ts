@@ -70,5 +70,5 @@ export const BUILT_IN_RULES: readonly Rule[] = [
 /** A rule as settings and documentation see it. */
 export type RuleInfo = Pick<Rule, 'id' | 'severity' | 'docs'> & Partial<Pick<Rule, 'needs'>>;
 
-/** All that can appear in a report: the engine itself reports `unused-ignore`. */
+/** All that can appear in a report, with `unused-ignore`, which comes from the settings. */
 export const knownRules = (plugins: readonly Rule[] = []): RuleInfo[] => [...BUILT_IN_RULES, unusedIgnore, ...plugins];

@@ -1,4 +1,4 @@
-/** About the settings and not a checkpoint, so it has no `check`: the engine reports it. */
+/** About the settings and not a checkpoint, so it has no `check`: `settings-file.ts` reports it. */
 export const unusedIgnore = {
   id: 'unused-ignore',
   severity: 'warning',

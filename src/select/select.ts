@@ -4,7 +4,7 @@ import { unique } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { folderOf, isHubPath, joinPath, leavesFolder, nameOf, rebase } from '../base/paths.js';
 import { list } from '../base/words.js';
-import { hasWeights } from '../folder/discover.js';
+import { hasWeights, isGguf } from '../folder/discover.js';
 import { mayMatter } from '../folder/roles.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/settings.js';
@@ -57,7 +57,8 @@ async function selectChanged(
   const targets = await touchedTargets(root, changed, workspace);
   const before = previous ? await touchedTargets({ ...root, source: previous }, changed, workspace) : [];
   // One that changed its form or its format is still there, and one that lost its weights is a finding.
-  const placeOf = ({ located: { folder, naming } }: Target): string => `${folder}\0${naming?.variant ?? ''}`;
+  const placeOf = ({ located }: Target): string =>
+    `${located.folder}\0${(isGguf(located) ? located.naming?.stem : located.naming?.variant) ?? ''}`;
   const places = new Set(targets.map(placeOf));
   const unfound = before
     .filter((old) => !settings.isExcluded(old.located.path) && !places.has(placeOf(old)))

@@ -2,25 +2,23 @@ import { entryOf, groupBy } from '../base/collections.js';
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { checkpointsAt, isGguf, isSearched, type Located, listedPaths } from '../folder/discover.js';
 import { readWeightName } from '../folder/file-names.js';
-import { DENOISERS, MODEL_INDEX } from '../folder/pipeline.js';
-import { roleOf, withoutDvc } from '../folder/roles.js';
+import { DENOISERS } from '../folder/pipeline.js';
+import { MODEL_INDEX, roleOf, withoutDvc } from '../folder/roles.js';
 import type { Source } from '../sources/source.js';
 
 // The folder is the unit of change: any file of a model touches every checkpoint beside it.
 
-const isPipeline = ({ names }: Located): boolean =>
-  names.includes('model_index.json') || names.includes('modules.json');
+const isPipeline = ({ names }: Located): boolean => names.includes(MODEL_INDEX) || names.includes('modules.json');
 
 /** Whether one of the changed paths at or below its folder belongs to the checkpoint. */
 async function owns(source: Source, located: Located, changed: readonly string[]): Promise<boolean> {
-  const { folder, naming, form } = located;
+  const { folder, naming, isWeightless } = located;
   // A DVC entry can stand for a whole folder, and lies beside it.
   const paths = changed.map(withoutDvc);
   // A GGUF model has no files but its splits.
   if (isGguf(located))
     return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
   if (isPipeline(located) || paths.some((path) => path === folder || folderOf(path) === folder)) return true;
-  const isWeightless = form === 'single' && !naming;
   const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;
   if (paths.some((path) => isNextLevel(path) && (isWeightless || roleOf(nameOf(path)) === 'template'))) return true;
   // Shards may be called anything and lie in folders below, and only the index knows.

@@ -102,3 +102,17 @@ export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun
       ? `no checkpoint under ${path}: found no index, no weights under a usual name and no model's config`
       : `${path} does not exist${source.isVersioned && !isHubPath(path) ? ' in what was read from git' : ''}`,
   );
+
+/** The checkpoints under a path that have weights, and those others that `isWanted`. */
+export async function requireTargets(
+  workspace: Workspace,
+  path: string,
+  isWanted?: (target: Target) => boolean,
+): Promise<Target[]> {
+  const root = await workspace.rootOf(path);
+  const targets = await targetsAt(root);
+  const weighted = targets?.filter((target) => !target.located.isWeightless || isWanted?.(target));
+  if (weighted?.length) return weighted;
+  if (targets?.length) throw new CannotRun(`${root.path} has no weights that shard-lint reads`);
+  throw noCheckpoint(root, targets !== undefined);
+}

@@ -12,6 +12,7 @@ interface Glob {
 const MOST_IN_RANGE = 10_000;
 
 function expandRange(first: string, last: string): string {
+  if (Number.isNaN(Number(first) + Number(last))) return `[${first}-${last}]`;
   const length = Math.min(Number(last) - Number(first) + 1, MOST_IN_RANGE);
   return `(${Array.from({ length }, (_, i) => String(Number(first) + i).padStart(first.length, '0')).join('|')})`;
 }

@@ -1,6 +1,6 @@
 import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CannotRun, codeOf, messageOf } from '../base/errors.js';
+import { changedWhileRead, codeOf, messageOf, Unlistable } from '../base/errors.js';
 import type { Content, Entry, Listing, Source } from './source.js';
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
@@ -25,7 +25,7 @@ function listFolder(folder: string): Listing {
     const isMangled = folder.includes('\ufffd');
     if (isMangled || !ABSENT.includes(codeOf(error) ?? '')) {
       const cause = isMangled ? `the name of ${folder} is not UTF-8` : messageOf(error);
-      throw new CannotRun(`cannot search a folder (${cause}); exclude it in .shard-lint.json`);
+      throw new Unlistable(`cannot search a folder (${cause}); exclude it in .shard-lint.json`);
     }
   }
   return listing;
@@ -63,7 +63,7 @@ function diskContent(path: string, size: number): Content {
       try {
         for (let done = 0; done < length; ) {
           const got = readSync(file, bytes, done, length - done, start + done);
-          if (got === 0) throw new CannotRun(`${path} changed while it was being read`);
+          if (got === 0) throw changedWhileRead(path);
           done += got;
         }
         return bytes;

@@ -1,6 +1,7 @@
 import { namesOf } from '../base/collections.js';
 import { type Run, runsWithout } from '../base/ranges.js';
 import type { Block, Parameter, Stack, Tensor } from './model.js';
+import { MTP } from './roles.js';
 
 export const parameterName = ({ block, series }: Parameter): string => block.prefix + series.key;
 
@@ -41,10 +42,10 @@ export const gapsIn = ({ blocks }: Stack, length: number): Run[] =>
     length,
   );
 
-export const isExperts = (stack: Stack): boolean => /(?<!shared_)experts?[._]$/.test(stack.prefix);
+export const isExperts = (stack: Pick<Stack, 'prefix'>): boolean => /(?<!shared_)experts?[._]$/.test(stack.prefix);
 
 /** Multi-token prediction, which transformers leaves out on loading. */
-export const isMtpName = (name: string): boolean => /(^|\.)(mtp|nextn)[._]/.test(name);
+export const isMtpName = (name: string): boolean => MTP.test(name);
 
 /** Any tensor of a block, to point at. */
 export function someTensor(block: Block): string | undefined {

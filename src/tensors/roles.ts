@@ -20,6 +20,9 @@ export const LANGUAGE_HEAD = /(^|\.)(lm_head|embed_out)$/;
 /** Whether a module has a row for each token. */
 export const hasTokenRows = (module: string): boolean => TOKEN_EMBEDDING.test(module) || LANGUAGE_HEAD.test(module);
 
+/** Layers for multi-token prediction that are stored apart from the others. */
+export const MTP = /(^|\.)(mtp|nextn)[._]/;
+
 /** The head of a reward model. */
 export const REWARD_HEAD = /(^|\.)(score|v(alue)?_head|reward\w*)\./;
 
@@ -35,3 +38,5 @@ export const TOWERS = new Map([
   ['talker_config', /talker/],
   ['token2wav_config', /token2wav/],
 ]);
+
+export const isTowerName = (name: string): boolean => [...TOWERS.values()].some((names) => names.test(name));

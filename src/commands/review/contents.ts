@@ -5,7 +5,7 @@ import { adapterFact } from '../../folder/adapter.js';
 import { chatTemplates } from '../../folder/chat-templates.js';
 import { embedderFact, isTransformer } from '../../folder/embedder.js';
 import type { StoredFile } from '../../folder/facts.js';
-import { generation } from '../../folder/generation.js';
+import { generation, MOST_STOPS } from '../../folder/generation.js';
 import type { Fact } from '../../folder/inquiry.js';
 import type { ModelFolder } from '../../folder/model-folder.js';
 import { pipelineFact } from '../../folder/pipeline.js';
@@ -88,7 +88,10 @@ export const contentsFact: Fact<Contents> = async ({ folder, ask }) => {
     outline: {
       vocabulary: words?.tokens.size,
       specialTokens: words && Object.fromEntries([...words.special].sort()),
-      stopTokens: generating?.stop?.ids.map((id) => ({ id, text: words?.tokens.textOf(id) })),
+      stopTokens: generating?.stop?.ids.map((id, i) => ({
+        id,
+        text: i < MOST_STOPS ? words?.tokens.textOf(id) : undefined,
+      })),
       templates: stored.length ? namesOf(stored) : undefined,
       adapter: adapter?.config && adapterOutline(adapter.config),
       pipeline: pipeline?.className,

@@ -3,7 +3,7 @@ import { nameRanges } from '../../base/ranges.js';
 import { count, digits } from '../../base/words.js';
 import type { Change } from '../../findings/diff-types.js';
 import type { Shard, SomeFacts } from '../../folder/facts.js';
-import { weightFiles } from '../../folder/weight-files.js';
+import { isAbsent, weightFiles } from '../../folder/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';
 import { namesText } from './names-text.js';
 
@@ -26,7 +26,6 @@ export function* shardChanges(
       const old = byName.get(fresh.name);
       return old && test(old, fresh) ? [fresh.name] : [];
     });
-  const isAbsent = ({ state }: Shard): boolean => state === 'absent';
   const isDamaged = ({ damage, size }: Shard): boolean => damage !== undefined || size === 0;
   const fates = {
     'now missing': where((old, fresh) => !isAbsent(old) && isAbsent(fresh)),

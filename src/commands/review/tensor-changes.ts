@@ -2,7 +2,7 @@ import { groupBy, namesOf, sumOf } from '../../base/collections.js';
 import { nameRanges } from '../../base/ranges.js';
 import { count, digits, shapeText } from '../../base/words.js';
 import type { Change } from '../../findings/diff-types.js';
-import { sameShape } from '../../formats/weights/safetensors.js';
+import { sameShape } from '../../formats/weights/format.js';
 import { compareNames, type Rename, type Restacked, wholeParts } from '../../tensors/compare-names.js';
 import type { Block, Parameter, Series, Tensors } from '../../tensors/model.js';
 import { moduleName, parameterName, tensorNames, tensorsOf } from '../../tensors/parameters.js';

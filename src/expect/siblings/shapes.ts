@@ -1,7 +1,7 @@
 import { groupBy, maxBy, product } from '../../base/collections.js';
 import type { Config } from '../../folder/facts.js';
 import { expertCount, type Field, fieldIn, textSection } from '../../formats/config.js';
-import { sameShape } from '../../formats/weights/safetensors.js';
+import { sameShape } from '../../formats/weights/format.js';
 import { unpack } from '../../quant/members.js';
 import type { Parameter, Series, Stack, Tensors } from '../../tensors/model.js';
 import { outermost, plainTensor, tensorNames } from '../../tensors/parameters.js';

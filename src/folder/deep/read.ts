@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.js';
-import { CannotRun } from '../../base/errors.js';
+import { changedWhileRead } from '../../base/errors.js';
 import { folderOf, isHubPath, joinPath } from '../../base/paths.js';
 import { type ScanRequest, scanFiles } from '../../deep/scan.js';
 import { type Damage, Refusal } from '../../formats/weights/damage.js';
@@ -65,7 +65,7 @@ async function placesIn(
 ): Promise<Place[]> {
   const table = await readWeights(name, content);
   if (!table.places || table.damage || content.size !== size || table.header?.names.length !== header?.names.length)
-    throw new CannotRun(`${path} changed while it was being read`);
+    throw changedWhileRead(path);
   return table.places().catch((error) => {
     if (!(error instanceof Refusal)) throw error;
     onDamage(error.damage);
@@ -94,7 +94,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
   const files = opened.flatMap((one) => {
     const { file, content } = one;
     const shard = shards.get(file.name);
-    if (shard?.header && !content) throw new CannotRun(`${file.path} changed while it was being read`);
+    if (shard?.header && !content) throw changedWhileRead(file.path);
     const named = content?.diskPath ? hashInName(content.diskPath) : undefined;
     const vouchers = [named, staged.get(one), ...(listed.get(file.name) ?? [])].filter(
       (voucher) => voucher !== undefined,

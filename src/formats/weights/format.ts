@@ -59,3 +59,6 @@ export interface WeightFormat {
   /** Reads no tensor data, and makes the checks of the format's own reader. It may throw `Refusal`. */
   readTable(file: Ranges): Promise<Table>;
 }
+
+export const sameShape = (a: readonly number[], b: readonly number[]): boolean =>
+  a === b || (a.length === b.length && a.every((size, axis) => size === b[axis]));

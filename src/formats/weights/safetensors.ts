@@ -4,6 +4,7 @@ import { isOverlong, LIMITS } from '../limits.js';
 import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
 import type { Header, Layout, WeightFormat } from './format.js';
+import { sameShape } from './format.js';
 import { impostorOf } from './impostors.js';
 import { parseHeaderJson } from './safetensors-json.js';
 
@@ -115,9 +116,6 @@ function sharedLayout(known: Map<number, Layout[]>, name: string, layout: Layout
   sameSize.push(layout);
   return layout;
 }
-
-export const sameShape = (a: readonly number[], b: readonly number[]): boolean =>
-  a === b || (a.length === b.length && a.every((size, axis) => size === b[axis]));
 
 /** The tensors must tile the data with no gap or overlap. */
 function endOfData(extents: readonly Extent[], names: readonly string[]): number {

@@ -23,6 +23,7 @@ const UNFIT: Partial<Record<Damage['code'], string>> = {
 const HELP: Partial<Record<Damage['code'], string>> = {
   ...UNFIT,
   'conflicted-pointer': 'resolve the conflict by taking one side: git checkout --ours or --theirs',
+  'nul-padding': "replace the NUL bytes at the header's end with spaces, or save it with the safetensors library",
   'untyped-legacy': SAVE,
   'meta-tensor': 'gather the offloaded or sharded weights, and save again',
   'big-endian': 'unless that is meant, convert it with gguf-convert-endian',

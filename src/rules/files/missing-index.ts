@@ -27,7 +27,7 @@ function isRenamedIndex({ checkpoint, index, config }: SomeFacts, shards: Naming
 /** A single file of weights, or an index with shards of its kind, which the loader takes in their place. */
 function isLoadedInstead(name: string, names: readonly string[]): boolean {
   const index = readIndexName(name);
-  if (!index) return /model\.(safetensors|bin)$/.test(name);
+  if (!index) return loaderOfStem(/^(\w+)\.(safetensors|bin)$/.exec(name)?.[1] ?? '') !== 'other';
   return loaderOfStem(index.stem) !== 'other' && parsedNames(names).namedLike(index).length > 0;
 }
 

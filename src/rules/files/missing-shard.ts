@@ -69,7 +69,7 @@ function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Itera
       const more = shards.length > 1 ? ` (and ${shards.length - 1} more like it)` : '';
       yield {
         shards,
-        text: `${text}: they differ by case, spaces or accents${more}`,
+        text: `${text}: they differ by case, spaces, accents or a download's number${more}`,
         help: 'rename the file to match the index',
       };
     } else if (fault === 'absent' && files.substitutes.length) {
@@ -141,7 +141,7 @@ export const missingShard = defineRule({
         explains: [{ about: 'size' }],
         at: { shard: first.shards[0].name },
         tensors: causes.flatMap(({ shards }) => shards.flatMap(({ listed }) => listed)),
-        // The engine withdraws this unless the index merely names the wrong files.
+        // `withFixAdvice` withdraws this unless the index can be rebuilt.
         fixable: first.severity === undefined,
       };
     }

@@ -2,6 +2,8 @@ import { unique } from '../../base/collections.js';
 import { pathsTo } from '../../base/dotted.js';
 import { nameList } from '../../base/ranges.js';
 import { agree, quoted, shapeText, shorten } from '../../base/words.js';
+import type { Catalogue } from '../../catalogue/catalogue.js';
+import { memberOf } from '../../catalogue/entry.js';
 import {
   type AdaptedModule,
   type AdapterContents,
@@ -10,11 +12,12 @@ import {
   factorsOf,
   tensorsOf,
 } from '../../expect/adapter-modules.js';
+import { catalogueOf } from '../../expect/model-class.js';
 import { type Adapter, adapterFact, baseModelFact } from '../../folder/adapter.js';
 import type { Config } from '../../folder/facts.js';
 import { roleOf } from '../../folder/roles.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
-import { architectureOf, expertCount, textSection } from '../../formats/config.js';
+import { architectureOf, expertCount, textSection, typeOf } from '../../formats/config.js';
 import { unpack } from '../../quant/members.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName, plainTensor, templateOf } from '../../tensors/parameters.js';
@@ -37,8 +40,9 @@ interface Base {
 const HELP = 'set base_model_name_or_path to the model that the adapter was trained on';
 const FLOATS = /^B?F(16|32|64)$/;
 
-/** The loader renames the towers of a multimodal model, and fuses experts. */
-const isPlain = (config: Config): boolean =>
+/** The loader renames the towers of a multimodal model, fuses experts, and converts what the catalogue lists. */
+const isPlain = (config: Config, catalogue: Catalogue): boolean =>
+  !memberOf(catalogue.entry(typeOf(config))?.classes, architectureOf(config) ?? '')?.convert &&
   /ForCausalLM$|LMHeadModel$/.test(architectureOf(config) ?? '') &&
   !Object.keys(config.value).some((name) => /^(text|llm|language|vision|audio)_config$|^auto_map$/.test(name)) &&
   !expertCount(textSection(config));
@@ -142,7 +146,7 @@ export const baseMismatch = defineRule({
   id: 'base-mismatch',
   severity: 'error',
   needs: [],
-  asks: { adapter: adapterFact, baseModel: baseModelFact },
+  asks: { adapter: adapterFact, baseModel: baseModelFact, catalogue: catalogueOf },
   appliesTo: oncePerFolder,
   docs: {
     summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
@@ -154,7 +158,7 @@ export const baseMismatch = defineRule({
     ],
     allows: ['A base that is not in the tree, and modules that the loader may rename: each is a stated skip.'],
   },
-  *check({ adapter, baseModel }) {
+  *check({ adapter, baseModel, catalogue }) {
     const config = adapter?.config;
     if (!adapter || !config) return;
     if (!baseModel?.tensors || !baseModel.config) {
@@ -163,7 +167,11 @@ export const baseMismatch = defineRule({
       return;
     }
     const { checkpoint, tensors } = baseModel;
-    const base = { folder: checkpoint.folder, weights: weightsOf(tensors), isPlain: isPlain(baseModel.config) };
+    const base = {
+      folder: checkpoint.folder,
+      weights: weightsOf(tensors),
+      isPlain: isPlain(baseModel.config, catalogue),
+    };
     const stored = adapter.weights?.tensors;
     const unread = whyNoHeaders(baseModel) ?? (adapter.weights && whyNoHeaders(adapter.weights));
     if (unread) yield unread;

@@ -2,7 +2,7 @@ import { nameOf } from '../../base/paths.js';
 import { generation } from '../../folder/generation.js';
 import type { Fact } from '../../folder/inquiry.js';
 import { processor } from '../../folder/processor.js';
-import { TRAINER_SAVE } from '../../folder/roles.js';
+import { MODEL_INDEX, TRAINER_SAVE } from '../../folder/roles.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { inputsOf } from '../../formats/libraries.js';
 import { defineRule, oncePerFolder } from '../rule.js';
@@ -14,7 +14,7 @@ const isPart: Fact<boolean> = async ({ folder, ask }) => {
   if (folder.names.includes('adapter_config.json') || TRAINER_SAVE.test(nameOf(folder.path))) return true;
   if (folder.folders.includes('tokenizer')) return true;
   const { names, folders } = await folder.at('..');
-  return names.includes('model_index.json') || (folders.includes('scheduler') && folders.includes('vae'));
+  return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));
 };
 
 export const missingPreprocessor = defineRule({

@@ -4,8 +4,7 @@ import type { Preprocessor, Processor } from '../../folder/processor.js';
 import type { Tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString } from '../../formats/json/json.js';
-import type { Problem } from '../rule.js';
-import { valueAt } from '../rule.js';
+import { type Problem, valueAt } from '../rule.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.
 

@@ -17,7 +17,7 @@ const suffixOf = (number: number, total: number): string =>
   `-${String(number).padStart(5, '0')}-of-${String(total).padStart(5, '0')}.gguf`;
 
 /** llama.cpp takes the count from the first split, and finds the others by their names. */
-function misnamed(shard: Shard, first: Shard): Problem | undefined {
+function misnamed(shard: Shard, first: Shard, all: readonly Shard[]): Problem | undefined {
   const { name } = shard;
   const { total: named = 1 } = readWeightName(name) ?? {};
   const total = numberOf(shard, 'count') ?? 1;
@@ -31,9 +31,13 @@ function misnamed(shard: Shard, first: Shard): Problem | undefined {
   const suffix = suffixOf(number, total);
   if (name.endsWith(suffix)) return undefined;
   const isFromOtherRun = shard !== first && total !== numberOf(first, 'count');
+  const holder = all.find((other) => other.name.endsWith(suffix));
+  const rename = holder
+    ? `swap its name with ${holder.name}, unless that is the same split twice`
+    : `give all the splits one prefix, and this one the ending ${suffix}`;
   return {
     message: `${name} is split ${number} of ${total} by its header, and llama.cpp finds splits by their names`,
-    help: isFromOtherRun ? AGAIN : `give all the splits one prefix, and this one the ending ${suffix}`,
+    help: isFromOtherRun ? AGAIN : rename,
   };
 }
 
@@ -56,7 +60,7 @@ export function splitProblem(shards: readonly Shard[], tensors?: Tensors): Probl
   const [first] = read;
   if (!first) return undefined;
   for (const shard of read) {
-    const problem = misnamed(shard, first);
+    const problem = misnamed(shard, first, read);
     if (problem) return { ...problem, at: { shard: shard.name } };
   }
   if (!tensors || shards.length < 2) return undefined;

@@ -100,9 +100,12 @@ export function* unexcludedFloats(
 }
 
 /** The float heads that the config's class builds as linear modules with weights of their own. */
-function untiedHeads({ root }: Tensors, config: Config): Parameter[] {
+function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison): Parameter[] {
   const architecture = architectureOf(config) ?? '';
-  const isTied = (config.value.tie_word_embeddings ?? textSection(config).value.tie_word_embeddings) !== false;
+  const ties = comparison?.verdict?.match.expectation.ties;
+  const isTied = ties
+    ? [...ties.keys()].some((name) => LANGUAGE_HEAD.test(withoutWeight(name)))
+    : (config.value.tie_word_embeddings ?? textSection(config).value.tie_word_embeddings) !== false;
   const predictsTokens = /CausalLM|LMHead|ConditionalGeneration/.test(architecture) && !isTied;
   const isHead = (name: string): boolean =>
     name === 'score.weight'
@@ -114,10 +117,15 @@ function untiedHeads({ root }: Tensors, config: Config): Parameter[] {
 }
 
 /** A list takes the place of the loader's default one, which would have kept the head in float. */
-export function* unexcludedHead(tensors: Tensors, quantization: Quantization, config: Config): Iterable<Outcome> {
+export function* unexcludedHead(
+  tensors: Tensors,
+  quantization: Quantization,
+  config: Config,
+  comparison?: Comparison,
+): Iterable<Outcome> {
   const { convertsHead, exclusions, file, key, settings } = quantization;
   if (!convertsHead || !exclusions) return;
-  const floats = untiedHeads(tensors, config).map((parameter) => ({ parameter }));
+  const floats = untiedHeads(tensors, config, comparison).map((parameter) => ({ parameter }));
   const { remaining, undecided } = notExcluded(floats, exclusions);
   if (undecided) yield undecidedSkip(undecided);
   const heads = remaining.map(({ parameter }) => parameter);

@@ -166,7 +166,7 @@ export const quantConfigMismatch = defineRule({
     if (method === 'mlx' && !wrongShapes.length) yield* misspelledOverrides(described, quantization);
     yield* staleSettings(tensors, quantization);
     yield* unexcludedFloats(facts, tensors, quantization, facts.comparison);
-    if (checkpoint.loader === 'transformers') yield* unexcludedHead(tensors, quantization, config);
+    if (checkpoint.loader === 'transformers') yield* unexcludedHead(tensors, quantization, config, facts.comparison);
     yield* excludedButPacked(described, quantization, config);
   },
 });

@@ -1,4 +1,5 @@
 import { sumOf } from '../../base/collections.js';
+import { nameList } from '../../base/ranges.js';
 import { count, list, shorten } from '../../base/words.js';
 import type { Catalogue } from '../../catalogue/catalogue.js';
 import type { Verdict } from '../../expect/by-catalogue.js';
@@ -7,11 +8,12 @@ import { catalogueOf, hasForeignCode, wrappedClass } from '../../expect/model-cl
 import { WRAPPERS, type Wrapped } from '../../expect/wrappers.js';
 import type { Config, SomeFacts } from '../../folder/facts.js';
 import { architectureOf, typeOf } from '../../formats/config.js';
-import { tensorNames } from '../../tensors/parameters.js';
-import { TOWERS } from '../../tensors/roles.js';
+import { templateOf, tensorNames } from '../../tensors/parameters.js';
+import { isTowerName } from '../../tensors/roles.js';
 import { defineRule, type Problem } from '../rule.js';
-import { causeAdvice, causeLine, causeText } from './wording.js';
+import { causeAdvice, causeLine, causeText, typeLine } from './wording.js';
 
+const LEAST_KINDS = 4;
 const ALL_DIFFERENCES = (['loss', 'unused', 'shape', 'size'] as const).map((about) => ({ about }));
 
 function unwrapAdvice({ isPeft }: Wrapped, { checkpoint }: SomeFacts): string {
@@ -45,7 +47,7 @@ function moveProblem({ moves, match, unused }: Verdict, config: Config, catalogu
   const tensors = moves.flatMap((move) => move.tensors);
   const place = (prefix: string): string => (prefix ? `under "${shorten(prefix, 80)}"` : 'at the top level');
   const misplaced = `${count(tensors.length, 'tensor is', 'tensors are')} ${place(from)}, but ${className} looks ${place(to)}, so the loader leaves those weights random`;
-  const towers = unused.filter(({ name }) => [...TOWERS.values()].some((names) => names.test(name)));
+  const towers = unused.filter(({ name }) => isTowerName(name));
   if (!towers.length || !/language|text|llm/.test(from) || match.expectation.fields.entry?.sections) {
     return {
       subject: 'prefix',
@@ -69,8 +71,15 @@ function moveProblem({ moves, match, unused }: Verdict, config: Config, catalogu
   };
 }
 
+/** Several kinds of tensor are missing, several unused and several misshapen: no one slip does that. */
+const differsThroughout = ({ losses, unused, misfits }: Verdict): boolean =>
+  [losses, unused, misfits].every(
+    (faults) => new Set(faults.flatMap(({ tensors }) => tensors.map(templateOf))).size >= LEAST_KINDS,
+  );
+
 /** Tensors are missing and others are unused, and the likely reason is that they are another architecture's. */
-function* familyProblems({ match, losses, gaps, unused }: Verdict, config: Config): Iterable<Problem> {
+function* familyProblems(verdict: Verdict, config: Config): Iterable<Problem> {
+  const { match, losses, gaps, unused } = verdict;
   const [first] = unused;
   const lost = [...losses, ...gaps];
   if (!first || !lost.some(({ isCertain }) => isCertain)) return;
@@ -91,8 +100,18 @@ function* familyProblems({ match, losses, gaps, unused }: Verdict, config: Confi
       subject: 'names',
       message: `model_type is ${typeOf(config)}, but most tensors are not those of ${className}, so the loader leaves the model random; the names are like ${shorten(example, 120)}`,
       help: 'convert the names to those of the library, or correct model_type and architectures',
-      at: { file: config.path, key: ['model_type' in config.value ? 'model_type' : '_class_name'] },
+      at: typeLine(config),
       tensors,
+      explains: ALL_DIFFERENCES,
+    };
+  } else if (differsThroughout(verdict)) {
+    const missing = lost.flatMap((fault) => fault.tensors);
+    yield {
+      subject: 'names',
+      message: `model_type is ${typeOf(config)}, but the tensors are not those of ${className}, so loading fails: it lacks ${nameList(missing, 1)}, has no place for ${nameList(tensors, 1)}, and gives other shapes to ${count(verdict.misfits.length, 'tensor')}`,
+      help: 'restore the config.json that was saved with these weights',
+      at: typeLine(config),
+      tensors: [...tensors, ...missing, ...verdict.misfits.flatMap((fault) => fault.tensors)],
       explains: ALL_DIFFERENCES,
     };
   }

@@ -20,7 +20,7 @@ import {
   typeOf,
 } from '../../formats/config.js';
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';
-import { EMBEDDING, TOWERS } from '../../tensors/roles.js';
+import { EMBEDDING, LANGUAGE_HEAD, TOWERS } from '../../tensors/roles.js';
 import { restoreAdvice } from '../advice.js';
 import { defineRule, type Problem } from '../rule.js';
 import { causeAdvice, causeLine, causeText, effectsOf, nearestTo, settingText, unknownSkips } from './wording.js';
@@ -35,9 +35,7 @@ const TOWER_HELP = 'copy its tensors from the source model, or publish with a te
 function kindOf({ name, section = [], tensors }: Loss, { tensors: { stacks } }: Known): string {
   if (!stacks.length && tensors.some((tensor) => /\.\d+\./.test(tensor))) return 'layers';
   if (TOWERS.has(String(section.at(-1))) && tensors.length > 2) return section.join('.');
-  return /(^|\.)(lm_head|embed_out)$/.test(name) && tensors.some((tensor) => tensor.endsWith('weight'))
-    ? 'head'
-    : 'lost';
+  return LANGUAGE_HEAD.test(name) && tensors.some((tensor) => tensor.endsWith('weight')) ? 'head' : 'lost';
 }
 
 function lossProblem(losses: readonly [Loss, ...Loss[]], facts: Known, { expectation }: Match): Problem {

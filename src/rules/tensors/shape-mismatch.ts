@@ -4,6 +4,7 @@ import { count, digits, list, shapeText } from '../../base/words.js';
 import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
 import type { Misfit } from '../../expect/comparison.js';
 import type { Config } from '../../folder/facts.js';
+import { asObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName } from '../../tensors/parameters.js';
 import { GATHER } from '../advice.js';
@@ -48,6 +49,18 @@ function problemOf(misfits: readonly [Misfit, ...Misfit[]], comparison: Comparis
     at: isConfigAtFault ? settingLine(config, setting) : { tensor: first.tensors[0] ?? '' },
     tensors: misfits.flatMap(({ tensors }) => tensors),
   };
+  if (
+    config &&
+    Object.keys(asObject(config.value.pruned_heads) ?? {}).length &&
+    /att(n|ention)\./.test(parameterName(parameter))
+  ) {
+    return {
+      ...problem,
+      message: `transformers 5 no longer applies pruned_heads: ${parameterName(parameter)} is ${stored} in place of ${wanted}, ${effect}`,
+      help: 'require transformers 4, or publish the model with all its heads',
+      at: { file: config.path, key: ['pruned_heads'] },
+    };
+  }
   if (!cause || !config) return problem;
   return {
     ...problem,

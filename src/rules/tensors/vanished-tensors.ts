@@ -8,7 +8,7 @@ import type { JsonPath } from '../../formats/json/json.js';
 import { compareNames, type NameComparison, sharedStartWith, wholeParts } from '../../tensors/compare-names.js';
 import type { Series, Tensors } from '../../tensors/model.js';
 import { isMtpName, parameterName, tensorNames } from '../../tensors/parameters.js';
-import { SPARE } from '../../tensors/roles.js';
+import { MTP, SPARE } from '../../tensors/roles.js';
 import { defineRule } from '../rule.js';
 
 /** Parts that have fields of their own, so that the rest of the config says nothing of them. */
@@ -17,7 +17,7 @@ const PARTS = [
   { names: /vis(ion|ual)|image|(^|[._])(vit|vpm)[._]/, fields: /vis(ion|ual)|image|mm_/ },
   { names: /projector/, fields: /vis(ion|ual)|image|audio|mm_|projector/ },
   { names: /audio|speech/, fields: /audio|speech/ },
-  { names: /(^|\.)(mtp|nextn)[._]/, fields: /mtp|nextn/ },
+  { names: MTP, fields: /mtp|nextn/ },
 ];
 const IDENTITY = /^(architectures|model_type|_class_name|auto_map)|_only$/;
 const QUANTISER = /(^|\.)(quantization|compression)/;

@@ -27,7 +27,7 @@ export function settingText(setting: Setting): string {
   return `${name} is ${valueText(stated)}${valueText(stated) === valueText(value) ? '' : `, which is taken as ${valueText(value)}`}`;
 }
 
-const typeLine = ({ path, value }: Config): Location => ({
+export const typeLine = ({ path, value }: Config): Location => ({
   file: path,
   key: ['model_type' in value ? 'model_type' : '_class_name'],
 });

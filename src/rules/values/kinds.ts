@@ -42,4 +42,4 @@ export const isLimit = (name: string): boolean => LIMIT.test(name);
 
 /** The model types whose norms multiply by one plus the stored weight, in transformers 5.17. */
 export const OFFSET_NORMS =
-  /^(gemma[23]?|(recurrent_|vault|t5|pali|shield)gemma2?|nemotron|qwen3_(next|5|5_moe)|qwen4_exp|step3p7|minimax_m3_vl|muse_glimmer|videoprism)(_(text|vision|assistant)\w*)?$/;
+  /^(gemma[23]?|(recurrent_|vault|t5|pali|shield)gemma2?|nemotron|qwen3_(next|5|5_moe)|qwen4_exp|step3p[57]|minimax_m3_vl|muse_glimmer|videoprism)(_(text|vision|assistant)\w*)?$/;

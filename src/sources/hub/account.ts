@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { CannotRun } from '../../base/errors.js';
+import { plainUrl } from '../../base/paths.js';
 import { webUrl } from '../http.js';
 
 // The variables are those of huggingface_hub, so that one login serves both.
@@ -18,7 +19,7 @@ export function hubEndpoint(): string {
   const url = webUrl(process.env.HF_ENDPOINT || 'https://huggingface.co');
   if (!url || url.username || url.password)
     throw new CannotRun('HF_ENDPOINT must be an http or https URL with no user or password');
-  return url.origin + url.pathname.replace(/\/+$/, '');
+  return plainUrl(url);
 }
 
 /** The variable that forbids requests to the Hub, if one does. */

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { CannotRun } from '../../base/errors.js';
+import { plainUrl } from '../../base/paths.js';
 import { webUrl } from '../http.js';
 import { hubEndpoint } from './account.js';
 
@@ -21,7 +22,7 @@ const PAGE = new RegExp(`^/([^/]+/[^/]+)(?:/(?:tree|blob|resolve|raw|blame)/(${R
 /** The hf:// form of a URL from the browser. Its login and query may be secret, so no message has them. */
 function fromUrl(given: string): string {
   const url = webUrl(given);
-  const [page, endpoint] = [url ? url.origin + url.pathname.replace(/\/+$/, '') : 'the URL', hubEndpoint()];
+  const [page, endpoint] = [url ? plainUrl(url) : 'the URL', hubEndpoint()];
   const site = page.startsWith(`${endpoint}/`) ? endpoint : url && HOSTS.test(url.host) && url.origin;
   if (!site) throw new CannotRun(`${page} is not on the Hugging Face Hub; for another Hub, set HF_ENDPOINT`);
   const [, repository, revision, inside = ''] = PAGE.exec(page.slice(site.length)) ?? [];

@@ -3,6 +3,7 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { CannotRun } from '../../base/errors.js';
+import { plainUrl } from '../../base/paths.js';
 import { type Repository, tryGit } from '../git/run.js';
 import { basicAuth, webUrl } from '../http.js';
 import { hubEndpoint, hubToken } from '../hub/account.js';
@@ -33,8 +34,6 @@ export function lfsUrlOf(remote: string): URL | undefined {
     .replace(/^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)\/?/, 'https://$1/');
   return webUrl(`${web.replace(/(\.git)?\/*$/, '')}.git/info/lfs`);
 }
-
-const withoutLogin = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
 
 /** Each token is for its own host alone. */
 function tokenFor({ origin }: URL, caller?: CallerServer): { value?: string; isStored?: boolean } | undefined {
@@ -85,7 +84,7 @@ export function findEndpoint(repository: Repository, caller: CallerServer | unde
   const trusted = (url: URL): Endpoint => {
     const token = tokenFor(url, caller);
     return {
-      url: withoutLogin(url),
+      url: plainUrl(url),
       authorization: loginIn(url) ?? (token?.value && basicAuth('x-access-token', token.value)),
       mayBeStale: token?.isStored,
       logIn: () => askHelpers(repository, url),
@@ -101,9 +100,9 @@ export function findEndpoint(repository: Repository, caller: CallerServer | unde
   const inTree = namedServer(repository, remote, lfsconfigPlace(repository));
   if (!inTree) return useUsual();
   const named = webUrl(inTree);
-  if (named && usual && withoutLogin(named) === withoutLogin(usual)) return useUsual();
+  if (named && usual && plainUrl(named) === plainUrl(usual)) return useUsual();
   if (caller?.isOnlyOne) return { ...useUsual(), lfsconfig: 'ignored' };
   // Whoever wrote .lfsconfig chose this server, so it gets nothing of ours.
   const url = requireUrl(named, 'the one in .lfsconfig is not an http or https URL');
-  return { url: withoutLogin(url), authorization: loginIn(url), lfsconfig: 'followed' };
+  return { url: plainUrl(url), authorization: loginIn(url), lfsconfig: 'followed' };
 }

@@ -1,31 +1,7 @@
 import { shorten } from '../../../base/words.js';
+import type { Accepted } from '../../../catalogue/entry.js';
 import type { Fields } from '../../../catalogue/fields.js';
 import type { JsonPath } from '../../../formats/json/json.js';
-
-type Table<Value> = Readonly<Record<string, Value>>;
-
-export interface Multiple {
-  readonly field: string;
-  readonly of: string;
-  readonly unless?: readonly string[];
-  readonly inUse?: boolean;
-}
-
-/** The `config` of a catalogue entry. docs/catalogue.md gives the meaning of each key. */
-interface Accepted {
-  readonly kinds?: Table<string>;
-  readonly choices?: Table<readonly string[]>;
-  readonly activations?: Table<readonly string[]>;
-  readonly layerTypes?: { readonly count?: string; readonly also?: readonly string[] };
-  readonly rope?: {
-    readonly also?: readonly string[];
-    readonly places?: readonly string[];
-    readonly needs?: Table<readonly string[]>;
-  };
-  readonly multiples?: readonly Multiple[];
-  readonly padRows?: string;
-  readonly ignoredBy?: Table<readonly string[]>;
-}
 
 export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
 
@@ -39,6 +15,8 @@ export interface Refusal {
   readonly help: string;
   /** `strict`: only transformers 5 is known to refuse it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
+  /** The shapes that the config gives are wrong because of it. */
+  readonly skewsShapes?: boolean;
   /** It blames a size that the file leaves out. Saving writes that size, so the weights are hardly made for the default. */
   readonly restsOnDefault?: boolean;
 }

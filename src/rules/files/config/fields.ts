@@ -3,11 +3,11 @@ import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { type Entry, memberOf } from '../../../catalogue/entry.js';
 import { type Fields, fieldsOf } from '../../../catalogue/fields.js';
+import { classMeant } from '../../../expect/model-class.js';
 import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../../formats/config.js';
 import { asObject, asString } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
@@ -48,7 +48,7 @@ function* guesses(config: Config): Iterable<Problem> {
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
   const whole = fieldsOf(entry, config.value, catalogue);
   const sections = knownSections(whole);
-  const ignored = memberOf(acceptedBy(whole).ignoredBy, architectureOf(config) ?? '') ?? [];
+  const ignored = memberOf(acceptedBy(whole).ignoredBy, classMeant(entry, architectureOf(config) ?? '') ?? '') ?? [];
   const all = [
     ...kindRefusals(sections, text),
     ...sections.flatMap((fields) => [...nameRefusals(fields), ...ropeRefusals(fields), ...sizeRefusals(fields)]),
@@ -82,9 +82,11 @@ export function* fieldProblems(
   if (!entry?.config || (hasCode && !catalogue.isSupplied(entry))) return yield* guesses(config);
 
   const className = architectureOf(config);
-  const isForeign = className !== undefined && !memberOf(entry.classes, className);
-  for (const { key, fault, help, when, restsOnDefault } of refusalsOf(config, text, entry, catalogue)) {
-    if (restsOnDefault && hasShapes) continue;
+  const isForeign = className !== undefined && !classMeant(entry, className);
+  const refusals = refusalsOf(config, text, entry, catalogue);
+  const isBuilt = refusals.every(({ when }) => when);
+  for (const { key, fault, help, when, restsOnDefault, skewsShapes } of refusals) {
+    if ((when === 'use' && !isBuilt) || (restsOnDefault && hasShapes)) continue;
     const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && !isSavedBy5(config));
     yield {
       subject: keyText(key),
@@ -92,6 +94,7 @@ export function* fieldProblems(
       message: `${fault}, ${isNewer ? `so transformers ${TRANSFORMERS.version} fails on it` : EFFECTS[when ?? 'always']}`,
       help,
       at: { file, key, on: 'value' },
+      explains: skewsShapes && !when ? [{ about: 'shape' }, { about: 'size' }] : [],
     };
   }
 }

@@ -76,8 +76,8 @@ function asWritten(slots: readonly Slot[], text: string): Written[] {
 
 /** The same value as a kind that is taken, where there is no doubt of what was meant. */
 function respelling({ value, kinds }: Written): string | undefined {
-  const plain = String(value).trim().toLowerCase();
-  if (typeof value === 'object' || !plain) return undefined;
+  const plain = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
+  if (!plain) return undefined;
   if (kinds.includes('bool') && /^(true|false|0|1)$/.test(plain)) return String(/true|1/.test(plain));
   if (kinds.includes('null') && /^(none|null)$/.test(plain)) return 'null';
   const number = Number(plain);
@@ -89,20 +89,36 @@ function respelling({ value, kinds }: Written): string | undefined {
 const isNumberAsText = ({ kind, kinds }: Written): boolean =>
   kind === 'text' && (kinds.includes('int') || kinds.includes('float'));
 
+/** No version can do without these. */
+const isUnusableSize = ({ key, value }: Written): boolean =>
+  /^(hidden_size|num_hidden_layers)$/.test(String(key.at(-1))) &&
+  (value === null || (typeof value === 'number' && !Number.isInteger(value)));
+
+/** The parser leaves an empty object for Python's NaN. */
+const isNotANumber = ({ value, kinds }: Written): boolean =>
+  kinds.includes('float') && isObject(value) && !Object.keys(value).length;
+
 /** Values of a kind that their field does not take. One careless export makes many, so like ones are told once. */
 export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
-  const wrong = asWritten(sections.flatMap(slotsOf), text).filter(({ kind, kinds }) => !kinds.includes(kind));
-  return [...groupBy(wrong, (slot) => isNumberAsText(slot) || slot.kind).values()].map(([first, ...rest]) => {
+  const wrong = asWritten(sections.flatMap(slotsOf), text).filter(
+    (slot) => !slot.kinds.includes(slot.kind) && !isNotANumber(slot),
+  );
+  return [
+    ...groupBy(wrong, (slot) => (isUnusableSize(slot) ? 'size' : isNumberAsText(slot) || slot.kind)).values(),
+  ].map(([first, ...rest]) => {
     const { key, kinds, spelling } = first;
     const isAnyNumber = kinds.includes('int') && kinds.includes('float');
     const wanted = isAnyNumber ? 'a number' : KIND_WORDS[kinds[0] ?? 'null'];
     const others = rest.length ? ` (likewise ${list(rest.map((slot) => keyText(slot.key)))})` : '';
     const right = respelling(first);
+    const otherwise = isUnusableSize(first)
+      ? 'restore it from the source model'
+      : `give it ${wanted}, or remove it to take the default`;
     return {
       key,
       fault: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
-      help: right ? `write it as ${right}` : `give it ${wanted}, or remove it to take the default`,
-      when: isNumberAsText(first) ? undefined : 'strict',
+      help: right ? `write it as ${right}` : otherwise,
+      when: isNumberAsText(first) || isUnusableSize(first) ? undefined : 'strict',
     };
   });
 }

@@ -1,7 +1,8 @@
 import { count } from '../../../base/words.js';
+import type { Multiple } from '../../../catalogue/entry.js';
 import type { Fields } from '../../../catalogue/fields.js';
 import type { JsonPath } from '../../../formats/json/json.js';
-import { acceptedBy, keyText, type Multiple, type Refusal } from './accepted.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
 
 interface Size {
   readonly key: JsonPath;
@@ -30,6 +31,7 @@ function* misfit(fields: Fields, { field, of, unless = [], inUse }: Multiple): I
     fault: `${part.text} does not divide ${whole.text}`,
     help: `restore ${keyText(part.key)} and ${keyText(whole.key)} from the source model`,
     when: inUse ? 'use' : hasHeadSize ? 'strict' : undefined,
+    skewsShapes: !inUse,
     restsOnDefault: inUse && !part.isStated,
   };
 }
@@ -47,7 +49,7 @@ function* layerCount(fields: Fields, field: string): Iterable<Refusal> {
 
 function* padId(fields: Fields, field: string): Iterable<Refusal> {
   const [id, rows] = [sizeOf(fields, 'pad_token_id'), sizeOf(fields, field)];
-  if (!id || !rows || (id.value < rows.value && id.value >= -rows.value)) return;
+  if (!id || !rows || rows.value < 1 || (id.value < rows.value && id.value >= -rows.value)) return;
   yield {
     reading: 'pad_token_id',
     key: (id.isStated ? id : rows).key,

@@ -3,23 +3,22 @@ import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { memberOf } from '../../../catalogue/entry.js';
 import { architectureOf, type Config } from '../../../formats/config.js';
+import { asString } from '../../../formats/json/json.js';
 import { TRANSFORMERS } from '../../../generated/transformers.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 const withoutDigits = (name: string): string => name.replace(/\d/g, '');
 
 /** A `model_type` that the library lacks. It is an error only where nothing suggests a newer model. */
 export function* unknownType(config: Config, catalogue: Catalogue, isNewer: boolean): Iterable<Problem> {
   const type = config.value.model_type;
-  const known = TRANSFORMERS.modelTypes;
-  if (typeof type === 'string' && known.includes(type)) return;
+  const text = asString(type) ?? '';
   const className = architectureOf(config) ?? '';
   const hasClass = (name: string): boolean => !!memberOf(catalogue.entry(name)?.classes, className);
   const owners = /^\w+$/.test(className) ? catalogue.search([`"${className}"`]).map((entry) => entry.type) : [];
-  const slip = nearest(String(type), owners.filter(hasClass));
-  const meant = slip ?? owners.find(hasClass) ?? nearest(String(type), known);
-  const isNextVersion = /\d/.test(String(type)) && withoutDigits(String(type)) === withoutDigits(slip ?? '');
+  const slip = nearest(text, owners.filter(hasClass));
+  const meant = slip ?? owners.find(hasClass) ?? nearest(text, catalogue.types());
+  const isNextVersion = /\d/.test(text) && withoutDigits(text) === withoutDigits(slip ?? '');
   const isSlip = slip !== undefined && !isNewer && !isNextVersion;
   const unless = 'if it belongs to a newer version or another library, ignore this';
   yield {

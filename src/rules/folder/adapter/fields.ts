@@ -3,8 +3,7 @@ import { isLaterRelease } from '../../../base/versions.js';
 import { list, quoted } from '../../../base/words.js';
 import { type AdapterConfig, METHODS, PEFT_VERSION, TASKS } from '../../../formats/adapter.js';
 import { pythonRefuses } from '../../../formats/patterns.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
 export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
@@ -32,8 +31,10 @@ export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
   }
   if (method !== 'LORA') return;
   if (!rank) yield refused('r', 'not a whole number above zero', 'write the rank as an integer, with no quotes');
-  if (!['number', 'undefined'].includes(typeof value.lora_alpha))
-    yield refused('lora_alpha', 'not a number', 'write the value that was used in training, with no quotes');
+  for (const field of ['lora_alpha', 'lora_dropout']) {
+    if (!['number', 'undefined'].includes(typeof value[field]))
+      yield refused(field, 'not a number', 'write the value that was used in training, with no quotes');
+  }
   if (typeof targets === 'string' && value.layers_to_transform != null)
     yield refused('layers_to_transform', 'while target_modules is a pattern', 'set it to null, or list the targets');
   else if (layersPatterns.length && !layers)

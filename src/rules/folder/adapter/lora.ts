@@ -4,8 +4,7 @@ import { agree, count, list, shorten } from '../../../base/words.js';
 import { type AdaptedModule, chooser, factorsOf, ranker, tensorsOf } from '../../../expect/adapter-modules.js';
 import type { AdapterConfig } from '../../../formats/adapter.js';
 import { decideEach } from '../../../formats/patterns.js';
-import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Outcome, type Problem, valueAt } from '../../rule.js';
 
 export const SAVE_AGAIN = 'save the adapter again with save_pretrained()';
 

@@ -3,8 +3,7 @@ import type { AdapterContents } from '../../../expect/adapter-modules.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../../formats/adapter.js';
 import { asCount } from '../../../formats/json/json.js';
 import type { Tensors } from '../../../tensors/model.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 import { SAVE_AGAIN } from './lora.js';
 
 // The tensors that peft looks up by name, and fails without.

@@ -2,8 +2,7 @@ import { quoted, words } from '../../../base/words.js';
 import type { JsonFile } from '../../../folder/facts.js';
 import type { JsonObject } from '../../../formats/json/json.js';
 import { findSpans } from '../../../formats/json/position.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 interface Demand {
   /** The loader refuses the file itself; otherwise `generate` fails, always or when it samples. */

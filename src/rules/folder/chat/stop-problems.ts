@@ -1,4 +1,5 @@
 import { list, quoted } from '../../../base/words.js';
+import { MOST_STOPS } from '../../../folder/generation.js';
 import { type SpecialTokens, turnEndOf, writes } from '../../../formats/template/markers.js';
 import type { Template } from '../../../formats/template/template.js';
 import type { Tokens } from '../../../formats/tokenizer/tokens.js';
@@ -12,8 +13,6 @@ export interface Chat {
   readonly stopIds: readonly number[];
 }
 
-/** Finding the text of an id searches the vocabulary. */
-const MOST_STOPS = 32;
 /** How base models spell the end of a document. */
 const END_OF_TEXT = /end.?of.?(text|sentence|sequence|doc)|\Weo[sdt]\W|^<\/s>$/i;
 

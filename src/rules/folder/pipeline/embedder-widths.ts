@@ -3,8 +3,7 @@ import { type EmbedderModule, isTransformer } from '../../../folder/embedder.js'
 import type { JsonFile } from '../../../folder/facts.js';
 import { asCount, asString, type JsonObject, objectIn } from '../../../formats/json/json.js';
 import { poolingModes } from '../../../formats/pipeline.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
 

@@ -4,8 +4,7 @@ import { isLaterRelease } from '../../../base/versions.js';
 import { agree, list, quoted, shorten } from '../../../base/words.js';
 import type { Pipeline } from '../../../folder/pipeline.js';
 import { asString } from '../../../formats/json/json.js';
-import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Outcome, type Problem, valueAt } from '../../rule.js';
 
 // What model_index.json says, against the classes of diffusers.
 

@@ -7,8 +7,7 @@ import { roleOf, withoutDvc } from '../../../folder/roles.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
-import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Outcome, type Problem, valueAt } from '../../rule.js';
 import { jsonOutcomes } from '../../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 

@@ -4,8 +4,7 @@ import { PADS_PROMPTS, type PartField, SEAMS } from '../../../expect/seams.js';
 import type { Part, Pipeline } from '../../../folder/pipeline.js';
 import { asCount, asString } from '../../../formats/json/json.js';
 import { withoutFlax } from '../../../formats/pipeline.js';
-import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Outcome, type Problem, valueAt } from '../../rule.js';
 import { isUnfetched, unreadSkip } from '../../skips.js';
 import { otherClassOf } from './parts.js';
 

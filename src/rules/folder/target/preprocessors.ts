@@ -2,8 +2,7 @@ import type { Processor } from '../../../folder/processor.js';
 import type { Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
 import { asString } from '../../../formats/json/json.js';
 import { hasClass, isGenericTokenizer, withoutFast } from '../../../formats/libraries.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 /** In 4.57 these classes replace the post-processor of tokenizer.json; the value is the default of `add_bos_token`. */
 const ADDS_BOS = new Map([

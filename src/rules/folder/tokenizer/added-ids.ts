@@ -1,7 +1,6 @@
 import { count, quoted } from '../../../base/words.js';
 import type { PlacedToken, Tokenizer } from '../../../folder/tokenizer/tokenizer.js';
-import type { Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Problem, valueAt } from '../../rule.js';
 
 const placeOf = ({ file, key }: PlacedToken) => ({ file: file.path, key });
 function others(tokens: readonly PlacedToken[]): string {

@@ -3,8 +3,7 @@ import type { Checkpoint } from '../../../folder/facts.js';
 import { type Tokenizer, tokenText } from '../../../folder/tokenizer/tokenizer.js';
 import { asObject, isObject, type JsonPath, objectIn } from '../../../formats/json/json.js';
 import { restoreAdvice } from '../../advice.js';
-import type { Outcome, Problem } from '../../rule.js';
-import { valueAt } from '../../rule.js';
+import { type Outcome, type Problem, valueAt } from '../../rule.js';
 import { fileOutcomes, jsonOutcomes } from '../../small-files.js';
 
 const ROLES = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((role) => `${role}_token`);
@@ -19,6 +18,13 @@ function* settingProblems({ settings, settingsFile, legacyFiles }: Tokenizer): I
   for (const side of ['padding_side', 'truncation_side'].filter((name) => name in settings)) {
     const value = settings[side];
     if (value !== 'left' && value !== 'right') yield refusal([side], value, 'write "left" or "right"');
+  }
+  if (typeof settings.model_max_length === 'string') {
+    const length = settings.model_max_length;
+    yield {
+      ...refusal(['model_max_length'], length, 'write it as an integer, with no quotes'),
+      message: `model_max_length is ${quoted(length)}, not a number, so the tokenizer fails on its first text`,
+    };
   }
   for (const role of ROLES) {
     const value = settings[role] ?? '';

@@ -1,0 +1,80 @@
+import { unique } from '../base/collections.js';
+import { CannotRun } from '../base/errors.js';
+import { list } from '../base/words.js';
+import type { Diff } from '../findings/diff-types.js';
+import { isGguf, mainOf } from '../folder/discover.js';
+import { embedderFact } from '../folder/embedder.js';
+import { type Inquiry, inquireMain } from '../folder/inquiry.js';
+import { pipelineFact } from '../folder/pipeline.js';
+import { whyUnknown } from '../rules/skips.js';
+import { requireTargets, type Workspace, withWorkspace } from '../select/workspace.js';
+import type { ReadOptions } from '../settings/options.js';
+import { diffOf } from './review/diff.js';
+import { examine, isPipeline, reasonOf, unusedIndex } from './review/targets.js';
+
+/** Of several formats in one folder, the one that a loader takes by default. */
+async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOptions): Promise<Inquiry> {
+  const targets = await requireTargets(workspace, path, isPipeline);
+  const top = targets.filter(({ located }) => located.folder === targets[0]?.located.folder);
+  const isAtTop = top[0]?.located.folder === (await workspace.rootOf(path)).path;
+  // No GGUF file is taken by default, unless it is the only one.
+  const main = top.length === 1 ? top[0]?.located : mainOf(top.map(({ located }) => located));
+  const chosen = isAtTop || top.length === targets.length ? top.find(({ located }) => located === main) : undefined;
+  if (!chosen)
+    throw new CannotRun(
+      `${path} holds several checkpoints; name one of ${list(targets.map(({ located }) => located.path))}`,
+    );
+  return examine(chosen, options, !isGguf(chosen.located));
+}
+
+/** The subfolders in which a pipeline or an embedder may keep models. */
+async function partFolders({ ask }: Inquiry): Promise<string[]> {
+  const parts = (await ask(pipelineFact))?.parts.filter(({ kind }) => kind === 'model') ?? [];
+  const modules = (await ask(embedderFact))?.modules ?? [];
+  return [...parts.map(({ name }) => name), ...modules.flatMap(({ path }) => path || [])];
+}
+
+async function partIn({ folder }: Inquiry, name: string): Promise<Inquiry | undefined> {
+  const part = await inquireMain(await folder.at(name));
+  return part?.located.isWeightless ? undefined : part;
+}
+
+/** The changes in the models among the parts, each under its part's name. */
+async function partDiffs(before: Inquiry, after: Inquiry): Promise<Pick<Diff, 'changes' | 'skipped'>[]> {
+  const diffs = [];
+  for (const name of unique([...(await partFolders(after)), ...(await partFolders(before))])) {
+    const [old, fresh] = [await partIn(before, name), await partIn(after, name)];
+    if (!old && !fresh) continue;
+    const whole = { kind: 'storage' as const, summary: old ? 'weights removed' : 'weights added' };
+    const { changes, skipped } = old && fresh ? await diffOf(old, fresh) : { changes: [whole], skipped: [] };
+    diffs.push({
+      skipped,
+      changes: changes.map((change) => ({ ...change, part: name, summary: `${name}: ${change.summary}` })),
+    });
+  }
+  return diffs;
+}
+
+/** Compares the structure of two checkpoints, and the rest of their folders. */
+export const diff = (before: string, after: string, options: ReadOptions = {}): Promise<Diff> =>
+  withWorkspace(options, async (workspace) => {
+    const sides = [
+      await oneCheckpoint(workspace, before, options),
+      await oneCheckpoint(workspace, after, options),
+    ] as const;
+    const pipelines = sides.filter(({ located }) => located.isWeightless).length;
+    if (pipelines === 1) throw new CannotRun('a pipeline can be compared only with another; name one of its parts');
+    const unread = sides.map(({ facts }) => facts).find(({ tensors }) => !tensors);
+    // Behind pointers a single file has no names to compare, but its size, its config and its folder remain.
+    if (unread?.indexFile)
+      throw new CannotRun(
+        `cannot compare ${unread.checkpoint.path} without ${reasonOf(whyUnknown('tensors', unread))}`,
+      );
+    const whole = await diffOf(...sides);
+    const all = [whole, ...(await partDiffs(...sides))];
+    return {
+      ...whole,
+      changes: all.flatMap(({ changes }) => changes),
+      skipped: unique([...sides.flatMap(({ facts }) => unusedIndex(facts)), ...all.flatMap(({ skipped }) => skipped)]),
+    };
+  });
