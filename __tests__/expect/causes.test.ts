@@ -138,7 +138,7 @@ test.each([
   ['a null quantization is not MLX', having(without(llama({ quantization: null }), /up_proj/), inLayers({ 'mlp.other.weight': [8] })), 'error inconsistent-layers'],
   ['LoRA factors beside the full weights', having(llama(), inLayers({ 'self_attn.q_proj.lora_A.weight': [2, 64] })), 'warning unused-tensors'],
   ['an activation under an old spelling of the class', llama({ architectures: ['LLaMAForCausalLM'], hidden_act: 'swoosh' }), 'error invalid-config'],
-  ['an object that cannot be made text', configured(llama(), { hidden_size: { toString: 1 } }), 'error invalid-config'],
+  ['an object that cannot be made text', configured(llama(), { hidden_size: { toString: 1 } }), 'warning invalid-config'],
   ['such an object for a type', llama({ model_type: { toString: 1 } }), 'warning invalid-config'],
 ])('%s', async (_, model, verdict) => {
   expect(await verdicts(saved(model))).toContain(verdict);

@@ -36,10 +36,14 @@ export function openShapes({ placements, unjudged }: Match): Parameter[] {
   return [...isOpen, ...unjudged].flatMap(({ stored }) => stored.parameters);
 }
 
-/** The parameters that the language model surely has. */
+/** The plain parameters that the language model surely has. */
 export function languageParameters(comparison?: Comparison): Set<Parameter> {
   const placements = comparison?.verdict?.match.placements ?? [];
-  return new Set(placements.flatMap(({ slot, stored }) => (slot && !isInTower(slot) ? stored.parameters : [])));
+  return new Set(
+    placements.flatMap(({ slot, stored }) =>
+      slot && !isInTower(slot) ? stored.parameters.filter(({ scheme }) => !scheme) : [],
+    ),
+  );
 }
 
 /** The losses in layers, with any others that the same field causes. The rest are components. */

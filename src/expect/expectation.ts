@@ -83,13 +83,24 @@ export function quantityOf(formula: Quantity['formula'], { fields, variables }: 
   return { formula, fields, variables, value: Number.isSafeInteger(value) ? (value as number) : undefined };
 }
 
-/** Undefined if even the rank is unknown. */
-export const shapeOf = (slot: Slot): Quantity[] | undefined =>
+const workOutShape = (slot: Slot): Quantity[] | undefined =>
   slot.row.shape?.map((formula) => {
     const size = quantityOf(formula, slot);
     // A formula that goes below zero has left what was verified. A plain field that does is just wrong.
     return (size.value ?? 0) < 0 && !/^[\w.]+$/.test(String(formula)) ? { ...size, value: undefined } : size;
   });
+
+const LOOP_VARIABLE = /\b[ijkl]\b/;
+const sharedShapes = new WeakMap<Fields, Map<Row, readonly Quantity[] | undefined>>();
+
+/** Undefined if even the rank is unknown. A row that names no loop variable is worked out once for all its slots. */
+export function shapeOf(slot: Slot): readonly Quantity[] | undefined {
+  const shared = entryOf(sharedShapes, slot.fields, () => new Map());
+  if (shared.has(slot.row)) return shared.get(slot.row);
+  const shape = workOutShape(slot);
+  if (!LOOP_VARIABLE.test(String(slot.row.shape))) shared.set(slot.row, shape);
+  return shape;
+}
 
 export const isUnknown = ({ unknown }: Pick<Expectation, 'unknown'>, name: string): boolean =>
   unknown.size > 0 && (unknown.has('') || isWithin(unknown, name));

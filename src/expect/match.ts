@@ -1,8 +1,8 @@
 import { entryOf, groupBy, product } from '../base/collections.js';
-import { hasFloatPayload, unpack } from '../quant/members.js';
+import { hasFloatPayload, unpackAll } from '../quant/members.js';
 import type { Unpacked } from '../quant/types.js';
 import type { Parameter, Tensors } from '../tensors/model.js';
-import { isExperts, parameterName, plainTensor } from '../tensors/parameters.js';
+import { isExperts, parameterName } from '../tensors/parameters.js';
 import { type Destination, destinations, isStacking, type StoredShape, storedShape, swapped } from './conversions.js';
 import { type Expectation, isUnknown, type Slot } from './expectation.js';
 
@@ -78,21 +78,10 @@ export const storedIn = ({ series }: Tensors): Stored[] =>
     return [...groupBy(parameters, ({ block }) => block.stack).values()].map(storedAs);
   });
 
-const shapeGroups = new WeakMap<Stored, { actual: Unpacked; parameters: Stored['parameters'] }[]>();
+/** The search for a cause matches the same tensors many times. */
+const shapeGroups = new WeakMap<Stored, ReturnType<typeof unpackAll>>();
 
-/** Experts are many, and nearly always alike. */
-function byShape(stored: Stored) {
-  const known = shapeGroups.get(stored);
-  if (known) return known;
-  const keyOf = (parameter: Parameter): unknown =>
-    parameter.scheme ? JSON.stringify(unpack(parameter)) : plainTensor(parameter)?.layout;
-  const groups = [...groupBy(stored.parameters, keyOf).values()].map((parameters) => ({
-    actual: unpack(parameters[0]),
-    parameters,
-  }));
-  shapeGroups.set(stored, groups);
-  return groups;
-}
+const byShape = (stored: Stored) => entryOf(shapeGroups, stored, ({ parameters }) => unpackAll(parameters));
 
 /** Undefined if it fits. */
 export function wrongAxesOf(

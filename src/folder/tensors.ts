@@ -78,14 +78,16 @@ function parseNames(tensors: Iterable<Tensor>) {
     });
   }
 
+  let block = root;
+  const newColumn = (key: string): Column => ({ blockTemplate: templateOf(block), key, tensors: [], blocks: [] });
   for (const tensor of tensors) {
-    const block = blockOf(tensor.name);
-    const column = entryOf(block.columns, tensor.name.slice(block.prefix.length), (key) => ({
-      blockTemplate: templateOf(block),
-      key,
-      tensors: [],
-      blocks: [],
-    }));
+    const { name } = tensor;
+    // Neighbours are mostly of one block, and a key that it has seen before needs no parsing.
+    let column = name.startsWith(block.prefix) ? block.columns.get(name.slice(block.prefix.length)) : undefined;
+    if (!column) {
+      block = blockOf(name);
+      column = entryOf(block.columns, name.slice(block.prefix.length), newColumn);
+    }
     column.tensors.push(tensor);
     column.blocks.push(block);
   }

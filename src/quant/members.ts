@@ -1,4 +1,4 @@
-import { entryOf, unique } from '../base/collections.js';
+import { entryOf, groupBy, unique } from '../base/collections.js';
 import type { Parameter } from '../tensors/model.js';
 import { plainTensor } from '../tensors/parameters.js';
 import { SCHEMES } from './schemes.js';
@@ -71,4 +71,26 @@ export function unpack(parameter: Parameter): Unpacked {
   const { scheme, members, recipe = { schemes: [] } } = parameter;
   if (!scheme) return { shape: plainTensor(parameter)?.layout?.shape };
   return scheme.packing?.((member) => members[member]?.layout, recipe) ?? {};
+}
+
+function isStoredAlike(a: Parameter, b: Parameter): boolean {
+  if (a.scheme !== b.scheme || a.recipe !== b.recipe) return false;
+  for (const member in a.members) if (a.members[member]?.layout !== b.members[member]?.layout) return false;
+  for (const member in b.members) if (!(member in a.members)) return false;
+  return true;
+}
+
+/** Parameters by what they unpack to. Experts are many and nearly always alike, so a run of them is unpacked once. */
+export function unpackAll(
+  parameters: readonly Parameter[],
+): { actual: Unpacked; parameters: [Parameter, ...Parameter[]] }[] {
+  let [last, key]: [Parameter?, string?] = [];
+  const groups = groupBy(parameters, (parameter) => {
+    if (!last || !isStoredAlike(last, parameter)) {
+      last = parameter;
+      key = JSON.stringify([parameter.scheme?.id, plainTensor(parameter)?.layout?.dtype, unpack(parameter)]);
+    }
+    return key;
+  });
+  return [...groups.values()].map((alike) => ({ actual: unpack(alike[0]), parameters: alike }));
 }

@@ -6,7 +6,7 @@ import { comparisonOf } from '../../expect/compare.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import type { Checkpoint, Config } from '../../folder/facts.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { declaredSchemes, hasFloatPayload, unpack } from '../../quant/members.js';
+import { declaredSchemes, hasFloatPayload, unpackAll } from '../../quant/members.js';
 import type { Contradiction, Quantization } from '../../quant/types.js';
 import type { Form, Tensors } from '../../tensors/model.js';
 import { moduleName, tensorNames } from '../../tensors/parameters.js';
@@ -76,12 +76,11 @@ function contradictionText(contradiction: Contradiction): string {
 }
 
 function* contradictions(forms: readonly Form[], { file, key }: Quantization, config: Config): Iterable<Problem> {
-  const wrong = forms.flat().flatMap((parameter) => {
-    const { contradiction } = unpack(parameter);
-    return contradiction ? [{ parameter, contradiction }] : [];
-  });
+  const wrong = forms
+    .flatMap(unpackAll)
+    .flatMap(({ actual: { contradiction }, parameters }) => (contradiction ? [{ parameters, contradiction }] : []));
   for (const [code, group] of groupBy(wrong, ({ contradiction }) => contradiction.code)) {
-    const parameters = group.map(({ parameter }) => parameter);
+    const parameters = group.flatMap((alike) => alike.parameters);
     yield {
       subject: `shapes: ${code}`,
       severity: code === 'blocks' && hasRemoteCode(config) ? 'warning' : undefined,
