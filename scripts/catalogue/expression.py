@@ -48,7 +48,6 @@ _FUNCTIONS: Json = {
     **{name: getattr(math, name) for name in ("ceil", "floor", "sqrt", "log2")},
     "count": lambda items, item: items.count(item),
     "is_list": lambda value: isinstance(value, list),
-    "at": lambda value, index: value[index] if isinstance(value, list) else value,
     "override": _override,
 }
 
