@@ -58,3 +58,12 @@ test('NaN is a number', async () => {
 test('a translation model has its generation config checked', async () => {
   expect((await findings(marian())).map(({ rule }) => rule)).toContain('invalid-generation-config');
 });
+
+test.each([
+  ['SiglipModel', true],
+  ['SiglipForImageClassification', false],
+])('a slip in a tower counts only if the class builds it: %s', async (className, counts) => {
+  const config = { model_type: 'siglip', architectures: [className], text_config: { hidden_act: 'swoosh' } };
+  const found = await findings(saved({ ...llama(), config }));
+  expect(found.some(({ message }) => message.includes('swoosh'))).toBe(counts);
+});

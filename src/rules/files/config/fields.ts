@@ -3,6 +3,7 @@ import { quoted } from '../../../base/words.js';
 import type { Catalogue } from '../../../catalogue/catalogue.js';
 import { type Entry, memberOf } from '../../../catalogue/entry.js';
 import { type Fields, fieldsOf } from '../../../catalogue/fields.js';
+import { expectationOf, type Slot } from '../../../expect/expectation.js';
 import { classMeant } from '../../../expect/model-class.js';
 import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../../formats/config.js';
 import { asObject, asString } from '../../../formats/json/json.js';
@@ -45,14 +46,23 @@ function* guesses(config: Config): Iterable<Problem> {
   }
 }
 
+/** A classifier, for one, leaves a tower of its config unbuilt. */
+function buildsTower(className: string, whole: Fields, { key: [name] }: Fields): boolean {
+  const { slots, unknown } = expectationOf(className, whole, 1);
+  const isOfTower = ({ fields, row }: Slot): boolean => fields.key[0] === name || `${row.shape}`.includes(`${name}.`);
+  return name === undefined || unknown.size > 0 || [...slots.values()].some(isOfTower);
+}
+
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
   const whole = fieldsOf(entry, config.value, catalogue);
   const sections = knownSections(whole);
-  const ignored = memberOf(acceptedBy(whole).ignoredBy, classMeant(entry, architectureOf(config) ?? '') ?? '') ?? [];
-  const all = [
-    ...kindRefusals(sections, text),
-    ...sections.flatMap((fields) => [...nameRefusals(fields), ...ropeRefusals(fields), ...sizeRefusals(fields)]),
-  ].filter(({ reading }) => !reading || !ignored.includes(reading));
+  const className = classMeant(entry, architectureOf(config) ?? '') ?? '';
+  const ignored = memberOf(acceptedBy(whole).ignoredBy, className) ?? [];
+  const refusalsIn = (fields: Fields): Refusal[] =>
+    [...nameRefusals(fields), ...ropeRefusals(fields), ...sizeRefusals(fields)].filter(
+      ({ reading }) => !reading || (!ignored.includes(reading) && buildsTower(className, whole, fields)),
+    );
+  const all = [...kindRefusals(sections, text), ...sections.flatMap(refusalsIn)];
   // In an older, flat layout, a field belongs to the config and to its text section as well.
   return [...new Map(all.map((refusal) => [refusal.fault, refusal])).values()];
 }
