@@ -52,7 +52,7 @@ class Subject:
 
 def count_fields(events: Iterable[Event]) -> set[str]:
     formulas = {any_turn(event.formula) for event in events if event.kind == "count"}
-    counts = {re.sub(r"len\([\w.]+\)", "0", formula) for formula in formulas}
+    counts = {re.sub(r"len\([\w.]+(\[[^]]*:[^]]*\])?\)", "0", formula) for formula in formulas}
     # A field that only enters a count through a product or a quotient, such as a sampling rate, is a size.
     counts = {count for count in counts if not re.search(r"/|\* \(?[A-Za-z]", count)}
     return {path for count in counts for path in fields_in(count) if not path.startswith("_t")}
