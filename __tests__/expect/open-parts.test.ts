@@ -57,3 +57,13 @@ test.each([
   const tensors = { [`blocks.0.${name}`]: [dtype, shape], 'blocks.0.mix.weight': ['BF16', shape] };
   expect(await verdictsUnder(model, { depth: 1 }, tensors)).toEqual(expected);
 });
+
+test('a tensor that the entry calls optional is at most a warning when one block lacks it', async () => {
+  const rows = [
+    { name: 'blocks.{i}.mix.weight', shape: [8] },
+    { name: 'blocks.{i}.norm.weight', optional: true },
+  ];
+  const model = { loops: { 'blocks.{i}': 'num_hidden_layers' }, tensors: [HEAD, ...rows] };
+  const { 'blocks.3.norm.weight': _, ...tensors } = blocks(0, 1, 2, 3, 4, 5, 6, 7);
+  expect(await verdictsUnder(model, { num_hidden_layers: 8 }, tensors)).toEqual(['warning inconsistent-layers']);
+});

@@ -73,13 +73,18 @@ function combined(verdict: Verdict, siblings: Faults): Faults {
     const built = builtName(tensors, '.weight');
     return isOpen(built) && (isInner || !counter || mayCount(match.expectation, counter, built));
   };
+  function openLoss(loss: Loss): Loss | [] {
+    const built = builtName(loss.tensors);
+    // A row is optional because builds showed that it comes and goes, so its siblings prove nothing.
+    return isOpen(built) ? { ...loss, isCertain: loss.isCertain && !match.expectation.slots.has(built) } : [];
+  }
   const shapeless = new Set(siblings.misfits.length ? openShapes(match) : []);
   for (const { parameter } of verdict.misfits) shapeless.delete(parameter);
   const gapless = new Set(verdict.gaps.map(({ prefix }) => prefix));
   return {
     gaps: [...verdict.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpenStack(gap))],
     surplus: [...verdict.surplus, ...siblings.surplus.filter(isOpenStack)],
-    losses: [...verdict.losses, ...siblings.losses.filter(({ tensors }) => isOpen(builtName(tensors)))],
+    losses: [...verdict.losses, ...siblings.losses.flatMap(openLoss)],
     misfits: [...verdict.misfits, ...siblings.misfits.filter(({ parameter }) => shapeless.has(parameter))],
     unused: verdict.unused,
   };
