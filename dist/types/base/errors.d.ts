@@ -2,6 +2,10 @@
 export declare class CannotRun extends Error {
     name: string;
 }
+/** A folder is there, but cannot be listed. */
+export declare class Unlistable extends CannotRun {
+}
+export declare const changedWhileRead: (path: string) => CannotRun;
 export declare function messageOf(error: unknown): string;
 /** The code of a system error, such as ENOENT. */
 export declare function codeOf(error: unknown): string | undefined;

@@ -53,6 +53,30 @@ export interface SectionFacts {
     readonly absent?: JsonObject;
     readonly flat?: readonly string[];
 }
+export interface Multiple {
+    readonly field: string;
+    readonly of: string;
+    readonly unless?: readonly string[];
+    readonly inUse?: boolean;
+}
+/** What a config class accepts. */
+export interface Accepted {
+    readonly kinds?: Table<string>;
+    readonly choices?: Table<readonly string[]>;
+    readonly activations?: Table<readonly string[]>;
+    readonly layerTypes?: {
+        readonly count?: string;
+        readonly also?: readonly string[];
+    };
+    readonly rope?: {
+        readonly also?: readonly string[];
+        readonly places?: readonly string[];
+        readonly needs?: Table<readonly string[]>;
+    };
+    readonly multiples?: readonly Multiple[];
+    readonly padRows?: string;
+    readonly ignoredBy?: Table<readonly string[]>;
+}
 /** What is known of one model type of transformers, or one class of diffusers. */
 export interface Entry {
     readonly type: string;
@@ -65,8 +89,7 @@ export interface Entry {
     readonly auto?: Table<string>;
     readonly classes?: Table<ModelClass>;
     readonly conversions?: Table<readonly Conversion[]>;
-    /** What the config class accepts. */
-    readonly config?: unknown;
+    readonly config?: Accepted;
 }
 /** A table's member by a name from a model folder, to which `constructor` is a name like any other. */
 export declare const memberOf: <Value>(table: Table<Value> | undefined, name: string) => Value | undefined;

@@ -69,3 +69,4 @@ export interface Report {
 export declare const findingsOf: (report: Pick<Report, "checkpoints" | "findings">) => Finding[];
 /** Whether a reader should look at it. */
 export declare const isDoubtful: ({ findings, status }: CheckpointReport) => boolean;
+export declare const hasDoubts: ({ findings, checkpoints }: Report) => boolean;

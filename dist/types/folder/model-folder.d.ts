@@ -19,3 +19,5 @@ export interface ModelFolder extends FolderView {
     readonly texts: ReadonlyMap<string, string>;
 }
 export declare const openFolder: (source: Source, path: string) => Promise<ModelFolder>;
+/** A folder that a model merely refers to. */
+export declare const openNeighbour: (source: Source, path: string) => Promise<ModelFolder>;

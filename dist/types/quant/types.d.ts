@@ -98,7 +98,7 @@ export interface Plan {
     readonly patterns?: readonly ConfigPattern[];
     /** Plain weights throughout are valid too. */
     readonly allowsPlain?: boolean;
-    /** The loader decides by the tensors it finds, so a float module needs no entry. */
+    /** The loader decides by the tensors that it finds, so this config over plain weights is only a warning. */
     readonly followsTensors?: boolean;
 }
 export interface Quantization extends Plan {

@@ -29,17 +29,13 @@ export declare const valueAt: ({ path }: {
 /** The order in which a loader meets faults. A problem can explain only those of a later stage. */
 export declare const STAGES: readonly ["files", "index", "names", "structure", "shapes", "values", "history"];
 /** What a problem says is wrong: tensors are absent, unused or misshapen; bytes do not add up; a file is spare. */
-export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'config' | 'values';
+export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values';
 /** Advice that the command, the hook and the Action each word in their own way. It follows the help text. */
 export type Remedy = {
     readonly code: 'fetch';
     readonly what: 'index' | 'headers';
 } | {
     readonly code: 'kept-elsewhere';
-} | {
-    readonly code: 'option';
-    readonly name: string;
-    readonly value?: string;
 };
 /** One cause, however many tensors it touches. */
 export interface Problem {

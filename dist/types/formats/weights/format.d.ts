@@ -49,3 +49,4 @@ export interface WeightFormat {
     /** Reads no tensor data, and makes the checks of the format's own reader. It may throw `Refusal`. */
     readTable(file: Ranges): Promise<Table>;
 }
+export declare const sameShape: (a: readonly number[], b: readonly number[]) => boolean;
