@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../scripts/checkpoints.js';
-import { expectAbilities, writeAbilities } from '../support/abilities.js';
+import { FAULTS, writeAbilities } from '../support/abilities.js';
 import { remove, scratch, write } from '../support/files.js';
 import { newUser, release } from '../support/release.js';
 import { SHARD } from '../support/repository.js';
@@ -40,11 +40,16 @@ test.each(HOOKS)('%j refuses a commit, and accepts it once mended', async (hook)
 });
 
 test.each(HOOKS)('the catalogue, templates and --deep work in $id', async (hook) => {
-  const { root, shell } = await modelRepository({ ...hook, args: ['--deep', '--format=json'] });
+  const { root, shell } = await modelRepository({ ...hook, args: ['--deep'] });
   await writeAbilities(remove(root, 'model'));
   const { status, output } = await shell('git add . && git commit -m models');
   expect(status).toBe(1);
-  expectAbilities(JSON.parse(output.slice(output.indexOf('{'))));
+  const found = [...output.matchAll(/^(?:error|warning)\[(.*?)\]: (.*)/gm)].map(([, rule, message]) => ({
+    rule,
+    message,
+  }));
+  expect(found).toEqual(Object.values(FAULTS));
+  expect(output).toContain('3 errors in');
 });
 
 test('headers come from the local LFS store', async () => {

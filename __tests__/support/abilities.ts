@@ -7,7 +7,7 @@ import { write } from './files.js';
 import { edited, filled } from './values.js';
 
 /** By folder: the one finding of each, which nothing else can make. */
-const FAULTS = {
+export const FAULTS = {
   catalogue: { rule: 'inconsistent-layers', message: expect.stringContaining('attention_bias') },
   template: { rule: 'invalid-chat-template', message: expect.stringContaining('there is no filter from_json') },
   values: { rule: 'non-finite-values', message: expect.stringContaining('holds 1 NaN value') },
