@@ -61,13 +61,15 @@ export function trial({ folder, seed, only, models: most }) {
   const judged = (verdict) => cases.filter((each) => each.verdict === verdict);
   const causal = (tried) => tried.filter(({ model }) => model.isCausal);
   const isNoticed = ({ findings }) => findings.length > 0;
+  // transformers does not save the multi-token-prediction layers that some configs declare, so that warning is true.
+  const hasOnlyTrueWarnings = ({ findings }) => findings.every(({ subject }) => subject === 'mtp');
   const broken = judged('broken').filter(({ kind, pointers }) => kind !== 'slip' && !pointers);
   const slips = judged('broken').filter(({ kind }) => kind === 'slip');
   const dropped = judged('broken').filter(({ pointers }) => pointers);
   const cut = cases.filter(({ isCut }) => isCut);
   return [
     figure('Sound: no error', 100, [...judged('sound'), ...judged('unused')], (each) => !hasError(each)),
-    figure('Sound: no warning', 99, judged('sound'), (each) => !isNoticed(each)),
+    figure('Sound: no false warning', 99, judged('sound'), hasOnlyTrueWarnings),
     figure('Broken causal LMs: an error', 97, causal(broken), hasError),
     figure('Broken, all models: an error', 88, broken, hasError),
     figure(`Broken: at most ${MOST_FINDINGS} findings`, 99, broken, (each) => each.findings.length <= MOST_FINDINGS),

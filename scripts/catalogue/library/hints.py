@@ -64,8 +64,13 @@ FIRST_CONFIGS: dict[str, Json] = {
 }
 """For types whose default config does not build, or lacks a tower that published ones have."""
 
-JOINT_CHANGES: dict[str, list[Json]] = {"gpt_neo": _GPT_NEO, "zamba": _ZAMBA, "zamba2": _ZAMBA}
-"""Fields that can only be changed together."""
+JOINT_CHANGES: dict[str, list[Json]] = {
+    "gpt_neo": _GPT_NEO,
+    "zamba": _ZAMBA,
+    "zamba2": _ZAMBA,
+    "blip": [{"text_config.tie_word_embeddings": False, "tie_word_embeddings": flag} for flag in (True, False)],
+}
+"""Fields that can only be changed together, or whose effect shows only then."""
 
 VALUES: dict[str, list[object]] = {
     "feed_forward_proj": ["relu", "gelu", "gated-gelu", "gated-silu", "gated-relu", "gated-gelu_new"],
