@@ -4,6 +4,7 @@ import type { Entry } from '../catalogue/entry.js';
 import { type Fields, fieldsOf, type Setting } from '../catalogue/fields.js';
 import { asObject, isObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
 import { outermost } from '../tensors/parameters.js';
+import { modelName } from './allowances.js';
 import type { Cause } from './comparison.js';
 import {
   blocksIn,
@@ -62,8 +63,8 @@ function patched(config: JsonObject, [name = '', ...rest]: JsonPath, value: unkn
 /** One more than the highest number that is stored of each of the model's stacks. */
 function storedLengths({ expectation, placements }: Match): Map<Loop, number> {
   const lengths = new Map<Loop, number>();
-  for (const { destination } of placements) {
-    for (const { loop, number } of blocksIn(expectation, destination.names[0] ?? ''))
+  for (const placement of placements) {
+    for (const { loop, number } of blocksIn(expectation, modelName(placement)))
       lengths.set(loop, Math.max(lengths.get(loop) ?? 0, number + 1));
   }
   return lengths;

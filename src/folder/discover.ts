@@ -1,4 +1,4 @@
-import { groupBy, maxBy, unique } from '../base/collections.js';
+import { entryOf, groupBy, maxBy, unique } from '../base/collections.js';
 import { joinPath, nameOf } from '../base/paths.js';
 import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
@@ -124,11 +124,8 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
 const listings = new WeakMap<Located, Promise<Set<string>>>();
 
 /** Each folder below an index asks for these. */
-function shardsOf(source: Source, index: Located): Promise<Set<string>> {
-  const paths = listings.get(index) ?? listedPaths(source, index).then((listed) => new Set(listed));
-  listings.set(index, paths);
-  return paths;
-}
+const shardsOf = (source: Source, index: Located): Promise<Set<string>> =>
+  entryOf(listings, index, async () => new Set(await listedPaths(source, index)));
 
 /**
  * Like `checkpointsIn`, with a model that has no weights. A listed shard that only looks like a model of its own is

@@ -3,8 +3,7 @@ import { isObject, type JsonObject } from '../json/json.js';
 import { isOverlong, LIMITS } from '../limits.js';
 import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
-import type { Header, Layout, WeightFormat } from './format.js';
-import { sameShape } from './format.js';
+import { type Header, type Layout, sameShape, type WeightFormat } from './format.js';
 import { impostorOf } from './impostors.js';
 import { parseHeaderJson } from './safetensors-json.js';
 

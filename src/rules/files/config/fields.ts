@@ -48,9 +48,10 @@ function* guesses(config: Config): Iterable<Problem> {
 
 /** A classifier, for one, leaves a tower of its config unbuilt. */
 function buildsTower(className: string, whole: Fields, { key: [name] }: Fields): boolean {
+  if (name === undefined) return true;
   const { slots, unknown } = expectationOf(className, whole, 1);
   const isOfTower = ({ fields, row }: Slot): boolean => fields.key[0] === name || `${row.shape}`.includes(`${name}.`);
-  return name === undefined || unknown.size > 0 || [...slots.values()].some(isOfTower);
+  return unknown.size > 0 || [...slots.values()].some(isOfTower);
 }
 
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
