@@ -7,7 +7,7 @@ export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 /** The flags that the hook shares with the command. */
 export const JUDGE_FLAGS = {
   require: { type: 'string' },
-  target: { type: 'string' },
+  target: { type: 'string', multiple: true },
   'fail-on': { type: 'string' },
   exclude: { type: 'string', multiple: true },
   quiet: { type: 'boolean', short: 'q' },
@@ -18,7 +18,7 @@ export const JUDGE_FLAGS = {
 
 export const judgeOptions = (flags: {
   require?: string;
-  target?: string;
+  target?: string[];
   'fail-on'?: string;
   exclude?: string[];
   quiet?: boolean;
@@ -27,7 +27,7 @@ export const judgeOptions = (flags: {
   plugin?: string[];
 }): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
-  target: oneOf('--target', flags.target, TARGETS),
+  target: flags.target?.map((target) => oneOf('--target', target, TARGETS))[0],
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
   exclude: flags.exclude,
   quiet: flags.quiet,

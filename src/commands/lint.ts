@@ -1,3 +1,4 @@
+import { CannotRun } from '../base/errors.js';
 import { rebase } from '../base/paths.js';
 import { loadPlugins } from '../engine/plugins.js';
 import { type Finding, findingsOf, type Report } from '../findings/report.js';
@@ -6,8 +7,18 @@ import type { Changes } from '../select/changes.js';
 import { selectTargets } from '../select/select.js';
 import { type Workspace, withWorkspace } from '../select/workspace.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
-import { loadSettings, settingsPath, settingsRoot, withExclusions } from '../settings/settings.js';
+import {
+  earlierSettings,
+  loadSettings,
+  type Settings,
+  settingsPath,
+  settingsRoot,
+  withExclusions,
+} from '../settings/settings.js';
+import { hiddenIn, hiddenNotes } from './hidden.js';
 import { lintTargets } from './lint-targets.js';
+
+type Run = Parameters<typeof lintTargets>[1];
 
 async function changesOf(options: RunOptions, workspace: Workspace): Promise<Changes> {
   const { base, changed, previous } = options;
@@ -40,6 +51,41 @@ function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' |
   };
 }
 
+/** Selects and lints, with one version of the settings. */
+async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 'settings'>) {
+  const { settings, unused } = await withExclusions(stored, run.workspace.cwd, given.exclude);
+  const options = { ...given, failOn: given.failOn ?? settings.failOn };
+  const { targets, notes, removed } = await selectTargets(options, run.workspace, settings, run.changes);
+  const checkpoints = await lintTargets(targets, { ...run, options, settings });
+  return { options, checkpoints, notes, removed, unused: unused() };
+}
+
+/** Lints the same tree with the settings from before the change, and compares. */
+async function hiddenByChange(
+  present: Awaited<ReturnType<typeof lintWith>>,
+  run: Omit<Run, 'settings'>,
+): Promise<Pick<Report, 'hidden' | 'notes'>> {
+  const { options, workspace, changes } = run;
+  const file = settingsPath(workspace.cwd, options.settings);
+  if (options.settingsRev || !changes.changed?.includes(file)) return { notes: [] };
+  const unknown = (cause: string) => ({ notes: [`What the change to ${file} hides is not known: ${cause}.`] });
+  if (!changes.previous && (options.base !== undefined || options.frontEnd === 'action'))
+    return unknown('the base cannot be read');
+  try {
+    const earlier = await lintWith(await earlierSettings(changes.previous, workspace.cwd, options.settings), run);
+    const hidden = hiddenIn(earlier.checkpoints, present.checkpoints);
+    const findings = findingsOf({ ...present, findings: [] });
+    const isExcused = summaryOf(findings, earlier.options).failed && !summaryOf(findings, present.options).failed;
+    const excuse = `The change to ${file} sets failOn to ${present.options.failOn ?? 'error'}, without which this run fails.`;
+    if (!hidden.length && !isExcused) return { notes: [] };
+    return { hidden, notes: [...(isExcused ? [excuse] : []), ...hiddenNotes(hidden, file)] };
+  } catch (error) {
+    // The change may exclude a folder just because it cannot be read.
+    if (error instanceof CannotRun) return unknown(error.message);
+    throw error;
+  }
+}
+
 export async function runLint(given: RunOptions): Promise<Report> {
   checkOptions(given);
   return withWorkspace(given, async (workspace) => {
@@ -48,24 +94,29 @@ export async function runLint(given: RunOptions): Promise<Report> {
     // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
     const judgedTree = given.settings === undefined ? local : disk;
     const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : judgedTree;
-    const stored = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
-    const { settings, unused } = await withExclusions(stored, cwd, given.exclude);
-    const options = { ...given, failOn: given.failOn ?? settings.failOn };
-    const changes = await changesOf(options, workspace);
-    const { targets, notes, removed } = await selectTargets(options, workspace, settings, changes);
-    const rules = [...BUILT_IN_RULES, ...plugins];
-    const checkpoints = await lintTargets(targets, { options, workspace, rules, entries, settings, changes });
+    const settings = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
+    const changes = await changesOf(given, workspace);
+    const run = { options: given, workspace, rules: [...BUILT_IN_RULES, ...plugins], entries, changes };
+    const linted = await lintWith(settings, run);
+    const { options, checkpoints, notes, removed, unused } = linted;
     const paths = options.paths?.length ? options.paths : ['.'];
     const isWhole = paths.some((path) => rebase(path, cwd, cwd) === settingsRoot(cwd));
     const isSearched = changes.isFull || !changes.changed;
     const isFullRun =
       isWhole && isSearched && !given.exclude?.length && checkpoints.every(({ status }) => status !== 'not-checked');
-    if (isSearched) notes.push(...unused().map((pattern) => `--exclude ${pattern} matches nothing.`));
+    if (isSearched) notes.push(...unused.map((pattern) => `--exclude ${pattern} matches nothing.`));
     const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
     const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
-    const summary = summaryOf(findingsOf(shown), options);
-    const depth = options.deep ? { deep: true as const } : {};
-    return { version: 1, ...shown, removed, notes: [...changes.notes, ...notes], ...depth, summary };
+    const hiding = await hiddenByChange(linted, run);
+    return {
+      version: 1,
+      ...shown,
+      removed,
+      ...hiding,
+      notes: [...hiding.notes, ...changes.notes, ...notes],
+      ...(options.deep && { deep: true }),
+      summary: summaryOf(findingsOf(shown), options),
+    };
   });
 }
 

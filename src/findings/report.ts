@@ -49,6 +49,15 @@ export interface CheckpointReport {
   readonly contents?: FolderOutline;
 }
 
+/** What a change to the settings took out of the report. */
+export interface Hidden {
+  readonly path: string;
+  /** The whole checkpoint is left out. */
+  readonly excluded: boolean;
+  /** As the earlier settings report them. Each is now ignored, turned off or only a warning. */
+  readonly findings: readonly Finding[];
+}
+
 export interface Report {
   readonly version: 1;
   readonly checkpoints: readonly CheckpointReport[];
@@ -56,6 +65,8 @@ export interface Report {
   readonly findings: readonly Finding[];
   /** With a base: its checkpoints that are gone. */
   readonly removed: readonly string[];
+  /** Where the change edits the settings: what that hid, if anything. */
+  readonly hidden?: readonly Hidden[];
   /** What a reader should know about the run, such as a base that could not be had. */
   readonly notes: readonly string[];
   /** Values and hashes were read, but for the stated skips. */
@@ -77,5 +88,5 @@ export const findingsOf = (report: Pick<Report, 'checkpoints' | 'findings'>): Fi
 export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>
   findings.length > 0 || status === 'not-checked';
 
-export const hasDoubts = ({ findings, checkpoints }: Report): boolean =>
-  findings.length > 0 || checkpoints.some(isDoubtful);
+export const hasDoubts = ({ findings, checkpoints, hidden }: Report): boolean =>
+  findings.length > 0 || hidden !== undefined || checkpoints.some(isDoubtful);

@@ -58,6 +58,15 @@ export async function loadSettings(
   return parseSettings(path, file.json, rules, (given) => rebase(given, cwd, root));
 }
 
+/** The settings before a change. Where there were none, or none that a run takes, nothing was hidden then. */
+export async function earlierSettings(previous: Source | undefined, cwd: string, named?: string): Promise<Settings> {
+  if (!previous) return NO_SETTINGS;
+  return loadSettings(previous, cwd, named).catch((error: unknown) => {
+    if (error instanceof CannotRun) return NO_SETTINGS;
+    throw error;
+  });
+}
+
 /** Adds the globs of `--exclude`, which start at the working directory as any path in a command does. */
 export async function withExclusions(settings: Settings, cwd: string, patterns: readonly string[] = []) {
   if (!patterns.length) return { settings, unused: (): string[] => [] };
