@@ -1,19 +1,23 @@
 import { groupBy } from '../base/collections.js';
+import { codeOf } from '../base/errors.js';
 import type { Entry } from '../catalogue/entry.js';
 import { judge } from '../engine/judge.js';
 import { basisOf } from '../expect/compare.js';
 import type { CheckpointReport, Finding } from '../findings/report.js';
-import { mainOf } from '../folder/discover.js';
+import { type Located, mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
 import { type Circumstances, inquire } from '../folder/inquiry.js';
 import { type ModelFolder, openFolder } from '../folder/model-folder.js';
 import { weightFiles } from '../folder/weight-files.js';
+import { BUILT_IN_RULES } from '../rules/index.js';
 import type { Rule } from '../rules/rule.js';
 import type { Changes } from '../select/changes.js';
 import type { Target, Workspace } from '../select/workspace.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/settings.js';
+import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';
+import { noteWithheld, withHiddenFindings } from './withheld.js';
 
 interface Run {
   readonly options: RunOptions;
@@ -96,16 +100,50 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
   };
 }
 
+const unsearchedReport = ({ path, unsearched }: Located): CheckpointReport => ({
+  path,
+  status: 'not-checked',
+  findings: [],
+  skipped: [{ rule: 'missing-shard', reason: `models behind the link ${path}: ${unsearched}; name it, or exclude it` }],
+  ignored: 0,
+  shards: 0,
+  headersRead: 0,
+});
+
+/** Adds the reports on the checkpoints of one folder. */
+async function lintFolder(targets: readonly [Target, ...Target[]], run: Run, reports: Map<Target, CheckpointReport>) {
+  const [{ source, located }] = targets;
+  const { watched, withheld } = noteWithheld(source);
+  const folder = await openFolder(watched, located.folder);
+  const main = mainOf(targets.map(({ located }) => located));
+  let whole: ModelFolder | undefined;
+  for (const target of targets) {
+    const isMain = target.located === main;
+    const shown = await lintTarget(target, folder, isMain, run);
+    reports.set(target, shown);
+    if (!withheld.size || !source.unrestricted) continue;
+    whole ??= await openFolder(source.unrestricted, located.folder);
+    // A plugin could print what it is given.
+    const builtIn = { ...run, rules: run.rules.filter((rule) => BUILT_IN_RULES.includes(rule)) };
+    const judging = lintTarget({ ...target, needsNoDiff: true }, whole, isMain, builtIn);
+    reports.set(target, await withHiddenFindings(shown, judging, { folder, withheld, failOn: run.options.failOn }));
+  }
+}
+
+/** A file can go between any two calls of the system. */
+function explainVanished(error: unknown): never {
+  const path = codeOf(error) === 'ENOENT' ? (error as NodeJS.ErrnoException).path : undefined;
+  throw path ? new Vanished(path) : error;
+}
+
 /** Folder by folder and one at a time, so that memory follows the largest checkpoint and not their sum. */
 export async function lintTargets(targets: readonly Target[], run: Run): Promise<CheckpointReport[]> {
   const reports = new Map<Target, CheckpointReport>();
-  for (const [source, fromSource] of groupBy(targets, ({ source }) => source)) {
-    for (const [path, together] of groupBy(fromSource, ({ located }) => located.folder)) {
-      const folder = await openFolder(source, path);
-      const main = mainOf(together.map(({ located }) => located));
-      for (const target of together)
-        reports.set(target, await lintTarget(target, folder, target.located === main, run));
-    }
+  const searched = targets.filter(({ located }) => !located.unsearched);
+  for (const [source, fromSource] of groupBy(searched, ({ source }) => source)) {
+    for (const together of groupBy(fromSource, ({ located }) => located.folder).values())
+      await lintFolder(together, run, reports).catch(explainVanished);
+    source.checkUnchanged?.();
   }
-  return targets.flatMap((target) => reports.get(target) ?? []);
+  return targets.map((target) => reports.get(target) ?? unsearchedReport(target.located));
 }

@@ -27,7 +27,9 @@ async function evidenceOf(
 export const absentConfig: Fact<Absence | undefined> = async (inquiry) => {
   const { checkpoint, files } = inquiry.facts;
   const name = configNameOf(inquiry.located.naming?.stem ?? '');
-  const hasWeights = files.shards.some(({ state }) => state === 'file' || state === 'stand-in');
+  const hasWeights = files.shards.some(
+    ({ state, isWithheld }) => state === 'file' || state === 'stand-in' || isWithheld,
+  );
   if (checkpoint.loader === 'other' || !hasWeights || !name) return undefined;
   if ((await inquiry.folder.json(name)).state !== 'absent') return undefined;
   return { name, ...(await evidenceOf(inquiry, (names) => names.filter((file) => file === name))) };

@@ -1,9 +1,13 @@
+import { join, resolve, sep } from 'node:path';
 import { entryOf, groupBy, maxBy, unique } from '../base/collections.js';
-import { joinPath, nameOf } from '../base/paths.js';
+import { Unlistable } from '../base/errors.js';
+import { folderOf, joinPath, nameOf } from '../base/paths.js';
+import { digits } from '../base/words.js';
 import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import type { Source } from '../sources/source.js';
+import { stageOutputsIn } from './dvc.js';
 import type { Checkpoint } from './facts.js';
 import {
   familyKey,
@@ -31,6 +35,8 @@ export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
   readonly isWeightless?: boolean;
   /** Such a folder's weights for another runtime, if it has any. */
   readonly otherWeights?: string;
+  /** The path is a link to a folder, which was not searched in full for this reason. */
+  readonly unsearched?: string;
 }
 
 /** Whether it has weights of any kind, or an index of them. */
@@ -99,9 +105,10 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
   ];
 }
 
-/** The paths of the shards that a checkpoint's index names, if it has a readable one. */
+/** The paths of the shards that a checkpoint's index names, if it has a readable one. To compare, never to show. */
 export async function listedPaths(source: Source, { path, folder, form }: Located): Promise<string[]> {
-  const json = form === 'indexed' ? (await readJsonFile(source, path, LIMITS.indexBytes)).json : undefined;
+  const json =
+    form === 'indexed' ? (await readJsonFile(source.unrestricted ?? source, path, LIMITS.indexBytes)).json : undefined;
   if (json?.value === undefined) return [];
   return [...readShardIndex(json.value, json.text).shards.keys()].map((name) => joinPath(folder, name));
 }
@@ -109,12 +116,15 @@ export async function listedPaths(source: Source, { path, folder, form }: Locate
 /** What stands for a folder in which no weights were found by their names, if it is a model's. */
 async function withoutWeights(source: Source, path: string, names: readonly string[]): Promise<Located[]> {
   if (!mayHaveManifest(names)) return [];
-  const folder = await openFolder(source, path);
+  // What is read here only chooses among the names in the folder.
+  const folder = await openFolder(source.unrestricted ?? source, path);
   const located = (name: string): Located => ({ path: joinPath(path, name), folder: path, form: 'single', names });
   const manifest = await manifestOf(folder);
   if (!manifest) return [];
   const chosen = asString(objectIn(await folder.json(manifest))?.transformers_weights) ?? '';
   if (names.includes(chosen)) return [{ ...located(chosen), naming: readWeightName(chosen) }];
+  const staged = checkpointsIn(path, [...names, ...(await stageOutputsIn(source, path))]).filter((one) => !isGguf(one));
+  if (staged.length) return staged;
   // DVC may hold the whole folder but its config.
   if ((await folder.file('model.safetensors')).standIn === 'DVC')
     return [{ ...located('model.safetensors'), naming: readWeightName('model.safetensors') }];
@@ -164,19 +174,73 @@ export const mainOf = (found: readonly Located[]): Located | undefined =>
       Number(naming?.extension === 'safetensors'),
   );
 
+/** A link may lead to a whole disk. */
+const MAX_LINKED_FOLDERS = 10_000;
+
+interface Place {
+  readonly folder: string;
+  readonly above: readonly Located[];
+}
+
+const unsearchedLink = (path: string, unsearched: string): Located => ({
+  path,
+  folder: path,
+  form: 'single',
+  names: [],
+  isWeightless: true,
+  unsearched,
+});
+
+/** The checkpoints under a folder. Links to folders come last, so each folder is found once and by its own name. */
 export async function searchFolder(
   source: Source,
-  folder: string,
+  root: string,
   isExcluded: (path: string) => boolean,
-  above: readonly Located[] = [],
+  aboveRoot: readonly Located[] = [],
 ): Promise<Located[]> {
-  const { files, folders } = await source.list(folder);
-  const here = await checkpointsAt(source, folder, files, above);
-  const found = here.filter(({ path }) => !isExcluded(path));
-  for (const name of folders.toSorted()) {
-    const path = joinPath(folder, name);
-    if (isSearched(name) && !isExcluded(path))
-      found.push(...(await searchFolder(source, path, isExcluded, [...above, ...here])));
+  const found: Located[] = [];
+  const links: Place[] = [];
+  const seen = new Set<string>();
+  let foldersLeft = Number.POSITIVE_INFINITY;
+  const realOf = async (path: string) => resolve(source.cwd ?? '/', (await source.realPath?.(path)) ?? path);
+
+  async function search({ folder, above }: Place, real: string): Promise<void> {
+    if (seen.has(real) || --foldersLeft < 0) return;
+    seen.add(real);
+    const listing = await source.list(folder);
+    const here = await checkpointsAt(source, folder, listing.files, above);
+    found.push(...here.filter(({ path }) => !isExcluded(path)));
+    const linked = new Set(listing.links);
+    for (const name of listing.folders.toSorted()) {
+      const below = { folder: joinPath(folder, name), above: [...above, ...here] };
+      if (!isSearched(name) || isExcluded(below.folder)) continue;
+      if (linked.has(name)) links.push(below);
+      else await search(below, join(real, name));
+    }
+  }
+
+  /** Says why, if the search is not complete. */
+  async function follow(link: Place): Promise<string | undefined> {
+    if (!source.realPath) return 'its target is not known';
+    const real = await realOf(link.folder);
+    // A link to a folder around it is a loop.
+    if (join(await realOf(folderOf(link.folder)), sep).startsWith(join(real, sep))) return undefined;
+    try {
+      await search(link, real);
+    } catch (error) {
+      if (error instanceof Unlistable) return 'a folder there cannot be listed';
+      throw error;
+    }
+    return foldersLeft < 0 ? `it leads to more than ${digits(MAX_LINKED_FOLDERS)} folders` : undefined;
+  }
+
+  await search({ folder: root, above: aboveRoot }, await realOf(root));
+  for (const link of links.splice(0)) {
+    foldersLeft = MAX_LINKED_FOLDERS;
+    // The links behind a link share its limit.
+    let reason = await follow(link);
+    for (let next = links.pop(); next; next = links.pop()) reason = (await follow(next)) ?? reason;
+    if (reason) found.push(unsearchedLink(link.folder, reason));
   }
   return found;
 }

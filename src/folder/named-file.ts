@@ -10,7 +10,7 @@ const SNIFFED_BYTES = 4096;
 
 /** Whether a file starts as an index does: an object with a map of tensors to shards, or with their total. */
 async function holdsIndex(source: Source, path: string): Promise<boolean> {
-  const entry = await source.open(path);
+  const entry = await (source.unrestricted ?? source).open(path);
   if (entry.kind !== 'file' || !entry.size) return false;
   const start = decode(await entry.read(0, Math.min(entry.size, SNIFFED_BYTES)));
   return /^\s*\{[^\0]*("(weight_map|metadata)"|\.(safetensors|bin)")/.test(start);

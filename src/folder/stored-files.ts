@@ -1,20 +1,20 @@
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import { entryOf } from '../base/collections.js';
-import { folderOf, isHubPath, joinPath, nameOf } from '../base/paths.js';
+import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { readJson } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
-import { POINTER_BYTES, readAnnexLink, readDvcEntry, readPointer, type StandIn } from '../formats/stand-in.js';
+import { POINTER_BYTES, readAnnexLink, readPointer, type StandIn } from '../formats/stand-in.js';
 import { decode } from '../formats/text.js';
 import { describeDamage } from '../formats/weights/damage.js';
 import { readWeights } from '../formats/weights/read.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
+import { dvcEntryFor } from './dvc.js';
 import type { JsonFile, Shard, StoredFile } from './facts.js';
 import { faulty } from './faults.js';
 
 /** Bounds both the requests to a server and the headers held unparsed. */
 const CONCURRENT_READS = 16;
-const MOST_DVC_BYTES = 100_000;
 
 export type OnProgress = (done: number, total: number) => void;
 
@@ -49,18 +49,6 @@ const readAll = (content: Content): Promise<Uint8Array> => content.read(0, conte
 /** A source that knows the SHA-256 has already looked behind the pointer. */
 const mayBePointer = ({ oid, size }: Content & { oid?: string }): boolean => !oid && size > 0 && size < POINTER_BYTES;
 
-/** The shards of a checkpoint share their folders, which are looked up once. */
-const dvcFolders = new WeakMap<Source, Map<string, Promise<StandIn | undefined>>>();
-
-/** DVC leaves the file absent, and a `.dvc` file beside it or beside a folder above it. */
-async function dvcEntryFor(source: Source, path: string): Promise<StandIn | undefined> {
-  if (path === '.' || path.endsWith('..') || isHubPath(path)) return undefined;
-  const entry = await source.open(`${path}.dvc`);
-  if (entry.kind === 'file' && entry.size < MOST_DVC_BYTES) return readDvcEntry(decode(await readAll(entry)));
-  const known = entryOf(dvcFolders, source, () => new Map());
-  return entryOf(known, folderOf(path), (folder) => dvcEntryFor(source, folder));
-}
-
 async function standInFor(source: Source, path: string, entry: Entry): Promise<StandIn | undefined> {
   if (entry.kind === 'absent') return dvcEntryFor(source, path);
   if (entry.kind === 'broken-link') return readAnnexLink(entry.target);
@@ -93,6 +81,8 @@ async function openFile({ source, path: folder, has }: FolderView, name: string)
     case 'folder':
       return { file: { name, path, state: 'unreadable', ...faulty({ code: 'folder' }) } };
     case 'unreadable':
+      if (entry.isWithheld)
+        return { file: { name, path, state: 'unreadable', problem: entry.cause, isWithheld: true } };
       return { file: { name, path, state: 'unreadable', ...faulty({ code: 'unreadable', cause: entry.cause }) } };
   }
 }

@@ -44,12 +44,21 @@ const MANIFESTS: readonly Manifest[] = [
   },
 ];
 
-export const mayHaveManifest = (names: readonly string[]): boolean =>
-  MANIFESTS.some(({ name }) => names.includes(name));
+const MANIFEST_NAMES = new Set(MANIFESTS.map(({ name }) => name));
 
-/** The name of the file that says that the folder is a model, if one does. */
+export const mayHaveManifest = (names: readonly string[]): boolean =>
+  names.some((name) => MANIFEST_NAMES.has(name.toLowerCase()));
+
+/** The name of the file that says that the folder is a model, if one does. It may be in the wrong case. */
 export async function manifestOf(folder: ModelFolder): Promise<string | undefined> {
-  for (const { name, isModels, mayBeModels } of MANIFESTS.filter(({ name }) => folder.names.includes(name))) {
+  const present = (spell: (name: string) => string) =>
+    MANIFESTS.flatMap((manifest) =>
+      folder.names.filter((name) => spell(name) === manifest.name).map((name) => ({ ...manifest, name })),
+    );
+  for (const { name, isModels, mayBeModels } of [
+    ...present((name) => name),
+    ...present((name) => name.toLowerCase()),
+  ]) {
     const value = (await folder.json(name)).json?.value;
     if (value === undefined ? mayBeModels(folder) : isModels(value)) return name;
   }
@@ -78,4 +87,4 @@ export async function otherWeightsIn(folder: ModelFolder): Promise<string | unde
 
 /** Files that may be the model's weights, under names that its loader does not look for. */
 export const strayWeights = (names: readonly string[]): string[] =>
-  names.filter((name) => roleOf(name) === 'weights' && usesConfig(readWeightName(name)?.stem ?? ''));
+  names.filter((name) => roleOf(name.toLowerCase()) === 'weights' && usesConfig(readWeightName(name)?.stem ?? ''));

@@ -3,11 +3,14 @@ import type { Facts, JsonFile, SomeFacts } from '../folder/facts.js';
 import { weightFiles } from '../folder/weight-files.js';
 import type { Skip } from './rule.js';
 
-/** Only a stand-in is at hand. */
-export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.standIn && !file.json);
+export const SHOW_LINKED = 'name a folder that holds both the link and its target';
+
+/** Only a stand-in is at hand, or the file is withheld. */
+export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.isWithheld || (file?.standIn && !file.json));
 
 /** That `what` was not checked, because the content of a small file could not be had. */
-export function unreadSkip(what: string, { name, state, standIn, json }: JsonFile): Skip {
+export function unreadSkip(what: string, { name, state, standIn, json, isWithheld, problem }: JsonFile): Skip {
+  if (isWithheld) return { skipped: `${what}: ${name} ${problem}; ${SHOW_LINKED}` };
   if (state === 'absent') return { skipped: `${what}: there is no ${name}` };
   if (!standIn || json) return { skipped: `${what}: ${name} cannot be read` };
   return standIn === 'Git LFS'
@@ -24,6 +27,8 @@ export function whyNoHeaders({ files, headers = [] }: SomeFacts): Skip | undefin
   const subject = headers.length
     ? `the headers of ${digits(unread.length)} of ${count(shards.length, 'shard')}`
     : 'shard headers';
+  const withheld = unread.find(({ isWithheld }) => isWithheld);
+  if (withheld) return unreadSkip(subject, withheld);
   if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (first.state === 'file' && first.size && !first.damage))
     return { skipped: `${subject}: their format or their kind of tensor is not one that shard-lint reads` };
   const standIn = unread.find((shard) => shard.standIn && !shard.damage && !shard.fault)?.standIn;

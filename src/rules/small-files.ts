@@ -8,7 +8,7 @@ import { unreadSkip } from './skips.js';
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
   const { name, path, problem, standIn } = file;
-  if (problem) {
+  if (problem && !file.isWithheld) {
     yield { subject: name, message: `${name} ${problem}`, help: 'put the real file in its place', at: { file: path } };
   }
   if (standIn && require === 'weights') {

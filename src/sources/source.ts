@@ -13,13 +13,15 @@ export type Entry =
   | { readonly kind: 'folder' }
   | { readonly kind: 'absent' }
   | { readonly kind: 'broken-link'; readonly target: string; readonly why: 'dangling' | 'outside' | 'loop' }
-  // `cause` is such as "is a named pipe".
-  | { readonly kind: 'unreadable'; readonly cause: string };
+  // `cause` is such as "is a named pipe". A file is withheld when a link leads to it from the linted tree to outside.
+  | { readonly kind: 'unreadable'; readonly cause: string; readonly isWithheld?: boolean };
 
 export interface Listing {
-  /** Everything that is not a folder, links included. */
+  /** Everything that is not a folder or a link to one. */
   readonly files: readonly string[];
   readonly folders: readonly string[];
+  /** Those of `folders` that are links. */
+  readonly links?: readonly string[];
 }
 
 export interface LfsObject {
@@ -41,5 +43,13 @@ export interface Source {
   openLfs?(folder: string, objects: readonly LfsObject[], need: 'whole' | 'header'): Promise<LfsContents>;
   /** In git a pointer is the file itself, so an LFS object at hand counts as real weights. */
   readonly isVersioned?: boolean;
+  /** The absolute folder where report paths start. */
+  readonly cwd?: string;
+  /** The report path with every link followed, which tells that two paths are one folder. */
+  realPath?(path: string): Promise<string>;
+  /** The same tree with no file withheld. No text that is read from it may reach an output. */
+  readonly unrestricted?: Source;
+  /** Throws `CannotRun` if something that was opened is gone. */
+  checkUnchanged?(): void;
   close?(): void;
 }
