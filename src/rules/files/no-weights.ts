@@ -17,7 +17,7 @@ function misnamed({ checkpoint, files, config }: Known, { name, proof }: Absence
     (config && hasRemoteCode(config)) ||
     files.names.some((file) => SIDECAR_CONFIG.test(file));
   const [stray = ''] = strays;
-  const isPickle = stray.endsWith('.bin');
+  const isPickle = stray.toLowerCase().endsWith('.bin');
   const wanted = isPickle ? name.replace(/^model\./, 'pytorch_model.').replace(/safetensors$/, 'bin') : name;
   return {
     subject: 'shards',
