@@ -10,6 +10,7 @@ import type { RunOptions } from '../settings/options.js';
 import { openDisk } from '../sources/disk.js';
 import type { GitTree } from '../sources/git/tree.js';
 import { openLfs } from '../sources/lfs/lfs.js';
+import { lintedTree } from '../sources/linted-tree.js';
 import type { Source } from '../sources/source.js';
 
 /** A path that the user named, with the source that it is read from. */
@@ -66,13 +67,15 @@ export async function withWorkspace<Result>(
     const { openGitTree } = await import('../sources/git/tree.js');
     const repository = requireRepository(cwd, gitFetch);
     const commit = revision === undefined ? undefined : requireCommit(repository, revision);
-    return track({ ...openGitTree(repository, cwd, mayMatter, commit), openLfs: lfs.openLfs });
+    return track({ ...openGitTree(repository, cwd, mayMatter, commit), cwd, openLfs: lfs.openLfs });
   }
   const hubs = new Map<string, Promise<Source>>();
   try {
-    const disk = { ...openDisk(cwd), openLfs: lfs.openLfs };
+    const linted = lintedTree(cwd, options);
+    const disk = openDisk(cwd, linted, { openLfs: lfs.openLfs });
     const local = staged || rev !== undefined ? await tree(rev) : disk;
     async function rootOf(given: string): Promise<Root> {
+      if (!isHubAddress(given)) linted.add(localPath(given, cwd));
       if (!isHubAddress(given)) return { source: local, path: localPath(given, cwd) };
       const { openHub, readHubAddress } = await import('../sources/hub/hub.js');
       const address = readHubAddress(given);

@@ -10,6 +10,7 @@ import type { RuleInfo } from '../rules/index.js';
 import type { Severity } from '../rules/rule.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
+import { withoutQuotes } from './linked-settings.js';
 import type { LintOptions } from './options.js';
 
 /** Paths are report paths. */
@@ -48,6 +49,8 @@ export async function loadSettings(
   const path = settingsPath(cwd, named);
   const file = await readJsonFile(source, path, LIMITS.configBytes);
   if (file.state === 'absent' && named === undefined) return NO_SETTINGS;
+  if (file.isWithheld && source.unrestricted)
+    return withoutQuotes(path, loadSettings(source.unrestricted, cwd, named, rules));
   if (!file.json)
     throw new CannotRun(
       `${path} ${file.problem ?? (file.standIn ? `is a ${file.standIn} stand-in` : 'does not exist')}`,

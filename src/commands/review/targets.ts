@@ -21,8 +21,12 @@ export const examine = async (
 ): Promise<Inquiry> =>
   inquire(await openFolder(source, located.folder), located, { require: 'index', isMain, onProgress });
 
-/** The shards can stand in for a broken index, but a reader must know that they did. */
-export const unusedIndex = ({ indexFile, index }: GatheredFacts): string[] =>
-  indexFile && !index?.shards.size
-    ? [`the index ${indexFile.path}, which is unusable, so the shards were read alone`]
-    : [];
+/** The shards can stand in for a broken index, but a reader must know that they did, and of a withheld config. */
+export const unusedIndex = ({ indexFile, index, configFiles = [] }: GatheredFacts): string[] => [
+  ...(indexFile && !index?.shards.size
+    ? [
+        `the index ${indexFile.path}, which ${indexFile.isWithheld ? indexFile.problem : 'is unusable'}, so the shards were read alone`,
+      ]
+    : []),
+  ...configFiles.filter(({ isWithheld }) => isWithheld).map(({ path, problem }) => `${path}, which ${problem}`),
+];
