@@ -7,5 +7,10 @@ export function repositoryRoot(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
 }
 
-/** That top or, outside a repository, the folder itself. */
-export const topFolder = (folder: string): string => repositoryRoot(folder) ?? folder;
+/** Ask only of the working directory: a model's folder can hold these names too, with a config that is not ours. */
+export const isBareRepository = (folder: string): boolean =>
+  ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name))) && !existsSync(join(folder, '.git'));
+
+/** That top or, outside a work tree, the folder itself. */
+export const topFolder = (folder: string): string =>
+  isBareRepository(folder) ? folder : (repositoryRoot(folder) ?? folder);

@@ -83,10 +83,10 @@ describe.each([[{ staged: true }], [{ rev: 'HEAD' }]])('%j', (mode) => {
     expect([await linted(root, mode), await linted(linked, mode)]).toEqual([SOUND, BROKEN]);
   });
 
-  test('a submodule is linted from inside it', async () => {
+  test('a submodule is linted from outside and inside it', async () => {
     const root = repositoryWith(['outer']);
     git(root, '-c', 'protocol.file.allow=always', 'submodule', 'add', committed(), 'sub');
-    expect(await linted(committed(root), mode)).toEqual({ outer: [] });
+    expect(await linted(committed(root), mode)).toEqual({ outer: [], 'sub/a': [], 'sub/b': [] });
     expect(await linted(join(root, 'sub'), mode)).toEqual(SOUND);
   });
 
@@ -104,6 +104,27 @@ describe.each([[{ staged: true }], [{ rev: 'HEAD' }]])('%j', (mode) => {
     expect(await linted(cwd, { ...mode, paths: ['a'] })).toEqual({ a: [] });
     await expect(lint({ cwd, ...mode })).rejects.toThrow('is not in this clone');
   });
+});
+
+// Git 2.39 expands such a folder by itself; 2.56 does not.
+test('a sparse index hides no model that lies two folders deep', async () => {
+  const root = committed(remove(committed(repositoryWith(['models/a', 'b'])), `models/a/${SHARD}`));
+  git(root, 'sparse-checkout', 'set', '--cone', '--sparse-index', 'b');
+  const broken = { 'models/a': ['missing-shard'] };
+  expect(await linted(root, { staged: true })).toEqual({ ...broken, b: [] });
+  expect(await linted(root, { staged: true, base: 'HEAD~' })).toEqual(broken);
+});
+
+test('a bare repository is read with --rev, also inside a work tree', async () => {
+  const origin = committed(remove(committed(), `a/${SHARD}`));
+  for (const parent of [scratch(), committed()]) {
+    git(parent, 'clone', '--bare', origin, 'bare.git');
+    const cwd = join(parent, 'bare.git');
+    expect(await linted(cwd, { rev: 'HEAD' })).toEqual(BROKEN);
+    expect(await linted(cwd, { rev: 'HEAD', base: 'HEAD~' })).toEqual({ a: ['missing-shard'] });
+    await expect(lint({ cwd, staged: true })).rejects.toThrow('pass --rev');
+    await expect(lint({ cwd, base: 'HEAD~' })).rejects.toThrow('pass --rev');
+  }
 });
 
 test('an unresolved conflict is named', async () => {

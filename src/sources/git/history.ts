@@ -1,7 +1,8 @@
 import { CannotRun } from '../../base/errors.js';
 import { git, type Repository, splitNul, tryGit } from './run.js';
 
-const NAMES_ONLY = ['--name-only', '-z', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=all'];
+// To tell whether a submodule is dirty git would run its filters, so only its commit is compared.
+const NAMES_ONLY = ['--name-only', '-z', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty'];
 
 /** If git cannot use the repository at all, its own words say why. */
 export function requireUsable(repository: Repository): void {

@@ -1,11 +1,14 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { join } from 'node:path';
 import { CannotRun, messageOf } from '../../base/errors.js';
 import { gitProgram } from './program.js';
 
 export interface Repository {
-  /** The top of the work tree. */
+  /** The top of the work tree or, if it has none, the repository's own folder. */
   readonly root: string;
+  readonly isBare?: boolean;
   /**
    * Lets git reach its remotes, with these settings, to fetch a commit or the blobs that a partial clone lacks.
    * That can run helpers from the repository's config, so it is only for a checkout that the caller made.
@@ -30,10 +33,25 @@ export function trustCheckout(root: string): void {
   trustedRoots.add(root);
 }
 
+/** What git tells a hook about its own repository, and is wrong for a submodule. */
+const LOCAL_VARIABLES = /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/;
+const submoduleRoots = new Set<string>();
+
+/** The repository of the submodule at a path, if it is checked out. Nothing is ever fetched into it. */
+export function submoduleOf({ root: top, isBare }: Repository, path: string): Repository | undefined {
+  const root = join(top, path);
+  // A crafted tree can have entries called "." and "..".
+  if (isBare || /(^|[/\\])\.\.?([/\\]|$)/.test(path) || !existsSync(join(root, '.git'))) return undefined;
+  submoduleRoots.add(root);
+  if (trustedRoots.has(top)) trustCheckout(root);
+  return { root };
+}
+
 function invocation({ root, fetchWith }: Repository, args: readonly string[], settings: GitConfig) {
   // The rest is inherited: during `git commit -a`, GIT_INDEX_FILE names the index that is being committed.
   const env: NodeJS.ProcessEnv = { ...process.env, ...(fetchWith ? {} : OFFLINE), LC_ALL: 'C' };
   Object.assign(env, { GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' });
+  if (submoduleRoots.has(root)) for (const name of Object.keys(env)) if (LOCAL_VARIABLES.test(name)) delete env[name];
   // Values travel in the environment, where a process listing does not show them.
   const flags = Object.entries({ ...fetchWith, ...settings }).map(([key, value], i) => {
     env[`SHARD_LINT_GIT_${i}`] = value;
