@@ -9,7 +9,7 @@ import type { GatheredFacts } from './gather.js';
 import { type Fact, inquire, inquireMain } from './inquiry.js';
 import { openNeighbour } from './model-folder.js';
 
-const ADAPTER_CONFIG = 'adapter_config.json';
+export const ADAPTER_CONFIG = 'adapter_config.json';
 
 /** A PEFT adapter. */
 export interface Adapter {
@@ -51,7 +51,7 @@ const climbOf = (path: string): number => path.split('/').lastIndexOf('..') + 1;
  * Where a base may be. The loader resolves it against the working directory, which is tried first; training may have
  * run in any folder from there down to the adapter's. The name is untrusted, so it cannot lead out of the tree.
  */
-function placesOf(base: string, folder: string, cwd?: string): string[] {
+export function placesOf(base: string, folder: string, cwd?: string): string[] {
   const segments = folder.split('/');
   const repository = isHubPath(folder) ? segments.splice(0, 4) : [];
   const places = posix.isAbsolute(base)
@@ -72,6 +72,21 @@ export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, a
   for (const place of base ? placesOf(base, folder.path, circumstances.cwd) : []) {
     const facts = (await inquireMain(await openNeighbour(folder.source, place)))?.facts;
     if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
+  }
+  return undefined;
+};
+
+/** The folder that held the adapter's base model until this change. */
+export const lostBaseFact: Fact<string | undefined> = async ({ folder, ask, circumstances }) => {
+  const { previous, isBaseChanged, cwd } = circumstances;
+  const base = (await ask(adapterFact))?.config?.base;
+  // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.
+  if (!base || !previous || !isBaseChanged || (await ask(baseModelFact))) return undefined;
+  for (const place of placesOf(base, folder.path, cwd)) {
+    if ((await (await openNeighbour(folder.source, place)).file('config.json')).state !== 'absent') continue;
+    // A partial clone may lack the tree before the change.
+    const names = (await previous.list(place).catch(() => undefined))?.files ?? [];
+    if (names.includes('config.json') && checkpointsIn(place, names).length) return place;
   }
   return undefined;
 };

@@ -1,3 +1,4 @@
+import { SETTINGS_NAME } from '../base/project.js';
 import { LIMITS } from '../formats/limits.js';
 import { MARKER_FILE, SIDECAR_CONFIG } from '../quant/declaration.js';
 
@@ -70,8 +71,18 @@ export function mayMatter(name: string): boolean {
   return row ? !row.isInert : name.endsWith('.dvc');
 }
 
-/** The paths that pre-commit passes to the hook: those that may matter, and the settings. */
+/** A model card, a licence or a picture, which no loader opens. */
+export const isForReaders = (name: string): boolean =>
+  /\.(md|rst|pdf|png|jpe?g|gif|svg|webp)$|^(LICEN[CS]E|NOTICE|README)(\.txt)?$/i.test(name);
+
+export const GIT_ATTRIBUTES = '.gitattributes';
+export const GIT_MODULES = '.gitmodules';
+/** The files in which git hands a commit's message to a hook. */
+export const COMMIT_MESSAGES = ['COMMIT_EDITMSG', 'MERGE_MSG', 'SQUASH_MSG'];
+
+/** The paths that pre-commit passes to the hook: those that may matter, the settings, and git's own files. */
 export function hookPattern(): string {
   const names = ROWS.flatMap(([, row]) => (row.isInert ? [] : row.names)).map(({ source }) => source.slice(1, -1));
-  return `(^|/)(${[...names, '\\.shard-lint\\.json'].join('|')})(\\.dvc)?$`;
+  const others = [SETTINGS_NAME, GIT_ATTRIBUTES, GIT_MODULES, ...COMMIT_MESSAGES];
+  return `(^|/)(${[...names, ...others.map((name) => name.replaceAll('.', '\\.'))].join('|')})(\\.dvc)?$`;
 }

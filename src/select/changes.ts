@@ -4,7 +4,7 @@ import { CannotRun } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { folderOf, isHubAddress, nameOf, rebase } from '../base/paths.js';
 import { commandLine } from '../base/shell.js';
-import { mayMatter } from '../folder/roles.js';
+import { isForReaders, mayMatter } from '../folder/roles.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
 import { decode } from '../formats/text.js';
 import type { RunOptions } from '../settings/options.js';
@@ -18,9 +18,9 @@ import {
   requireUsable,
   skippedOnDisk,
 } from '../sources/git/history.js';
-import { requireCommit, requireRepository } from '../sources/git/repository.js';
-import type { Repository } from '../sources/git/run.js';
-import type { GitTree } from '../sources/git/tree.js';
+import { requireCommit, requireRepository, requireWorkTree } from '../sources/git/repository.js';
+import { type Repository, submoduleOf, tryGit } from '../sources/git/run.js';
+import { type GitTree, unlessUnreadable } from '../sources/git/tree.js';
 import type { Content, Entry } from '../sources/source.js';
 import { repositoryRoot } from '../sources/work-tree.js';
 import type { Workspace } from './workspace.js';
@@ -30,6 +30,8 @@ export interface Changes {
   readonly changed?: readonly string[];
   /** Those of them that a sparse checkout keeps off the disk, where that is what is linted. */
   readonly unseen?: readonly string[];
+  /** Likewise, the submodules that moved in git and not on the disk. */
+  readonly stale?: readonly string[];
   /** Unchanged checkpoints are linted too. */
   readonly isFull?: boolean;
   /** The tree before the change. */
@@ -62,6 +64,25 @@ function unseenAmong(changed: readonly string[], repository: Repository, cwd: st
   return changed.filter((path) => mayMatter(nameOf(path)) && folders.has(folderOf(path)));
 }
 
+/** What is not committed in the submodules that are checked out. */
+const changedInSubmodules = (base: GitTree, repository: Repository, cwd: string): string[] =>
+  base.submodules().flatMap((path) => {
+    const submodule = submoduleOf(repository, rebase(path, cwd, repository.root));
+    if (!submodule || !commitOf(submodule, 'HEAD')) return [];
+    return maybeChangedOnDisk(submodule, 'HEAD').map((file) => rebase(file, submodule.root, cwd));
+  });
+
+/** The submodules that moved in git, while their checkouts are still where the base has them. */
+function staleSubmodules(base: GitTree, commit: string, repository: Repository, cwd: string): string[] {
+  const paths = base.submodules().map((path) => rebase(path, cwd, repository.root));
+  const staged = new Set(paths.length ? changedInIndex(repository, commit) : []);
+  const isStale = (path: string): boolean => {
+    const submodule = staged.has(path) && submoduleOf(repository, path);
+    return Boolean(submodule && commitOf(submodule, 'HEAD') === tryGit(repository, ['rev-parse', `${commit}:${path}`]));
+  };
+  return paths.filter(isStale).map((path) => rebase(path, repository.root, cwd));
+}
+
 /** What to say where the base is given as a model, and not as a revision. */
 function adviceToDiff(revision: string, cwd: string): string | undefined {
   if (!isHubAddress(revision) && !(revision && existsSync(resolve(cwd, revision)))) return undefined;
@@ -74,6 +95,7 @@ export async function changesSince(revision: string, options: RunOptions, worksp
   const toDiff = adviceToDiff(revision, cwd);
   if (toDiff && !repositoryRoot(cwd)) throw new CannotRun(toDiff);
   const repository = requireRepository(cwd, options.gitFetch);
+  if (options.rev === undefined) requireWorkTree(repository);
   const head = options.rev === undefined ? commitOf(repository, 'HEAD') : requireCommit(repository, options.rev);
   if (!head) requireUsable(repository);
   const named = commitOf(repository, revision);
@@ -95,13 +117,17 @@ export async function changesSince(revision: string, options: RunOptions, worksp
     changed = changedPaths().map((path) => rebase(path, repository.root, cwd));
     if (local === disk) unseen = unseenAmong(changed, repository, cwd);
     const base = await workspace.tree(commit);
+    const stale = local === disk ? staleSubmodules(base, commit, repository, cwd) : [];
+    if (local === disk) changed = [...changed, ...stale, ...changedInSubmodules(base, repository, cwd)];
     const same = new Set<string>();
-    for (const path of changed.filter((file) => file === settings || mayMatter(nameOf(file)))) {
+    for (const path of changed) {
+      const isNeeded = path === settings || mayMatter(nameOf(path));
+      if (!isNeeded && (local !== disk || isForReaders(nameOf(path)))) continue;
       // This also shows now, and not in the middle of the lint, whether a partial clone has the base's files.
-      const before = await base.open(path);
-      if (local === disk && (await isSame(before, await disk.open(path)))) same.add(path);
+      const before = await (isNeeded ? base.open(path) : base.open(path).catch(unlessUnreadable));
+      if (before && local === disk && (await isSame(before, await disk.open(path)))) same.add(path);
     }
-    return { changed: changed.filter((path) => !same.has(path)), unseen, base, previous: base, notes: [] };
+    return { changed: changed.filter((path) => !same.has(path)), unseen, stale, base, previous: base, notes: [] };
   } catch (error) {
     if (!(error instanceof CannotRun)) throw error;
     const effect = `${changed ? '' : 'every checkpoint was linted and '}nothing was compared`;

@@ -4,13 +4,16 @@ import { unique } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { folderOf, isHubPath, joinPath, leavesFolder, nameOf, rebase } from '../base/paths.js';
 import { list } from '../base/words.js';
+import type { CheckpointReport } from '../findings/report.js';
 import { hasWeights, isGguf } from '../folder/discover.js';
-import { mayMatter } from '../folder/roles.js';
+import { isForReaders } from '../folder/roles.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/settings.js';
+import type { GitTree, Unread } from '../sources/git/tree.js';
 import type { Source } from '../sources/source.js';
 import type { Changes } from './changes.js';
 import { touchedAmong, touchedCheckpoints } from './touched.js';
+import { isSearchedFrom, isWithin, unreadFolders, unreadReport, whyUnread } from './unread.js';
 import { noCheckpoint, type Root, type Target, targetsAt, type Workspace } from './workspace.js';
 
 interface Selection {
@@ -31,17 +34,38 @@ function pathsUnder(folder: string, paths: readonly string[], { cwd, local, disk
     .map((path) => joinPath(folder, path));
 }
 
-async function touchedTargets(root: Root, changed: readonly string[], workspace: Workspace): Promise<Target[]> {
+/** What a change reaches, and the files that rules ask for by name. */
+interface Touch {
+  readonly changed: readonly string[];
+  readonly reads: readonly string[];
+  readonly unread: readonly Unread[];
+}
+
+async function touchedTargets(root: Root, { changed, reads }: Touch, workspace: Workspace): Promise<Target[]> {
   const { source, path } = root;
   if (changed.includes(path)) return (await targetsAt(root)) ?? [];
-  const matters = changed.filter((file) => mayMatter(nameOf(file)));
+  const matters = changed.filter((file) => reads.length || !isForReaders(nameOf(file)));
   if ((await source.open(path)).kind === 'folder') {
-    const touched = await touchedCheckpoints(source, path, pathsUnder(path, matters, workspace));
+    const touched = await touchedCheckpoints(source, path, pathsUnder(path, matters, workspace), reads);
     return touched.map((located) => ({ source, located }));
   }
   const named = ((await targetsAt(root)) ?? []).map(({ located }) => located);
-  const touched = await touchedAmong(source, named, pathsUnder(folderOf(path), matters, workspace));
+  const touched = await touchedAmong(source, named, pathsUnder(folderOf(path), matters, workspace), reads);
   return touched.map((located) => ({ source, located }));
+}
+
+/** Each checkpoint once, however many links lead to its folder, and under its own path if that is among them. */
+async function withoutAliases(targets: readonly Target[], { cwd }: Workspace): Promise<Target[]> {
+  const byRealPath = new Map<string, Target>();
+  for (const target of targets) {
+    const { folder, path } = target.located;
+    const tree: Partial<GitTree> = target.source;
+    const real = (await tree.realPath?.(folder)) ?? rebase(realPath(resolve(cwd, folder)), cwd, realPath(cwd));
+    const key = joinPath(real, nameOf(path));
+    if (real === folder || !byRealPath.has(key)) byRealPath.set(key, target);
+  }
+  const kept = new Set(byRealPath.values());
+  return targets.filter((target) => kept.has(target));
 }
 
 const holdWeights = (targets: readonly Target[] = []): boolean => targets.some(({ located }) => hasWeights(located));
@@ -49,19 +73,24 @@ const holdWeights = (targets: readonly Target[] = []): boolean => targets.some((
 /** The checkpoints that a change touched, and notes on those that it moved or removed. */
 async function selectChanged(
   root: Root,
-  changed: readonly string[],
+  touch: Touch,
   previous: Source | undefined,
   workspace: Workspace,
   settings: Settings,
 ): Promise<Selection> {
-  const targets = await touchedTargets(root, changed, workspace);
-  const before = previous ? await touchedTargets({ ...root, source: previous }, changed, workspace) : [];
+  const touchedIn = async (source?: Source): Promise<Target[]> =>
+    (source ? await touchedTargets({ ...root, source }, touch, workspace) : []).filter(
+      ({ located }) => !settings.isExcluded(located.path),
+    );
+  const touched = await touchedIn(root.source);
+  const targets = await withoutAliases(touched, workspace);
+  const before = await withoutAliases(await touchedIn(previous), workspace);
   // One that changed its form or its format is still there, and one that lost its weights is a finding.
   const placeOf = ({ located }: Target): string =>
     `${located.folder}\0${(isGguf(located) ? located.naming?.stem : located.naming?.variant) ?? ''}`;
-  const places = new Set(targets.map(placeOf));
+  const places = new Set(touched.map(placeOf));
   const unfound = before
-    .filter((old) => !settings.isExcluded(old.located.path) && !places.has(placeOf(old)))
+    .filter((old) => !places.has(placeOf(old)) && !touch.unread.some(({ path }) => isWithin(path, old.located.path)))
     .map(({ located }) => located);
   if (!previous || !unfound.length) return { targets, notes: [] };
   const fates = await (await import('./history.js')).fatesOf(unfound, previous, root.source, targets);
@@ -111,10 +140,17 @@ function unseenNotes({ path }: Root, { unseen = [], base }: Changes, workspace: 
 }
 
 /** The checkpoints to lint, each once, and what a reader should know about the others. */
-export async function selectTargets(options: RunOptions, workspace: Workspace, settings: Settings, changes: Changes) {
+export async function selectTargets(
+  options: RunOptions,
+  workspace: Workspace,
+  settings: Settings,
+  changes: Changes,
+  reads: readonly string[] = [],
+) {
   const { base, previous, isFull } = changes;
-  const history = base ?? workspace.local;
-  const changed = changes.changed?.concat((await history.linksTo?.(changes.changed)) ?? []);
+  const unread = await unreadFolders(workspace, changes);
+  const reach = changes.changed && (await (await import('./reach.js')).reachOf(changes, unread, workspace));
+  const changed = reach?.paths;
   const named = options.paths ?? [];
 
   async function select(root: Root): Promise<Selection> {
@@ -124,11 +160,13 @@ export async function selectTargets(options: RunOptions, workspace: Workspace, s
     const fallback = options.orDisk && isLocal && isNamed ? workspace.disk : undefined;
     if (!changed || !isLocal || (base && !(await isKnownTo(base, root.path))))
       return selectAll(root, isNamed, settings, fallback);
-    const touched = await selectChanged(root, changed, previous, workspace, settings).catch((error) => {
-      // A partial clone may lack the files of the previous commit. Trouble with the linted tree comes again.
-      if (!(error instanceof CannotRun) || base) throw error;
-      return selectChanged(root, changed, undefined, workspace, settings);
-    });
+    const touched = await selectChanged(root, { changed, reads, unread }, previous, workspace, settings).catch(
+      (error) => {
+        // A partial clone may lack the files of the previous commit. Trouble with the linted tree comes again.
+        if (!(error instanceof CannotRun) || base) throw error;
+        return selectChanged(root, { changed, reads, unread }, undefined, workspace, settings);
+      },
+    );
     const isEmpty = !holdWeights(touched.targets) && !touched.notes.length;
     if (!isFull && !(isNamed && isEmpty)) return touched;
     // A mistaken path must not pass as unchanged, and what only the disk has is new.
@@ -142,20 +180,34 @@ export async function selectTargets(options: RunOptions, workspace: Workspace, s
   const targets = new Map<string, Target>();
   const notes: string[] = [];
   const removed: string[] = [];
+  const unchecked = new Map<string, CheckpointReport>();
   for (const given of named.length ? named : ['.']) {
     const root = await workspace.rootOf(given);
-    const selection = await select(root);
+    const hidden = unique([...unread, ...(reach?.unread ?? [])]).filter(
+      ({ path }) => isSearchedFrom(root.path, path) && !settings.isExcluded(path),
+    );
+    const selection = await select(root).catch((error) => {
+      const holder = unread.find(({ path }) => isWithin(path, root.path));
+      throw holder && error instanceof CannotRun ? new CannotRun(whyUnread(holder)) : error;
+    });
+    for (const folder of hidden) {
+      // The Action reads a named path from the disk when the commit has nothing there.
+      if (selection.targets.some(({ located }) => isWithin(folder.path, located.path))) continue;
+      if (reach?.unread.includes(folder)) unchecked.set(folder.path, unreadReport(folder));
+      else if (!changed || isFull) notes.push(`Not checked: ${whyUnread(folder)}.`);
+    }
     notes.push(...selection.notes, ...unseenNotes(root, changes, workspace, settings));
     removed.push(...(selection.removed ?? []));
     for (const target of selection.targets) {
-      if (!settings.isExcluded(target.located.path)) targets.set(target.located.path, target);
+      const { path, folder } = target.located;
+      if (!settings.isExcluded(path)) targets.set(path, { ...target, isBaseChanged: reach?.adapters.has(folder) });
     }
   }
   // With a base that could not be read, a removed checkpoint would go unnoticed.
   const isCompared = changed && !isFull && (base || options.base === undefined);
-  if (!targets.size && !notes.length)
+  if (!targets.size && !unchecked.size && !notes.length)
     notes.push(
       isCompared ? 'No checkpoint changed.' : `No ${changed && !isFull ? 'changed ' : ''}checkpoint was found.`,
     );
-  return { targets: [...targets.values()], notes, removed };
+  return { targets: [...targets.values()], notes, removed, unchecked: [...unchecked.values()] };
 }

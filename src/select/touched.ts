@@ -1,29 +1,55 @@
+import { posix } from 'node:path';
 import { entryOf, groupBy } from '../base/collections.js';
+import { CannotRun } from '../base/errors.js';
 import { folderOf, joinPath, nameOf } from '../base/paths.js';
 import { checkpointsAt, isGguf, isSearched, type Located, listedPaths } from '../folder/discover.js';
 import { readWeightName } from '../folder/file-names.js';
 import { DENOISERS } from '../folder/pipeline.js';
-import { MODEL_INDEX, roleOf, withoutDvc } from '../folder/roles.js';
+import { MODEL_INDEX, mayMatter, roleOf, withoutDvc } from '../folder/roles.js';
+import { TOKENIZERS } from '../generated/transformers-5.js';
 import type { Source } from '../sources/source.js';
 
 // The folder is the unit of change: any file of a model touches every checkpoint beside it.
 
 const isPipeline = ({ names }: Located): boolean => names.includes(MODEL_INDEX) || names.includes('modules.json');
 
-/** Whether one of the changed paths at or below its folder belongs to the checkpoint. */
-async function owns(source: Source, located: Located, changed: readonly string[]): Promise<boolean> {
+let vocabularyNames: Set<string> | undefined;
+
+/** By its role, or because some tokenizer class keeps its vocabulary under that name. */
+export function isModelFile(name: string): boolean {
+  vocabularyNames ??= new Set(TOKENIZERS.match(/(?<="files":)\[.*?\]/g)?.flatMap((list) => JSON.parse(list)));
+  return mayMatter(name) || vocabularyNames.has(name);
+}
+
+/** Where no changed file is a model's by its name, what a partial clone lacks is no reason to fail. */
+function unlessUnrelated(error: unknown, changed: readonly string[]): never[] {
+  if (!(error instanceof CannotRun) || changed.some((path) => isModelFile(nameOf(path)))) throw error;
+  return [];
+}
+
+/**
+ * Whether one of the changed paths at or below its folder belongs to the checkpoint.
+ * `reads` are the files that rules ask for by name.
+ */
+async function owns(source: Source, located: Located, changed: readonly string[], reads: readonly string[]) {
   const { folder, naming, isWeightless } = located;
+  const all = new Set(changed.map(withoutDvc));
+  if (all.has(located.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
+  // Each class of an embedder's modules names its config in its own way.
+  const isPartConfig = (path: string) =>
+    isPipeline(located) && folderOf(path) !== folder && path.endsWith('_config.json');
   // A DVC entry can stand for a whole folder, and lies beside it.
-  const paths = changed.map(withoutDvc);
+  const paths = changed.filter((path) => isModelFile(nameOf(path)) || isPartConfig(path)).map(withoutDvc);
   // A GGUF model has no files but its splits.
   if (isGguf(located))
     return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
-  if (isPipeline(located) || paths.some((path) => path === folder || folderOf(path) === folder)) return true;
+  if ((isPipeline(located) && paths.length) || paths.some((path) => path === folder || folderOf(path) === folder))
+    return true;
   const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;
   if (paths.some((path) => isNextLevel(path) && (isWeightless || roleOf(nameOf(path)) === 'template'))) return true;
   // Shards may be called anything and lie in folders below, and only the index knows.
-  const others = new Set(paths);
-  return (await listedPaths(source, located)).some((shard) => others.has(shard) || others.has(folderOf(shard)));
+  const listed = await listedPaths(source, located).catch((error) => unlessUnrelated(error, changed));
+  return listed.some((shard) => all.has(posix.normalize(shard)) || all.has(shard) || all.has(folderOf(shard)));
 }
 
 /** The folders that a search from `root` would pass on its way to a path below it. */
@@ -39,9 +65,15 @@ function foldersTo(root: string, path: string): string[] {
 }
 
 /** Those of some checkpoints that the changed paths, all at or below their folder, touch. */
-export async function touchedAmong(source: Source, found: readonly Located[], changed: readonly string[]) {
+export async function touchedAmong(
+  source: Source,
+  found: readonly Located[],
+  changed: readonly string[],
+  reads: readonly string[],
+) {
   const touched: Located[] = [];
-  if (changed.length) for (const located of found) if (await owns(source, located, changed)) touched.push(located);
+  if (changed.length)
+    for (const located of found) if (await owns(source, located, changed, reads)) touched.push(located);
   return touched;
 }
 
@@ -52,7 +84,12 @@ const withDenoisers = (path: string): string[] => [
 ];
 
 /** The checkpoints that changed paths under `root` touch. It lists only the folders on the way to those paths. */
-export async function touchedCheckpoints(source: Source, root: string, changed: readonly string[]): Promise<Located[]> {
+export async function touchedCheckpoints(
+  source: Source,
+  root: string,
+  changed: readonly string[],
+  reads: readonly string[],
+): Promise<Located[]> {
   const steps = changed
     .flatMap(withDenoisers)
     .flatMap((path) => foldersTo(root, path).map((folder) => ({ folder, path })));
@@ -63,9 +100,12 @@ export async function touchedCheckpoints(source: Source, root: string, changed: 
   const others = [...byFolder.keys()].filter((folder) => folder !== root).sort();
   for (const folder of changed.length ? [root, ...others] : []) {
     const above = entryOf(upTo, folderOf(folder), () => []);
-    const here = await checkpointsAt(source, folder, (await source.list(folder)).files, above);
+    const paths = byFolder.get(folder)?.map(({ path }) => path) ?? [];
+    const here = await checkpointsAt(source, folder, (await source.list(folder)).files, above).catch((error) =>
+      unlessUnrelated(error, paths),
+    );
     upTo.set(folder, [...above, ...here]);
-    touched.push(...(await touchedAmong(source, here, byFolder.get(folder)?.map(({ path }) => path) ?? [])));
+    touched.push(...(await touchedAmong(source, here, paths, reads)));
   }
   return touched;
 }

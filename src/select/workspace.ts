@@ -25,6 +25,8 @@ export interface Target {
   readonly movedFrom?: Located;
   /** It is unchanged, or nothing is left of it to compare. */
   readonly needsNoDiff?: boolean;
+  /** It is an adapter, and the change reached a folder where its base may be. */
+  readonly isBaseChanged?: boolean;
   /** The user named a path, and nothing under it has weights. */
   readonly mustHaveWeights?: boolean;
 }
@@ -62,9 +64,10 @@ export async function withWorkspace<Result>(
     return source;
   };
   async function tree(revision?: string): Promise<GitTree> {
-    const { requireCommit, requireRepository } = await import('../sources/git/repository.js');
+    const { requireCommit, requireRepository, requireWorkTree } = await import('../sources/git/repository.js');
     const { openGitTree } = await import('../sources/git/tree.js');
     const repository = requireRepository(cwd, gitFetch);
+    if (revision === undefined) requireWorkTree(repository);
     const commit = revision === undefined ? undefined : requireCommit(repository, revision);
     return track({ ...openGitTree(repository, cwd, mayMatter, commit), openLfs: lfs.openLfs });
   }

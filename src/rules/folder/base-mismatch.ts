@@ -13,7 +13,7 @@ import {
   tensorsOf,
 } from '../../expect/adapter-modules.js';
 import { catalogueOf } from '../../expect/model-class.js';
-import { type Adapter, adapterFact, baseModelFact } from '../../folder/adapter.js';
+import { type Adapter, adapterFact, baseModelFact, lostBaseFact } from '../../folder/adapter.js';
 import type { Config } from '../../folder/facts.js';
 import { roleOf } from '../../folder/roles.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
@@ -146,7 +146,7 @@ export const baseMismatch = defineRule({
   id: 'base-mismatch',
   severity: 'error',
   needs: [],
-  asks: { adapter: adapterFact, baseModel: baseModelFact, catalogue: catalogueOf },
+  asks: { adapter: adapterFact, baseModel: baseModelFact, lostBase: lostBaseFact, catalogue: catalogueOf },
   appliesTo: oncePerFolder,
   docs: {
     summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
@@ -154,13 +154,23 @@ export const baseMismatch = defineRule({
     reports: [
       'Adapted modules or layers that the base lacks; behind pointers, a `target_modules` of which it has none.',
       'LoRA factors, embeddings and heads whose sizes differ from the base’s, also through packing.',
+      'In the hook and against a base revision: a base model that the change moved or deleted.',
       'As a warning: a resized vocabulary, with no tokenizer beside the adapter.',
     ],
     allows: ['A base that is not in the tree, and modules that the loader may rename: each is a stated skip.'],
   },
-  *check({ adapter, baseModel, catalogue }) {
+  *check({ adapter, baseModel, lostBase, catalogue }) {
     const config = adapter?.config;
     if (!adapter || !config) return;
+    if (lostBase) {
+      yield {
+        subject: 'base',
+        message: `this change takes the base model out of ${lostBase}, so peft no longer finds ${quoted(config.base)} here`,
+        help: 'restore the base model, or set base_model_name_or_path to where it is now',
+        at: valueAt(config, 'base_model_name_or_path'),
+      };
+      return;
+    }
     if (!baseModel?.tensors || !baseModel.config) {
       const why = baseModel ? 'its tensors are not known' : config.base ? 'it is no folder here' : 'none is named';
       yield { skipped: `the adapter against its base model${config.base ? ` ${quoted(config.base)}` : ''}: ${why}` };
