@@ -2,6 +2,8 @@
 # are what makes --all-files check something; types is empty so that symlinks are passed too.
 # `npm run bundle` writes the pattern, from the table of file roles.
 # No stages: their names changed in pre-commit 3.2, and neither set suits both older and newer versions.
+# The hook stands down by itself at the other stages, which is why the pattern has the files of commit messages.
+# verbose, because pre-commit would hide a warning, or what was not checked, on a pass.
 - id: shard-lint
   name: shard-lint
   description: Checks that the staged model folders load. Needs Node 20 or later on the PATH, and installs nothing.
@@ -9,8 +11,9 @@
   language: script
   always_run: true
   require_serial: true
+  verbose: true
   types: []
-  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|SHA256SUMS|.+\.py|\.shard-lint\.json)(\.dvc)?$'
+  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|SHA256SUMS|.+\.py|\.shard-lint\.json|\.gitattributes|\.gitmodules|COMMIT_EDITMSG|MERGE_MSG|SQUASH_MSG)(\.dvc)?$'
 
 - id: shard-lint-node
   name: shard-lint
@@ -21,5 +24,6 @@
   language_version: 24.16.0
   always_run: true
   require_serial: true
+  verbose: true
   types: []
   files: *checkpoints

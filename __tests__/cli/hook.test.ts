@@ -116,3 +116,62 @@ test('a partial clone need not have the files of the commit before', async () =>
   const env = { PRE_COMMIT_FROM_REF: 'HEAD~', PRE_COMMIT_TO_REF: 'HEAD' };
   expect(await cli(cwd, ['hook'], env)).toMatchObject({ status: 0, stdout: expect.stringContaining('passed') });
 });
+
+test('a push that includes the root commit is judged at the pushed branch', async () => {
+  const root = committed();
+  git(root, 'checkout', '-b', 'broken');
+  commit(remove(root, `a/${SHARD}`));
+  const pushing = (branch) => cli(root, ['hook', `a/${INDEX}`], { PRE_COMMIT_LOCAL_BRANCH: `refs/heads/${branch}` });
+  expect(await pushing('main')).toMatchObject({ status: 0, stdout: expect.stringContaining('2 checkpoints passed') });
+  git(root, 'checkout', 'main');
+  expect(await pushing('broken')).toMatchObject(REFUSED);
+});
+
+test.each([
+  [['.git/COMMIT_EDITMSG'], {}],
+  [['--quiet', '.git/MERGE_MSG'], {}],
+  [[], { PRE_COMMIT_COMMIT_MSG_SOURCE: 'message' }],
+  [[], { PRE_COMMIT_REWRITE_COMMAND: 'amend' }],
+])('a stage with no change to judge is left alone: %j %j', async (args, env) => {
+  const root = committed();
+  git(root, 'rm', `a/${SHARD}`);
+  expect(await cli(root, ['hook', ...args], env)).toEqual(SILENT);
+});
+
+test.each(['chat_template.jinja', 'generation_config.json', 'additional_chat_templates/tools.jinja'])(
+  'the hook names %s when it was never added, even if git ignores it',
+  async (name) => {
+    const root = write(repositoryWith(['a']), '.gitignore', 'generation_config.json');
+    git(root, 'add', '.');
+    for (const file of [name, 'train.py', 'notes.txt', 'optimizer.pt']) write(root, `a/${file}`, '{}');
+    const { status, stdout } = await hook(root);
+    expect([status, stdout.match(/^warning\[unstaged-file\]: \S+/gm)]).toEqual([
+      0,
+      [`warning[unstaged-file]: ${name}`],
+    ]);
+    git(root, 'add', '--force', `a/${name}`);
+    expect((await hook(root)).stdout).not.toContain('unstaged-file');
+  },
+);
+
+test('an unstaged file that the model cannot do without is one finding', async () => {
+  const root = repositoryWith(['a']);
+  git(root, 'add', '.', ':!a/config.json');
+  const { stdout } = await hook(root);
+  expect(stdout).toContain('config.json is on disk but not staged: run');
+  expect(stdout).not.toContain('unstaged-file');
+});
+
+test('a file of no known name is silent, and away from models does not load the engine', async () => {
+  const root = write(write(broken(), 'a/results.json', {}), 'src/app.ts', '');
+  git(root, 'add', 'a');
+  expect(await hook(root)).toEqual(SILENT);
+  git(root, 'reset');
+  git(root, 'add', 'src');
+  jest.resetModules();
+  jest.unstable_mockModule('../../src/commands/lint.js', () => {
+    throw new Error('the engine was loaded');
+  });
+  expect(await (await import('../../src/cli/main.js')).main(['hook'], root)).toEqual(SILENT);
+  jest.unstable_unmockModule('../../src/commands/lint.js');
+});

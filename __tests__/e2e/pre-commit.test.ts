@@ -79,3 +79,26 @@ test('--all-files and a range of commits find what an unrelated commit leaves al
     refusedBy('missing-shard'),
   );
 });
+
+test('a template that was never added is named on a pass', async () => {
+  const { shell } = await modelRepository();
+  const result = await shell('git add . && echo text > model/chat_template.jinja && git commit -m model');
+  expect(result).toEqual({ status: 0, output: expect.stringContaining('chat_template.jinja is on disk but not') });
+});
+
+test('--no-verify gets past it where the hooks for commit messages are installed', async () => {
+  const { shell } = await modelRepository();
+  await shell('pre-commit install -t commit-msg -t prepare-commit-msg');
+  expect(await shell('git add . && git commit -m model')).toEqual(PASSED);
+  expect(await shell(`git rm model/${SHARD} && git commit -m drop`)).toEqual(refusedBy('missing-shard'));
+  expect(await shell('GIT_EDITOR="echo drop >" git commit --no-verify')).toMatchObject({ status: 0 });
+});
+
+test('the first push is judged at the branch that is pushed', async () => {
+  const { shell } = await modelRepository();
+  await shell(`git init --bare .git/remote && git remote add origin "file://$PWD/.git/remote"`);
+  await shell(`git add . && git commit -m model && git checkout -b broken && git rm model/${SHARD}`);
+  await shell('git commit --no-verify -m drop && git checkout main && pre-commit install -f -t pre-push');
+  expect(await shell('git push origin broken')).toEqual(refusedBy('missing-shard'));
+  expect(await shell('git push origin main')).toEqual(PASSED);
+});

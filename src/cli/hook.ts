@@ -1,8 +1,8 @@
-import { lstatSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { nameOf, rebase } from '../base/paths.js';
-import { SETTINGS_NAME } from '../base/project.js';
-import { mayMatter } from '../folder/roles.js';
+import { existsSync, lstatSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { rebase } from '../base/paths.js';
+import { COMMIT_MESSAGES, GIT_MODULES } from '../folder/roles.js';
+import { mayTouchModels } from '../select/may-touch.js';
 import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../sources/git/history.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
@@ -10,13 +10,41 @@ import { readArguments } from './arguments.js';
 import type { Command } from './io.js';
 import { JUDGE_FLAGS, judgeOptions } from './lint-flags.js';
 
-/** What pre-commit is judging: the git index or, under --from-ref and before a push, a range of commits. */
-function judgedTree(repository: Repository): { rev?: string; previous?: string; changed: string[] } {
-  const { PRE_COMMIT_FROM_REF: from, PRE_COMMIT_TO_REF: to } = process.env;
-  if (!from || !to) return { changed: changedInIndex(repository) };
+/** pre-commit sets these at the stages that have no change to judge. */
+const OTHER_STAGES = [
+  'CHECKOUT_TYPE',
+  'COMMIT_MSG_SOURCE',
+  'IS_SQUASH_MERGE',
+  'REWRITE_COMMAND',
+  'PRE_REBASE_UPSTREAM',
+];
+
+/** With no `stages`, pre-commit runs a hook at every stage that is installed. */
+function isOtherStage(args: readonly string[], cwd: string): boolean {
+  if (OTHER_STAGES.some((name) => process.env[`PRE_COMMIT_${name}`])) return true;
+  // At commit-msg the only sign is the file of the message, in git's own folder.
+  const last = resolve(cwd, args.at(-1) ?? '');
+  return COMMIT_MESSAGES.includes(basename(last)) && existsSync(resolve(last, '../HEAD'));
+}
+
+/**
+ * What pre-commit is judging: the git index or, under --from-ref and before a push, a range of commits.
+ * A push that includes the root commit has no range, and all of it is new.
+ */
+function judgedTree(repository: Repository): { rev?: string; previous?: string; changed?: string[] } {
+  const { PRE_COMMIT_FROM_REF: from, PRE_COMMIT_TO_REF: to, PRE_COMMIT_LOCAL_BRANCH: pushed } = process.env;
+  if (!from || !to)
+    return pushed ? { rev: requireCommit(repository, pushed) } : { changed: changedInIndex(repository) };
   const [start, rev] = [requireCommit(repository, from), requireCommit(repository, to)];
   const previous = mergeBaseOf(repository, start, rev) ?? start;
   return { rev, previous, changed: changedBetween(repository, previous, rev) };
+}
+
+/** Under --all-files, `.gitmodules` is all that pre-commit passes of the submodules. */
+async function passedSubmodules(repository: Repository, passed: string[], byGit: string[], rev?: string) {
+  if (!passed.includes(GIT_MODULES) || byGit.includes(GIT_MODULES)) return [];
+  const { readItems, SUBMODULE } = await import('../sources/git/items.js');
+  return [...readItems(repository, rev)].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path);
 }
 
 /**
@@ -24,8 +52,7 @@ function judgedTree(repository: Repository): { rev?: string; previous?: string; 
  * passed names both count.
  */
 export const hook: Command = async (args, cwd) => {
-  // Where post-checkout hooks are installed pre-commit runs this one too, with refs that are no change to judge.
-  if (process.env.PRE_COMMIT_CHECKOUT_TYPE) return { output: '', status: 0 };
+  if (isOtherStage(args, cwd)) return { output: '', status: 0 };
   // The names follow the user's flags with no "--", and may start with a dash.
   const isDashedName = (arg: string): boolean =>
     arg.startsWith('-') && lstatSync(resolve(cwd, arg), { throwIfNoEntry: false }) !== undefined;
@@ -38,9 +65,9 @@ export const hook: Command = async (args, cwd) => {
   const passed = positionals.map((path) => rebase(path, cwd, repository.root));
   const options = judgeOptions(values);
   const { rev, previous, changed: byGit } = judgedTree(repository);
-  const isSettings = (name: string): boolean => name === nameOf(options.settings ?? SETTINGS_NAME);
-  const changed = [...byGit, ...passed].filter((path) => mayMatter(nameOf(path)) || isSettings(nameOf(path)));
-  if (!changed.length) return { output: '', status: 0 };
+  const changed = byGit && [...byGit, ...passed, ...(await passedSubmodules(repository, passed, byGit, rev))];
+  if (changed && !(await mayTouchModels(changed, repository, options, { rev, previous })))
+    return { output: '', status: 0 };
   const { runLint } = await import('../commands/lint.js');
   const { textOf } = await import('./report-text.js');
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };

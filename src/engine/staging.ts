@@ -3,6 +3,7 @@ import { SETTINGS_NAME } from '../base/project.js';
 import { nameList } from '../base/ranges.js';
 import { agree } from '../base/words.js';
 import type { Inquiry } from '../folder/inquiry.js';
+import { unstagedFile } from '../rules/files/unstaged-file.js';
 import type { Raised } from './run-rules.js';
 
 const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index" in ${SETTINGS_NAME}`;
@@ -11,8 +12,11 @@ const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index
 export async function withStagingAdvice(problems: readonly Raised[], inquiry: Inquiry): Promise<readonly Raised[]> {
   const { workTree } = inquiry.circumstances;
   if (!workTree) return problems;
+  // A file whose absence is a fault of its own needs no second finding.
+  const lacking = new Set(problems.flatMap(({ lacks = [] }) => lacks));
+  const kept = problems.filter(({ rule, subject = '' }) => rule !== unstagedFile || !lacking.has(subject));
   return Promise.all(
-    problems.map(async (problem) => {
+    kept.map(async (problem) => {
       const { lacks = [], remedy } = problem;
       const entries = await Promise.all(lacks.map((name) => workTree.open(joinPath(inquiry.folder.path, name))));
       if (!lacks.length || entries.some(({ kind }) => kind === 'absent')) return problem;
