@@ -52,9 +52,11 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const { settings, unused } = await withExclusions(stored, cwd, given.exclude);
     const options = { ...given, failOn: given.failOn ?? settings.failOn };
     const changes = await changesOf(options, workspace);
-    const { targets, notes, removed } = await selectTargets(options, workspace, settings, changes);
     const rules = [...BUILT_IN_RULES, ...plugins];
+    const reads = rules.flatMap((rule) => rule.reads ?? []);
+    const { targets, notes, removed, unchecked } = await selectTargets(options, workspace, settings, changes, reads);
     const checkpoints = await lintTargets(targets, { options, workspace, rules, entries, settings, changes });
+    checkpoints.push(...unchecked);
     const paths = options.paths?.length ? options.paths : ['.'];
     const isWhole = paths.some((path) => rebase(path, cwd, cwd) === settingsRoot(cwd));
     const isSearched = changes.isFull || !changes.changed;

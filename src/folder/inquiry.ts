@@ -24,6 +24,8 @@ export interface Circumstances {
   readonly mustHaveWeights?: boolean;
   /** The tree before the change. */
   readonly previous?: Source;
+  /** The change reached a folder where the adapter's base may be. */
+  readonly isBaseChanged?: boolean;
   /** The disk, when it is the git index that is judged. */
   readonly workTree?: Source;
   /** The architectures that plugins add to the catalogue. */

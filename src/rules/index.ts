@@ -6,6 +6,7 @@ import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
 import { missingShard } from './files/missing-shard.js';
+import { unstagedFile } from './files/unstaged-file.js';
 import { baseMismatch } from './folder/base-mismatch.js';
 import { invalidAdapter } from './folder/invalid-adapter.js';
 import { invalidChatTemplate } from './folder/invalid-chat-template.js';
@@ -60,6 +61,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidGenerationConfig,
   invalidProcessor,
   missingPreprocessor,
+  unstagedFile,
   unsupportedByTarget,
   hashMismatch,
   nonFiniteValues,

@@ -20,6 +20,7 @@ export interface Listing {
   /** Everything that is not a folder, links included. */
   readonly files: readonly string[];
   readonly folders: readonly string[];
+  readonly links?: readonly string[];
 }
 
 export interface LfsObject {
