@@ -55,8 +55,9 @@ function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' |
 async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 'settings'>) {
   const { settings, unused } = await withExclusions(stored, run.workspace.cwd, given.exclude);
   const options = { ...given, failOn: given.failOn ?? settings.failOn };
-  const { targets, notes, removed } = await selectTargets(options, run.workspace, settings, run.changes);
-  const checkpoints = await lintTargets(targets, { ...run, options, settings });
+  const reads = run.rules.flatMap((rule) => rule.reads ?? []);
+  const { targets, notes, removed, unchecked } = await selectTargets(options, run.workspace, settings, run.changes, reads);
+  const checkpoints = [...(await lintTargets(targets, { ...run, options, settings })), ...unchecked];
   return { options, checkpoints, notes, removed, unused: unused() };
 }
 
