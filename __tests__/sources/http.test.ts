@@ -37,6 +37,7 @@ const stall = (response) => range(response).write('start');
 test.concurrent.each([
   ['503', isListing, answer(503)],
   ['429 with no wait given', isShard, answer(429)],
+  ['429 with requests left in the window', isListing, answer(429, { ratelimit: '"api";r=497;t=280' })],
   ['a dropped connection', isIndex, drop],
   ['a body that breaks off', isShard, dropMidway],
 ])('%s is tried again', async (_, matches, reply) => {
@@ -59,6 +60,11 @@ test.concurrent.each([
 ])('%s times out', async (_, matches, reply) => {
   const { result } = await troubled(matches, reply, Infinity, { SHARD_LINT_TIMEOUT: '0.5' });
   expect(result).toEqual(couldNotRun(/silent for 0.5 s/));
+});
+
+test.concurrent('a failed connection names a proxy that is set, but not its address', async () => {
+  const { result } = await troubled(isListing, drop, Infinity, { HTTPS_PROXY: `http://me:${TOKEN}@127.0.0.1:1` });
+  expect(result).toEqual(couldNotRun(/HTTPS_PROXY is set, but .*NODE_USE_ENV_PROXY=1/));
 });
 
 test.concurrent('a closed port and a redirect loop are named', async () => {

@@ -39,15 +39,21 @@ const TRIES = 4;
 const MOST_WAIT_SECONDS = 60;
 const MOST_JSON_BYTES = 64_000_000;
 
-function readTimeout(): number {
+export function readTimeout(): number {
   const seconds = Number(process.env.SHARD_LINT_TIMEOUT || 10);
   if (seconds > 0 && seconds <= 300) return seconds;
   throw new CannotRun('SHARD_LINT_TIMEOUT must be a number of seconds, above 0 and at most 300');
 }
 
+/** Every answer of the Hub has this header. Its `t` is a wait only for a quota with no request (`r`) left. */
+function quotaResetsIn(header: string): string | undefined {
+  const spent = header.split(',').find((quota) => !/\br=0*[1-9]/.test(quota));
+  return /\bt=(\d+)/.exec(spent ?? '')?.[1];
+}
+
 function waitAskedBy({ headers, status }: Response): number | undefined {
   const after = headers.get('retry-after');
-  const resetsIn = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  const resetsIn = status === 429 ? quotaResetsIn(headers.get('ratelimit') ?? '') : undefined;
   const resetsAt = headers.get('x-ratelimit-remaining') === '0' ? headers.get('x-ratelimit-reset') : null;
   const now = Date.now() / 1000;
   const waits = [
@@ -76,6 +82,19 @@ function causeOf(error: unknown): string {
   return codeOf(cause) ?? /^[a-z]+( [a-z]+)+$/.exec(messageOf(cause))?.[0] ?? 'no valid answer';
 }
 
+/** Names the variable and not its value, which may hold a password. */
+export function proxyHint(): string {
+  const name = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'].find((variable) => process.env[variable]);
+  if (!name) return '';
+  const isUsed =
+    process.allowedNodeEnvironmentFlags.has('--use-env-proxy') &&
+    (process.env.NODE_USE_ENV_PROXY === '1' ||
+      /--use-env-proxy/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`));
+  return isUsed
+    ? `; check the proxy in ${name}`
+    : `; ${name} is set, but a proxy needs Node 24 and NODE_USE_ENV_PROXY=1`;
+}
+
 /** Why an answer is not the range that was asked for. */
 function rangeFault({ status, headers }: Response, range: string, size: number): string | undefined {
   if (status !== 206) return 'ignores Range and would send the whole file';
@@ -84,7 +103,7 @@ function rangeFault({ status, headers }: Response, range: string, size: number):
 }
 
 /** One client for one run: `close` ends whatever is still in flight. */
-export function openHttp() {
+export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
   const timeoutSeconds = readTimeout();
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
@@ -122,8 +141,8 @@ export function openHttp() {
       return { response, bytes: Buffer.concat(chunks) };
     } catch (error) {
       if (error instanceof CannotRun || error instanceof Passing) throw error;
-      if (control.signal.aborted) throw new Passing(`the server was silent for ${timeoutSeconds} s`);
-      throw new Passing(`the connection failed (${causeOf(error)})`);
+      if (control.signal.aborted) throw new Passing(`the server was silent for ${timeoutSeconds} s${proxyHint()}`);
+      throw new Passing(`the connection failed (${causeOf(error)})${proxyHint()}`);
     } finally {
       clearTimeout(timer);
       closed.signal.removeEventListener('abort', stop);
@@ -140,7 +159,7 @@ export function openHttp() {
       } catch (error) {
         if (!(error instanceof Passing)) throw error;
         const wait = Math.max(error.waitSeconds ?? 0, 0.125 * 2 ** tries);
-        if (wait > MOST_WAIT_SECONDS)
+        if (wait > maxWaitSeconds)
           throw new CannotRun(`cannot read ${what}: ${error.message}; try again in ${Math.ceil(wait)} s`);
         if (tries === TRIES) throw new CannotRun(`cannot read ${what}: ${error.message}; tried ${TRIES} times`);
         if (error.waitSeconds) pausedUntil = Math.max(pausedUntil, Date.now() + wait * 1000);

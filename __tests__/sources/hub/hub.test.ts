@@ -98,6 +98,7 @@ describe('addresses', () => {
     ['https://huggingface.co/datasets/org/set', /not the page of a model/],
     ['hf://models/gpt2', /not of the form/],
     ['hf://gpt2', /not of the form hf:\/\/owner\/name/],
+    ['hf://buckets/org/files', /not a model repository/],
     ['hf://datasets/org/set', /not a model repository/],
     [`${MODEL}@v9`, /has no revision v9/],
     [`${MODEL}/absent`, /absent does not exist/],
@@ -190,10 +191,17 @@ describe('access', () => {
 
   test('a stale stored token is named where the model is private', async () => {
     const hub = await hubOf(sound, { token: 'other', intercept: refusingTokens('revision') });
-    expect(await hub.run([MODEL], stored(TOKEN))).toEqual(couldNotRun(/refuses your token/));
+    expect(await hub.run([MODEL], stored(TOKEN))).toEqual(couldNotRun(/refuses your token.*hf auth token/));
   });
 
-  const refusing = (status) => ({ intercept: (_, response) => response.writeHead(status).end(TOKEN) });
+  test('HF_OIDC_RESOURCE is named where a token is needed', async () => {
+    const hub = await hubOf(sound, { token: TOKEN });
+    expect(await hub.run([MODEL], { HF_OIDC_RESOURCE: 'org' })).toEqual(couldNotRun(/hf auth token.*HF_OIDC_RESOURCE/));
+  });
+
+  const refusing = (status, headers) => ({
+    intercept: (_, response) => response.writeHead(status, headers).end(TOKEN),
+  });
   test.each([
     ['private', { token: 'other' }, '', /private, gated or does not exist: check the name, and set HF_TOKEN/],
     ['private, with a token', { token: 'other' }, TOKEN, /does not exist, or is private and your token cannot see/],
@@ -201,6 +209,8 @@ describe('access', () => {
     ['gated, with a token', { token: 'other', isGated: true }, TOKEN, /accept its terms .* token may read gated/],
     ['401, with a token', refusing(401), TOKEN, /refuses your token .* still valid/],
     ['403, with a token', refusing(403), TOKEN, /no access to org\/model: ask for access/],
+    ['402', refusing(402, { 'x-error-code': 'EgressLimitReached' }), TOKEN, /egress\) limit is reached/],
+    ['disabled', refusing(403, { 'x-error-message': 'Access to this resource is disabled.' }), TOKEN, /is disabled/],
     ['403', refusing(403), '', /set HF_TOKEN/],
   ])('%s: the message says what to do, and there is no retry', async (_, options, token, message) => {
     const hub = await hubOf(sound, options);

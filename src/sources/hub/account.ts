@@ -7,7 +7,7 @@ import { webUrl } from '../http.js';
 
 // The variables are those of huggingface_hub, so that one login serves both.
 
-interface HubToken {
+export interface HubToken {
   readonly value: string;
   /** Left by an earlier login, and so perhaps revoked since. */
   readonly isStored: boolean;
@@ -21,6 +21,8 @@ export function hubEndpoint(): string {
     throw new CannotRun('HF_ENDPOINT must be an http or https URL with no user or password');
   return plainUrl(url);
 }
+
+export const isPublicHub = ({ host }: URL): boolean => /^(www\.)?(huggingface|hf)\.co$/.test(host);
 
 /** The variable that forbids requests to the Hub, if one does. */
 export function offlineVariable(): string | undefined {

@@ -2,7 +2,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { CannotRun } from '../../base/errors.js';
 import { plainUrl } from '../../base/paths.js';
 import { webUrl } from '../http.js';
-import { hubEndpoint } from './account.js';
+import { hubEndpoint, isPublicHub } from './account.js';
 
 export interface HubAddress {
   /** The report path: hf://owner/name[@rev][/folder], however the user wrote it. */
@@ -13,7 +13,6 @@ export interface HubAddress {
   readonly revision: string;
 }
 
-const HOSTS = /^(www\.)?(huggingface|hf)\.co$/;
 // A revision has no slash, so that a folder can follow; refs such as refs/pr/7 are the exception.
 const REVISION = 'refs/(?:pr|heads|tags|convert)/[^/]+|[^/]+';
 const ADDRESS = new RegExp(String.raw`^hf://(\w[\w.-]*/\w[\w.-]*)(?:@(${REVISION}))?(?=/|$)`);
@@ -23,7 +22,7 @@ const PAGE = new RegExp(`^/([^/]+/[^/]+)(?:/(?:tree|blob|resolve|raw|blame)/(${R
 function fromUrl(given: string): string {
   const url = webUrl(given);
   const [page, endpoint] = [url ? plainUrl(url) : 'the URL', hubEndpoint()];
-  const site = page.startsWith(`${endpoint}/`) ? endpoint : url && HOSTS.test(url.host) && url.origin;
+  const site = page.startsWith(`${endpoint}/`) ? endpoint : url && isPublicHub(url) && url.origin;
   if (!site) throw new CannotRun(`${page} is not on the Hugging Face Hub; for another Hub, set HF_ENDPOINT`);
   const [, repository, revision, inside = ''] = PAGE.exec(page.slice(site.length)) ?? [];
   if (!repository)
@@ -36,6 +35,7 @@ export function readHubAddress(given: string): HubAddress {
   const path = written.replace(/^hf:\/\/models\//, 'hf://').replace(/\/+$/, '');
   const [prefix, repository, revision = 'main'] = ADDRESS.exec(path) ?? [];
   if (!prefix || !repository) throw new CannotRun(`${written} is not of the form hf://owner/name[@rev][/folder]`);
-  if (/^(datasets|spaces)\//.test(repository)) throw new CannotRun(`${written} is not a model repository`);
+  if (/^(datasets|spaces|kernels|buckets)\//.test(repository))
+    throw new CannotRun(`${written} is not a model repository`);
   return { path, prefix, repository, revision: percentDecode(revision) };
 }
