@@ -4,6 +4,8 @@ import { describe, expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../../scripts/checkpoints.js';
 import { runLint } from '../../../src/commands/lint.js';
 import { lfsUrlOf } from '../../../src/sources/lfs/endpoint.js';
+import { openServer } from '../../../src/sources/lfs/server.js';
+import { withEnvironment } from '../../support/environment.js';
 import { remove, scratch, write } from '../../support/files.js';
 import { commit, git, initRepository } from '../../support/run.js';
 import { couldNotRun, discreetCli, lfsServerOf, objectPath, TOKEN, toPointers } from '../../support/servers.js';
@@ -53,6 +55,53 @@ test('the remote is the one that the branch follows, after insteadOf', async () 
   git(folder, 'config', 'branch.main.remote', 'fork');
   expect((await run(userConfig(`url.${other.url}/.insteadOf`, 'short:'))).status).toBe(0);
   expect(other.batches).toMatchObject([{ url: '/me/model.git/info/lfs/objects/batch' }]);
+});
+
+test('remote.lfsdefault comes before origin', async () => {
+  const { folder, home, other, run } = await cloned();
+  git(folder, 'remote', 'add', 'storage', `${other.url}/org/model`);
+  git(folder, 'config', 'remote.lfsdefault', 'storage');
+  await run();
+  expect([home.batches.length, other.batches.length]).toEqual([0, 1]);
+});
+
+test.each([
+  ['lfs.url', (folder, url) => git(folder, 'config', 'lfs.url', url), 'me:secret'],
+  ['.lfsconfig, which gets no login by it', lfsconfig, undefined],
+])('the longest insteadOf applies to %s', async (_, name, login) => {
+  const { folder, home, other, run } = await cloned();
+  name(folder, 'short:org/lfs');
+  git(folder, 'config', `url.${other.url.replace('//', '//me:secret@')}/team/.insteadOf`, 'short:org/');
+  git(folder, 'config', `url.${home.url}/.insteadOf`, 'short:');
+  expect((await run()).status).toBe(0);
+  expect(other.batches).toMatchObject([{ url: '/team/lfs/objects/batch', login }]);
+});
+
+test("lfs.url in .lfsconfig comes before the remote's lfsurl", async () => {
+  const { folder, home, other, run } = await cloned();
+  git(lfsconfig(folder, other.url), 'config', 'remote.origin.lfsurl', home.url);
+  await run();
+  expect([home.logins(), other.logins()]).toEqual([[], [undefined]]);
+});
+
+test("the remote's login serves an lfs.url on its own origin, and no other", async () => {
+  const { folder, home, other, run } = await cloned();
+  git(folder, 'remote', 'set-url', 'origin', `${other.url.replace('//', '//me:secret@')}/org/model`);
+  for (const { url } of [other, home]) {
+    git(folder, 'config', 'lfs.url', `${url}/lfs`);
+    await run({ GITHUB_TOKEN: '' });
+  }
+  expect([other.logins(), home.logins()]).toEqual([['me:secret'], [undefined]]);
+});
+
+test.each(['git@hf.co:org/model', 'ssh://git@hf.co/org/model'])("%s is on the Hub's endpoint", (remote) => {
+  expect(lfsUrlOf(remote).href).toBe(`${process.env.HF_ENDPOINT}/org/model.git/info/lfs`);
+});
+
+test('HF_HUB_OFFLINE also covers the public Hub where HF_ENDPOINT is a mirror', async () => {
+  // Opening makes no request.
+  const open = () => openServer({ url: 'https://huggingface.co/org/model.git/info/lfs' });
+  await expect(withEnvironment({ HF_HUB_OFFLINE: '1' }, open)).rejects.toThrow('HF_HUB_OFFLINE');
 });
 
 describe('a token', () => {
@@ -118,6 +167,19 @@ describe('a token', () => {
 });
 
 describe('a credential helper', () => {
+  test.each(['--global', '--local'])("with a %s useHttpPath is asked for the remote's URL", async (scope) => {
+    const { folder, run } = await cloned({ login: `me:${TOKEN}` });
+    const env = userConfig('credential.helper', HELPER.replace('{ ', '{ grep -qx path=org/model.git || exit; '));
+    git(
+      folder,
+      'config',
+      scope === '--local' ? scope : `--file=${env.GIT_CONFIG_GLOBAL}`,
+      'credential.useHttpPath',
+      'true',
+    );
+    expect((await run({ GITHUB_TOKEN: '', ...env })).status).toBe(0);
+  });
+
   test("in the user's config is asked after a 401, once", async () => {
     const { home, run } = await cloned({ login: `me:${TOKEN}` });
     expect((await run({ GITHUB_TOKEN: '', ...userConfig('credential.helper', HELPER) })).status).toBe(0);

@@ -28,6 +28,12 @@ test('lfs.storage moves the store, and a linked work tree shares it', async () =
   expect(await firstOf(linked)).toMatchObject(WHOLE);
 });
 
+test('a clone that borrows its objects also borrows the store', async () => {
+  const clone = scratch();
+  git(clone, 'clone', '--shared', committed(), '.');
+  expect(await firstOf(clone)).toMatchObject(WHOLE);
+});
+
 test('an object of the wrong size is a broken download, not a broken shard', async () => {
   const folder = committed();
   const [, oid] = /sha256:(\w+)/.exec(read(folder, shardName(1, 3)));

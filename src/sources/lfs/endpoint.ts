@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
+import { maxBy } from '../../base/collections.js';
 import { CannotRun } from '../../base/errors.js';
 import { plainUrl } from '../../base/paths.js';
 import { type Repository, tryGit } from '../git/run.js';
@@ -27,13 +28,17 @@ export interface Endpoint {
   readonly lfsconfig?: 'followed' | 'ignored';
 }
 
-/** As git-lfs derives it. An SSH remote is reached over HTTPS on the same host. */
-export function lfsUrlOf(remote: string): URL | undefined {
-  const web = remote
+/** An SSH address is reached over HTTPS on the same host. */
+const overHttps = (address: string): string =>
+  address
+    // The Hub takes SSH at hf.co, which over HTTPS only redirects.
+    .replace(/^(?:git@hf\.co:\/?|ssh:\/\/git@hf\.co\/|https:\/\/hf\.co\/)/, () => `${hubEndpoint()}/`)
     .replace(/^(?:git|ssh|git\+ssh|ssh\+git):\/\/(?:[^@/]+@)?([^:/]+)(?::\d+)?/, 'https://$1')
     .replace(/^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)\/?/, 'https://$1/');
-  return webUrl(`${web.replace(/(\.git)?\/*$/, '')}.git/info/lfs`);
-}
+
+/** As git-lfs derives it. */
+export const lfsUrlOf = (remote: string): URL | undefined =>
+  webUrl(`${overHttps(remote).replace(/(\.git)?\/*$/, '')}.git/info/lfs`);
 
 /** Each token is for its own host alone. */
 function tokenFor({ origin }: URL, caller?: CallerServer): { value?: string; isStored?: boolean } | undefined {
@@ -43,26 +48,37 @@ function tokenFor({ origin }: URL, caller?: CallerServer): { value?: string; isS
   return origin === new URL(hubEndpoint()).origin ? hubToken() : undefined;
 }
 
-function askHelpers({ root }: Repository, url: URL): string | undefined {
+function askHelpers(repository: Repository, url: URL): string | undefined {
+  const key = 'credential.useHttpPath';
+  const usesPath = tryGit(repository, ['config', '--type=bool', '--get-urlmatch', key, plainUrl(url)]);
   // With no git folder, only the user's own config can name a helper.
-  const answer = tryGit({ root }, [`--git-dir=${devNull}`, 'credential', 'fill'], {}, `url=${url.href}\n\n`) ?? '';
+  const command = [`--git-dir=${devNull}`, 'credential', 'fill'];
+  const answer =
+    tryGit({ root: repository.root }, command, usesPath ? { [key]: usesPath } : {}, `url=${url.href}\n\n`) ?? '';
   const [user, password] = ['username', 'password'].map(
     (field) => new RegExp(`^${field}=(.*)$`, 'm').exec(answer)?.[1],
   );
   return password ? basicAuth(user ?? '', password) : undefined;
 }
 
-/** The remote that the branch follows, else origin, else the first. */
+/** The remote that the branch follows, else `remote.lfsdefault`, else origin, else the first. */
 function remoteOf(repository: Repository): string {
   const names = (tryGit(repository, ['remote']) ?? '').split('\n');
   const followed = tryGit(repository, ['config', `branch.${tryGit(repository, ['branch', '--show-current'])}.remote`]);
-  return [followed, 'origin', ...names].find((name) => name && names.includes(name)) ?? 'origin';
+  const preferred = tryGit(repository, ['config', 'remote.lfsdefault']);
+  return [followed, preferred, 'origin', ...names].find((name) => name && names.includes(name)) ?? 'origin';
 }
 
-/** The server named by git's config or, with `place`, by another file. */
-function namedServer(repository: Repository, remote: string, place: string[] = []): string | undefined {
-  const setting = (key: string) => tryGit(repository, ['config', ...place, key]) || undefined;
-  return setting('lfs.url') ?? setting(`remote.${remote}.lfsurl`);
+/** The server that a setting names, after the longest `url.*.insteadOf` that fits. */
+function serverUrl(repository: Repository, written: string): URL | undefined {
+  const rows = tryGit(repository, ['config', '--null', '--get-regexp', String.raw`^url\..*\.insteadof$`]) ?? '';
+  const aliases = [...rows.matchAll(/url\.([^\n\0]*)\.insteadof\n([^\0]*)/g)].map(([, base = '', alias = '']) => ({
+    base,
+    alias,
+  }));
+  const fitting = aliases.filter(({ alias }) => written.startsWith(alias));
+  const { base = '', alias = '' } = maxBy(fitting, ({ alias }) => alias.length) ?? {};
+  return webUrl(overHttps(base + written.slice(alias.length)));
 }
 
 function lfsconfigPlace({ root }: Repository): string[] {
@@ -76,33 +92,47 @@ function requireUrl(url: URL | undefined, fault: string): URL {
   throw new CannotRun(`--lfs needs a server, but ${fault}; name one with \`git config lfs.url URL\``);
 }
 
-const loginIn = ({ username, password }: URL): string | undefined =>
-  password ? basicAuth(percentDecode(username), percentDecode(password)) : undefined;
+const loginIn = (url?: URL): string | undefined =>
+  url?.password ? basicAuth(percentDecode(url.username), percentDecode(url.password)) : undefined;
 
 /** A repository nested in the caller's, such as a submodule, keeps its objects with its own remote. */
 export function findEndpoint(repository: Repository, caller: CallerServer | undefined, isNested: boolean): Endpoint {
-  const trusted = (url: URL): Endpoint => {
+  const remote = remoteOf(repository);
+  const address = tryGit(repository, ['remote', 'get-url', '--', remote]) ?? '';
+  const setting = (key: string, place: string[] = []) => tryGit(repository, ['config', ...place, key]) || undefined;
+  // As in git-lfs, git's config beats .lfsconfig key by key, and lfs.url beats the remote's key.
+  const [general, place, remoteKey] = [setting('lfs.url'), lfsconfigPlace(repository), `remote.${remote}.lfsurl`];
+  const configured = general ?? setting(remoteKey);
+  const inTree = general
+    ? undefined
+    : (setting('lfs.url', place) ?? (configured ? undefined : setting(remoteKey, place)));
+
+  const ofRemote = lfsUrlOf(address);
+  const usual = caller && !(isNested && ofRemote) ? webUrl(caller.url) : ofRemote;
+  const own = configured ? serverUrl(repository, configured) : usual;
+  function trusted(): Endpoint {
+    const url = requireUrl(
+      own,
+      configured
+        ? "the one in git's config is not an http or https URL"
+        : 'the repository has no http, https or ssh remote',
+    );
     const token = tokenFor(url, caller);
+    // One login serves git and git-lfs, so helpers know it by the remote's URL.
+    const sibling = webUrl(address)?.origin === url.origin ? webUrl(address) : undefined;
+    const login = loginIn(url) ?? (configured ? loginIn(sibling) : undefined);
     return {
       url: plainUrl(url),
-      authorization: loginIn(url) ?? (token?.value && basicAuth('x-access-token', token.value)),
+      authorization: login ?? (token?.value && basicAuth('x-access-token', token.value)),
       mayBeStale: token?.isStored,
-      logIn: () => askHelpers(repository, url),
+      logIn: () => askHelpers(repository, sibling ?? url),
     };
-  };
-  const remote = remoteOf(repository);
-  const configured = namedServer(repository, remote);
-  if (configured) return trusted(requireUrl(webUrl(configured), "the one in git's config is not an http or https URL"));
-
-  const ofRemote = lfsUrlOf(tryGit(repository, ['remote', 'get-url', '--', remote]) ?? '');
-  const usual = caller && !(isNested && ofRemote) ? webUrl(caller.url) : ofRemote;
-  const useUsual = () => trusted(requireUrl(usual, 'the repository has no http, https or ssh remote'));
-  const inTree = namedServer(repository, remote, lfsconfigPlace(repository));
-  if (!inTree) return useUsual();
-  const named = webUrl(inTree);
-  if (named && usual && plainUrl(named) === plainUrl(usual)) return useUsual();
-  if (caller?.isOnlyOne) return { ...useUsual(), lfsconfig: 'ignored' };
-  // Whoever wrote .lfsconfig chose this server, so it gets nothing of ours.
+  }
+  if (!inTree) return trusted();
+  const named = serverUrl(repository, inTree);
+  if (named && own && plainUrl(named) === plainUrl(own)) return trusted();
+  if (caller?.isOnlyOne) return { ...trusted(), lfsconfig: 'ignored' };
+  // Whoever wrote .lfsconfig chose this server, so it gets nothing of ours, not even a login that insteadOf adds.
   const url = requireUrl(named, 'the one in .lfsconfig is not an http or https URL');
-  return { url: plainUrl(url), authorization: loginIn(url), lfsconfig: 'followed' };
+  return { url: plainUrl(url), authorization: loginIn(webUrl(inTree)), lfsconfig: 'followed' };
 }
