@@ -59,7 +59,7 @@ function apiRoutes({ origin, comments, login }, url, json) {
   };
 }
 
-function gitRoutes({ origin, url, objects }, input, json) {
+function gitRoutes({ origin, url, objects, unpushed, asked }, input, json) {
   const uploadPack = (type, ...flags) => ({
     headers: { 'content-type': `application/x-git-upload-pack-${type}` },
     bytes: execFileSync('git', ['upload-pack', '--stateless-rpc', ...flags, origin], {
@@ -72,10 +72,14 @@ function gitRoutes({ origin, url, objects }, input, json) {
     ...object,
     actions: { download: { href: `${url}/objects/${object.oid}`, header: { Authorization: GIT_AUTHORIZATION } } },
   });
+  function answerFor(object) {
+    asked.push(object.oid);
+    return unpushed.includes(object.oid) ? { ...object, error: { code: 404, message: TOKEN } } : download(object);
+  }
   return {
     [`GET /${REPOSITORY}/info/refs`]: () => uploadPack('advertisement', '--advertise-refs'),
     [`POST /${REPOSITORY}/git-upload-pack`]: () => uploadPack('result'),
-    [`POST /${REPOSITORY}.git/info/lfs/objects/batch`]: () => ({ json: { objects: json().objects.map(download) } }),
+    [`POST /${REPOSITORY}.git/info/lfs/objects/batch`]: () => ({ json: { objects: json().objects.map(answerFor) } }),
     'GET /objects/(\\w+)': (oid) => ({ bytes: objects[oid] }),
   };
 }
@@ -102,9 +106,20 @@ function answer(github, request, input) {
 /**
  * A stand-in for GitHub on loopback, with the private git repository `origin` and its pull request 1.
  * Set `fault` to a function from "GET /path" to a reply that is sent in place of the real one.
+ * Its LFS server has every object but those in `unpushed`, and `asked` lists the oids that it was asked about.
  */
 export async function startGitHub(origin) {
-  const github = { origin, url: '', login: BOT, comments: [], objects: {}, requests: [], fault: undefined };
+  const github = {
+    origin,
+    url: '',
+    login: BOT,
+    comments: [],
+    objects: {},
+    unpushed: [],
+    asked: [],
+    requests: [],
+    fault: undefined,
+  };
   const server = createServer(async (request, response) => {
     const sent = await buffer(request);
     const input = request.headers['content-encoding'] === 'gzip' ? gunzipSync(sent) : sent;

@@ -45,13 +45,20 @@ test('--lfs index fetches a tokenizer and a template that are pointers', async (
 });
 
 test('the local store comes first', async () => {
-  const { folder, store, report, batches } = await cloned(saved(llama()), EVERYTHING);
+  const { folder, store, report, downloads } = await cloned(saved(llama()), EVERYTHING);
   const [, oid] = /sha256:(\w+)/.exec(read(folder, INDEX));
   write(join(folder, '.git/lfs'), objectPath(oid), read(store, objectPath(oid)));
   expect((await report('--lfs=index')).status).toBe('passed');
-  expect(batches.flatMap(({ objects }) => objects)).toEqual([
-    { oid: expect.not.stringMatching(oid), size: expect.any(Number) },
-  ]);
+  expect(downloads).toMatchObject([{ url: expect.not.stringMatching(oid) }]);
+});
+
+test.each([{ expires_in: 1 }, { expires_at: '2001-01-01T00:00:00Z' }])('a link with %j is renewed', async (expiry) => {
+  const seen = new Set();
+  const expired = (oid) => seen.add(oid) && { actions: { download: { href: 'http://127.0.0.1:1', ...expiry } } };
+  const { report } = await cloned(saved(llama()), undefined, {
+    answerFor: ({ oid }) => (seen.has(oid) ? undefined : expired(oid)),
+  });
+  expect(await report('--lfs=headers')).toMatchObject({ status: 'passed', headersRead: 3 });
 });
 
 test('more than 100 objects are asked for in batches', async () => {
@@ -74,7 +81,12 @@ test.each([
 ])('an object that the server lacks (%i) is a finding', async (code, match, rule) => {
   const { report } = await cloned(saved(llama()), match, { answerFor: () => ({ error: { code } }) });
   expect((await report('--lfs=headers')).findings).toMatchObject([
-    { rule, severity: 'error', message: expect.stringContaining('not on the server') },
+    {
+      rule,
+      severity: 'error',
+      message: expect.stringContaining('not on the server'),
+      help: expect.stringContaining('`git lfs push --all origin`'),
+    },
   ]);
 });
 

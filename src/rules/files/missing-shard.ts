@@ -5,10 +5,12 @@ import { absentWeights, otherWeights } from '../../folder/absence.js';
 import type { Checkpoint, Files, Shard } from '../../folder/facts.js';
 import { faultText } from '../../folder/faults.js';
 import { looseName, parsedNames } from '../../folder/file-names.js';
+import { missingObjects } from '../../folder/lfs-objects.js';
 import { isAbsent, shardList } from '../../folder/weight-files.js';
 import { declaredInConfig } from '../../quant/declaration.js';
-import { fetchAdvice } from '../advice.js';
+import { fetchAdvice, PUSH_OBJECTS } from '../advice.js';
 import { defineRule, type Remedy, type Severity } from '../rule.js';
+import { missingObjectText } from './missing-lfs-object.js';
 import { weightlessOutcomes } from './no-weights.js';
 
 interface Cause {
@@ -47,10 +49,16 @@ function noneThere(shards: Cause['shards'], { isSuperseded }: Files): Cause {
   return { shards, text, help: 'add the shards', remedy: { code: 'kept-elsewhere' } };
 }
 
-function* causesOf(files: Files, checkpoint: Checkpoint, method?: string): Iterable<Cause> {
+function* causesOf(
+  files: Files,
+  checkpoint: Checkpoint,
+  unpushed: ReadonlySet<Shard>,
+  method?: string,
+): Iterable<Cause> {
   const { require, form } = checkpoint;
   const present = parsedNames(files.names).byLooseName;
   const faultOf = (shard: Shard): string | undefined => {
+    if (unpushed.has(shard)) return undefined;
     const { state, size, name, standIn } = shard;
     // Links to different targets are still one cause.
     const problem = shard.fault && faultText(shard.fault);
@@ -101,7 +109,7 @@ export const missingShard = defineRule({
   id: 'missing-shard',
   severity: 'error',
   needs: ['files'],
-  asks: { absence: absentWeights, otherWeights },
+  asks: { absence: absentWeights, otherWeights, missing: missingObjects },
   appliesTo: () => true,
   docs: {
     summary: 'The weights, or a shard of them, are not there.',
@@ -111,6 +119,7 @@ export const missingShard = defineRule({
       'An index left from another build, whose shards were replaced by others.',
       'A file whose name differs from the index by case or spaces, which works on one system and not on another.',
       'A dangling symlink, a committed link that leaves the repository, a folder or pipe in the place of a shard.',
+      'In the Action, and with `--lfs`: an LFS pointer whose object was never pushed.',
       'An empty shard; and, under `--require weights`, an LFS pointer or other stand-in.',
       'Weights whose name the loader does not look for, as the only ones beside a config.',
       'A config with no weights: an error under `--require weights`, when the change deletes them or leaves them unstaged, and at a named path that holds none at all; otherwise a warning.',
@@ -125,7 +134,20 @@ export const missingShard = defineRule({
   *check(facts) {
     const { checkpoint, files, config } = facts;
     if (checkpoint.format === 'none') return yield* weightlessOutcomes(facts);
-    const causes = [...causesOf(files, checkpoint, config && declaredInConfig(config)?.method)];
+    const missing = new Set(facts.missing?.shards);
+    const unpushed = [...files.shards, ...files.substitutes].filter(
+      (shard) => shard.fault?.code === 'lost' || missing.has(shard),
+    );
+    if (unpushed[0]) {
+      yield {
+        subject: 'LFS objects',
+        message: missingObjectText(unpushed),
+        help: PUSH_OBJECTS,
+        at: { shard: unpushed[0].name },
+        tensors: unpushed.flatMap(({ listed }) => listed),
+      };
+    }
+    const causes = [...causesOf(files, checkpoint, new Set(unpushed), config && declaredInConfig(config)?.method)];
     const [first] = causes;
     if (first) {
       yield {

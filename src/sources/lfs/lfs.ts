@@ -4,11 +4,17 @@ import { CannotRun } from '../../base/errors.js';
 import type { Content, LfsContents, LfsObject, Source } from '../source.js';
 import { repositoryRoot, topFolder } from '../work-tree.js';
 import type { CallerServer } from './endpoint.js';
+import { type ObjectFinder, openFinder } from './presence.js';
 
 interface LfsAccess {
   readonly cwd: string;
   readonly fetch: 'none' | 'index' | 'headers';
   readonly server?: CallerServer;
+}
+
+interface Lfs extends Required<Pick<Source, 'openLfs' | 'close'>> {
+  /** Undefined where the server may not be asked. */
+  readonly finder?: ObjectFinder;
 }
 
 function readingOnce({ size, read }: Content): Content {
@@ -17,7 +23,7 @@ function readingOnce({ size, read }: Content): Content {
 }
 
 /** Looks behind pointers: in the local store first and then, where allowed, on the server. Nothing loads until a pointer is met. */
-export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Required<Pick<Source, 'openLfs' | 'close'>> {
+export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Lfs {
   const openStore = async (root: string) => (await import('./store.js')).openStore({ root });
   const openServer = async (root: string) => {
     const { findEndpoint } = await import('./endpoint.js');
@@ -27,12 +33,18 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Required<Pic
   const servers = new Map<string, ReturnType<typeof openServer>>();
   // A host may bill each read, and a checkpoint shares objects with its base. One folder's worth bounds the memory.
   let recent = { folder: '', contents: new Map() as LfsContents };
+  function serverOf(folder: string): ReturnType<typeof openServer> {
+    const root = repositoryRoot(resolve(cwd, folder));
+    if (root || caller) return entryOf(servers, root ?? cwd, openServer);
+    return entryOf(servers, '', () =>
+      Promise.reject(new CannotRun(`--lfs needs a git repository to find the server, and ${folder} is in none`)),
+    );
+  }
   return {
+    finder: fetch === 'none' ? undefined : openFinder(serverOf),
     async openLfs(folder, objects, need) {
       const root = repositoryRoot(resolve(cwd, folder));
       const mayFetch = fetch === 'headers' || (fetch === 'index' && need === 'whole');
-      if (!root && mayFetch && !caller)
-        throw new CannotRun(`--lfs needs a git repository to find the server, and ${folder} is in none`);
       const store = root ? await entryOf(stores, root, openStore) : undefined;
       if (recent.folder !== folder) recent = { folder, contents: new Map() };
       const { contents } = recent;
@@ -46,7 +58,7 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Required<Pic
         else wanted.set(object.oid, object);
       }
       if (!mayFetch || !wanted.size) return contents;
-      const server = await entryOf(servers, root ?? cwd, openServer);
+      const server = await serverOf(folder);
       for (const [oid, content] of await server.open([...wanted.values()]))
         contents.set(oid, content === 'lost' ? content : readingOnce(content));
       return contents;
