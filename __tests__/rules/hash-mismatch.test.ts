@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { readChecksums } from '../../src/formats/checksums.js';
 import { lint } from '../../src/index.js';
 import { scratch, write } from '../support/files.js';
-import { commit, initRepository } from '../support/run.js';
+import { cli, commit, initRepository } from '../support/run.js';
 import { objectPath, toPointers } from '../support/servers.js';
 import { deeply, filled, savedWith, sha256Of } from '../support/values.js';
 
@@ -108,6 +108,59 @@ test('a blob of the Hub’s cache must fit its name', async () => {
   expect((await deeply(folder)).verdicts).toEqual([]);
   flipBit(cache, blob);
   expect((await deeply(folder)).verdicts).toEqual([`error hub-cache: ${SHARD}`]);
+});
+
+test('a blob that is a link into the shared store is held against its own name, not the Xet hash', async () => {
+  const cache = scratch();
+  const folder = await filled(writeCheckpoint(join(cache, 'models--a--b/snapshots/abc'), llama()));
+  const [blob, shared] = [`blobs/${sha256Of(folder, SHARD)}`, `blobs/ab/${HASH}`];
+  for (const path of ['blobs/ab', 'models--a--b/blobs']) mkdirSync(join(cache, path), { recursive: true });
+  renameSync(join(folder, SHARD), join(cache, shared));
+  symlinkSync(`../../${shared}`, join(cache, 'models--a--b', blob));
+  symlinkSync(`../../${blob}`, join(folder, SHARD));
+  expect((await deeply(folder)).verdicts).toEqual([]);
+  flipBit(cache, shared);
+  expect((await deeply(folder)).verdicts).toEqual([`error hub-cache: ${SHARD}`]);
+});
+
+/** What `hf download --local-dir` leaves for a shard of a subfolder, some seconds from now. */
+async function downloaded(seconds) {
+  const root = scratch();
+  const folder = await filled(writeCheckpoint(join(root, 'part'), llama()));
+  const metadata = `${'c'.repeat(40)}\n${sha256Of(folder, SHARD)}\n${Date.now() / 1000 + seconds}\n`;
+  write(root, `.cache/huggingface/download/part/${SHARD}.metadata`, metadata);
+  return folder;
+}
+
+test('a download into a local folder must fit its metadata', async () => {
+  const folder = await downloaded(600);
+  expect(await deeply(folder)).toMatchObject({ findings: [], skipped: [] });
+  expect((await deeply(flipBit(folder, SHARD))).verdicts).toEqual([`error download: ${SHARD}`]);
+});
+
+test('metadata is a stated skip for a file that was written since, or replaced by an older one', async () => {
+  const folder = flipBit(await downloaded(-600), SHARD);
+  const skip = { findings: [], skipped: [expect.stringContaining('written since the download')] };
+  expect(await deeply(folder)).toMatchObject(skip);
+  utimesSync(join(folder, SHARD), 1000, 1000);
+  expect(await deeply(folder)).toMatchObject(skip);
+});
+
+test('a deep run says how much it read and hashed', async () => {
+  const folder = await savedWith(llama());
+  const output = async (format) => (await cli(folder, ['--deep', `--format=${format}`])).stdout;
+  const sizes = [1, 2, 3].map((number) => readFileSync(join(folder, shardName(number, 3))).length);
+  expect(await output('text')).toMatch(/Read [\d.]+ kB in 3 files, and hashed nothing/);
+  sums(folder, SHARD);
+  expect(await output('markdown')).toMatch(/Read [\d.]+ kB in 3 files, and hashed [\d.]+ kB in 1 file\./);
+  expect(JSON.parse(await output('json')).checkpoints[0].deep).toEqual({
+    filesRead: 3,
+    bytesRead: sizes[0] + sizes[1] + sizes[2],
+    filesHashed: 1,
+    bytesHashed: sizes[1],
+  });
+  toPointers(folder);
+  expect(await output('text')).toContain('Read no tensor data, and hashed nothing.');
 });
 
 test('weights that git holds itself are read from the commit', async () => {

@@ -1,3 +1,4 @@
+import { sumOf } from '../../base/collections.js';
 import type { Scan } from '../../deep/scan.js';
 import type { Damage } from '../../formats/weights/damage.js';
 import type { StoredFile } from '../facts.js';
@@ -5,7 +6,7 @@ import type { Fact } from '../inquiry.js';
 
 /** A SHA-256 that a file should have. */
 export type Voucher = { readonly sha256: string } & (
-  | { readonly by: 'lfs-store' | 'hub-cache' }
+  | { readonly by: 'lfs-store' | 'hub-cache' | 'download' }
   | { readonly by: 'pointer'; readonly size?: number }
   | { readonly by: 'checksums'; readonly file: string; readonly offset: number }
 );
@@ -27,6 +28,7 @@ export interface DeepFile extends StoredFile {
 export type VoucherTrouble =
   | { readonly code: 'git'; readonly cause: string }
   | { readonly code: 'unread' | 'empty'; readonly file: StoredFile }
+  | { readonly code: 'stale'; readonly files: readonly StoredFile[] }
   | { readonly code: 'lines'; readonly file: StoredFile; readonly offsets: readonly number[] };
 
 export interface DeepReading {
@@ -37,3 +39,18 @@ export interface DeepReading {
 /** The values and hashes of the data that is on this machine. Undefined unless the caller asked for them. */
 export const deepReading: Fact<DeepReading | undefined> = async (inquiry) =>
   inquiry.circumstances.deep ? (await import('./read.js')).readDeeply(inquiry) : undefined;
+
+/** What a deep run read whole, and the part of that which it held against an expected hash. */
+export interface DeepTotals {
+  readonly filesRead: number;
+  readonly bytesRead: number;
+  readonly filesHashed: number;
+  readonly bytesHashed: number;
+}
+
+export const deepTotals: Fact<DeepTotals> = async ({ ask }) => {
+  const read = (await ask(deepReading))?.files.filter(({ scan }) => scan) ?? [];
+  const hashed = read.filter(({ scan }) => scan?.sha256);
+  const bytesOf = (files: readonly DeepFile[]): number => sumOf(files, ({ size = 0 }) => size);
+  return { filesRead: read.length, bytesRead: bytesOf(read), filesHashed: hashed.length, bytesHashed: bytesOf(hashed) };
+};

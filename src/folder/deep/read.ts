@@ -14,7 +14,7 @@ import type { ModelFolder } from '../model-folder.js';
 import { type Opened, openFiles } from '../stored-files.js';
 import { forgottenShards, weightFiles } from '../weight-files.js';
 import type { DeepFile, DeepReading, Obstacle, VoucherTrouble } from './deep.js';
-import { listedVouchers, stagedVouchers } from './vouchers.js';
+import { downloadHashes, listedVouchers, stagedVouchers } from './vouchers.js';
 
 /** Git can give a blob only from its start, so one is held whole. GitHub refuses any that is larger. */
 const MOST_BLOB_BYTES = 100 * 2 ** 20;
@@ -89,6 +89,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     unique([...shards.keys(), ...(await otherFiles(inquiry, [...listed.keys()]))]),
   );
   const staged = await stagedVouchers(opened, troubles);
+  const downloaded = downloadHashes(opened, troubles);
   const requests = new Map<DeepFile, ScanRequest>();
   const damages = new Map<DeepFile, Damage>();
   const files = opened.flatMap((one) => {
@@ -96,7 +97,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     const shard = shards.get(file.name);
     if (shard?.header && !content) throw changedWhileRead(file.path);
     const named = content?.diskPath ? hashInName(content.diskPath) : undefined;
-    const vouchers = [named, staged.get(one), ...(listed.get(file.name) ?? [])].filter(
+    const vouchers = [named, staged.get(one), downloaded.get(one), ...(listed.get(file.name) ?? [])].filter(
       (voucher) => voucher !== undefined,
     );
     if (!shard && !vouchers.length && !file.oid) return [];

@@ -6,7 +6,9 @@ import { CHECKSUMS_NAME, readChecksums } from '../../formats/checksums.js';
 import { POINTER_BYTES, readPointer } from '../../formats/stand-in.js';
 import { decode } from '../../formats/text.js';
 import { type GitTree, openGitTree } from '../../sources/git/tree.js';
+import { downloadedHash } from '../../sources/hub/download-metadata.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
+import type { StoredFile } from '../facts.js';
 import type { ModelFolder } from '../model-folder.js';
 import type { Opened } from '../stored-files.js';
 import type { Voucher, VoucherTrouble } from './deep.js';
@@ -35,6 +37,20 @@ export async function listedVouchers(folder: ModelFolder, troubles: VoucherTroub
     entries.push(...(await listedIn(await folder.at('..'), `${nameOf(path)}/`, troubles)));
   const byName = groupBy(entries, ({ name }) => name);
   return new Map([...byName].map(([name, same]) => [name, same.map(({ voucher }) => voucher)]));
+}
+
+/** For files that `hf download --local-dir` wrote, and that nobody has written since. */
+export function downloadHashes(files: readonly Opened[], troubles: VoucherTrouble[]): Map<Opened, Voucher> {
+  const hashes = new Map<Opened, Voucher>();
+  const stale: StoredFile[] = [];
+  for (const opened of files) {
+    const { file, content } = opened;
+    const recorded = !file.oid && content?.diskPath ? downloadedHash(content.diskPath) : undefined;
+    if (recorded?.isStale) stale.push(file);
+    else if (recorded) hashes.set(opened, { by: 'download', sha256: recorded.sha256 });
+  }
+  if (stale.length) troubles.push({ code: 'stale', files: stale });
+  return hashes;
 }
 
 /** For files in a work tree, the LFS pointers that the git index has for them. */

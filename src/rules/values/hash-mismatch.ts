@@ -14,12 +14,18 @@ interface Mismatch {
   readonly isCertain: boolean;
 }
 
+const DOWNLOAD_AGAIN = 'repeat the download with --force-download';
+
 const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readonly help: string }>> = {
   'lfs-store': {
     source: 'the name in the LFS store',
     help: 'run `git lfs fsck`, which sets damaged objects aside, and then `git lfs pull`',
   },
-  'hub-cache': { source: 'the name in the Hub’s cache', help: 'download again, with `hf download --force-download`' },
+  'hub-cache': { source: 'the name in the Hub’s cache', help: DOWNLOAD_AGAIN },
+  download: {
+    source: 'the one that `hf download` recorded',
+    help: DOWNLOAD_AGAIN,
+  },
   pointer: {
     source: 'the LFS pointer in git',
     help: 'if the change is meant, stage it with `git add`; otherwise restore it with `git checkout`',
@@ -51,7 +57,7 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
   const digests = files.length === 1 && found ? ` (${found.slice(0, 12)}…, not ${voucher.sha256.slice(0, 12)}…)` : '';
   const { source, help } = VOUCHERS[voucher.by];
   const tensors = files.flatMap(({ scan }) => namesOf(scan?.tensors ?? []));
-  const isStored = voucher.by === 'lfs-store' || voucher.by === 'hub-cache';
+  const isStored = ['lfs-store', 'hub-cache', 'download'].includes(voucher.by);
   return {
     subject: `${voucher.by}: ${namesOf(files)}`,
     severity: isCertain ? undefined : 'warning',
@@ -65,6 +71,10 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
 
 function troubleOutcome(trouble: VoucherTrouble): Outcome {
   if (trouble.code === 'git') return { skipped: `hashes against the LFS pointers in git: ${trouble.cause}` };
+  if (trouble.code === 'stale')
+    return {
+      skipped: `the hashes that \`hf download\` recorded for ${nameList(namesOf(trouble.files), 2)}: written since the download`,
+    };
   if (trouble.code === 'empty') return { skipped: `the listed hashes: ${trouble.file.name} lists no file` };
   if (trouble.code !== 'lines') return unreadSkip('the listed hashes', trouble.file);
   const { file, offsets } = trouble;
@@ -87,10 +97,10 @@ export const hashMismatch = defineRule({
     summary: 'A file does not have the SHA-256 that vouches for it. Only with `--deep`.',
     why: 'No loader checks a hash, and only a hash shows a flipped bit or a file from another save.',
     reports: [
-      'Weights that differ from their LFS pointer in the git index, their name in the LFS store or the Hub’s cache, or their line in `SHA256SUMS`.',
+      'Weights that differ from their LFS pointer in the git index, their name in the LFS store or the Hub’s cache, the metadata of `hf download --local-dir`, or their line in `SHA256SUMS`.',
       'As warnings: the same for any other file; a file of another size than its pointer, which was saved anew; lines of `SHA256SUMS` that cannot be read.',
     ],
-    allows: ['A file that nothing vouches for, which is not hashed.'],
+    allows: ['A file that nothing vouches for, which is not hashed.', 'A file that was written after its download.'],
   },
   *check({ deep }) {
     if (!deep) return;
