@@ -26,6 +26,7 @@ inputs:
     description: >-
       What to fetch from the LFS server. none; index, for an index, config or other small file that is itself a pointer;
       or headers, for shard headers too, which a host may bill as whole downloads.
+      Unless it is none, the server is also asked whether the objects were pushed.
     default: index
   settings:
     description: A settings file, in place of .shard-lint.json. On pull_request_target it is read from the base.

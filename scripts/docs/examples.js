@@ -4,9 +4,20 @@ import { createHash } from 'node:crypto';
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { remove, tensors, text } from '../accuracy/parts/edits.js';
-import { awq, INDEX, llama, shardName, WIDE, without, writeCheckpoint, writeShard } from '../checkpoints.js';
+import {
+  awq,
+  INDEX,
+  llama,
+  pointerText,
+  shardName,
+  WIDE,
+  without,
+  writeCheckpoint,
+  writeShard,
+} from '../checkpoints.js';
 import { CHAT_TEMPLATE, chatFiles } from '../tokenizers.js';
 import { ggufFile, ggufLlama, ggufSplits, writeSparse } from '../weight-files.js';
+import { startEmptyLfsServer } from './lfs-server.js';
 import { commitAll } from './run.js';
 
 const SINGLE = 'model.safetensors';
@@ -106,6 +117,14 @@ export const EXAMPLES = {
   'missing-shard': {
     broken: 'The upload of the third shard failed.',
     build: (model) => remove(shardName(3, 4))(save(model)),
+  },
+  'missing-lfs-object': {
+    broken: 'An ONNX export was pushed with `--no-verify`, so its object never reached the server.',
+    args: ['model', '--lfs', 'index'],
+    build(model, root) {
+      write(saveChat(model), { 'model.onnx': pointerText('5e'.repeat(32), 1_200_000) });
+      commitAll(write(root, { '.lfsconfig': `[lfs]\nurl = ${startEmptyLfsServer()}\n` }));
+    },
   },
   'invalid-shard': {
     broken: 'The download of the second shard stopped after 3 GB.',

@@ -3,6 +3,7 @@ import type { Entry } from '../catalogue/entry.js';
 import { judge } from '../engine/judge.js';
 import { basisOf } from '../expect/compare.js';
 import type { CheckpointReport, Finding } from '../findings/report.js';
+import { deepTotals } from '../folder/deep/deep.js';
 import { mainOf } from '../folder/discover.js';
 import type { GatheredFacts } from '../folder/gather.js';
 import { type Circumstances, inquire } from '../folder/inquiry.js';
@@ -27,7 +28,7 @@ interface Run {
 async function inquireBase(
   base: Source,
   { located, movedFrom }: Target,
-  { require, target, isMain, cwd, entries }: Circumstances,
+  { require, target, isMain, cwd, entries, findObjects }: Circumstances,
 ) {
   const old = movedFrom ?? (await (await import('../select/history.js')).inBase(base, located));
   // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
@@ -37,6 +38,7 @@ async function inquireBase(
     isMain,
     cwd,
     entries,
+    findObjects,
   } as const;
   return old && inquire(await openFolder(base, old.folder), old, circumstances);
 }
@@ -66,11 +68,13 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     workTree: isLocal && options.staged ? workspace.disk : undefined,
     entries: run.entries,
     onProgress: options.onProgress,
+    findObjects: workspace.lfsFinder?.ask,
     deep: options.deep,
     onDeepProgress: options.onDeepProgress,
   });
   const { facts } = inquiry;
-  const before = base && (await inquireBase(base, target, inquiry.circumstances));
+  const before =
+    base && (await inquireBase(base, target, { ...inquiry.circumstances, findObjects: workspace.lfsFinder?.recall }));
   const judged = await judge(inquiry, {
     rules,
     settings,
@@ -91,6 +95,7 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     ignored: judged.ignored,
     shards: weightFiles(facts.files).length,
     headersRead: facts.headers?.length ?? 0,
+    ...(options.deep && { deep: await inquiry.ask(deepTotals) }),
     ...(source === workspace.disk && !isLocal && { uncommitted: true }),
     ...change,
   };

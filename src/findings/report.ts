@@ -1,4 +1,5 @@
 import type { Basis } from '../expect/comparison.js';
+import type { DeepTotals } from '../folder/deep/deep.js';
 import type { Severity } from '../rules/rule.js';
 import type { Diff, FolderOutline } from './diff-types.js';
 
@@ -41,6 +42,8 @@ export interface CheckpointReport {
   readonly ignored: number;
   readonly shards: number;
   readonly headersRead: number;
+  /** In a deep run: how much was read and hashed. */
+  readonly deep?: DeepTotals;
   /** In the Action: the commit lacks it, so it was read from the disk. */
   readonly uncommitted?: boolean;
   /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */

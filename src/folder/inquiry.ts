@@ -1,5 +1,6 @@
 import { entryOf } from '../base/collections.js';
 import type { Entry } from '../catalogue/entry.js';
+import type { FindObjects } from '../sources/lfs/presence.js';
 import type { Source } from '../sources/source.js';
 import { checkpointsAt, type Located, mainOf } from './discover.js';
 import type { LoaderTarget, Requirement } from './facts.js';
@@ -31,6 +32,8 @@ export interface Circumstances {
   /** The working directory, against which a model's files may name another folder. */
   readonly cwd?: string;
   readonly onProgress?: OnProgress;
+  /** Says which objects the LFS server has, where it may be asked. */
+  readonly findObjects?: FindObjects;
   /** Tensor data may be read. */
   readonly deep?: boolean;
   readonly onDeepProgress?: (progress: DeepProgress) => void;

@@ -5,6 +5,7 @@ import { count, digits, list, shorten } from '../base/words.js';
 import { folderFigures } from '../commands/review/folder-text.js';
 import type { Change, Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, findingsOf, type Report } from '../findings/report.js';
+import { deepEvidence } from './deep-evidence.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
 
@@ -38,7 +39,9 @@ export function evidence({ checkpoints }: Report): string {
   const shards = sumOf(checkpoints, (checkpoint) => checkpoint.shards);
   const ignored = sumOf(checkpoints, (checkpoint) => checkpoint.ignored);
   const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}.`;
-  return [shards && read, ignored && `The settings ignore ${count(ignored, 'finding')}.`].filter(Boolean).join(' ');
+  return [shards && read, deepEvidence(checkpoints), ignored && `The settings ignore ${count(ignored, 'finding')}.`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** Each reason once, with the checkpoints that it applies to if not to all. */

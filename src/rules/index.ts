@@ -5,6 +5,7 @@ import { invalidIndex } from './files/invalid-index.js';
 import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
+import { missingLfsObject } from './files/missing-lfs-object.js';
 import { missingShard } from './files/missing-shard.js';
 import { baseMismatch } from './folder/base-mismatch.js';
 import { invalidAdapter } from './folder/invalid-adapter.js';
@@ -40,6 +41,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidIndex,
   missingIndex,
   missingShard,
+  missingLfsObject,
   invalidShard,
   invalidGguf,
   ggufTensorMismatch,

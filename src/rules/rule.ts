@@ -21,7 +21,7 @@ export const valueAt = ({ path }: { path: string }, ...key: JsonPath): Location 
 export const STAGES = ['files', 'index', 'names', 'structure', 'shapes', 'values', 'history'] as const;
 
 /** What a problem says is wrong: tensors are absent, unused or misshapen; bytes do not add up; a file is spare. */
-export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values';
+export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values' | 'lfs-object';
 
 /** Advice that the command, the hook and the Action each word in their own way. It follows the help text. */
 export type Remedy =

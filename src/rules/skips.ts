@@ -7,9 +7,9 @@ import type { Skip } from './rule.js';
 export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.standIn && !file.json);
 
 /** That `what` was not checked, because the content of a small file could not be had. */
-export function unreadSkip(what: string, { name, state, standIn, json }: JsonFile): Skip {
+export function unreadSkip(what: string, { name, state, standIn, json, fault }: JsonFile): Skip {
   if (state === 'absent') return { skipped: `${what}: there is no ${name}` };
-  if (!standIn || json) return { skipped: `${what}: ${name} cannot be read` };
+  if (!standIn || json || fault) return { skipped: `${what}: ${name} cannot be read` };
   return standIn === 'Git LFS'
     ? { skipped: `${what}: ${name} is an LFS pointer`, remedy: { code: 'fetch', what: 'index' } }
     : { skipped: `${what}: ${name} is a ${standIn} stand-in; fetch its content` };

@@ -1,13 +1,17 @@
 import type { Checkpoint, JsonFile } from '../folder/facts.js';
 import type { StrictText } from '../folder/strict-text.js';
 import { isObject } from '../formats/json/json.js';
-import { fetchAdvice } from './advice.js';
+import { fetchAdvice, PUSH_OBJECTS } from './advice.js';
 import type { Outcome, Problem } from './rule.js';
 import { unreadSkip } from './skips.js';
 
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
   const { name, path, problem, standIn } = file;
+  if (file.fault?.code === 'lost') {
+    const explains = [{ about: 'lfs-object' }] as const;
+    return yield { subject: name, message: `${name} ${problem}`, help: PUSH_OBJECTS, at: { file: path }, explains };
+  }
   if (problem) {
     yield { subject: name, message: `${name} ${problem}`, help: 'put the real file in its place', at: { file: path } };
   }

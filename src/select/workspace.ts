@@ -10,6 +10,7 @@ import type { RunOptions } from '../settings/options.js';
 import { openDisk } from '../sources/disk.js';
 import type { GitTree } from '../sources/git/tree.js';
 import { openLfs } from '../sources/lfs/lfs.js';
+import type { ObjectFinder } from '../sources/lfs/presence.js';
 import type { Source } from '../sources/source.js';
 
 /** A path that the user named, with the source that it is read from. */
@@ -38,6 +39,8 @@ export interface Workspace {
   /** A commit or, without one, the git index. */
   tree(revision?: string): Promise<GitTree>;
   rootOf(path: string): Promise<Root>;
+  /** Absent for the git index, whose objects cannot have been pushed yet. */
+  readonly lfsFinder?: ObjectFinder;
 }
 
 /** A shell's `$PWD/a` may reach the working directory through a symlink, which `cwd` never has and git cannot follow. */
@@ -78,7 +81,7 @@ export async function withWorkspace<Result>(
       const address = readHubAddress(given);
       return { source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)), path: address.path };
     }
-    return await work({ cwd, disk, local, tree, rootOf });
+    return await work({ cwd, disk, local, tree, rootOf, lfsFinder: staged ? undefined : lfs.finder });
   } finally {
     for (const source of opened) source.close?.();
   }
