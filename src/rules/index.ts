@@ -5,6 +5,7 @@ import { invalidIndex } from './files/invalid-index.js';
 import { invalidShard } from './files/invalid-shard.js';
 import { leftoverWeights } from './files/leftover-weights.js';
 import { missingIndex } from './files/missing-index.js';
+import { missingLfsObject } from './files/missing-lfs-object.js';
 import { missingShard } from './files/missing-shard.js';
 import { unstagedFile } from './files/unstaged-file.js';
 import { baseMismatch } from './folder/base-mismatch.js';
@@ -41,6 +42,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   invalidIndex,
   missingIndex,
   missingShard,
+  missingLfsObject,
   invalidShard,
   invalidGguf,
   ggufTensorMismatch,
