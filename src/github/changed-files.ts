@@ -1,12 +1,21 @@
-import type { Api } from './api.js';
+import { asObject } from '../formats/json/json.js';
+import { type Api, allPages, listOf } from './api.js';
 
 // GitHub cuts these lists off without saying so.
 const MOST_IN_PULL_REQUEST = 3000;
 const MOST_IN_COMPARISON = 300;
 
-type Files = readonly { filename: string; previous_filename?: string }[];
+interface ChangedFile {
+  readonly filename: string;
+  readonly previous_filename?: string;
+}
 
-const pathsOf = (files: Files, most: number): string[] | undefined =>
+function isChangedFile(item: unknown): item is ChangedFile {
+  const { filename, previous_filename } = asObject(item) ?? {};
+  return typeof filename === 'string' && typeof (previous_filename ?? '') === 'string';
+}
+
+const pathsOf = (files: readonly ChangedFile[], most: number): string[] | undefined =>
   files.length < most
     ? files.flatMap(({ filename, previous_filename }) =>
         previous_filename ? [filename, previous_filename] : [filename],
@@ -25,11 +34,12 @@ export const mergeBaseByApi = (api: Api, base: string, head: string): Promise<st
 
 export const pushedPaths = (api: Api, base: string, head: string): Promise<string[] | undefined> =>
   compare(api, base, head)
-    .then(({ data }) => (data.status === 'ahead' && data.files ? pathsOf(data.files, MOST_IN_COMPARISON) : undefined))
+    .then(({ data }) =>
+      data.status === 'ahead' ? pathsOf(listOf(data.files, isChangedFile), MOST_IN_COMPARISON) : undefined,
+    )
     .catch(() => undefined);
 
-export const pullRequestPaths = ({ octokit, repo }: Api, number: number): Promise<string[] | undefined> =>
-  octokit
-    .paginate(octokit.rest.pulls.listFiles, { ...repo, pull_number: number, per_page: 100 })
+export const pullRequestPaths = (api: Api, number: number): Promise<string[] | undefined> =>
+  allPages(api, `pulls/${number}/files`, isChangedFile)
     .then((files) => pathsOf(files, MOST_IN_PULL_REQUEST))
     .catch(() => undefined);

@@ -5,8 +5,10 @@ import { basicAuth } from '../sources/http.js';
 /** The token is for a checkout with persist-credentials off; a second Authorization header would be refused. */
 function credentialsFor(root: string, serverUrl: string, token: string): Repository['fetchWith'] {
   const headers = tryGit({ root }, ['config', '--get-urlmatch', 'http.extraheader', `${serverUrl}/`]) ?? '';
-  if (!token || /^authorization:/i.test(headers)) return {};
-  return { [`http.${serverUrl}/.extraheader`]: `Authorization: ${basicAuth('x-access-token', token)}` };
+  // After a redirect git would send the header to the new host too.
+  const stay = { [`http.${serverUrl}/.followRedirects`]: 'false' };
+  if (!token || /^authorization:/i.test(headers)) return stay;
+  return { ...stay, [`http.${serverUrl}/.extraheader`]: `Authorization: ${basicAuth('x-access-token', token)}` };
 }
 
 /** The work tree that actions/checkout made, which is normally one commit deep. */

@@ -1,5 +1,24 @@
 import { sha256 } from '../base/hash.js';
-import type { Api } from './api.js';
+import { asObject } from '../formats/json/json.js';
+import { type Api, allPages } from './api.js';
+import { malformed } from './fetch.js';
+
+interface Comment {
+  readonly id: number;
+  readonly body: string;
+  /** Null for a deleted account. */
+  readonly user?: { readonly login?: unknown } | null;
+}
+
+function isComment(item: unknown): item is Comment {
+  const { id, body } = asObject(item) ?? {};
+  return Number.isInteger(id) && typeof body === 'string';
+}
+
+function asLogin(login: unknown): string {
+  if (typeof login !== 'string') throw malformed();
+  return login;
+}
 
 /** Hashed, because a key may hold anything and the marker is an HTML comment. */
 export const markerFor = (key: string): string => `<!-- shard-lint:${sha256(key).slice(0, 12)} -->`;
@@ -8,8 +27,8 @@ export const markerFor = (key: string): string => `<!-- shard-lint:${sha256(key)
 const tokenLogin = ({ octokit }: Api): Promise<string> =>
   octokit
     .graphql<{ viewer: { login: string } }>('query { viewer { login } }')
-    .then(({ viewer }) => viewer.login)
-    .catch(async () => (await octokit.rest.users.getAuthenticated()).data.login)
+    .then(({ viewer }) => asLogin(viewer.login))
+    .catch(async () => asLogin((await octokit.rest.users.getAuthenticated()).data.login))
     .catch(() => 'github-actions[bot]');
 
 /** Keeps one comment up to date. With `mayCreate` off, it only replaces one that is there. */
@@ -22,16 +41,12 @@ export async function keepComment(
 ): Promise<void> {
   const { octokit, repo } = api;
   const body = `${marker}\n${text}`;
-  const comments = await octokit.paginate(octokit.rest.issues.listComments, {
-    ...repo,
-    issue_number: pullRequest,
-    per_page: 100,
-  });
-  const marked = comments.filter((comment) => comment.body?.startsWith(marker));
+  const comments = await allPages(api, `issues/${pullRequest}/comments`, isComment);
+  const marked = comments.filter((comment) => comment.body.startsWith(marker));
   // Anyone can paste the marker. GraphQL may name a bot without its suffix.
   const login = marked.length ? await tokenLogin(api) : undefined;
   const ours = marked.find(({ user }) => user?.login === login || user?.login === `${login}[bot]`);
-  if (ours && ours.body?.trim() !== body.trim())
+  if (ours && ours.body.trim() !== body.trim())
     await octokit.rest.issues.updateComment({ ...repo, comment_id: ours.id, body });
   if (!ours && mayCreate) await octokit.rest.issues.createComment({ ...repo, issue_number: pullRequest, body });
 }
