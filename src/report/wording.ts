@@ -1,9 +1,10 @@
 import { groupBy, sumOf, unique } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import { layerList } from '../base/ranges.js';
-import { count, digits, list, shorten } from '../base/words.js';
+import { shortenAdvice } from '../base/shell.js';
+import { byteSize, count, digits, list, shorten } from '../base/words.js';
 import { folderFigures } from '../commands/review/folder-text.js';
-import type { Change, Diff } from '../findings/diff-types.js';
+import { type Change, type Diff, THE_BASE } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, findingsOf, type Report } from '../findings/report.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
@@ -44,7 +45,7 @@ export function evidence({ checkpoints }: Report): string {
 /** Each reason once, with the checkpoints that it applies to if not to all. */
 export function skips({ checkpoints }: Report, most = 6): string[] {
   const reasons = checkpoints.flatMap(({ path, skipped }) =>
-    unique(skipped.map(({ reason }) => shorten(reason, 400))).map((reason) => ({ path, reason })),
+    unique(skipped.map(({ reason }) => shortenAdvice(reason, 400))).map((reason) => ({ path, reason })),
   );
   const lines = [...groupBy(reasons, ({ reason }) => reason)].map(([reason, same]) =>
     same.length === checkpoints.length
@@ -78,8 +79,11 @@ const MOST_CHANGES: Partial<Record<Change['kind'], number>> = {
 };
 
 /** What a folder that was added holds. */
-export const contentLines = ({ contents = {} }: CheckpointReport): string[] =>
-  folderFigures(contents).map(([label, text]) => `${label}: ${text}`);
+export function contentLines({ contents = {} }: CheckpointReport): string[] {
+  const { bytes, parameters } = contents;
+  const size = [bytes && byteSize(bytes), parameters && count(parameters, 'parameter')].filter(Boolean).join(', ');
+  return [...folderFigures(contents).map(([label, text]) => `${label}: ${text}`), ...(size ? [`size: ${size}`] : [])];
+}
 
 /** The changes in a screenful. */
 export function changeLines({ changes, skipped }: Diff): string[] {
@@ -95,3 +99,9 @@ export function changeLines({ changes, skipped }: Diff): string[] {
     ),
   );
 }
+
+/** In a lint, with what only the base kept from being compared. What the head did is among its own skips. */
+export const comparedLines = (diff: Diff): string[] => [
+  ...changeLines(diff),
+  ...diff.skipped.filter((reason) => reason.includes(THE_BASE)).map((reason) => `not compared: ${reason}`),
+];

@@ -1,6 +1,6 @@
 import { sumOf } from '../../base/collections.js';
 import { byteSize, count, digits } from '../../base/words.js';
-import type { Change, Diff, Outline } from '../../findings/diff-types.js';
+import { type Change, type Diff, type Outline, THE_BASE } from '../../findings/diff-types.js';
 import type { CheckpointReport } from '../../findings/report.js';
 import type { Shard, SomeFacts } from '../../folder/facts.js';
 import type { Inquiry } from '../../folder/inquiry.js';
@@ -10,6 +10,7 @@ import { contentsFact } from './contents.js';
 import { folderChanges } from './folder-changes.js';
 import { ggufKeyChanges } from './gguf-outline.js';
 import { outlineOf } from './outline.js';
+import { type Sides, sideThat } from './sides.js';
 import { shardChanges, tensorPlaces } from './storage-changes.js';
 import { tensorChanges } from './tensor-changes.js';
 
@@ -41,7 +42,20 @@ function* sizeChange(before: Outline, after: Outline, ofTensors: readonly Change
     yield figure(from, to, `size: ${byteSize(from)} to ${byteSize(to)}`);
 }
 
-function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
+/** What kept tensors from being compared, and on which side, if only on one. */
+function tensorSkips(old: SomeFacts, fresh: SomeFacts, sides: Sides): string[] {
+  if (!old.tensors || !fresh.tensors) {
+    const side = sideThat(sides, !old.tensors, !fresh.tensors);
+    const effect = side === THE_BASE ? ', so an old finding may count as new' : '';
+    return [`tensors: ${side ? `${side} has no` : 'neither side has a'} readable index or headers${effect}`];
+  }
+  const lacksHeader = (facts: SomeFacts): boolean => shardsOf(facts).some(({ header }) => !header);
+  if (!lacksHeader(old) && !lacksHeader(fresh)) return [];
+  const side = sideThat(sides, lacksHeader(old), lacksHeader(fresh));
+  return [`shapes and dtypes, where a header${side ? ` of ${side}` : ''} was not read`];
+}
+
+function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
   const [before, after] = [outlineOf(old), outlineOf(fresh)];
   const isNamedAlike = (old.checkpoint.format === 'gguf') === (fresh.checkpoint.format === 'gguf');
   const ofTensors = isNamedAlike
@@ -64,9 +78,7 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts): Diff {
     ...ggufKeyChanges(old, fresh),
   ];
   if (!isNamedAlike) return { before, after, changes, skipped: ['tensors: GGUF has names of its own for them'] };
-  if (!ofTensors) return { before, after, changes, skipped: ['tensors: one side has no readable index or headers'] };
-  const hasAllHeaders = [...shardsOf(old), ...shardsOf(fresh)].every(({ header }) => header);
-  return { before, after, changes, skipped: hasAllHeaders ? [] : ['shapes and dtypes, where a header was not read'] };
+  return { before, after, changes, skipped: tensorSkips(old, fresh, sides) };
 }
 
 /** A folder with no weights has no tensors to compare, but may have a config. */
@@ -78,13 +90,15 @@ const diffWeightless = (old: SomeFacts, fresh: SomeFacts): Diff => ({
 });
 
 /** What became of a checkpoint and, if it is its folder's main one, of the rest of the folder. */
-export async function diffOf(old: Inquiry, fresh: Inquiry): Promise<Diff> {
+export async function diffOf(old: Inquiry, fresh: Inquiry, sides: Sides = ['the first', 'the second']): Promise<Diff> {
   const isWeightless = old.located.isWeightless && fresh.located.isWeightless;
-  const { before, after, changes, skipped } = (isWeightless ? diffWeightless : diffFacts)(old.facts, fresh.facts);
+  const { before, after, changes, skipped } = isWeightless
+    ? diffWeightless(old.facts, fresh.facts)
+    : diffFacts(old.facts, fresh.facts, sides);
   if (!fresh.facts.checkpoint.isMain || old.facts.checkpoint.format === 'gguf')
     return { before, after, changes, skipped };
   const [from, to] = [await old.ask(contentsFact), await fresh.ask(contentsFact)];
-  const rest = await folderChanges(from, to);
+  const rest = await folderChanges(from, to, sides);
   return {
     before: { ...before, ...from.outline },
     after: { ...after, ...to.outline },
@@ -99,10 +113,12 @@ export async function changeOf(
   fresh: Inquiry,
 ): Promise<Pick<CheckpointReport, 'change' | 'contents'>> {
   if (!old) {
-    const contents = fresh.facts.checkpoint.isMain ? (await fresh.ask(contentsFact)).outline : {};
+    const { bytes, parameters } = outlineOf(fresh.facts);
+    const rest = fresh.facts.checkpoint.isMain ? (await fresh.ask(contentsFact)).outline : {};
+    const contents = { bytes, parameters, ...rest };
     return { change: 'added', ...(Object.values(contents).some(Boolean) && { contents }) };
   }
-  const change = await diffOf(old, fresh);
+  const change = await diffOf(old, fresh, [THE_BASE, 'the head']);
   // A pipeline is linted for a change to any part, which that part's checkpoint then shows.
   return fresh.located.isWeightless && !change.changes.length ? {} : { change };
 }

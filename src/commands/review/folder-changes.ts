@@ -1,4 +1,4 @@
-import { unique } from '../../base/collections.js';
+import { groupBy, namesOf, unique } from '../../base/collections.js';
 import { nameOf } from '../../base/paths.js';
 import { count, digits, list, shorten } from '../../base/words.js';
 import type { Change, Diff } from '../../findings/diff-types.js';
@@ -8,6 +8,7 @@ import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { settingChanges } from './config-changes.js';
 import { type Contents, differs } from './contents.js';
 import { stopText, tokenText } from './folder-text.js';
+import { type Sides, sideThat } from './sides.js';
 
 // What became of a folder's tokenizer, templates, adapter, parts and other small files.
 
@@ -140,8 +141,8 @@ function* partChanges({ outline: before }: Contents, { outline: after }: Content
 }
 
 /** Each setting that changed, then the names of the files, so that no change goes unmentioned. */
-async function fileChanges(before: Contents, after: Contents) {
-  const [changes, edited, unread]: [Change[], string[], string[]] = [[], [], []];
+async function fileChanges(before: Contents, after: Contents, sides: Sides) {
+  const [changes, edited, unread]: [Change[], string[], { name: string; side?: string }[]] = [[], [], []];
   for (const name of after.files.filter((name) => before.files.includes(name))) {
     if (!(await differs(before.folder, after.folder, name))) continue;
     const role = roleOf(nameOf(name));
@@ -150,8 +151,9 @@ async function fileChanges(before: Contents, after: Contents) {
     const [from, to] = files.map(objectIn);
     if (from && to) changes.push(...settingChanges('settings', name, from, to, SHOWN_ELSEWHERE.get(name)));
     edited.push(name);
-    const sides = [await before.folder.file(name), await after.folder.file(name)];
-    if (sides.some(({ standIn }) => standIn) && !(from && to)) unread.push(name);
+    const [old, fresh] = [await before.folder.file(name), await after.folder.file(name)];
+    if ((old.standIn || fresh.standIn) && !(from && to))
+      unread.push({ name, side: sideThat(sides, Boolean(old.standIn && !from), Boolean(fresh.standIn && !to)) });
   }
   changes.push(
     ...namesChange('file', 'file', 'added', onlyIn(after.files, before.files)),
@@ -161,11 +163,18 @@ async function fileChanges(before: Contents, after: Contents) {
   return { changes, unread };
 }
 
-export async function folderChanges(before: Contents, after: Contents): Promise<Pick<Diff, 'changes' | 'skipped'>> {
+export async function folderChanges(
+  before: Contents,
+  after: Contents,
+  sides: Sides,
+): Promise<Pick<Diff, 'changes' | 'skipped'>> {
   const comparisons = [adapterChanges, partChanges, tokenizerChanges, stopChange, templateChanges];
-  const { changes, unread } = await fileChanges(before, after);
+  const { changes, unread } = await fileChanges(before, after, sides);
   return {
     changes: [...comparisons.flatMap((compare) => [...compare(before, after)]), ...changes],
-    skipped: unread.length ? [`what changed in ${list(unread)}, where a pointer stands in for the content`] : [],
+    skipped: [...groupBy(unread, ({ side }) => side)].map(
+      ([side, files]) =>
+        `what changed in ${list(namesOf(files))}, where a pointer stands in for the content${side ? ` of ${side}` : ''}`,
+    ),
   };
 }

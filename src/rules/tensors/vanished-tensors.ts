@@ -80,8 +80,7 @@ export const vanishedTensors = defineRule({
     ],
   },
   *check({ base, config, tensors }) {
-    if (!base.tensors)
-      yield { skipped: 'the comparison with the base: its tensors are unknown, so an old finding may count as new' };
+    // The diff says what could not be read of the base. A skip here would read as one of the head.
     if (!base.tensors || !base.config) return;
     const changes = [...fieldChanges(base.config.value, config.value)];
     const structural = changes.filter(mayRemoveModules);
