@@ -1,6 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { annotationLines, reportGitHub } from '../../src/report/annotations.js';
+import { remove } from '../support/files.js';
 import { checkpoint, finding, HOSTILE, report, reportNaming } from '../support/reports.js';
+import { committed, repositoryWith, SHARD } from '../support/repository.js';
+import { cli } from '../support/run.js';
 
 const linesOf = (...findings) => annotationLines(report([checkpoint(findings)]), (file) => `top/${file}`);
 
@@ -35,4 +38,18 @@ test.each(HOSTILE)('%j gives the runner no command', (name) => {
   expect(commands).toEqual([expect.stringMatching(ours), expect.stringMatching(ours)]);
   expect(commands[0].match(/%0A/g)).toHaveLength(1);
   expect(text.replaceAll('\n', ' ')).not.toMatch(/[\p{Cc}\p{Bidi_Control}\p{Zl}]|##\[/u);
+});
+
+test('under only-new an old finding is a notice, and takes no place of a new one', () => {
+  const findings = [...Array(12).fill(finding({ new: false })), finding({ new: true, severity: 'warning' })];
+  const lines = annotationLines(report([checkpoint(findings)]), String, true);
+  expect(lines.map((line) => line.split(' ')[0])).toEqual(['::warning', ...Array(7).fill('::notice')]);
+  expect(lines.at(-1)).toContain('6 more findings');
+});
+
+test('--format github follows --only-new', async () => {
+  const root = committed(remove(repositoryWith(['a']), `a/${SHARD}`));
+  const args = ['--format=github', '--base=HEAD', '--all'];
+  expect((await cli(root, args)).stdout).toMatch(/^::error file=a/);
+  expect((await cli(root, [...args, '--only-new'])).stdout).toMatch(/^::notice file=a/);
 });

@@ -92,7 +92,7 @@ describe('a comment stays within its limit', () => {
   });
 
   test.each([
-    [1, 2000, /^- \*\*New error/gm, /no room here for ([\d,]+) more findings/],
+    [1, 2000, /^- \*\*New error/gm, /no room here for ([\d,]+) more errors/],
     [2000, 1, /^#### ❌ `model-/gm, /no room here for ([\d,]+) more checkpoints/],
   ])('and counts what it leaves out of %i checkpoints with %i errors', (checkpoints, findings, item, rest) => {
     const text = fitted(broken(checkpoints, findings));
@@ -112,4 +112,46 @@ describe('a comment stays within its limit', () => {
     const crowded = { ...reportNaming(name), notes: times(50, () => name) };
     expect(fitted(crowded, name)).toContain('no room here');
   });
+});
+
+describe('every error comes once, and before any warning', () => {
+  const some = (length, severity, name) =>
+    times(length, (i) => finding({ severity, message: `${name} ${i} ${'of the model '.repeat(10)}` }));
+
+  test.each([
+    [2, 1, 1],
+    [8, 7, 3],
+    [30, 4, 40],
+    [2, 100, 500],
+  ])('in %i checkpoints with %i errors and %i warnings each', (checkpoints, errors, warnings) => {
+    const own = report(
+      times(checkpoints, (i) =>
+        checkpoint([...some(errors, 'error', `fault ${i}`), ...some(warnings, 'warning', 'doubt')], { path: `${i}` }),
+      ),
+      { findings: some(1, 'error', 'fault 99') },
+    );
+    const text = comment(own);
+    const faults = text.split(/\*\*Warning|<details/)[0].match(/fault \d+ \d+/g);
+    expect([faults.length, new Set(faults).size]).toEqual([own.summary.errors, own.summary.errors]);
+    expect(text).not.toMatch(/\*\*Warning.*\*\*Error/s);
+    const lacking = Number(/no room here for ([\d,]+) more warnings/.exec(text)?.[1].replace(',', '') ?? 0);
+    expect(text.split('**Warning').length - 1 + lacking).toBe(own.summary.warnings);
+  });
+
+  test('also an old error before a new warning', () => {
+    const both = [finding({ severity: 'warning', new: true }), finding({ new: false })];
+    expect(comment(report(both.map((one) => checkpoint([one]))))).toMatch(/<details open>.*\*\*Error.*New warning/s);
+  });
+
+  test('and a fault of its own before the repeats of another', () => {
+    const same = times(2000, (i) => checkpoint([finding()], { path: `${i}` }));
+    expect(comment(report([...same, checkpoint([finding({ message: 'unlike the rest' })])]))).toContain('unlike the');
+  });
+});
+
+test('notes are all shown while they fit, and counted when they do not', () => {
+  const notes = (length) => times(length, (i) => `note ${i} ${'hid a finding '.repeat(50)}end`);
+  expect(comment(report([], { notes: notes(30) })).match(/^> note.*end$/gm)).toHaveLength(30);
+  const text = comment(report([], { notes: notes(300) }));
+  expect(text.match(/^> note/gm).length + Number(/no room here for (\d+) more notes/.exec(text)[1])).toBe(300);
 });

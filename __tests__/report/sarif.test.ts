@@ -39,7 +39,7 @@ test('every rule, a plugin rule too, has the texts that code scanning demands', 
   expect(rules.map(({ id }) => id)).toEqual(expect.arrayContaining(['missing-shard', 'team/rule']));
   for (const { shortDescription, fullDescription, help } of rules) {
     for (const { text } of [shortDescription, fullDescription]) expect(text).toMatch(/^.{1,1024}$/s);
-    expect(help.text).toContain('shard-lint explain');
+    expect(help.text).toContain(shortDescription.text);
   }
 });
 
@@ -85,3 +85,14 @@ test.each(HOSTILE)('%j stays text, and its path a path', (name) => {
   expect(message.text).not.toMatch(/[\p{Cc}\p{Bidi_Control}]|(?<!\\)\[/u);
   expect(decodeURIComponent(locations[0].physicalLocation.artifactLocation.uri)).toBe(name.toWellFormed());
 });
+
+test.each([shardName(2, 3), 'pytorch_model.bin', 'model.gguf', 'shard.pkl'])(
+  '%s gets no line, which would have upload-sarif hash all of it',
+  (file) => {
+    const whole = (name) => finding({ file: name, line: 1, column: 1, endColumn: undefined, excerpt: undefined });
+    const [weights, config] = validRun(report([checkpoint([whole(file), whole('config.json')])])).results;
+    expect(weights.locations).toEqual([{ physicalLocation: { artifactLocation: { uri: file } } }]);
+    expect(weights.partialFingerprints).toHaveProperty('primaryLocationLineHash');
+    expect(config.locations[0].physicalLocation.region.startLine).toBe(1);
+  },
+);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CannotRun, oneOf } from '../base/errors.js';
-import { rebase } from '../base/paths.js';
-import { commandLine } from '../base/shell.js';
+import { isHubAddress, rebase } from '../base/paths.js';
+import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../base/shell.js';
 import { runLint } from '../commands/lint.js';
 import type { Report } from '../findings/report.js';
 import { jsonText } from '../report/json.js';
@@ -21,36 +21,38 @@ const FLAGS = {
   format: { type: 'string' },
 } as const;
 
-const COMMANDS = ['inspect', 'diff', 'fix', 'explain', 'hook'];
+type Given = ReturnType<typeof readArguments<typeof FLAGS>>;
 
-async function render(
-  report: Report,
-  format: (typeof FORMATS)[number],
-  args: readonly string[],
-  cwd: string,
-  isQuiet?: boolean,
-): Promise<string> {
+/** The same run, as text. A URL may hold a login, so it gets the hf:// form. */
+async function reproduction({ values, positionals }: Given): Promise<string> {
+  const { readHubAddress } = await import('../sources/hub/address.js');
+  const paths = positionals.map((path) => (isHubAddress(path) ? readHubAddress(path).path : pathArgument(path)));
+  return commandLine([...flagArguments({ ...values, format: undefined }), ...paths]);
+}
+
+async function render(report: Report, format: (typeof FORMATS)[number], given: Given, cwd: string): Promise<string> {
+  const { quiet, plugin: plugins, 'only-new': onlyNew } = given.values;
   const fromRoot = (file: string): string => rebase(file, cwd, topFolder(cwd));
   switch (format) {
     case 'text':
-      return textOf(report, isQuiet);
+      return textOf(report, quiet, plugins);
     case 'json':
       return jsonText(report);
     case 'sarif':
-      return (await import('../report/sarif.js')).reportSarif(report, fromRoot);
+      return (await import('../report/sarif.js')).reportSarif(report, fromRoot, plugins?.map(fromRoot));
     case 'github':
-      return (await import('../report/annotations.js')).reportGitHub(report, fromRoot);
+      return (await import('../report/annotations.js')).reportGitHub(report, fromRoot, onlyNew);
     case 'markdown': {
       const { reportMarkdown, COMMENT_BYTES } = await import('../report/markdown.js');
-      const others = args.filter((arg, i) => !arg.startsWith('--format') && args[i - 1] !== '--format');
-      return reportMarkdown(report, { command: commandLine(others), mostBytes: COMMENT_BYTES });
+      return reportMarkdown(report, { command: await reproduction(given), mostBytes: COMMENT_BYTES, onlyNew });
     }
   }
 }
 
 export const lint: Command = async (args, cwd) => {
-  const { values, positionals: paths } = readArguments(args, FLAGS);
-  const command = paths.find((path) => COMMANDS.includes(path) && !existsSync(resolve(cwd, path)));
+  const given = readArguments(args, FLAGS);
+  const { values, positionals: paths } = given;
+  const command = paths.find((path) => SUBCOMMANDS.includes(path) && !existsSync(resolve(cwd, path)));
   if (command) throw new CannotRun(`${command} goes first, before any flag; see shard-lint --help`);
   const format = oneOf('--format', values.format, FORMATS) ?? 'text';
   const { base, all, 'only-new': onlyNew } = values;
@@ -63,5 +65,5 @@ export const lint: Command = async (args, cwd) => {
     all,
     onlyNew,
   });
-  return { output: await render(report, format, args, cwd, values.quiet), status: report.summary.failed ? 1 : 0 };
+  return { output: await render(report, format, given, cwd), status: report.summary.failed ? 1 : 0 };
 };

@@ -3,7 +3,7 @@ import { reportText } from '../report/text.js';
 import { hasColour } from './io.js';
 
 /** Under --quiet a pass prints nothing. A checkpoint that was not checked is no pass. */
-export function textOf(report: Report, isQuiet = false): string {
+export function textOf(report: Report, isQuiet = false, plugins?: readonly string[]): string {
   const isPass = !findingsOf(report).length && report.checkpoints.every(({ status }) => status === 'passed');
-  return isQuiet && isPass ? '' : reportText(report, hasColour());
+  return isQuiet && isPass ? '' : reportText(report, hasColour(), plugins);
 }

@@ -1,17 +1,22 @@
 import { isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
+import { shortenAdvice } from '../base/shell.js';
 import { count, shorten } from '../base/words.js';
 import { type Finding, findingsOf, type Report } from '../findings/report.js';
+import { weight } from './markdown-room.js';
 import { evidence, skips, verdict } from './wording.js';
 
 /** GitHub shows this many errors, and as many warnings, for one step. */
 const MOST_OF_A_SEVERITY = 10;
+/** It shows as many notices, of which the run needs a few for itself. */
+const MAX_OLD = 6;
 
 const data = (text: string): string => printable(text).replaceAll('%', '%25');
 const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
 function annotation(
-  { rule, severity, message, help, file, line, column, endColumn, new: isNew }: Finding,
+  { rule, message, help, file, line, column, endColumn, new: isNew }: Finding,
+  level: string,
   pathOf: (file: string) => string,
 ): string {
   const title = `title=${property(`shard-lint ${rule}${isNew === false ? ' (also in the base)' : ''}`)}`;
@@ -19,14 +24,20 @@ function annotation(
   const [properties, lead] = isHubPath(file)
     ? [title, `${file}: `]
     : [`file=${property(pathOf(file))},${span},${title}`, ''];
-  return `::${severity} ${properties}::${data(shorten(lead + message, 1500))}%0AFix: ${data(shorten(help, 500))}`;
+  return `::${level} ${properties}::${data(shortenAdvice(lead + message, 1500))}%0AFix: ${data(shortenAdvice(help, 500))}`;
 }
 
-/** Workflow commands for GitHub Actions: errors before warnings, new before old. `pathOf` gives a path from the repository's root. */
-export function annotationLines(report: Report, pathOf: (file: string) => string): string[] {
-  const findings = findingsOf(report).sort((a, b) => Number(a.new === false) - Number(b.new === false));
-  const shown = ['error', 'warning'].flatMap((level) =>
-    findings.filter(({ severity }) => severity === level).slice(0, MOST_OF_A_SEVERITY),
+/**
+ * Workflow commands for GitHub Actions: errors before warnings, new before old. `pathOf` gives a path from the
+ * repository's root. Under `onlyNew` an old finding fails nothing, and is a notice.
+ */
+export function annotationLines(report: Report, pathOf: (file: string) => string, onlyNew = false): string[] {
+  const findings = findingsOf(report).sort((a, b) => weight(b) - weight(a));
+  const levelOf = (finding: Finding): string => (onlyNew && finding.new === false ? 'notice' : finding.severity);
+  const shown = ['error', 'warning', 'notice'].flatMap((level) =>
+    findings
+      .filter((finding) => levelOf(finding) === level)
+      .slice(0, level === 'notice' ? MAX_OLD : MOST_OF_A_SEVERITY),
   );
   const hidden = findings.length - shown.length;
   const unchecked = report.checkpoints.filter(({ status }) => status === 'not-checked');
@@ -37,16 +48,16 @@ export function annotationLines(report: Report, pathOf: (file: string) => string
     ...(unchecked.length ? [`Not checked: ${shorten(unchecked.map(({ path }) => path).join(', '), 1000)}`] : []),
   ];
   return [
-    ...shown.map((finding) => annotation(finding, pathOf)),
+    ...shown.map((finding) => annotation(finding, levelOf(finding), pathOf)),
     ...notices.map((text) => `::notice title=shard-lint::${data(text)}`),
   ];
 }
 
-export function reportGitHub(report: Report, pathOf: (file: string) => string): string {
+export function reportGitHub(report: Report, pathOf: (file: string) => string, onlyNew = false): string {
   const plain = [
     ...report.notes,
     ...skips(report).map((reason) => `Not checked: ${reason}`),
     `${verdict(report)}. ${evidence(report)}`.trimEnd(),
   ];
-  return `${[...annotationLines(report, pathOf), ...plain.map(printable)].join('\n')}\n`;
+  return `${[...annotationLines(report, pathOf, onlyNew), ...plain.map(printable)].join('\n')}\n`;
 }

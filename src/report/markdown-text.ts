@@ -1,6 +1,6 @@
 import { printable } from '../base/printable.js';
 import { DOCS_URL } from '../base/project.js';
-import { shorten } from '../base/words.js';
+import { shortenAdvice } from '../base/shell.js';
 
 /** A code span, which GitHub searches for no mention, link, emoji or HTML. */
 export function code(text: string): string {
@@ -18,7 +18,7 @@ const PLAIN_WORD = /^(?:[A-Za-z]+(?:['’-][A-Za-z]+)*|[A-Z]+\d+|\d+(?:[.,]\d+)*
 
 /** Messages quote untrusted names, so every word that is not plain prose goes into a code span. */
 export const prose = (text: string, most = 400): string =>
-  printable(shorten(text, most))
+  printable(shortenAdvice(text, most))
     .replace(/\s+/g, ' ')
     .trim()
     .replace(TOKEN, (all, open: string, command?: string, word = '', close = '') =>

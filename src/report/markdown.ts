@@ -1,12 +1,12 @@
-import { sumOf } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { nameOf } from '../base/paths.js';
-import { count, shorten } from '../base/words.js';
+import { byteSize, count, shorten } from '../base/words.js';
 import type { Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
+import { isError, type Room, rankedFindings, rooms, weight } from './markdown-room.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
-import { changeLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
+import { changeLines, comparedLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
 
 export interface MarkdownOptions {
   /** The page of a file at the linted commit. */
@@ -14,25 +14,29 @@ export interface MarkdownOptions {
   /** The command that gives the same report. */
   readonly command?: string;
   readonly mostBytes?: number;
-}
-
-/** How many checkpoints are shown, how many of them in detail, and how many findings of each. */
-interface Room {
-  readonly checkpoints: number;
-  readonly detailed: number;
-  readonly findings: number;
+  /** Old findings do not fail the run. */
+  readonly onlyNew?: boolean;
 }
 
 interface Layout extends MarkdownOptions {
+  readonly report: Report;
   readonly room: Room;
-  readonly isFailed: boolean;
-  readonly isBrief?: boolean;
+  readonly shown: ReadonlySet<Finding>;
+  readonly detailed: ReadonlySet<Finding>;
 }
 
-/** How many checkpoints, and how many findings of each, stand outside a fold. */
-const OPEN_CHECKPOINTS = 3;
+/** A heading and the findings under it. Those about the settings have no checkpoint. */
+interface Section {
+  readonly checkpoint?: CheckpointReport;
+  readonly findings: readonly Finding[];
+}
+
+/** How many sections, findings of each and notes stand outside a fold. New errors always do. */
+const OPEN_SECTIONS = 3;
 const OPEN_FINDINGS = 5;
-const MOST_NOTES = 10;
+const OPEN_NOTES = 10;
+const MAX_NOTE = 2000;
+const MAX_COMMAND = 4000;
 const MOST_URL = 2000;
 /** Under GitHub's limit for a comment, which is 65,536 characters. */
 export const COMMENT_BYTES = 60_000;
@@ -43,69 +47,106 @@ const capital = (text: string): string => text.replace(/^[a-z]/, (letter) => let
 const leftOut = (number: number, noun: string): string[] =>
   number > 0 ? paragraph(`There is no room here for ${count(number, `more ${noun}`)}; see the log.`) : [];
 
-function findingItem(finding: Finding, { urlOf, isBrief }: Layout): string {
+function findingItem(finding: Finding, { urlOf, room, detailed }: Layout): string {
   const { rule, severity, message, help, file, line, excerpt } = finding;
   const label = `**${capital(`${finding.new ? 'new ' : ''}${severity}`)}**`;
-  const url = urlOf?.(file);
+  const url = room.links && urlOf?.(file);
   const place = code(shorten(nameOf(file), 80) + (excerpt ? `:${line}` : ''));
   const heading = [
     label,
-    knownRules().some(({ id }) => id === rule) ? `[${rule}](${ruleUrl(rule)})` : code(rule),
+    room.links && knownRules().some(({ id }) => id === rule) ? `[${rule}](${ruleUrl(rule)})` : code(rule),
     url && url.length <= MOST_URL ? `[${place}](${url}${excerpt ? `#L${line}` : ''})` : place,
   ].join(' · ');
-  const tensors = tensorsText(finding);
-  const rows = isBrief
-    ? [prose(message, 200)]
-    : [prose(message, 700), tensors && `*Tensors:* ${prose(tensors)}`, `*Fix:* ${prose(help)}`];
+  const tensors = detailed.has(finding) && tensorsText(finding);
+  const rows = detailed.has(finding)
+    ? [prose(message, 700), tensors && `*Tensors:* ${prose(tensors)}`, `*Fix:* ${prose(help)}`]
+    : [prose(message, 200)];
   return `- ${[heading, ...rows].filter(Boolean).join('<br>')}`;
 }
 
-const weight = ({ severity, new: isNew }: Finding): number =>
-  (severity === 'error' ? 3 : 2) + (isNew === false ? 0 : 2);
-
+/** For findings of one severity. */
 function findingLines(findings: readonly Finding[], layout: Layout): string[] {
   const items = (some: readonly Finding[]): string[] => some.flatMap((one) => paragraph(findingItem(one, layout)));
-  const shown = findings.toSorted((a, b) => weight(b) - weight(a)).slice(0, layout.room.findings);
+  const { failed, warnings } = layout.report.summary;
+  const areErrors = findings.some(isError);
+  const shown = findings.filter((finding) => layout.shown.has(finding));
   const fresh = shown.filter((finding) => finding.new !== false);
   const old = shown.filter((finding) => finding.new === false);
-  const rest = fresh.slice(OPEN_FINDINGS);
-  // A red verdict must not have all its reasons folded away.
-  const isOldOpen = layout.isFailed && !fresh.length && old.length <= OPEN_FINDINGS;
+  const rest = areErrors ? [] : fresh.splice(OPEN_FINDINGS);
+  // A red verdict must not have all its reasons folded away, nor an error be folded above a warning.
+  const isOldOpen = (areErrors && warnings > 0) || (failed && !fresh.length && old.length <= OPEN_FINDINGS);
   return [
-    ...items(fresh.slice(0, OPEN_FINDINGS)),
-    ...folded(count(rest.length, 'more finding'), items(rest)),
+    ...items(fresh),
+    ...folded(count(rest.length, 'more warning'), items(rest)),
     ...folded(`${tally(old)} that the base has too`, items(old), isOldOpen),
-    ...leftOut(findings.length - shown.length, 'finding'),
   ];
 }
 
 const mark = (isFailed: boolean, hasDoubts: boolean): string => (isFailed ? '❌' : hasDoubts ? '⚠️' : '✅');
 
-function checkpointLines(checkpoint: CheckpointReport, layout: Layout): string[] {
-  const { path, status, findings, change } = checkpoint;
-  const sign = mark(layout.isFailed && status === 'failed', isDoubtful(checkpoint));
+function heading({ checkpoint, findings }: Section, { report, onlyNew }: Layout): string {
+  if (!checkpoint) return '#### Settings';
+  const { path, status, change, contents } = checkpoint;
+  const isExcused = onlyNew && checkpoint.findings.every((finding) => finding.new === false);
+  const sign = mark(report.summary.failed && status === 'failed' && !isExcused, isDoubtful(checkpoint));
   const state = tally(findings) || (status === 'not-checked' ? 'not checked' : 'passed');
-  const changes = !change || layout.isBrief ? [] : change === 'added' ? contentLines(checkpoint) : changeLines(change);
-  return [
-    ...paragraph(`#### ${sign} ${code(shorten(path, 200))} · ${change === 'added' ? 'added · ' : ''}${state}`),
-    ...findingLines(findings, layout),
-    ...(changes.length
-      ? [...paragraph(change === 'added' ? '**What it holds**' : '**What changed**'), ...bullets(changes)]
-      : []),
-  ];
+  const added = change === 'added' ? `added${contents?.bytes ? `, ${byteSize(contents.bytes)}` : ''} · ` : '';
+  return `#### ${sign} ${code(shorten(path, 200))} · ${added}${state}`;
 }
 
-const gravity = ({ findings, status }: CheckpointReport): number =>
-  findings.reduce((worst, finding) => Math.max(worst, weight(finding)), Number(status === 'not-checked'));
+function changeBlock(checkpoint: CheckpointReport): string[] {
+  const { change } = checkpoint;
+  const lines = !change ? [] : change === 'added' ? contentLines(checkpoint) : comparedLines(change);
+  const title = change === 'added' ? '**What it holds**' : '**What changed**';
+  return lines.length ? [...paragraph(title), ...bullets(lines)] : [];
+}
+
+const gravity = ({ findings }: Section): number => findings.reduce((worst, one) => Math.max(worst, weight(one)), 0);
+
+/** Those with errors, then those with warnings, then the rest. A checkpoint with both may so have two. */
+function sectionsOf({ report, room, shown }: Layout): Section[] {
+  const whole: Section[] = [
+    ...report.checkpoints.map((checkpoint) => ({ checkpoint, findings: checkpoint.findings })),
+    { findings: report.findings },
+  ];
+  const having = (isWanted: (finding: Finding) => boolean): Section[] =>
+    whole
+      .map(({ checkpoint, findings }) => ({ checkpoint, findings: findings.filter(isWanted) }))
+      .filter(({ findings }) => findings.some((finding) => shown.has(finding)))
+      .sort((a, b) => gravity(b) - gravity(a));
+  const [errors, warnings] = [having(isError), having((finding) => !isError(finding))];
+  const last = errors.at(-1);
+  const next = warnings[0];
+  if (last && next && last.checkpoint === next.checkpoint) {
+    errors[errors.length - 1] = { ...last, findings: [...last.findings, ...next.findings] };
+    warnings.shift();
+  }
+  const sound = report.checkpoints
+    .filter(({ findings }) => !findings.length)
+    .sort((a, b) => Number(isDoubtful(b)) - Number(isDoubtful(a)));
+  return [...errors, ...warnings, ...sound.slice(0, room.sound).map((checkpoint) => ({ checkpoint, findings: [] }))];
+}
 
 function verdictLine(report: Report): string {
   return `### ${mark(report.summary.failed, hasDoubts(report))} shard-lint: ${verdict(report)}`;
 }
 
-function footerLines(report: Report, { command }: Layout): string[] {
+function noteLines({ report: { notes }, room }: Layout): string[] {
+  const quotes = notes.slice(0, room.notes).map((note) => paragraph(`> ${prose(note, MAX_NOTE)}`));
+  const rest = quotes.splice(OPEN_NOTES);
+  return [
+    ...quotes.flat(),
+    ...folded(count(rest.length, 'more note'), rest.flat()),
+    ...leftOut(notes.length - room.notes, 'note'),
+  ];
+}
+
+function footerLines({ report, command }: Layout): string[] {
   const reasons = [...skips(report), ...(report.deep ? [] : ['tensor values, which only a deep run reads'])];
   const unchecked = reasons.length ? [...paragraph('**Not checked**'), ...bullets(reasons)] : [];
-  const last = [evidence(report), command && `Reproduce: ${code(shorten(command, 1000))}`].filter(Boolean).join(' ');
+  const reproduce =
+    command && `Reproduce: ${command.length > MAX_COMMAND ? 'the command is too long to show here.' : code(command)}`;
+  const last = [evidence(report), reproduce].filter(Boolean).join(' ');
   return [
     ...(report.checkpoints.length ? [...paragraph('---'), ...unchecked] : []),
     ...(last ? [`<sub>${last}</sub>`] : []),
@@ -113,47 +154,59 @@ function footerLines(report: Report, { command }: Layout): string[] {
 }
 
 /** Undefined as soon as it is sure to be too long. */
-function render(report: Report, layout: Layout): string | undefined {
-  const { room, mostBytes = Infinity } = layout;
-  const shown = report.checkpoints.toSorted((a, b) => gravity(b) - gravity(a)).slice(0, room.checkpoints);
-  const sections: string[][] = [];
+function render(layout: Layout): string | undefined {
+  const { report, room, shown, mostBytes = Infinity } = layout;
+  const sections = sectionsOf(layout);
+  // What changed stands under a checkpoint's last section.
+  const lastOf = new Map(sections.map((section) => [section.checkpoint, section]));
+  const described = new Set([...lastOf.keys()].filter((checkpoint) => checkpoint?.change).slice(0, room.changes));
+  const texts: string[] = [];
   let size = 0;
-  for (const [i, checkpoint] of shown.entries()) {
-    const section = checkpointLines(checkpoint, { ...layout, isBrief: i >= room.detailed });
-    size += sumOf(section, ({ length }) => length);
+  for (const section of sections) {
+    const { checkpoint, findings } = section;
+    const isDescribed = checkpoint && described.has(checkpoint) && lastOf.get(checkpoint) === section;
+    const warnings = findings.filter((finding) => !isError(finding));
+    const text = [
+      ...paragraph(heading(section, layout)),
+      ...findingLines(findings.filter(isError), layout),
+      ...findingLines(warnings, layout),
+      ...(isDescribed ? changeBlock(checkpoint) : []),
+    ].join('\n');
+    size += text.length;
     if (size > mostBytes) return undefined;
-    sections.push(section);
+    texts.push(text);
   }
-  const rest = shown.slice(OPEN_CHECKPOINTS);
+  const open = Math.max(OPEN_SECTIONS, sections.filter(({ findings }) => findings.some(isError)).length);
+  const rest = sections.slice(open);
   const inRest = tally(rest.flatMap(({ findings }) => findings)) || 'no findings';
+  const shownErrors = [...shown].filter(isError).length;
+  const named = report.checkpoints.filter((checkpoint) => lastOf.has(checkpoint));
   const lines = [
     ...paragraph(verdictLine(report)),
-    ...report.notes.slice(0, MOST_NOTES).flatMap((note) => paragraph(`> ${prose(note)}`)),
-    ...leftOut(report.notes.length - MOST_NOTES, 'note'),
-    ...sections.slice(0, OPEN_CHECKPOINTS).flat(),
-    ...folded(`${count(rest.length, 'more checkpoint')}, with ${inRest}`, sections.slice(OPEN_CHECKPOINTS).flat()),
-    ...leftOut(report.checkpoints.length - sections.length, 'checkpoint'),
-    ...(report.findings.length ? [...paragraph('#### Settings'), ...findingLines(report.findings, layout)] : []),
-    ...footerLines(report, layout),
+    ...noteLines(layout),
+    ...texts.slice(0, open),
+    ...folded(`${count(rest.length, 'more checkpoint')}, with ${inRest}`, texts.slice(open)),
+    ...leftOut(report.summary.errors - shownErrors, 'error'),
+    ...leftOut(report.summary.warnings - (shown.size - shownErrors), 'warning'),
+    ...leftOut(report.checkpoints.length - named.length, 'checkpoint'),
+    ...leftOut(named.filter(({ change }) => change).length - described.size, 'diff'),
+    ...footerLines(layout),
   ];
   return `${lines.join('\n').trimEnd()}\n`;
 }
 
-/** The least grave checkpoints lose their detail, then each its least grave findings, and last their place. */
-function smaller(room: Room): Room | undefined {
-  const less = (number: number, least: number): number => Math.max(Math.floor(number * 0.8), least);
-  if (room.detailed > OPEN_CHECKPOINTS) return { ...room, detailed: less(room.detailed, OPEN_CHECKPOINTS) };
-  if (room.findings > 1) return { ...room, findings: less(room.findings, 1) };
-  return room.checkpoints ? { ...room, checkpoints: less(room.checkpoints, 0) } : undefined;
-}
+/** No finding takes fewer bytes, so a room with too many need not be tried. */
+const MIN_FINDING_BYTES = 25;
 
-/** Verdict first, and never more than `mostBytes`. */
+/** Verdict first, then every error before any warning, and never more than `mostBytes`. */
 export function reportMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const { length } = report.checkpoints;
-  const findings = [report, ...report.checkpoints].reduce((most, holder) => Math.max(most, holder.findings.length), 0);
-  for (let room: Room | undefined = { checkpoints: length, detailed: length, findings }; room; room = smaller(room)) {
-    const text = render(report, { ...options, room, isFailed: report.summary.failed });
-    if (text && Buffer.byteLength(text) <= (options.mostBytes ?? Infinity)) return text;
+  const { mostBytes = Infinity } = options;
+  const ranked = rankedFindings(report);
+  for (const room of rooms(report)) {
+    if (room.findings * MIN_FINDING_BYTES > mostBytes) continue;
+    const [shown, detailed] = [new Set(ranked.slice(0, room.findings)), new Set(ranked.slice(0, room.detailed))];
+    const text = render({ ...options, report, room, shown, detailed });
+    if (text && Buffer.byteLength(text) <= mostBytes) return text;
   }
   return `${verdictLine(report)}\n\nThere is no room here for the report; see the log.\n`;
 }

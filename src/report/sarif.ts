@@ -3,9 +3,11 @@ import { sha256 } from '../base/hash.js';
 import { isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
 import { DOCS_URL, VERSION } from '../base/project.js';
+import { shortenAdvice } from '../base/shell.js';
 import { shorten } from '../base/words.js';
 import { type Finding, findingsOf, type Report } from '../findings/report.js';
 import { knownRules } from '../rules/index.js';
+import { explainCommand } from './explain-command.js';
 import { jsonText } from './json.js';
 import { ruleUrl, urlPath } from './markdown-text.js';
 import { skips } from './wording.js';
@@ -13,20 +15,23 @@ import { skips } from './wording.js';
 /** GitHub refuses a longer one. */
 const MOST_DESCRIPTION = 1024;
 
+const TEXT_FILE = /\.(json|jinja|txt|py|md)$/;
+
 /** In a SARIF message, square brackets make a link and braces a placeholder. */
 const plainText = (text: string): string =>
-  printable(shorten(text, 2000))
+  printable(shortenAdvice(text, 2000))
     .replace(/[\\[\]]/g, '\\$&')
     .replace(/[{}]/g, '$&$&');
 
-function descriptorOf(id: string): ReportingDescriptor {
+function descriptorOf(id: string, plugins?: readonly string[]): ReportingDescriptor {
   const rule = knownRules().find((known) => known.id === id);
   const { summary = `The rule ${id}, from a plugin.`, why = summary } = rule?.docs ?? {};
+  const explain = explainCommand(id, plugins);
   return {
     id,
     shortDescription: { text: shorten(summary, MOST_DESCRIPTION) },
     fullDescription: { text: shorten(why, MOST_DESCRIPTION) },
-    help: { text: `${summary} ${why} Run: shard-lint explain ${id}` },
+    help: { text: `${summary} ${why}${explain ? ` Run: ${explain}` : ''}` },
     ...(rule && { helpUri: ruleUrl(id), defaultConfiguration: { level: rule.severity } }),
   };
 }
@@ -38,24 +43,25 @@ function resultOf(finding: Finding, checkpoint: string, pathOf: (file: string) =
   const address = isHubPath(file) ? `${file}: ` : '';
   // No line, count or wording goes in, so an alert survives edits around it.
   const fingerprint = sha256([rule, pathOf(checkpoint), subject].join('\0')).slice(0, 32);
+  // Given a line, upload-sarif hashes the whole file, which takes minutes for a shard.
+  const region =
+    finding.excerpt || TEXT_FILE.test(file) ? { startLine: line, startColumn: column, endColumn } : undefined;
   return {
     ruleId: rule,
     level: severity,
     message: { text: plainText(`${address}${message}. Fix: ${help}`) },
-    locations: [
-      { physicalLocation: { artifactLocation: { uri }, region: { startLine: line, startColumn: column, endColumn } } },
-    ],
-    // upload-sarif computes primaryLocationLineHash from the file, and warns of any other value that it finds there.
+    locations: [{ physicalLocation: { artifactLocation: { uri }, region } }],
+    // upload-sarif computes primaryLocationLineHash from the line, and warns of any other value that it finds there.
     partialFingerprints: {
       'shardLint/v1': fingerprint,
-      ...(isHubPath(file) && { primaryLocationLineHash: `${fingerprint}:1` }),
+      ...((isHubPath(file) || !region) && { primaryLocationLineHash: `${fingerprint}:1` }),
     },
     ...(finding.new !== undefined && { baselineState: finding.new ? 'new' : 'unchanged' }),
   };
 }
 
 /** `pathOf` gives a path from the repository's root. */
-export function reportSarif(report: Report, pathOf: (file: string) => string): string {
+export function reportSarif(report: Report, pathOf: (file: string) => string, plugins?: readonly string[]): string {
   const rules = new Set([...knownRules().map(({ id }) => id), ...findingsOf(report).map(({ rule }) => rule)]);
   const notes = [...report.notes, ...skips(report, Infinity).map((reason) => `Not checked: ${reason}`)];
   const log: Log = {
@@ -68,7 +74,7 @@ export function reportSarif(report: Report, pathOf: (file: string) => string): s
             name: 'shard-lint',
             version: VERSION,
             informationUri: DOCS_URL,
-            rules: [...rules].map(descriptorOf),
+            rules: [...rules].map((id) => descriptorOf(id, plugins)),
           },
         },
         columnKind: 'utf16CodeUnits',

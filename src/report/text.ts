@@ -1,8 +1,9 @@
 import { printable } from '../base/printable.js';
-import { shorten } from '../base/words.js';
+import { shortenAdvice } from '../base/shell.js';
 import type { Diff } from '../findings/diff-types.js';
 import { type CheckpointReport, type Finding, findingsOf, hasDoubts, type Report } from '../findings/report.js';
-import { changeLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
+import { explainCommand } from './explain-command.js';
+import { changeLines, comparedLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
 
 // Not a library: they all set up process.stdout on import, which costs a tenth of a small run.
 function coloursOf(hasColour: boolean) {
@@ -45,11 +46,11 @@ function findingLines(finding: Finding, palette: Colours): string[] {
   const age = finding.new === undefined ? '' : finding.new ? ' (new)' : ' (also in the base)';
   const tensors = tensorsText(finding);
   return [
-    `${palette.bold(paint(`${severity}[${rule}]`))}${age}: ${palette.bold(printable(shorten(message, MOST_MESSAGE)))}`,
+    `${palette.bold(paint(`${severity}[${rule}]`))}${age}: ${palette.bold(printable(shortenAdvice(message, MOST_MESSAGE)))}`,
     `  ${palette.dim('-->')} ${printable(file)}${excerpt ? `:${line}:${column}` : ''}`,
     ...excerptLines(finding, paint, palette),
     ...(tensors ? [`  tensors: ${printable(tensors)}`] : []),
-    `  ${palette.cyan('help')}: ${printable(shorten(help, MOST_MESSAGE))}`,
+    `  ${palette.cyan('help')}: ${printable(shortenAdvice(help, MOST_MESSAGE))}`,
     '',
   ];
 }
@@ -58,22 +59,23 @@ function changeBlock(checkpoint: CheckpointReport): string[] {
   const { path, change } = checkpoint;
   if (!change) return [];
   const [heading, lines] =
-    change === 'added' ? [`Added: ${path}`, contentLines(checkpoint)] : [`Changes in ${path}:`, changeLines(change)];
+    change === 'added' ? [`Added: ${path}`, contentLines(checkpoint)] : [`Changes in ${path}:`, comparedLines(change)];
   return [heading, ...lines.map((line) => `  ${line}`), ''].map(printable);
 }
 
-export function reportText(report: Report, hasColour = false): string {
+export function reportText(report: Report, hasColour = false, plugins?: readonly string[]): string {
   const palette = coloursOf(hasColour);
   const findings = findingsOf(report);
   const paint = report.summary.failed ? palette.red : hasDoubts(report) ? palette.yellow : palette.green;
   const summary = `${palette.bold(paint(`${verdict(report)}.`))} ${evidence(report)}`.trimEnd();
+  const explain = findings[0] && explainCommand(findings[0].rule, plugins);
   const lines = [
     ...findings.flatMap((finding) => findingLines(finding, palette)),
     ...report.checkpoints.flatMap(changeBlock),
     ...report.notes.map(printable),
     ...skips(report).map((reason) => `${palette.dim('Not checked:')} ${printable(reason)}`),
     ...(report.checkpoints.length || findings.length ? [summary] : []),
-    ...(findings[0] ? [palette.dim(`Details: shard-lint explain ${findings[0].rule}`)] : []),
+    ...(explain ? [palette.dim(`Details: ${explain}`)] : []),
   ];
   return `${lines.join('\n')}\n`;
 }
