@@ -37,7 +37,10 @@ inputs:
     description: Keep one summary comment on the pull request.
     default: "true"
   comment-key:
-    description: Tells this step's comment from that of another. Default is derived from the job, the step and the paths.
+    description: Tells this step's comment from that of another. Default is derived from the job, its matrix values, the step and its inputs.
+  matrix:
+    description: The job's matrix values, for the default comment-key. There is no need to set it.
+    default: ${{ toJSON(matrix) }}
   token:
     description: For the comment, the base commit and LFS objects of this repository.
     default: ${{ github.token }}

@@ -3,7 +3,8 @@ import { awq, INDEX, llama, shardName, without } from '../../scripts/checkpoints
 import { action, bundledAction, checkOut, hosted, loseShard, pullRequest, push, putModel } from '../support/action.js';
 import { editJson, PROJECT, read, remove, scratch, write } from '../support/files.js';
 import { BOT, REPOSITORY, TOKEN } from '../support/github.js';
-import { cli, git } from '../support/run.js';
+import { reproduceLine, runPrinted } from '../support/printed.js';
+import { git } from '../support/run.js';
 
 const breakGood = (root) => loseShard(root, 'good');
 const writes = ({ requests }) => requests.filter((line) => /^P.*comments/.test(line)).map((line) => line.split(' ')[0]);
@@ -41,7 +42,7 @@ describe('the comment', () => {
     const event = pullRequest(github, (root) => putModel(root, 'good', quantised));
     const workspace = checkOut(github, event.ref);
     expect(git(workspace, 'rev-list', '--count', '--all')).toBe('1');
-    const { status, report } = await action(github, event, {}, workspace);
+    const { status } = await action(github, event, {}, workspace);
     const [{ body }] = github.comments;
     const [fresh, old, changes] = body.split(/<details>|<\/details>/);
     expect(status).toBe(1);
@@ -53,8 +54,19 @@ describe('the comment', () => {
     expect(read(workspace, `good/${INDEX}`).split('\n')[Number.parseInt(line, 10) - 1]).toContain(
       'layers.2.mlp.up_proj',
     );
-    const [, command] = /Reproduce: `shard-lint (.*)`/.exec(body);
-    const again = await cli(github.origin, [...command.split(' '), '--format', 'json']);
+  });
+
+  test.each(['--depth=1', '--single-branch'])('has a command that runs in a clone made with %s', async (flag) => {
+    const github = await hosted();
+    const onMain = (root) => editJson(root, 'good/config.json', (config) => (config.num_hidden_layers = 9));
+    const event = pullRequest(github, breakGood, onMain);
+    const workspace = write(checkOut(github, event.ref), '-a b.json', {});
+    const { report } = await action(github, event, { settings: `${workspace}/-a b.json` }, workspace);
+    const clone = scratch();
+    git(clone, 'clone', '--quiet', flag, `file://${github.origin}`, '.');
+    const command = reproduceLine(github.comments[0].body);
+    const again = await runPrinted(write(clone, '-a b.json', {}), command, '--format=json');
+    expect(command).not.toContain(workspace);
     expect(JSON.parse(again.stdout).checkpoints[0].findings).toEqual(report.checkpoints[0].findings);
   });
 
@@ -66,8 +78,9 @@ describe('the comment', () => {
     const event = pullRequest(github, (root) => write(root, 'README.md', 'a'));
     const workspace = checkOut(github, event.ref, { isDeep: true });
     const { report } = await action(github, event, inputsFor(workspace), workspace);
-    const [, command] = /Reproduce: `shard-lint (.*)`/.exec(github.comments[0].body);
-    const again = JSON.parse((await cli(workspace, [...command.split(' '), '--format', 'json'])).stdout);
+    const command = reproduceLine(github.comments[0].body);
+    git(workspace, 'remote', 'set-url', 'origin', github.origin);
+    const again = JSON.parse((await runPrinted(workspace, command, '--format=json')).stdout);
     expect(command).not.toContain(workspace);
     expect(again.checkpoints.map(({ path }) => path)).toEqual(report.checkpoints.map(({ path }) => path));
   });
@@ -94,8 +107,41 @@ describe('the comment', () => {
     const others = Array.from({ length: 120 }, (_, i) => ({ id: i + 1, user: { login: 'visitor' }, body }));
     github.comments.push(...structuredClone(others));
     await action(github, event);
-    await action(github, event, { 'fail-on': 'never' });
-    expect(github.comments).toEqual([...others, { id: 121, user: { login }, body: expect.stringContaining('⚠️') }]);
+    github.comments[120].body += 'outdated';
+    await action(github, event);
+    expect(github.comments).toEqual([...others, { id: 121, user: { login }, body }]);
+  });
+
+  test('of one job is not replaced by a job that may judge otherwise', async () => {
+    const github = await hosted((root) => write(write(root, 'lax.json', {}), 'rules.mjs', 'export default [];'));
+    const event = pullRequest(github, breakGood);
+    const workspace = checkOut(github, event.ref);
+    const inputs = Object.entries({
+      paths: 'good',
+      all: true,
+      require: 'index',
+      target: 'transformers@4',
+      'fail-on': 'never',
+      'only-new': true,
+      deep: true,
+      lfs: 'none',
+      settings: 'lax.json',
+      plugins: 'rules.mjs',
+      matrix: '{"export":"int4"}',
+    });
+    const jobs = [[{}, {}], [{}, { RUNNER_OS: 'macOS' }], ...inputs.map(([name, value]) => [{ [name]: value }, {}])];
+    for (const [given, env] of jobs) await action(github, event, given, workspace, env);
+    const elsewhere = checkOut(github, event.ref);
+    await action(github, event, { settings: `${elsewhere}/lax.json`, sarif: 'a.sarif' }, elsewhere);
+    expect(writes(github)).toEqual(jobs.map(() => 'POST'));
+    expect(read(PROJECT, 'action.yml')).toMatch(/matrix:\n.*\n +default: \$\{\{ toJSON\(matrix\) \}\}/);
+  });
+
+  test('is made for a note alone, when it tells of something that went unchecked', async () => {
+    const github = await hosted();
+    const event = pullRequest(github, (root) => write(breakGood(root), '.shard-lint.json', { exclude: ['good'] }));
+    expect((await action(github, event, { paths: 'good' })).outputs.checkpoints).toBe('0');
+    expect(github.comments[0].body).toContain('excluded');
   });
 
   test('is kept apart by its key', async () => {
@@ -148,6 +194,7 @@ test('only-new passes old findings and fails new ones', async () => {
   expect(await action(github, event, { 'only-new': true })).toMatchObject({
     status: 0,
     outputs: { result: 'passed', errors: '1' },
+    commands: [expect.stringMatching(/^::notice file=old/)],
     summary: expect.stringContaining('⚠️ shard-lint: 1 error in 1 checkpoint (none new)'),
   });
   const worse = pullRequest(github, (root) => remove(root, `old/${shardName(1, 3)}`));

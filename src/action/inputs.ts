@@ -29,6 +29,7 @@ export const readInputs = (workspace: string) => ({
   sarif: text('sarif'),
   comment: flag('comment', true),
   commentKey: text('comment-key'),
+  matrix: text('matrix'),
   token: getInput('token'),
 });
 

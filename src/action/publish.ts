@@ -2,11 +2,9 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { info, notice, setOutput, summary } from '@actions/core';
-import { context } from '@actions/github';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
 import { folderOf, isHubPath } from '../base/paths.js';
 import { printable } from '../base/printable.js';
-import { commandLine } from '../base/shell.js';
 import type { Report } from '../findings/report.js';
 import { type Api, repositoryUrl } from '../github/api.js';
 import { keepComment, markerFor } from '../github/comment.js';
@@ -18,39 +16,26 @@ import type { MarkdownOptions } from '../report/markdown.js';
 import { urlPath } from '../report/markdown-text.js';
 import { reportSarif } from '../report/sarif.js';
 import { reportText } from '../report/text.js';
+import { commentKeyOf } from './comment-key.js';
 import { type Inputs, readsDisk } from './inputs.js';
+import { pluginPaths, reproduction } from './reproduce.js';
 
-/** The merge commit of a pull request is in nobody's clone, so the command names its head. */
-function reproduction(inputs: Inputs, event: Event, { rev, base }: Scope): string {
-  const { lint } = inputs;
-  const short = (commit?: string): string | undefined => commit?.slice(0, 12);
-  const flags = {
-    rev: rev && !readsDisk(inputs, event) && short(event.pullRequest && base ? (event.head ?? rev) : rev),
-    base: short(base),
-    require: lint.require,
-    target: lint.target,
-    'fail-on': lint.failOn,
-    lfs: lint.lfs === 'none' ? undefined : lint.lfs,
-    settings: lint.settings,
-  };
-  return commandLine([
-    ...Object.entries(flags).flatMap(([name, value]) => (value ? [`--${name}`, value] : [])),
-    ...(lint.all && base ? ['--all'] : []),
-    ...(lint.onlyNew && base ? ['--only-new'] : []),
-    ...(lint.deep ? ['--deep'] : []),
-    ...lint.plugins.flatMap((plugin) => ['--plugin', plugin]),
-    ...lint.paths.map((path) => path.replace(/^-/, './-')),
-  ]);
-}
-
-export function markdownOptions(inputs: Inputs, event: Event, scope: Scope, { checkpoints }: Report): MarkdownOptions {
+export function markdownOptions(
+  inputs: Inputs,
+  event: Event,
+  scope: Scope,
+  { checkpoints }: Report,
+  workspace: string,
+): MarkdownOptions {
   // A checkout made without git has the files of the event's commit.
   const commit = scope.rev ?? (scope.changed && event.sha);
   // A build's output is in no commit, so neither a link nor --rev would find it.
   const built = new Set(checkpoints.flatMap(({ path, uncommitted }) => (uncommitted ? [folderOf(path)] : [])));
   const isCommitted = (file: string): boolean => !isHubPath(file) && !built.has(folderOf(file));
+  const rev = built.size || readsDisk(inputs, event) ? undefined : scope.rev;
   return {
-    command: reproduction(inputs, event, built.size ? { ...scope, rev: undefined } : scope),
+    command: reproduction(inputs, { rev, base: scope.base }, workspace),
+    onlyNew: inputs.lint.onlyNew,
     urlOf: (file) => (commit && isCommitted(file) ? `${repositoryUrl()}/blob/${commit}/${urlPath(file)}` : undefined),
   };
 }
@@ -60,12 +45,7 @@ async function ifPossible(what: string, work: () => Promise<unknown>): Promise<v
   try {
     await work();
   } catch (error) {
-    const status = (error as { response?: { status: number } }).response?.status;
-    const isReadOnly = status === 403 && !/rate limit/i.test(messageOf(error));
-    const why = isReadOnly
-      ? 'the token is read-only, as on a pull request from a fork, or lacks pull-requests: write'
-      : `${status ? `HTTP ${status} ` : ''}${messageOf(error)}`;
-    notice(printable(`${what} could not be written: ${why.slice(0, 200)}`), { title: 'shard-lint' });
+    notice(printable(`${what} could not be written: ${messageOf(error).slice(0, 200)}`), { title: 'shard-lint' });
   }
 }
 
@@ -80,10 +60,12 @@ function writeFile(path: string, text: string): string {
 }
 
 /** The log, annotations, outputs and files. */
-export function publish(report: Report, { sarif }: Inputs, workspace: string): void {
+export function publish(report: Report, inputs: Inputs, workspace: string): void {
+  const { sarif, lint } = inputs;
+  const plugins = pluginPaths(inputs, workspace);
   const asIs = (file: string): string => file;
-  info(reportText(report).trimEnd());
-  for (const line of annotationLines(report, asIs)) info(line);
+  info(reportText(report, false, plugins).trimEnd());
+  for (const line of annotationLines(report, asIs, lint.onlyNew)) info(line);
   const { errors, warnings, failed } = report.summary;
   const isUnchecked = report.checkpoints.some(({ status }) => status === 'not-checked');
   const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), 'shard-lint-'));
@@ -94,7 +76,7 @@ export function publish(report: Report, { sarif }: Inputs, workspace: string): v
     checkpoints: report.checkpoints.length,
     report: writeFile(join(folder, 'report.json'), jsonText(report)),
   };
-  if (sarif) writeFile(resolve(workspace, sarif), reportSarif(report, asIs));
+  if (sarif) writeFile(resolve(workspace, sarif), reportSarif(report, asIs, plugins));
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
 }
 
@@ -105,10 +87,11 @@ export async function comment(
   inputs: Inputs,
   { pullRequest }: Event,
   api: Api | undefined,
+  workspace: string,
   text: string,
   mayCreate: boolean,
 ): Promise<void> {
   if (!inputs.comment || !pullRequest || !api) return;
-  const key = inputs.commentKey ?? [context.workflow, context.job, context.action, ...inputs.lint.paths].join('\n');
+  const key = commentKeyOf(inputs, workspace);
   await ifPossible('The comment', () => keepComment(api, pullRequest, markerFor(key), text, mayCreate));
 }

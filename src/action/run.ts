@@ -2,6 +2,7 @@ import { context } from '@actions/github';
 import type { Report } from '../findings/report.js';
 import { openApi } from '../github/api.js';
 import { readEvent } from '../github/event.js';
+import type { Scope } from '../github/scope.js';
 import { COMMENT_BYTES, failureMarkdown, reportMarkdown } from '../report/markdown.js';
 import { readInputs } from './inputs.js';
 import { lintEvent } from './lint-event.js';
@@ -10,8 +11,12 @@ import { comment, markdownOptions, publish, summarise } from './publish.js';
 /** GitHub drops a job summary above 1 MiB. */
 const SUMMARY_BYTES = 1_000_000;
 
-const isWorthAComment = ({ checkpoints, findings, removed }: Report): boolean =>
-  checkpoints.length + findings.length + removed.length > 0;
+/** The notes that an unrelated change gets. Any other tells of something that went unchecked. */
+const ROUTINE_NOTE = /^(No checkpoint |There is no base)|no checkpoint outside the paths that are excluded\.$/;
+
+const isWorthAComment = ({ checkpoints, findings, removed, notes }: Report, scope: Scope): boolean =>
+  checkpoints.length + findings.length + removed.length > 0 ||
+  notes.some((note) => !scope.notes.includes(note) && !ROUTINE_NOTE.test(note));
 
 /** Returns whether the step fails. */
 export async function run(workspace: string): Promise<boolean> {
@@ -20,16 +25,16 @@ export async function run(workspace: string): Promise<boolean> {
   const api = inputs.token && process.env.GITHUB_REPOSITORY ? openApi(inputs.token) : undefined;
   try {
     const { report, scope } = await lintEvent(inputs, event, workspace, api);
-    const options = markdownOptions(inputs, event, scope, report);
+    const options = markdownOptions(inputs, event, scope, report, workspace);
     publish(report, inputs, workspace);
     await summarise(reportMarkdown(report, { ...options, mostBytes: SUMMARY_BYTES }));
     const text = reportMarkdown(report, { ...options, mostBytes: COMMENT_BYTES });
-    await comment(inputs, event, api, text, isWorthAComment(report));
+    await comment(inputs, event, api, workspace, text, isWorthAComment(report, scope));
     return report.summary.failed;
   } catch (error) {
     await summarise(failureMarkdown(error));
     // An earlier verdict must not stand as if it were about this commit.
-    await comment(inputs, event, api, failureMarkdown(error), false);
+    await comment(inputs, event, api, workspace, failureMarkdown(error), false);
     throw error;
   }
 }
