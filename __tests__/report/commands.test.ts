@@ -96,3 +96,12 @@ test('a long Reproduce line is whole or absent', () => {
   expect(reproduceLine(shown(`shard-lint ${'a '.repeat(900)}z`))).toMatch(/ z$/);
   expect(shown(`shard-lint ${'a '.repeat(9000)}z`)).not.toContain('shard-lint a');
 });
+
+test('the git command adds a changed model to a sparse clone that lacks its files', async () => {
+  const [origin, clone] = [committed(repositoryWith(['my model'])), scratch()];
+  git(origin, 'config', 'uploadpack.allowFilter', 'true');
+  commit(editJson(origin, 'my model/config.json', (config) => (config.num_hidden_layers = 9)));
+  git(clone, 'clone', '--quiet', '--sparse', '--filter=blob:none', `file://${origin}`, '.');
+  runPrinted(clone, commandIn((await cli(clone, ['--base=HEAD~'])).stderr, 'git sparse-checkout'));
+  expect((await cli(clone, ['--base=HEAD~'])).status).toBe(1);
+});
