@@ -161,7 +161,7 @@ test('pointers in the base do not make a deleted shard old under --require weigh
 test('a base whose index cannot be read is a stated skip', async () => {
   const cwd = committed(write(repositoryWith(['a']), `a/${INDEX}`, pointerText('0'.repeat(64), 4000)));
   writeCheckpoint(join(cwd, 'a'), llama(), { pointers: true });
-  expect((await main(['--base=HEAD'], cwd)).stdout).toContain('Not checked: the comparison with the base');
+  expect((await main(['--base=HEAD'], cwd)).stdout).toContain('not compared: tensors: the base has no');
 });
 
 test('an absolute path may reach the repository through a symlink', async () => {
@@ -200,7 +200,7 @@ describe('a change outside a sparse checkout', () => {
 });
 
 test('a folder given as the base points to diff', async () => {
-  const advice = expect.stringContaining('run `shard-lint diff a PATH`');
+  const advice = expect.stringContaining('run `shard-lint diff a b`');
   const root = committed();
   expect(await main(['b', '--base=a'], root)).toMatchObject({ status: 0, stdout: advice });
   expect(await main(['b', '--base=a'], remove(root, '.git'))).toMatchObject({ status: 2, stderr: advice });

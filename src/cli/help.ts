@@ -39,7 +39,7 @@ Output:
 Exit status: 0 passed; 1 findings, or fix refused; 2 could not run.
 
 Examples:
-  shard-lint out/ --require weights     before an upload
-  shard-lint --base origin/main         what a branch did to its models
-  shard-lint hf://owner/name@refs/pr/3  a pull request on the Hub
+  shard-lint out/ --require weights     # before an upload
+  shard-lint --base origin/main         # what a branch did to its models
+  shard-lint hf://owner/name@refs/pr/3  # a pull request on the Hub
 `;

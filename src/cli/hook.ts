@@ -46,5 +46,8 @@ export const hook: Command = async (args, cwd) => {
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
   const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
   const isUntouched = !report.checkpoints.length && !report.findings.length;
-  return { output: isUntouched ? '' : textOf(report, options.quiet), status: report.summary.failed ? 1 : 0 };
+  return {
+    output: isUntouched ? '' : textOf(report, options.quiet, options.plugins),
+    status: report.summary.failed ? 1 : 0,
+  };
 };

@@ -1,5 +1,6 @@
 import { CannotRun, oneOf } from '../base/errors.js';
 import { printable } from '../base/printable.js';
+import { commandLine, pathArgument } from '../base/shell.js';
 import { diff as diffOf } from '../commands/diff.js';
 import { FixStopped, fix as fixIndexes, type Repair } from '../commands/fix.js';
 import { inspect as inspectionsOf } from '../commands/inspect.js';
@@ -50,14 +51,15 @@ const HEADLINES: Record<Repair['outcome'], string> = {
   refused: 'Refused to rebuild',
 };
 
-function repairsText(repairs: readonly Repair[]): string {
+function repairsText(repairs: readonly Repair[], given: string): string {
   const lines = repairs.flatMap(({ path, outcome, details }) => [
     `${HEADLINES[outcome]} ${path}:`,
     ...details.map((detail) => `  ${detail}`),
   ]);
   const has = (wanted: Repair['outcome']): boolean => repairs.some(({ outcome }) => outcome === wanted);
   if (has('previewed')) lines.push('Nothing was written; add --write to do so.');
-  if (has('written')) lines.push('Only the index was mended; run shard-lint to check the rest.');
+  if (has('written'))
+    lines.push(`Only the index was mended; run \`${commandLine([pathArgument(given)])}\` to check the rest.`);
   return `${lines.map(printable).join('\n')}\n`;
 }
 
@@ -66,9 +68,9 @@ export const fix: Command = async (args, cwd) => {
   const [path] = exactly(positionals, 'fix', 'PATH');
   try {
     const repairs = await fixIndexes(path, { cwd, write: values.write });
-    return { output: repairsText(repairs), status: repairs.some(({ outcome }) => outcome === 'refused') ? 1 : 0 };
+    return { output: repairsText(repairs, path), status: repairs.some(({ outcome }) => outcome === 'refused') ? 1 : 0 };
   } catch (error) {
     if (!(error instanceof FixStopped)) throw error;
-    return { output: repairsText(error.repairs), status: 2, failure: error };
+    return { output: repairsText(error.repairs, path), status: 2, failure: error };
   }
 };

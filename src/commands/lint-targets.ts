@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.js';
+import { commandLine, pathArgument } from '../base/shell.js';
 import type { Entry } from '../catalogue/entry.js';
 import { judge } from '../engine/judge.js';
 import { basisOf } from '../expect/compare.js';
@@ -45,8 +46,9 @@ async function inquireBase(
 async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
   if (!findings.some(({ fixable }) => fixable)) return findings;
   const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
+  const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
   return findings.map(({ fixable, ...finding }) =>
-    fixable && canFix ? { ...finding, help: `${finding.help} (\`shard-lint fix\` mends this)`, fixable } : finding,
+    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` mends this)`, fixable } : finding,
   );
 }
 

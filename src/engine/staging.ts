@@ -1,10 +1,12 @@
 import { joinPath } from '../base/paths.js';
 import { SETTINGS_NAME } from '../base/project.js';
 import { nameList } from '../base/ranges.js';
+import { gitOn } from '../base/shell.js';
 import { agree } from '../base/words.js';
 import type { Inquiry } from '../folder/inquiry.js';
 import type { Raised } from './run-rules.js';
 
+const MAX_NAMED = 20;
 const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index" in ${SETTINGS_NAME}`;
 
 /** For the git index: a file that it lacks may only need adding. */
@@ -16,7 +18,10 @@ export async function withStagingAdvice(problems: readonly Raised[], inquiry: In
       const { lacks = [], remedy } = problem;
       const entries = await Promise.all(lacks.map((name) => workTree.open(joinPath(inquiry.folder.path, name))));
       if (!lacks.length || entries.some(({ kind }) => kind === 'absent')) return problem;
-      const add = `${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} on disk but not staged: run \`git add\``;
+      const paths = lacks.map((name) => joinPath(inquiry.folder.path, name));
+      const command =
+        paths.length > MAX_NAMED ? gitOn(['add'], [inquiry.folder.path]) : gitOn(['add', '--force'], paths);
+      const add = `${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} on disk but not staged: run ${command}`;
       return { ...problem, fixable: false, help: add + (remedy?.code === 'kept-elsewhere' ? ON_PURPOSE : '') };
     }),
   );

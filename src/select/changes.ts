@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { CannotRun } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { folderOf, isHubAddress, nameOf, rebase } from '../base/paths.js';
-import { commandLine } from '../base/shell.js';
+import { commandLine, pathArgument } from '../base/shell.js';
 import { mayMatter } from '../folder/roles.js';
 import { POINTER_BYTES, readPointer } from '../formats/stand-in.js';
 import { decode } from '../formats/text.js';
@@ -23,6 +23,7 @@ import type { Repository } from '../sources/git/run.js';
 import type { GitTree } from '../sources/git/tree.js';
 import type { Content, Entry } from '../sources/source.js';
 import { repositoryRoot } from '../sources/work-tree.js';
+import { fetchCommand } from './fetch-command.js';
 import type { Workspace } from './workspace.js';
 
 export interface Changes {
@@ -63,22 +64,23 @@ function unseenAmong(changed: readonly string[], repository: Repository, cwd: st
 }
 
 /** What to say where the base is given as a model, and not as a revision. */
-function adviceToDiff(revision: string, cwd: string): string | undefined {
+function adviceToDiff(revision: string, cwd: string, path = '.'): string | undefined {
   if (!isHubAddress(revision) && !(revision && existsSync(resolve(cwd, revision)))) return undefined;
-  return `--base takes a git revision; to compare two models, run \`${commandLine(['diff', revision])} PATH\``;
+  return `--base takes a git revision; to compare two models, run \`${commandLine(['diff', ...[revision, path].map(pathArgument)])}\``;
 }
 
 /** What differs from the merge base with `revision`. If that base cannot be had, the lint goes on and a note says so. */
 export async function changesSince(revision: string, options: RunOptions, workspace: Workspace): Promise<Changes> {
   const { cwd, disk, local } = workspace;
-  const toDiff = adviceToDiff(revision, cwd);
+  const toDiff = adviceToDiff(revision, cwd, options.paths?.[0]);
   if (toDiff && !repositoryRoot(cwd)) throw new CannotRun(toDiff);
   const repository = requireRepository(cwd, options.gitFetch);
   const head = options.rev === undefined ? commitOf(repository, 'HEAD') : requireCommit(repository, options.rev);
   if (!head) requireUsable(repository);
   const named = commitOf(repository, revision);
   if (!named) {
-    const fetch = 'fetch it, for example with `git fetch --depth=1 origin <commit>`';
+    const command = fetchCommand(revision);
+    const fetch = command ? `fetch it with \`${command}\`` : 'fetch it first';
     const effect = 'every checkpoint was linted and nothing was compared';
     return { notes: [`The base ${revision} is not in this clone, so ${effect}; ${toDiff ?? fetch}.`] };
   }

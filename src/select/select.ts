@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { unique } from '../base/collections.js';
 import { CannotRun } from '../base/errors.js';
 import { folderOf, isHubPath, joinPath, leavesFolder, nameOf, rebase } from '../base/paths.js';
+import { gitOn } from '../base/shell.js';
 import { list } from '../base/words.js';
 import { hasWeights, isGguf } from '../folder/discover.js';
 import { mayMatter } from '../folder/roles.js';
@@ -106,7 +107,8 @@ function unseenNotes({ path }: Root, { unseen = [], base }: Changes, workspace: 
   const folders = unique(files.filter((file) => !settings.isExcluded(file)).map(folderOf));
   if (!folders.length) return [];
   const cause = `the change to ${list(folders)} lies outside the sparse checkout`;
-  if (!base) throw new CannotRun(`${cause}, and this clone lacks its files; add it with \`git sparse-checkout add\``);
+  const add = gitOn(['sparse-checkout', 'add'], folders);
+  if (!base) throw new CannotRun(`${cause}, and this clone lacks its files; add it with ${add}`);
   return [`Not linted: ${cause}; pass --rev HEAD.`];
 }
 

@@ -140,7 +140,7 @@ describe('a credential helper', () => {
     const { folder, other, run } = await cloned({}, { login: `me:${TOKEN}` });
     const env = userConfig('credential.helper', HELPER);
     lfsconfig(folder, other.url);
-    expect(await run(env)).toEqual(couldNotRun(/gets no credentials; if you trust it.*git config lfs.url/));
+    expect(await run(env)).toEqual(couldNotRun(/gets no credentials; if you trust it.*as lfs.url/));
     expect(other.logins()).toEqual([undefined]);
     git(folder, 'config', 'lfs.url', other.url);
     expect((await run(env)).status).toBe(0);

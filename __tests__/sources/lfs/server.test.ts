@@ -96,7 +96,7 @@ test('--lfs says when there is no server to ask', async () => {
   const run = () => discreetCli(folder, ['--lfs=headers']);
   expect(await run()).toEqual(couldNotRun(/needs a git repository/));
   git(initRepository(folder), 'remote', 'add', 'origin', scratch());
-  expect(await run()).toEqual(couldNotRun(/no http, https or ssh remote; name one with `git config lfs.url/));
+  expect(await run()).toEqual(couldNotRun(/no http, https or ssh remote; name one as lfs.url/));
 });
 
 test('the hook never uses the network', async () => {

@@ -22,7 +22,7 @@ const UNFIT: Partial<Record<Damage['code'], string>> = {
 
 const HELP: Partial<Record<Damage['code'], string>> = {
   ...UNFIT,
-  'conflicted-pointer': 'resolve the conflict by taking one side: git checkout --ours or --theirs',
+  'conflicted-pointer': 'resolve the conflict by keeping the pointer of one side',
   'nul-padding': "replace the NUL bytes at the header's end with spaces, or save it with the safetensors library",
   'untyped-legacy': SAVE,
   'meta-tensor': 'gather the offloaded or sharded weights, and save again',

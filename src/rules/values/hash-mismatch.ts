@@ -19,10 +19,10 @@ const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readon
     source: 'the name in the LFS store',
     help: 'run `git lfs fsck`, which sets damaged objects aside, and then `git lfs pull`',
   },
-  'hub-cache': { source: 'the name in the Hub’s cache', help: 'download again, with `hf download --force-download`' },
+  'hub-cache': { source: 'the name in the Hub’s cache', help: 'download again, with the option --force-download' },
   pointer: {
     source: 'the LFS pointer in git',
-    help: 'if the change is meant, stage it with `git add`; otherwise restore it with `git checkout`',
+    help: 'if the change is meant, stage the file; otherwise restore it from git',
   },
   checksums: { source: 'SHA256SUMS', help: 'download or copy again; if the change is meant, write SHA256SUMS again' },
 };
@@ -72,7 +72,7 @@ function troubleOutcome(trouble: VoucherTrouble): Outcome {
     subject: 'unread lines',
     severity: 'warning',
     message: `${count(offsets.length, 'line')} of ${file.name} ${agree(offsets.length, 'is not a SHA-256 and a name, so it vouches', 'are not a SHA-256 and a name, so they vouch')} for nothing`,
-    help: 'write the file with `sha256sum`, as UTF-8',
+    help: 'write the file with sha256sum, as UTF-8',
     at: { file: file.path, offset: offsets[0] },
   };
 }

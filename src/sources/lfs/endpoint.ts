@@ -73,7 +73,7 @@ function lfsconfigPlace({ root }: Repository): string[] {
 
 function requireUrl(url: URL | undefined, fault: string): URL {
   if (url) return url;
-  throw new CannotRun(`--lfs needs a server, but ${fault}; name one with \`git config lfs.url URL\``);
+  throw new CannotRun(`--lfs needs a server, but ${fault}; name one as lfs.url in the git config`);
 }
 
 const loginIn = ({ username, password }: URL): string | undefined =>

@@ -9,7 +9,7 @@ import type { Endpoint } from './endpoint.js';
 const BATCH_SIZE = 100;
 const MEDIA_TYPE = 'application/vnd.git-lfs+json';
 
-const VOUCH = 'if you trust it, name it with `git config lfs.url URL`';
+const VOUCH = 'if you trust it, name it as lfs.url in the git config';
 
 function advice({ status, redirected }: Response, host: string, { lfsconfig }: Endpoint): string | undefined {
   if (status === 509) return `the LFS bandwidth of the repository on ${host} is used up`;
