@@ -1,5 +1,6 @@
 import { groupBy } from '../base/collections.js';
 import { codeOf } from '../base/errors.js';
+import { commandLine, pathArgument } from '../base/shell.js';
 import type { Entry } from '../catalogue/entry.js';
 import { judge } from '../engine/judge.js';
 import { basisOf } from '../expect/compare.js';
@@ -51,8 +52,9 @@ async function inquireBase(
 async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
   if (!findings.some(({ fixable }) => fixable)) return findings;
   const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
+  const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
   return findings.map(({ fixable, ...finding }) =>
-    fixable && canFix ? { ...finding, help: `${finding.help} (\`shard-lint fix\` mends this)`, fixable } : finding,
+    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` mends this)`, fixable } : finding,
   );
 }
 

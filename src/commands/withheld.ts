@@ -72,5 +72,6 @@ export async function withHiddenFindings(
     ignored: Math.max(shown.ignored, whole.ignored),
     shards: whole.shards,
     headersRead: whole.headersRead,
+    ...(whole.deep && { deep: whole.deep }),
   };
 }

@@ -14,7 +14,7 @@ interface Mismatch {
   readonly isCertain: boolean;
 }
 
-const DOWNLOAD_AGAIN = 'repeat the download with --force-download';
+const DOWNLOAD_AGAIN = 'download again, with the option --force-download';
 
 const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readonly help: string }>> = {
   'lfs-store': {
@@ -28,7 +28,7 @@ const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readon
   },
   pointer: {
     source: 'the LFS pointer in git',
-    help: 'if the change is meant, stage it with `git add`; otherwise restore it with `git checkout`',
+    help: 'if the change is meant, stage the file; otherwise restore it from git',
   },
   checksums: { source: 'SHA256SUMS', help: 'download or copy again; if the change is meant, write SHA256SUMS again' },
 };
@@ -82,7 +82,7 @@ function troubleOutcome(trouble: VoucherTrouble): Outcome {
     subject: 'unread lines',
     severity: 'warning',
     message: `${count(offsets.length, 'line')} of ${file.name} ${agree(offsets.length, 'is not a SHA-256 and a name, so it vouches', 'are not a SHA-256 and a name, so they vouch')} for nothing`,
-    help: 'write the file with `sha256sum`, as UTF-8',
+    help: 'write the file with sha256sum, as UTF-8',
     at: { file: file.path, offset: offsets[0] },
   };
 }

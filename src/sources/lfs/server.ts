@@ -12,7 +12,7 @@ const MAX_WAIT_SECONDS = 2;
 /** A link that expires this soon may not last until its request arrives. */
 const EXPIRY_MARGIN_MS = 5000;
 
-const VOUCH = 'if you trust it, name it with `git config lfs.url URL`';
+const VOUCH = 'if you trust it, name it as lfs.url in the git config';
 
 function advice({ status, redirected }: Response, host: string, { lfsconfig }: Endpoint): string | undefined {
   if (status === 509) return `the LFS bandwidth of the repository on ${host} is used up`;
