@@ -105,6 +105,7 @@ describe.each(Object.entries(FRONT_ENDS))('%s', (name, args) => {
     ['.gitattributes', ['a/x', 'b']],
     ['a/.gitattributes', ['a/x']],
     ['docs/.gitattributes', []],
+    ['a/dvc.lock', ['a/x']],
   ])('%s touches %j', async (path, folders) => {
     const root = committed(remove(repositoryWith(['a/x', 'b']), `a/x/${SHARD}`, `b/${SHARD}`));
     const { errors } = await judge(write(root, path, '*.txt text\n'));

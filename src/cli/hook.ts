@@ -72,7 +72,7 @@ export const hook: Command = async (args, cwd) => {
   const { textOf } = await import('./report-text.js');
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
   const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
-  const isUntouched = !report.checkpoints.length && !report.findings.length;
+  const isUntouched = !report.checkpoints.length && !report.findings.length && !report.hidden;
   return {
     output: isUntouched ? '' : textOf(report, options.quiet, options.plugins),
     status: report.summary.failed ? 1 : 0,

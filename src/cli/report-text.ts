@@ -1,9 +1,8 @@
-import { findingsOf, type Report } from '../findings/report.js';
+import { hasDoubts, type Report } from '../findings/report.js';
 import { reportText } from '../report/text.js';
 import { hasColour } from './io.js';
 
 /** Under --quiet a pass prints nothing. A checkpoint that was not checked is no pass. */
 export function textOf(report: Report, isQuiet = false, plugins?: readonly string[]): string {
-  const isPass = !findingsOf(report).length && report.checkpoints.every(({ status }) => status === 'passed');
-  return isQuiet && isPass ? '' : reportText(report, hasColour(), plugins);
+  return isQuiet && !hasDoubts(report) ? '' : reportText(report, hasColour(), plugins);
 }

@@ -56,7 +56,13 @@ async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 
   const { settings, unused } = await withExclusions(stored, run.workspace.cwd, given.exclude);
   const options = { ...given, failOn: given.failOn ?? settings.failOn };
   const reads = run.rules.flatMap((rule) => rule.reads ?? []);
-  const { targets, notes, removed, unchecked } = await selectTargets(options, run.workspace, settings, run.changes, reads);
+  const { targets, notes, removed, unchecked } = await selectTargets(
+    options,
+    run.workspace,
+    settings,
+    run.changes,
+    reads,
+  );
   const checkpoints = [...(await lintTargets(targets, { ...run, options, settings })), ...unchecked];
   return { options, checkpoints, notes, removed, unused: unused() };
 }

@@ -75,7 +75,8 @@ export function mayMatter(name: string): boolean {
 export const isForReaders = (name: string): boolean =>
   /\.(md|rst|pdf|png|jpe?g|gif|svg|webp)$|^(LICEN[CS]E|NOTICE|README)(\.txt)?$/i.test(name);
 
-export const GIT_ATTRIBUTES = '.gitattributes';
+/** These say how the files at and below their folder are stored. */
+export const STORAGE_FILES = ['.gitattributes', 'dvc.lock'];
 export const GIT_MODULES = '.gitmodules';
 /** The files in which git hands a commit's message to a hook. */
 export const COMMIT_MESSAGES = ['COMMIT_EDITMSG', 'MERGE_MSG', 'SQUASH_MSG'];
@@ -83,6 +84,6 @@ export const COMMIT_MESSAGES = ['COMMIT_EDITMSG', 'MERGE_MSG', 'SQUASH_MSG'];
 /** The paths that pre-commit passes to the hook: those that may matter, the settings, and git's own files. */
 export function hookPattern(): string {
   const names = ROWS.flatMap(([, row]) => (row.isInert ? [] : row.names)).map(({ source }) => source.slice(1, -1));
-  const others = [SETTINGS_NAME, GIT_ATTRIBUTES, GIT_MODULES, ...COMMIT_MESSAGES];
+  const others = [SETTINGS_NAME, ...STORAGE_FILES, GIT_MODULES, ...COMMIT_MESSAGES];
   return `(^|/)(${[...names, ...others.map((name) => name.replaceAll('.', '\\.'))].join('|')})(\\.dvc)?$`;
 }

@@ -1,7 +1,7 @@
 import { unique } from '../base/collections.js';
 import { nameOf } from '../base/paths.js';
 import { SETTINGS_NAME } from '../base/project.js';
-import { GIT_ATTRIBUTES, isForReaders, mayMatter, roleOf } from '../folder/roles.js';
+import { isForReaders, mayMatter, roleOf, STORAGE_FILES } from '../folder/roles.js';
 import type { LintOptions } from '../settings/options.js';
 import { commitOf } from '../sources/git/history.js';
 import type { Repository } from '../sources/git/run.js';
@@ -20,7 +20,7 @@ export async function mayTouchModels(
   { settings = SETTINGS_NAME, plugins }: LintOptions,
   { rev, previous }: { rev?: string; previous?: string },
 ): Promise<boolean> {
-  const known = [nameOf(settings), GIT_ATTRIBUTES];
+  const known = [nameOf(settings), ...STORAGE_FILES];
   if (changed.map(nameOf).some((name) => mayMatter(name) || known.includes(name))) return true;
   // A plugin may read any file.
   const paths = changed.filter((path) => plugins?.length || !isForReaders(nameOf(path)));

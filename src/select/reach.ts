@@ -2,7 +2,7 @@ import { unique } from '../base/collections.js';
 import { folderOf, joinPath, nameOf, rebase } from '../base/paths.js';
 import { ADAPTER_CONFIG, placesOf } from '../folder/adapter.js';
 import { isSearched } from '../folder/discover.js';
-import { GIT_ATTRIBUTES, mayMatter, type Role, roleOf } from '../folder/roles.js';
+import { mayMatter, type Role, roleOf, STORAGE_FILES } from '../folder/roles.js';
 import { readJsonFile } from '../folder/stored-files.js';
 import { readAdapterConfig } from '../formats/adapter.js';
 import { objectIn } from '../formats/json/json.js';
@@ -88,7 +88,7 @@ export async function reachOf(changes: Changes, unread: readonly Unread[], works
   const adapters = await adaptersOn(new Set(ofBases.map(folderOf)), direct, history, workspace);
 
   const covered: string[][] = [];
-  for (const path of changed.filter((path) => nameOf(path) === GIT_ATTRIBUTES))
+  for (const path of changed.filter((path) => STORAGE_FILES.includes(nameOf(path))))
     covered.push((await filesUnder(history, folderOf(path), cwd)) ?? []);
   return {
     paths: unique([...direct, ...adapters, ...covered.flat()]),

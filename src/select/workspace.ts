@@ -10,8 +10,8 @@ import type { RunOptions } from '../settings/options.js';
 import { openDisk } from '../sources/disk.js';
 import type { GitTree } from '../sources/git/tree.js';
 import { openLfs } from '../sources/lfs/lfs.js';
-import { lintedTree } from '../sources/linted-tree.js';
 import type { ObjectFinder } from '../sources/lfs/presence.js';
+import { lintedTree } from '../sources/linted-tree.js';
 import type { Source } from '../sources/source.js';
 
 /** A path that the user named, with the source that it is read from. */
