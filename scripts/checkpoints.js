@@ -132,6 +132,9 @@ export function headerBytes(json) {
 export const pointerText = (oid, size) =>
   `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${size}\n`;
 
+/** The line of a `.gitattributes` without which a commit of pointers is broken. */
+export const TRACK_SAFETENSORS = '*.safetensors filter=lfs diff=lfs merge=lfs -text\n';
+
 /** Writes a sparse safetensors file, or an LFS pointer of its size. Returns its tensor bytes. */
 export function writeShard(path, entries, { pointers = false, metadata = { format: 'pt' } } = {}) {
   let end = 0;

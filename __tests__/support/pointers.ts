@@ -1,4 +1,40 @@
-import { pointerText } from '../../scripts/checkpoints.js';
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { pointerText, TRACK_SAFETENSORS } from '../../scripts/checkpoints.js';
+import { POINTER_BYTES, readPointer } from '../../src/formats/stand-in.js';
+
+const GENERATED = `# Kept up to date by the test support.\n${TRACK_SAFETENSORS}`;
+
+/** Each file of a work tree that is not empty, and whether it is an LFS pointer. */
+function* filesIn(root, folder = '') {
+  for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+    const [name, path] = [`${folder}/${entry.name}`, join(root, folder, entry.name)];
+    if (entry.isDirectory() && entry.name !== '.git' && !existsSync(join(path, '.git'))) yield* filesIn(root, name);
+    const size = entry.isFile() && statSync(path, { throwIfNoEntry: false })?.size;
+    if (size) yield [name, size < POINTER_BYTES && readPointer(readFileSync(path, 'utf8'))?.system === 'Git LFS'];
+  }
+}
+
+/**
+ * Gives `filter=lfs` to just the pointers of a work tree, and says whether that changed `.gitattributes`.
+ * It adds a line only for an exception, since a change to that file selects models.
+ */
+export function trackPointers(root, wasRemoved) {
+  const path = join(root, '.gitattributes');
+  const old = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  if (!existsSync(join(root, '.git')) || (old !== undefined && !old.startsWith(GENERATED))) return false;
+  const files = [...filesIn(root)];
+  if (!old && (!files.some(([, isPointer]) => isPointer) || wasRemoved())) return false;
+  const stated = new Map([...(old ?? '').matchAll(/^(".*") (!?)filter/gm)].map(([, name, not]) => [name, !not]));
+  const lines = files.flatMap(([name, isPointer]) => {
+    const pattern = JSON.stringify(name.replace(/[\\*?[]|\p{Cc}/gu, '?'));
+    const isTracked = stated.get(pattern) ?? name.endsWith('.safetensors');
+    return isTracked === isPointer ? [] : `${pattern} ${isPointer ? 'filter=lfs' : '!filter'}\n`;
+  });
+  const added = (old ? '' : GENERATED) + lines.join('');
+  if (added) appendFileSync(path, added);
+  return added !== '';
+}
 
 export const OID = 'ab'.repeat(32);
 export const POINTER = pointerText(OID, 1234);

@@ -5,6 +5,7 @@ import { findingsOf } from '../../src/findings/report.js';
 import { lint } from '../../src/index.js';
 import { withEnvironment } from './environment.js';
 import { PROJECT } from './files.js';
+import { trackPointers } from './pointers.js';
 
 export const CLI = join(PROJECT, 'dist/cli/index.js');
 
@@ -43,8 +44,15 @@ export async function cli(cwd, args = [], env = {}) {
 /** Runs the bundled command. It is far slower, so it is for what only a process shows. */
 export const bundledCli = (cwd, args = [], env = {}) => runBriefly([CLI, ...args], { cwd, env });
 
-export const git = (cwd, ...args) =>
+export const plainGit = (cwd, ...args) =>
   execFileSync('git', args, { cwd, env: process.env, encoding: 'utf8', stdio: 'pipe' }).trim();
+
+/** Git for someone who uses LFS as it should be used: `add` first tracks the pointers, unless the test has a `.gitattributes`. */
+export function git(cwd, ...args) {
+  const wasRemoved = () => plainGit(cwd, 'ls-files', '.gitattributes') !== '';
+  if (args[0] === 'add' && trackPointers(cwd, wasRemoved)) plainGit(cwd, 'add', '--force', '.gitattributes');
+  return plainGit(cwd, ...args);
+}
 
 export function initRepository(folder) {
   git(folder, 'init', '--quiet', '--initial-branch=main');

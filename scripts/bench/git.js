@@ -1,4 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TRACK_SAFETENSORS } from '../checkpoints.js';
 import { CLEAN_ENV } from './measure.js';
 
 export function commitAll(folder) {
@@ -7,6 +10,7 @@ export function commitAll(folder) {
       cwd: folder,
       env: CLEAN_ENV,
     });
+  writeFileSync(join(folder, '.gitattributes'), TRACK_SAFETENSORS);
   git('init', '--quiet');
   git('add', '--all');
   git('commit', '--quiet', '--message=bench');

@@ -70,6 +70,14 @@ export function writeFirstExample(folder) {
 }
 
 export const EXAMPLES = {
+  'lfs-mismatch': {
+    broken: 'Pointers were copied into a repository whose `.gitattributes` tracks only `*.bin`.',
+    args: ['model', '--rev', 'main'],
+    build(model, root) {
+      save(model, llama8b(), { pointers: true });
+      commitAll(root, '*.bin filter=lfs diff=lfs merge=lfs -text\n');
+    },
+  },
   'invalid-pipeline': {
     broken: 'An embedding model was copied without its subfolders, so its pooling module is gone.',
     build(model) {

@@ -1,8 +1,9 @@
 // Runs git and the bundled command for the docs, apart from this machine's settings.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { TRACK_SAFETENSORS } from '../checkpoints.js';
 
 const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, NODE_DISABLE_COMPILE_CACHE: '1' };
 
@@ -21,7 +22,8 @@ export const transcript = (cwd, ...args) =>
   fenced(`${['$ shard-lint', ...args].join(' ')}\n${shardLint(cwd, ...args)}`);
 
 /** Makes the folder a repository whose `main` holds all its files. */
-export function commitAll(folder) {
+export function commitAll(folder, attributes = TRACK_SAFETENSORS) {
+  writeFileSync(join(folder, '.gitattributes'), attributes);
   const git = (...args) => output(folder, 'git', '-c', 'user.name=docs', '-c', 'user.email=docs@example.com', ...args);
   git('init', '--initial-branch=main');
   git('add', '.');

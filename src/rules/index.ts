@@ -18,6 +18,7 @@ import { missingPreprocessor } from './folder/missing-preprocessor.js';
 import { unsupportedByTarget } from './folder/unsupported-by-target.js';
 import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
 import { invalidGguf } from './gguf/invalid-gguf.js';
+import { lfsMismatch } from './git/lfs-mismatch.js';
 import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
 import { quantConfigMismatch } from './quant/quant-config-mismatch.js';
 import type { Rule } from './rule.js';
@@ -34,6 +35,7 @@ import { zeroedValues } from './values/zeroed-values.js';
 
 /** In the order in which a loader would meet the faults. */
 export const BUILT_IN_RULES: readonly Rule[] = [
+  lfsMismatch,
   invalidPipeline,
   invalidConfig,
   missingCode,

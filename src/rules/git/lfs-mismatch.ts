@@ -1,0 +1,90 @@
+import { groupBy, maxBy, namesOf, unique } from '../../base/collections.js';
+import { folderOf, nameOf } from '../../base/paths.js';
+import { nameList } from '../../base/ranges.js';
+import { gitCommandLine } from '../../base/shell.js';
+import { agree } from '../../base/words.js';
+import { lfsTracking, type StoredInGit } from '../../folder/lfs-tracking.js';
+import { roleOf } from '../../folder/roles.js';
+import { POINTER_BYTES } from '../../formats/stand-in.js';
+import { defineRule, type Problem } from '../rule.js';
+
+type Group = readonly [StoredInGit, ...StoredInGit[]];
+
+const MIB = 2 ** 20;
+/** The lowest of the hosts' limits. */
+const MAX_PLAIN_BYTES = 10 * MIB;
+const HOST_LIMITS =
+  'outside LFS the Hugging Face Hub refuses a file over 10 MiB, and GitHub warns at 50 MiB and refuses one over 100 MiB';
+
+/** Weights by their extension. Any other file by its name, since `*.json` would take the configs along. */
+function patternOf({ path }: StoredInGit): string {
+  const name = nameOf(path);
+  const role = roleOf(name);
+  return role === 'weights' || role === 'otherWeights'
+    ? name.replace(/^.*\./s, '*.')
+    : name.replace(/[*?[\]]/g, '?').replace(/^[-!]/, '?');
+}
+
+function trackAdvice(files: Group): string {
+  const track = `run \`${gitCommandLine(['lfs', 'track', ...unique(files.map(patternOf))])}\``;
+  const isOverridden = files.some(({ filter }) => filter !== 'unspecified');
+  return `${isOverridden ? 'remove the line of .gitattributes that unsets or changes the filter, ' : ''}${track}`;
+}
+
+const addAgain = (files: Group): string =>
+  `\`${gitCommandLine(['add', '--renormalize', '--', ...unique(files.map(({ path }) => folderOf(path)))])}\``;
+
+const PROBLEMS = {
+  pointer: (files: Group, names: string): Problem => ({
+    message: `${names} ${agree(files.length, 'is an LFS pointer', 'are LFS pointers')} with no filter=lfs in .gitattributes, so a clone gets ${files[0].size} bytes of text in place of ${agree(files.length, 'the', 'each')} file`,
+    help: `${trackAdvice(files)}, and commit .gitattributes`,
+  }),
+  content: (files: Group, names: string): Problem => ({
+    severity: 'warning',
+    message: `${names} ${agree(files.length, 'has', 'have')} filter=lfs in .gitattributes, but git holds the content and no pointer, so a clone warns and shows ${agree(files.length, 'it', 'them')} as modified${files.some(({ size }) => size > MAX_PLAIN_BYTES) ? `; ${HOST_LIMITS}` : ''}`,
+    help: `run \`git lfs install\`, then ${addAgain(files)}`,
+  }),
+  large: (files: Group, names: string): Problem => ({
+    severity: 'warning',
+    message: `${names} ${agree(files.length, 'is', 'are')} in git without LFS, at ${agree(files.length, '', 'up to ')}${((maxBy(files, ({ size }) => size)?.size ?? 0) / MIB).toFixed(1)} MiB; ${HOST_LIMITS}`,
+    help: `${trackAdvice(files)}, then ${addAgain(files)}, and commit .gitattributes too; the limits also hold for earlier commits`,
+  }),
+};
+
+function faultOf({ isPointer, filter, size }: StoredInGit): keyof typeof PROBLEMS | undefined {
+  if (filter === 'lfs') return isPointer ? undefined : 'content';
+  return isPointer ? 'pointer' : size > MAX_PLAIN_BYTES ? 'large' : undefined;
+}
+
+export const lfsMismatch = defineRule({
+  id: 'lfs-mismatch',
+  severity: 'error',
+  needs: ['files'],
+  asks: { tracking: lfsTracking },
+  appliesTo: () => true,
+  docs: {
+    summary: 'What git holds of a file does not go with its LFS attribute, or with its size.',
+    why: 'A clone replaces a pointer by its content only where the committed `.gitattributes` says `filter=lfs`. Otherwise the loader meets 130 bytes of text, though all is well for the author.',
+    reports: [
+      'An LFS pointer with no `filter=lfs`, among the weights, the configs, the tokenizer or any other file of the model. Only the `.gitattributes` files of the commit or the git index count: a clone gets neither `.git/info/attributes` nor a global file.',
+      `As a warning: a file over 10 MiB that is not in LFS; ${HOST_LIMITS}.`,
+      'As a warning: real content under `filter=lfs`, as a commit made without git-lfs leaves it.',
+    ],
+    allows: [
+      'Anything on the disk or the Hub. It runs with `--staged` and `--rev`, in the hook and in the Action.',
+      'Empty files, git-annex and DVC, and files that no loader opens, such as images.',
+    ],
+  },
+  *check({ tracking, files }) {
+    if (!tracking) return;
+    // A garbled pointer is one fault, which `invalid-shard` names.
+    const garbled = new Set(namesOf(files.shards.filter(({ damage, size = 0 }) => damage && size < POINTER_BYTES)));
+    const judged = tracking.files.filter(({ name, isPointer }) => isPointer || !garbled.has(name));
+    for (const [fault, alike] of groupBy(judged, faultOf)) {
+      if (fault)
+        yield { ...PROBLEMS[fault](alike, nameList(namesOf(alike))), subject: fault, at: { file: alike[0].path } };
+    }
+    const [first] = tracking.unknown;
+    if (first) yield { skipped: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}: ${first.cause}` };
+  },
+});
