@@ -1,5 +1,6 @@
 import { entryOf, groupBy, maxBy, product, sumOf } from '../base/collections.js';
 import type { Quantization } from '../quant/types.js';
+import type { Parameter } from '../tensors/model.js';
 import { plainTensor, withoutWeight } from '../tensors/parameters.js';
 import { EMBEDDING, FOR_TRAINING, LANGUAGE_HEAD, POOLER, SPARE } from '../tensors/roles.js';
 import { storedShape } from './conversions.js';
@@ -55,6 +56,26 @@ export function valuesByShard({ expectation, placements }: Match, isPickle: bool
     }
   }
   return byShard;
+}
+
+/** The shard in which the index places all the tensors of a parameter, plain or quantised. */
+function shardOf({ members }: Parameter): string | undefined {
+  const [first, ...others] = Object.values(members).map((tensor) => tensor?.listedIn);
+  return others.every((shard) => shard === first) ? first : undefined;
+}
+
+/** The values that each shard must hold, in whatever form. */
+export function countsByShard({ expectation, placements }: Match): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { slot, stored, destination } of placements) {
+    if (!slot || slot.isOptional || isCopy(slot, expectation)) continue;
+    const values = valuesIn(slot, storedShape(slot, destination.rule).shape);
+    for (const parameter of values ? stored.parameters : []) {
+      const shard = shardOf(parameter);
+      if (shard) counts.set(shard, (counts.get(shard) ?? 0) + values);
+    }
+  }
+  return counts;
 }
 
 /** The sizes of plain tensors: each tower's layers, and what lies outside them, in 16 or in 32 bits; or in FP8. */
@@ -129,15 +150,17 @@ const upTo =
   (share: number) =>
   (size: number): Window => [size, size * (1 + share)];
 
-/** Of weights whose names are known. */
+/** Of weights whose names are known: all of them, or those that lie wholly in some `shards`. */
 export function sizeOfListed(
   { expectation, placements }: Match,
   isPickle: boolean,
   quantization?: Quantization,
+  shards?: ReadonlySet<string | undefined>,
 ): ExpectedSize {
   const all = placements.flatMap(({ slot, stored: { parameters }, destination }) => {
     if (!slot) return [];
-    const values = parameters.length * valuesIn(slot, storedShape(slot, destination.rule).shape);
+    const counted = shards ? parameters.filter((parameter) => shards.has(shardOf(parameter))) : parameters;
+    const values = counted.length * valuesIn(slot, storedShape(slot, destination.rule).shape);
     return { slot, values, mayBeFp4: 'scale' in parameters[0].members };
   });
   const stocks = all.filter(({ slot }) => !slot.isOptional && !(isPickle && isCopy(slot, expectation)));

@@ -2,7 +2,7 @@ import { sumOf } from '../../base/collections.js';
 import { byteSize, count, digits } from '../../base/words.js';
 import type { Values } from '../../expect/bytes.js';
 import type { Facts, Shard, SomeFacts } from '../../folder/facts.js';
-import { validTotals } from '../../folder/weight-files.js';
+import { copiesAmong, validTotals } from '../../folder/weight-files.js';
 import type { Problem } from '../rule.js';
 
 // An index's `total_size` against the shards, and against plain bounds.
@@ -11,6 +11,14 @@ export type Known = SomeFacts & Pick<Facts, 'index' | 'files'>;
 
 /** Twice the Hub's limit for one file. */
 const MOST_SHARD_BYTES = 1e12;
+
+/** The shards whose size says something of their tensors. A pointer gives it even where its object is lost. */
+export function measuredAmong(shards: readonly Shard[]): Shard[] {
+  const copies = new Set(copiesAmong(shards).flat());
+  return shards.filter(
+    (shard) => shard.size && !shard.damage && (!shard.fault || shard.fault.code === 'lost') && !copies.has(shard),
+  );
+}
 
 /** More than any header takes; published ones use 103 to 138 bytes a tensor. */
 export const headerAllowance = ({ listed }: Shard): number => 4096 + sumOf(listed, (name) => name.length + 400);
