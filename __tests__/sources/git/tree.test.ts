@@ -161,5 +161,5 @@ test('where it may fetch, a partial clone gets the blobs of whole folders at onc
     };
   }
   expect(await fetching(['model-0'])).toEqual({ passed: 1, fetches: 1, lacking: 2 });
-  expect(await fetching([])).toEqual({ passed: 8, fetches: 4, lacking: 1 });
+  expect(await fetching([])).toEqual({ passed: 8, fetches: 3, lacking: 1 });
 });

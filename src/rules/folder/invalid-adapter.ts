@@ -65,6 +65,7 @@ function* tinyFileProblems(shards: readonly Shard[]): Iterable<Problem> {
       message: `${name} is ${count(size, 'byte')}, too few to hold a tensor, so the adapter does nothing`,
       help: GATHER,
       at: { file: path },
+      explains: [{ about: 'size' }, { about: 'shape' }],
     };
   }
 }

@@ -19,7 +19,8 @@ export function openPrefetch(
 ) {
   const objects = tryGit(repository, ['rev-list', '--objects', '--missing=print', '--quiet', '--no-walk', commit]);
   const missing = new Set(objects?.match(/(?<=^\?)\w+/gm));
-  const wanted = missing.size ? [...files].filter(([path, { oid }]) => missing.has(oid) && isWanted(nameOf(path))) : [];
+  const isRead = (name: string): boolean => isWanted(name) || name === '.gitattributes';
+  const wanted = missing.size ? [...files].filter(([path, { oid }]) => missing.has(oid) && isRead(nameOf(path))) : [];
   const waiting = groupBy(wanted, ([path]) => folderOf(path));
   const visited = new Set<string>();
   // A read of another file must wait too, since the fetch under way may have it.

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import { CannotRun } from '../../base/errors.js';
 import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../base/paths.js';
 import { EMPTY_LISTING, listingsOf } from '../listings.js';
 import type { Content, Entry, Listing, Source } from '../source.js';
+import { openAttributes } from './attributes.js';
 import { openBlobs } from './blobs.js';
 import { openPrefetch } from './prefetch.js';
 import { git, type Repository, splitNul } from './run.js';
@@ -75,6 +77,13 @@ export function openGitTree(
     return blobs.open(oid);
   }
 
+  async function openRegular(path: string): Promise<Content | undefined> {
+    const item = tree().items.get(path);
+    if (item?.isConflicted) throw new CannotRun(`${path} has an unresolved merge conflict`);
+    return item && item.mode !== LINK && item.mode !== SUBMODULE ? openBlob(path, item) : undefined;
+  }
+  const attributes = openAttributes(openRegular, (path) => tree().items.get(path)?.mode === SUBMODULE);
+
   /** Follows the links in a path, inside the tree, as a checkout would. */
   async function follow(path: string, visit?: (path: string) => void): Promise<string | Entry> {
     let target: string | undefined;
@@ -109,7 +118,8 @@ export function openGitTree(
       // A submodule's files belong to another repository.
       if (item.mode === SUBMODULE) return { kind: 'folder' };
       if (item.isConflicted) return { kind: 'unreadable', cause: 'has an unresolved merge conflict' };
-      return { kind: 'file', ...(await openBlob(path, item)) };
+      const ask = async () => ({ path: rebase(path, repository.root, cwd), filter: await attributes.filterOf(path) });
+      return { kind: 'file', ...(await openBlob(path, item)), attributes: ask };
     },
     async linksTo(paths) {
       const targets = new Set(paths.map((path) => rebase(path, cwd, repository.root)));
@@ -121,6 +131,9 @@ export function openGitTree(
       }
       return [...found].map((link) => rebase(link, repository.root, cwd));
     },
-    close: blobs.close,
+    close() {
+      attributes.close();
+      blobs.close();
+    },
   };
 }
