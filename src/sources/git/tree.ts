@@ -4,6 +4,7 @@ import { CannotRun } from '../../base/errors.js';
 import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../base/paths.js';
 import { EMPTY_LISTING, foldersAbove, listingsOf } from '../listings.js';
 import type { Content, Entry, Listing, Source } from '../source.js';
+import { openAttributes } from './attributes.js';
 import { openBlobs } from './blobs.js';
 import { type Item, LINK, readItems, SUBMODULE } from './items.js';
 import { openPrefetch } from './prefetch.js';
@@ -99,6 +100,13 @@ export function openGitTree(
       return Buffer.from(await blob.read(0, Math.min(blob.size, MOST_TARGET_BYTES))).toString();
     });
 
+  async function openRegular(path: string): Promise<Content | undefined> {
+    const item = tree().items.get(path);
+    if (item?.isConflicted) throw new CannotRun(`${path} has an unresolved merge conflict`);
+    return item && item.mode !== LINK && item.mode !== SUBMODULE ? openBlob(path, item) : undefined;
+  }
+  const attributes = openAttributes(openRegular, (path) => tree().items.get(path)?.mode === SUBMODULE);
+
   /** Follows the links in a path, inside the tree, as a checkout would. */
   async function follow(path: string, visit?: (path: string) => void): Promise<string | Entry> {
     let target: string | undefined;
@@ -158,7 +166,8 @@ export function openGitTree(
       const item = tree().items.get(path);
       if (!item || item.mode === SUBMODULE) return { kind: tree().listings.has(path) ? 'folder' : 'absent' };
       if (item.isConflicted) return { kind: 'unreadable', cause: 'has an unresolved merge conflict' };
-      return { kind: 'file', ...(await openBlob(path, item)) };
+      const ask = async () => ({ path: inReport(path), filter: await attributes.filterOf(path) });
+      return { kind: 'file', ...(await openBlob(path, item)), attributes: ask };
     },
     async linksTo(given) {
       const links = pathsWhere(isWorthFollowing);
@@ -196,6 +205,7 @@ export function openGitTree(
       return unread;
     },
     close() {
+      attributes.close();
       for (const store of stores.values()) store.close();
     },
   };
