@@ -15,7 +15,7 @@ import { awq, INDEX, llama, shardName, without, writeCheckpoint, writeShard } fr
 import { fix as command } from '../../src/cli/tools.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
 import { plus } from '../support/models.js';
-import { cli, findings } from '../support/run.js';
+import { CLI, cli, findings, runBriefly } from '../support/run.js';
 
 const HEAD = 'lm_head.weight';
 const fix = (folder) => command(['.', '--write'], folder);
@@ -226,7 +226,7 @@ test('a failure on one checkpoint leaves those already written in the report', a
   const root = scratch();
   misplace(writeCheckpoint(join(root, 'a'), llama()));
   // The temporary file cannot be made where one of its name stands.
-  write(misplace(writeCheckpoint(join(root, 'b'), llama())), `.${INDEX}.${process.pid}.tmp`, '');
+  write(misplace(writeCheckpoint(join(root, 'b'), llama())), `.${INDEX}.${process.pid}.tmp/a`, '');
   expect(await cli(root, ['fix', '.', '--write'])).toEqual({
     status: 2,
     stdout: expect.stringContaining(`Wrote a/${INDEX}`),
@@ -289,3 +289,55 @@ test('a search leaves out what the settings exclude, and a named folder or index
     ['model'],
   ]);
 });
+
+test.each([
+  ['a Latin-1 value', '"total_size"', '"author": "Jos\xe9", $&', 'not UTF-8'],
+  ['a Latin-1 key', '"weight_map"', '"ann\xe9e": 1, $&', 'not UTF-8'],
+  ['half a character', '"total_size"', '"tags": [{"a": "\xe2\x82"}], $&', 'not UTF-8'],
+  ['an encoded surrogate', '"total_size"', '"a": "\xed\xa0\x80", $&', 'not UTF-8'],
+  ['a list with a trailing comma', '"total_size"', '"tags": ["kept",], $&', 'cannot be carried over'],
+])('it refuses what it cannot keep: %s', async (_, from, to, reason) => {
+  const folder = misplace(saved(llama()));
+  write(folder, INDEX, Buffer.from(read(folder, INDEX).replace(from, to), 'latin1'));
+  const before = bytesIn(folder);
+  expect(await fix(folder)).toEqual({ status: 1, output: expect.stringContaining(reason) });
+  expect(bytesIn(folder)).toEqual(before);
+  expect((await findings(folder)).filter(({ fixable }) => fixable)).toEqual([]);
+});
+
+test('it keeps a field named like a tensor when it changes the total', async () => {
+  const fields = { [HEAD]: 'fp32', weight_map: 'v2', mark: '\ufffd' };
+  const folder = editJson(saved(llama()), INDEX, ({ metadata }) => Object.assign(metadata, fields, { total_size: 1 }));
+  expect((await fix(folder)).output).toContain('Wrote');
+  expect(JSON.parse(read(folder, INDEX)).metadata).toMatchObject(fields);
+});
+
+test.each([
+  ['needs a change', misplace],
+  ['is sound', (folder) => folder],
+  ['is absent', (folder) => remove(folder, INDEX)],
+])('--write removes what a killed run left, where the index %s', async (_, damage) => {
+  const folder = write(saved(llama()), `.${INDEX}.mine.tmp`, 'not ours');
+  const sound = bytesIn(folder);
+  for (const pid of [1, process.pid]) write(folder, `.${INDEX}.${pid}.tmp`, '{');
+  const left = bytesIn(damage(folder));
+  expect((await command(['.'], folder)).output).toContain(`--write removes .${INDEX}.1.tmp`);
+  expect(bytesIn(folder)).toEqual(left);
+  expect((await fix(folder)).status).toBe(0);
+  expect(bytesIn(folder)).toEqual(sound);
+});
+
+(process.platform === 'win32' ? test.skip : test).each(['SIGINT', 'SIGTERM'])(
+  '%s during the write leaves no temporary file, and still ends the run',
+  async (signal) => {
+    const folder = saved(llama());
+    const sound = bytesIn(folder);
+    const hook = `const fs = require('node:fs');
+      const rename = fs.renameSync;
+      fs.renameSync = (...args) => { process.kill(process.pid, '${signal}'); rename(...args); };`;
+    const preload = join(write(scratch(), 'hook.cjs', hook), 'hook.cjs');
+    const { status } = await runBriefly(['--require', preload, CLI, 'fix', '.', '--write'], { cwd: misplace(folder) });
+    expect(status).toBeNull();
+    expect(bytesIn(folder)).toEqual(sound);
+  },
+);

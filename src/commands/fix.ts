@@ -10,7 +10,7 @@ import { loadSettings } from '../settings/settings.js';
 import { indexText } from './repair/index-text.js';
 import { lostFields } from './repair/lost-fields.js';
 import { planRepair, type Rebuild } from './repair/plan.js';
-import { isInHubCache, replaceFile } from './repair/write.js';
+import { isInHubCache, leftoversOf, removeLeftovers, replaceFile } from './repair/write.js';
 
 export interface Repair {
   readonly path: string;
@@ -32,10 +32,12 @@ export class FixStopped extends CannotRun {
 const newText = (plan: Rebuild, { indexFile, index }: GatheredFacts): string =>
   indexText(plan, indexFile?.json?.text ?? '', index?.mapKey.length === 0);
 
-/** The fields of an index that parses are copied as they stand, but for a `metadata` that is no object. */
+/** The fields of an index that is valid JSON are copied as they stand, but for a `metadata` that is no object. */
 function lossIn(plan: Rebuild, facts: GatheredFacts): string | undefined {
   const old = facts.indexFile?.json;
-  return old && !facts.index?.metadata ? lostFields(old.text, newText(plan, facts)) : undefined;
+  return old && (old.problems.length || !facts.index?.metadata)
+    ? lostFields(old.text, newText(plan, facts))
+    : undefined;
 }
 
 /** What `fix` would do to one checkpoint, with the new index if it would write one. */
@@ -59,11 +61,14 @@ function preview(facts: GatheredFacts, cwd: string): Repair & { plan?: Rebuild }
 export const isRepairable = (facts: GatheredFacts, cwd: string): boolean =>
   !isHubPath(facts.checkpoint.path) && preview(facts, cwd).plan !== undefined;
 
-function repair(facts: GatheredFacts, cwd: string, write: boolean): Repair {
-  const { plan, ...result } = preview(facts, cwd);
-  if (!plan || !write) return result;
-  replaceFile(cwd, plan.path, newText(plan, facts));
-  return { ...result, outcome: 'written' };
+async function repair(facts: GatheredFacts, cwd: string, write: boolean): Promise<Repair> {
+  const { plan, path, outcome, details } = preview(facts, cwd);
+  const file = resolve(cwd, path);
+  const leftovers = isInHubCache(file) ? [] : leftoversOf(file);
+  if (write && leftovers.length) removeLeftovers(cwd, path);
+  if (write && plan) await replaceFile(cwd, path, newText(plan, facts));
+  const notes = leftovers.map((name) => `${write ? 'removed' : '--write removes'} ${name}, left by an interrupted run`);
+  return { path, outcome: write && plan ? 'written' : outcome, details: [...details, ...notes] };
 }
 
 /** A search leaves out what the settings exclude; an index that is still to be written stands for its folder. */
@@ -101,7 +106,7 @@ export async function fix(
         // A copy in another format is often not downloaded, and that is no reason to fail the safetensors beside it.
         const isSpare =
           hasSafetensors && !isSafetensors(target) && (!facts.headers || facts.checkpoint.format === 'gguf');
-        if (!isSpare) repairs.push(repair(facts, workspace.cwd, write));
+        if (!isSpare) repairs.push(await repair(facts, workspace.cwd, write));
       } catch (error) {
         throw repairs.length ? new FixStopped(error, repairs) : error;
       }

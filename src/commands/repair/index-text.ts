@@ -76,8 +76,9 @@ export function indexText(plan: Rebuild, written: string, wasFlat: boolean): str
     const members: Members = new Map();
     for (const [key, value] of propertiesOf(node)) {
       const valueText = old.slice(value.offset, value.offset + value.length);
-      if (weightMap.has(key) || (key === 'weight_map' && depth > 0)) continue;
-      if (key === 'weight_map') members.set(key, '');
+      const isEntry = weightMap.has(key) && ((wasFlat && !depth) || /\.(safetensors|bin)"$/.test(valueText));
+      if (isEntry || (key === 'weight_map' && depth > 0 && !top.has(key))) continue;
+      if (key === 'weight_map' && !depth) members.set(key, '');
       else if (isWhole(valueText)) members.set(key, valueText);
       else if (value.type === 'object') members.set(key, objectText(otherFields(value, depth + 1), style, depth + 1));
     }

@@ -24,6 +24,8 @@ const START_OVER = 'delete the index and run fix again';
 export function unreadableIndex({ json, problem, standIn }: JsonFile, listed: number): string | undefined {
   if (!json) return `the index ${problem ?? `is a ${standIn} stand-in; fetch it first`}`;
   const last = json.problems.at(-1);
+  if (json.isMisencoded && listed)
+    return 'the index is not UTF-8 text, so some of its characters would be lost; save it as UTF-8, then run fix again';
   if (!last || last === EMPTY_FILE || (listed && !exceededFileLimit(json.text))) return undefined;
   return `the index ${last.cause}, so what it listed cannot be compared; ${last.help}, or ${START_OVER}`;
 }

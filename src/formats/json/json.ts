@@ -18,6 +18,8 @@ export interface JsonText {
   readonly value?: unknown;
   /** Why Python's `json` module rejects the file. */
   readonly problems: readonly JsonProblem[];
+  /** The file is not UTF-8, so `text` lacks some of what it holds. */
+  readonly isMisencoded?: boolean;
 }
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -49,7 +51,7 @@ export function readJson(bytes: Uint8Array): JsonText {
   if (fault) {
     const { cause, isWide } = fault;
     const offset = isWide ? 0 : Math.max(text.indexOf('\ufffd'), 0);
-    return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }] };
+    return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }], isMisencoded: true };
   }
   if (!text.startsWith('\ufeff')) return parse(text);
   const rest = parse(text.slice(1));
