@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import picomatch from 'picomatch';
 import { lookupOf, pathGlob, tensorGlob } from '../../src/settings/globs.js';
+import { nfaMatcher } from '../../src/settings/nfa.js';
 
 const PLAIN = ['a', 'b', '1', '12'];
 
@@ -28,4 +30,42 @@ test('and gives one of a thousand that differ in a part', () => {
 
 test('a range of letters matches each of them', () => {
   expect(['run-a', 'run-c', 'run-d'].map(pathGlob('run-{a..c}').matches)).toEqual([true, true, false]);
+});
+
+test('without backtracking, a glob matches what picomatch matches', () => {
+  const signs =
+    'a b ab . .. / * ** /**/ ? {a,b} {,a/} {a..c} [ab] [^a] [[:alpha:]] !(a) !(*b) @(a|b) +(a|ab) *(b) ?(a) (a|b)+ \\* "*" é - $';
+  const joined = (parts, maxLength) =>
+    fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength }).map((all) => all.join(''));
+  const texts = fc.sample(joined([...'aaabb./*é'], 6), { seed: 1, numRuns: 150 });
+  let matched = 0;
+  for (const pattern of fc.sample(joined(signs.split(' '), 5), { seed: 1, numRuns: 1000 })) {
+    const regex = picomatch.makeRe(pattern, { dot: true, nonegate: true });
+    const expected = texts.filter((text) => regex.test(text));
+    matched += expected.length;
+    expect([pattern, texts.filter(nfaMatcher(regex))]).toEqual([pattern, expected]);
+  }
+  expect(matched).toBeGreaterThan(1000);
+});
+
+test.each([
+  `${'*m'.repeat(12)}*x`,
+  `${'{m,mm,}'.repeat(50)}x`,
+  `${'*(m)'.repeat(20)}x`,
+  `${'@(m|mm|*)'.repeat(20)}x`,
+  `${'!(a)m'.repeat(12)}x`,
+  '((m*)*)*x',
+])('%s is decided, however many ways it has to match', (pattern) => {
+  const name = 'm'.repeat(60);
+  for (const globOf of [pathGlob, tensorGlob])
+    expect([name, `${name}x`].map(globOf(pattern).matches)).toEqual([false, true]);
+});
+
+test.each([
+  ['longer than', 'a'.repeat(70_000)],
+  ['more braces', `${'@('.repeat(2000)}a${')'.repeat(2000)}`],
+  ['ranges that expand', '{0..9999}'.repeat(50)],
+  ['backreference', '(a*)\\1'],
+])('a glob past a limit is refused: %s', (reason, pattern) => {
+  expect(() => pathGlob(pattern)).toThrow(reason);
 });

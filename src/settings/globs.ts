@@ -1,7 +1,10 @@
 import picomatch from 'picomatch';
 import { entryOf, maxBy, unique } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
+import { CannotRun } from '../base/errors.js';
 import { folderOf } from '../base/paths.js';
+import { digits, shorten } from '../base/words.js';
+import { nfaMatcher } from './nfa.js';
 
 interface Glob {
   matches(text: string): boolean;
@@ -10,6 +13,10 @@ interface Glob {
 }
 
 const MOST_IN_RANGE = 10_000;
+const MAX_LENGTH = 10_000;
+const MAX_GROUPS = 100;
+/** With its ranges written out. */
+const MAX_EXPANDED_LENGTH = 250_000;
 
 function expandRange(first: string, last: string): string {
   if (Number.isNaN(Number(first) + Number(last))) return `[${first}-${last}]`;
@@ -17,10 +24,29 @@ function expandRange(first: string, last: string): string {
   return `(${Array.from({ length }, (_, i) => String(Number(first) + i).padStart(first.length, '0')).join('|')})`;
 }
 
+/** Backtracking costs a name's length to the power of a glob's choices, so it serves only globs with few. */
+const isSimple = (pattern: string): boolean =>
+  pattern.length <= 256 && !/[(+]/.test(pattern) && (pattern.match(/\*+|[{?]/g) ?? []).length <= 2;
+
 /** Reads `{3..60,62}` as numbers, the way findings write it. In a list, picomatch needs braces around each run. */
 function matcher(pattern: string): (text: string) => boolean {
-  const spelt = pattern.replace(/\{[\d.]+,[\d.,]+\}/g, (runs) => runs.replace(/\d+\.\.\d+/g, '{$&}'));
-  return picomatch(spelt, { dot: true, nonegate: true, expandRange });
+  const refusal = (why: string) => new CannotRun(`the glob "${shorten(pattern, 60)}" ${why}`);
+  if (pattern.length > MAX_LENGTH) throw refusal(`is longer than the limit of ${digits(MAX_LENGTH)} characters`);
+  if (pattern.split(/[({]/).length > MAX_GROUPS + 1)
+    throw refusal(`has more braces and parentheses than the limit of ${MAX_GROUPS}`);
+  const spelt = pattern.replace(/\{[\d.]+,[\d.,]+\}/g, (runs) => runs.replace(/(?<!\d)\d+\.\.\d+/g, '{$&}'));
+  let length = 0;
+  function expandWithinLimit(first: string, last: string): string {
+    const numbers = expandRange(first, last);
+    length += numbers.length;
+    if (length <= MAX_EXPANDED_LENGTH) return numbers;
+    throw refusal(`has ranges that expand past the limit of ${digits(MAX_EXPANDED_LENGTH)} characters`);
+  }
+  const options = { dot: true, nonegate: true, expandRange: expandWithinLimit };
+  if (isSimple(spelt)) return picomatch(spelt, options);
+  const matches = nfaMatcher(picomatch.makeRe(spelt, options));
+  if (!matches) throw refusal('has a backreference, a lookbehind or other syntax of regular expressions');
+  return (text) => text === spelt || (text !== '' && matches(text));
 }
 
 /** A bracket or a quote may hold a separator, so nothing after the first counts. */
