@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { anyOf, decideEach, pythonPattern, pythonRefuses } from '../../src/formats/patterns.js';
+import fc from 'fast-check';
+import { anyOf, candidatesIn, decideEach, pythonPattern, pythonRefuses } from '../../src/formats/patterns.js';
 
 const NAME = 'model.layers.12.mlp.up_proj';
 const ENDLESS = '(.*)*(.*)*!';
@@ -59,4 +60,41 @@ test('time that passes outside a pattern decides nothing', () => {
     return matches(name);
   };
   expect(decided(stalled)).toEqual({ answers: { [NAME]: true } });
+});
+
+const candidatesAmong = (patterns) => candidatesIn(patterns, ({ sources }) => sources);
+
+test('no pattern that matches is left out of the candidates', () => {
+  const signs = String.raw`a b A 1 é . \. .* a? b+ a{2} b{,2} [ab] [|(] \d \b \x61 (a|b1) (?:a\.)? (?!a) (?<=a) (a)\1 | ^ $ \(`;
+  const joined = (parts) => fc.array(fc.constantFrom(...parts), { maxLength: 5 }).map((all) => all.join(''));
+  const texts = fc.sample(joined(signs.split(' ')), { seed: 1, numRuns: 1500 });
+  const patterns = texts.map((text, i) => Object.assign(pythonPattern(i % 5 ? text : `(?i)${text}`), { text }));
+  const sound = patterns.filter((matches) => !decided(matches, ['']).undecided && !pythonRefuses(matches.text));
+  const candidatesFor = candidatesAmong(sound);
+  const isMatch = (name) => (matches) => {
+    try {
+      return matches(name);
+    } catch {
+      return false;
+    }
+  };
+  for (const name of fc.sample(joined([...'aabA1.é(']), { seed: 1, numRuns: 200 })) {
+    const matching = (some) => some.filter(isMatch(name)).map(({ text }) => text);
+    expect([name, matching(candidatesFor(name))]).toEqual([name, matching(sound)]);
+  }
+});
+
+test.each([
+  (a, b) => `layers.${a}.experts.${b}.up`,
+  (a, b) => `^model\\.layers\\.${a}\\..*\\.${b}\\.(up|down)`,
+  (a, b) => `(?i)LAYERS.${a}.experts.${b}.up|visual.${a}`,
+])('of a thousand patterns, a name is tried on the one that fits: %#', (textOf) => {
+  const patterns = Array.from({ length: 1000 }, (_, i) => pythonPattern(textOf(i % 40, Math.floor(i / 40))));
+  expect(candidatesAmong(patterns)('model.layers.7.experts.2.up')).toEqual([patterns[87]]);
+});
+
+test('a long list of patterns with no literal text is given up on, and says so', () => {
+  const matches = anyOf(Array.from({ length: 2000 }, (_, i) => pythonPattern(`[xy]{${i + 1}}`)));
+  const names = Array.from({ length: 1000 }, (_, i) => `model.${i}`);
+  expect(decided(matches, names).undecided).toContain('limit on tries');
 });

@@ -2,7 +2,7 @@ import { entryOf } from '../base/collections.js';
 import { pathsTo } from '../base/dotted.js';
 import { type AdapterConfig, ALL_LINEAR, type ModuleChoice, PEFT_PREFIX, readAdapterKey } from '../formats/adapter.js';
 import { asCount } from '../formats/json/json.js';
-import { type Matcher, pythonPattern } from '../formats/patterns.js';
+import { anyOf, candidatesIn, type Matcher, pythonPattern } from '../formats/patterns.js';
 import type { Tensor, Tensors } from '../tensors/model.js';
 
 // An adapter's tensors by the module that they adapt, and what its config says of each such module.
@@ -14,8 +14,8 @@ export interface AdaptedModule {
   readonly members: Map<string, Tensor>;
 }
 
-/** What is wrong in a name, apart from the wrappers of training, which any checkpoint can have. */
-export type Misnaming = 'no prefix' | 'doubled prefix' | 'adapter name';
+/** What is wrong in a name. */
+export type Misnaming = 'wrapper' | 'no prefix' | 'doubled prefix' | 'adapter name';
 
 export interface AdapterContents {
   readonly modules: readonly AdaptedModule[];
@@ -44,6 +44,7 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
       continue;
     }
     const note = (fault: Misnaming) => entryOf(misnamed, fault, () => []).push(tensor.name);
+    if (unwrapped !== tensor.name) note('wrapper');
     if (bare === unwrapped) note('no prefix');
     if (unwrapped.length - bare.length > PEFT_PREFIX.length) note('doubled prefix');
     if (key.adapterName !== undefined) note('adapter name');
@@ -79,8 +80,13 @@ function layerChooser({ layers, layersPatterns, targets }: AdapterConfig): Match
   if (!layers || typeof targets === 'string') return () => true;
   // peft takes the last number in the name, or the one after the first pattern that is there.
   const before = layersPatterns.length ? layersPatterns : ['[^.]*'];
-  const matchers = before.map((text) => pythonPattern(`.*\\.${text}\\.(?:${layers.join('|')})\\.`, { text }));
-  return (name) => targets?.includes(name) || matchers.some((matches) => matches(name));
+  const precedesLayer = anyOf(before.map((text) => pythonPattern(`.*\\.(?:${text})`, { suffix: '$', text })));
+  const [numbers, names] = [new Set(layers.map(String)), new Set(targets)];
+  return (name) =>
+    names.has(name) ||
+    [...name.matchAll(/\.(\d+)(?=\.)/g)].some(
+      ({ 1: number = '', index }) => numbers.has(number) && precedesLayer(name.slice(0, index)),
+    );
 }
 
 /** The field that keeps peft from adapting a module, if one does. */
@@ -110,5 +116,9 @@ export function ranker({ rank, rankPattern }: AdapterConfig): (module: string) =
     matches: pythonPattern(`(.*\\.)?(${pattern})$`, { text: pattern }),
     rank: { pattern, value: asCount(value) },
   }));
-  return (module) => rows.find(({ matches }) => matches(chosenName(module)))?.rank ?? { value: rank };
+  const candidatesFor = candidatesIn(rows, ({ matches }) => matches.sources);
+  return (module) => {
+    const name = chosenName(module);
+    return candidatesFor(name).find(({ matches }) => matches(name))?.rank ?? { value: rank };
+  };
 }

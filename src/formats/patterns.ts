@@ -1,11 +1,16 @@
 // Python's regular expressions, as a model's config gives them.
 
 import { runInNewContext } from 'node:vm';
-import { unique } from '../base/collections.js';
+import { sumOf, unique } from '../base/collections.js';
 import { codeOf } from '../base/errors.js';
-import { shorten } from '../base/words.js';
+import { digits, shorten } from '../base/words.js';
+import { prefilter } from './prefilter.js';
 
-export type Matcher = (name: string) => boolean;
+export interface Matcher {
+  (name: string): boolean;
+  /** Regular expressions, one of which is found in every name that it does not refuse. */
+  readonly sources?: readonly string[];
+}
 
 interface Pattern {
   readonly text: string;
@@ -21,6 +26,7 @@ const FAILURES = {
   large: 'is too large to match',
   slow: 'takes too long to match',
   untried: 'was not tried, after others that took too long',
+  many: 'that would decide was not looked for: the list is past the limit on tries',
 };
 
 // A pattern's allowance grows with its work, at some fifty times the usual cost, so only endless backtracking uses it up.
@@ -28,6 +34,11 @@ const GRACE_MS = 400;
 const MS_A_TRY = 0.02;
 const SLICE_MS = 100;
 const MOST_SLOW_PATTERNS = 3;
+/** A list up to this length is simply tried in order. */
+const MAX_UNFILTERED = 16;
+// A longer one may try this many patterns for each name, and this many more in all.
+const MAX_TRIES_A_NAME = 100;
+const MAX_EXTRA_TRIES = 1_000_000;
 
 const SPELLINGS = new Map([
   ['\\A', '^'],
@@ -69,7 +80,7 @@ export const pythonRefuses = (source: string): boolean => translate(source, '').
 
 /** Thrown for each name that a failed pattern is asked about, so it has no stack to capture. */
 class Undecided {
-  constructor(readonly pattern: Pattern) {}
+  constructor(readonly pattern: Pick<Pattern, 'text' | 'failure'>) {}
 }
 
 // What the watchdog in `decideEach` finds when it interrupts the work.
@@ -85,7 +96,7 @@ export function pythonPattern(source: string, { suffix = '', text = source } = {
   // Even a pattern that fails cannot match a name that starts otherwise.
   const start = source.includes('|') ? '' : (/^\^?((?:\w|\\\.)*)(?![*?{])/.exec(source)?.[1] ?? '');
   const literalStart = start.replaceAll('\\', '');
-  return (name) => {
+  const matches = (name: string): boolean => {
     if (!name.startsWith(literalStart)) return false;
     if (slowPatterns >= MOST_SLOW_PATTERNS) pattern.failure ??= 'untried';
     if (pattern.failure || !pattern.regex) throw new Undecided(pattern);
@@ -101,14 +112,41 @@ export function pythonPattern(source: string, { suffix = '', text = source } = {
       running = undefined;
     }
   };
+  return Object.assign(matches, { sources: [pattern.regex?.source ?? start] });
+}
+
+/** The regular expression that matches a text and no other. */
+export const literalSource = (text: string): string => text.replace(/\W/g, '\\$&');
+
+/**
+ * The function returned gives, in their order, the rows that may match a name, and is for use inside `decideEach`.
+ * A row without `sources` may match any.
+ */
+export function candidatesIn<Row>(
+  rows: readonly Row[],
+  sourcesOf: (row: Row) => Matcher['sources'],
+): (name: string) => readonly Row[] {
+  if (rows.length <= MAX_UNFILTERED) return () => rows;
+  const lookUp = prefilter(rows.map((row) => sourcesOf(row) ?? ['']));
+  const tooMany = new Undecided({ text: `among ${digits(rows.length)}`, failure: 'many' });
+  let triesLeft = MAX_EXTRA_TRIES;
+  return (name) => {
+    triesLeft += MAX_TRIES_A_NAME;
+    if (triesLeft < 0) throw tooMany;
+    const { groups, width } = lookUp(name);
+    triesLeft -= width + sumOf(groups, ({ length }) => length);
+    return unique(groups.flat())
+      .sort((a, b) => a - b)
+      .map((position) => rows[position] as Row);
+  };
 }
 
 /** One match decides, whichever of the others fail. */
-export const anyOf =
-  (matchers: readonly Matcher[]): Matcher =>
-  (name) => {
+export function anyOf(matchers: readonly Matcher[]): Matcher {
+  const candidatesFor = candidatesIn(matchers, ({ sources }) => sources);
+  const matchesAny = (name: string): boolean => {
     let undecided: Undecided | undefined;
-    for (const matches of matchers) {
+    for (const matches of candidatesFor(name)) {
       try {
         if (matches(name)) return true;
       } catch (thrown) {
@@ -119,6 +157,9 @@ export const anyOf =
     if (undecided) throw undecided;
     return false;
   };
+  if (!matchers.every(({ sources }) => sources)) return matchesAny;
+  return Object.assign(matchesAny, { sources: matchers.flatMap(({ sources = [] }) => sources) });
+}
 
 const cpuMs = (): number => process.cpuUsage().user / 1000;
 
@@ -148,7 +189,7 @@ export function decideEach<Item, Answer>(
   answerFor: (item: Item) => Answer,
 ): Decisions<Item, Answer> {
   const answers = new Map<Item, Answer>();
-  let failed: Pattern | undefined;
+  let failed: Undecided['pattern'] | undefined;
   let next = 0;
   const work = (): void => {
     for (; next < items.length; next++) {

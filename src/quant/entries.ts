@@ -28,7 +28,7 @@ export function widestReading(entry: string): Matcher {
 
 /** What an entry surely means to a loader of wildcards or of patterns: `mlp.gate*` is not taken to mean `gate_proj`. */
 export function narrowestReading(entry: string, syntax: 'wildcards' | 'patterns'): Matcher {
-  if (entry.startsWith('re:')) return () => false;
+  if (entry.startsWith('re:')) return anyOf([]);
   if (syntax === 'patterns' && !isMeantAsWildcard(entry)) return pythonPattern(entry, { suffix: END_OF_SEGMENT });
   return wildcard(entry.replace(/(?<=[a-z\d])\*+$/i, ''));
 }

@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.js';
-import { anyOf, type Matcher, pythonPattern } from '../formats/patterns.js';
+import { anyOf, candidatesIn, literalSource, type Matcher, pythonPattern } from '../formats/patterns.js';
 import { isPlainName, narrowestReading, textFinder, widestReading } from './entries.js';
 import type { Exclusions, Syntax } from './types.js';
 
@@ -32,6 +32,17 @@ export function anySpelling(matchers: readonly Matcher[]): Matcher {
   if (!matchers.length) return () => false;
   const matches = anyOf(matchers);
   return (module) => anyOf(spellings(module).map((name) => () => matches(name)))(module);
+}
+
+/** As `candidatesIn`, for rows that match any spelling of a module, or the module that it is merged into. */
+export function candidatesBySpelling<Row>(rows: readonly Row[], sourcesOf: (row: Row) => Matcher['sources']) {
+  const candidatesFor = candidatesIn(rows, sourcesOf);
+  return (module: string) =>
+    candidatesFor(
+      unique([module, merged(module)])
+        .flatMap(spellings)
+        .join(' '),
+    );
 }
 
 /** The first answer for the module itself or, failing that, for a module that contains it. */
@@ -100,12 +111,17 @@ export function targetMatcher(entries: readonly string[]): { strictly: Matcher; 
   const exact = new Set(entries);
   const isNamed = byModule(entries.map((entry) => [entry, true]));
   const isPatterned = anySpelling(patterns);
+  const strictly = anyOf([(module) => exact.has(module), ...patterns]);
+  const loosely = anyOf([
+    (module) => Boolean(isNamed(module) || nearest(module, (name) => exact.has(name))),
+    isPatterned,
+    (module) => merged(module) !== module && isPatterned(merged(module)),
+  ]);
+  const sourcesFor = (names: readonly string[]) => ({
+    sources: [...names.map(literalSource), ...patterns.flatMap(({ sources = [] }) => sources)],
+  });
   return {
-    strictly: anyOf([(module) => exact.has(module), ...patterns]),
-    loosely: anyOf([
-      (module) => Boolean(isNamed(module) || nearest(module, (name) => exact.has(name))),
-      isPatterned,
-      (module) => merged(module) !== module && isPatterned(merged(module)),
-    ]),
+    strictly: Object.assign(strictly, sourcesFor(entries)),
+    loosely: Object.assign(loosely, sourcesFor(unique([...entries, ...entries.map(bare)]))),
   };
 }

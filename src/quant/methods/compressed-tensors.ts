@@ -8,8 +8,8 @@ import {
   type JsonObject,
   type JsonPath,
 } from '../../formats/json/json.js';
-import { anyOf } from '../../formats/patterns.js';
-import { targetMatcher } from '../exclusions.js';
+import { anyOf, candidatesIn } from '../../formats/patterns.js';
+import { candidatesBySpelling, targetMatcher } from '../exclusions.js';
 import type { ConfigPattern, Plan, Recipe } from '../types.js';
 
 const BY_FORMAT = new Map([
@@ -87,16 +87,22 @@ export function compressedTensors(settings: JsonObject): Plan {
   // Files do not record classes, so a module that no name picks has a recipe only if one group alone can be meant.
   const [fallback, ...rivals] = packed.length > 1 ? packed.filter(({ classes }) => classes.length) : packed;
   const open = { schemes };
+  const strictCandidates = candidatesIn(named, ({ targets }) => targets.strictly.sources);
+  const looseCandidates = candidatesBySpelling(named, ({ targets }) => targets.loosely.sources);
   const overrideFor = (module: string): Recipe | undefined => {
-    const strictly = named.filter(({ targets }) => targets.strictly(module));
-    const [first, second] = strictly.length ? strictly : named.filter(({ targets }) => targets.loosely(module));
+    const strictly = strictCandidates(module).filter(({ targets }) => targets.strictly(module));
+    const [first, second] = strictly.length
+      ? strictly
+      : looseCandidates(module).filter(({ targets }) => targets.loosely(module));
     return second ? open : first?.recipe;
   };
   // Early versions left the status at "frozen" over packed weights, so either kind may be stored.
   const isUnfinished = (settings.quantization_status ?? 'compressed') !== 'compressed';
   const ignore = asStrings(settings.ignore);
   const ignored = targetMatcher(ignore);
-  const isTargeted = anyOf(packed.map(({ classes, targets }) => (classes.length ? () => true : targets.strictly)));
+  const isTargeted = packed.some(({ classes }) => classes.length)
+    ? () => true
+    : anyOf(packed.map(({ targets }) => targets.strictly));
   const convertsAll = packed.some(({ classes }) => classes.includes('Linear'));
   return {
     recipe: fallback && !rivals.length ? fallback.recipe : open,

@@ -1,9 +1,9 @@
 // GPTQ, and auto-round, which mostly writes the same tensors.
 import { unique } from '../../base/collections.js';
 import { asStrings, type JsonObject } from '../../formats/json/json.js';
-import { anyOf, type Matcher, pythonPattern } from '../../formats/patterns.js';
+import { anyOf, candidatesIn, literalSource, pythonPattern } from '../../formats/patterns.js';
 import { textFinder } from '../entries.js';
-import { anyReading, anySpelling, byModule, listedIn } from '../exclusions.js';
+import { anyReading, anySpelling, byModule, candidatesBySpelling, listedIn } from '../exclusions.js';
 import type { Recipe } from '../types.js';
 import { COMPRESSED_SCHEMES } from './compressed-tensors.js';
 import { entriesOf, lowerCase, type Method, UNKNOWN, widths } from './settings.js';
@@ -32,8 +32,10 @@ export const gptq: Method = (settings) => {
     inBlock.length > 0 && /\.\d+\./.test(module) && !blockEntries.partOf(module);
   const overrides = dynamic
     .filter(({ skips }) => !skips)
-    .map(({ matches, recipe }) => ({ matches: anySpelling([matches]), recipe }));
-  const firstMatch = (module: string) => dynamic.find(({ matches }) => matches(module));
+    .map(({ matches, recipe }) => ({ matches: anySpelling([matches]), sources: matches.sources, recipe }));
+  const overridesFor = candidatesBySpelling(overrides, ({ sources }) => sources);
+  const entriesFor = candidatesIn(dynamic, ({ matches }) => matches.sources);
+  const firstMatch = (module: string) => entriesFor(module).find(({ matches }) => matches(module));
   const isListed = anyReading(asStrings(settings.modules_to_not_convert));
   return {
     recipe: recipeWith({}),
@@ -41,7 +43,7 @@ export const gptq: Method = (settings) => {
     // GPTQModel reads them with PCRE, which has more escapes.
     patterns: dynamic.filter(({ source }) => !/\\[a-z]/i.test(source)),
     overrideFor: overrides.length
-      ? (module) => (firstMatch(module) ?? overrides.find(({ matches }) => matches(module)))?.recipe
+      ? (module) => (firstMatch(module) ?? overridesFor(module).find(({ matches }) => matches(module)))?.recipe
       : undefined,
     exclusions: {
       field: 'dynamic',
@@ -71,16 +73,22 @@ export const autoRound: Method = (settings) => {
   };
   const extras = entriesOf(settings.extra_config).map(([key, override]) => ({ key, recipe: recipeWith(override) }));
   const byName = byModule(extras.map((extra) => [extra.key, extra.recipe]));
-  const patterns = extras.flatMap(({ key, recipe }): [Matcher, Recipe][] => {
-    if (/[^\w.]/.test(key)) return [[anySpelling([pythonPattern(`.*(?:${key.replace(/^\*/, '')})`)]), recipe]];
+  const patterns = extras.flatMap(({ key, recipe }) => {
+    if (/[^\w.]/.test(key)) {
+      const pattern = pythonPattern(`.*(?:${key.replace(/^\*/, '')})`);
+      return { matches: anySpelling([pattern]), sources: pattern.sources, recipe };
+    }
     // A name with no layer number stands for that module in every layer.
-    return /\.\d/.test(key) ? [] : [[(module) => `${module}.`.includes(`.${key}.`), recipe]];
+    const matches = (module: string): boolean => `${module}.`.includes(`.${key}.`);
+    return /\.\d/.test(key) ? [] : { matches, sources: [literalSource(`.${key}`)], recipe };
   });
+  const patternsFor = candidatesBySpelling(patterns, ({ sources }) => sources);
   const floats = listedIn(
     'extra_config',
     extras.filter(({ recipe }) => (recipe.bits ?? 0) >= 16).map(({ key }) => key),
   );
-  const overrideFor = (module: string) => byName(module) ?? patterns.find(([matches]) => matches(module))?.[1];
+  const overrideFor = (module: string) =>
+    byName(module) ?? patternsFor(module).find(({ matches }) => matches(module))?.recipe;
   const blocks = asStrings([settings.block_name_to_quantize].flat(2)).flatMap((names) => names.split(','));
   const isInBlocks = anyReading(blocks);
   return {

@@ -1,3 +1,4 @@
+import { unique } from '../../../base/collections.js';
 import { list, shapeText } from '../../../base/words.js';
 import type { AdapterContents } from '../../../expect/adapter-modules.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../../formats/adapter.js';
@@ -19,8 +20,23 @@ const LLAMA_LAYER = /^model\.(language_model\.)?layers\.\d+\.(self_attn|mlp)\.\w
 /** Copies under these names are left by older releases, and are not what peft asks for. */
 const COPY = /\.(modules_to_save|original_module)\./;
 
-const holdsModule = (names: Iterable<string>, module: string): boolean =>
-  [...names].some((name) => name.includes(`${module}.`) && !COPY.test(name));
+/** Those of the modules that stand before a dot in some name. */
+function heldAmong(modules: readonly string[], names: Iterable<string>): Set<string> {
+  const wanted = new Set(modules);
+  const lengths = unique(modules.map(({ length }) => length)).sort((a, b) => a - b);
+  const held = new Set<string>();
+  for (const name of modules.length ? names : []) {
+    if (COPY.test(name)) continue;
+    for (let dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+      for (const length of lengths) {
+        if (length > dot) break;
+        const ending = name.slice(dot - length, dot);
+        if (wanted.has(ending)) held.add(ending);
+      }
+    }
+  }
+  return held;
+}
 
 /** A name that the base model lacks is harmless, so a fault is certain only where the model is known to have it. */
 function* savedModuleProblems(config: AdapterConfig, { modules, whole }: AdapterContents, base?: Tensors) {
@@ -28,9 +44,11 @@ function* savedModuleProblems(config: AdapterConfig, { modules, whole }: Adapter
   const heads = HEADS.get(task) ?? [];
   const isLlama = modules.some(({ name }) => LLAMA_LAYER.test(name));
   const usual = ['embed_tokens', ...(task === 'CAUSAL_LM' ? ['lm_head'] : [])];
+  const stored = heldAmong([...savedModules, ...heads, 'head'], whole.keys());
+  const lost = savedModules.filter((name) => !heads.includes(name) && !stored.has(name));
+  const inBase = heldAmong(lost, base?.byName.keys() ?? []);
   const isInModel = (name: string): boolean =>
-    (isLlama && usual.includes(name)) || (name !== 'lm_head' && holdsModule(base?.byName.keys() ?? [], name));
-  const lost = savedModules.filter((name) => !heads.includes(name) && !holdsModule(whole.keys(), name));
+    (isLlama && usual.includes(name)) || (name !== 'lm_head' && inBase.has(name));
   const certain = value.ensure_weight_tying ? [] : lost.filter(isInModel);
   const named = certain.length ? certain : lost.filter((name) => !base || name === 'lm_head');
   if (named[0] !== undefined) {
@@ -42,7 +60,7 @@ function* savedModuleProblems(config: AdapterConfig, { modules, whole }: Adapter
       at: valueAt(config, 'modules_to_save', savedModules.indexOf(named[0])),
     } satisfies Problem;
   }
-  if (heads.length && modules.length && ![...heads, 'head'].some((name) => holdsModule(whole.keys(), name))) {
+  if (heads.length && modules.length && ![...heads, 'head'].some((name) => stored.has(name))) {
     yield {
       subject: 'head',
       severity: isLlama ? undefined : 'warning',
