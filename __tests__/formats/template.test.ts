@@ -75,3 +75,7 @@ test('a fault in any text has a place inside it', async () => {
 test('deep nesting is a partial parse, not a crash', async () => {
   expect((await parseTemplate(`{{ ${'('.repeat(20_000)}1${')'.repeat(20_000)} }}`)).isPartlyParsed).toBe(true);
 });
+
+test('a long chain of unknown filters is a fault, and does not overflow the stack', async () => {
+  expect((await parseTemplate(`{{ a${'|nope'.repeat(30_000)} }}`)).fault?.cause).toBe('there is no filter nope');
+});

@@ -1,32 +1,42 @@
-import { isWithin } from '../base/dotted.js';
+import { entryOf } from '../base/collections.js';
+import { isWithin, pathsTo } from '../base/dotted.js';
 import { STAGES, type Topic } from '../rules/rule.js';
 import type { Raised } from './run-rules.js';
 
-const rank = ({ rule }: Raised): number => STAGES.indexOf(rule.stage ?? 'files');
-
-/** Which later problems a problem accounts for. By default, those of its topic over the same tensors. */
-function explainerOf(cause: Raised): (effect: Raised) => boolean {
-  const { about, tensors = [], explains = [] } = cause;
-  const claims: { about: Topic; tensors?: ReadonlySet<string> }[] = [
-    ...explains,
-    ...(about ? [{ about, tensors }] : []),
-  ].map((claim) => ({ about: claim.about, tensors: claim.tensors && new Set(claim.tensors) }));
-  return (effect) =>
-    rank(cause) < rank(effect) &&
-    // An old cause must not hide a new effect from --only-new.
-    (cause.isNew !== false || !effect.isNew) &&
-    claims.some(
-      ({ about, tensors }) =>
-        about === effect.about &&
-        (!tensors || (Boolean(effect.tensors?.length) && effect.tensors?.every((name) => isWithin(tensors, name)))),
-    );
+/** That a problem accounts for later ones of a topic, over some tensors or else over any. */
+interface Claim {
+  readonly cause: Raised;
+  readonly about: Topic;
+  readonly tensors?: ReadonlySet<string>;
 }
+
+const rank = ({ stage, rule }: Raised): number => STAGES.indexOf(stage ?? rule.stage ?? 'files');
+
+/** By default, a problem accounts for those of its topic over the same tensors. */
+function claimsOf(cause: Raised): Claim[] {
+  const { about, tensors = [], explains = [] } = cause;
+  return [...explains, ...(about ? [{ about, tensors }] : [])].map((claim) => ({
+    cause,
+    about: claim.about,
+    tensors: claim.tensors && new Set(claim.tensors),
+  }));
+}
+
+const covers = ({ cause, about, tensors }: Claim, effect: Raised): boolean =>
+  rank(cause) < rank(effect) &&
+  // An old cause must not hide a new effect from --only-new.
+  (cause.isNew !== false || !effect.isNew) &&
+  about === effect.about &&
+  (!tensors || Boolean(effect.tensors?.length && effect.tensors.every((name) => isWithin(tensors, name))));
 
 /** A suspect stands only where an error bears it out, and then takes over that error's tensors. */
 export function withSuspectsSettled(problems: readonly Raised[]): Raised[] {
   return problems.flatMap((problem) => {
     if (!problem.isSuspect) return problem;
-    const proofs = problems.filter(explainerOf(problem)).filter(({ severity }) => severity === 'error');
+    const claims = claimsOf(problem);
+    const proofs = problems.filter(
+      (effect) => effect.severity === 'error' && claims.some((claim) => covers(claim, effect)),
+    );
     return proofs.length ? { ...problem, tensors: proofs.flatMap(({ tensors = [] }) => tensors) } : [];
   });
 }
@@ -34,11 +44,17 @@ export function withSuspectsSettled(problems: readonly Raised[]): Raised[] {
 /** Drops each problem that an earlier one, at least as severe, wholly explains. */
 export function foldByCause(problems: readonly Raised[]): readonly Raised[] {
   if (problems.length < 2) return problems;
-  const causes = problems.map((cause) => ({ severity: cause.severity, explains: explainerOf(cause) }));
-  return problems.filter(
-    (effect) =>
-      !causes.some(
-        ({ severity, explains }) => (severity === 'error' || effect.severity === 'warning') && explains(effect),
-      ),
-  );
+  // Claims are filed by topic and tensor, so that many problems do not cost their square.
+  const filed = new Map<Topic | undefined, Map<string | undefined, Claim[]>>();
+  for (const claim of problems.flatMap(claimsOf)) {
+    const byTensor = entryOf(filed, claim.about, () => new Map<string | undefined, Claim[]>());
+    for (const name of claim.tensors ?? [undefined]) entryOf(byTensor, name, () => []).push(claim);
+  }
+  return problems.filter((effect) => {
+    const explains = (claim: Claim): boolean =>
+      (claim.cause.severity === 'error' || effect.severity === 'warning') && covers(claim, effect);
+    const [first] = effect.tensors ?? [];
+    const names = [undefined, ...(first === undefined ? [] : pathsTo(first))];
+    return !names.some((name) => filed.get(effect.about)?.get(name)?.some(explains));
+  });
 }

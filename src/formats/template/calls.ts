@@ -45,16 +45,19 @@ function faultIn(node: JsonObject): Omit<CallFault, 'isConditional'> | undefined
 }
 
 /** The unknown filters and tests and the forbidden methods in a syntax tree of `@huggingface/jinja`. */
-export function* callFaults(tree: unknown, isConditional = false): Iterable<CallFault> {
-  if (typeof tree !== 'object' || !tree) return;
-  const node = tree as JsonObject;
-  const fault = faultIn(node);
-  if (fault) yield { ...fault, isConditional };
-  // Jinja2 looks filters up on compiling, unless under an `if`; methods it looks up on calling.
-  const isBranch = BRANCHES.has(String(node.type)) || /^(and|or)$/.test(String(asObject(node.operator)?.value));
-  for (const child of tree instanceof Map ? tree : Object.values(tree)) {
-    for (const inner of callFaults(child, isConditional || isBranch)) {
-      yield node.type === 'Macro' && MUTATORS.has(inner.name) ? { ...inner, isConditional: true } : inner;
-    }
+export function* callFaults(root: unknown): Iterable<CallFault> {
+  // A stack, since a chain of filters is as deep as it is long.
+  const pending = [{ tree: root, isInBranch: false, isInMacro: false }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { tree, isInBranch, isInMacro } = next;
+    if (typeof tree !== 'object' || !tree) continue;
+    const node = tree as JsonObject;
+    const fault = faultIn(node);
+    // Jinja2 looks filters up on compiling, unless under an `if`; methods it looks up on calling.
+    if (fault) yield { ...fault, isConditional: isInBranch || (isInMacro && MUTATORS.has(fault.name)) };
+    const isBranch = BRANCHES.has(String(node.type)) || /^(and|or)$/.test(String(asObject(node.operator)?.value));
+    const place = { isInBranch: isInBranch || isBranch, isInMacro: isInMacro || node.type === 'Macro' };
+    for (const child of (tree instanceof Map ? [...tree] : Object.values(tree)).reverse())
+      pending.push({ tree: child, ...place });
   }
 }
