@@ -27,11 +27,16 @@ export const shorten = (text: string, most: number): string =>
 
 export const shapeText = (shape: readonly number[]): string => shorten(`[${shape.join(', ')}]`, 80);
 
-/** A value from a model's JSON, as it was written. JSON.stringify would give Infinity as null. */
-export function quoted(value: unknown): string {
-  if (value === undefined) return 'absent';
-  return shorten(typeof value === 'number' ? String(value) : JSON.stringify(value), 60);
+/** JSON as Python writes it. JSON.stringify would give NaN and Infinity as null. */
+export function pythonJson(value: unknown): string {
+  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'object' || !value) return JSON.stringify(value) ?? 'null';
+  if (Array.isArray(value)) return `[${value.map(pythonJson)}]`;
+  return `{${Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${pythonJson(item)}`)}}`;
 }
+
+/** A value from a model's JSON, as it was written. */
+export const quoted = (value: unknown): string => (value === undefined ? 'absent' : shorten(pythonJson(value), 60));
 
 /** A table's list of names, written with spaces between them. */
 export const words = (text = ''): string[] => text.split(/\s+/).filter(Boolean);

@@ -1,4 +1,5 @@
 import { unique } from '../base/collections.js';
+import { pythonJson } from '../base/words.js';
 import { isObject, type JsonObject } from './json/json.js';
 
 /** A field that is null counts as absent, and is undefined here. */
@@ -17,6 +18,6 @@ export function* fieldChanges(before: JsonObject, after: JsonObject, prefix = ''
   for (const name of unique([...Object.keys(before), ...Object.keys(after)]).sort()) {
     const [from, to] = [fieldOf(before, name), fieldOf(after, name)];
     if (isObject(from) && isObject(to)) yield* fieldChanges(from, to, `${prefix}${name}.`);
-    else if (JSON.stringify(from) !== JSON.stringify(to)) yield { path: prefix + name, from, to };
+    else if (pythonJson(from) !== pythonJson(to)) yield { path: prefix + name, from, to };
   }
 }

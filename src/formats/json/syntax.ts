@@ -6,7 +6,7 @@ const RESTORE = 'restore the file from the export or from version control';
 export const EMPTY_FILE: JsonProblem = { cause: 'is empty', help: RESTORE, offset: 0 };
 
 const TOKEN = { closeBrace: 2, closeBracket: 4, comma: 5, lineComment: 12, blockComment: 13, unknown: 16, end: 17 };
-// Valid JSON of the same length, so that offsets stay true. No JSON number is NaN; `{ }` is at least not a number.
+// Valid JSON of the same length, so that offsets stay true. No JSON number is NaN, so `parseWithNaNs` puts it back.
 const PYTHON_LITERALS = new Map([
   ['Infinity', '1e999   '],
   ['NaN', '{ }'],
@@ -16,6 +16,8 @@ interface Respelled {
   readonly text: string;
   /** The first comment or trailing comma. */
   readonly slip?: JsonProblem;
+  /** The offset of each NaN. */
+  readonly nans: readonly number[];
 }
 
 /** Rewrites Python's extra literals, and blanks comments and trailing commas, which leave the meaning in no doubt. */
@@ -28,6 +30,7 @@ export function respell(text: string): Respelled {
     copy.fill(filling, 2 * offset, 2 * (offset + length), 'utf16le');
   }
   let slip: JsonProblem | undefined;
+  const nans: number[] = [];
   let comma = -1;
   for (let token: number = scanner.scan(); token !== TOKEN.end; token = scanner.scan()) {
     const offset = scanner.getTokenOffset();
@@ -38,6 +41,7 @@ export function respell(text: string): Respelled {
     } else if (token === TOKEN.unknown) {
       const value = scanner.getTokenValue();
       const literal = PYTHON_LITERALS.get(value);
+      if (value === 'NaN') nans.push(offset);
       if (literal) overwrite(offset, literal.length, literal);
       else if (value !== '-') break;
     } else if (comma >= 0 && (token === TOKEN.closeBrace || token === TOKEN.closeBracket)) {
@@ -47,14 +51,23 @@ export function respell(text: string): Respelled {
     const isTrivia = token >= TOKEN.lineComment && token < TOKEN.unknown;
     if (!isTrivia) comma = token === TOKEN.comma ? offset : -1;
   }
-  return { text: copy?.toString('utf16le') ?? text, slip };
+  return { text: copy?.toString('utf16le') ?? text, slip, nans };
+}
+
+const NAN_KEY = '\0NaN';
+
+function parseWithNaNs(text: string, nans: readonly number[]): unknown {
+  if (!nans.length) return JSON.parse(text);
+  const between = [-3, ...nans].map((offset, i) => text.slice(offset + 3, nans[i]));
+  const marked = between.join(JSON.stringify({ [NAN_KEY]: true }));
+  return JSON.parse(marked, (_, value) => (value?.[NAN_KEY] === true ? Number.NaN : value));
 }
 
 /** For text that `JSON.parse` refused: the value as Python would read it, or the cause and its place. */
 export function parseStrictly(original: string): Omit<JsonText, 'text'> {
-  const { text, slip } = respell(original);
+  const { text, slip, nans } = respell(original);
   try {
-    return { value: JSON.parse(text), problems: slip ? [slip] : [] };
+    return { value: parseWithNaNs(text, nans), problems: slip ? [slip] : [] };
   } catch {
     return { problems: [wholeFileProblem(original) ?? syntaxProblem(text)] };
   }

@@ -38,7 +38,7 @@ function readModel(model: JsonObject): Read<{ vocabulary: Vocabulary }> {
     return refusal(`has a model of the unknown type ${quoted(type)}`, 'type');
   }
   if (Array.isArray(vocab) && (type ?? 'Unigram') === 'Unigram') {
-    const index = vocab.findIndex((entry) => typeof entry?.[0] !== 'string' || typeof entry[1] !== 'number');
+    const index = vocab.findIndex((entry) => typeof entry?.[0] !== 'string' || !Number.isFinite(entry[1]));
     if (index >= 0) return refusal('has a vocabulary entry that is not a token and a score', 'vocab', index);
     if (Number(model.unk_id ?? -1) >= vocab.length) return refusal('has an unk_id beyond its vocabulary', 'unk_id');
     return { vocabulary: listedVocabulary(vocab.map(([token]) => token)) };

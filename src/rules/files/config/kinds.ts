@@ -94,15 +94,9 @@ const isUnusableSize = ({ key, value }: Written): boolean =>
   /^(hidden_size|num_hidden_layers)$/.test(String(key.at(-1))) &&
   (value === null || (typeof value === 'number' && !Number.isInteger(value)));
 
-/** The parser leaves an empty object for Python's NaN. */
-const isNotANumber = ({ value, kinds }: Written): boolean =>
-  kinds.includes('float') && isObject(value) && !Object.keys(value).length;
-
 /** Values of a kind that their field does not take. One careless export makes many, so like ones are told once. */
 export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
-  const wrong = asWritten(sections.flatMap(slotsOf), text).filter(
-    (slot) => !slot.kinds.includes(slot.kind) && !isNotANumber(slot),
-  );
+  const wrong = asWritten(sections.flatMap(slotsOf), text).filter((slot) => !slot.kinds.includes(slot.kind));
   return [
     ...groupBy(wrong, (slot) => (isUnusableSize(slot) ? 'size' : isNumberAsText(slot) || slot.kind)).values(),
   ].map(([first, ...rest]) => {

@@ -35,6 +35,14 @@ export function* fieldProblems(config: AdapterConfig): Iterable<Problem> {
     if (!['number', 'undefined'].includes(typeof value[field]))
       yield refused(field, 'not a number', 'write the value that was used in training, with no quotes');
   }
+  if (typeof value.lora_alpha === 'number' && !Number.isFinite(value.lora_alpha)) {
+    yield {
+      subject: 'lora_alpha',
+      message: `lora_alpha is ${value.lora_alpha}, so the output of every adapted module is not finite`,
+      help: 'write the value that was used in training',
+      at: valueAt(config, 'lora_alpha'),
+    };
+  }
   if (typeof targets === 'string' && value.layers_to_transform != null)
     yield refused('layers_to_transform', 'while target_modules is a pattern', 'set it to null, or list the targets');
   else if (layersPatterns.length && !layers)

@@ -58,8 +58,8 @@ export function* valueProblems(settings: JsonObject, file: JsonFile, hasCode: bo
   for (const [i, [name, { when, accepts, help }]] of given.entries()) {
     const value = settings[name];
     const { offset = 0, length = 0 } = spans[i]?.value ?? {};
-    const spelling = isNumber(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
-    if (accepts(value, /[.eE]/.test(spelling), settings)) continue;
+    const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
+    if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
     const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
     yield {
       subject: name,

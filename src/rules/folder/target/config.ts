@@ -1,4 +1,4 @@
-import { quoted, shorten } from '../../../base/words.js';
+import { pythonJson, quoted, shorten } from '../../../base/words.js';
 import type { Config } from '../../../folder/facts.js';
 import { type Section, sectionsOf, textSection } from '../../../formats/config.js';
 import { asObject, asStrings, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
@@ -23,7 +23,7 @@ const UNNAMED_BACKBONE = { backbone: null, use_timm_backbone: false, use_pretrai
 const asFields = (fields: JsonObject): string =>
   shorten(
     Object.entries(fields)
-      .map(([name, value]) => `"${name}": ${JSON.stringify(value)}`)
+      .map(([name, value]) => `"${name}": ${pythonJson(value)}`)
       .join(', '),
     600,
   );
