@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { awq, llama, moe, pointerText, writeCheckpoint } from '../../scripts/checkpoints.js';
@@ -199,4 +200,57 @@ describe('against a base in the same tree', () => {
     const cwd = write(remove(tree(llama()), 'runs/base'), 'runs/base/config.json', llama().config);
     expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('its tensors are not known'));
   });
+});
+
+describe('an integer that is written as a float', () => {
+  const PROMPT = { prompt_embeddings: [4, 64] };
+  /** A text such as "#4.0" stands for that number, as it is spelt. */
+  const said = (fields, shapes, options) =>
+    sayings(
+      editText(writeAdapter(scratch(), fields, shapes, options), CONFIG, (text) => text.replace(/"#(.*?)"/g, '$1')),
+      RULES,
+    );
+
+  // biome-ignore format: a table
+  test.each([
+    [{ r: '#4.0' }, 'r is 4.0'],
+    [{ r: '#4e0', rank_pattern: { q_proj: 4 } }, 'r is 4e0'],
+    [{ rank_pattern: { unused: '#2.0', q_proj: '#4.0' } }, 'rank_pattern["q_proj"] is 4.0'],
+    [{ layers_to_transform: '#1.0' }, 'layers_to_transform is 1.0', loraShapes(4, [1])],
+    [{ layer_replication: [[0, '#2.0']] }, 'layer_replication[0][1] is 2.0'],
+    [{ peft_type: 'PROMPT_TUNING', num_virtual_tokens: '#4.0' }, 'num_virtual_tokens is 4.0', PROMPT],
+  ])('%j fails', async (fields, text, shapes = loraShapes()) => {
+    expect(await said(fields, shapes)).toEqual([`error: ${text}, not an integer, so peft fails`]);
+  });
+
+  test.each([
+    { lora_alpha: '#8.0', alpha_pattern: { q_proj: '#2.0' } },
+    { layers_to_transform: ['#0.0', '#1.0'] },
+    { r: '#4.0', rank_pattern: { q_proj: 4, v_proj: 4, unused: '#2.0' } },
+  ])('%j loads', async (fields) => {
+    expect(await said(fields)).toEqual([]);
+  });
+
+  test('behind a pointer, only a rank that a pattern may overrule is in doubt', async () => {
+    const behind = (fields) => said(fields, loraShapes(), { pointers: true });
+    expect(await behind({ r: '#4.0' })).toEqual([expect.stringMatching(/^error: r is 4.0/)]);
+    expect(await behind({ r: '#4.0', rank_pattern: { a: 2 } })).toEqual([expect.stringMatching(/^warning: r is 4.0/)]);
+  });
+
+  test.each([
+    [{ r: '#NaN' }, 'error: r is NaN,'],
+    [{ r: [{ a: '#NaN' }, '#-Infinity', {}] }, 'error: r is [{"a":NaN},-Infinity,{}],'],
+    [{ lora_alpha: '#NaN' }, 'error: lora_alpha is NaN,'],
+  ])('%j is shown as it is written', async (fields, text) => {
+    expect(await said(fields)).toEqual([expect.stringContaining(text)]);
+  });
+});
+
+test.each([
+  ['is cut short', (folder) => truncateSync(join(folder, 'adapter_model.safetensors'), 2000)],
+  ['is empty', (folder) => write(folder, 'adapter_model.safetensors', '')],
+])('beside a full model, an adapter that %s is an error', async (text, damage) => {
+  const folder = writeAdapter(writeCheckpoint(scratch(), llama()));
+  damage(folder);
+  expect(await sayings(folder, RULES)).toContainEqual(expect.stringMatching(`^error: adapter_model.* ${text}`));
 });

@@ -13,13 +13,21 @@ import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '
 import { whyNoHeaders } from '../skips.js';
 import { jsonOutcomes } from '../small-files.js';
 import { fieldProblems } from './adapter/fields.js';
+import { floatProblems } from './adapter/integers.js';
 import { loraOutcomes, modulesText, SAVE_AGAIN } from './adapter/lora.js';
 import { savedProblems } from './adapter/saved.js';
 
 /** A file with one pair of factors is larger, by its names alone. */
 const LEAST_BYTES = { safetensors: 128, bin: 1000 };
 
-const misnamings = (adapterName = ''): Record<Misnaming, Pick<Problem, 'message' | 'help' | 'severity'>> => ({
+const misnamings = (adapterName = ''): Record<Misnaming, Problem> => ({
+  wrapper: {
+    message: 'the name of a wrapper from training left in, so peft does not apply them',
+    help: 'unwrap the model before saving, or rename the tensors',
+    // Any checkpoint can have these, so the general finding leads.
+    stage: 'values',
+    about: 'wrapper',
+  },
   'no prefix': {
     severity: 'warning',
     message: `no "${PEFT_PREFIX}" in front, so PeftModel does not apply them; load_adapter of transformers does`,
@@ -44,6 +52,8 @@ function* companyProblems({ file, config, weights, fullModel, names }: Adapter):
       message: `an adapter lies beside ${nameOf(fullModel)}: with peft installed, transformers 4.57 loads ${base} in place of these weights, and 5 applies the adapter on top of them, even if it is merged`,
       help: 'delete the adapter’s files if the model is merged, or move them to a folder of their own',
       at: { file: file.path },
+      // An adapter's users take the tokenizer of its base.
+      explains: [{ about: 'preprocessor' }],
     };
   } else if (weights && names.includes('config.json')) {
     yield {
@@ -53,6 +63,20 @@ function* companyProblems({ file, config, weights, fullModel, names }: Adapter):
         'config.json lies beside the adapter, so the Auto classes of transformers 5 look for full weights in a local copy of this folder, and fail; peft loads it',
       help: 'delete config.json',
       at: { file: joinPath(folderOf(file.path), 'config.json') },
+    };
+  }
+}
+
+/** Beside a full model the adapter's weights are no checkpoint, so the rules for shards never see them. */
+function* damageProblems(shards: readonly Shard[]): Iterable<Problem> {
+  for (const { name, path, size, damage, problem } of shards) {
+    const fault = damage ?? problem ?? (size === 0 && 'is empty');
+    if (!fault) continue;
+    yield {
+      subject: name,
+      message: `${name} ${fault}, so the adapter does not load`,
+      help: 'restore the file, or delete the adapter’s files if the model is merged',
+      at: { file: path },
     };
   }
 }
@@ -69,16 +93,21 @@ function* tinyFileProblems(shards: readonly Shard[]): Iterable<Problem> {
   }
 }
 
-function* emptyProblems({ byName }: Tensors): Iterable<Problem> {
+function* emptyProblems({ byName }: Tensors, method?: string): Iterable<Problem> {
   const empty = [...byName.values()].filter(({ layout }) => layout?.bytes === 0).map(({ name }) => name);
-  // Weights that are all empty are no fault of an adapter's in particular.
-  if (!empty.length || empty.length === byName.size) return;
+  const isAll = empty.length === byName.size;
+  // AdaLoRA prunes some ranks to zero.
+  if (!isAll && (!empty.length || method !== 'LORA')) return;
   yield {
     subject: 'empty',
-    message: `${nameList(empty, 2)} ${agree(empty.length, 'is', 'are')} empty, so loading fails`,
+    message: empty.length
+      ? `${nameList(empty, 2)} ${agree(empty.length, 'is', 'are')} empty, so loading fails`
+      : 'the adapter has no tensor, so it does nothing',
     help: GATHER,
     tensors: empty,
     about: 'shape',
+    // Weights that were not saved at all are no fault of an adapter's in particular, so the general finding leads.
+    stage: isAll ? 'values' : undefined,
   };
 }
 
@@ -131,7 +160,8 @@ export const invalidAdapter = defineRule({
     why: 'peft builds the adapter from `adapter_config.json` and fills it by name. What does not match is dropped, often in silence, and the base model answers in place of the trained one.',
     reports: [
       'A config that is not JSON, or has a method, task, rank or pattern that peft refuses.',
-      'A rank other than `r` or `rank_pattern` gives; `lora_A` without `lora_B`; empty tensors, or a file too small to hold any.',
+      'A float such as `4.0` where peft needs an integer, as in `r`, `rank_pattern` or `num_virtual_tokens`.',
+      'A rank other than `r` or `rank_pattern` gives; `lora_A` without `lora_B`; empty tensors, or a file too small to hold any; beside a full model, a damaged file.',
       'Tensors of modules that `target_modules`, `exclude_modules` or `layers_to_transform` leave out.',
       '`use_dora` or `lora_bias` against the tensors; no tensor for `modules_to_save`, a task’s head, trainable tokens or a prompt.',
       'A doubled `base_model.model.`, or the adapter’s name left in the keys.',
@@ -144,21 +174,22 @@ export const invalidAdapter = defineRule({
   },
   *check({ checkpoint, adapter, baseModel }) {
     if (!adapter) return;
-    const { file, config, weights } = adapter;
+    const { file, config, weights, fullModel } = adapter;
     yield* jsonOutcomes(file, checkpoint, 'the adapter');
     yield* companyProblems(adapter);
     if (config) yield* fieldProblems(config);
+    if (weights && fullModel) yield* damageProblems(weights.files.shards);
     if (weights) yield* tinyFileProblems(weights.files.shards);
     const tensors = weights?.tensors;
     if (weights && !tensors) yield whyNoHeaders(weights) ?? { skipped: 'the adapter’s tensors: none is listed' };
-    if (!config || !tensors?.byName.size) return;
-    const contents = contentsOf(tensors, config.method);
-    const outcomes = [
-      // AdaLoRA prunes some ranks to zero.
-      ...(config.method === 'LORA' ? emptyProblems(tensors) : []),
-      ...(adaptsModules(config.method) ? moduleOutcomes(config, contents) : []),
-      ...savedProblems(config, contents, baseModel?.tensors),
-    ];
+    const contents = config && tensors?.byName.size ? contentsOf(tensors, config.method) : undefined;
+    if (config) yield* floatProblems(config, file.json?.text ?? '', contents?.modules);
+    if (!tensors) return;
+    const outcomes: Outcome[] = [...emptyProblems(tensors, config?.method)];
+    if (config && contents) {
+      if (adaptsModules(config.method)) outcomes.push(...moduleOutcomes(config, contents));
+      outcomes.push(...savedProblems(config, contents, baseModel?.tensors));
+    }
     // Beside a full model, a tensor's place would be looked for among that model's.
     const inWeights = { file: weights?.checkpoint.path ?? file.path };
     for (const outcome of outcomes)

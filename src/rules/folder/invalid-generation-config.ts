@@ -18,7 +18,8 @@ function* fileProblems({ file }: Generation, checkpoint: Checkpoint, chat?: Chat
     else {
       const effect = lost ? `, which does not stop generation when ${lost.claim}` : '';
       const message = `${outcome.message}; the loader silently takes config.json in its place${effect}`;
-      yield { ...outcome, message, severity: lost ? 'error' : 'warning' };
+      const explains = lost ? [{ about: 'tokens' } as const] : [];
+      yield { ...outcome, message, severity: lost ? 'error' : 'warning', stage: 'files', explains };
     }
   }
 }
@@ -75,7 +76,7 @@ export const invalidGenerationConfig = defineRule({
     const hasCode = hasRemoteCode(config);
     if (settings) yield* valueProblems(settings, file, hasCode);
     // A model's own code often passes the stop ids itself.
-    if (!chat || file.json?.problems.length || (hasCode && !stop.ids.length)) return;
+    if (!chat || (hasCode && !stop.ids.length)) return;
     yield* stopIdProblems(stop, chat, isCausal, embeddingRows);
   },
 });

@@ -19,6 +19,7 @@ function absentSettings(medium: string, { require }: Checkpoint, processor?: Pro
     help: restoreAdvice('preprocessor_config.json'),
     at: processor?.main && { file: processor.main.file.path },
     lacks: ['preprocessor_config.json'],
+    explains: processor ? [] : [{ about: 'preprocessor' }],
   };
 }
 
@@ -41,7 +42,7 @@ function* unknownClasses({ main, image, audio }: Processor): Iterable<Problem> {
 }
 
 /** Unlike a model with a language model inside, it is of no use for text alone. */
-export const isSpeechRecogniser = (config: Config): boolean =>
+const isSpeechRecogniser = (config: Config): boolean =>
   /^(Whisper|Moonshine|Speech2Text)ForConditionalGeneration$|ForCTC$/.test(architectureOf(config) ?? '');
 
 export const invalidProcessor = defineRule({

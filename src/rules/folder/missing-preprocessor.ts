@@ -6,12 +6,11 @@ import { MODEL_INDEX, TRAINER_SAVE } from '../../folder/roles.js';
 import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
 import { inputsOf } from '../../formats/libraries.js';
 import { defineRule, oncePerFolder } from '../rule.js';
-import { isSpeechRecogniser } from './invalid-processor.js';
 
-/** A part of a pipeline, an adapter and a trainer's snapshot take their tokenizer from elsewhere. */
+/** A part of a pipeline and a trainer's snapshot take their tokenizer from elsewhere. */
 const isPart: Fact<boolean> = async ({ folder, ask }) => {
   if (await ask(tokenizer)) return false;
-  if (folder.names.includes('adapter_config.json') || TRAINER_SAVE.test(nameOf(folder.path))) return true;
+  if (TRAINER_SAVE.test(nameOf(folder.path))) return true;
   if (folder.folders.includes('tokenizer')) return true;
   const { names, folders } = await folder.at('..');
   return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));
@@ -24,6 +23,8 @@ export const missingPreprocessor = defineRule({
   asks: { tokenizer, processor, generation, isPart },
   appliesTo: (checkpoint) =>
     oncePerFolder(checkpoint) && checkpoint.loader === 'transformers' && checkpoint.format !== 'none',
+  stage: 'values',
+  about: 'preprocessor',
   docs: {
     summary: 'A transformers model has no tokenizer or processor files at all.',
     why: '`model.save_pretrained` writes neither, and without them `pipeline` and the servers cannot use the folder.',
@@ -38,7 +39,7 @@ export const missingPreprocessor = defineRule({
     const { text = generation?.isCausal, image, audio } = inputsOf(config.value.model_type) ?? {};
     // An encoder of images or sound needs its type's tokenizer only under a head that writes text.
     const lacksTokenizer = text && !tokenizer && (!(image || audio) || generation);
-    const lacksProcessor = (image || audio) && !processor && !(tokenizer && isSpeechRecogniser(config));
+    const lacksProcessor = (image || audio) && !processor;
     const absent = [lacksTokenizer && 'tokenizer', lacksProcessor && 'processor'].filter(Boolean).join(' or ');
     if (!absent) return;
     if (checkpoint.require === 'index') yield { skipped: `the ${absent}: there are no such files` };

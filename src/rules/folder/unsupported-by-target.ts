@@ -56,17 +56,19 @@ export const unsupportedByTarget = defineRule({
         message: `transformers 4.57 has no model type ${quoted(unknown.value.model_type)}, and fails`,
         help: 'require transformers 5, or publish the code with an auto_map',
         at: valueAt(model, ...unknown.key, 'model_type'),
+        explains: [{ about: 'target' }],
       };
-      return;
-    }
-    if (model) {
+    } else if (model) {
       const canHaveHead = tensors && /Generation|CausalLM/.test(architectureOf(model) ?? '');
       const hasHead = canHaveHead
         ? tensors.series.some(({ template }) => /(^|\.)lm_head\.weight$/.test(template))
         : undefined;
       yield* configProblems(model, hasHead);
     }
-    if (tokenizer) yield* tokenizerProblems(tokenizer, folderNames);
-    if (processor) yield* processorProblems(processor);
+    const ofPreprocessors = [
+      ...(tokenizer ? tokenizerProblems(tokenizer, folderNames) : []),
+      ...(processor ? processorProblems(processor) : []),
+    ];
+    for (const problem of ofPreprocessors) yield { ...problem, stage: 'values', about: 'target' };
   },
 });
