@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { INDEX, llama } from '../../scripts/checkpoints.js';
+import { INDEX, llama, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { defineRule, lint } from '../../src/index.js';
-import { saved, write } from '../support/files.js';
+import { saved, scratch, write } from '../support/files.js';
 import { cli } from '../support/run.js';
 
 const docs = { summary: 'A summary.', why: 'A reason.' };
@@ -53,4 +54,19 @@ test('a rule is skipped, visibly, without the facts that it needs', async () => 
     rule: 'headers',
     reason: expect.stringContaining('--lfs headers'),
   });
+});
+
+test.each([
+  ['a name', () => 'config.json', 'models/a/config.json'],
+  ['a name after ./', () => './config.json', 'models/a/config.json'],
+  ['a path from the facts', ({ config }) => config.path, 'models/a/config.json'],
+  ['a name in reads', () => 'models/a/card.json', 'models/a/models/a/card.json'],
+  ['a path from documents', ({ documents }) => documents.get('models/a/card.json').path, 'models/a/models/a/card.json'],
+])('at.file may be %s', async (_, fileOf, file) => {
+  const cwd = scratch();
+  write(writeCheckpoint(join(cwd, 'models/a'), llama()), 'models/a/card.json', { a: 1, vocab_size: 2 });
+  const check = (facts) => [{ message: 'no', help: 'do', at: { file: fileOf(facts), key: ['vocab_size'] } }];
+  const rule = { id: 'team/rule', severity: 'error', needs: ['config'], reads: ['models/a/card.json'], docs, check };
+  const [{ findings }] = (await lint({ cwd, rules: [rule] })).checkpoints;
+  expect(findings).toMatchObject([{ file, excerpt: { text: expect.stringContaining('vocab_size') } }]);
 });

@@ -1,12 +1,13 @@
-import { resolve } from 'node:path';
+import { isAbsolute, posix, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CannotRun, codeOf, messageOf } from '../base/errors.js';
+import { isHubPath, joinPath } from '../base/paths.js';
 import type { Entry } from '../catalogue/entry.js';
 import type { Checkpoint, Facts } from '../folder/facts.js';
 import { asObject, asString } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { knownRules } from '../rules/index.js';
-import { hasNamedTensors, type Rule } from '../rules/rule.js';
+import { hasNamedTensors, type Outcome, type Rule } from '../rules/rule.js';
 
 const FACTS = Object.keys({
   checkpoint: 0,
@@ -51,6 +52,23 @@ async function importPlugin(file: string, cwd: string): Promise<{ default?: unkn
   }
 }
 
+/** A plugin names a file from the model's folder, or by the path that the facts give. */
+function pathOf(file: string, { checkpoint, base, documents }: Parameters<Rule['check']>[0]): string {
+  const read = [...(documents?.values() ?? [])].find(({ path }) => path === file) ?? documents?.get(file);
+  if (read) return read.path;
+  const isInFolder = [checkpoint, base?.checkpoint].some((known) => known && file.startsWith(`${known.folder}/`));
+  if (isHubPath(file) || isAbsolute(file)) return file;
+  if (isInFolder || file === checkpoint.folder) return posix.normalize(file);
+  const path = joinPath(checkpoint.folder, posix.normalize(file));
+  return isHubPath(path) ? path : posix.normalize(path);
+}
+
+function located(outcome: unknown, facts: Parameters<Rule['check']>[0]): Outcome {
+  const at = asObject(asObject(outcome)?.at);
+  const file = asString(at?.file);
+  return (file ? { ...asObject(outcome), at: { ...at, file: pathOf(file, facts) } } : outcome) as Outcome;
+}
+
 /** Makes whatever the rule throws name its file. */
 const attributed = (rule: Rule, file: string): Rule => ({
   ...rule,
@@ -68,7 +86,7 @@ const attributed = (rule: Rule, file: string): Rule => ({
       if (outcomes instanceof Promise) outcomes.catch(() => {});
       if (!(Symbol.iterator in Object(outcomes)))
         throw new Error('check must be a generator or return a list, and not be async');
-      yield* outcomes as ReturnType<Rule['check']>;
+      for (const outcome of outcomes as Iterable<unknown>) yield located(outcome, facts);
     } catch (error) {
       throw new Error(`plugin ${file} threw: ${messageOf(error)}`);
     }
