@@ -91,3 +91,10 @@ test('a place counts from the start of the file', async () => {
     { name: 'a', layout: { dtype: 'BOOL', shape: [1], bytes: 1 }, start: start.length },
   ]);
 });
+
+test('a header over the limit is named as that', async () => {
+  const bytes = withLength(100_000_001n).fill('{', 8);
+  const read = async (start, length) => bytes.subarray(start, start + length);
+  const { damage } = await readWeights('model.safetensors', { size: bytes.length, read });
+  expect(describeDamage(damage)).toBe('declares a header of 100000001 bytes, and the limit is 100,000,000');
+});

@@ -14,6 +14,7 @@ import {
   u32,
   zip,
 } from '../../scripts/weight-files.js';
+import { refusedGlobals } from '../../src/formats/weights/torch/globals.js';
 import { patched, tableOf } from '../support/weights.js';
 
 const TENSORS = { 'a.weight': ['F32', [2, 3]], 'b.weight': ['BF16', [4]] };
@@ -155,4 +156,10 @@ test.each([
   expect([header.tensorBytes, damage]).toEqual([16_060_522_496, undefined]);
   expect(sizeOf(reads)).toBeLessThan(1e6);
   expect(reads.length).toBeLessThanOrEqual(2);
+});
+
+test('the dtypes of torch 2.16 are allowed', () => {
+  expect(refusedGlobals(new Set(['torch.float8_e5m3fnu', 'torch.bcomplex32', 'torch.float7']))).toEqual([
+    'torch.float7',
+  ]);
 });

@@ -4,7 +4,7 @@ import { isOverlong, LIMITS } from '../limits.js';
 import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
 import { type Header, type Layout, sameShape, type WeightFormat } from './format.js';
-import { impostorOf } from './impostors.js';
+import { impostorOf, magicOf } from './impostors.js';
 import { parseHeaderJson } from './safetensors-json.js';
 
 const DTYPES_BY_BITS = {
@@ -47,9 +47,8 @@ function headerLength(start: Uint8Array, size: number): number {
   if (start.length < 8) throw new Refusal({ code: 'tiny', size });
   const length = new DataView(start.buffer, start.byteOffset).getBigUint64(0, true);
   if (length > LIMITS.headerBytes) {
-    throw new Refusal(
-      impostorOf(start, 'safetensors') ?? { code: 'huge-header', length: String(length), limit: LIMITS.headerBytes },
-    );
+    const impostor = magicOf(start) === 'safetensors' ? undefined : impostorOf(start, 'safetensors');
+    throw new Refusal(impostor ?? { code: 'huge-header', length: String(length), limit: LIMITS.headerBytes });
   }
   if (length === 0n) throw new Refusal({ code: 'zeros' });
   if (8 + Number(length) > size) throw new Refusal({ code: 'cut-header', size, needed: 8 + Number(length) });

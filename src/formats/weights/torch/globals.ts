@@ -45,11 +45,11 @@ export const ELEMENT_TYPES: ReadonlyMap<string, ElementType> = new Map([
   ),
 ]);
 
-/** With the element types, what `weights_only` loading allows in torch 2.13 once transformers is imported. */
+/** With the element types, what `weights_only` loading allows in torch 2.16 once transformers is imported. */
 const ALLOWED = [
   /^(collections\.(OrderedDict|Counter)|builtins\.(set|bytearray|complex)|_codecs\.encode)$/,
   /^torch\.(Size|Tensor|device|nn\.parameter\.Parameter|serialization\._get_layout|storage\.TypedStorage)$/,
-  /^torch\.(u?int[1-7]|bits(8|16|1x8|2x4|4x2)|complex32|float4_e2m1fn_x2|per_(tensor|channel)_\w+)$/,
+  /^torch\.(u?int[1-7]|bits(8|16|1x8|2x4|4x2)|b?complex32|float4_e2m1fn_x2|float8_e5m3fnu|per_(tensor|channel)_\w+)$/,
   /^torch\.(cuda\.)?(sparse\.)?(BFloat16|Bool|Byte|Char|Double|Float|Half|Int|Long|Short)Tensor$/,
   /^torch\._utils\._rebuild_(tensor(_v[23])?|parameter(_with_state)?|qtensor|(sparse|nested)_tensor|wrapper_subclass)$/,
   /^torch\._utils\._rebuild_(meta_tensor_no_storage|device_tensor_from_(cpu_tensor|numpy))$/,
