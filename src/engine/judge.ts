@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.js';
 import { inFile, positionsOf } from '../findings/locate.js';
 import type { Finding, Skipped } from '../findings/report.js';
 import type { Inquiry } from '../folder/inquiry.js';
@@ -46,7 +47,9 @@ async function withAges(problems: readonly Raised[], trial: Trial): Promise<read
   const { isCompared, before } = trial;
   if (!isCompared || !problems.length) return problems;
   const old = before ? withSuspectsSettled((await problemsOf(before, { ...trial, before: undefined })).problems) : [];
-  return problems.map((problem) => ({ ...problem, isNew: isNew(problem, old) }));
+  const subjectOf = ({ subject, message }: Raised): string => subject ?? message;
+  const bySubject = groupBy(old, subjectOf);
+  return problems.map((problem) => ({ ...problem, isNew: isNew(problem, bySubject.get(subjectOf(problem)) ?? []) }));
 }
 
 function findingsFrom(problems: readonly Raised[], inquiry: Inquiry): Finding[] {

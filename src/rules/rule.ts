@@ -21,7 +21,8 @@ export const valueAt = ({ path }: { path: string }, ...key: JsonPath): Location 
 export const STAGES = ['files', 'index', 'names', 'structure', 'shapes', 'values', 'history'] as const;
 
 /** What a problem says is wrong: tensors are absent, unused or misshapen; bytes do not add up; a file is spare. */
-export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values';
+export type Topic =
+  'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values' | 'preprocessor' | 'target' | 'wrapper';
 
 /** Advice that the command, the hook and the Action each word in their own way. It follows the help text. */
 export type Remedy =
@@ -47,6 +48,8 @@ export interface Problem {
   readonly remedy?: Remedy;
   /** Files of the folder whose absence it is about. One that is only unstaged gets that advice in place of `help`. */
   readonly lacks?: readonly string[];
+  /** Where it differs from the rule's. */
+  readonly stage?: (typeof STAGES)[number];
   /** Where it differs from the rule's. It explains later problems of this topic over its own tensors. */
   readonly about?: Topic;
   /** What else follows from it: later problems of a topic, over some tensors or modules, or else over any. */

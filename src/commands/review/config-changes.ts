@@ -1,4 +1,4 @@
-import { count, shorten } from '../../base/words.js';
+import { count, pythonJson, shorten } from '../../base/words.js';
 import type { Change } from '../../findings/diff-types.js';
 import type { SomeFacts } from '../../folder/facts.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
@@ -9,14 +9,10 @@ const MOST_VALUE = 40;
 // Every save rewrites the first three, and the architecture has a line to itself.
 const NOISE = /(^|\.)(transformers_version|_diffusers_version|_name_or_path)$|^(architectures|_class_name)$/;
 
-/** JSON has no word for Infinity, which configs hold. */
-const spelt = (value: unknown): string =>
-  Array.isArray(value) ? `[${value.map(spelt)}]` : typeof value === 'number' ? String(value) : JSON.stringify(value);
-
 function valueText(value: unknown): string {
   if (value === undefined) return 'absent';
   if (isObject(value)) return 'set';
-  const text = spelt(value);
+  const text = pythonJson(value);
   return Array.isArray(value) && text.length > MOST_VALUE ? count(value.length, 'item') : shorten(text, MOST_VALUE);
 }
 

@@ -37,7 +37,9 @@ function wrapperProblem(wrapper: Wrapped, facts: SomeFacts): Problem {
     message: `${count(tensors.length, 'tensor name has', 'tensor names have')} "${text}" from ${source}, so ${isDoubtful ? 'transformers 4.57' : 'the loader'} does not find the weights and leaves them random`,
     help: unwrapAdvice(wrapper, facts),
     tensors,
-    explains: isFlat ? [{ about: 'loss', tensors: modules.includes('') ? undefined : modules }] : [],
+    explains: isFlat
+      ? [{ about: 'loss', tensors: modules.includes('') ? undefined : modules }]
+      : [{ about: 'wrapper' }],
   };
 }
 

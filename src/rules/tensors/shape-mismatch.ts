@@ -85,6 +85,7 @@ function* hollowProblems({ byName }: Tensors): Iterable<Problem> {
     message: `${state}, so the weights were not saved`,
     help: GATHER,
     tensors: empty,
+    explains: byName.size ? [] : [{ about: 'shape' }],
   };
 }
 
