@@ -27,7 +27,7 @@ const pick = ({ status, linted }) => ({ status, linted });
 describe('a pull request', () => {
   test.each([
     ['deletes a shard', breakGood, ONLY_GOOD],
-    ['renames a shard', (root) => git(root, 'mv', `good/${shardName(2, 3)}`, 'elsewhere.bin'), ONLY_GOOD],
+    ['renames a shard', (root) => git(root, 'mv', `good/${shardName(2, 3)}`, 'elsewhere.safetensors'), ONLY_GOOD],
     [
       'deletes an index',
       (root) => remove(root, `good/${INDEX}`),
@@ -97,7 +97,7 @@ test.each([
 
 test.each([pullRequest, push])('where git cannot have the base, the API says what changed: %p', async (happen) => {
   const github = await hosted();
-  const event = happen(github, (root) => git(root, 'mv', `good/${shardName(2, 3)}`, 'elsewhere.bin'));
+  const event = happen(github, (root) => git(root, 'mv', `good/${shardName(2, 3)}`, 'elsewhere.safetensors'));
   github.fault = (line) => !line.includes('/api/') && { status: 500 };
   const result = await action(github, event, { 'only-new': true });
   expect(pick(result)).toEqual(ONLY_GOOD);
@@ -129,7 +129,7 @@ test('in a container, where the checkout belongs to another user, the change is 
 });
 
 test('an index in LFS is fetched by default, and is otherwise not checked', async () => {
-  const github = await hosted();
+  const github = await hosted((root) => remove(root, 'old'));
   const event = push(github, moveIndexToLfs(github));
   expect((await action(github, event)).outputs.result).toBe('passed');
   expect(await action(github, event, { lfs: 'none' })).toMatchObject({
@@ -201,7 +201,7 @@ describe('pull_request_target', () => {
   });
 
   test('asks only its own LFS server, even on a checkout of the pull request', async () => {
-    const github = await hosted();
+    const github = await hosted((root) => remove(root, 'old'));
     const event = pullRequest(github, (root) =>
       write(moveIndexToLfs(github)(root), '.lfsconfig', `[lfs]\nurl = ${github.url}/other\n`),
     );

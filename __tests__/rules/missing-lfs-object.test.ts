@@ -53,7 +53,7 @@ test('the Action reports an unpushed shard, downloads nothing, and gives a comma
   expect(github.requests.filter((line) => line.startsWith('GET /objects'))).toEqual([]);
   expect(stdout).not.toContain(TOKEN);
 
-  const [, command] = /Reproduce: `shard-lint (.*)`/.exec(github.comments[0].body);
+  const [, command] = /Reproduce: `.* && shard-lint (.*)`/.exec(github.comments[0].body);
   const env = { GITHUB_SERVER_URL: github.url, GITHUB_TOKEN: TOKEN };
   const again = await cli(workspace, [...command.split(' '), '--format=json'], env);
   expect(JSON.parse(again.stdout).checkpoints[0].findings).toEqual(findings);
@@ -154,7 +154,7 @@ test('a pipeline answers for the parts that have no weights, and for no picture'
   const folder = write(pipeline(scratch()), 'tokenizer/spiece.model', pointerText(OID, 200_000));
   const server = await lfsServerOf(scratch(), { answerFor: lacking(OID, OTHER_OID) });
   const { findings } = await lintedWith(server, write(folder, 'sample.png', pointerText(OTHER_OID, 9000)));
-  expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
+  expect(findings.filter(({ message }) => message.includes('not on the server'))).toMatchObject([
     { file: 'tokenizer/spiece.model', help: ADVICE },
   ]);
 });

@@ -15,7 +15,7 @@ const LOST = { a: ['missing-shard'] };
 describe.each([[{}], [{ staged: true }], [{ rev: 'HEAD' }]])('--base with %j', (mode) => {
   test.each([
     ['a deleted shard', (root) => remove(root, `a/${SHARD}`), LOST],
-    ['a shard that moved away', (root) => renameSync(join(root, 'a', SHARD), join(root, 'spare')), LOST],
+    ['a shard that moved away', (root) => renameSync(join(root, 'a', SHARD), join(root, 'spare.safetensors')), LOST],
     ['a deleted index', (root) => remove(root, `a/${INDEX}`), { a: ['missing-index'] }],
     ['an edited config', (root) => touch(root, 'a/config.json'), { a: [] }],
     ['a renamed folder', (root) => renameSync(join(root, 'a'), join(root, 'c')), { c: [] }],

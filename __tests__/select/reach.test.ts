@@ -108,7 +108,7 @@ describe.each(Object.entries(FRONT_ENDS))('%s', (name, args) => {
     ['a/dvc.lock', ['a/x']],
   ])('%s touches %j', async (path, folders) => {
     const root = committed(remove(repositoryWith(['a/x', 'b']), `a/x/${SHARD}`, `b/${SHARD}`));
-    const { errors } = await judge(write(root, path, '*.txt text\n'));
+    const { errors } = await judge(write(root, path, '*.safetensors filter=lfs\n*.txt text\n'));
     expect(errors).toEqual(folders.map((folder) => `missing-shard ${folder}/${INDEX}`));
   });
 

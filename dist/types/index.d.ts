@@ -2,7 +2,7 @@ export { CannotRun } from './base/errors.js';
 export type { Entry } from './catalogue/entry.js';
 export { lint } from './commands/lint.js';
 export type { Change, Diff, FolderOutline, Outline } from './findings/diff-types.js';
-export type { CheckpointReport, Finding, Report, Skipped } from './findings/report.js';
+export type { CheckpointReport, Finding, Hidden, Report, Skipped } from './findings/report.js';
 export type { Checkpoint, Config, Document, Facts, Files, JsonFile, Requirement, Shard } from './folder/facts.js';
 export type { ShardIndex } from './formats/shard-index.js';
 export type { Header, Layout } from './formats/weights/format.js';

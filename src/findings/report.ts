@@ -1,5 +1,5 @@
 import type { Basis } from '../expect/comparison.js';
-import type { DeepTotals } from '../folder/deep/deep.js';
+import type { DeepTotals } from '../folder/inquiry.js';
 import type { Severity } from '../rules/rule.js';
 import type { Diff, FolderOutline } from './diff-types.js';
 

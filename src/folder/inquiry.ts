@@ -1,7 +1,6 @@
 import { entryOf } from '../base/collections.js';
 import type { Entry } from '../catalogue/entry.js';
-import type { FindObjects } from '../sources/lfs/presence.js';
-import type { Source } from '../sources/source.js';
+import type { FindObjects, Source } from '../sources/source.js';
 import { checkpointsAt, type Located, mainOf } from './discover.js';
 import type { LoaderTarget, Requirement } from './facts.js';
 import { type GatheredFacts, gather } from './gather.js';
@@ -13,6 +12,14 @@ export interface DeepProgress {
   readonly path: string;
   readonly doneBytes: number;
   readonly totalBytes: number;
+}
+
+/** What a deep run read whole, and the part of that which it held against an expected hash. */
+export interface DeepTotals {
+  readonly filesRead: number;
+  readonly bytesRead: number;
+  readonly filesHashed: number;
+  readonly bytesHashed: number;
 }
 
 /** What the caller of a run knows, and a folder does not show. */

@@ -55,3 +55,9 @@ export interface Source {
   checkUnchanged?(): void;
   close?(): void;
 }
+
+/** Whether the server has an object, or why that is not known. */
+export type Presence = 'present' | 'missing' | { readonly unknown: string };
+
+/** By oid, for the objects behind pointers in `folder`. */
+export type FindObjects = (folder: string, objects: readonly LfsObject[]) => Promise<ReadonlyMap<string, Presence>>;

@@ -1,5 +1,10 @@
-/** What a folder holds beside its weights. Whatever is absent is unknown, or is not there. */
+/** How the skips of a lint's diff name the old side. */
+export declare const THE_BASE = "the base";
+/** What a folder holds. Whatever is absent is unknown, or is not there. */
 export interface FolderOutline {
+    /** These two are of one checkpoint's weights. */
+    readonly parameters?: number;
+    readonly bytes?: number;
     /** The tokenizer's size, with its added tokens. */
     readonly vocabulary?: number;
     /** By role, such as `eos_token`. */
@@ -35,8 +40,6 @@ export interface Outline extends FolderOutline {
     /** "none" for plain weights. */
     readonly scheme?: string;
     readonly tensors?: number;
-    readonly parameters?: number;
-    readonly bytes?: number;
     readonly shards: number;
     readonly layers?: number;
     readonly experts?: number;

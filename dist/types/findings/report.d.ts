@@ -1,4 +1,5 @@
 import type { Basis } from '../expect/comparison.js';
+import type { DeepTotals } from '../folder/inquiry.js';
 import type { Severity } from '../rules/rule.js';
 import type { Diff, FolderOutline } from './diff-types.js';
 export interface Finding {
@@ -41,12 +42,22 @@ export interface CheckpointReport {
     readonly ignored: number;
     readonly shards: number;
     readonly headersRead: number;
+    /** In a deep run: how much was read and hashed. */
+    readonly deep?: DeepTotals;
     /** In the Action: the commit lacks it, so it was read from the disk. */
     readonly uncommitted?: boolean;
     /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
     readonly change?: Diff | 'added';
     /** For the main checkpoint of a folder that was added: what else the folder holds. */
     readonly contents?: FolderOutline;
+}
+/** What a change to the settings took out of the report. */
+export interface Hidden {
+    readonly path: string;
+    /** The whole checkpoint is left out. */
+    readonly excluded: boolean;
+    /** As the earlier settings report them. Each is now ignored, turned off or only a warning. */
+    readonly findings: readonly Finding[];
 }
 export interface Report {
     readonly version: 1;
@@ -55,6 +66,8 @@ export interface Report {
     readonly findings: readonly Finding[];
     /** With a base: its checkpoints that are gone. */
     readonly removed: readonly string[];
+    /** Where the change edits the settings: what that hid, if anything. */
+    readonly hidden?: readonly Hidden[];
     /** What a reader should know about the run, such as a base that could not be had. */
     readonly notes: readonly string[];
     /** Values and hashes were read, but for the stated skips. */
@@ -69,4 +82,4 @@ export interface Report {
 export declare const findingsOf: (report: Pick<Report, "checkpoints" | "findings">) => Finding[];
 /** Whether a reader should look at it. */
 export declare const isDoubtful: ({ findings, status }: CheckpointReport) => boolean;
-export declare const hasDoubts: ({ findings, checkpoints }: Report) => boolean;
+export declare const hasDoubts: ({ findings, checkpoints, hidden }: Report) => boolean;

@@ -11,6 +11,8 @@ export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
     readonly isWeightless?: boolean;
     /** Such a folder's weights for another runtime, if it has any. */
     readonly otherWeights?: string;
+    /** The path is a link to a folder, which was not searched in full for this reason. */
+    readonly unsearched?: string;
 }
 /** Whether it has weights of any kind, or an index of them. */
 export declare const hasWeights: ({ isWeightless, otherWeights }: Located) => boolean;
@@ -20,7 +22,7 @@ export declare const isSearched: (folderName: string) => boolean;
 export declare function likeliestWeights(weights: readonly WeightName[]): WeightName[];
 /** The checkpoints in one folder: each index, then weights that no index can stand for, then each GGUF model. */
 export declare function checkpointsIn(folder: string, files: readonly string[]): Located[];
-/** The paths of the shards that a checkpoint's index names, if it has a readable one. */
+/** The paths of the shards that a checkpoint's index names, if it has a readable one. To compare, never to show. */
 export declare function listedPaths(source: Source, { path, folder, form }: Located): Promise<string[]>;
 /**
  * Like `checkpointsIn`, with a model that has no weights. A listed shard that only looks like a model of its own is
@@ -29,4 +31,5 @@ export declare function listedPaths(source: Source, { path, folder, form }: Loca
 export declare function checkpointsAt(source: Source, folder: string, files: readonly string[], above?: readonly Located[]): Promise<Located[]>;
 /** Of the checkpoints in one folder, the one that a loader takes first. GGUF files are models of their own. */
 export declare const mainOf: (found: readonly Located[]) => Located | undefined;
-export declare function searchFolder(source: Source, folder: string, isExcluded: (path: string) => boolean, above?: readonly Located[]): Promise<Located[]>;
+/** The checkpoints under a folder. Links to folders come last, so each folder is found once and by its own name. */
+export declare function searchFolder(source: Source, root: string, isExcluded: (path: string) => boolean, aboveRoot?: readonly Located[]): Promise<Located[]>;

@@ -49,6 +49,8 @@ export interface StoredFile {
     readonly problem?: string;
     /** The same as a code with data. */
     readonly fault?: FileFault;
+    /** It is linked from outside the linted tree, and so `unreadable`, through no fault of its own. */
+    readonly isWithheld?: boolean;
     readonly standIn?: StandIn['system'];
     /** Of the real file, also behind a stand-in. */
     readonly size?: number;

@@ -1,5 +1,5 @@
 import type { Entry } from '../catalogue/entry.js';
-import type { Source } from '../sources/source.js';
+import type { FindObjects, Source } from '../sources/source.js';
 import { type Located } from './discover.js';
 import type { LoaderTarget, Requirement } from './facts.js';
 import { type GatheredFacts } from './gather.js';
@@ -11,6 +11,13 @@ export interface DeepProgress {
     readonly doneBytes: number;
     readonly totalBytes: number;
 }
+/** What a deep run read whole, and the part of that which it held against an expected hash. */
+export interface DeepTotals {
+    readonly filesRead: number;
+    readonly bytesRead: number;
+    readonly filesHashed: number;
+    readonly bytesHashed: number;
+}
 /** What the caller of a run knows, and a folder does not show. */
 export interface Circumstances {
     readonly require: Requirement;
@@ -21,6 +28,8 @@ export interface Circumstances {
     readonly mustHaveWeights?: boolean;
     /** The tree before the change. */
     readonly previous?: Source;
+    /** The change reached a folder where the adapter's base may be. */
+    readonly isBaseChanged?: boolean;
     /** The disk, when it is the git index that is judged. */
     readonly workTree?: Source;
     /** The architectures that plugins add to the catalogue. */
@@ -28,6 +37,8 @@ export interface Circumstances {
     /** The working directory, against which a model's files may name another folder. */
     readonly cwd?: string;
     readonly onProgress?: OnProgress;
+    /** Says which objects the LFS server has, where it may be asked. */
+    readonly findObjects?: FindObjects;
     /** Tensor data may be read. */
     readonly deep?: boolean;
     readonly onDeepProgress?: (progress: DeepProgress) => void;

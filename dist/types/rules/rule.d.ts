@@ -29,7 +29,7 @@ export declare const valueAt: ({ path }: {
 /** The order in which a loader meets faults. A problem can explain only those of a later stage. */
 export declare const STAGES: readonly ["files", "index", "names", "structure", "shapes", "values", "history"];
 /** What a problem says is wrong: tensors are absent, unused or misshapen; bytes do not add up; a file is spare. */
-export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values';
+export type Topic = 'loss' | 'unused' | 'shape' | 'size' | 'spare-file' | 'tokens' | 'values' | 'preprocessor' | 'target' | 'wrapper' | 'lfs-object';
 /** Advice that the command, the hook and the Action each word in their own way. It follows the help text. */
 export type Remedy = {
     readonly code: 'fetch';
@@ -57,6 +57,8 @@ export interface Problem {
     readonly remedy?: Remedy;
     /** Files of the folder whose absence it is about. One that is only unstaged gets that advice in place of `help`. */
     readonly lacks?: readonly string[];
+    /** Where it differs from the rule's. */
+    readonly stage?: (typeof STAGES)[number];
     /** Where it differs from the rule's. It explains later problems of this topic over its own tensors. */
     readonly about?: Topic;
     /** What else follows from it: later problems of a topic, over some tensors or modules, or else over any. */

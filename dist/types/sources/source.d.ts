@@ -4,6 +4,11 @@ export interface Content {
     readonly diskPath?: string;
     /** The range always lies within the file. Trouble with the source itself throws `CannotRun`. */
     read(start: number, length: number): Promise<Uint8Array>;
+    /** In git: the file's path at the end of any links, and its `filter` by the `.gitattributes` of the same tree. */
+    attributes?(): Promise<{
+        path: string;
+        filter: string;
+    }>;
 }
 /** What stands at a path. Links that lead somewhere are followed. */
 export type Entry = ({
@@ -20,11 +25,14 @@ export type Entry = ({
 } | {
     readonly kind: 'unreadable';
     readonly cause: string;
+    readonly isWithheld?: boolean;
 };
 export interface Listing {
-    /** Everything that is not a folder, links included. */
+    /** Everything that is not a folder or a link to one. */
     readonly files: readonly string[];
     readonly folders: readonly string[];
+    /** Those of `folders` that are links. */
+    readonly links?: readonly string[];
 }
 export interface LfsObject {
     readonly oid: string;
@@ -43,5 +51,19 @@ export interface Source {
     openLfs?(folder: string, objects: readonly LfsObject[], need: 'whole' | 'header'): Promise<LfsContents>;
     /** In git a pointer is the file itself, so an LFS object at hand counts as real weights. */
     readonly isVersioned?: boolean;
+    /** The absolute folder where report paths start. */
+    readonly cwd?: string;
+    /** The report path with every link followed, which tells that two paths are one folder. */
+    realPath?(path: string): Promise<string>;
+    /** The same tree with no file withheld. No text that is read from it may reach an output. */
+    readonly unrestricted?: Source;
+    /** Throws `CannotRun` if something that was opened is gone. */
+    checkUnchanged?(): void;
     close?(): void;
 }
+/** Whether the server has an object, or why that is not known. */
+export type Presence = 'present' | 'missing' | {
+    readonly unknown: string;
+};
+/** By oid, for the objects behind pointers in `folder`. */
+export type FindObjects = (folder: string, objects: readonly LfsObject[]) => Promise<ReadonlyMap<string, Presence>>;

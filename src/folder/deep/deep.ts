@@ -2,7 +2,7 @@ import { sumOf } from '../../base/collections.js';
 import type { Scan } from '../../deep/scan.js';
 import type { Damage } from '../../formats/weights/damage.js';
 import type { StoredFile } from '../facts.js';
-import type { Fact } from '../inquiry.js';
+import type { DeepTotals, Fact } from '../inquiry.js';
 
 /** A SHA-256 that a file should have. */
 export type Voucher = { readonly sha256: string } & (
@@ -39,14 +39,6 @@ export interface DeepReading {
 /** The values and hashes of the data that is on this machine. Undefined unless the caller asked for them. */
 export const deepReading: Fact<DeepReading | undefined> = async (inquiry) =>
   inquiry.circumstances.deep ? (await import('./read.js')).readDeeply(inquiry) : undefined;
-
-/** What a deep run read whole, and the part of that which it held against an expected hash. */
-export interface DeepTotals {
-  readonly filesRead: number;
-  readonly bytesRead: number;
-  readonly filesHashed: number;
-  readonly bytesHashed: number;
-}
 
 export const deepTotals: Fact<DeepTotals> = async ({ ask }) => {
   const read = (await ask(deepReading))?.files.filter(({ scan }) => scan) ?? [];

@@ -1,12 +1,6 @@
 import { CannotRun } from '../../base/errors.js';
-import type { LfsObject } from '../source.js';
+import type { FindObjects, LfsObject } from '../source.js';
 import type { Server } from './server.js';
-
-/** Whether the server has an object, or why that is not known. */
-export type Presence = 'present' | 'missing' | { readonly unknown: string };
-
-/** By oid, for the objects behind pointers in `folder`. */
-export type FindObjects = (folder: string, objects: readonly LfsObject[]) => Promise<ReadonlyMap<string, Presence>>;
 
 export interface ObjectFinder {
   /** Asks the server. Trouble with it leaves the answer unknown, and never ends the run. */

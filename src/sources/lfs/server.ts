@@ -2,9 +2,9 @@ import { CannotRun } from '../../base/errors.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
 import { openHttp, proxyHint, Refusal, readTimeout, webUrl } from '../http.js';
 import { hubEndpoint, isPublicHub, offlineVariable } from '../hub/account.js';
-import type { Content, LfsContents, LfsObject } from '../source.js';
+import type { Content, LfsContents, LfsObject, Presence } from '../source.js';
 import type { Endpoint } from './endpoint.js';
-import { BATCH_SIZE, type Presence } from './presence.js';
+import { BATCH_SIZE } from './presence.js';
 
 const MEDIA_TYPE = 'application/vnd.git-lfs+json';
 /** Whether objects exist is not worth waiting out a rate limit. */

@@ -12,6 +12,8 @@ export interface JsonText {
     readonly value?: unknown;
     /** Why Python's `json` module rejects the file. */
     readonly problems: readonly JsonProblem[];
+    /** The file is not UTF-8, so `text` lacks some of what it holds. */
+    readonly isMisencoded?: boolean;
 }
 export declare const isObject: (value: unknown) => value is JsonObject;
 export declare const asObject: (value: unknown) => JsonObject | undefined;
