@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { folderOf, isHubPath, joinPath } from '../base/paths.js';
-import type { LfsObject } from '../sources/source.js';
+import { byRepository } from '../sources/lfs/owner.js';
+import type { LfsObject, Presence } from '../sources/source.js';
 import { checkpointsAt } from './discover.js';
 import type { StoredFile } from './facts.js';
 import type { Fact, Inquiry } from './inquiry.js';
@@ -77,8 +78,15 @@ export const missingObjects: Fact<MissingObjects | undefined> = async (inquiry) 
     if (!taken.has(joinPath(folder.path, name))) others.push(await folder.file(name));
   const objects = await objectsOf([...shards, ...others], inquiry);
   if (!objects.size) return undefined;
-  const answers = await circumstances.findObjects(folder.path, [...objects.values()]);
-  const answerFor = (file: StoredFile) => answers.get(objects.get(file)?.oid ?? '');
+  const answers = new Map<StoredFile, Presence | undefined>();
+  for (const [owner, owned] of await byRepository(folder.source, folder.path, [...objects.keys()])) {
+    const found = await circumstances.findObjects(
+      owner,
+      owned.flatMap((file) => objects.get(file) ?? []),
+    );
+    for (const file of owned) answers.set(file, found.get(objects.get(file)?.oid ?? ''));
+  }
+  const answerFor = (file: StoredFile) => answers.get(file);
   const isMissing = (file: StoredFile): boolean => answerFor(file) === 'missing';
   const doubt = [...objects.keys()].map(answerFor).find((answer) => typeof answer === 'object');
   return { shards: shards.filter(isMissing), others: others.filter(isMissing), unknown: doubt?.unknown };

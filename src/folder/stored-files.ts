@@ -8,6 +8,7 @@ import { POINTER_BYTES, readAnnexLink, readPointer, type StandIn } from '../form
 import { decode } from '../formats/text.js';
 import { describeDamage } from '../formats/weights/damage.js';
 import { readWeights } from '../formats/weights/read.js';
+import { byRepository } from '../sources/lfs/owner.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
 import { dvcEntryFor } from './dvc.js';
 import type { JsonFile, Shard, StoredFile } from './facts.js';
@@ -89,12 +90,20 @@ async function openFile({ source, path: folder, has }: FolderView, name: string)
 
 /** Adds the content behind those LFS pointers for which it can be had. */
 async function followPointers({ source, path }: FolderView, opened: Opened[], need: 'whole' | 'header') {
-  const objects = opened.flatMap(({ file: { state, oid, size } }) =>
-    state === 'stand-in' && oid && size ? [{ oid, size }] : [],
+  const pointers = opened.flatMap(({ file: { path, state, oid, size } }) =>
+    source.openLfs && state === 'stand-in' && oid && size ? [{ path, oid, size }] : [],
   );
-  const found = objects.length ? await source.openLfs?.(path, objects, need) : undefined;
+  const found = new Map<string, Content | 'lost' | undefined>();
+  for (const [owner, owned] of await byRepository(source, path, pointers)) {
+    const contents = await source.openLfs?.(
+      owner,
+      owned.map(({ oid, size }) => ({ oid, size })),
+      need,
+    );
+    for (const pointer of owned) found.set(pointer.path, contents?.get(pointer.oid));
+  }
   return opened.map(({ file, content: inPlace }): Opened => {
-    const content = file.state === 'stand-in' ? found?.get(file.oid ?? '') : undefined;
+    const content = found.get(file.path);
     if (!content) return { file, content: inPlace };
     if (content === 'lost') return { file: { ...file, ...faulty({ code: 'lost' }) } };
     return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
