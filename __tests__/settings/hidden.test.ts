@@ -1,8 +1,10 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
-import { remove, write } from '../support/files.js';
-import { committed, repositoryWith, SHARD } from '../support/repository.js';
+import { remove, scratch, write } from '../support/files.js';
+import { committed, link, repositoryWith, SHARD } from '../support/repository.js';
 import { cli, git } from '../support/run.js';
 
 const SETTINGS = '.shard-lint.json';
@@ -55,4 +57,16 @@ test.each([
 test('each --target is checked', async () => {
   const { status, stderr } = await cli(committed(), ['--target', 'nonsense', '--target', 'transformers@4']);
   expect([status, stderr]).toEqual([2, expect.stringContaining('nonsense')]);
+});
+
+test.each(['invalid-config', 'invalid-shard'])('on linked files, turning off %s hides no other rule', async (rule) => {
+  const root = committed();
+  const outside = write(scratch(), 'text', 'not JSON');
+  for (const name of ['config.json', SHARD]) {
+    rmSync(join(root, 'a', name), { force: true });
+    link(root, `a/${name}`, join(outside, 'text'));
+  }
+  write(root, SETTINGS, { rules: { [rule]: 'off' } });
+  const { hidden } = await lint({ cwd: root, base: 'HEAD' });
+  expect(hidden).toMatchObject([{ findings: [{ rule }] }]);
 });

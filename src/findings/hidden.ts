@@ -6,7 +6,14 @@ export function withoutDetails(
   fileOf: (finding: Finding) => string,
   { cause, help }: { cause: string; help: string },
 ): Finding[] {
-  return findings.map((finding, i) => ({
+  // Counted by rule, so that a finding keeps its subject when the settings turn off another rule.
+  const counts = new Map<string, number>();
+  function subjectOf({ rule }: Finding): string {
+    const number = (counts.get(rule) ?? 0) + 1;
+    counts.set(rule, number);
+    return `hidden ${number}`;
+  }
+  return findings.map((finding) => ({
     rule: finding.rule,
     severity: finding.severity,
     message: `this check found a problem, whose details are hidden because ${cause}`,
@@ -15,7 +22,7 @@ export function withoutDetails(
     line: 1,
     column: 1,
     tensors: [],
-    subject: `hidden ${i + 1}`,
+    subject: subjectOf(finding),
     ...(finding.new !== undefined && { new: finding.new }),
   }));
 }
