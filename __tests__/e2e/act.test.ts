@@ -110,7 +110,11 @@ test('under act, a broken pull request is annotated, and its one comment turns t
 
 test('under act, the catalogue, templates and deep work', async () => {
   const [models, kept] = [await writeAbilities(scratch()), scratch()];
-  const github = await hosted((root) => write(root, '.github/workflows/lint.yml', deepWorkflow(join(kept, 'report'))));
+  const github = await hosted((root) => {
+    write(root, '.github/workflows/lint.yml', deepWorkflow(join(kept, 'report')));
+    // The new weights are real, and a change to the attributes for their sake would select the old models too.
+    write(root, '.gitattributes', 'good/*.safetensors filter=lfs\nold/*.safetensors filter=lfs\n');
+  });
   const event = pullRequest(github, (root) => cpSync(models, root, { recursive: true }));
   expect(await act(github, event)).toMatchObject({ status: 1, annotations: { length: 3 } });
   expectAbilities(JSON.parse(read(kept, 'report')));

@@ -53,7 +53,7 @@ test('the Action reports an unpushed shard, downloads nothing, and gives a comma
   expect(github.requests.filter((line) => line.startsWith('GET /objects'))).toEqual([]);
   expect(stdout).not.toContain(TOKEN);
 
-  const [, command] = /Reproduce: `.* && shard-lint (.*)`/.exec(github.comments[0].body);
+  const [, command] = /Reproduce: `.* && shard-lint (.*)`/.exec(github.comments.at(-1).body);
   const env = { GITHUB_SERVER_URL: github.url, GITHUB_TOKEN: TOKEN };
   const again = await cli(workspace, [...command.split(' '), '--format=json'], env);
   expect(JSON.parse(again.stdout).checkpoints[0].findings).toEqual(findings);
