@@ -6,6 +6,7 @@ import type { JsonFile } from './facts.js';
 import { type Fact, inquireMain } from './inquiry.js';
 import type { ModelFolder } from './model-folder.js';
 import { MOST_PARTS } from './pipeline.js';
+import { whyPartIsUnread } from './unread-part.js';
 
 const MODULES = 'modules.json';
 const SETTINGS = 'config_sentence_transformers.json';
@@ -48,6 +49,8 @@ export interface Embedder {
   readonly file: JsonFile;
   readonly modules: readonly EmbedderModule[];
   readonly settings: JsonFile;
+  /** Why a module's folder cannot be read. */
+  readonly unread?: string;
 }
 
 export const isTransformer = ({ className }: ModuleEntry): boolean => /Transformer$|^CLIPModel$/.test(className ?? '');
@@ -68,7 +71,8 @@ async function readModule(folder: ModelFolder, entry: ModuleEntry): Promise<Embe
   };
 }
 
-export const embedderFact: Fact<Embedder | undefined> = async ({ folder }) => {
+export const embedderFact: Fact<Embedder | undefined> = async (inquiry) => {
+  const { folder } = inquiry;
   const suggested = folder.folders.flatMap((path, position) => {
     const className = MODULE_FOLDER.exec(path)?.[1];
     return className ? { position, path, type: className, className } : [];
@@ -78,8 +82,10 @@ export const embedderFact: Fact<Embedder | undefined> = async ({ folder }) => {
   const list = file.json?.value;
   if (list !== undefined && !isModuleList(list) && !suggested.length) return undefined;
   const entries = file.state === 'absent' ? suggested : moduleEntries(Array.isArray(list) ? list : []);
+  const reasons = await Promise.all(entries.slice(0, MOST_PARTS).map(({ path }) => whyPartIsUnread(inquiry, path)));
   return {
     file,
+    unread: reasons.find(Boolean),
     modules: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readModule(folder, entry))),
     settings: await folder.json(SETTINGS),
   };

@@ -20,6 +20,8 @@ export interface StoredInGit {
   readonly isPointer: boolean;
   /** As `git check-attr` gives it. */
   readonly filter: string;
+  /** The submodule that holds it. */
+  readonly submodule?: string;
 }
 
 export interface LfsTracking {

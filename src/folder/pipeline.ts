@@ -6,6 +6,7 @@ import type { Fact } from './inquiry.js';
 import { type ModelFolder, openNeighbour } from './model-folder.js';
 import { MODEL_INDEX } from './roles.js';
 import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
+import { whyPartIsUnread } from './unread-part.js';
 
 export const DENOISERS = ['unet', 'transformer'];
 /** No published pipeline has twenty. */
@@ -40,6 +41,8 @@ export interface Pipeline {
   readonly slots?: ReadonlyMap<string, boolean>;
   /** Those that the loader opens. */
   readonly parts: readonly Part[];
+  /** By name, why some others cannot be read. */
+  readonly unread: ReadonlyMap<string, string>;
   /** The required parts that the index leaves out, with the entry that a folder of that name suggests. */
   readonly unnamed: readonly { readonly name: string; readonly entry?: readonly [string, string] }[];
   /** What the pinned diffusers has. */
@@ -70,7 +73,8 @@ async function suggestedEntry(folder: ModelFolder, part: string): Promise<[strin
   return undefined;
 }
 
-export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
+export const pipelineFact: Fact<Pipeline | undefined> = async (inquiry) => {
+  const { folder } = inquiry;
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
   const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
   const file = await folder.json(MODEL_INDEX);
@@ -78,14 +82,22 @@ export const pipelineFact: Fact<Pipeline | undefined> = async ({ folder }) => {
   const className = asString(index?._class_name);
   const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
   const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
-  const entries = partEntries(index ?? {}).filter(({ name }) => !slots || slots.has(name));
+  const entries = partEntries(index ?? {})
+    .filter(({ name }) => !slots || slots.has(name))
+    .slice(0, MOST_PARTS);
+  const unread = new Map<string, string>();
+  for (const { name } of entries) {
+    const reason = await whyPartIsUnread(inquiry, name);
+    if (reason) unread.set(name, reason);
+  }
   const unnamed = [...(slots ?? [])].filter(([name, isRequired]) => isRequired && !Object.hasOwn(index ?? {}, name));
   return {
     file,
     index,
     className,
     slots,
-    parts: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readPart(folder, entry))),
+    unread,
+    parts: await Promise.all(entries.filter(({ name }) => !unread.has(name)).map((entry) => readPart(folder, entry))),
     unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
     library: {
       version: DIFFUSERS_VERSION,

@@ -154,6 +154,7 @@ export async function selectTargets(
   const reach = changes.changed && (await (await import('./reach.js')).reachOf(changes, unread, workspace));
   const changed = reach?.paths;
   const named = options.paths ?? [];
+  const reasons = new Map(unread.filter(({ why }) => why !== 'stale').map((one) => [one.path, whyUnread(one)]));
 
   async function select(root: Root): Promise<Selection> {
     if (settings.isExcluded(root.path)) return { targets: [], notes: [`${root.path} is excluded.`] };
@@ -202,7 +203,8 @@ export async function selectTargets(
     removed.push(...(selection.removed ?? []));
     for (const target of selection.targets) {
       const { path, folder } = target.located;
-      if (!settings.isExcluded(path)) targets.set(path, { ...target, isBaseChanged: reach?.adapters.has(folder) });
+      if (!settings.isExcluded(path))
+        targets.set(path, { ...target, isBaseChanged: reach?.adapters.has(folder), unread: reasons });
     }
   }
   // With a base that could not be read, a removed checkpoint would go unnoticed.

@@ -22,6 +22,7 @@ const CAUSES: Record<Unread['why'], string> = {
   stale:
     'is a submodule that moved, but is still checked out at the old commit; run `git submodule update --recursive`',
   'too-large': `leads to more than ${digits(MAX_FOLDERS)} folders; name the model's own, or exclude it`,
+  'into-submodule': 'is a symlink into a submodule that cannot be read; run `git submodule update --init --recursive`',
   outside: 'is a symlink that leaves the repository, so git does not have what lies behind it',
 };
 
@@ -79,6 +80,7 @@ export async function unreadFolders(workspace: Workspace, { stale = [] }: Change
     const { kind } = await disk.open(path);
     return kind === 'folder' || (kind !== 'file' && kind !== 'unreadable' && !hasFileSuffix(path));
   }
-  for (const one of await local.unread()) if (one.why !== 'outside' || (await mayBeFolder(one.path))) unread.push(one);
+  for (const one of await local.unread())
+    if (!['outside', 'into-submodule'].includes(one.why) || (await mayBeFolder(one.path))) unread.push(one);
   return unread;
 }

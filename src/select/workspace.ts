@@ -29,6 +29,8 @@ export interface Target {
   readonly needsNoDiff?: boolean;
   /** It is an adapter, and the change reached a folder where its base may be. */
   readonly isBaseChanged?: boolean;
+  /** By path, why a submodule or a linked folder cannot be read. */
+  readonly unread?: ReadonlyMap<string, string>;
   /** The user named a path, and nothing under it has weights. */
   readonly mustHaveWeights?: boolean;
 }

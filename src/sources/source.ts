@@ -5,7 +5,7 @@ export interface Content {
   /** The range always lies within the file. Trouble with the source itself throws `CannotRun`. */
   read(start: number, length: number): Promise<Uint8Array>;
   /** In git: the file's path at the end of any links, and its `filter` by the `.gitattributes` of the same tree. */
-  attributes?(): Promise<{ path: string; filter: string }>;
+  attributes?(): Promise<{ path: string; filter: string; submodule?: string }>;
 }
 
 /** What stands at a path. Links that lead somewhere are followed. */

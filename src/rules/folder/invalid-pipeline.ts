@@ -29,10 +29,12 @@ export const invalidPipeline = defineRule({
       'Optional parts that are null, folders that nothing names, and a scheduler saved as another class.',
       'No folder for a module that has no files, such as Normalize.',
       'Parts that an export for ONNX Runtime, OpenVINO or MLX leaves out, which is a stated skip.',
+      'A part in a submodule that is not checked out or, in git, behind a link that leaves the repository. That too is a stated skip.',
     ],
   },
   *check({ checkpoint, pipeline, lostIndex, embedder, isConverted }) {
     if (embedder && isConverted) yield { skipped: 'the embedder’s modules: its weights are for another runtime' };
+    else if (embedder?.unread) yield { skipped: `the embedder’s modules: ${embedder.unread}` };
     else if (embedder) yield* embedderOutcomes(embedder, checkpoint);
     if (lostIndex) {
       yield {
@@ -46,6 +48,7 @@ export const invalidPipeline = defineRule({
     if (pipeline) yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');
     if (!pipeline?.index) return;
     yield* indexOutcomes(pipeline);
+    for (const [name, reason] of pipeline.unread) yield { skipped: `the pipeline’s ${name}: ${reason}` };
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);
     yield* variantProblems(pipeline);
     yield* seamOutcomes(pipeline);

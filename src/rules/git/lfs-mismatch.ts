@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { groupBy, maxBy, namesOf, unique } from '../../base/collections.js';
 import { folderOf, nameOf } from '../../base/paths.js';
 import { nameList } from '../../base/ranges.js';
@@ -25,14 +26,20 @@ function patternOf({ path }: StoredInGit): string {
     : name.replace(/[*?[\]]/g, '?').replace(/^[-!]/, '?');
 }
 
+/** A submodule has attributes and an index of its own. */
+const within = ([{ submodule }]: Group): string[] => (submodule ? ['-C', submodule] : []);
+
 function trackAdvice(files: Group): string {
-  const track = `run ${gitOn(['lfs', 'track'], unique(files.map(patternOf)))}`;
+  const track = `run ${gitOn([...within(files), 'lfs', 'track'], unique(files.map(patternOf)))}`;
   const isOverridden = files.some(({ filter }) => filter !== 'unspecified');
   return `${isOverridden ? 'remove the line of .gitattributes that unsets or changes the filter, ' : ''}${track}`;
 }
 
 const addAgain = (files: Group): string =>
-  gitOn(['add', '--renormalize', '--'], unique(files.map(({ path }) => folderOf(path))));
+  gitOn(
+    [...within(files), 'add', '--renormalize', '--'],
+    unique(files.map(({ path, submodule }) => folderOf(submodule ? posix.relative(submodule, path) : path))),
+  );
 
 const PROBLEMS = {
   pointer: (files: Group, names: string): Problem => ({
@@ -80,9 +87,12 @@ export const lfsMismatch = defineRule({
     // A garbled pointer is one fault, which `invalid-shard` names.
     const garbled = new Set(namesOf(files.shards.filter(({ damage, size = 0 }) => damage && size < POINTER_BYTES)));
     const judged = tracking.files.filter(({ name, isPointer }) => isPointer || !garbled.has(name));
-    for (const [fault, alike] of groupBy(judged, faultOf)) {
-      if (fault)
-        yield { ...PROBLEMS[fault](alike, nameList(namesOf(alike))), subject: fault, at: { file: alike[0].path } };
+    for (const [submodule, together] of groupBy(judged, ({ submodule }) => submodule)) {
+      for (const [fault, alike] of groupBy(together, faultOf)) {
+        if (!fault) continue;
+        const subject = submodule ? `${fault} in ${submodule}` : fault;
+        yield { ...PROBLEMS[fault](alike, nameList(namesOf(alike))), subject, at: { file: alike[0].path } };
+      }
     }
     const [first] = tracking.unknown;
     if (first) yield { skipped: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}: ${first.cause}` };

@@ -27,7 +27,7 @@ interface Tree {
 /** A submodule, or a symlink that may be a folder's, whose files the tree cannot give. */
 export interface Unread {
   readonly path: string;
-  readonly why: NonNullable<Item['unread']> | 'outside' | 'stale' | 'too-large';
+  readonly why: NonNullable<Item['unread']> | 'outside' | 'into-submodule' | 'stale' | 'too-large';
 }
 
 export interface GitTree extends Source {
@@ -166,7 +166,8 @@ export function openGitTree(
       const item = tree().items.get(path);
       if (!item || item.mode === SUBMODULE) return { kind: tree().listings.has(path) ? 'folder' : 'absent' };
       if (item.isConflicted) return { kind: 'unreadable', cause: 'has an unresolved merge conflict' };
-      const ask = async () => ({ path: inReport(path), filter: await attributes.filterOf(path) });
+      const submodule = item.holder && rebase(item.holder.root, repository.root, cwd);
+      const ask = async () => ({ path: inReport(path), filter: await attributes.filterOf(path), submodule });
       return { kind: 'file', ...(await openBlob(path, item)), attributes: ask };
     },
     async linksTo(given) {
@@ -197,9 +198,13 @@ export function openGitTree(
       const unread: Unread[] = [];
       for (const [path, item] of tree().items) {
         const mayBeFolder = isWorthFollowing(path, item) && !isWanted(nameOf(path));
-        const end = mayBeFolder ? await follow(path).catch(unlessUnreadable) : undefined;
+        let isIntoUnread = false;
+        const visit = (step: string): void => {
+          isIntoUnread ||= foldersAbove(step).some((folder) => tree().items.get(folder)?.unread);
+        };
+        const end = mayBeFolder ? await follow(path, visit).catch(unlessUnreadable) : undefined;
         const isOutside = typeof end === 'object' && end.kind === 'broken-link' && end.why === 'outside';
-        const why = isOutside ? 'outside' : item.unread;
+        const why = isOutside ? 'outside' : isIntoUnread ? 'into-submodule' : item.unread;
         if (why) unread.push({ path: inReport(path), why });
       }
       return unread;
