@@ -89,6 +89,15 @@ export const EXAMPLES = {
       commitAll(root, '*.bin filter=lfs diff=lfs merge=lfs -text\n');
     },
   },
+  'unstaged-file': {
+    broken: 'A chat template was saved beside a committed model, and never added.',
+    args: ['model', '--staged'],
+    build(model, root) {
+      save(model, llama8b(), { pointers: true });
+      commitAll(root);
+      write(model, { 'chat_template.jinja': CHAT_TEMPLATE });
+    },
+  },
   'invalid-pipeline': {
     broken: 'An embedding model was copied without its subfolders, so its pooling module is gone.',
     build(model) {

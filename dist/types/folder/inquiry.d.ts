@@ -39,6 +39,8 @@ export interface Circumstances {
     readonly onProgress?: OnProgress;
     /** Says which objects the LFS server has, where it may be asked. */
     readonly findObjects?: FindObjects;
+    /** By path, why a submodule or a linked folder cannot be read. */
+    readonly unread?: ReadonlyMap<string, string>;
     /** Tensor data may be read. */
     readonly deep?: boolean;
     readonly onDeepProgress?: (progress: DeepProgress) => void;

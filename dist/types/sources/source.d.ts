@@ -8,6 +8,7 @@ export interface Content {
     attributes?(): Promise<{
         path: string;
         filter: string;
+        submodule?: string;
     }>;
 }
 /** What stands at a path. Links that lead somewhere are followed. */
