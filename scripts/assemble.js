@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import wabt from 'wabt';
 
-const SOURCE = 'src/deep/count.wat';
+const SOURCE = 'src/sources/scan/count.wat';
 
 const module = (await wabt()).parseWat(SOURCE, readFileSync(SOURCE, 'utf8'), { threads: true });
 module.validate({ threads: true });

@@ -2,7 +2,7 @@
 // from the product itself. It runs after bundle.js, whose compiled modules it reads.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hookPattern } from '../.build/folder/roles.js';
+import { hookPattern } from '../.build/facts/roles.js';
 import { rulePage } from '../.build/report/rule-page.js';
 import { knownRules } from '../.build/rules/index.js';
 import { BLOCKS } from './docs/blocks.js';

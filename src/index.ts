@@ -1,11 +1,5 @@
-export { CannotRun } from './base/errors.js';
-export type { Entry } from './catalogue/entry.js';
 export { lint } from './commands/lint.js';
-export type { Change, Diff, FolderOutline, Outline } from './findings/diff-types.js';
-export type { CheckpointReport, Finding, Hidden, Report, Skipped } from './findings/report.js';
-export type { Checkpoint, Config, Document, Facts, Files, JsonFile, Requirement, Shard } from './folder/facts.js';
-export type { ShardIndex } from './formats/shard-index.js';
-export type { Header, Layout } from './formats/weights/format.js';
+export type { Entry } from './data/entry.js';
 export {
   defineRule,
   type Location,
@@ -14,6 +8,12 @@ export {
   type Rule,
   type Severity,
   type Skip,
-} from './rules/rule.js';
+} from './engine/check.js';
+export type { Change, Diff, FolderOutline, Outline } from './engine/diff-types.js';
+export type { CheckpointReport, Finding, Hidden, Report, Skipped } from './engine/report.js';
+export type { Checkpoint, Config, Document, Facts, Files, JsonFile, Requirement, Shard } from './facts/checkpoint.js';
+export type { ShardIndex } from './formats/shard-index.js';
+export type { Header, Layout } from './formats/weights/format.js';
 export type { LintOptions } from './settings/options.js';
 export type { Block, Parameter, Series, Stack, Tensor, Tensors } from './tensors/model.js';
+export { CannotRun } from './util/errors.js';

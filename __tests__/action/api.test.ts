@@ -1,9 +1,9 @@
 import { context } from '@actions/github';
 import { describe, expect, test } from '@jest/globals';
 import { serve } from '../../scripts/hub-stand-in.js';
-import { openApi } from '../../src/github/api.js';
-import { pullRequestPaths, pushedPaths } from '../../src/github/changed-files.js';
-import { keepComment } from '../../src/github/comment.js';
+import { openApi } from '../../src/action/github/api.js';
+import { pullRequestPaths, pushedPaths } from '../../src/action/github/changed-files.js';
+import { keepComment } from '../../src/action/github/comment.js';
 import { action, hosted, loseShard, pullRequest } from '../support/action.js';
 import { withEnvironment } from '../support/environment.js';
 import { BOT, REPOSITORY, TOKEN } from '../support/github.js';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readPointer } from '../../src/formats/stand-in.js';
+import { readPointer } from '../../src/formats/pointer.js';
 import { scratch, write } from '../support/files.js';
 import { ACCEPTED, OID, REFUSED } from '../support/pointers.js';
 

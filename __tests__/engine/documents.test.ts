@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
-import { inquireMain } from '../../src/folder/inquiry.js';
-import { openFolder } from '../../src/folder/model-folder.js';
+import { inquireMain } from '../../src/facts/context.js';
+import { openFolder } from '../../src/facts/model-folder.js';
 import { defineRule, lint } from '../../src/index.js';
 import { openDisk } from '../../src/sources/disk.js';
 import { saved, scratch, write } from '../support/files.js';

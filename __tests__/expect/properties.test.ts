@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { awq, llama, moe, without } from '../../scripts/checkpoints.js';
-import { isWithin } from '../../src/base/dotted.js';
+import { isWithin } from '../../src/util/dotted.js';
 import { saved } from '../support/files.js';
 import { configured, llava, plus } from '../support/models.js';
 import { findings, verdicts } from '../support/run.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { llama, quantised } from '../../scripts/checkpoints.js';
-import { declaredInConfig, declaredInSidecar } from '../../src/quant/declaration.js';
+import { declaredInConfig, declaredInSidecar } from '../../src/tensors/quant/declaration.js';
 import {
   bnb4,
   bnbConfig,

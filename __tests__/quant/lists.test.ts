@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { llama, moe, quantised, without } from '../../scripts/checkpoints.js';
-import { textFinder, widestReading } from '../../src/quant/entries.js';
+import { textFinder, widestReading } from '../../src/tensors/quant/entries.js';
 import {
   awqConfig,
   blocks,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { buildTensors } from '../../src/folder/tensors.js';
-import { declaredByMarker, declaredInConfig, declaredInSidecar } from '../../src/quant/declaration.js';
-import { SCHEMES } from '../../src/quant/schemes.js';
+import { buildTensors } from '../../src/facts/tensors.js';
+import { declaredByMarker, declaredInConfig, declaredInSidecar } from '../../src/tensors/quant/declaration.js';
+import { SCHEMES } from '../../src/tensors/quant/schemes.js';
 import { judged, LAYOUTS, modelIn, VIEWS, verdictsOn } from '../support/quantised.js';
 
 const INCOMPLETE = 'error incomplete-quant-group';

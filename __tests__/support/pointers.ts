@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pointerText, TRACK_SAFETENSORS } from '../../scripts/checkpoints.js';
-import { POINTER_BYTES, readPointer } from '../../src/formats/stand-in.js';
+import { POINTER_BYTES, readPointer } from '../../src/formats/pointer.js';
 
 const GENERATED = `# Kept up to date by the test support.\n${TRACK_SAFETENSORS}`;
 

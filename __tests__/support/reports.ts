@@ -1,4 +1,4 @@
-import { findingsOf } from '../../src/findings/report.js';
+import { findingsOf } from '../../src/engine/report.js';
 
 // Reports made by hand, for the formats.
 

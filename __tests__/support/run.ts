@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { main } from '../../src/cli/main.js';
-import { findingsOf } from '../../src/findings/report.js';
+import { findingsOf } from '../../src/engine/report.js';
 import { lint } from '../../src/index.js';
 import { withEnvironment } from './environment.js';
 import { PROJECT } from './files.js';

@@ -1,8 +1,8 @@
 // The text of each "generated" block in the docs, by its name.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { SCHEMES } from '../../.build/quant/schemes.js';
 import { knownRules } from '../../.build/rules/index.js';
+import { SCHEMES } from '../../.build/tensors/quant/schemes.js';
 import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
 import { llama8b } from './examples.js';
 import { commitAll, fenced, inScratch, shardLint, transcript } from './run.js';

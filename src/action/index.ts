@@ -1,4 +1,4 @@
-import { onStrayFailure } from '../base/stray-failure.js';
+import { onStrayFailure } from '../util/stray-failure.js';
 import { main, reportFailure } from './main.js';
 
 onStrayFailure(reportFailure);

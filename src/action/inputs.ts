@@ -1,9 +1,9 @@
 import { getInput, getMultilineInput } from '@actions/core';
-import { oneOf } from '../base/errors.js';
-import { isHubAddress, rebase } from '../base/paths.js';
-import { type Event, isPrivileged } from '../github/event.js';
 import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS, TARGETS } from '../settings/options.js';
 import { readHubAddress } from '../sources/hub/address.js';
+import { oneOf } from '../util/errors.js';
+import { isHubAddress, rebase } from '../util/paths.js';
+import { type Event, isPrivileged } from './github/event.js';
 
 const text = (name: string): string | undefined => getInput(name) || undefined;
 

@@ -2,15 +2,15 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { info } from '@actions/core';
 import { context } from '@actions/github';
-import { CannotRun } from '../base/errors.js';
-import { isHubPath } from '../base/paths.js';
 import { runLint } from '../commands/lint.js';
-import type { Report } from '../findings/report.js';
-import { type Api, repositoryUrl } from '../github/api.js';
-import { type Checkout, openCheckout } from '../github/checkout.js';
-import { type Event, isPrivileged } from '../github/event.js';
-import { type Scope, scopeOf } from '../github/scope.js';
+import type { Report } from '../engine/report.js';
 import { progressLines } from '../report/progress.js';
+import { CannotRun } from '../util/errors.js';
+import { isHubPath } from '../util/paths.js';
+import { type Api, repositoryUrl } from './github/api.js';
+import { type Checkout, openCheckout } from './github/checkout.js';
+import { type Event, isPrivileged } from './github/event.js';
+import { type Scope, scopeOf } from './github/scope.js';
 import { type Inputs, readsDisk } from './inputs.js';
 
 const holdsClone = (folder: string): boolean =>

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { error } from '@actions/core';
-import { messageOf } from '../base/errors.js';
-import { printable } from '../base/printable.js';
+import { messageOf } from '../util/errors.js';
+import { printable } from '../util/printable.js';
 
 // Not setFailed: it would use up one of the ten error annotations that a step gets.
 export const reportFailure = (cause: unknown): void =>

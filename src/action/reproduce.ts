@@ -1,7 +1,7 @@
-import { unique } from '../base/collections.js';
-import { rebase } from '../base/paths.js';
-import { commandLine, flagArguments, pathArgument, shellLine } from '../base/shell.js';
-import type { Scope } from '../github/scope.js';
+import { unique } from '../util/collections.js';
+import { rebase } from '../util/paths.js';
+import { commandLine, flagArguments, pathArgument, shellLine } from '../util/shell.js';
+import type { Scope } from './github/scope.js';
 import type { Inputs } from './inputs.js';
 
 /** The plugins as a clone would name them. */

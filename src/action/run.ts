@@ -1,9 +1,9 @@
 import { context } from '@actions/github';
-import type { Report } from '../findings/report.js';
-import { openApi } from '../github/api.js';
-import { readEvent } from '../github/event.js';
-import type { Scope } from '../github/scope.js';
+import type { Report } from '../engine/report.js';
 import { COMMENT_BYTES, failureMarkdown, reportMarkdown } from '../report/markdown.js';
+import { openApi } from './github/api.js';
+import { readEvent } from './github/event.js';
+import type { Scope } from './github/scope.js';
 import { readInputs } from './inputs.js';
 import { lintEvent } from './lint-event.js';
 import { comment, markdownOptions, publish, summarise } from './publish.js';

@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
-import { CannotRun, codeOf, messageOf } from '../base/errors.js';
+import { CannotRun, codeOf, messageOf } from '../util/errors.js';
 
 import { HELP } from './help.js';
 

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { rebase } from '../base/paths.js';
-import { COMMIT_MESSAGES, GIT_MODULES } from '../folder/roles.js';
-import { mayTouchModels } from '../select/may-touch.js';
+import { mayTouchModels } from '../commands/select/may-touch.js';
+import { COMMIT_MESSAGES, GIT_MODULES } from '../facts/roles.js';
 import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../sources/git/history.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
+import { rebase } from '../util/paths.js';
 import { readArguments } from './arguments.js';
 import type { Command } from './io.js';
 import { JUDGE_FLAGS, judgeOptions } from './lint-flags.js';

@@ -1,5 +1,5 @@
-import { codeOf } from '../base/errors.js';
-import { onStrayFailure } from '../base/stray-failure.js';
+import { codeOf } from '../util/errors.js';
+import { onStrayFailure } from '../util/stray-failure.js';
 import { failureText, main } from './main.js';
 
 function onWriteError(error: unknown): void {

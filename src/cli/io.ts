@@ -1,9 +1,9 @@
 import { fstatSync } from 'node:fs';
-import { oneOf } from '../base/errors.js';
-import { isHubAddress } from '../base/paths.js';
-import { shorten } from '../base/words.js';
 import { progressLines } from '../report/progress.js';
 import { LFS_FETCHES, type ReadOptions } from '../settings/options.js';
+import { oneOf } from '../util/errors.js';
+import { isHubAddress } from '../util/paths.js';
+import { shorten } from '../util/words.js';
 
 /** What a command prints, and its exit status. */
 export interface Result {

@@ -1,5 +1,5 @@
-import { oneOf } from '../base/errors.js';
 import { FAIL_LEVELS, type LintOptions, REQUIREMENTS, TARGETS } from '../settings/options.js';
+import { oneOf } from '../util/errors.js';
 import { deepProgress } from './io.js';
 
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CannotRun, oneOf } from '../base/errors.js';
-import { isHubAddress, rebase } from '../base/paths.js';
-import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../base/shell.js';
 import { runLint } from '../commands/lint.js';
-import type { Report } from '../findings/report.js';
+import type { Report } from '../engine/report.js';
 import { jsonText } from '../report/json.js';
 import { topFolder } from '../sources/work-tree.js';
+import { CannotRun, oneOf } from '../util/errors.js';
+import { isHubAddress, rebase } from '../util/paths.js';
+import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../util/shell.js';
 import { readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';
 import { FORMATS, JUDGE_FLAGS, judgeOptions } from './lint-flags.js';

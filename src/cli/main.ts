@@ -1,6 +1,6 @@
-import { CannotRun, messageOf } from '../base/errors.js';
-import { printable } from '../base/printable.js';
-import { VERSION } from '../base/project.js';
+import { CannotRun, messageOf } from '../util/errors.js';
+import { printable } from '../util/printable.js';
+import { VERSION } from '../util/project.js';
 import { HELP } from './help.js';
 import { clearProgress, type Result } from './io.js';
 

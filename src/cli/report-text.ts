@@ -1,4 +1,4 @@
-import { hasDoubts, type Report } from '../findings/report.js';
+import { hasDoubts, type Report } from '../engine/report.js';
 import { reportText } from '../report/text.js';
 import { hasColour } from './io.js';
 

@@ -1,16 +1,16 @@
-import { unique } from '../base/collections.js';
-import { CannotRun } from '../base/errors.js';
-import { list } from '../base/words.js';
-import type { Diff } from '../findings/diff-types.js';
-import { isGguf, mainOf } from '../folder/discover.js';
-import { embedderFact } from '../folder/embedder.js';
-import { type Inquiry, inquireMain } from '../folder/inquiry.js';
-import { pipelineFact } from '../folder/pipeline.js';
-import { whyUnknown } from '../rules/skips.js';
-import { requireTargets, type Workspace, withWorkspace } from '../select/workspace.js';
+import type { Diff } from '../engine/diff-types.js';
+import { type Inquiry, inquireMain } from '../facts/context.js';
+import { isGguf, mainOf } from '../facts/discover.js';
+import { embedderFact } from '../facts/embedder.js';
+import { pipelineFact } from '../facts/pipeline.js';
+import { whyUnknown } from '../facts/unread.js';
 import type { ReadOptions } from '../settings/options.js';
+import { unique } from '../util/collections.js';
+import { CannotRun } from '../util/errors.js';
+import { list } from '../util/words.js';
 import { diffOf } from './review/diff.js';
-import { examine, isPipeline, reasonOf, unusedIndex } from './review/targets.js';
+import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
+import { requireTargets, type Workspace, withWorkspace } from './select/workspace.js';
 
 /** Of several formats in one folder, the one that a loader takes by default. */
 async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOptions): Promise<Inquiry> {

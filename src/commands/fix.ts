@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
-import { CannotRun, messageOf } from '../base/errors.js';
-import { folderOf, isHubAddress, isHubPath, nameOf } from '../base/paths.js';
-import { checkpointsIn } from '../folder/discover.js';
-import { readIndexName, sameNaming } from '../folder/file-names.js';
-import { type GatheredFacts, gather } from '../folder/gather.js';
-import { openFolder } from '../folder/model-folder.js';
-import { requireTargets, type Target, type Workspace, withWorkspace } from '../select/workspace.js';
+import { checkpointsIn } from '../facts/discover.js';
+import { readIndexName, sameNaming } from '../facts/file-names.js';
+import { type GatheredFacts, gather } from '../facts/gather.js';
+import { openFolder } from '../facts/model-folder.js';
+import { indexText } from '../rules/weights/repair/index-text.js';
+import { lostFields } from '../rules/weights/repair/lost-fields.js';
+import { planRepair, type Rebuild } from '../rules/weights/repair/plan.js';
 import { loadSettings } from '../settings/settings.js';
-import { indexText } from './repair/index-text.js';
-import { lostFields } from './repair/lost-fields.js';
-import { planRepair, type Rebuild } from './repair/plan.js';
-import { isInHubCache, leftoversOf, removeLeftovers, replaceFile } from './repair/write.js';
+import { CannotRun, messageOf } from '../util/errors.js';
+import { folderOf, isHubAddress, isHubPath, nameOf } from '../util/paths.js';
+import { isInHubCache, leftoversOf, removeLeftovers, replaceFile } from './replace-file.js';
+import { requireTargets, type Target, type Workspace, withWorkspace } from './select/workspace.js';
 
 export interface Repair {
   readonly path: string;

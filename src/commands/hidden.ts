@@ -1,6 +1,7 @@
 // A change may exclude, ignore or turn off its own fault. The settings hold, and the report says what they hid.
-import { count, list, shorten } from '../base/words.js';
-import type { CheckpointReport, Finding, Hidden } from '../findings/report.js';
+
+import type { CheckpointReport, Finding, Hidden } from '../engine/report.js';
+import { count, list, shorten } from '../util/words.js';
 
 const keyOf = ({ rule, subject }: Finding): string => `${rule}\0${subject}`;
 

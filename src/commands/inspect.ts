@@ -1,23 +1,23 @@
-import { groupBy, sumOf } from '../base/collections.js';
-import { count } from '../base/words.js';
-import { runRules } from '../engine/run-rules.js';
+import type { Outline } from '../engine/diff-types.js';
+import { runRules } from '../engine/run-checks.js';
 import { basisOf } from '../expect/compare.js';
 import type { Basis } from '../expect/comparison.js';
-import type { Outline } from '../findings/diff-types.js';
-import { mainOf } from '../folder/discover.js';
-import type { Inquiry } from '../folder/inquiry.js';
-import { isAbsent, weightFiles } from '../folder/weight-files.js';
-import { indexMismatch } from '../rules/files/index-mismatch.js';
+import type { Inquiry } from '../facts/context.js';
+import { mainOf } from '../facts/discover.js';
+import { unreadSkip, whyUnknown } from '../facts/unread.js';
+import { isAbsent, weightFiles } from '../facts/weight-files.js';
 import { ggufTensorMismatch } from '../rules/gguf/gguf-tensor-mismatch.js';
 import { incompleteQuantGroup } from '../rules/quant/incomplete-quant-group.js';
-import { unreadSkip, whyUnknown } from '../rules/skips.js';
 import { inconsistentLayers } from '../rules/tensors/inconsistent-layers.js';
-import { requireTargets, withWorkspace } from '../select/workspace.js';
+import { indexMismatch } from '../rules/weights/index-mismatch.js';
 import type { ReadOptions } from '../settings/options.js';
+import { groupBy, sumOf } from '../util/collections.js';
+import { count } from '../util/words.js';
 import { contentsFact } from './review/contents.js';
 import { type Hole, type LayerMap, layerMapOf } from './review/layer-map.js';
+import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
 import { mainStacks, outlineOf } from './review/outline.js';
-import { examine, isPipeline, reasonOf, unusedIndex } from './review/targets.js';
+import { requireTargets, withWorkspace } from './select/workspace.js';
 
 export interface Inspection extends Outline {
   /** Bytes of tensor data by dtype; empty unless every header was read. */

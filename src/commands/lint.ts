@@ -1,11 +1,6 @@
-import { CannotRun } from '../base/errors.js';
-import { rebase } from '../base/paths.js';
-import { loadPlugins } from '../engine/plugins.js';
-import { type Finding, findingsOf, type Report } from '../findings/report.js';
+import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { loadPlugins } from '../plugins/load.js';
 import { BUILT_IN_RULES, knownRules } from '../rules/index.js';
-import type { Changes } from '../select/changes.js';
-import { selectTargets } from '../select/select.js';
-import { type Workspace, withWorkspace } from '../select/workspace.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
 import {
   earlierSettings,
@@ -15,8 +10,13 @@ import {
   settingsRoot,
   withExclusions,
 } from '../settings/settings.js';
+import { CannotRun } from '../util/errors.js';
+import { rebase } from '../util/paths.js';
 import { hiddenIn, hiddenNotes } from './hidden.js';
-import { lintTargets } from './lint-targets.js';
+import { lintTargets } from './lint-jobs.js';
+import type { Changes } from './select/changes.js';
+import { selectTargets } from './select/select.js';
+import { type Workspace, withWorkspace } from './select/workspace.js';
 
 type Run = Parameters<typeof lintTargets>[1];
 
@@ -25,7 +25,7 @@ async function changesOf(options: RunOptions, workspace: Workspace): Promise<Cha
   const changes: Changes =
     base === undefined
       ? { changed, previous: previous ? await workspace.tree(previous) : undefined, notes: [] }
-      : await (await import('../select/changes.js')).changesSince(base, options, workspace);
+      : await (await import('./select/changes.js')).changesSince(base, options, workspace);
   // Other settings can change the verdict on any checkpoint.
   const isFull = options.all || changes.changed?.includes(settingsPath(workspace.cwd, options.settings));
   const hasNoBase = options.onlyNew && base === undefined;

@@ -1,15 +1,15 @@
-import { CannotRun } from '../base/errors.js';
-import { joinPath } from '../base/paths.js';
-import { nameList } from '../base/ranges.js';
-import { agree } from '../base/words.js';
-import { withoutDetails } from '../findings/hidden.js';
-import type { CheckpointReport, Finding } from '../findings/report.js';
-import type { ModelFolder } from '../folder/model-folder.js';
+import type { CheckpointReport, Finding } from '../engine/report.js';
+import { withoutDetails } from '../engine/without-details.js';
+import type { ModelFolder } from '../facts/model-folder.js';
+import { SHOW_LINKED } from '../facts/unread.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
-import { SHOW_LINKED } from '../rules/skips.js';
 import type { LintOptions } from '../settings/options.js';
 import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';
+import { CannotRun } from '../util/errors.js';
+import { joinPath } from '../util/paths.js';
+import { nameList } from '../util/ranges.js';
+import { agree } from '../util/words.js';
 
 // Loaders follow links out of the linted tree, so the verdict must. A checkpoint that has one is judged twice: without
 // those files, which gives every word of the report, and with them, which decides the findings that stand.

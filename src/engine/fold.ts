@@ -1,7 +1,7 @@
-import { entryOf } from '../base/collections.js';
-import { isWithin, pathsTo } from '../base/dotted.js';
-import { STAGES, type Topic } from '../rules/rule.js';
-import type { Raised } from './run-rules.js';
+import { entryOf } from '../util/collections.js';
+import { isWithin, pathsTo } from '../util/dotted.js';
+import { STAGES, type Topic } from './check.js';
+import type { Raised } from './run-checks.js';
 
 /** That a problem accounts for later ones of a topic, over some tensors or else over any. */
 interface Claim {

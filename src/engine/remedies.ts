@@ -1,6 +1,6 @@
-import { SETTINGS_NAME } from '../base/project.js';
-import type { Remedy } from '../rules/rule.js';
 import type { RunOptions } from '../settings/options.js';
+import { SETTINGS_NAME } from '../util/project.js';
+import type { Remedy } from './check.js';
 
 /** Who runs the lint, which decides how an option is given. */
 export type FrontEnd = NonNullable<RunOptions['frontEnd']>;

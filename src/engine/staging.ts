@@ -1,11 +1,11 @@
-import { joinPath } from '../base/paths.js';
-import { SETTINGS_NAME } from '../base/project.js';
-import { nameList } from '../base/ranges.js';
-import { gitOn } from '../base/shell.js';
-import { agree } from '../base/words.js';
-import type { Inquiry } from '../folder/inquiry.js';
-import { unstagedFile } from '../rules/files/unstaged-file.js';
-import type { Raised } from './run-rules.js';
+import type { Inquiry } from '../facts/context.js';
+import { unstagedFile } from '../rules/git/unstaged-file.js';
+import { joinPath } from '../util/paths.js';
+import { SETTINGS_NAME } from '../util/project.js';
+import { nameList } from '../util/ranges.js';
+import { gitOn } from '../util/shell.js';
+import { agree } from '../util/words.js';
+import type { Raised } from './run-checks.js';
 
 const MAX_NAMED = 20;
 const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index" in ${SETTINGS_NAME}`;

@@ -1,9 +1,9 @@
-import { entryOf } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
 import { type AdapterConfig, ALL_LINEAR, type ModuleChoice, PEFT_PREFIX, readAdapterKey } from '../formats/adapter.js';
 import { asCount } from '../formats/json/json.js';
 import { anyOf, candidatesIn, type Matcher, pythonPattern } from '../formats/patterns.js';
 import type { Tensor, Tensors } from '../tensors/model.js';
+import { entryOf } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
 
 // An adapter's tensors by the module that they adapt, and what its config says of each such module.
 

@@ -1,11 +1,11 @@
-import { groupBy } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
-import type { Config, SomeFacts } from '../folder/facts.js';
+import type { Config, SomeFacts } from '../facts/checkpoint.js';
 import { fieldIn, isSavedBy5, mtpCount, textSection } from '../formats/config.js';
 import { asObject } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
 import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
 import { FOR_TRAINING, isTowerName, POOLER, PROJECTOR, REWARD_HEAD, SPARE } from '../tensors/roles.js';
+import { groupBy } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
 import { blocksIn, type Expectation, type Numbered, type Slot } from './expectation.js';
 import type { Match, Placement } from './match.js';
 import type { Model } from './model-class.js';

@@ -1,8 +1,8 @@
-import { maxBy } from '../base/collections.js';
-import type { Catalogue } from '../catalogue/catalogue.js';
-import type { Fields } from '../catalogue/fields.js';
+import type { Catalogue } from '../data/catalogue.js';
+import type { Fields } from '../data/fields.js';
 import { findRenames } from '../tensors/compare-names.js';
 import { templateOf, tensorNames } from '../tensors/parameters.js';
+import { maxBy } from '../util/collections.js';
 import { type Allowed, blockBeyond, isMlx, type Known, modelName, withAllowances } from './allowances.js';
 import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
 import type { Faults } from './comparison.js';

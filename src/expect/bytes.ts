@@ -1,8 +1,8 @@
-import { entryOf, groupBy, maxBy, product, sumOf } from '../base/collections.js';
-import type { Quantization } from '../quant/types.js';
 import type { Parameter } from '../tensors/model.js';
 import { plainTensor, withoutWeight } from '../tensors/parameters.js';
+import type { Quantization } from '../tensors/quant/types.js';
 import { EMBEDDING, FOR_TRAINING, LANGUAGE_HEAD, POOLER, SPARE } from '../tensors/roles.js';
+import { entryOf, groupBy, maxBy, product, sumOf } from '../util/collections.js';
 import { storedShape } from './conversions.js';
 import { type Expectation, type Quantity, type Slot, shapeOf } from './expectation.js';
 import type { Match } from './match.js';

@@ -1,9 +1,9 @@
-import { groupBy, maxBy, product, sumOf, unique } from '../base/collections.js';
-import type { Catalogue } from '../catalogue/catalogue.js';
-import type { Entry } from '../catalogue/entry.js';
-import { type Fields, fieldsOf, type Setting } from '../catalogue/fields.js';
+import type { Catalogue } from '../data/catalogue.js';
+import type { Entry } from '../data/entry.js';
+import { type Fields, fieldsOf, type Setting } from '../data/fields.js';
 import { asObject, isObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
 import { outermost } from '../tensors/parameters.js';
+import { groupBy, maxBy, product, sumOf, unique } from '../util/collections.js';
 import { modelName } from './allowances.js';
 import type { Cause } from './comparison.js';
 import {

@@ -1,5 +1,5 @@
-import type { Setting } from '../catalogue/fields.js';
-import type { Fact } from '../folder/inquiry.js';
+import type { Setting } from '../data/fields.js';
+import type { Fact } from '../facts/context.js';
 import type { Parameter } from '../tensors/model.js';
 import { isInTower } from './allowances.js';
 import { byCatalogue, type Verdict } from './by-catalogue.js';

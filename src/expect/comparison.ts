@@ -1,6 +1,6 @@
-import { numbersIn, type Run } from '../base/ranges.js';
-import type { Setting } from '../catalogue/fields.js';
+import type { Setting } from '../data/fields.js';
 import type { Parameter } from '../tensors/model.js';
+import { numbersIn, type Run } from '../util/ranges.js';
 
 // How a checkpoint differs from what it should hold. The tensor rules are views of this. Names are spelt as on disk.
 

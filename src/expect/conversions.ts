@@ -1,5 +1,5 @@
-import { entryOf } from '../base/collections.js';
-import type { Conversion } from '../catalogue/entry.js';
+import type { Conversion } from '../data/entry.js';
+import { entryOf } from '../util/collections.js';
 import { type Expectation, isUnknown, type Quantity, type Slot, shapeOf } from './expectation.js';
 
 // The loader's way from a stored name to the model's tensors, and the way back: "Stored names" in docs/catalogue.md.

@@ -1,5 +1,3 @@
-import { entryOf } from '../base/collections.js';
-import { isWithin } from '../base/dotted.js';
 import {
   type Conversion,
   type Entry,
@@ -8,9 +6,11 @@ import {
   memberOf,
   type Part,
   type Row,
-} from '../catalogue/entry.js';
-import { evaluate, holds, type Scope } from '../catalogue/expression.js';
-import { type Fields, type Setting, scopeOf } from '../catalogue/fields.js';
+} from '../data/entry.js';
+import { evaluate, holds, type Scope } from '../data/expression.js';
+import { type Fields, type Setting, scopeOf } from '../data/fields.js';
+import { entryOf } from '../util/collections.js';
+import { isWithin } from '../util/dotted.js';
 
 /** Where an expression is worked out: under which part of the config, and in which turn of its loops. */
 export interface Site {

@@ -1,7 +1,4 @@
-import { entryOf, groupBy } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
-import { runsWithout } from '../base/ranges.js';
-import type { Setting } from '../catalogue/fields.js';
+import type { Setting } from '../data/fields.js';
 import type { Stack } from '../tensors/model.js';
 import {
   blockName,
@@ -12,6 +9,9 @@ import {
   templateOf,
   tensorNames,
 } from '../tensors/parameters.js';
+import { entryOf, groupBy } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
+import { runsWithout } from '../util/ranges.js';
 import { type Allowed, blockBeyond, modelName } from './allowances.js';
 import { type Causes, settingsBehind } from './causes.js';
 import { blockNames, type Faults, type Gap, type Loss, type Misfit, type Surplus } from './comparison.js';

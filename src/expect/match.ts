@@ -1,8 +1,8 @@
-import { entryOf, groupBy, product } from '../base/collections.js';
-import { hasFloatPayload, unpackAll } from '../quant/members.js';
-import type { Unpacked } from '../quant/types.js';
 import type { Parameter, Tensors } from '../tensors/model.js';
 import { isExperts, parameterName } from '../tensors/parameters.js';
+import { hasFloatPayload, unpackAll } from '../tensors/quant/members.js';
+import type { Unpacked } from '../tensors/quant/types.js';
+import { entryOf, groupBy, product } from '../util/collections.js';
 import { type Destination, destinations, isStacking, type StoredShape, storedShape, swapped } from './conversions.js';
 import { type Expectation, isUnknown, type Slot } from './expectation.js';
 

@@ -1,13 +1,13 @@
-import { isLaterRelease } from '../base/versions.js';
-import { squeezed } from '../base/words.js';
-import { type Catalogue, openCatalogue } from '../catalogue/catalogue.js';
-import { type Entry, memberOf } from '../catalogue/entry.js';
-import { type Fields, fieldsOf } from '../catalogue/fields.js';
-import type { Config, SomeFacts } from '../folder/facts.js';
-import type { Fact } from '../folder/inquiry.js';
+import { type Catalogue, openCatalogue } from '../data/catalogue.js';
+import { type Entry, memberOf } from '../data/entry.js';
+import { type Fields, fieldsOf } from '../data/fields.js';
+import type { Config, SomeFacts } from '../facts/checkpoint.js';
+import type { Fact } from '../facts/context.js';
 import { architectureOf, remoteClasses, typeOf } from '../formats/config.js';
 import { asString } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
+import { isLaterRelease } from '../util/versions.js';
+import { squeezed } from '../util/words.js';
 
 /** The classes that a loader may build from a config. */
 export interface Model {

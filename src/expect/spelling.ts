@@ -1,7 +1,7 @@
-import { maxBy } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
 import { differingStarts } from '../tensors/compare-names.js';
 import { templateOf } from '../tensors/parameters.js';
+import { maxBy } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
 import { type Allowed, modelName } from './allowances.js';
 import { savedNames } from './conversions.js';
 import type { Slot } from './expectation.js';

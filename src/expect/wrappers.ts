@@ -1,4 +1,4 @@
-import type { SomeFacts } from '../folder/facts.js';
+import type { SomeFacts } from '../facts/checkpoint.js';
 import { hasRemoteCode } from '../formats/config.js';
 import type { Series } from '../tensors/model.js';
 

@@ -1,4 +1,4 @@
-import { words } from '../base/words.js';
+import { words } from '../util/words.js';
 import { asCount, asObject, asString, asStrings, type JsonObject } from './json/json.js';
 
 /** A list of dotted suffixes, or one Python pattern for the whole name. */

@@ -1,5 +1,5 @@
-import { unique } from '../base/collections.js';
-import { pythonJson } from '../base/words.js';
+import { unique } from '../util/collections.js';
+import { pythonJson } from '../util/words.js';
 import { isObject, type JsonObject } from './json/json.js';
 
 /** A field that is null counts as absent, and is undefined here. */

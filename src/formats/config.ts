@@ -1,4 +1,4 @@
-import { isLaterRelease } from '../base/versions.js';
+import { isLaterRelease } from '../util/versions.js';
 import { asCount, asObject, asString, asStrings, isObject, type JsonObject, type JsonPath } from './json/json.js';
 
 export interface Config {

@@ -1,4 +1,4 @@
-import { digits } from '../base/words.js';
+import { digits } from '../util/words.js';
 
 /** Each is well above anything published. Input past one is refused before it is parsed. */
 export const LIMITS = {

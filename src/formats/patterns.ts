@@ -1,9 +1,9 @@
 // Python's regular expressions, as a model's config gives them.
 
 import { runInNewContext } from 'node:vm';
-import { sumOf, unique } from '../base/collections.js';
-import { codeOf } from '../base/errors.js';
-import { digits, shorten } from '../base/words.js';
+import { sumOf, unique } from '../util/collections.js';
+import { codeOf } from '../util/errors.js';
+import { digits, shorten } from '../util/words.js';
 import { prefilter } from './prefilter.js';
 
 export interface Matcher {

@@ -1,6 +1,6 @@
 // Picks, from many regular expressions, the few that may match a name, so that patterns times names is not the cost.
 
-import { entryOf } from '../base/collections.js';
+import { entryOf } from '../util/collections.js';
 
 /** In a wildcard: any one character, and any text. Other characters are ASCII in lower case, and stand for themselves. */
 const [ONE, ANY] = ['\x80', '\x81'];

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { entryOf } from '../base/collections.js';
-import { leavesFolder } from '../base/paths.js';
 import validate from '../generated/index-schema.js';
+import { entryOf } from '../util/collections.js';
+import { leavesFolder } from '../util/paths.js';
 import { asObject, asString, type JsonObject, type JsonPath } from './json/json.js';
 
 import { countKeys, findDuplicateKeys, type Span } from './json/position.js';

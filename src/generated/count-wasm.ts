@@ -1,2 +1,2 @@
-// Generated from src/deep/count.wat by scripts/assemble.js.
+// Generated from src/sources/scan/count.wat by scripts/assemble.js.
 export const COUNT_WASM = 'AGFzbQEAAAABCgFgBX9/f39/AX8CEwEEc2NhbgZtZW1vcnkCAwGAgAQDAgEABxABDGNvdW50Tm9uWmVybwAACnQBcgIHewF/IAL9ESEFIAX9TSEGIAP9ESEHIAT9ESEIA0AgAP0ABAAhCSAJIAb9TiEKIAsgCiAI/a4B/VAhCyAMIAUgCiAG/a4BIAkgB/1O/VD9Tv1kaWohDCAAQRBqIgAgAUkNAAtBfyAMIAsgBf1O/VMbCw==';

@@ -1,8 +1,8 @@
-import { isHubPath } from '../base/paths.js';
-import { printable } from '../base/printable.js';
-import { shortenAdvice } from '../base/shell.js';
-import { count, shorten } from '../base/words.js';
-import { type Finding, findingsOf, type Report } from '../findings/report.js';
+import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { isHubPath } from '../util/paths.js';
+import { printable } from '../util/printable.js';
+import { shortenAdvice } from '../util/shell.js';
+import { count, shorten } from '../util/words.js';
 import { weight } from './markdown-room.js';
 import { evidence, skips, verdict } from './wording.js';
 

@@ -1,7 +1,7 @@
-import { sumOf } from '../base/collections.js';
-import { byteSize, count } from '../base/words.js';
-import type { CheckpointReport } from '../findings/report.js';
-import type { DeepTotals } from '../folder/inquiry.js';
+import type { CheckpointReport } from '../engine/report.js';
+import type { DeepTotals } from '../facts/context.js';
+import { sumOf } from '../util/collections.js';
+import { byteSize, count } from '../util/words.js';
 
 /** Such as "Read 2.0 GB in 3 files, and hashed 1.2 GB in 2 files." Undefined unless the run was deep. */
 export function deepEvidence(checkpoints: readonly CheckpointReport[]): string | undefined {

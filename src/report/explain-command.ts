@@ -1,5 +1,5 @@
-import { commandLine, flagArguments } from '../base/shell.js';
 import { knownRules } from '../rules/index.js';
+import { commandLine, flagArguments } from '../util/shell.js';
 
 /** The command that prints a rule's page. Undefined for a plugin's rule whose module is not known. */
 export function explainCommand(rule: string, plugins: readonly string[] = []): string | undefined {

@@ -1,8 +1,8 @@
-import { printable } from '../base/printable.js';
-import { byteSize, digits, shorten } from '../base/words.js';
 import type { Inspection } from '../commands/inspect.js';
 import { folderFigures } from '../commands/review/folder-text.js';
 import { CELLS, hasHole, type LayerMap } from '../commands/review/layer-map.js';
+import { printable } from '../util/printable.js';
+import { byteSize, digits, shorten } from '../util/words.js';
 
 // With the margin these make 100 columns.
 const LABEL_WIDTH = 33;

@@ -1,4 +1,4 @@
-import { printable } from '../base/printable.js';
+import { printable } from '../util/printable.js';
 
 /** JSON.stringify escapes the ASCII controls, but leaves others that a log or a terminal would act on. */
 export function jsonText(value: unknown): string {

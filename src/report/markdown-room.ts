@@ -1,4 +1,4 @@
-import { type Finding, findingsOf, type Report } from '../findings/report.js';
+import { type Finding, findingsOf, type Report } from '../engine/report.js';
 
 // What a Markdown report gives up, and in which order, to stay within its size.
 

@@ -1,6 +1,6 @@
-import { printable } from '../base/printable.js';
-import { DOCS_URL } from '../base/project.js';
-import { shortenAdvice } from '../base/shell.js';
+import { printable } from '../util/printable.js';
+import { DOCS_URL } from '../util/project.js';
+import { shortenAdvice } from '../util/shell.js';
 
 /** A code span, which GitHub searches for no mention, link, emoji or HTML. */
 export function code(text: string): string {

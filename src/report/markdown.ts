@@ -1,9 +1,9 @@
-import { messageOf } from '../base/errors.js';
-import { nameOf } from '../base/paths.js';
-import { byteSize, count, shorten } from '../base/words.js';
-import type { Diff } from '../findings/diff-types.js';
-import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, type Report } from '../findings/report.js';
+import type { Diff } from '../engine/diff-types.js';
+import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, type Report } from '../engine/report.js';
 import { knownRules } from '../rules/index.js';
+import { messageOf } from '../util/errors.js';
+import { nameOf } from '../util/paths.js';
+import { byteSize, count, shorten } from '../util/words.js';
 import { isError, type Room, rankedFindings, rooms, weight } from './markdown-room.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
 import { changeLines, comparedLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';

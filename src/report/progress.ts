@@ -1,6 +1,6 @@
-import { printable } from '../base/printable.js';
-import { byteSize } from '../base/words.js';
-import type { DeepProgress } from '../folder/inquiry.js';
+import type { DeepProgress } from '../facts/context.js';
+import { printable } from '../util/printable.js';
+import { byteSize } from '../util/words.js';
 
 function duration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;

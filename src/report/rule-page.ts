@@ -1,6 +1,6 @@
-import { list } from '../base/words.js';
-import type { Facts } from '../folder/facts.js';
+import type { Facts } from '../facts/checkpoint.js';
 import type { RuleInfo } from '../rules/index.js';
+import { list } from '../util/words.js';
 
 /** The facts that a run may lack, in a user's words. */
 const INPUTS: Partial<Record<keyof Facts, string>> = {

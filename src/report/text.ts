@@ -1,7 +1,7 @@
-import { printable } from '../base/printable.js';
-import { shortenAdvice } from '../base/shell.js';
-import type { Diff } from '../findings/diff-types.js';
-import { type CheckpointReport, type Finding, findingsOf, hasDoubts, type Report } from '../findings/report.js';
+import type { Diff } from '../engine/diff-types.js';
+import { type CheckpointReport, type Finding, findingsOf, hasDoubts, type Report } from '../engine/report.js';
+import { printable } from '../util/printable.js';
+import { shortenAdvice } from '../util/shell.js';
 import { explainCommand } from './explain-command.js';
 import { changeLines, comparedLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
 

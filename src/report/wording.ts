@@ -1,11 +1,11 @@
-import { groupBy, sumOf, unique } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
-import { layerList } from '../base/ranges.js';
-import { shortenAdvice } from '../base/shell.js';
-import { byteSize, count, digits, list, shorten } from '../base/words.js';
 import { folderFigures } from '../commands/review/folder-text.js';
-import { type Change, type Diff, THE_BASE } from '../findings/diff-types.js';
-import { type CheckpointReport, type Finding, findingsOf, type Report } from '../findings/report.js';
+import { type Change, type Diff, THE_BASE } from '../engine/diff-types.js';
+import { type CheckpointReport, type Finding, findingsOf, type Report } from '../engine/report.js';
+import { groupBy, sumOf, unique } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
+import { layerList } from '../util/ranges.js';
+import { shortenAdvice } from '../util/shell.js';
+import { byteSize, count, digits, list, shorten } from '../util/words.js';
 import { deepEvidence } from './deep-evidence.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.

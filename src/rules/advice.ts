@@ -1,4 +1,4 @@
-import type { JsonFile } from '../folder/facts.js';
+import type { JsonFile } from '../facts/checkpoint.js';
 
 // Help texts that several rules give.
 

@@ -1,9 +1,9 @@
-import type { Checkpoint, JsonFile } from '../folder/facts.js';
-import type { StrictText } from '../folder/strict-text.js';
+import type { Outcome, Problem } from '../engine/check.js';
+import type { Checkpoint, JsonFile } from '../facts/checkpoint.js';
+import type { StrictText } from '../facts/strict-text.js';
+import { unreadSkip } from '../facts/unread.js';
 import { isObject } from '../formats/json/json.js';
 import { fetchAdvice, PUSH_OBJECTS } from './advice.js';
-import type { Outcome, Problem } from './rule.js';
-import { unreadSkip } from './skips.js';
 
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
-import { entryOf, maxBy, unique } from '../base/collections.js';
-import { pathsTo } from '../base/dotted.js';
-import { CannotRun } from '../base/errors.js';
-import { folderOf } from '../base/paths.js';
-import { digits, shorten } from '../base/words.js';
+import { entryOf, maxBy, unique } from '../util/collections.js';
+import { pathsTo } from '../util/dotted.js';
+import { CannotRun } from '../util/errors.js';
+import { folderOf } from '../util/paths.js';
+import { digits, shorten } from '../util/words.js';
 import { nfaMatcher } from './nfa.js';
 
 interface Glob {

@@ -1,4 +1,4 @@
-import { entryOf } from '../base/collections.js';
+import { entryOf } from '../util/collections.js';
 import { lookupOf, pathGlob, tensorGlob } from './globs.js';
 
 export interface IgnoreEntry {

@@ -1,5 +1,5 @@
-import { CannotRun } from '../base/errors.js';
-import { withoutDetails } from '../findings/hidden.js';
+import { withoutDetails } from '../engine/without-details.js';
+import { CannotRun } from '../util/errors.js';
 import type { Settings } from './settings.js';
 
 /** Settings that are linked from outside the linted tree apply, but their text is never shown. */

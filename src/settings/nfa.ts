@@ -1,6 +1,6 @@
 // Runs the regular expression of a glob without backtracking: each state is visited once at each offset.
 
-import { entryOf } from '../base/collections.js';
+import { entryOf } from '../util/collections.js';
 
 interface State {
   /** Gives the offset after this state, or -1 where it fails. Without it, the state only branches. */

@@ -1,8 +1,7 @@
-import { CannotRun, oneOf } from '../base/errors.js';
-import type { LoaderTarget, Requirement } from '../folder/facts.js';
-import type { DeepProgress } from '../folder/inquiry.js';
-
-import type { Rule } from '../rules/rule.js';
+import type { Rule } from '../engine/check.js';
+import type { LoaderTarget, Requirement } from '../facts/checkpoint.js';
+import type { DeepProgress } from '../facts/context.js';
+import { CannotRun, oneOf } from '../util/errors.js';
 
 export const REQUIREMENTS = ['index', 'pointers', 'weights'] as const;
 export const TARGETS = ['transformers@4'] as const;

@@ -1,15 +1,15 @@
 import { isAbsolute } from 'node:path';
-import { CannotRun } from '../base/errors.js';
-import { joinPath, rebase } from '../base/paths.js';
-import { SETTINGS_NAME } from '../base/project.js';
-import type { Finding } from '../findings/report.js';
-import type { LoaderTarget, Requirement } from '../folder/facts.js';
-import { readJsonFile } from '../folder/stored-files.js';
+import type { Severity } from '../engine/check.js';
+import type { Finding } from '../engine/report.js';
+import type { LoaderTarget, Requirement } from '../facts/checkpoint.js';
+import { readJsonFile } from '../facts/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
 import type { RuleInfo } from '../rules/index.js';
-import type { Severity } from '../rules/rule.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
+import { CannotRun } from '../util/errors.js';
+import { joinPath, rebase } from '../util/paths.js';
+import { SETTINGS_NAME } from '../util/project.js';
 import { withoutQuotes } from './linked-settings.js';
 import type { LintOptions } from './options.js';
 

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { CannotRun, changedWhileRead, codeOf, messageOf, Unlistable } from '../base/errors.js';
-import { rebase } from '../base/paths.js';
+import { CannotRun, changedWhileRead, codeOf, messageOf, Unlistable } from '../util/errors.js';
+import { rebase } from '../util/paths.js';
 import { type LintedTree, realPathOf } from './linted-tree.js';
 import { EMPTY_LISTING } from './listings.js';
 import type { Content, Entry, Listing, Source } from './source.js';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CannotRun, codeOf, messageOf } from '../base/errors.js';
-import { VERSION } from '../base/project.js';
+import { CannotRun, codeOf, messageOf } from '../util/errors.js';
+import { VERSION } from '../util/project.js';
 import type { Content } from './source.js';
 
 export interface Request {

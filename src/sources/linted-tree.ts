@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { entryOf } from '../base/collections.js';
-import { leavesFolder } from '../base/paths.js';
+import { entryOf } from '../util/collections.js';
+import { leavesFolder } from '../util/paths.js';
 import { repositoryRoot } from './work-tree.js';
 
 /** The files whose text may be shown. A model's links can lead to any file of this machine. */

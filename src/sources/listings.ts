@@ -1,5 +1,5 @@
-import { entryOf } from '../base/collections.js';
-import { folderOf, nameOf } from '../base/paths.js';
+import { entryOf } from '../util/collections.js';
+import { folderOf, nameOf } from '../util/paths.js';
 import type { Listing } from './source.js';
 
 export const EMPTY_LISTING: Listing = { files: [], folders: [] };

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { changedWhileRead } from '../base/errors.js';
+import { changedWhileRead } from '../util/errors.js';
 
 // The Hub's shared store, blobs/XX/HASH, does not fit: its names are Xet hashes.
 const NAMED_BY_HASH = /[\\/](?:(blobs)|objects[\\/]\w\w[\\/]\w\w)[\\/]([0-9a-f]{64})$/;

@@ -1,4 +1,4 @@
-import { entryOf, groupBy } from '../base/collections.js';
+import { entryOf, groupBy } from '../util/collections.js';
 import type { Series, Tensors } from './model.js';
 
 /** A series, or any name with `*` for its numbers. */

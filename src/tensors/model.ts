@@ -1,5 +1,5 @@
 import type { Layout } from '../formats/weights/format.js';
-import type { Quantization, Recipe, Scheme } from '../quant/types.js';
+import type { Quantization, Recipe, Scheme } from './quant/types.js';
 
 export interface Tensor {
   readonly name: string;

@@ -1,5 +1,5 @@
-import { namesOf } from '../base/collections.js';
-import { type Run, runsWithout } from '../base/ranges.js';
+import { namesOf } from '../util/collections.js';
+import { type Run, runsWithout } from '../util/ranges.js';
 import type { Block, Parameter, Stack, Tensor } from './model.js';
 import { MTP } from './roles.js';
 

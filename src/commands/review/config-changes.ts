@@ -1,8 +1,8 @@
-import { count, pythonJson, shorten } from '../../base/words.js';
-import type { Change } from '../../findings/diff-types.js';
-import type { SomeFacts } from '../../folder/facts.js';
+import type { Change } from '../../engine/diff-types.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
 import { isObject, type JsonObject } from '../../formats/json/json.js';
+import { count, pythonJson, shorten } from '../../util/words.js';
 
 const MOST_VALUE = 40;
 

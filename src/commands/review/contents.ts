@@ -1,21 +1,21 @@
-import { namesOf, unique } from '../../base/collections.js';
-import { sha256 } from '../../base/hash.js';
-import type { FolderOutline } from '../../findings/diff-types.js';
-import { adapterFact } from '../../folder/adapter.js';
-import { chatTemplates } from '../../folder/chat-templates.js';
-import { embedderFact, isTransformer } from '../../folder/embedder.js';
-import type { StoredFile } from '../../folder/facts.js';
-import { generation, MOST_STOPS } from '../../folder/generation.js';
-import type { Fact } from '../../folder/inquiry.js';
-import type { ModelFolder } from '../../folder/model-folder.js';
-import { pipelineFact } from '../../folder/pipeline.js';
-import { type Role, roleOf } from '../../folder/roles.js';
-import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
+import type { FolderOutline } from '../../engine/diff-types.js';
+import { adapterFact } from '../../facts/adapter.js';
+import { chatTemplates } from '../../facts/chat-templates.js';
+import type { StoredFile } from '../../facts/checkpoint.js';
+import type { Fact } from '../../facts/context.js';
+import { embedderFact, isTransformer } from '../../facts/embedder.js';
+import { generation, MOST_STOPS } from '../../facts/generation.js';
+import type { ModelFolder } from '../../facts/model-folder.js';
+import { pipelineFact } from '../../facts/pipeline.js';
+import { type Role, roleOf } from '../../facts/roles.js';
+import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { isUnfetched } from '../../facts/unread.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import { asCount } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
-import { isUnfetched } from '../../rules/skips.js';
+import { namesOf, unique } from '../../util/collections.js';
+import { sha256 } from '../../util/hash.js';
 
 /** What a reviewer compares in a folder, beyond its weights and config.json. */
 export interface Contents {

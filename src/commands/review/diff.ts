@@ -1,10 +1,10 @@
-import { sumOf } from '../../base/collections.js';
-import { byteSize, count, digits } from '../../base/words.js';
-import { type Change, type Diff, type Outline, THE_BASE } from '../../findings/diff-types.js';
-import type { CheckpointReport } from '../../findings/report.js';
-import type { Shard, SomeFacts } from '../../folder/facts.js';
-import type { Inquiry } from '../../folder/inquiry.js';
-import { weightFiles } from '../../folder/weight-files.js';
+import { type Change, type Diff, type Outline, THE_BASE } from '../../engine/diff-types.js';
+import type { CheckpointReport } from '../../engine/report.js';
+import type { Shard, SomeFacts } from '../../facts/checkpoint.js';
+import type { Inquiry } from '../../facts/context.js';
+import { weightFiles } from '../../facts/weight-files.js';
+import { sumOf } from '../../util/collections.js';
+import { byteSize, count, digits } from '../../util/words.js';
 import { configChanges } from './config-changes.js';
 import { contentsFact } from './contents.js';
 import { folderChanges } from './folder-changes.js';

@@ -1,10 +1,10 @@
-import { groupBy, namesOf, unique } from '../../base/collections.js';
-import { nameOf } from '../../base/paths.js';
-import { count, digits, list, shorten } from '../../base/words.js';
-import type { Change, Diff } from '../../findings/diff-types.js';
-import { roleOf } from '../../folder/roles.js';
+import type { Change, Diff } from '../../engine/diff-types.js';
+import { roleOf } from '../../facts/roles.js';
 import { objectIn } from '../../formats/json/json.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
+import { groupBy, namesOf, unique } from '../../util/collections.js';
+import { nameOf } from '../../util/paths.js';
+import { count, digits, list, shorten } from '../../util/words.js';
 import { settingChanges } from './config-changes.js';
 import { type Contents, differs } from './contents.js';
 import { stopText, tokenText } from './folder-text.js';

@@ -1,5 +1,5 @@
-import { count, list, shorten } from '../../base/words.js';
-import type { FolderOutline } from '../../findings/diff-types.js';
+import type { FolderOutline } from '../../engine/diff-types.js';
+import { count, list, shorten } from '../../util/words.js';
 
 /** A token that is white space, or has some, shows only in quotes. */
 export const tokenText = (text: string): string => shorten(/^\S+$/.test(text) ? text : JSON.stringify(text), 40);

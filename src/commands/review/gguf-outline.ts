@@ -1,8 +1,8 @@
-import { groupBy, maxBy, sumOf } from '../../base/collections.js';
-import type { Change, Outline } from '../../findings/diff-types.js';
-import type { SomeFacts } from '../../folder/facts.js';
+import type { Change, Outline } from '../../engine/diff-types.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { JsonObject } from '../../formats/json/json.js';
 import { GgufModel } from '../../formats/weights/gguf/model.js';
+import { groupBy, maxBy, sumOf } from '../../util/collections.js';
 import { settingChanges } from './config-changes.js';
 
 /** These have lines of their own, or change with every run of the quantiser. */

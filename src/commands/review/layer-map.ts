@@ -1,8 +1,8 @@
-import { entryOf, groupBy, maxBy } from '../../base/collections.js';
-import { pathsTo } from '../../base/dotted.js';
 import { contentsOf, kindsOf, parentOf } from '../../expect/siblings/kinds.js';
 import type { Block, Stack } from '../../tensors/model.js';
 import { isExperts, stackLength, stackName } from '../../tensors/parameters.js';
+import { entryOf, groupBy, maxBy } from '../../util/collections.js';
+import { pathsTo } from '../../util/dotted.js';
 
 /** Modules against layers. Each row has one character a layer. */
 export interface LayerMap {

@@ -1,5 +1,5 @@
-import { groupBy } from '../../base/collections.js';
-import { digits, list, shorten } from '../../base/words.js';
+import { groupBy } from '../../util/collections.js';
+import { digits, list, shorten } from '../../util/words.js';
 
 const WIDTH = 90;
 

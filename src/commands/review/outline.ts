@@ -1,12 +1,12 @@
-import { groupBy, maxBy, product, sumOf, unique } from '../../base/collections.js';
-import type { Outline } from '../../findings/diff-types.js';
-import type { SomeFacts } from '../../folder/facts.js';
-import { weightFiles } from '../../folder/weight-files.js';
+import type { Outline } from '../../engine/diff-types.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
+import { weightFiles } from '../../facts/weight-files.js';
 import { architectureOf, expertCount, textSection } from '../../formats/config.js';
 import { asCount, asString } from '../../formats/json/json.js';
-import { unpack } from '../../quant/members.js';
 import type { Parameter, Stack, Tensors } from '../../tensors/model.js';
 import { isExperts, outermost, plainTensor } from '../../tensors/parameters.js';
+import { unpack } from '../../tensors/quant/members.js';
+import { groupBy, maxBy, product, sumOf, unique } from '../../util/collections.js';
 import { ggufOutline } from './gguf-outline.js';
 
 /** Such as "AWQ" or "none". */

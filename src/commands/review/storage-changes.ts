@@ -1,10 +1,10 @@
-import { entryOf } from '../../base/collections.js';
-import { nameRanges } from '../../base/ranges.js';
-import { count, digits } from '../../base/words.js';
-import type { Change } from '../../findings/diff-types.js';
-import type { Shard, SomeFacts } from '../../folder/facts.js';
-import { isAbsent, weightFiles } from '../../folder/weight-files.js';
+import type { Change } from '../../engine/diff-types.js';
+import type { Shard, SomeFacts } from '../../facts/checkpoint.js';
+import { isAbsent, weightFiles } from '../../facts/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';
+import { entryOf } from '../../util/collections.js';
+import { nameRanges } from '../../util/ranges.js';
+import { count, digits } from '../../util/words.js';
 import { namesText } from './names-text.js';
 
 function* storage(all: readonly string[], noun: string, fate: string): Iterable<Change> {

@@ -1,11 +1,11 @@
-import { groupBy, namesOf, sumOf } from '../../base/collections.js';
-import { nameRanges } from '../../base/ranges.js';
-import { count, digits, shapeText } from '../../base/words.js';
-import type { Change } from '../../findings/diff-types.js';
+import type { Change } from '../../engine/diff-types.js';
 import { sameShape } from '../../formats/weights/format.js';
 import { compareNames, type Rename, type Restacked, wholeParts } from '../../tensors/compare-names.js';
 import type { Block, Parameter, Series, Tensors } from '../../tensors/model.js';
 import { moduleName, parameterName, tensorNames, tensorsOf } from '../../tensors/parameters.js';
+import { groupBy, namesOf, sumOf } from '../../util/collections.js';
+import { nameRanges } from '../../util/ranges.js';
+import { count, digits, shapeText } from '../../util/words.js';
 import { namesText } from './names-text.js';
 import { schemeOf } from './outline.js';
 

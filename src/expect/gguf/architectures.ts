@@ -1,4 +1,4 @@
-import { words } from '../../base/words.js';
+import { words } from '../../util/words.js';
 import { moduleOf } from './names.js';
 
 // What llama.cpp b9222 asks of a model. `npm run accuracy -- gguf` holds all of this against its library.

@@ -1,6 +1,6 @@
-import { unique } from '../../base/collections.js';
 import type { Layout } from '../../formats/weights/format.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
+import { unique } from '../../util/collections.js';
 import { type Architecture, FUSED } from './architectures.js';
 import { type Dimension, dimensionsOf } from './dimensions.js';
 import { type Blocks, blockNumberOf, blocksOf, moduleOf } from './names.js';

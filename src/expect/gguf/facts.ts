@@ -1,4 +1,4 @@
-import type { Fact } from '../../folder/inquiry.js';
+import type { Fact } from '../../facts/context.js';
 import type { Template } from '../../formats/template/template.js';
 import type { Layout } from '../../formats/weights/format.js';
 import { GgufModel } from '../../formats/weights/gguf/model.js';

@@ -1,4 +1,4 @@
-import { entryOf } from '../../base/collections.js';
+import { entryOf } from '../../util/collections.js';
 
 /** The names within each block, by its number. */
 export type Blocks = ReadonlyMap<number, ReadonlySet<string>>;

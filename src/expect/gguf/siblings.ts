@@ -1,6 +1,6 @@
-import { groupBy } from '../../base/collections.js';
 import type { Layout } from '../../formats/weights/format.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
+import { groupBy } from '../../util/collections.js';
 import { type Blocks, withinBlock } from './names.js';
 
 // For an architecture that the table lacks, the blocks are held against each other.

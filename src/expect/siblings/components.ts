@@ -1,4 +1,4 @@
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { architectureOf, DEPTH_FIELDS, type Field, fieldIn, sectionsOf, textSection } from '../../formats/config.js';
 import { asCount, type JsonPath } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';

@@ -1,7 +1,5 @@
-import { groupBy, maxBy } from '../../base/collections.js';
-import { numbersIn, type Run } from '../../base/ranges.js';
-import type { Setting } from '../../catalogue/fields.js';
-import type { Config } from '../../folder/facts.js';
+import type { Setting } from '../../data/fields.js';
+import type { Config } from '../../facts/checkpoint.js';
 import {
   DEPTH_FIELDS,
   expertCount,
@@ -14,6 +12,8 @@ import {
 import { asCount, asStrings } from '../../formats/json/json.js';
 import type { Stack, Tensors } from '../../tensors/model.js';
 import { blockName, gapsIn, isExperts, isMtpName, stackLength } from '../../tensors/parameters.js';
+import { groupBy, maxBy } from '../../util/collections.js';
+import { numbersIn, type Run } from '../../util/ranges.js';
 import { blockNames, type Gap, type Surplus } from '../comparison.js';
 import { contentsOf, isSequential, kindsOf, type Pool, partsLeftOut } from './kinds.js';
 

@@ -1,7 +1,7 @@
-import { isWithin } from '../../base/dotted.js';
-import type { SomeFacts } from '../../folder/facts.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isExperts, stackLength } from '../../tensors/parameters.js';
+import { isWithin } from '../../util/dotted.js';
 import type { Faults, Gap, Loss } from '../comparison.js';
 import { expertGaps, findAnchors, layerGap, layerSurplus, looseGaps } from './depth.js';
 import { MOST_KINDS, poolsOf } from './kinds.js';

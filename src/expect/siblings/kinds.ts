@@ -1,10 +1,10 @@
-import { groupBy } from '../../base/collections.js';
-import { pathsTo } from '../../base/dotted.js';
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { fieldIn, sectionsOf, textSection } from '../../formats/config.js';
 import { asObject, isObject } from '../../formats/json/json.js';
 import type { Block, Parameter, Stack } from '../../tensors/model.js';
 import { isExperts, stackLength } from '../../tensors/parameters.js';
+import { groupBy } from '../../util/collections.js';
+import { pathsTo } from '../../util/dotted.js';
 
 /** What a block holds, by name within it. Its experts are one entry, such as `mlp.experts.*`, with no parameter. */
 type Contents = ReadonlyMap<string, Parameter | undefined>;

@@ -1,8 +1,8 @@
-import { groupBy, maxBy } from '../../base/collections.js';
-import { pathsTo } from '../../base/dotted.js';
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import type { Block, Parameter, Stack, Tensors } from '../../tensors/model.js';
 import { isExperts, stackLength, tensorsOf } from '../../tensors/parameters.js';
+import { groupBy, maxBy } from '../../util/collections.js';
+import { pathsTo } from '../../util/dotted.js';
 import type { Loss } from '../comparison.js';
 import {
   absentModules,

@@ -1,10 +1,10 @@
-import { groupBy, maxBy, product } from '../../base/collections.js';
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { expertCount, type Field, fieldIn, textSection } from '../../formats/config.js';
 import { sameShape } from '../../formats/weights/format.js';
-import { unpack } from '../../quant/members.js';
 import type { Parameter, Series, Stack, Tensors } from '../../tensors/model.js';
 import { outermost, plainTensor, tensorNames } from '../../tensors/parameters.js';
+import { unpack } from '../../tensors/quant/members.js';
+import { groupBy, maxBy, product } from '../../util/collections.js';
 import type { Misfit } from '../comparison.js';
 import { comparableIn, slackOf, wrongAxesOf } from '../match.js';
 import { settingOf } from './depth.js';

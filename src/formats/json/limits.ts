@@ -1,5 +1,5 @@
-import { sumOf } from '../../base/collections.js';
-import { digits } from '../../base/words.js';
+import { sumOf } from '../../util/collections.js';
+import { digits } from '../../util/words.js';
 import { LIMITS } from '../limits.js';
 
 interface Excess {

@@ -1,5 +1,5 @@
 import { visit } from 'jsonc-parser';
-import { entryOf, sumOf } from '../../base/collections.js';
+import { entryOf, sumOf } from '../../util/collections.js';
 import type { JsonPath } from './json.js';
 import { occurrences } from './limits.js';
 import { respell } from './syntax.js';

@@ -1,5 +1,5 @@
 import { createScanner, printParseErrorCode, visit } from 'jsonc-parser';
-import { shorten } from '../../base/words.js';
+import { shorten } from '../../util/words.js';
 import type { JsonProblem, JsonText } from './json.js';
 
 const RESTORE = 'restore the file from the export or from version control';

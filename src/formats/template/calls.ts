@@ -1,4 +1,4 @@
-import { shorten, words } from '../../base/words.js';
+import { shorten, words } from '../../util/words.js';
 import { asObject, asString, type JsonObject } from '../json/json.js';
 import type { TemplateFault } from './scan.js';
 

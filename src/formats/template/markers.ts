@@ -1,4 +1,4 @@
-import { unique } from '../../base/collections.js';
+import { unique } from '../../util/collections.js';
 import type { Template } from './template.js';
 
 const MARKER = /<[^<>\s\\]{1,60}>|\[[^[\]\s\\]{1,60}\]/g;

@@ -1,4 +1,4 @@
-import { shorten } from '../../base/words.js';
+import { shorten } from '../../util/words.js';
 
 /** Why Jinja2 refuses a template. */
 export interface TemplateFault {

@@ -1,4 +1,4 @@
-import { shorten, words } from '../../base/words.js';
+import { shorten, words } from '../../util/words.js';
 import type { Lexeme, Piece, TemplateFault } from './scan.js';
 
 // Only what Jinja2 is certain to refuse, with the extensions that transformers turns on.

@@ -1,4 +1,4 @@
-import { count, quoted } from '../../base/words.js';
+import { count, quoted } from '../../util/words.js';
 import type { Vocabulary } from './vocabulary.js';
 
 // Looking up three strings for each of 300,000 merges costs as much as parsing the file, so their hashes are looked up.

@@ -1,6 +1,6 @@
-import { quoted } from '../../base/words.js';
+import type { TokenizerKind } from '../../data/libraries.js';
+import { quoted } from '../../util/words.js';
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
-import type { TokenizerKind } from '../libraries.js';
 import { mergeFault } from './merges.js';
 import {
   isId,

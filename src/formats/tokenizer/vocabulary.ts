@@ -1,4 +1,4 @@
-import { quoted } from '../../base/words.js';
+import { quoted } from '../../util/words.js';
 import type { JsonObject, JsonPath } from '../json/json.js';
 
 /** The tokens that a tokenizer was trained with, before any were added. */

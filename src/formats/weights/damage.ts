@@ -1,4 +1,4 @@
-import { count, digits, list, shapeText, shorten } from '../../base/words.js';
+import { count, digits, list, shapeText, shorten } from '../../util/words.js';
 import { NAME_LIMIT } from '../limits.js';
 import type { Layout } from './format.js';
 

@@ -1,4 +1,4 @@
-import { entryOf } from '../../base/collections.js';
+import { entryOf } from '../../util/collections.js';
 import type { Damage } from './damage.js';
 
 export interface Layout {

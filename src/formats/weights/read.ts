@@ -1,7 +1,7 @@
 import { Refusal } from './damage.js';
 import type { Ranges, Table, WeightFormat } from './format.js';
-import { magicOf, textInPlaceOfWeights } from './impostors.js';
 import { safetensors } from './safetensors.js';
+import { magicOf, textInPlaceOfWeights } from './wrong-format.js';
 
 /** The names that only `torch.save` writes. CTranslate2, OpenVINO and others have `.bin` files of their own. */
 const TORCH_NAME = /(^|\/)(pytorch_model|diffusion_pytorch_model|adapter_model)[^/]*\.bin$/;

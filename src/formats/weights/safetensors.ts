@@ -1,11 +1,11 @@
-import { entryOf } from '../../base/collections.js';
+import { entryOf } from '../../util/collections.js';
 import { isObject, type JsonObject } from '../json/json.js';
 import { isOverlong, LIMITS } from '../limits.js';
 import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
 import { type Header, type Layout, sameShape, type WeightFormat } from './format.js';
-import { impostorOf, magicOf } from './impostors.js';
 import { parseHeaderJson } from './safetensors-json.js';
+import { impostorOf, magicOf } from './wrong-format.js';
 
 const DTYPES_BY_BITS = {
   4: 'F4',

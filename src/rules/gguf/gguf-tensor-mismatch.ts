@@ -1,10 +1,10 @@
-import { namesOf } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count, list, shapeText } from '../../base/words.js';
+import { defineRule, type Problem } from '../../engine/check.js';
 import type { Comparison } from '../../expect/gguf/compare.js';
 import { gguf, ggufComparison } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
-import { defineRule, type Problem } from '../rule.js';
+import { namesOf } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, count, list, shapeText } from '../../util/words.js';
 import { CONVERT } from './key-problems.js';
 
 function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable<Problem> {

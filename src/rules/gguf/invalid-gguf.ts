@@ -1,5 +1,5 @@
+import { defineRule } from '../../engine/check.js';
 import { gguf, ggufTemplate } from '../../expect/gguf/facts.js';
-import { defineRule } from '../rule.js';
 import { CONVERT, keyProblems, unknownKind } from './key-problems.js';
 import { splitProblem } from './split-problems.js';
 import { tokenProblems } from './token-problems.js';

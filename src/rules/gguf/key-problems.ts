@@ -1,7 +1,7 @@
-import { count, list, shorten } from '../../base/words.js';
+import type { Problem } from '../../engine/check.js';
 import type { Gguf } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
-import type { Problem } from '../rule.js';
+import { count, list, shorten } from '../../util/words.js';
 
 export const CONVERT = 'convert the model again';
 

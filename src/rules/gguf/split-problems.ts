@@ -1,10 +1,10 @@
-import { groupBy, namesOf, sumOf } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count, digits } from '../../base/words.js';
-import type { Shard } from '../../folder/facts.js';
-import { readWeightName } from '../../folder/file-names.js';
+import type { Problem } from '../../engine/check.js';
+import type { Shard } from '../../facts/checkpoint.js';
+import { readWeightName } from '../../facts/file-names.js';
 import type { Tensors } from '../../tensors/model.js';
-import type { Problem } from '../rule.js';
+import { groupBy, namesOf, sumOf } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count, digits } from '../../util/words.js';
 
 const AGAIN = 'upload all the splits of one run of llama-gguf-split';
 

@@ -1,12 +1,12 @@
-import { unique } from '../../base/collections.js';
-import { count, digits, quoted, words } from '../../base/words.js';
+import type { Outcome, Problem } from '../../engine/check.js';
 import type { Template } from '../../formats/template/template.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
 import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
-import { stopProblems } from '../folder/chat/stop-problems.js';
-import { templateProblems } from '../folder/chat/template-problems.js';
-import type { Outcome, Problem } from '../rule.js';
+import { unique } from '../../util/collections.js';
+import { count, digits, quoted, words } from '../../util/words.js';
+import { stopProblems } from '../chat/stop-problems.js';
+import { templateProblems } from '../chat/template-problems.js';
 import { CONVERT } from './key-problems.js';
 
 /** What older converters wrote for "no such token". */

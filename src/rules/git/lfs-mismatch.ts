@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { groupBy, maxBy, namesOf, unique } from '../../base/collections.js';
-import { folderOf, nameOf } from '../../base/paths.js';
-import { nameList } from '../../base/ranges.js';
-import { gitOn } from '../../base/shell.js';
-import { agree } from '../../base/words.js';
-import { lfsTracking, type StoredInGit } from '../../folder/lfs-tracking.js';
-import { roleOf } from '../../folder/roles.js';
-import { POINTER_BYTES } from '../../formats/stand-in.js';
-import { defineRule, type Problem } from '../rule.js';
+import { defineRule, type Problem } from '../../engine/check.js';
+import { lfsTracking, type StoredInGit } from '../../facts/lfs-tracking.js';
+import { roleOf } from '../../facts/roles.js';
+import { POINTER_BYTES } from '../../formats/pointer.js';
+import { groupBy, maxBy, namesOf, unique } from '../../util/collections.js';
+import { folderOf, nameOf } from '../../util/paths.js';
+import { nameList } from '../../util/ranges.js';
+import { gitOn } from '../../util/shell.js';
+import { agree } from '../../util/words.js';
 
 type Group = readonly [StoredInGit, ...StoredInGit[]];
 

@@ -1,16 +1,16 @@
-import { groupBy } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count } from '../../base/words.js';
+import type { Outcome, Severity } from '../../engine/check.js';
 import { type Comparison, languageParameters } from '../../expect/compare.js';
-import type { Config, SomeFacts } from '../../folder/facts.js';
+import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';
 import { decideEach } from '../../formats/patterns.js';
-import { draftTest, floatModules, notExcluded, plainOf } from '../../quant/floats.js';
-import type { Quantization } from '../../quant/types.js';
 import type { Form, Parameter, Tensors } from '../../tensors/model.js';
 import { isMtpName, moduleName, tensorNames, withoutWeight } from '../../tensors/parameters.js';
+import { draftTest, floatModules, notExcluded, plainOf } from '../../tensors/quant/floats.js';
+import type { Quantization } from '../../tensors/quant/types.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
-import type { Outcome, Severity } from '../rule.js';
+import { groupBy } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, count } from '../../util/words.js';
 import { undecidedSkip } from './skips.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.

@@ -1,15 +1,15 @@
-import { groupBy } from '../../base/collections.js';
-import { nameOf } from '../../base/paths.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count, list } from '../../base/words.js';
-import type { Config } from '../../folder/facts.js';
+import { defineRule, type Outcome, type Problem, type Severity } from '../../engine/check.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { draftTest, floatModules, notExcluded } from '../../quant/floats.js';
-import { type Gap, incompleteGroups } from '../../quant/gaps.js';
-import type { Scheme } from '../../quant/types.js';
 import type { Tensors } from '../../tensors/model.js';
 import { memberName, moduleName, tensorNames } from '../../tensors/parameters.js';
-import { defineRule, type Outcome, type Problem, type Severity } from '../rule.js';
+import { draftTest, floatModules, notExcluded } from '../../tensors/quant/floats.js';
+import { type Gap, incompleteGroups } from '../../tensors/quant/gaps.js';
+import type { Scheme } from '../../tensors/quant/types.js';
+import { groupBy } from '../../util/collections.js';
+import { nameOf } from '../../util/paths.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, count, list } from '../../util/words.js';
 import { undecidedSkip, unknownFormSkip } from './skips.js';
 
 const spoken = (members: readonly string[]): string =>

@@ -1,6 +1,6 @@
-import { shorten } from '../../base/words.js';
-import type { Quantization } from '../../quant/types.js';
-import type { Skip } from '../rule.js';
+import type { Skip } from '../../engine/check.js';
+import type { Quantization } from '../../tensors/quant/types.js';
+import { shorten } from '../../util/words.js';
 
 /** For a check that the config's patterns put a stop to. */
 export const undecidedSkip = (reason: string): Skip => ({

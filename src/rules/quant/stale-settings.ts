@@ -1,12 +1,12 @@
-import { unique } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count } from '../../base/words.js';
+import type { Problem } from '../../engine/check.js';
 import { asObject, asString } from '../../formats/json/json.js';
-import { bare } from '../../quant/exclusions.js';
-import type { Quantization } from '../../quant/types.js';
 import type { Form, Tensors } from '../../tensors/model.js';
 import { moduleName } from '../../tensors/parameters.js';
-import type { Problem } from '../rule.js';
+import { bare } from '../../tensors/quant/exclusions.js';
+import type { Quantization } from '../../tensors/quant/types.js';
+import { unique } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count } from '../../util/words.js';
 
 /** ModelOpt's algorithms that quantise activations to NVFP4 with a calibrated scale. */
 const STATIC_NVFP4 = /^nvfp4/i;

@@ -1,13 +1,14 @@
 // Quantisation configs that the loader stops at, or passes over, before it looks at a tensor.
-import { agree, list, quoted } from '../../base/words.js';
-import type { Checkpoint, Config } from '../../folder/facts.js';
+
+import type { Problem } from '../../engine/check.js';
+import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { pythonRefuses } from '../../formats/patterns.js';
-import { isInTransformers } from '../../quant/methods/index.js';
-import type { Quantization } from '../../quant/types.js';
 import type { Tensors } from '../../tensors/model.js';
-import type { Problem } from '../rule.js';
+import { isInTransformers } from '../../tensors/quant/methods/index.js';
+import type { Quantization } from '../../tensors/quant/types.js';
+import { agree, list, quoted } from '../../util/words.js';
 
 const FIELD = 'quantization_config';
 

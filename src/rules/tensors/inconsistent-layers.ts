@@ -1,15 +1,15 @@
-import { groupBy, sumOf, unique } from '../../base/collections.js';
-import { nameList, runsText } from '../../base/ranges.js';
-import { agree, count, digits, list } from '../../base/words.js';
+import { defineRule, type Location, type Problem } from '../../engine/check.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Gap, Loss, Surplus } from '../../expect/comparison.js';
 import { MOST_LOSSES } from '../../expect/siblings/faults.js';
 import { MOST_KINDS } from '../../expect/siblings/kinds.js';
-import type { Config, SomeFacts } from '../../folder/facts.js';
+import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { someTensor, templateOf } from '../../tensors/parameters.js';
+import { groupBy, sumOf, unique } from '../../util/collections.js';
+import { nameList, runsText } from '../../util/ranges.js';
+import { agree, count, digits, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
-import { defineRule, type Location, type Problem } from '../rule.js';
 import {
   causeAdvice,
   causeLine,

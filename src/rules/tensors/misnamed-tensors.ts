@@ -1,16 +1,16 @@
-import { sumOf } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count, list, shorten } from '../../base/words.js';
-import type { Catalogue } from '../../catalogue/catalogue.js';
+import type { Catalogue } from '../../data/catalogue.js';
+import { defineRule, type Problem } from '../../engine/check.js';
 import type { Verdict } from '../../expect/by-catalogue.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { catalogueOf, hasForeignCode, wrappedClass } from '../../expect/model-class.js';
 import { WRAPPERS, type Wrapped } from '../../expect/wrappers.js';
-import type { Config, SomeFacts } from '../../folder/facts.js';
+import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import { architectureOf, typeOf } from '../../formats/config.js';
 import { templateOf, tensorNames } from '../../tensors/parameters.js';
 import { isTowerName } from '../../tensors/roles.js';
-import { defineRule, type Problem } from '../rule.js';
+import { sumOf } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count, list, shorten } from '../../util/words.js';
 import { causeAdvice, causeLine, causeText, typeLine } from './wording.js';
 
 const LEAST_KINDS = 4;

@@ -1,13 +1,11 @@
-import { groupBy, unique } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, list } from '../../base/words.js';
+import { defineRule, type Problem } from '../../engine/check.js';
 import { isMlx } from '../../expect/allowances.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Loss } from '../../expect/comparison.js';
 import type { Match } from '../../expect/match.js';
 import { isDraftModel } from '../../expect/model-class.js';
 import { absentEnds, absentStacks, absentTowers } from '../../expect/siblings/components.js';
-import type { Facts, SomeFacts } from '../../folder/facts.js';
+import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
 import {
   architectureOf,
   DEPTH_FIELDS,
@@ -21,8 +19,10 @@ import {
 } from '../../formats/config.js';
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';
 import { EMBEDDING, LANGUAGE_HEAD, TOWERS } from '../../tensors/roles.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
-import { defineRule, type Problem } from '../rule.js';
 import { causeAdvice, causeLine, causeText, effectsOf, nearestTo, settingText, unknownSkips } from './wording.js';
 
 type Known = SomeFacts & Pick<Facts, 'config' | 'tensors'> & { readonly comparison: Comparison };

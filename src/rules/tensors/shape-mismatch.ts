@@ -1,14 +1,14 @@
-import { groupBy, unique } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count, digits, list, shapeText } from '../../base/words.js';
+import { defineRule, type Problem } from '../../engine/check.js';
 import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
 import type { Misfit } from '../../expect/comparison.js';
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { asObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName } from '../../tensors/parameters.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count, digits, list, shapeText } from '../../util/words.js';
 import { GATHER } from '../advice.js';
-import { defineRule, type Problem } from '../rule.js';
 import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
 
 function kindOf({ parameter, actual, expected, settings }: Misfit): 'empty' | 'flattened' | 'config' | 'siblings' {

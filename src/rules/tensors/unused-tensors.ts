@@ -1,9 +1,9 @@
-import { groupBy } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree } from '../../base/words.js';
+import { defineRule } from '../../engine/check.js';
 import { comparisonOf } from '../../expect/compare.js';
 import { wholeParts } from '../../tensors/compare-names.js';
-import { defineRule } from '../rule.js';
+import { groupBy } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { agree } from '../../util/words.js';
 import { causeAdvice, causeLine, causeText } from './wording.js';
 
 export const unusedTensors = defineRule({

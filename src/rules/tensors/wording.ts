@@ -1,14 +1,14 @@
-import { maxBy } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count, list, quoted, shorten } from '../../base/words.js';
-import type { Setting } from '../../catalogue/fields.js';
+import type { Setting } from '../../data/fields.js';
+import type { Location, Problem, Skip } from '../../engine/check.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
 import { allFaults, type Cause } from '../../expect/comparison.js';
-import type { Config } from '../../folder/facts.js';
+import type { Config } from '../../facts/checkpoint.js';
 import { architectureOf, sectionsOf, typeOf } from '../../formats/config.js';
 import { isObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
-import type { Location, Problem, Skip } from '../rule.js';
+import { maxBy } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count, list, quoted, shorten } from '../../util/words.js';
 
 // What the tensor rules say alike.
 

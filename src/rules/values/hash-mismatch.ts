@@ -1,11 +1,11 @@
-import { groupBy, namesOf } from '../../base/collections.js';
-import { nameOf } from '../../base/paths.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count } from '../../base/words.js';
-import { type DeepFile, deepReading, type Voucher, type VoucherTrouble } from '../../folder/deep/deep.js';
-import { roleOf } from '../../folder/roles.js';
-import { defineRule, type Outcome, type Problem } from '../rule.js';
-import { unreadSkip } from '../skips.js';
+import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
+import { type DeepFile, deepReading, type Voucher, type VoucherTrouble } from '../../facts/deep/deep.js';
+import { roleOf } from '../../facts/roles.js';
+import { unreadSkip } from '../../facts/unread.js';
+import { groupBy, namesOf } from '../../util/collections.js';
+import { nameOf } from '../../util/paths.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, count } from '../../util/words.js';
 import { unreadFiles } from './reading.js';
 
 interface Mismatch {

@@ -1,8 +1,9 @@
 // Tells a stretch of a file that was never written from zeros that a model has on purpose. Those follow its tensors'
 // rows and columns, and a lost stretch knows nothing of them.
-import { product } from '../../base/collections.js';
-import type { FileValues, TensorValues } from '../../deep/tally.js';
-import type { Range } from '../../deep/worker.js';
+
+import type { FileValues, TensorValues } from '../../sources/scan/tally.js';
+import type { Range } from '../../sources/scan/worker.js';
+import { product } from '../../util/collections.js';
 import { kindOf } from './kinds.js';
 
 export interface Hole {

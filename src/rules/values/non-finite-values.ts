@@ -1,12 +1,12 @@
-import { groupBy, namesOf, sumOf, unique } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { agree, count, digits, list } from '../../base/words.js';
-import type { TensorValues } from '../../deep/tally.js';
-import { deepReading } from '../../folder/deep/deep.js';
-import type { SomeFacts } from '../../folder/facts.js';
-import type { Fact } from '../../folder/inquiry.js';
-import { tokenizer } from '../../folder/tokenizer/tokenizer.js';
-import { defineRule, type Problem, type Severity } from '../rule.js';
+import { defineRule, type Problem, type Severity } from '../../engine/check.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
+import type { Fact } from '../../facts/context.js';
+import { deepReading } from '../../facts/deep/deep.js';
+import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import type { TensorValues } from '../../sources/scan/tally.js';
+import { groupBy, namesOf, sumOf, unique } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { agree, count, digits, list } from '../../util/words.js';
 import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
 import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
 

@@ -1,10 +1,11 @@
 // What the rules about values and hashes share.
-import { groupBy, namesOf } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import type { TensorValues } from '../../deep/tally.js';
-import type { DeepFile, DeepReading, Obstacle } from '../../folder/deep/deep.js';
-import type { Checkpoint, SomeFacts } from '../../folder/facts.js';
-import type { Location, Skip } from '../rule.js';
+
+import type { Location, Skip } from '../../engine/check.js';
+import type { Checkpoint, SomeFacts } from '../../facts/checkpoint.js';
+import type { DeepFile, DeepReading, Obstacle } from '../../facts/deep/deep.js';
+import type { TensorValues } from '../../sources/scan/tally.js';
+import { groupBy, namesOf } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
 
 const OBSTACLES: Readonly<Record<Obstacle, string>> = {
   pointer: 'behind an LFS pointer, with no object in the local store; run `git lfs pull`',

@@ -1,9 +1,9 @@
-import { groupBy, namesOf, sumOf } from '../../base/collections.js';
-import { nameList } from '../../base/ranges.js';
-import { count, digits } from '../../base/words.js';
-import type { TensorValues } from '../../deep/tally.js';
-import type { SomeFacts } from '../../folder/facts.js';
-import type { Problem } from '../rule.js';
+import type { Problem } from '../../engine/check.js';
+import type { SomeFacts } from '../../facts/checkpoint.js';
+import type { TensorValues } from '../../sources/scan/tally.js';
+import { groupBy, namesOf, sumOf } from '../../util/collections.js';
+import { nameList } from '../../util/ranges.js';
+import { count, digits } from '../../util/words.js';
 import { placeOf } from './reading.js';
 
 const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;

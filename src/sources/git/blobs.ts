@@ -1,4 +1,4 @@
-import { CannotRun } from '../../base/errors.js';
+import { CannotRun } from '../../util/errors.js';
 import type { Content } from '../source.js';
 import { gitFailure, type Repository, startGit } from './run.js';
 

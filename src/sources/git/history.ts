@@ -1,4 +1,4 @@
-import { CannotRun } from '../../base/errors.js';
+import { CannotRun } from '../../util/errors.js';
 import { git, type Repository, splitNul, tryGit } from './run.js';
 
 // To tell whether a submodule is dirty git would run its filters, so only its commit is compared.

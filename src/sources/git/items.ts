@@ -1,4 +1,4 @@
-import { joinPath } from '../../base/paths.js';
+import { joinPath } from '../../util/paths.js';
 import { git, type Repository, splitNul, submoduleOf, tryGit } from './run.js';
 
 export const LINK = '120000';

@@ -1,5 +1,5 @@
-import { groupBy } from '../../base/collections.js';
-import { folderOf, nameOf } from '../../base/paths.js';
+import { groupBy } from '../../util/collections.js';
+import { folderOf, nameOf } from '../../util/paths.js';
 import { fetchFromOrigin, type Repository, tryGit } from './run.js';
 
 type Files = Iterable<[path: string, item: { readonly oid: string }]>;

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { CannotRun } from '../../base/errors.js';
+import { CannotRun } from '../../util/errors.js';
 
 function isProgram(path: string): boolean {
   try {

@@ -1,4 +1,4 @@
-import { CannotRun } from '../../base/errors.js';
+import { CannotRun } from '../../util/errors.js';
 import { isBareRepository, repositoryRoot } from '../work-tree.js';
 import { commitOf, requireUsable } from './history.js';
 import type { Repository } from './run.js';

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:chil
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { CannotRun, messageOf } from '../../base/errors.js';
+import { CannotRun, messageOf } from '../../util/errors.js';
 import { gitProgram } from './program.js';
 
 export interface Repository {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { entryOf, groupBy } from '../../base/collections.js';
-import { CannotRun } from '../../base/errors.js';
-import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../base/paths.js';
+import { entryOf, groupBy } from '../../util/collections.js';
+import { CannotRun } from '../../util/errors.js';
+import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../util/paths.js';
 import { EMPTY_LISTING, foldersAbove, listingsOf } from '../listings.js';
 import type { Content, Entry, Listing, Source } from '../source.js';
 import { openAttributes } from './attributes.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { CannotRun } from '../../base/errors.js';
-import { plainUrl } from '../../base/paths.js';
+import { CannotRun } from '../../util/errors.js';
+import { plainUrl } from '../../util/paths.js';
 import { webUrl } from '../http.js';
 
 // The variables are those of huggingface_hub, so that one login serves both.

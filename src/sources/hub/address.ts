@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { CannotRun } from '../../base/errors.js';
-import { plainUrl } from '../../base/paths.js';
+import { CannotRun } from '../../util/errors.js';
+import { plainUrl } from '../../util/paths.js';
 import { webUrl } from '../http.js';
 import { hubEndpoint, isPublicHub } from './account.js';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { CannotRun } from '../../base/errors.js';
 import { asObject, asString } from '../../formats/json/json.js';
+import { CannotRun } from '../../util/errors.js';
 import { webUrl } from '../http.js';
 import { EMPTY_LISTING, listingsOf } from '../listings.js';
 import type { Source } from '../source.js';

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { entryOf } from '../../base/collections.js';
-import { CannotRun } from '../../base/errors.js';
-import { rebase } from '../../base/paths.js';
-import { POINTER_BYTES, readPointer } from '../../formats/stand-in.js';
+import { POINTER_BYTES, readPointer } from '../../formats/pointer.js';
 import { decode } from '../../formats/text.js';
+import { entryOf } from '../../util/collections.js';
+import { CannotRun } from '../../util/errors.js';
+import { rebase } from '../../util/paths.js';
 import { type GitTree, openGitTree } from '../git/tree.js';
 import type { LfsObject } from '../source.js';
 import { repositoryRoot } from '../work-tree.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { entryOf } from '../../base/collections.js';
-import { CannotRun } from '../../base/errors.js';
+import { entryOf } from '../../util/collections.js';
+import { CannotRun } from '../../util/errors.js';
 import type { Content, LfsContents, LfsObject, Source } from '../source.js';
 import { repositoryRoot, topFolder } from '../work-tree.js';
 import type { CallerServer } from './endpoint.js';

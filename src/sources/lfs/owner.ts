@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { entryOf, groupBy } from '../../base/collections.js';
-import { folderOf } from '../../base/paths.js';
+import { entryOf, groupBy } from '../../util/collections.js';
+import { folderOf } from '../../util/paths.js';
 import type { Source } from '../source.js';
 import { repositoryRoot } from '../work-tree.js';
 

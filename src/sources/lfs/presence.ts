@@ -1,4 +1,4 @@
-import { CannotRun } from '../../base/errors.js';
+import { CannotRun } from '../../util/errors.js';
 import type { FindObjects, LfsObject } from '../source.js';
 import type { Server } from './server.js';
 

@@ -1,5 +1,5 @@
-import { CannotRun } from '../../base/errors.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
+import { CannotRun } from '../../util/errors.js';
 import { openHttp, proxyHint, Refusal, readTimeout, webUrl } from '../http.js';
 import { hubEndpoint, isPublicHub, offlineVariable } from '../hub/account.js';
 import type { Content, LfsContents, LfsObject, Presence } from '../source.js';

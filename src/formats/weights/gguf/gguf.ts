@@ -1,9 +1,9 @@
-import { namesOf, product, sumOf, unique } from '../../../base/collections.js';
+import { namesOf, product, sumOf, unique } from '../../../util/collections.js';
 import { isOverlong, LIMITS } from '../../limits.js';
 import { type Cursor, parseGrowing, readStart } from '../cursor.js';
 import { Refusal } from '../damage.js';
 import { type KeyValue, layoutSharer, type Place, type WeightFormat } from '../format.js';
-import { impostorOf, magicOf } from '../impostors.js';
+import { impostorOf, magicOf } from '../wrong-format.js';
 import { GGML_TYPES } from './ggml-types.js';
 import { readKeys, readString } from './keys.js';
 

@@ -1,4 +1,4 @@
-import { product, sumOf } from '../../../base/collections.js';
+import { product, sumOf } from '../../../util/collections.js';
 import { isOverlong, LIMITS } from '../../limits.js';
 import { type Damage, Refusal } from '../damage.js';
 import { type Layout, layoutSharer, type Place, type Table } from '../format.js';

@@ -1,10 +1,10 @@
 import { inflateRawSync } from 'node:zlib';
-import { entryOf } from '../../../base/collections.js';
+import { entryOf } from '../../../util/collections.js';
 import { LIMITS } from '../../limits.js';
 import { Cursor, parseGrowing, readBuffer, readStart, Shortfall } from '../cursor.js';
 import { Refusal } from '../damage.js';
 import type { Ranges, Table, WeightFormat } from '../format.js';
-import { impostorOf, magicOf } from '../impostors.js';
+import { impostorOf, magicOf } from '../wrong-format.js';
 import { UNTYPED_STORAGE } from './globals.js';
 import { asBuilt, type Pickle, readPickle } from './pickle.js';
 import { type Storage, storagesOf, tableOf } from './state-dict.js';

@@ -1,0 +1,158 @@
+import type { Entry } from '../data/entry.js';
+import type { Rule } from '../engine/check.js';
+import { judge } from '../engine/check-checkpoint.js';
+import type { CheckpointReport, Finding } from '../engine/report.js';
+import { basisOf } from '../expect/compare.js';
+import { type Circumstances, inquire } from '../facts/context.js';
+import { deepTotals } from '../facts/deep/deep.js';
+import { type Located, mainOf } from '../facts/discover.js';
+import type { GatheredFacts } from '../facts/gather.js';
+import { type ModelFolder, openFolder } from '../facts/model-folder.js';
+import { weightFiles } from '../facts/weight-files.js';
+import { BUILT_IN_RULES } from '../rules/index.js';
+import type { RunOptions } from '../settings/options.js';
+import type { Settings } from '../settings/settings.js';
+import { Vanished } from '../sources/disk.js';
+import type { Source } from '../sources/source.js';
+import { groupBy } from '../util/collections.js';
+import { codeOf } from '../util/errors.js';
+import { commandLine, pathArgument } from '../util/shell.js';
+import type { Changes } from './select/changes.js';
+import type { Target, Workspace } from './select/workspace.js';
+import { noteWithheld, withHiddenFindings } from './withheld.js';
+
+interface Run {
+  readonly options: RunOptions;
+  readonly workspace: Workspace;
+  readonly rules: readonly Rule[];
+  readonly entries: readonly Entry[];
+  readonly settings: Settings;
+  readonly changes: Changes;
+}
+
+async function inquireBase(
+  base: Source,
+  { located, movedFrom }: Target,
+  { require, target, isMain, cwd, entries, findObjects }: Circumstances,
+) {
+  const old = movedFrom ?? (await (await import('./select/history.js')).inBase(base, located));
+  // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
+  const circumstances = {
+    require: require === 'weights' ? 'pointers' : require,
+    target,
+    isMain,
+    cwd,
+    entries,
+    findObjects,
+  } as const;
+  return old && inquire(await openFolder(base, old.folder), old, circumstances);
+}
+
+/** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
+async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
+  if (!findings.some(({ fixable }) => fixable)) return findings;
+  const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
+  const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
+  return findings.map(({ fixable, ...finding }) =>
+    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` mends this)`, fixable } : finding,
+  );
+}
+
+async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
+  const { options, workspace, rules, settings, changes } = run;
+  const { source, located, mustHaveWeights } = target;
+  const { path } = located;
+  const isLocal = source === workspace.local;
+  const base = isLocal ? changes.base : undefined;
+  const inquiry = await inquire(folder, located, {
+    require: options.require ?? settings.requirementFor(path) ?? 'pointers',
+    target: options.target ?? settings.target,
+    isMain,
+    mustHaveWeights,
+    cwd: workspace.cwd,
+    previous: isLocal ? changes.previous : undefined,
+    isBaseChanged: target.isBaseChanged,
+    unread: target.unread,
+    workTree: isLocal && options.staged ? workspace.disk : undefined,
+    entries: run.entries,
+    onProgress: options.onProgress,
+    findObjects: workspace.lfsFinder?.ask,
+    deep: options.deep,
+    onDeepProgress: options.onDeepProgress,
+  });
+  const { facts } = inquiry;
+  const before =
+    base && (await inquireBase(base, target, { ...inquiry.circumstances, findObjects: workspace.lfsFinder?.recall }));
+  const judged = await judge(inquiry, {
+    rules,
+    settings,
+    frontEnd: options.frontEnd,
+    isCompared: Boolean(base),
+    before,
+  });
+  const findings = await withFixAdvice(judged.findings, facts, workspace.cwd);
+  const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
+  const isUnread = facts.indexFile ? !facts.indexFile.json : false;
+  const change = base && !target.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, inquiry));
+  return {
+    path,
+    status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
+    findings,
+    basis: await inquiry.ask(basisOf),
+    skipped: judged.skipped,
+    ignored: judged.ignored,
+    shards: weightFiles(facts.files).length,
+    headersRead: facts.headers?.length ?? 0,
+    ...(options.deep && { deep: await inquiry.ask(deepTotals) }),
+    ...(source === workspace.disk && !isLocal && { uncommitted: true }),
+    ...change,
+  };
+}
+
+const unsearchedReport = ({ path, unsearched }: Located): CheckpointReport => ({
+  path,
+  status: 'not-checked',
+  findings: [],
+  skipped: [{ rule: 'missing-shard', reason: `models behind the link ${path}: ${unsearched}; name it, or exclude it` }],
+  ignored: 0,
+  shards: 0,
+  headersRead: 0,
+});
+
+/** Adds the reports on the checkpoints of one folder. */
+async function lintFolder(targets: readonly [Target, ...Target[]], run: Run, reports: Map<Target, CheckpointReport>) {
+  const [{ source, located }] = targets;
+  const { watched, withheld } = noteWithheld(source);
+  const folder = await openFolder(watched, located.folder);
+  const main = mainOf(targets.map(({ located }) => located));
+  let whole: ModelFolder | undefined;
+  for (const target of targets) {
+    const isMain = target.located === main;
+    const shown = await lintTarget(target, folder, isMain, run);
+    reports.set(target, shown);
+    if (!withheld.size || !source.unrestricted) continue;
+    whole ??= await openFolder(source.unrestricted, located.folder);
+    // A plugin could print what it is given.
+    const builtIn = { ...run, rules: run.rules.filter((rule) => BUILT_IN_RULES.includes(rule)) };
+    const judging = lintTarget({ ...target, needsNoDiff: true }, whole, isMain, builtIn);
+    reports.set(target, await withHiddenFindings(shown, judging, { folder, withheld, failOn: run.options.failOn }));
+  }
+}
+
+/** A file can go between any two calls of the system. */
+function explainVanished(error: unknown): never {
+  const path = codeOf(error) === 'ENOENT' ? (error as NodeJS.ErrnoException).path : undefined;
+  throw path ? new Vanished(path) : error;
+}
+
+/** Folder by folder and one at a time, so that memory follows the largest checkpoint and not their sum. */
+export async function lintTargets(targets: readonly Target[], run: Run): Promise<CheckpointReport[]> {
+  const reports = new Map<Target, CheckpointReport>();
+  const searched = targets.filter(({ located }) => !located.unsearched);
+  for (const [source, fromSource] of groupBy(searched, ({ source }) => source)) {
+    for (const together of groupBy(fromSource, ({ located }) => located.folder).values())
+      await lintFolder(together, run, reports).catch(explainVanished);
+    source.checkUnchanged?.();
+  }
+  return targets.map((target) => reports.get(target) ?? unsearchedReport(target.located));
+}

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { entryOf, unique } from '../util/collections.js';
+import { CannotRun, messageOf } from '../util/errors.js';
+import type { Entry } from './entry.js';
+
+export type Library = 'transformers' | 'diffusers';
+
+export interface Catalogue {
+  /** The model types of transformers, or the classes of diffusers. */
+  types(library?: Library): readonly string[];
+  /** `type` may be any text: one that is not listed is never opened. */
+  entry(type: string, library?: Library): Entry | undefined;
+  /** The entries of transformers that hold each of some words. This reads every file, so it is for explaining a fault. */
+  search(words: readonly string[]): Entry[];
+  /** A plugin gave it, so it describes the model's code wherever that lives. */
+  isSupplied(entry: Entry): boolean;
+}
+
+/** This file and every bundle lie two folders down. ncc would copy a path that it could work out into the bundle. */
+const packageRoot = (): string => join(dirname(fileURLToPath(import.meta.url)), '..', '..');
+
+function fromFolder<Value>(read: (path: string) => Value, ...names: string[]): Value {
+  try {
+    return read(join(packageRoot(), 'catalogue', ...names));
+  } catch (error) {
+    throw new CannotRun(`the catalogue cannot be read, so install shard-lint again: ${messageOf(error)}`);
+  }
+}
+
+const folderOf = (library: Library): string => (library === 'diffusers' ? library : '');
+const listings = new Map<string, string[]>();
+const texts = new Map<string, string>();
+const entries = new Map<string, Entry>();
+
+const listing = (folder: string): string[] =>
+  entryOf(listings, folder, () =>
+    folder && !listing('').includes(folder) ? [] : fromFolder((path) => readdirSync(path), folder),
+  );
+
+const textOf = (file: string): string =>
+  entryOf(texts, file, () => fromFolder((path) => readFileSync(path, 'utf8'), file));
+
+const shippedTypes = (library: Library): string[] =>
+  listing(folderOf(library)).flatMap((name) => (name.endsWith('.json') ? [name.slice(0, -'.json'.length)] : []));
+
+function shippedEntry(type: string, library: Library): Entry | undefined {
+  if (!listing(folderOf(library)).includes(`${type}.json`)) return undefined;
+  return entryOf(entries, join(folderOf(library), `${type}.json`), (file) => JSON.parse(textOf(file)));
+}
+
+const libraryOf = ({ library }: Entry): Library => (library?.startsWith('diffusers') ? 'diffusers' : 'transformers');
+
+/** The entries that come with shard-lint, each read when it is first asked for, behind those that plugins supply. */
+export function openCatalogue(supplied: readonly Entry[] = []): Catalogue {
+  const suppliedFor = (library: Library): Entry[] => supplied.filter((entry) => libraryOf(entry) === library);
+  const holdsAll = (text: string, words: readonly string[]): boolean => words.every((word) => text.includes(word));
+  return {
+    types: (library = 'transformers') =>
+      unique([...suppliedFor(library).map(({ type }) => type), ...shippedTypes(library)]),
+    entry: (type, library = 'transformers') =>
+      suppliedFor(library).findLast((entry) => entry.type === type) ?? shippedEntry(type, library),
+    search: (words) => [
+      ...suppliedFor('transformers').filter((entry) => holdsAll(JSON.stringify(entry), words)),
+      ...shippedTypes('transformers')
+        .filter((type) => holdsAll(textOf(`${type}.json`), words))
+        .flatMap((type) => shippedEntry(type, 'transformers') ?? []),
+    ],
+    isSupplied: (entry) => supplied.includes(entry),
+  };
+}

@@ -1,0 +1,92 @@
+import { posix } from 'node:path';
+import { type AdapterConfig, readAdapterConfig } from '../formats/adapter.js';
+import { objectIn } from '../formats/json/json.js';
+import { unique } from '../util/collections.js';
+import { isHubPath, rebase } from '../util/paths.js';
+import type { JsonFile } from './checkpoint.js';
+import { type Fact, inquire, inquireMain } from './context.js';
+import { checkpointsIn } from './discover.js';
+import type { GatheredFacts } from './gather.js';
+import { openNeighbour } from './model-folder.js';
+
+export const ADAPTER_CONFIG = 'adapter_config.json';
+
+/** A PEFT adapter. */
+export interface Adapter {
+  readonly file: JsonFile;
+  readonly config?: AdapterConfig;
+  /** Its weights, if there are any. */
+  readonly weights?: GatheredFacts;
+  /** The checkpoint of a full model in the same folder. */
+  readonly fullModel?: string;
+  /** Every file in its folder. */
+  readonly names: readonly string[];
+}
+
+export const adapterFact: Fact<Adapter | undefined> = async ({ folder, facts, circumstances }) => {
+  const { names } = folder;
+  if (!names.includes(ADAPTER_CONFIG)) return undefined;
+  const { loader, format, path } = facts.checkpoint;
+  const [located] = checkpointsIn(
+    folder.path,
+    names.filter((name) => name.startsWith('adapter_model.')),
+  );
+  const file = await folder.json(ADAPTER_CONFIG);
+  const value = objectIn(file);
+  // MLX and AdapterHub have an adapter_config.json too, with weights under other names.
+  if (!located && loader !== 'peft' && !value?.peft_type) return undefined;
+  const isExamined = loader === 'peft' && format !== 'none';
+  return {
+    file,
+    config: value && readAdapterConfig(file.path, value),
+    weights: isExamined ? facts : located && (await inquire(folder, located, circumstances)).facts,
+    fullModel: loader === 'transformers' && format !== 'none' ? path : undefined,
+    names,
+  };
+};
+
+const climbOf = (path: string): number => path.split('/').lastIndexOf('..') + 1;
+
+/**
+ * Where a base may be. The loader resolves it against the working directory, which is tried first; training may have
+ * run in any folder from there down to the adapter's. The name is untrusted, so it cannot lead out of the tree.
+ */
+export function placesOf(base: string, folder: string, cwd?: string): string[] {
+  const segments = folder.split('/');
+  const repository = isHubPath(folder) ? segments.splice(0, 4) : [];
+  const places = posix.isAbsolute(base)
+    ? cwd && !repository.length
+      ? [rebase(base, cwd, cwd)]
+      : []
+    : [0, ...segments.map((_, i) => segments.length - i)].map((depth) =>
+        posix.join(...segments.slice(0, depth), base, '.'),
+      );
+  return unique(places)
+    .filter((place) => climbOf(place) <= climbOf(segments.join('/')) && !/[\\\0]|:/.test(place))
+    .map((place) => [...repository, ...(place === '.' && repository.length ? [] : [place])].join('/'));
+}
+
+/** The model that an adapter names as its base, where that is a folder of the same tree. */
+export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, circumstances }) => {
+  const base = (await ask(adapterFact))?.config?.base;
+  for (const place of base ? placesOf(base, folder.path, circumstances.cwd) : []) {
+    const facts = (await inquireMain(await openNeighbour(folder.source, place)))?.facts;
+    if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
+  }
+  return undefined;
+};
+
+/** The folder that held the adapter's base model until this change. */
+export const lostBaseFact: Fact<string | undefined> = async ({ folder, ask, circumstances }) => {
+  const { previous, isBaseChanged, cwd } = circumstances;
+  const base = (await ask(adapterFact))?.config?.base;
+  // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.
+  if (!base || !previous || !isBaseChanged || (await ask(baseModelFact))) return undefined;
+  for (const place of placesOf(base, folder.path, cwd)) {
+    if ((await (await openNeighbour(folder.source, place)).file('config.json')).state !== 'absent') continue;
+    // A partial clone may lack the tree before the change.
+    const names = (await previous.list(place).catch(() => undefined))?.files ?? [];
+    if (names.includes('config.json') && checkpointsIn(place, names).length) return place;
+  }
+  return undefined;
+};

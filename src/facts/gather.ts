@@ -1,0 +1,135 @@
+import { objectIn } from '../formats/json/json.js';
+import { LIMITS } from '../formats/limits.js';
+import { readShardIndex } from '../formats/shard-index.js';
+import type { Source } from '../sources/source.js';
+import {
+  declaredByMarker,
+  declaredInConfig,
+  declaredInSidecar,
+  MARKER_FILE,
+  SIDECAR_CONFIG,
+} from '../tensors/quant/declaration.js';
+import type { Quantization } from '../tensors/quant/types.js';
+import { entryOf } from '../util/collections.js';
+import { joinPath, nameOf } from '../util/paths.js';
+import type { Checkpoint, Config, Facts, LoaderTarget, Requirement, SomeFacts } from './checkpoint.js';
+import { isGguf, type Located } from './discover.js';
+import { loaderOfStem, usesConfig } from './file-names.js';
+import type { ModelFolder } from './model-folder.js';
+import { roleOf } from './roles.js';
+import { type OnProgress, readJsonFile } from './stored-files.js';
+import { buildTensors } from './tensors.js';
+import { forgottenShards, readFiles, weightFiles } from './weight-files.js';
+
+export type GatheredFacts = SomeFacts & Pick<Facts, 'files'>;
+
+async function readIndex(source: Source, path: string): Promise<Partial<Pick<Facts, 'indexFile' | 'index'>>> {
+  const indexFile = await readJsonFile(source, path, LIMITS.indexBytes);
+  if (indexFile.json?.value === undefined) return { indexFile };
+  // The parsed value is the largest thing in memory, and `index` has all of it.
+  const { value, ...json } = indexFile.json;
+  return { indexFile: { ...indexFile, json }, index: readShardIndex(value, json.text) };
+}
+
+async function readConfigs(folder: ModelFolder) {
+  const main = await folder.json('config.json');
+  const value = objectIn(main);
+  const config = value && { path: main.path, value };
+  const configFiles = [main];
+  let declared: Quantization | undefined = config && declaredInConfig(config);
+  for (const name of folder.names) {
+    if (!declared && MARKER_FILE.test(name)) declared = declaredByMarker(name, joinPath(folder.path, name));
+    if (declared || !SIDECAR_CONFIG.test(name)) continue;
+    const sidecar = await folder.json(name);
+    configFiles.push(sidecar);
+    declared = declaredInSidecar(sidecar);
+  }
+  return { configFiles, config, declared };
+}
+
+/** The config of each folder is worked out once, however many checkpoints share it. */
+const configs = new WeakMap<ModelFolder, ReturnType<typeof readConfigs>>();
+
+function configsOf(folder: ModelFolder, { path, naming, isWeightless }: Located) {
+  if (isWeightless ? nameOf(path) !== 'config.json' : naming && !usesConfig(naming.stem)) return undefined;
+  return entryOf(configs, folder, readConfigs);
+}
+
+/** Other libraries also save a model.safetensors, and describe it in files of their own. */
+const isOtherLibrarys = ({ folder, names }: Located): boolean =>
+  // sentence-transformers numbers the folders of its modules.
+  /^\d+_[A-Z]/.test(nameOf(folder)) ||
+  names.some((name) => name === 'modules.json' || name.startsWith('random_states_') || roleOf(name) === 'otherConfig');
+
+function weightlessLoader({ path, otherWeights }: Located, config?: Config): Checkpoint['loader'] {
+  if (otherWeights) return 'other';
+  if (nameOf(path) === 'adapter_config.json') return 'peft';
+  if (nameOf(path) !== 'config.json') return 'other';
+  return config?.value._class_name ? 'diffusers' : 'transformers';
+}
+
+function loaderOf(located: Located, config?: Config): Checkpoint['loader'] {
+  const { path, form, naming, names } = located;
+  if (located.isWeightless) return weightlessLoader(located, config);
+  if (isGguf(located)) return 'other';
+  const fields = config?.value ?? {};
+  if (fields.transformers_weights === nameOf(path)) return 'transformers';
+  const byName = naming ? loaderOfStem(naming.stem) : 'other';
+  if (byName !== 'transformers') return byName;
+  if (!config)
+    return form === 'single' && !names.includes('config.json') && isOtherLibrarys(located) ? 'other' : byName;
+  if (Object.keys(fields).some((name) => /^(paddle|mindformers)\w*_version$/.test(name))) return 'other';
+  if (fields.model_type || fields.architectures || fields.transformers_version) return 'transformers';
+  // timm and many custom libraries also save a model.safetensors and a config.json.
+  return form === 'single' || fields._class_name ? 'other' : 'transformers';
+}
+
+const FORMATS = new Map<string, Checkpoint['format']>([
+  ['safetensors', 'safetensors'],
+  ['bin', 'torch'],
+  ['gguf', 'gguf'],
+]);
+
+const formatOf = ({ naming, isWeightless }: Located): Checkpoint['format'] =>
+  isWeightless ? 'none' : (FORMATS.get(naming?.extension ?? 'safetensors') ?? 'other');
+
+/** Reads what every report on a checkpoint needs. */
+export async function gather(
+  folder: ModelFolder,
+  located: Located,
+  {
+    require,
+    target,
+    isMain = true,
+    onProgress,
+  }: { require: Requirement; target?: LoaderTarget; isMain?: boolean; onProgress?: OnProgress },
+): Promise<GatheredFacts> {
+  const { path, form } = located;
+  const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
+  const { configFiles, config, declared } = (isGguf(located) ? undefined : await configsOf(folder, located)) ?? {};
+  const files = await readFiles(folder, located, { index, indexFile }, onProgress);
+  const weights = weightFiles(files);
+  const headers = weights.filter((shard): shard is Facts['headers'][number] => shard.header !== undefined);
+  const namesAreKnown =
+    !files.isSuperseded && weights.length > 0 && weights.every(({ listed, header }) => listed.length || header);
+  const tensors = namesAreKnown ? buildTensors([...weights, ...forgottenShards(files)], declared) : undefined;
+  return {
+    checkpoint: {
+      path,
+      folder: folder.path,
+      form,
+      format: formatOf(located),
+      loader: loaderOf(located, config),
+      require,
+      ...(target && { target }),
+      isMain,
+    },
+    indexFile,
+    index,
+    configFiles,
+    config,
+    files,
+    headers: headers.length ? headers : undefined,
+    tensors,
+  };
+}

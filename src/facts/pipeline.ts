@@ -1,0 +1,121 @@
+import { asString, asStrings, type JsonObject, objectIn } from '../formats/json/json.js';
+import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
+import { folderOf, joinPath, nameOf } from '../util/paths.js';
+import type { JsonFile } from './checkpoint.js';
+import type { Fact } from './context.js';
+import { type ModelFolder, openNeighbour } from './model-folder.js';
+import { MODEL_INDEX } from './roles.js';
+import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
+import { whyPartIsUnread } from './unread-part.js';
+
+export const DENOISERS = ['unet', 'transformer'];
+/** No published pipeline has twenty. */
+export const MOST_PARTS = 100;
+
+export const PART_CONFIGS = {
+  model: 'config.json',
+  scheduler: 'scheduler_config.json',
+  tokenizer: 'tokenizer_config.json',
+  'image processor': 'preprocessor_config.json',
+  other: undefined,
+} as const;
+
+export interface Part extends PartEntry {
+  /** Without a folder, the loader looks for its files beside model_index.json. */
+  readonly hasFolder: boolean;
+  /** The files where the loader looks. */
+  readonly names: readonly string[];
+  /** The config of its kind, there or not. */
+  readonly file?: JsonFile;
+  readonly config?: JsonObject;
+  /** For a tokenizer with any file at all. */
+  readonly tokenizer?: Tokenizer;
+}
+
+/** A diffusers pipeline. */
+export interface Pipeline {
+  readonly file: JsonFile;
+  readonly index?: JsonObject;
+  readonly className?: string;
+  /** For a class of diffusers: its parts, and whether each is required. */
+  readonly slots?: ReadonlyMap<string, boolean>;
+  /** Those that the loader opens. */
+  readonly parts: readonly Part[];
+  /** By name, why some others cannot be read. */
+  readonly unread: ReadonlyMap<string, string>;
+  /** The required parts that the index leaves out, with the entry that a folder of that name suggests. */
+  readonly unnamed: readonly { readonly name: string; readonly entry?: readonly [string, string] }[];
+  /** What the pinned diffusers has. */
+  readonly library: {
+    readonly version: string;
+    readonly pipelineClasses: readonly string[];
+    readonly modelClasses: readonly string[];
+    readonly schedulerClasses: readonly string[];
+  };
+}
+
+async function readPart(folder: ModelFolder, entry: PartEntry): Promise<Part> {
+  const hasFolder = folder.folders.includes(entry.name);
+  const place = hasFolder ? await folder.at(entry.name) : folder;
+  const name = PART_CONFIGS[entry.kind];
+  const file = name && (await folder.json(hasFolder ? `${entry.name}/${name}` : name));
+  const naming = { path: joinPath(folder.path, MODEL_INDEX), value: { tokenizer_class: entry.className } };
+  const tokenizer = entry.kind === 'tokenizer' ? await readTokenizer(place, naming) : undefined;
+  return { ...entry, hasFolder, names: place.names, file, config: objectIn(file), tokenizer };
+}
+
+async function suggestedEntry(folder: ModelFolder, part: string): Promise<[string, string] | undefined> {
+  for (const name of [PART_CONFIGS.model, PART_CONFIGS.scheduler, PART_CONFIGS.tokenizer]) {
+    const config = objectIn(await folder.json(`${part}/${name}`)) ?? {};
+    const className = asString(config._class_name ?? config.tokenizer_class) ?? asStrings(config.architectures)[0];
+    if (className) return [config._class_name ? 'diffusers' : 'transformers', className];
+  }
+  return undefined;
+}
+
+export const pipelineFact: Fact<Pipeline | undefined> = async (inquiry) => {
+  const { folder } = inquiry;
+  if (!folder.names.includes(MODEL_INDEX)) return undefined;
+  const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
+  const file = await folder.json(MODEL_INDEX);
+  const index = objectIn(file);
+  const className = asString(index?._class_name);
+  const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
+  const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
+  const entries = partEntries(index ?? {})
+    .filter(({ name }) => !slots || slots.has(name))
+    .slice(0, MOST_PARTS);
+  const unread = new Map<string, string>();
+  for (const { name } of entries) {
+    const reason = await whyPartIsUnread(inquiry, name);
+    if (reason) unread.set(name, reason);
+  }
+  const unnamed = [...(slots ?? [])].filter(([name, isRequired]) => isRequired && !Object.hasOwn(index ?? {}, name));
+  return {
+    file,
+    index,
+    className,
+    slots,
+    unread,
+    parts: await Promise.all(entries.filter(({ name }) => !unread.has(name)).map((entry) => readPart(folder, entry))),
+    unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
+    library: {
+      version: DIFFUSERS_VERSION,
+      pipelineClasses: PIPELINES.flatMap(([, classes]) => classes),
+      modelClasses: MODEL_CLASSES,
+      schedulerClasses: SCHEDULER_CLASSES,
+    },
+  };
+};
+
+/** For the denoiser among a pipeline's folders: the model_index.json that is not there, and whether it just was. */
+export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (inquiry) => {
+  const { folder, facts, circumstances } = inquiry;
+  if (!DENOISERS.includes(nameOf(folder.path)) || !facts.config?.value._class_name) return undefined;
+  const parent = await openNeighbour(folder.source, folderOf(folder.path));
+  if (parent.names.some((name) => name.includes(MODEL_INDEX))) return undefined;
+  if (!(await parent.has('scheduler/scheduler_config.json'))) return undefined;
+  // A partial clone may lack the tree before the change.
+  const before = await circumstances.previous?.list(parent.path).catch(() => undefined);
+  return { path: joinPath(parent.path, MODEL_INDEX), isDeleted: before?.files.includes(MODEL_INDEX) ?? false };
+};

@@ -1,0 +1,21 @@
+import { objectIn } from '../formats/json/json.js';
+import { LIMITS } from '../formats/limits.js';
+import { CannotRun } from '../util/errors.js';
+import { adapterFact } from './adapter.js';
+import type { Config } from './checkpoint.js';
+import type { Fact } from './context.js';
+import { readJsonFile } from './stored-files.js';
+
+/** The adapter's config as it was before the change. */
+export const previousAdapterConfig: Fact<Config | undefined> = async ({ ask, circumstances: { previous } }) => {
+  const path = (await ask(adapterFact))?.config?.path;
+  if (!previous || !path) return undefined;
+  try {
+    const value = objectIn(await readJsonFile(previous, path, LIMITS.configBytes));
+    return value && { path, value };
+  } catch (error) {
+    // A partial clone may lack the tree before the change.
+    if (error instanceof CannotRun) return undefined;
+    throw error;
+  }
+};

@@ -1,0 +1,89 @@
+import { LIMITS } from '../formats/limits.js';
+import { MARKER_FILE, SIDECAR_CONFIG } from '../tensors/quant/declaration.js';
+import { SETTINGS_NAME } from '../util/project.js';
+
+interface RoleRow {
+  /** Anchored at both ends, and valid in Python too: the hook's file pattern is made from these. */
+  readonly names: readonly RegExp[];
+  /** A larger file is refused unread. Default: the limit for a config. */
+  readonly mostBytes?: number;
+  /** No loader of a model opens it, so a change to it touches nothing. */
+  readonly isInert?: boolean;
+}
+
+/** What a file is, by its name. The first row that fits decides. */
+const ROLES = {
+  trainingState: {
+    names: [/^(training_args|optimizer|scheduler|scaler|rng_state|random_states)(_\w+)?\.(bin|pth?|pkl)$/],
+    isInert: true,
+  },
+  config: { names: [/^config\.json$/] },
+  quantConfig: { names: [SIDECAR_CONFIG, MARKER_FILE] },
+  index: { names: [/^.+\.index\.(.+\.)?json$/, /^.*param_name_map\.json$/], mostBytes: LIMITS.indexBytes },
+  weights: { names: [/^.+\.(safetensors|bin|ckpt|pdparams|gguf)$/] },
+  // For ONNX Runtime, TensorFlow, Flax, MLX, Core ML and the like. They count as weights, and are not read.
+  otherWeights: {
+    names: [/^.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)$/],
+  },
+  adapterConfig: { names: [/^adapter_config\.json$/] },
+  pipeline: { names: [/^model_index\.json$/] },
+  modules: { names: [/^modules\.json$/] },
+  partConfig: { names: [/^(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json$/] },
+  // With one of these, weights are another library's, and need no config.json.
+  otherConfig: { names: [/^((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)$/] },
+  vocabulary: {
+    names: [/^(tokenizer|vocab|tekken)\.json$/, /^(merges|vocab)\.txt$/, /^.+\.(model|spm|tiktoken)$/],
+    mostBytes: LIMITS.vocabularyBytes,
+  },
+  tokenizerConfig: { names: [/^(tokenizer_config|special_tokens_map|added_tokens)\.json$/] },
+  template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], mostBytes: LIMITS.templateBytes },
+  generationConfig: { names: [/^generation_config\.json$/] },
+  processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
+  checksums: { names: [/^SHA256SUMS$/] },
+  code: { names: [/^.+\.py$/], mostBytes: LIMITS.codeBytes },
+} as const satisfies Record<string, RoleRow>;
+
+export const MODEL_INDEX = 'model_index.json';
+
+/** The folders in which a trainer keeps its snapshots. */
+export const TRAINER_SAVE = /^checkpoint-\d+$/;
+
+export type Role = keyof typeof ROLES;
+
+const ROWS = Object.entries(ROLES) as [Role, RoleRow][];
+
+/** The name of the file or folder that a DVC entry stands for; any other name as it is. */
+export const withoutDvc = (name: string): string => name.replace(/\.dvc$/, '');
+
+function rowOf(name: string): [Role, RoleRow] | undefined {
+  const plain = withoutDvc(name);
+  // "._" files are macOS metadata.
+  return name.startsWith('.') ? undefined : ROWS.find(([, { names }]) => names.some((pattern) => pattern.test(plain)));
+}
+
+export const roleOf = (name: string): Role | undefined => rowOf(name)?.[0];
+
+export const mostBytesOf = (name: string): number => rowOf(name)?.[1].mostBytes ?? LIMITS.configBytes;
+
+/** Whether a change to a file of this name can matter to a model. A DVC entry can stand for a whole folder. */
+export function mayMatter(name: string): boolean {
+  const [, row] = rowOf(name) ?? [];
+  return row ? !row.isInert : name.endsWith('.dvc');
+}
+
+/** A model card, a licence or a picture, which no loader opens. */
+export const isForReaders = (name: string): boolean =>
+  /\.(md|rst|pdf|png|jpe?g|gif|svg|webp)$|^(LICEN[CS]E|NOTICE|README)(\.txt)?$/i.test(name);
+
+/** These say how the files at and below their folder are stored. */
+export const STORAGE_FILES = ['.gitattributes', 'dvc.lock'];
+export const GIT_MODULES = '.gitmodules';
+/** The files in which git hands a commit's message to a hook. */
+export const COMMIT_MESSAGES = ['COMMIT_EDITMSG', 'MERGE_MSG', 'SQUASH_MSG'];
+
+/** The paths that pre-commit passes to the hook: those that may matter, the settings, and git's own files. */
+export function hookPattern(): string {
+  const names = ROWS.flatMap(([, row]) => (row.isInert ? [] : row.names)).map(({ source }) => source.slice(1, -1));
+  const others = [SETTINGS_NAME, ...STORAGE_FILES, GIT_MODULES, ...COMMIT_MESSAGES];
+  return `(^|/)(${[...names, ...others.map((name) => name.replaceAll('.', '\\.'))].join('|')})(\\.dvc)?$`;
+}

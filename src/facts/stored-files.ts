@@ -1,0 +1,165 @@
+import { posix } from 'node:path';
+import pMap from 'p-map';
+import { readJson } from '../formats/json/json.js';
+import { POINTER_BYTES, readAnnexLink, readPointer, type StandIn } from '../formats/pointer.js';
+import { unsafeShardName } from '../formats/shard-index.js';
+import { decode } from '../formats/text.js';
+import { describeDamage } from '../formats/weights/damage.js';
+import { readWeights } from '../formats/weights/read.js';
+import { byRepository } from '../sources/lfs/owner.js';
+import type { Content, Entry, Listing, Source } from '../sources/source.js';
+import { entryOf } from '../util/collections.js';
+import { folderOf, joinPath, nameOf } from '../util/paths.js';
+import type { JsonFile, Shard, StoredFile } from './checkpoint.js';
+import { dvcEntryFor } from './dvc.js';
+import { faulty } from './faults.js';
+
+/** Bounds both the requests to a server and the headers held unparsed. */
+const CONCURRENT_READS = 16;
+
+export type OnProgress = (done: number, total: number) => void;
+
+/** A folder, as far as opening its files needs it. */
+export interface FolderView {
+  readonly source: Source;
+  readonly path: string;
+  /** By the listing, since a disk that ignores case also opens a name that no other system would find. */
+  has(name: string): Promise<boolean>;
+}
+
+export function viewOf(source: Source, path: string, listing: Listing): FolderView {
+  const namesIn = ({ files, folders }: Listing) => new Set([...files, ...folders]);
+  const listed = new Map([['.', Promise.resolve(namesIn(listing))]]);
+  async function has(name: string): Promise<boolean> {
+    const parent = folderOf(name);
+    if (name === '.') return true;
+    if (!(await has(parent))) return false;
+    const names = await entryOf(listed, parent, () => source.list(joinPath(path, parent)).then(namesIn));
+    return names.has(nameOf(name));
+  }
+  return { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
+}
+
+export interface Opened {
+  readonly file: StoredFile;
+  readonly content?: Content;
+}
+
+const readAll = (content: Content): Promise<Uint8Array> => content.read(0, content.size);
+
+/** A source that knows the SHA-256 has already looked behind the pointer. */
+const mayBePointer = ({ oid, size }: Content & { oid?: string }): boolean => !oid && size > 0 && size < POINTER_BYTES;
+
+async function standInFor(source: Source, path: string, entry: Entry): Promise<StandIn | undefined> {
+  if (entry.kind === 'absent') return dvcEntryFor(source, path);
+  if (entry.kind === 'broken-link') return readAnnexLink(entry.target);
+  return entry.kind === 'file' && mayBePointer(entry) ? readPointer(decode(await readAll(entry))) : undefined;
+}
+
+/** Keeps a file that may be a pointer in memory, so that telling and then reading it cost one request. */
+async function openEntry(source: Source, path: string): Promise<Entry> {
+  const entry = await source.open(path);
+  if (entry.kind !== 'file' || !mayBePointer(entry)) return entry;
+  const bytes = await readAll(entry);
+  return { ...entry, read: async (start, length) => bytes.subarray(start, start + length) };
+}
+
+async function openFile({ source, path: folder, has }: FolderView, name: string): Promise<Opened> {
+  if (unsafeShardName(name)) return { file: { name, path: name, state: 'refused' } };
+  const path = joinPath(folder, name);
+  const entry: Entry = (await has(name)) ? await openEntry(source, path) : { kind: 'absent' };
+  const standIn = await standInFor(source, path, entry);
+  if (standIn) {
+    return { file: { name, path, state: 'stand-in', standIn: standIn.system, size: standIn.size, oid: standIn.oid } };
+  }
+  switch (entry.kind) {
+    case 'file':
+      return { file: { name, path, state: 'file', size: entry.size, oid: entry.oid }, content: entry };
+    case 'broken-link':
+      return { file: { name, path, state: 'broken-link', ...faulty({ code: entry.why, target: entry.target }) } };
+    case 'absent':
+      return { file: { name, path, state: 'absent' } };
+    case 'folder':
+      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'folder' }) } };
+    case 'unreadable':
+      if (entry.isWithheld)
+        return { file: { name, path, state: 'unreadable', problem: entry.cause, isWithheld: true } };
+      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'unreadable', cause: entry.cause }) } };
+  }
+}
+
+/** Adds the content behind those LFS pointers for which it can be had. */
+async function followPointers({ source, path }: FolderView, opened: Opened[], need: 'whole' | 'header') {
+  const pointers = opened.flatMap(({ file: { path, state, oid, size } }) =>
+    source.openLfs && state === 'stand-in' && oid && size ? [{ path, oid, size }] : [],
+  );
+  const found = new Map<string, Content | 'lost' | undefined>();
+  for (const [owner, owned] of await byRepository(source, path, pointers)) {
+    const contents = await source.openLfs?.(
+      owner,
+      owned.map(({ oid, size }) => ({ oid, size })),
+      need,
+    );
+    for (const pointer of owned) found.set(pointer.path, contents?.get(pointer.oid));
+  }
+  return opened.map(({ file, content: inPlace }): Opened => {
+    const content = found.get(file.path);
+    if (!content) return { file, content: inPlace };
+    if (content === 'lost') return { file: { ...file, ...faulty({ code: 'lost' }) } };
+    return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
+  });
+}
+
+export const statFile = async (folder: FolderView, name: string): Promise<StoredFile> =>
+  (await openFile(folder, name)).file;
+
+/** Each file with its content, where that can be had. Nothing but pointers is read. */
+export async function openFiles(folder: FolderView, names: readonly string[]): Promise<Opened[]> {
+  const opened = await pMap(names, (name) => openFile(folder, name), { concurrency: CONCURRENT_READS });
+  return followPointers(folder, opened, 'header');
+}
+
+export async function readWhole(
+  folder: FolderView,
+  name: string,
+  mostBytes: number,
+): Promise<StoredFile & { bytes?: Uint8Array }> {
+  const opened = await openFile(folder, name);
+  const { size = 0 } = opened.file;
+  if (size > mostBytes)
+    return { ...opened.file, state: 'unreadable', ...faulty({ code: 'too-large', size, mostBytes }) };
+  const [{ file, content } = opened] = await followPointers(folder, [opened], 'whole');
+  return content ? { ...file, bytes: await readAll(content) } : file;
+}
+
+/** A JSON file by a path that is known to be spelt right. Nothing is kept, so it suits a large index. */
+export async function readJsonFile(source: Source, path: string, mostBytes: number): Promise<JsonFile> {
+  const { bytes, ...file } = await readWhole(
+    { source, path: folderOf(path), has: async () => true },
+    nameOf(path),
+    mostBytes,
+  );
+  return bytes ? { ...file, json: readJson(bytes) } : file;
+}
+
+async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed'>> {
+  if (!content?.size) return file;
+  const { header, damage: cause } = await readWeights(file.name, content);
+  return { ...file, header, cause, damage: cause && describeDamage(cause) };
+}
+
+/** Opens the named shards of one folder, and reads the headers that can be had. */
+export async function readShards(
+  folder: FolderView,
+  listed: ReadonlyMap<string, readonly string[]>,
+  onProgress?: OnProgress,
+): Promise<Shard[]> {
+  let done = 0;
+  if (listed.size) onProgress?.(done, listed.size);
+  const read = async (one: Opened): Promise<Shard> => {
+    const shard = { ...(await readShard(one)), listed: listed.get(one.file.name) ?? [] };
+    onProgress?.(++done, listed.size);
+    return shard;
+  };
+  return pMap(await openFiles(folder, [...listed.keys()].sort()), read, { concurrency: CONCURRENT_READS });
+}

@@ -1,0 +1,97 @@
+import { type Problem, valueAt } from '../../engine/check.js';
+import type { AdapterContents } from '../../expect/adapter-modules.js';
+import { type AdapterConfig, PROMPT_METHODS } from '../../formats/adapter.js';
+import { asCount } from '../../formats/json/json.js';
+import type { Tensors } from '../../tensors/model.js';
+import { unique } from '../../util/collections.js';
+import { list, shapeText } from '../../util/words.js';
+import { SAVE_AGAIN } from './lora.js';
+
+// The tensors that peft looks up by name, and fails without.
+
+/** peft adds these names to modules_to_save for a task, and a model has at most one of them. */
+const HEADS = new Map([
+  ['SEQ_CLS', ['classifier', 'score']],
+  ['TOKEN_CLS', ['classifier', 'score']],
+  ['QUESTION_ANS', ['qa_outputs']],
+]);
+/** Every model with such layers has `embed_tokens` and, to generate, `lm_head`. */
+const LLAMA_LAYER = /^model\.(language_model\.)?layers\.\d+\.(self_attn|mlp)\.\w+_proj$/;
+/** Copies under these names are left by older releases, and are not what peft asks for. */
+const COPY = /\.(modules_to_save|original_module)\./;
+
+/** Those of the modules that stand before a dot in some name. */
+function heldAmong(modules: readonly string[], names: Iterable<string>): Set<string> {
+  const wanted = new Set(modules);
+  const lengths = unique(modules.map(({ length }) => length)).sort((a, b) => a - b);
+  const held = new Set<string>();
+  for (const name of modules.length ? names : []) {
+    if (COPY.test(name)) continue;
+    for (let dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+      for (const length of lengths) {
+        if (length > dot) break;
+        const ending = name.slice(dot - length, dot);
+        if (wanted.has(ending)) held.add(ending);
+      }
+    }
+  }
+  return held;
+}
+
+/** A name that the base model lacks is harmless, so a fault is certain only where the model is known to have it. */
+function* savedModuleProblems(config: AdapterConfig, { modules, whole }: AdapterContents, base?: Tensors) {
+  const { task = '', savedModules, value } = config;
+  const heads = HEADS.get(task) ?? [];
+  const isLlama = modules.some(({ name }) => LLAMA_LAYER.test(name));
+  const usual = ['embed_tokens', ...(task === 'CAUSAL_LM' ? ['lm_head'] : [])];
+  const stored = heldAmong([...savedModules, ...heads, 'head'], whole.keys());
+  const lost = savedModules.filter((name) => !heads.includes(name) && !stored.has(name));
+  const inBase = heldAmong(lost, base?.byName.keys() ?? []);
+  const isInModel = (name: string): boolean =>
+    (isLlama && usual.includes(name)) || (name !== 'lm_head' && inBase.has(name));
+  const certain = value.ensure_weight_tying ? [] : lost.filter(isInModel);
+  const named = certain.length ? certain : lost.filter((name) => !base || name === 'lm_head');
+  if (named[0] !== undefined) {
+    yield {
+      subject: 'modules_to_save',
+      severity: certain.length ? undefined : 'warning',
+      message: `modules_to_save names ${list(named)}, for which there is no tensor, so loading fails${certain.length ? '' : ' if the base model has such a module'}`,
+      help: `${SAVE_AGAIN} or, if it was not trained, take the name out of modules_to_save`,
+      at: valueAt(config, 'modules_to_save', savedModules.indexOf(named[0])),
+    } satisfies Problem;
+  }
+  if (heads.length && modules.length && ![...heads, 'head'].some((name) => stored.has(name))) {
+    yield {
+      subject: 'head',
+      severity: isLlama ? undefined : 'warning',
+      message: `task_type is ${task}, but the head (${heads.join(' or ')}) is not stored, so loading fails${isLlama ? '' : ' or leaves it random'}`,
+      help: `${SAVE_AGAIN}, or correct task_type`,
+      at: valueAt(config, 'task_type'),
+    } satisfies Problem;
+  }
+}
+
+function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iterable<Problem> {
+  const { method = '', value } = config;
+  const rowsOf = (ending: string) => [...whole].find(([name]) => name.endsWith(ending))?.[1].layout?.shape;
+  const misfit = (field: string, tensor: string, wanted: string, shape?: readonly number[]): Problem => ({
+    subject: field,
+    message: `${field} asks for ${wanted}, but ${tensor} is ${shape ? shapeText(shape) : 'not stored'}, so loading fails`,
+    help: `restore the adapter_config.json that was saved with these weights, or ${SAVE_AGAIN}`,
+    at: valueAt(config, field),
+  });
+  const indices = value.trainable_token_indices;
+  const delta = rowsOf('trainable_tokens_delta');
+  if (Array.isArray(indices) && delta?.[0] !== indices.length)
+    yield misfit('trainable_token_indices', 'trainable_tokens_delta', `${indices.length} rows`, delta);
+  const tokens = PROMPT_METHODS.includes(method) && asCount(value.num_virtual_tokens);
+  const prompt = rowsOf('prompt_embeddings');
+  // An encoder-decoder model may have a prompt for each half.
+  if (tokens && ![tokens, 2 * tokens].includes(prompt?.[0] ?? 0))
+    yield misfit('num_virtual_tokens', 'prompt_embeddings', `${tokens} rows`, prompt);
+}
+
+export function* savedProblems(config: AdapterConfig, contents: AdapterContents, base?: Tensors): Iterable<Problem> {
+  yield* savedModuleProblems(config, contents, base);
+  yield* tokenProblems(config, contents);
+}

@@ -1,0 +1,72 @@
+import { type Problem, valueAt } from '../../engine/check.js';
+import type { JsonFile } from '../../facts/checkpoint.js';
+import type { JsonObject } from '../../formats/json/json.js';
+import { findSpans } from '../../formats/json/position.js';
+import { quoted, words } from '../../util/words.js';
+
+interface Demand {
+  /** The loader refuses the file itself; otherwise `generate` fails, always or when it samples. */
+  readonly when: 'load' | 'generate' | 'sample';
+  /** `isFloat` tells 2.0 from 2, as Python does. */
+  accepts(value: unknown, isFloat: boolean, settings: JsonObject): boolean;
+  readonly help: string;
+}
+
+const CACHES =
+  words(`static offloaded_static sliding_window hybrid hybrid_chunked offloaded_hybrid offloaded_hybrid_chunked
+  dynamic dynamic_full offloaded quantized paged`);
+
+const isNumber = (value: unknown): value is number => typeof value === 'number';
+const isPositiveFloat = (value: unknown, isFloat: boolean) => value === 1 || (isNumber(value) && isFloat && value > 0);
+const isCount = (value: unknown, isFloat: boolean) => value === 0 || (isNumber(value) && !isFloat && value > 0);
+const isId = (value: unknown): boolean => Number.isInteger(value);
+const FRACTION = 'write a number above 0 and up to 1';
+
+// biome-ignore format: one row a setting
+const DEMANDS: Readonly<Record<string, Demand>> = {
+  eos_token_id: { when: 'generate', accepts: (value) => [value].flat().every(isId), help: "write the token's id, or a list of ids" },
+  bos_token_id: { when: 'generate', accepts: (value) => [value].flat().every(isId), help: "write the token's id" },
+  pad_token_id: { when: 'load', accepts: isId, help: "write the token's id" },
+  max_new_tokens: { when: 'load', accepts: (value) => isNumber(value) && value > 0, help: 'write a number above 0, or remove it' },
+  early_stopping: { when: 'load', accepts: (value) => [true, false, 0, 1, 'never'].includes(value as string), help: 'write true, false or "never"' },
+  cache_implementation: { when: 'load', accepts: (value) => CACHES.includes(value as string), help: 'remove it, or write "dynamic" or "static"' },
+  num_return_sequences: {
+    when: 'load',
+    accepts: (value, _, { num_beams: beams, do_sample }) =>
+      isNumber(value) && (value <= 1 || (isNumber(beams) && beams > 1 ? value <= beams : Boolean(do_sample))),
+    help: 'remove it, or set num_beams to at least as many, or sample with one beam',
+  },
+  num_beams: { when: 'generate', accepts: (value, isFloat) => value === 1 || (value !== 0 && isCount(value, isFloat)), help: 'write a whole number from 1' },
+  repetition_penalty: { when: 'generate', accepts: isPositiveFloat, help: 'write a number above 0 with a decimal point; 1.0 is no penalty' },
+  temperature: { when: 'sample', accepts: isPositiveFloat, help: 'write a number above 0 with a decimal point, or set do_sample to false for greedy decoding' },
+  top_k: { when: 'sample', accepts: isCount, help: 'write a whole number; 0 turns it off' },
+  top_p: { when: 'sample', accepts: (value) => isNumber(value) && value >= 0, help: FRACTION },
+  typical_p: { when: 'sample', accepts: (value) => isNumber(value) && value > 0, help: FRACTION },
+  min_p: { when: 'sample', accepts: (value) => isNumber(value) && value >= 0 && value <= 1, help: 'write a number from 0 to 1' },
+};
+
+/** The settings that transformers refuses. A model's own code may have its own `generate`. */
+export function* valueProblems(settings: JsonObject, file: JsonFile, hasCode: boolean): Iterable<Problem> {
+  const text = file.json?.text ?? '';
+  const given = Object.entries(DEMANDS).filter(
+    ([name, { when }]) => settings[name] != null && (when !== 'sample' || settings.do_sample),
+  );
+  const spans = findSpans(
+    text,
+    given.map(([name]) => [name]),
+  );
+  for (const [i, [name, { when, accepts, help }]] of given.entries()) {
+    const value = settings[name];
+    const { offset = 0, length = 0 } = spans[i]?.value ?? {};
+    const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
+    if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
+    const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
+    yield {
+      subject: name,
+      severity: hasCode && when !== 'load' ? 'warning' : 'error',
+      message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}`,
+      help,
+      at: valueAt(file, name),
+    };
+  }
+}

@@ -1,0 +1,118 @@
+import type { Fields } from '../../data/fields.js';
+import { isObject, type JsonPath } from '../../formats/json/json.js';
+import { findSpans } from '../../formats/json/position.js';
+import { TRANSFORMERS } from '../../generated/transformers.js';
+import { groupBy } from '../../util/collections.js';
+import { list, quoted, shorten } from '../../util/words.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
+
+const KIND_WORDS = {
+  int: 'an integer',
+  float: 'a number with a decimal point',
+  bool: 'true or false',
+  text: 'text',
+  list: 'a list',
+  object: 'an object',
+  null: 'null',
+};
+type Kind = keyof typeof KIND_WORDS;
+
+/** A field's value, or an item of its list, with the kinds that may stand there. */
+interface Slot {
+  readonly key: JsonPath;
+  readonly value: unknown;
+  readonly kinds: readonly Kind[];
+}
+
+interface Written extends Slot {
+  readonly kind: Kind;
+  readonly spelling: string;
+}
+
+function kindOf(value: unknown): Kind {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'list';
+  // transformers 5 writes Infinity as {"__float__": "Infinity"}.
+  if (isObject(value)) return Object.hasOwn(value, '__float__') ? 'float' : 'object';
+  if (typeof value === 'number') return Number.isInteger(value) ? 'int' : 'float';
+  return typeof value === 'string' ? 'text' : 'bool';
+}
+
+function slotsOf(fields: Fields): Slot[] {
+  const groups = [...Object.entries(TRANSFORMERS.kinds), ...Object.entries(acceptedBy(fields).kinds ?? {})];
+  const byField = new Map(groups.flatMap(([kinds, names]) => names.split(' ').map((name) => [name, kinds] as const)));
+  return [...byField].flatMap(([name, words]): Slot[] => {
+    const { key, stated } = fields.setting(name);
+    // The loader does not check a value that comes under an alias.
+    if (stated === undefined || key.at(-1) !== name) return [];
+    const kindsEndingIn = (end: string): Kind[] =>
+      (Object.keys(KIND_WORDS) as Kind[]).filter((kind) => words.split(' ').includes(kind + end));
+    const [kinds, itemKinds] = [kindsEndingIn(''), kindsEndingIn('[]')];
+    if (!Array.isArray(stated) || !itemKinds.length) return [{ key, value: stated, kinds }];
+    return stated.map((value, i) => ({ key: [...key, i], value, kinds: itemKinds }));
+  });
+}
+
+/** Python tells 32.0 from 32 and JSON.parse does not, so where that matters the text is looked at. */
+function asWritten(slots: readonly Slot[], text: string): Written[] {
+  const doubtful = slots.filter(
+    ({ value, kinds }) => kindOf(value) === 'int' && kinds.includes('int') !== kinds.includes('float'),
+  );
+  const spans = findSpans(
+    text,
+    doubtful.map(({ key }) => key),
+  );
+  const spanOf = new Map(doubtful.map((slot, i) => [slot, spans[i]?.value]));
+  return slots.map((slot) => {
+    const span = spanOf.get(slot);
+    const spelling = span ? text.slice(span.offset, span.offset + span.length) : quoted(slot.value);
+    return {
+      ...slot,
+      spelling: shorten(spelling, 40),
+      kind: span && /[.e]/i.test(spelling) ? 'float' : kindOf(slot.value),
+    };
+  });
+}
+
+/** The same value as a kind that is taken, where there is no doubt of what was meant. */
+function respelling({ value, kinds }: Written): string | undefined {
+  const plain = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
+  if (!plain) return undefined;
+  if (kinds.includes('bool') && /^(true|false|0|1)$/.test(plain)) return String(/true|1/.test(plain));
+  if (kinds.includes('null') && /^(none|null)$/.test(plain)) return 'null';
+  const number = Number(plain);
+  if (Number.isSafeInteger(number) && kinds.includes('int')) return String(number);
+  if (Number.isFinite(number) && kinds.includes('float')) return String(number).replace(/^-?\d+$/, '$&.0');
+  return undefined;
+}
+
+const isNumberAsText = ({ kind, kinds }: Written): boolean =>
+  kind === 'text' && (kinds.includes('int') || kinds.includes('float'));
+
+/** No version can do without these. */
+const isUnusableSize = ({ key, value }: Written): boolean =>
+  /^(hidden_size|num_hidden_layers)$/.test(String(key.at(-1))) &&
+  (value === null || (typeof value === 'number' && !Number.isInteger(value)));
+
+/** Values of a kind that their field does not take. One careless export makes many, so like ones are told once. */
+export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
+  const wrong = asWritten(sections.flatMap(slotsOf), text).filter((slot) => !slot.kinds.includes(slot.kind));
+  return [
+    ...groupBy(wrong, (slot) => (isUnusableSize(slot) ? 'size' : isNumberAsText(slot) || slot.kind)).values(),
+  ].map(([first, ...rest]) => {
+    const { key, kinds, spelling } = first;
+    const isAnyNumber = kinds.includes('int') && kinds.includes('float');
+    const wanted = isAnyNumber ? 'a number' : KIND_WORDS[kinds[0] ?? 'null'];
+    const others = rest.length ? ` (likewise ${list(rest.map((slot) => keyText(slot.key)))})` : '';
+    const right = respelling(first);
+    const otherwise = isUnusableSize(first)
+      ? 'restore it from the source model'
+      : `give it ${wanted}, or remove it to take the default`;
+    return {
+      key,
+      fault: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
+      help: right ? `write it as ${right}` : otherwise,
+      when: isNumberAsText(first) || isUnusableSize(first) ? undefined : 'strict',
+    };
+  });
+}

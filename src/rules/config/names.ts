@@ -1,0 +1,66 @@
+import type { Fields } from '../../data/fields.js';
+import { asObject, type JsonPath } from '../../formats/json/json.js';
+import { TRANSFORMERS } from '../../generated/transformers.js';
+import { nearest } from '../../util/nearest.js';
+import { list, quoted } from '../../util/words.js';
+import { acceptedBy, keyText, type Refusal } from './accepted.js';
+
+const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];
+
+export function* unknownName(key: JsonPath, name: unknown, what: string, known: readonly string[]): Iterable<Refusal> {
+  if (typeof name !== 'string' || known.includes(name)) return;
+  const meant = nearest(name, known);
+  yield {
+    key,
+    fault: `${keyText(key)} is ${quoted(name)}, which is not a known ${what}`,
+    help: meant ? `did you mean "${meant}"?` : `restore it from the source model; known are ${list(known, 30)}`,
+  };
+}
+
+function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
+  const { key, stated } = fields.setting(fields.setting('dtype').stated ? 'dtype' : 'torch_dtype');
+  if (typeof stated !== 'string' || TRANSFORMERS.dtypes.includes(stated)) return;
+  const spelt = stated
+    .toLowerCase()
+    .replace('torch.', '')
+    .replace(/fp?(?=\d)/, 'float');
+  const meant = nearest(spelt, USUAL_DTYPES);
+  yield {
+    key,
+    fault: `${keyText(key)} is ${quoted(stated)}, which is not the name of a dtype in torch`,
+    help: meant ? `write it as "${meant}"` : `name the dtype of the weights, such as "bfloat16", or remove it`,
+  };
+}
+
+function* labelRefusals(fields: Fields): Iterable<Refusal> {
+  const { key, stated } = fields.setting('id2label');
+  const name = Object.keys(asObject(stated) ?? {}).find((id) => !/^\s*[-+]?[\p{Nd}_]+\s*$/u.test(id));
+  if (name === undefined) return;
+  yield {
+    key,
+    fault: `${keyText(key)} has the key ${quoted(name)}, which is not a number`,
+    help: 'map each number to its label, as in {"0": "negative"}; label2id goes the other way',
+  };
+}
+
+/** Names that the library must know: activations, kinds of layer, dtypes and other fixed choices. */
+export function* nameRefusals(fields: Fields): Iterable<Refusal> {
+  const { activations = {}, choices, layerTypes } = acceptedBy(fields);
+  for (const [name, also] of Object.entries(activations)) {
+    const { key, stated } = fields.setting(name);
+    const known = [...TRANSFORMERS.activations, ...also];
+    for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };
+  }
+  for (const [name, known] of Object.entries({ ...TRANSFORMERS.choices, ...choices })) {
+    const { key, stated } = fields.setting(name);
+    for (const refusal of unknownName(key, stated, 'choice', known)) yield { ...refusal, when: 'strict' };
+  }
+  const { key, stated } = fields.setting('layer_types');
+  if (layerTypes?.also && Array.isArray(stated)) {
+    const known = [...TRANSFORMERS.layerTypes, ...layerTypes.also];
+    const first = stated.findIndex((name) => !known.includes(name));
+    yield* unknownName([...key, first], stated[first], 'kind of layer', known);
+  }
+  yield* dtypeRefusals(fields);
+  yield* labelRefusals(fields);
+}

@@ -1,8 +1,0 @@
-import { isMlx } from '../../expect/allowances.js';
-import type { Fact } from '../../folder/inquiry.js';
-
-/**
- * The weights were converted for another runtime. Converters copy the JSON files at the top of a folder, and leave
- * behind the code and the subfolders that those name.
- */
-export const isConverted: Fact<boolean> = ({ located, facts }) => located.otherWeights !== undefined || isMlx(facts);

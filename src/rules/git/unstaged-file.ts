@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { defineRule, oncePerFolder } from '../../engine/check.js';
+import type { Fact } from '../../facts/context.js';
+import { checkpointsIn, isSearched } from '../../facts/discover.js';
+import { openNeighbour } from '../../facts/model-folder.js';
+import { MODEL_INDEX, type Role, roleOf } from '../../facts/roles.js';
+import { joinPath } from '../../util/paths.js';
+
+const TEMPLATES = 'additional_chat_templates';
+
+/** Loaders take these when they are there. Weights, an index or code that a model needs have rules of their own. */
+const LOADED: readonly (Role | undefined)[] = [
+  'config',
+  'quantConfig',
+  'adapterConfig',
+  'pipeline',
+  'modules',
+  'partConfig',
+  'vocabulary',
+  'tokenizerConfig',
+  'generationConfig',
+  'processorConfig',
+];
+
+const isLoaded = (name: string): boolean =>
+  LOADED.includes(roleOf(posix.basename(name))) ||
+  /(^|\/)(chat_template\.(jinja|json)|additional_chat_templates\/[^.][^/]*\.jinja)$/.test(name);
+
+/** The files of the model that the disk has and the git index lacks. */
+const unstaged: Fact<string[]> = async ({ folder, circumstances: { workTree } }) => {
+  if (!workTree) return [];
+  const places = ['.', TEMPLATES];
+  if (folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json')) {
+    // A part with weights is a checkpoint, and reports its own files.
+    for (const part of folder.folders.filter((name) => isSearched(name) && name !== TEMPLATES))
+      if (!checkpointsIn(part, (await folder.at(part)).names).length) places.push(part);
+  }
+  const onDisk = await openNeighbour(workTree, folder.path);
+  const found: string[] = [];
+  for (const place of places) {
+    const names = (await onDisk.at(place)).names.map((name) => joinPath(place, name));
+    for (const name of names.filter(isLoaded)) if ((await folder.file(name)).state === 'absent') found.push(name);
+  }
+  return found;
+};
+
+export const unstagedFile = defineRule({
+  id: 'unstaged-file',
+  severity: 'warning',
+  needs: [],
+  asks: { unstaged },
+  appliesTo: (checkpoint) => oncePerFolder(checkpoint) && checkpoint.format !== 'gguf',
+  docs: {
+    summary: 'A file of the model is on disk, but not in the git index.',
+    why: 'The model works where it was saved. In a clone it loads without the file, and so with another template, other special tokens or other defaults.',
+    reports: [
+      'In the hook and under `--staged`: a chat template, a config or a file of the tokenizer or processor, also one that git ignores.',
+    ],
+    allows: ['Files that no loader opens, such as logs and scripts, and files that DVC keeps.'],
+  },
+  *check({ checkpoint, unstaged }) {
+    for (const name of unstaged) {
+      yield {
+        subject: name,
+        message: `${name} is on disk but not staged, so a clone will load the model without it`,
+        help: 'add it with `git add`, and `--force` if git ignores it; or delete it',
+        at: { file: joinPath(checkpoint.folder, name) },
+      };
+    }
+  },
+});

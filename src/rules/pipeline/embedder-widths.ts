@@ -1,0 +1,122 @@
+import { type Problem, valueAt } from '../../engine/check.js';
+import type { JsonFile } from '../../facts/checkpoint.js';
+import { type EmbedderModule, isTransformer } from '../../facts/embedder.js';
+import { asCount, asString, type JsonObject, objectIn } from '../../formats/json/json.js';
+import { poolingModes } from '../../formats/pipeline.js';
+import { quoted, shapeText, shorten } from '../../util/words.js';
+
+// The width of an embedding on its way through the modules of a sentence-transformers model.
+
+type Loaded = EmbedderModule & { readonly file: JsonFile; readonly config: JsonObject };
+
+/** How many values reach the next module, and what makes it so. */
+interface Flow {
+  readonly width: number;
+  readonly source: string;
+  readonly isCertain: boolean;
+}
+
+const WIDTH_FIELDS = ['hidden_size', 'd_model', 'n_embd', 'dim'];
+/** With one of these, a model's output is not as wide as its layers. */
+const PROJECTING_FIELDS = ['auto_map', 'word_embed_proj_dim', 'output_embedding_size', 'text_config'];
+const WIDTH_KEEPERS = ['Normalize', 'Dropout', 'LayerNorm'];
+/** The model types with learned positions, and how many of them are reserved. */
+const RESERVED_POSITIONS = new Map([
+  ...['bert', 'distilbert', 'albert', 'electra'].map((type) => [type, 0] as const),
+  ...['roberta', 'xlm-roberta', 'camembert', 'mpnet'].map((type) => [type, 2] as const),
+]);
+
+const isLoaded = (module: EmbedderModule): module is Loaded => Boolean(module.file && module.config);
+
+const tokenWidth = (config: JsonObject): number | undefined =>
+  PROJECTING_FIELDS.some((field) => config[field])
+    ? undefined
+    : WIDTH_FIELDS.map((field) => asCount(config[field])).find(Boolean);
+
+function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Problem, Flow | undefined> {
+  const field = 'embedding_dimension' in config ? 'embedding_dimension' : 'word_embedding_dimension';
+  const stated = asCount(config[field]);
+  const { length: modes } = poolingModes(config);
+  if (config[field] == null || !modes) {
+    yield {
+      subject: `${path} config`,
+      message: `${file.name} ${modes ? `has no ${field}, so loading` : 'turns every pooling mode off, so encoding'} fails`,
+      help: 'restore the file from the source model',
+      at: { file: file.path },
+    };
+  } else if (tokens && stated !== tokens) {
+    yield {
+      subject: `${path} width`,
+      severity: 'warning',
+      message: `${field} is ${quoted(config[field])}, but the model is ${tokens} wide, so the size of its embeddings is misreported`,
+      help: `set it to ${tokens}`,
+      at: valueAt(file, field),
+    };
+  }
+  const width = (tokens ?? stated ?? 0) * modes;
+  const source = shorten(path, 60) + (modes > 1 ? `, with ${modes} pooling modes,` : '');
+  return width ? { width, source, isCertain: tokens !== undefined } : undefined;
+}
+
+function* projected({ path, file, config, tensors }: Loaded, flow?: Flow): Generator<Problem, Flow | undefined> {
+  const [inputs, outputs] = [asCount(config.in_features), asCount(config.out_features)];
+  const weight = tensors?.byName.get('linear.weight')?.layout?.shape;
+  const hasBias = tensors?.byName.has('linear.bias');
+  const misfit = (subject: string, message: string, field: string): Problem => ({
+    subject: `${path} ${subject}`,
+    message,
+    help: 'restore the configs that were saved with these weights',
+    at: valueAt(file, field),
+  });
+  if (!inputs || !outputs) {
+    yield misfit('config', `${file.name} does not give in_features and out_features, so loading fails`, 'in_features');
+    return undefined;
+  }
+  if (tensors && weight?.join() !== `${outputs},${inputs}`) {
+    const message = `${file.name} makes linear.weight ${shapeText([outputs, inputs])}, but it is ${weight ? shapeText(weight) : 'not stored'}, so loading fails`;
+    yield misfit('weights', message, weight?.[0] === outputs ? 'in_features' : 'out_features');
+    return undefined;
+  }
+  if (tensors && hasBias !== Boolean(config.bias ?? true))
+    yield misfit(
+      'bias',
+      `bias is ${!hasBias} in ${file.name}, but linear.bias is ${hasBias ? '' : 'not '}stored, so loading fails`,
+      'bias',
+    );
+  // Newer releases can point it at the tokens.
+  if (config.module_input_name && config.module_input_name !== 'sentence_embedding') return undefined;
+  if (flow && flow.width !== inputs) {
+    const message = `${shorten(path, 60)} takes ${inputs} values, but ${flow.source} gives ${flow.width}, so encoding fails`;
+    yield { ...misfit('width', message, 'in_features'), severity: flow.isCertain ? undefined : 'warning' };
+  }
+  return { width: outputs, source: shorten(path, 60), isCertain: true };
+}
+
+export function* widthProblems(modules: readonly EmbedderModule[]): Iterable<Problem> {
+  let tokens: number | undefined;
+  let flow: Flow | undefined;
+  for (const module of modules) {
+    if (WIDTH_KEEPERS.includes(module.className ?? '')) continue;
+    if (isLoaded(module) && module.className === 'Pooling') flow = yield* pooled(module, tokens);
+    else if (isLoaded(module) && module.className === 'Dense')
+      [tokens, flow] = [undefined, yield* projected(module, flow)];
+    else [tokens, flow] = [module.className === 'Transformer' ? tokenWidth(module.config ?? {}) : undefined, undefined];
+  }
+}
+
+export function* lengthProblems(module: EmbedderModule): Iterable<Problem> {
+  const { config, settings } = module;
+  if (!isTransformer(module) || !config || !settings || config.auto_map) return;
+  const reserved = RESERVED_POSITIONS.get(asString(config.model_type) ?? '');
+  const positions = asCount(config.max_position_embeddings);
+  const length = asCount(objectIn(settings)?.max_seq_length);
+  const isLearned = (config.position_embedding_type ?? 'absolute') === 'absolute';
+  if (reserved === undefined || !positions || !length || !isLearned || length <= positions - reserved) return;
+  yield {
+    subject: 'max_seq_length',
+    severity: 'warning',
+    message: `max_seq_length is ${length}, but the model has positions for ${positions - reserved} tokens, so a longer text fails`,
+    help: `set it to ${positions - reserved}`,
+    at: valueAt(settings, 'max_seq_length'),
+  };
+}

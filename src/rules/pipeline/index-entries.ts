@@ -1,0 +1,85 @@
+import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Pipeline } from '../../facts/pipeline.js';
+import { asString } from '../../formats/json/json.js';
+import { namesOf } from '../../util/collections.js';
+import { mistypedFrom } from '../../util/nearest.js';
+import { isLaterRelease } from '../../util/versions.js';
+import { agree, list, quoted, shorten } from '../../util/words.js';
+
+// What model_index.json says, against the classes of diffusers.
+
+function* pipelineClassOutcomes({ file, index = {}, className = '', slots, library }: Pipeline): Iterable<Outcome> {
+  const meant = mistypedFrom(className, library.pipelineClasses);
+  if (!index._class_name || meant) {
+    yield {
+      subject: '_class_name',
+      message: `_class_name is ${quoted(index._class_name)}, so DiffusionPipeline cannot tell which pipeline it is`,
+      help: meant ? `write "${meant}"` : 'restore it from the source model',
+      at: valueAt(file, '_class_name'),
+    };
+  } else if (!slots) {
+    const skipped = `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`;
+    yield { skipped };
+  }
+}
+
+/** A pipeline's own code, or a later release, may bring other classes. */
+function* partClassProblems({ file, index = {}, slots, parts, library }: Pipeline): Iterable<Problem> {
+  const known = [...library.modelClasses, ...library.schedulerClasses];
+  for (const { name, className, kind, library: source } of slots ? parts : []) {
+    if (source !== 'diffusers' || kind === 'other' || known.includes(className)) continue;
+    const meant = mistypedFrom(className, known);
+    if (!meant && isLaterRelease(index._diffusers_version, library.version)) continue;
+    yield {
+      subject: `${name} class`,
+      severity: meant ? undefined : 'warning',
+      message: `${name} is of the class ${quoted(className)}, which diffusers ${library.version} does not have, so loading fails`,
+      help: meant ? `write "${meant}"` : 'correct the name, or say which build of diffusers the pipeline needs',
+      at: valueAt(file, name, 1),
+    };
+  }
+}
+
+function* slotProblems({ file, index = {}, className, slots, unnamed, library }: Pipeline): Iterable<Problem> {
+  const required = [...(slots ?? [])].filter(([, isRequired]) => isRequired).map(([name]) => name);
+  if (unnamed.length) {
+    const entries = unnamed.flatMap(({ name, entry }) => (entry ? `"${name}": ["${entry.join('", "')}"]` : []));
+    const isThere = entries.length === unnamed.length;
+    yield {
+      subject: 'unnamed',
+      severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
+      message: `${className} needs ${list(namesOf(unnamed))}, which model_index.json does not name, so loading fails`,
+      help: isThere
+        ? `add ${shorten(entries.join(', '), 300)}`
+        : 'restore the folder and its entry from the source model',
+      at: valueAt(file, '_class_name'),
+    };
+  }
+  const nulls = required.filter((name) => Array.isArray(index[name]) && index[name][0] === null);
+  if (nulls[0] !== undefined) {
+    yield {
+      subject: 'null',
+      severity: 'warning',
+      message: `${className} needs ${list(nulls)}, which ${agree(nulls.length, 'is', 'are')} null, so loading fails unless the caller passes ${agree(nulls.length, 'it', 'them')} in`,
+      help: 'save the pipeline with all its parts',
+      at: valueAt(file, nulls[0]),
+    };
+  }
+  for (const name of slots?.keys() ?? []) {
+    const entry = index[name];
+    const isPair = Array.isArray(entry) && (entry[0] === null || (entry.length === 2 && entry.every(asString)));
+    if (entry === undefined || isPair) continue;
+    yield {
+      subject: name,
+      message: `${name} is ${quoted(entry)}, not a library and a class, so loading fails`,
+      help: 'write ["library", "Class"], or [null, null] for a part that is left out',
+      at: valueAt(file, name),
+    };
+  }
+}
+
+export function* indexOutcomes(pipeline: Pipeline): Iterable<Outcome> {
+  yield* pipelineClassOutcomes(pipeline);
+  yield* slotProblems(pipeline);
+  yield* partClassProblems(pipeline);
+}

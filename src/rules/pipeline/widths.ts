@@ -1,0 +1,63 @@
+import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import { PADS_PROMPTS, type PartField, SEAMS } from '../../expect/connections.js';
+import type { Part, Pipeline } from '../../facts/pipeline.js';
+import { isUnfetched, unreadSkip } from '../../facts/unread.js';
+import { asCount, asString } from '../../formats/json/json.js';
+import { withoutFlax } from '../../formats/pipeline.js';
+import { sumOf } from '../../util/collections.js';
+import { quoted } from '../../util/words.js';
+import { otherClassOf } from './parts.js';
+
+/** A part with code of its own can give a field any meaning. */
+const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffusers', 'transformers'].includes(library);
+
+/** One end of a seam, as the part's config has it. The config of another class says nothing of this one's width. */
+function endOf(part: Part, { names }: PartField, library: Pipeline['library']) {
+  const name = names.find((one) => part.config?.[one] != null) ?? '';
+  const value = isStock(part) && !otherClassOf(part, library) ? asCount(part.config?.[name]) : undefined;
+  return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
+}
+
+export function* seamOutcomes({ className = '', slots, parts, library }: Pipeline): Iterable<Outcome> {
+  if (!slots) return;
+  const endsOf = (field: PartField) =>
+    parts.filter(({ name }) => name === field.part).map((part) => endOf(part, field, library));
+  // A scheduler that learns the variance takes half of the denoiser's output for it.
+  const learnsVariance = parts.some(({ config }) => asString(config?.variance_type)?.startsWith('learned'));
+  for (const { pipelines, takes, gives, packed = 1, unless = '' } of SEAMS) {
+    const [[taken], given] = [endsOf(takes), gives.flatMap(endsOf)];
+    const leftOut = gives.filter((field) => slots.has(field.part) && !endsOf(field).length);
+    if (!pipelines.test(withoutFlax(className)) || !taken?.part.file || taken.part.config?.[unless]) continue;
+    const unread = [taken, ...given].find(({ part: { file } }) => isUnfetched(file))?.part.file;
+    if (unread) yield unreadSkip('the widths of the pipeline’s parts', unread);
+    const sum = sumOf(given, ({ value }) => value) / packed;
+    if (!taken.value || !sum || sum === taken.value || (learnsVariance && sum === 2 * taken.value)) continue;
+    const sources = given.map(({ text }) => text).join(' and ') + (packed > 1 ? `, which unpack to ${sum}` : '');
+    yield {
+      subject: `${takes.part}.${taken.name}`,
+      // The caller may pass in an encoder that is left out, or its embeddings.
+      severity: leftOut.length ? 'warning' : undefined,
+      message: `${taken.text}, but ${sources}, so the pipeline loads and then fails in use`,
+      help: 'take these parts from the same model',
+      at: valueAt(taken.part.file, taken.name),
+    };
+  }
+}
+
+export function* promptLengthProblems({ className: pipeline = '', slots, parts }: Pipeline): Iterable<Problem> {
+  if (!slots || !PADS_PROMPTS.test(withoutFlax(pipeline))) return;
+  for (const { name, className, file, config, tokenizer } of parts) {
+    if (!className.startsWith('CLIPTokenizer') || !file || !tokenizer || (!config && file.state !== 'absent')) continue;
+    const encoder = parts.find((part) => part.name === name.replace('tokenizer', 'text_encoder'));
+    if (!encoder?.className.startsWith('CLIPTextModel')) continue;
+    const positions = asCount(encoder.config?.max_position_embeddings);
+    const length = config?.model_max_length ?? config?.max_len;
+    if (typeof length === 'number' && length <= (positions ?? 1e6)) continue;
+    yield {
+      subject: `${name} length`,
+      message: `model_max_length is ${quoted(length)} in ${name}, but every prompt is padded to it${positions ? ` and ${encoder.name} has ${positions} positions` : ''}, so the pipeline fails in use`,
+      help: `set model_max_length to ${positions ?? 77} in ${file.name}`,
+      at: config ? valueAt(file, 'model_max_length') : undefined,
+    };
+  }
+}

@@ -1,0 +1,104 @@
+import { type Problem, valueAt } from '../../engine/check.js';
+import type { Config } from '../../facts/checkpoint.js';
+import type { Preprocessor, Processor } from '../../facts/processor.js';
+import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
+import { asCount, asObject, asString } from '../../formats/json/json.js';
+import { quoted, words } from '../../util/words.js';
+
+// Whether a processor gives what its model takes, for the model types where the two must agree exactly.
+
+/** Their processor counts an image's tokens from the patch size in processor_config.json. */
+const LLAVA = words('llava llava_next llava_next_video vipllava video_llava');
+/** They do not interpolate positions unless the caller asks. */
+const FIXED_SIZE = [
+  ...LLAVA,
+  ...words('clip clip_vision_model chinese_clip siglip siglip_vision_model paligemma gemma3 git vit deit'),
+  'vision-encoder-decoder',
+];
+const FIXED_TOWERS = /^((chinese_)?clip|siglip|git)(_vision_model)?$|^(vit|deit)$/;
+const FIXED_BINS = words('whisper qwen2_audio voxtral audio-spectrogram-transformer');
+/** The token that a processor repeats for an image, unless the files name another. */
+const IMAGE_TOKENS: readonly (readonly [readonly string[], string])[] = [
+  [[...LLAVA, ...words('llava_onevision paligemma idefics2 idefics3 smolvlm')], '<image>'],
+  [words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe'), '<|image_pad|>'],
+  [['gemma3'], '<image_soft_token>'],
+  [['mistral3'], '[IMG]'],
+  [['mllama'], '<|image|>'],
+];
+
+function towerOf({ value }: Config, ...names: string[]): Section {
+  const name = names.find((key) => asObject(value[key]));
+  return name ? { key: [name], value: asObject(value[name]) ?? {} } : { key: [], value };
+}
+
+const placeOf = ({ file, key }: Preprocessor, name: string) => valueAt(file, ...key, name);
+
+function* imageSize(image: Preprocessor, config: Config): Iterable<Problem> {
+  const tower = towerOf(config, 'vision_config', 'encoder');
+  const type = asString(tower.value.model_type) ?? '';
+  const wanted = fieldIn(tower, ['image_size']);
+  if (!wanted || !FIXED_SIZE.includes(typeOf(config)) || !FIXED_TOWERS.test(type)) return;
+  const { do_center_crop: crops, do_resize: resizes, crop_size: crop } = image.value;
+  const name = crops === true ? 'crop_size' : resizes === true && (crops === false || !crop) ? 'size' : undefined;
+  const size = name && image.value[name];
+  const sides = [asObject(size)?.height, asObject(size)?.width].map((side) => asCount(side ?? size));
+  // SigLIP does not compare sizes, and takes any that gives as many patches.
+  const patch = (type.startsWith('siglip') && asCount(tower.value.patch_size)) || 1;
+  if (!name || !sides.some((side) => side && Math.floor(side / patch) !== Math.floor(wanted.value / patch))) return;
+  yield {
+    subject: 'image size',
+    message: `${name} makes images of ${sides.join(' × ')}, but ${fieldText(wanted)} in config.json, so the model refuses them`,
+    help: `set ${name === 'size' ? name : 'crop_size and size'} to ${wanted.value}`,
+    at: placeOf(image, name),
+  };
+}
+
+function* melBins(audio: Preprocessor, config: Config): Iterable<Problem> {
+  const wanted = fieldIn(towerOf(config, 'audio_config'), ['num_mel_bins']);
+  const given = fieldIn({ key: [], value: audio.value }, ['num_mel_bins', 'feature_size']);
+  if (!FIXED_BINS.includes(typeOf(config)) || !wanted || !given || wanted.value === given.value) return;
+  yield {
+    subject: 'mel bins',
+    message: `${fieldText(given)}, but ${fieldText(wanted)} in config.json, so the model refuses the features`,
+    help: `set it to ${wanted.value}`,
+    at: placeOf(audio, String(given.key[0])),
+  };
+}
+
+function* patchSize({ main, image, files }: Processor, config: Config): Iterable<Problem> {
+  const wanted = fieldIn(towerOf(config, 'vision_config'), ['patch_size']);
+  const isUnread = !main && files.some(({ name }) => name === 'processor_config.json');
+  if (!image || !wanted || isUnread || main?.value.patch_size === wanted.value) return;
+  const given = main ? `patch_size is ${quoted(main.value.patch_size ?? null)}` : 'there is no processor_config.json';
+  yield {
+    subject: 'patch size',
+    message: `${given}, so the processor cannot count the tokens of an image as the model does (${fieldText(wanted)})`,
+    help: main ? `set it to ${wanted.value}` : 'restore processor_config.json from the source model',
+    at: main ? placeOf(main, 'patch_size') : { file: image.file.path },
+    lacks: main ? [] : ['processor_config.json'],
+  };
+}
+
+function* imageToken({ main }: Processor, config: Config, { tokens, special }: Tokenizer): Iterable<Problem> {
+  const usual = IMAGE_TOKENS.find(([types]) => types.includes(typeOf(config)))?.[1];
+  const wanted = fieldIn({ key: [], value: config.value }, ['image_token_index', 'image_token_id']);
+  const text = special.get('image_token') ?? asString(main?.value.image_token) ?? usual;
+  const id = usual && text ? tokens.idOf(text) : undefined;
+  if (!wanted || id === undefined || id === wanted.value) return;
+  yield {
+    subject: 'image token',
+    message: `${fieldText(wanted)}, but the processor marks images with ${quoted(text)}, id ${id}, so the model finds no place for them`,
+    help: `set it to ${id}, or restore the tokenizer that the model was trained with`,
+    at: valueAt(config, ...wanted.key),
+  };
+}
+
+export function* fitProblems(processor: Processor, config: Config, tokenizer?: Tokenizer): Iterable<Problem> {
+  const { main, image, audio } = processor;
+  const name = asString((main ?? image)?.value.processor_class ?? tokenizer?.settings.processor_class) ?? 'Llava';
+  if (image) yield* imageSize(image, config);
+  if (audio) yield* melBins(audio, config);
+  if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) yield* patchSize(processor, config);
+  if (tokenizer) yield* imageToken(processor, config, tokenizer);
+}

@@ -1,0 +1,81 @@
+import type { Problem } from '../../engine/check.js';
+import type { Values } from '../../expect/bytes.js';
+import type { Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
+import { copiesAmong, validTotals } from '../../facts/weight-files.js';
+import { sumOf } from '../../util/collections.js';
+import { byteSize, count, digits } from '../../util/words.js';
+
+// An index's `total_size` against the shards, and against plain bounds.
+
+export type Known = SomeFacts & Pick<Facts, 'index' | 'files'>;
+
+/** Twice the Hub's limit for one file. */
+const MOST_SHARD_BYTES = 1e12;
+
+/** The shards whose size says something of their tensors. A pointer gives it even where its object is lost. */
+export function measuredAmong(shards: readonly Shard[]): Shard[] {
+  const copies = new Set(copiesAmong(shards).flat());
+  return shards.filter(
+    (shard) => shard.size && !shard.damage && (!shard.fault || shard.fault.code === 'lost') && !copies.has(shard),
+  );
+}
+
+/** More than any header takes; published ones use 103 to 138 bytes a tensor. */
+export const headerAllowance = ({ listed }: Shard): number => 4096 + sumOf(listed, (name) => name.length + 400);
+
+/** The sizes of some values in the usual dtypes: FP8 throughout, FP8 matrices only, 16 bits, 32 bits. */
+export const usualSizes = ({ all, matrices }: Values): number[] => [all, 2 * all - matrices, 2 * all, 4 * all];
+
+export const isAbout = (size: number, exact: number, allowance = 0): boolean =>
+  size >= exact && size <= exact * 1.002 + allowance;
+
+export function againstShards({ index, files, tensors }: Known, stated: number): Omit<Problem, 'at'> | undefined {
+  const { shards } = files;
+  const fileBytes = sumOf(shards, ({ size = 0 }) => size);
+  if (shards.every(({ header }) => header)) {
+    const tensorBytes = sumOf(shards, ({ header }) => header?.tensorBytes ?? 0);
+    const agrees = [...(tensors?.byName.values() ?? [])].every(
+      ({ listedIn, storedIn, copies }) => listedIn && storedIn && !copies,
+    );
+    if (validTotals(shards).includes(stated) || !agrees) return undefined;
+    return {
+      message: `total_size is ${digits(stated)}, but the shards are whole and hold ${count(tensorBytes, 'byte')}: the total is stale, or tensors were dropped since it was written`,
+      help: 'if no tensor is lost, correct total_size; loaders ignore it',
+      fixable: true,
+    };
+  }
+  if (stated > fileBytes) {
+    return {
+      message: `total_size is ${digits(stated)}, but the shards are ${count(stated - fileBytes, 'byte')} smaller: either a shard is cut short, or the total is stale`,
+      help: 'check the shards with their headers; if they are whole, correct total_size',
+    };
+  }
+  const isSafetensors = [...index.shards.keys()].every((name) => name.endsWith('.safetensors'));
+  if (!isSafetensors || fileBytes <= stated + sumOf(shards, headerAllowance)) return undefined;
+  return {
+    message: `total_size is ${digits(stated)}, but the shards are ${count(fileBytes - stated, 'byte')} larger, more than headers explain: the total is stale, or a shard holds more than the index lists`,
+    help: 'check the shards with their headers; if they agree with the index, correct total_size',
+  };
+}
+
+export function againstBounds(
+  { index }: Known,
+  stated: number,
+  byShard?: ReadonlyMap<string, Values>,
+): Omit<Problem, 'at'> | undefined {
+  const tensors = sumOf(index.shards.values(), (names) => names.length);
+  const help = 'total_size is a number of bytes: correct it, or export again if the weights really are that size';
+  if (stated < tensors || stated > index.shards.size * MOST_SHARD_BYTES) {
+    return {
+      message: `total_size is ${digits(stated)}, which cannot be the bytes of ${count(tensors, 'tensor')} in ${count(index.shards.size, 'shard')}`,
+      help,
+    };
+  }
+  const parts = [...(byShard?.values() ?? [])];
+  const values = { all: sumOf(parts, ({ all }) => all), matrices: sumOf(parts, ({ matrices }) => matrices) };
+  if (stated >= 2 * values.all || usualSizes(values).some((usual) => isAbout(stated, usual))) return undefined;
+  return {
+    message: `total_size is ${byteSize(stated)}, but config.json gives the tensors at least ${byteSize(2 * values.all)}: they are hollow, or the total is stale`,
+    help,
+  };
+}
