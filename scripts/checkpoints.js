@@ -80,7 +80,7 @@ export function moe(fields = {}) {
 }
 
 /** Replaces each `*_proj.weight` that `isPacked` accepts by `pack(outputs, inputs)`, which gives { suffix: [dtype, shape] }. */
-export function quantised({ config, tensors }, quantization, pack, isPacked = () => true) {
+export function quantized({ config, tensors }, quantization, pack, isPacked = () => true) {
   const entries = Object.entries(tensors).flatMap(([name, tensor]) => {
     if (!name.endsWith('_proj.weight') || !isPacked(name)) return [[name, tensor]];
     return Object.entries(pack(...tensor[1])).map(([suffix, packed]) => [name.replace(/weight$/, suffix), packed]);
@@ -89,7 +89,7 @@ export function quantised({ config, tensors }, quantization, pack, isPacked = ()
 }
 
 export const awq = (model, group = 32, isPacked = undefined) =>
-  quantised(
+  quantized(
     model,
     { quant_method: 'awq', bits: 4, group_size: group, version: 'gemm', zero_point: true },
     (outputs, inputs) => ({
@@ -101,7 +101,7 @@ export const awq = (model, group = 32, isPacked = undefined) =>
   );
 
 export const fp8 = (model, block = 32, isPacked = undefined) =>
-  quantised(
+  quantized(
     model,
     { quant_method: 'fp8', activation_scheme: 'dynamic', weight_block_size: [block, block] },
     (outputs, inputs) => ({

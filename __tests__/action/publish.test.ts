@@ -38,8 +38,8 @@ describe('the comment', () => {
   test('shows the diff, and new against old findings, from a depth-1 clone', async () => {
     const holed = without(llama(), 'model.layers.1.input_layernorm');
     const github = await hosted((root) => putModel(root, 'good', holed));
-    const quantised = without(awq(holed), 'model.layers.2.mlp.up_proj.scales');
-    const event = pullRequest(github, (root) => putModel(root, 'good', quantised));
+    const quantized = without(awq(holed), 'model.layers.2.mlp.up_proj.scales');
+    const event = pullRequest(github, (root) => putModel(root, 'good', quantized));
     const workspace = checkOut(github, event.ref);
     expect(git(workspace, 'rev-list', '--count', '--all')).toBe('1');
     const { status } = await action(github, event, {}, workspace);

@@ -15,8 +15,8 @@ const cast = (model) => mapped(model, (name, [, shape]) => [name, ['F32', shape]
 // biome-ignore format: one row a case
 const CASES = [
   ['nothing', llama(), llama(), ['same tensor names, shapes, dtypes and shards']],
-  ['quantising', deep, awq(deep), ['quantisation: none to AWQ 4-bit', '224 modules now AWQ', 'config quantization_config: absent to set']],
-  ['dequantising', awq(llama()), llama(), ['quantisation: AWQ 4-bit to none', '28 modules now unquantised (was AWQ)', 'config quantization_config: set to absent']],
+  ['quantizing', deep, awq(deep), ['quantization: none to AWQ 4-bit', '224 modules now AWQ', 'config quantization_config: absent to set']],
+  ['dequantizing', awq(llama()), llama(), ['quantization: AWQ 4-bit to none', '28 modules now unquantized (was AWQ)', 'config quantization_config: set to absent']],
   ['another group size', awq(llama()), awq(llama(), 16), ['28 modules now AWQ with other settings', 'config quantization_config.group_size: 32 to 16']],
   ['a lost companion', awq(llama()), without(awq(llama()), /1.mlp.up_proj.scales/), ['1 tensor removed: model.layers.1.mlp.up_proj.scales']],
   ['a new prefix', llama(), renamed(llama(), /^/, '_orig_mod.'), ['39 tensors renamed: * to _orig_mod.*']],

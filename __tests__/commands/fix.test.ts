@@ -39,7 +39,7 @@ const named = (stem, variant = '') => ({
 
 test.each([
   ['plain weights', llama(), {}],
-  ['quantised weights', awq(llama()), {}],
+  ['quantized weights', awq(llama()), {}],
   ['a variant', llama(), named('model', '.fp16')],
   ['a diffusers component', { ...llama(), config: { _class_name: 'Flux' } }, named('diffusion_pytorch_model')],
   ['a tensor named __proto__', plus(llama(), '__proto__', 'constructor'), {}],

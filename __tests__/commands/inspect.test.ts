@@ -9,7 +9,7 @@ const jsonOf = async (folder) => JSON.parse((await command(['.', '--format', 'js
 const rowsOf = ({ rows }) => Object.fromEntries(rows.map(({ module, cells }) => [module, cells]));
 const widest = (text) => Math.max(...text.split('\n').map(({ length }) => length));
 
-test('a quantised dense-then-MoE model with a hole', async () => {
+test('a quantized dense-then-MoE model with a hole', async () => {
   const model = without(fp8(moe({ num_hidden_layers: 12, first_k_dense_replace: 3 })), 'model.layers.7.mlp.experts.2.');
   expect(await textOf(saved(model))).toContain(`
 model.layers
@@ -25,7 +25,7 @@ model.layers
   post_attention_layernorm ############
   self_attn.*              qqqqqqqqqqqq
 
-# stored   q quantised   . not in this kind of layer   X lost
+# stored   q quantized   . not in this kind of layer   X lost
 `);
 });
 

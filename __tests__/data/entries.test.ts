@@ -78,7 +78,9 @@ test.each([
 
 const slotsOf = (config, className) => {
   const catalogue = openCatalogue();
-  return [...expectationOf(className, fieldsOf(catalogue.entry(config.model_type), config, catalogue)).slots.keys()];
+  return [
+    ...expectationOf(className, fieldsOf(catalogue.entry(config.model_type), config, catalogue)).expectedTensors.keys(),
+  ];
 };
 
 // biome-ignore format: one row a case

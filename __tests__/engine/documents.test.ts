@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
-import { inquireMain } from '../../src/facts/context.js';
+import { openMain } from '../../src/facts/context.js';
 import { openFolder } from '../../src/facts/model-folder.js';
 import { defineRule, lint } from '../../src/index.js';
 import { openDisk } from '../../src/sources/disk.js';
@@ -51,9 +51,9 @@ test('a plugin sees a new kind of checkpoint only if it asks to', async () => {
 });
 
 test('a fact is computed when it is asked for, and once', async () => {
-  const inquiry = await inquireMain(await openFolder(openDisk(saved(llama())), '.'));
+  const context = await openMain(await openFolder(openDisk(saved(llama())), '.'));
   let runs = 0;
   const depth = ({ facts }) => ++runs && facts.config.value.num_hidden_layers;
   const twice = async ({ ask }) => 2 * (await ask(depth));
-  expect([runs, await inquiry.ask(twice), await inquiry.ask(depth), runs]).toEqual([0, 8, 4, 1]);
+  expect([runs, await context.ask(twice), await context.ask(depth), runs]).toEqual([0, 8, 4, 1]);
 });

@@ -100,7 +100,7 @@ const BROKEN = [
   ['a middle shard absent', () => remove(saved(llama()), SECOND), ['error missing-shard']],
   ['shard zero absent, and a sidecar making up the count', () => write(remove(pointers(llama(), { nameOf: (n) => shardName(n - 1, 2) }), shardName(0, 2)), 'mtp.safetensors', POINTER), ['error missing-shard']],
   ['159 of 163 shards', () => remove(pointers(llama({ num_hidden_layers: 20 }), { shards: 163 }), ...shards(163).slice(159)), ['error missing-shard']],
-  ['the source’s index over quantised shards', () => resharded(awq(llama()), { shards: 2 }), ['error missing-shard']],
+  ['the source’s index over quantized shards', () => resharded(awq(llama()), { shards: 2 }), ['error missing-shard']],
   ['an index from an earlier export', () => resharded(llama(), { shards: 2, pointers: true }), ['error missing-shard']],
   ['an obsolete index beside a single file', () => resharded(llama(), SINGLE), ['warning missing-shard']],
   ['a variant’s index without its shards', () => remove(writeCheckpoint(saved(llama()), llama(), FP16), ...shards(3, 'model.fp16')), ['error missing-shard']],

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { llama, quantised } from '../../scripts/checkpoints.js';
+import { llama, quantized } from '../../scripts/checkpoints.js';
 import { declaredInConfig, declaredInSidecar } from '../../src/tensors/quant/declaration.js';
 import {
   bnb4,
@@ -19,7 +19,7 @@ import {
   transformersNvfp4,
   vision,
   withConfig,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 import { verdicts } from '../support/run.js';
 
 test.each([
@@ -100,27 +100,27 @@ const { quant_method: _, ...gptqSettings } = gptqConfig();
 
 test.each([
   ['{} over plain weights', llama({ quantization_config: {} }), 'error', 'remove quantization_config'],
-  ['{} over packed weights', quantised(llama(), {}, gptq()), 'error', 'restore the quantization_config'],
+  ['{} over packed weights', quantized(llama(), {}, gptq()), 'error', 'restore the quantization_config'],
   ['{} beside a text config', withConfig(vision(), { quantization_config: {} }), 'warning', 'remove'],
   ['a string', llama({ quantization_config: 'awq' }), 'error', 'remove quantization_config'],
-  ['no method', quantised(llama(), gptqSettings, gptq()), 'error', 'add "quant_method": "gptq"'],
-  ['no method and no clue', llama({ quantization_config: { bits: 4 } }), 'error', 'add the quantiser’s quant_method'],
-  ['GPTQ in capitals', quantised(llama(), gptqConfig({ quant_method: 'GPTQ' }), gptq()), 'error', 'write "gptq"'],
+  ['no method', quantized(llama(), gptqSettings, gptq()), 'error', 'add "quant_method": "gptq"'],
+  ['no method and no clue', llama({ quantization_config: { bits: 4 } }), 'error', 'add the quantizer’s quant_method'],
+  ['GPTQ in capitals', quantized(llama(), gptqConfig({ quant_method: 'GPTQ' }), gptq()), 'error', 'write "gptq"'],
   [
     'a dash for an underscore',
-    quantised(llama(), { quant_method: 'fbgemm-fp8' }, perChannel),
+    quantized(llama(), { quant_method: 'fbgemm-fp8' }, perChannel),
     'error',
     'write "fbgemm_fp8"',
   ],
   [
     'nvfp4, which is not loaded again',
-    quantised(llama(), { quant_method: 'nvfp4' }, transformersNvfp4),
+    quantized(llama(), { quant_method: 'nvfp4' }, transformersNvfp4),
     'warning',
     'float weights',
   ],
   [
     'static NVFP4 with no input scale',
-    quantised(llama(), modeloptConfig('NVFP4'), modeloptNvfp4),
+    quantized(llama(), modeloptConfig('NVFP4'), modeloptNvfp4),
     'warning',
     'W4A16_NVFP4',
   ],
@@ -132,11 +132,11 @@ test.each([
 
 test.each([
   ['null', llama({ quantization_config: null })],
-  ['a flag of bitsandbytes beside any method', quantised(llama(), bnbConfig({ quant_method: 'BitsAndBytes' }), bnb4)],
-  ['ModelOpt’s settings alone', quantised(llama(), { quant_algo: 'W4A16_NVFP4' }, modeloptNvfp4)],
+  ['a flag of bitsandbytes beside any method', quantized(llama(), bnbConfig({ quant_method: 'BitsAndBytes' }), bnb4)],
+  ['ModelOpt’s settings alone', quantized(llama(), { quant_algo: 'W4A16_NVFP4' }, modeloptNvfp4)],
   [
     'NVFP4 for the weights only',
-    quantised(llama(), modeloptConfig('NVFP4', { config_groups: { a: group(NVFP4) } }), modeloptNvfp4),
+    quantized(llama(), modeloptConfig('NVFP4', { config_groups: { a: group(NVFP4) } }), modeloptNvfp4),
   ],
   ['master weights', llama({ quantization_config: { quant_method: 'fouroversix', keep_master_weights: true } })],
 ])('a quantization_config with %s is sound', async (_, model) => {

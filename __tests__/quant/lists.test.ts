@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { llama, moe, quantised, without } from '../../scripts/checkpoints.js';
+import { llama, moe, quantized, without } from '../../scripts/checkpoints.js';
 import { textFinder, widestReading } from '../../src/tensors/quant/entries.js';
 import {
   awqConfig,
@@ -25,7 +25,7 @@ import {
   vision,
   withConfig,
   withTensors,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 
 const ERROR = ['error quant-config-mismatch'];
 const ENDLESS = '(.*)*(.*)*!';
@@ -61,7 +61,7 @@ test('the lookup of plain entries agrees with trying each', () => {
 test('600 plain names do not hide the lost scales of a large mixture of experts', async () => {
   const names = Array.from({ length: 600 }, (_, i) => `model.layers.${i}.self_attn.indexer.k_norm`);
   const config = fp8Config({ modules_to_not_convert: ['lm_head', ...names] });
-  const model = quantised(
+  const model = quantized(
     moe({ num_hidden_layers: 13, n_routed_experts: 256 }),
     config,
     blocks,
@@ -79,7 +79,7 @@ describe('a pattern that cannot be matched', () => {
     ['only Python', ct({}, [group(INT4), group(null, { targets: ['re:(?>model).*'] })]), ctPacked()],
     ['only Python', fp8Config({ modules_to_not_convert: ['lm_head', 'model.*+'] }), blocks],
   ])('is a stated skip for the modules that it may cover: %s', async (reason, config, pack) => {
-    const { findings, skipped } = await judged(quantised(llama(), config, pack, butLayer1));
+    const { findings, skipped } = await judged(quantized(llama(), config, pack, butLayer1));
     expect(findings).toEqual([]);
     expect(skipped).toContainEqual({ rule: 'quant-config-mismatch', reason: expect.stringContaining(reason) });
   });
@@ -99,7 +99,7 @@ describe('a pattern that cannot be matched', () => {
       gptq(),
     ],
   ])('does not hide %s', async (_, config, pack, isPacked = undefined) => {
-    expect(await verdictsOn(quantised(llama(), config, pack, isPacked))).toEqual(ERROR);
+    expect(await verdictsOn(quantized(llama(), config, pack, isPacked))).toEqual(ERROR);
   });
 });
 
@@ -113,7 +113,7 @@ describe('an entry that Python refuses', () => {
     [ct({}, group(INT4, { targets: ['Linear', 're:['] })), ctPacked()],
     [gptqConfig({ dynamic: { '-:*.mlp.gate': {} } }), gptq()],
   ])('is an error where the loader compiles it: %#', async (config, pack) => {
-    expect((await judged(quantised(llama(), config, pack))).findings).toMatchObject([
+    expect((await judged(quantized(llama(), config, pack))).findings).toMatchObject([
       { severity: 'error', subject: 'refused pattern' },
     ]);
   });
@@ -124,11 +124,11 @@ describe('an entry that Python refuses', () => {
     [ct({ ignore: ['lm_head', '*.mlp.gate'] }), ctPacked()],
     [gptqConfig({ dynamic: { '-:visual\\.\\p{L}': {} } }), gptq()],
   ])('is sound elsewhere: %#', async (config, pack) => {
-    expect(await verdictsOn(quantised(llama(), config, pack))).toEqual([]);
+    expect(await verdictsOn(quantized(llama(), config, pack))).toEqual([]);
   });
 
   test('gets a pattern that means the same', async () => {
-    const listing = (entry) => quantised(moe(), fp8Config({ modules_to_not_convert: ['lm_head', entry] }), blocks);
+    const listing = (entry) => quantized(moe(), fp8Config({ modules_to_not_convert: ['lm_head', entry] }), blocks);
     const [{ help }] = (await judged(listing('*.mlp.gate'))).findings;
     expect(await verdictsOn(listing(JSON.parse(help.slice(help.indexOf('"')))))).toEqual([]);
   });
@@ -136,7 +136,7 @@ describe('an entry that Python refuses', () => {
 
 describe.each(['headers', 'pointers'])('the head, with %s', (view) => {
   const empty = { modules_to_not_convert: [] };
-  const bnb = (model) => quantised(model, bnbConfig({ llm_int8_skip_modules: ['visual'] }), bnb4);
+  const bnb = (model) => quantized(model, bnbConfig({ llm_int8_skip_modules: ['visual'] }), bnb4);
 
   test.each([
     [bnbConfig({ llm_int8_skip_modules: [] }), bnb4],
@@ -147,17 +147,17 @@ describe.each(['headers', 'pointers'])('the head, with %s', (view) => {
     [ct({ ignore: null }), ctPacked()],
     ...['EETQ', 'BitNet', 'Metal', 'HIGGS'].map((name) => [{ ...LAYOUTS[name].config, ...empty }, LAYOUTS[name].pack]),
   ])('in float must be in a list: %j', async (config, pack) => {
-    expect((await judged(quantised(llama(), config, pack), view)).findings).toMatchObject([
+    expect((await judged(quantized(llama(), config, pack), view)).findings).toMatchObject([
       { severity: 'error', tensors: ['lm_head.weight'], help: expect.stringMatching(/^add lm_head to /) },
     ]);
   });
 
   test.each([
-    ['AWQ', quantised(llama(), awqConfig(empty), gemm), []],
-    ['no list', quantised(llama(), bnbConfig(), bnb4), []],
+    ['AWQ', quantized(llama(), awqConfig(empty), gemm), []],
+    ['no list', quantized(llama(), bnbConfig(), bnb4), []],
     [
       'targets by name',
-      quantised(llama(), ct({ ignore: [] }, group(INT4, { targets: ['re:.*_proj'] })), ctPacked()),
+      quantized(llama(), ct({ ignore: [] }, group(INT4, { targets: ['re:.*_proj'] })), ctPacked()),
       [],
     ],
     ['a head that is untied by default', bnb(llama({ tie_word_embeddings: undefined })), ['error']],
@@ -165,7 +165,7 @@ describe.each(['headers', 'pointers'])('the head, with %s', (view) => {
     ['the model’s code', bnb(llama({ auto_map: { AutoModel: 'custom.Model' } })), ['warning']],
     [
       'a multimodal model',
-      withConfig(quantised(vision(), bnbConfig({ llm_int8_skip_modules: [] }), bnb4), { tie_word_embeddings: false }),
+      withConfig(quantized(vision(), bnbConfig({ llm_int8_skip_modules: [] }), bnb4), { tie_word_embeddings: false }),
       ['error'],
     ],
   ])('in float under %s', async (_, model, severities) => {
@@ -179,7 +179,7 @@ describe.each(['headers', 'pointers'])('the head, with %s', (view) => {
     [['lm*'], []],
   ])('packed, with the wildcards %j', async (ignore, verdicts) => {
     const head = renamed({ tensors: staticNvfp4(96, 64) }, (member) => `lm_head.${member}`).tensors;
-    const model = without(quantised(llama(), modeloptConfig('NVFP4', { ignore }), staticNvfp4), 'lm_head');
+    const model = without(quantized(llama(), modeloptConfig('NVFP4', { ignore }), staticNvfp4), 'lm_head');
     expect(await verdictsOn(withTensors(model, head), view)).toEqual(verdicts);
   });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { buildTensors } from '../../src/facts/tensors.js';
 import { declaredByMarker, declaredInConfig, declaredInSidecar } from '../../src/tensors/quant/declaration.js';
 import { SCHEMES } from '../../src/tensors/quant/schemes.js';
-import { judged, LAYOUTS, modelIn, VIEWS, verdictsOn } from '../support/quantised.js';
+import { judged, LAYOUTS, modelIn, VIEWS, verdictsOn } from '../support/quantized.js';
 
 const INCOMPLETE = 'error incomplete-quant-group';
 const layouts = Object.entries(LAYOUTS);
@@ -109,7 +109,7 @@ test.each(drops.filter(({ need }) => need === 'spare'))('$name is sound without 
 
 test.each([
   ['bitsandbytes nf4', 'weight.absmax', INCOMPLETE],
-  ['bitsandbytes double-quantised', 'weight.nested_absmax', INCOMPLETE],
+  ['bitsandbytes double-quantized', 'weight.nested_absmax', INCOMPLETE],
   ['bitsandbytes int8', 'SCB', INCOMPLETE],
   ['AWQ gemm', 'scales', INCOMPLETE],
   ['AWQ gemm', 'qzeros', 'warning incomplete-quant-group'],

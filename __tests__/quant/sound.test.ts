@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { llama, moe, quantised, without } from '../../scripts/checkpoints.js';
+import { llama, moe, quantized, without } from '../../scripts/checkpoints.js';
 import {
   awqConfig,
   blocks,
@@ -34,7 +34,7 @@ import {
   vision,
   withConfig,
   withTensors,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 
 const ONE = ['F32', [1]];
 const HEAD = 'lm_head';
@@ -50,7 +50,7 @@ const MODULES = [
 ];
 const layer1 = MODULES.map((module) => `model.layers.1.${module}`);
 const keyed = (names, value) => Object.fromEntries(names.map((name) => [name, value]));
-const floatLayer = (config, pack) => quantised(llama(), config, pack, butLayer1);
+const floatLayer = (config, pack) => quantized(llama(), config, pack, butLayer1);
 const twoWays = (config, usual, other) => mixed(llama(), config, (name) => (butLayer1(name) ? usual : other));
 const w4a16 = (fields, targets = ['Linear']) => ctConfig('pack-quantized', group(INT4, { targets }), fields);
 const autoRound = (fields) => ({
@@ -61,7 +61,7 @@ const autoRound = (fields) => ({
   ...fields,
 });
 const inText = (name) => name.includes('language_model');
-const textOnly = (config, pack) => quantised(vision(), config, pack, inText);
+const textOnly = (config, pack) => quantized(vision(), config, pack, inText);
 const withDraft = () =>
   withConfig(moe({ num_hidden_layers: 5 }), { num_hidden_layers: 4, num_nextn_predict_layers: 1 });
 const unknownFamily = (fields = {}) => llama({ architectures: ['NewForCausalLM'], ...fields });
@@ -73,7 +73,7 @@ const SOUND = {
   'a layer in float, by ignored_layers': floatLayer(fp8Config({ ignored_layers: [HEAD, ...layer1] }), blocks),
   'a layer in float, by a substring': floatLayer(awqConfig({ modules_to_not_convert: ['layers.1.'] }), gemm),
   'a layer in float, by a pattern': floatLayer(fp8Config({ modules_to_not_convert: [HEAD, 'model\\.layers\\.(1|9)\\.'] }), blocks),
-  'layers 1 and 10 in float, by a final dot that transformers reads as any character': quantised(llama({ num_hidden_layers: 11 }), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.layers.1.'] }), bnb4, (name) => !name.includes('layers.1')),
+  'layers 1 and 10 in float, by a final dot that transformers reads as any character': quantized(llama({ num_hidden_layers: 11 }), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.layers.1.'] }), bnb4, (name) => !name.includes('layers.1')),
   'a layer in float, by re:': floatLayer(w4a16({ ignore: [HEAD, 're:.*layers\\.1\\..*'] }), ctPacked()),
   'a layer in float, outside the targets': floatLayer(w4a16({}, ['re:model\\.layers\\.[023]\\..*proj$']), ctPacked()),
   'a layer in float, by a wildcard': floatLayer(modeloptConfig('NVFP4', { ignore: ['model.layers.1*'] }), staticNvfp4),
@@ -84,62 +84,62 @@ const SOUND = {
   'a layer in float, by Quark': floatLayer({ quant_method: 'quark', exclude: ['re:.*layers.1.*'] }, perTensor),
   'a layer in float, by AQLM': floatLayer({ quant_method: 'aqlm', linear_weights_not_to_quantize: layer1.map((name) => `${name}.weight`) }, (o, i) => ({ codes: ['I8', [o, i / 8, 2]], codebooks: ['F16', [2, 256, 1, 8]], scales: ['F16', [o, 1, 1, 1]] })),
   'a layer in float, which MLX does not record': floatLayer({ bits: 4, group_size: 32 }, mlx()),
-  'one MLP in float': quantised(llama(), fp8Config({ modules_to_not_convert: [HEAD, 'model.layers.1.mlp'] }), blocks, (name) => !name.includes('1.mlp')),
-  'attention in float, by the names that vLLM merges it into': quantised(llama(), w4a16({ ignore: [HEAD, 're:.*qkv_proj', 're:.*o_proj'] }), ctPacked(), (name) => name.includes('mlp')),
-  'attention left out of modules_in_block_to_quantize': quantised(llama(), gptqConfig({ modules_in_block_to_quantize: [['mlp.gate_proj', 'mlp.up_proj'], ['mlp.down_proj']] }), gptq(), (name) => name.includes('mlp')),
-  'entries that match nothing': quantised(llama(), w4a16({ ignore: [HEAD, 're:.*router', 'visual', 'RMSNorm'] }), ctPacked()),
+  'one MLP in float': quantized(llama(), fp8Config({ modules_to_not_convert: [HEAD, 'model.layers.1.mlp'] }), blocks, (name) => !name.includes('1.mlp')),
+  'attention in float, by the names that vLLM merges it into': quantized(llama(), w4a16({ ignore: [HEAD, 're:.*qkv_proj', 're:.*o_proj'] }), ctPacked(), (name) => name.includes('mlp')),
+  'attention left out of modules_in_block_to_quantize': quantized(llama(), gptqConfig({ modules_in_block_to_quantize: [['mlp.gate_proj', 'mlp.up_proj'], ['mlp.down_proj']] }), gptq(), (name) => name.includes('mlp')),
+  'entries that match nothing': quantized(llama(), w4a16({ ignore: [HEAD, 're:.*router', 'visual', 'RMSNorm'] }), ctPacked()),
 
   'GPTQ with an 8-bit layer': twoWays(gptqConfig({ dynamic: { '+:model\\.layers\\.1\\.': { bits: 8, group_size: 64 } } }), gptq(), gptq(8, 64)),
   'auto-round with an 8-bit layer': twoWays(autoRound({ extra_config: keyed(layer1, { bits: 8 }) }), gptq(), gptq(8)),
   'auto-round with overrides by pattern and by suffix': mixed(llama(), autoRound({ extra_config: { '.*self_attn.*': { bits: 8 }, 'mlp.down_proj': { bits: 2 } } }), (name) => gptq(name.includes('attn') ? 8 : name.includes('down') ? 2 : 4)),
-  'auto-round with a float router whose name begins that of gate_proj': quantised(moe(), autoRound({ extra_config: { 'mlp.gate': { bits: 16 } } }), gptq()),
+  'auto-round with a float router whose name begins that of gate_proj': quantized(moe(), autoRound({ extra_config: { 'mlp.gate': { bits: 16 } } }), gptq()),
   'auto-round with a float tower whose layers are named like the text model’s': textOnly(autoRound({ extra_config: { 'vision_model.model.layers.0.self_attn.q_proj': { bits: 16 } } }), gptq()),
   'MLX mxfp4 with an affine layer': twoWays({ bits: 4, group_size: 32, mode: 'mxfp4', ...keyed(layer1, { bits: 8, group_size: 64 }) }, mlxFloat, mlx(8, 64)),
-  'MLX with a module switched off': quantised(llama(), { bits: 4, group_size: 32, 'model.layers.1.mlp.up_proj': false }, mlx(), (name) => !name.includes('1.mlp.up')),
+  'MLX with a module switched off': quantized(llama(), { bits: 4, group_size: 32, 'model.layers.1.mlp.up_proj': false }, mlx(), (name) => !name.includes('1.mlp.up')),
   'NVFP4 with an FP8 layer': twoWays(ctConfig('mixed-precision', [group(NVFP4, { format: 'nvfp4-pack-quantized' }), group(FP8, { format: 'float-quantized', targets: ['re:model.layers.1.*'] })]), ctNvfp4, perTensor),
   'static inputs in all layers but one': twoWays(ctConfig('float-quantized', [group(FP8, { input_activations: FP8 }), group(FP8, { targets: layer1 })]), plus(perTensor, { input_scale: ONE }), perTensor),
   'ModelOpt with an FP8 layer': twoWays(modeloptConfig('MIXED_PRECISION', { quantized_layers: { ...keyed([0, 2, 3].map((i) => `model.layers.${i}`), { quant_algo: 'NVFP4', group_size: 16 }), ...keyed(layer1, { quant_algo: 'FP8' }) } }), staticNvfp4, plus(perTensor, { input_scale: ONE })),
-  'ModelOpt with a layer that it calls unquantised': floatLayer(modeloptConfig('MIXED_PRECISION', { quantized_layers: { 'model.layers': { quant_algo: 'FP8' }, ...keyed(layer1, { quant_algo: 'UNQUANTIZED' }) } }), perTensor),
-  'a layer with only its activations quantised': twoWays(ctConfig('float-quantized', [group(FP8), group(null, { targets: layer1, input_activations: FP8 })]), perTensor, (o, i) => ({ weight: ['BF16', [o, i]], input_scale: ONE })),
+  'ModelOpt with a layer that it calls unquantized': floatLayer(modeloptConfig('MIXED_PRECISION', { quantized_layers: { 'model.layers': { quant_algo: 'FP8' }, ...keyed(layer1, { quant_algo: 'UNQUANTIZED' }) } }), perTensor),
+  'a layer with only its activations quantized': twoWays(ctConfig('float-quantized', [group(FP8), group(null, { targets: layer1, input_activations: FP8 })]), perTensor, (o, i) => ({ weight: ['BF16', [o, i]], input_scale: ONE })),
   'Quark with a dynamic layer': twoWays({ quant_method: 'quark', global_quant_config: { weight: {}, input_tensors: { is_dynamic: false } }, layer_quant_config: { '*layers.1.*': { weight: {}, input_tensors: { is_dynamic: true } } } }, plus(perTensor, { input_scale: ONE }), perTensor),
 
-  'AWQ experts under a float router': quantised(moe(), awqConfig(), gemm),
-  'FP8 experts under a float router': quantised(moe(), fp8Config(), blocks),
-  'experts alone packed': quantised(moe(), w4a16({ ignore: [HEAD, 're:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
-  'experts that bitsandbytes passes over': quantised(moe(), bnbConfig(), bnb4, (name) => !name.includes('.experts')),
-  'float experts, listed by their stacked names': quantised(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('.experts')),
+  'AWQ experts under a float router': quantized(moe(), awqConfig(), gemm),
+  'FP8 experts under a float router': quantized(moe(), fp8Config(), blocks),
+  'experts alone packed': quantized(moe(), w4a16({ ignore: [HEAD, 're:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
+  'experts that bitsandbytes passes over': quantized(moe(), bnbConfig(), bnb4, (name) => !name.includes('.experts')),
+  'float experts, listed by their stacked names': quantized(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('.experts')),
   'an MLX switch_mlp': renamed(stackedExperts({ bits: 4, group_size: 32 }, (o, i) => Object.fromEntries(Object.entries(mlx()(o, i)).map(([name, tensor]) => [`.${name}`, tensor]))), (name) => name.replace('experts', 'switch_mlp')),
-  'a packed draft layer': quantised(withDraft(), fp8Config(), blocks),
-  'a float draft layer that is excluded': quantised(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), staticNvfp4, (name) => !name.includes('layers.4.')),
+  'a packed draft layer': quantized(withDraft(), fp8Config(), blocks),
+  'a float draft layer that is excluded': quantized(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), staticNvfp4, (name) => !name.includes('layers.4.')),
   'a draft layer kept in the FP8 of the source model': mixed(withDraft(), w4a16({ ignore: [HEAD, 're:model.layers.4.*'] }), (name) => (name.includes('layers.4.') ? blocks : ctPacked())),
 
   'a tower excluded as vision_tower': textOnly(bnbConfig({ llm_int8_skip_modules: [HEAD, 'vision_tower'] }), bnb4),
   'a tower excluded as vision_model': textOnly(awqConfig({ modules_to_not_convert: ['vision_model'] }), gemm),
   'a tower excluded by its name in memory': textOnly(w4a16({ ignore: [HEAD, 're:model\\.vision_tower.*'] }), ctPacked()),
   'a tower outside a nested config': ((model) => withConfig(model, { quantization_config: undefined, text_config: { ...model.config.text_config, quantization_config: w4a16() } }))(textOnly(undefined, ctPacked())),
-  'a text layer excluded by its name in memory': quantised(vision(), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.vision_tower', 'model.language_model.layers.1'] }), bnb4, (name) => inText(name) && butLayer1(name)),
+  'a text layer excluded by its name in memory': quantized(vision(), bnbConfig({ llm_int8_skip_modules: [HEAD, 'model.vision_tower', 'model.language_model.layers.1'] }), bnb4, (name) => inText(name) && butLayer1(name)),
   'GPTQ overrides by names in memory': mixed(vision(), gptqConfig({ dynamic: { '+:model\\.language_model\\.layers\\.1\\.': { bits: 8 } } }), (name) => inText(name) && gptq(butLayer1(name) ? 4 : 8)),
   'auto-round overrides by names in memory': mixed(vision(), autoRound({ extra_config: keyed(MODULES.map((module) => `model.language_model.layers.1.${module}`), { bits: 8 }) }), (name) => inText(name) && gptq(butLayer1(name) ? 4 : 8)),
 
-  'cache scales on the attention module': inLayers(quantised(llama(), ctConfig('float-quantized', [group(FP8), group(null, { targets: ['LlamaAttention'], input_activations: FP8 })], { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_scale', 'self_attn.v_scale', 'self_attn.q_scale'], ONE)),
-  'cache scales as output scales': inLayers(quantised(llama(), ctConfig('float-quantized', group(FP8), { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.v_proj.output_scale'], ONE)),
+  'cache scales on the attention module': inLayers(quantized(llama(), ctConfig('float-quantized', [group(FP8), group(null, { targets: ['LlamaAttention'], input_activations: FP8 })], { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_scale', 'self_attn.v_scale', 'self_attn.q_scale'], ONE)),
+  'cache scales as output scales': inLayers(quantized(llama(), ctConfig('float-quantized', group(FP8), { kv_cache_scheme: FP8 }), perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.v_proj.output_scale'], ONE)),
   'cache scales alone': inLayers(llama({ quantization_config: ctConfig('dense', [], { kv_cache_scheme: FP8 }) }), keyed(['self_attn.k_scale', 'self_attn.v_scale'], ONE)),
-  'cache scales of ModelOpt': inLayers(quantised(llama(), modeloptConfig('NVFP4'), staticNvfp4), keyed(['self_attn.k_proj.k_scale', 'self_attn.v_proj.v_scale', 'self_attn.k_proj.k_bias'], ONE)),
-  'cache scales of Quark': inLayers(quantised(llama(), { quant_method: 'quark' }, perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.prob_output_scale'], ONE)),
-  'an FP8 embedding among static modules': withTensors(quantised(llama(), fp8Config({ activation_scheme: 'static' }), plus(blocks, { activation_scale: ONE })), { 'model.embed_tokens.weight': ['F8_E4M3', [96, 64]], 'model.embed_tokens.weight_scale': ONE }),
-  'a packed head': withTensors(without(quantised(llama(), gptqConfig({ lm_head: true }), gptq()), 'lm_head'), renamed({ tensors: gptq()(96, 64) }, (name) => `lm_head.${name}`).tensors),
-  'GPTQ with biases, adapters and its own scalars': withTensors(quantised(llama(), gptqConfig(), plus(gptq(), (o, i) => ({ bias: ['F16', [o]], 'lora_A.weight': ['F16', [8, i]], 'lora_B.weight': ['F16', [o, 8]] }))), keyed(['gptq_bits', 'gptq_groupsize'], ['I64', [1]])),
-  'dense weights with scales': quantised(llama(), ctConfig('dense', group(FP8)), (o, i) => perChannel(o, i, 'BF16')),
-  'calibrated weights that are not packed yet': quantised(llama(), w4a16({ quantization_status: 'frozen' }), (o, i) => ({ weight: ['BF16', [o, i]], weight_scale: ['BF16', [o, i / 32]] })),
-  'BitNet that quantises as it runs': llama({ quantization_config: { quant_method: 'bitnet', linear_class: 'autobitlinear', quantization_mode: 'online' } }),
-  'BitNet with unpacked weights': quantised(llama(), { quant_method: 'bitnet', linear_class: 'autobitlinear' }, (o, i) => ({ weight: ['BF16', [o, i]], weight_scale: ONE })),
-  'an unfrozen quanto model': quantised(llama(), { quant_method: 'quanto' }, (o, i) => ({ weight: ['BF16', [o, i]], input_scale: ONE, output_scale: ONE })),
-  'plain weights that the config says to dequantise': llama({ quantization_config: { quant_method: 'mxfp4', dequantize: true } }),
-  'double quantisation in a mixture of experts': quantised(moe(), bnbConfig({ bnb_4bit_use_double_quant: true }), bnbNested),
+  'cache scales of ModelOpt': inLayers(quantized(llama(), modeloptConfig('NVFP4'), staticNvfp4), keyed(['self_attn.k_proj.k_scale', 'self_attn.v_proj.v_scale', 'self_attn.k_proj.k_bias'], ONE)),
+  'cache scales of Quark': inLayers(quantized(llama(), { quant_method: 'quark' }, perTensor), keyed(['self_attn.k_proj.output_scale', 'self_attn.prob_output_scale'], ONE)),
+  'an FP8 embedding among static modules': withTensors(quantized(llama(), fp8Config({ activation_scheme: 'static' }), plus(blocks, { activation_scale: ONE })), { 'model.embed_tokens.weight': ['F8_E4M3', [96, 64]], 'model.embed_tokens.weight_scale': ONE }),
+  'a packed head': withTensors(without(quantized(llama(), gptqConfig({ lm_head: true }), gptq()), 'lm_head'), renamed({ tensors: gptq()(96, 64) }, (name) => `lm_head.${name}`).tensors),
+  'GPTQ with biases, adapters and its own scalars': withTensors(quantized(llama(), gptqConfig(), plus(gptq(), (o, i) => ({ bias: ['F16', [o]], 'lora_A.weight': ['F16', [8, i]], 'lora_B.weight': ['F16', [o, 8]] }))), keyed(['gptq_bits', 'gptq_groupsize'], ['I64', [1]])),
+  'dense weights with scales': quantized(llama(), ctConfig('dense', group(FP8)), (o, i) => perChannel(o, i, 'BF16')),
+  'calibrated weights that are not packed yet': quantized(llama(), w4a16({ quantization_status: 'frozen' }), (o, i) => ({ weight: ['BF16', [o, i]], weight_scale: ['BF16', [o, i / 32]] })),
+  'BitNet that quantizes as it runs': llama({ quantization_config: { quant_method: 'bitnet', linear_class: 'autobitlinear', quantization_mode: 'online' } }),
+  'BitNet with unpacked weights': quantized(llama(), { quant_method: 'bitnet', linear_class: 'autobitlinear' }, (o, i) => ({ weight: ['BF16', [o, i]], weight_scale: ONE })),
+  'an unfrozen quanto model': quantized(llama(), { quant_method: 'quanto' }, (o, i) => ({ weight: ['BF16', [o, i]], input_scale: ONE, output_scale: ONE })),
+  'plain weights that the config says to dequantize': llama({ quantization_config: { quant_method: 'mxfp4', dequantize: true } }),
+  'double quantization in a mixture of experts': quantized(moe(), bnbConfig({ bnb_4bit_use_double_quant: true }), bnbNested),
 
-  'AWQ activation scales': inLayers(quantised(unknownFamily(), awqConfig(), gemm), keyed(['mlp.act.scales', 'mlp.gelu_impl.scales'], ['F16', [128]])),
-  'scales that are parameters, under FP8': inLayers(quantised(unknownFamily(), fp8Config(), blocks), keyed(['router.scale', 'router.per_expert_scale', 'layer_scale', 'hc_attn_scale'], ['F32', [64]])),
-  'a mask of bytes, under FP8': inLayers(quantised(unknownFamily(), fp8Config(), blocks), { 'self_attn.mask': ['U8', [1, 1, 8, 8]] }),
+  'AWQ activation scales': inLayers(quantized(unknownFamily(), awqConfig(), gemm), keyed(['mlp.act.scales', 'mlp.gelu_impl.scales'], ['F16', [128]])),
+  'scales that are parameters, under FP8': inLayers(quantized(unknownFamily(), fp8Config(), blocks), keyed(['router.scale', 'router.per_expert_scale', 'layer_scale', 'hc_attn_scale'], ['F32', [64]])),
+  'a mask of bytes, under FP8': inLayers(quantized(unknownFamily(), fp8Config(), blocks), { 'self_attn.mask': ['U8', [1, 1, 8, 8]] }),
   'generic names in a plain model': inLayers(unknownFamily(), keyed(['logit_scale', 'ssm.B', 'ssm.s', 'vq.codes', 'vq.codebooks', 'pos.shape', 'pos.zero', 'pos.padding_idx', 'conv_blocks', 'gate.weight', 'gate.biases', 'mix.q_weight', 'self_attn.q_scale'], ['F32', [64]])),
 };
 
@@ -155,7 +155,7 @@ test.each([
   ['novel', (o, i) => ({ qweight: ['U8', [o, i / 2]], scales: ['U8', [(o * i) / 32]] })],
 ])('the unknown method %s is a stated skip', async (quant_method, pack) => {
   for (const view of ['headers', 'pointers']) {
-    const { findings, skipped } = await judged(quantised(llama(), { quant_method }, pack), view);
+    const { findings, skipped } = await judged(quantized(llama(), { quant_method }, pack), view);
     expect(findings).toEqual([]);
     expect(skipped).toContainEqual({
       rule: 'incomplete-quant-group',
@@ -175,7 +175,7 @@ test('stacked experts in a spelling that the method is not known for are a state
 });
 
 test('a float weight beside a "scale" is not packed', async () => {
-  const model = quantised(unknownFamily(), fp8Config({ modules_to_not_convert: [HEAD, 'norm'] }), blocks);
+  const model = quantized(unknownFamily(), fp8Config({ modules_to_not_convert: [HEAD, 'norm'] }), blocks);
   expect(await verdictsOn(inLayers(model, { 'norm.weight': ['BF16', [64]], 'norm.scale': ONE }))).toEqual([]);
 });
 

@@ -7,7 +7,7 @@ import { checkpoint, diffNaming, finding, HOSTILE, report, reportNaming } from '
 
 const parser = new MarkdownIt({ html: true, linkify: true });
 const urlOf = (file) => `https://host.test/blob/abc/${urlPath(file)}`;
-const comment = (own, command = 'shard-lint') => reportMarkdown(own, { urlOf, command, mostBytes: COMMENT_BYTES });
+const comment = (own, command = 'shard-lint') => reportMarkdown(own, { urlOf, command, maxBytes: COMMENT_BYTES });
 const tokensOf = (text) => parser.parse(text, {}).flatMap((token) => token.children ?? [token]);
 const times = (length, make) => Array.from({ length }, (_, i) => make(i));
 

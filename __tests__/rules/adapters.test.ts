@@ -168,8 +168,8 @@ describe('against a base in the same tree', () => {
   // biome-ignore format: a table
   test.each([
     ['its own base', llama(), {}, loraShapes(), []],
-    ['a quantised base', awq(llama()), {}, loraShapes(), []],
-    ['a quantised base of another width', awq(NARROW), {}, loraShapes(), [/^error: the adapter is for/]],
+    ['a quantized base', awq(llama()), {}, loraShapes(), []],
+    ['a quantized base of another width', awq(NARROW), {}, loraShapes(), [/^error: the adapter is for/]],
     ['pooled inputs', llama(), { use_qalora: true }, factors(Q, 4, 4), []],
     ['a backbone’s adapter', llama(), { task_type: 'FEATURE_EXTRACTION' }, renamed('model.layers', 'layers'), []],
     ['a layer too many', llama(), {}, loraShapes(4, [3, 4]), [/^error: .* has no model.layers.4.self_attn.q_proj/]],

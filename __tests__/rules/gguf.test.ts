@@ -189,7 +189,7 @@ describe('splits', () => {
   });
 });
 
-test('each quantisation is a checkpoint, beside the safetensors or with a config that it does not use', async () => {
+test('each quantization is a checkpoint, beside the safetensors or with a config that it does not use', async () => {
   const folder = put(
     put(saved(llama()), 'model.Q8_0.gguf', ggufLlama()),
     'model.F16.gguf',
@@ -199,7 +199,7 @@ test('each quantisation is a checkpoint, beside the safetensors or with a config
   expect(await pathsIn(write(single(ggufLlama()), 'config.json', llama().config))).toEqual(['model.gguf']);
 });
 
-test('in git, a change touches only its own quantisation', async () => {
+test('in git, a change touches only its own quantization', async () => {
   const folder = put(put(initRepository(scratch()), 'a.gguf', ggufLlama()), 'b.gguf', lacking(/ffn_up/));
   const base = commit(folder);
   put(folder, 'a.gguf', ggufLlama({ blocks: 2 }));
@@ -232,7 +232,7 @@ test('diff compares types and keys; fix has nothing to do', async () => {
   const longer = withKeys({ 'llama.context_length': ['u32', 256] });
   const folder = put(single(ggufLlama({ dtype: 'F16' })), 'q.gguf', longer);
   const { stdout } = await cli(folder, ['diff', 'model.gguf', 'q.gguf']);
-  expect(stdout).toMatch(/quantisation: none to Q8_0.*key llama.context_length: 128 to 256/s);
+  expect(stdout).toMatch(/quantization: none to Q8_0.*key llama.context_length: 128 to 256/s);
   expect(await cli(split(), ['fix', '.'])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('need no index'),
@@ -245,7 +245,7 @@ test('diff against the source model compares the figures, and says that it canno
   expect(stdout).not.toMatch(/unrelated|removed|architecture/);
 });
 
-test('a quantisation that was removed is reported, though another changed', async () => {
+test('a quantization that was removed is reported, though another changed', async () => {
   const folder = put(put(initRepository(scratch()), 'a.Q4.gguf', ggufLlama()), 'a.Q8.gguf', ggufLlama());
   const base = commit(folder);
   commit(put(remove(folder, 'a.Q8.gguf'), 'a.Q4.gguf', ggufLlama({ blocks: 2 })));

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { INDEX, llama, moe, quantised, without } from '../../scripts/checkpoints.js';
+import { INDEX, llama, moe, quantized, without } from '../../scripts/checkpoints.js';
 import { read, saved } from '../support/files.js';
 import {
   awqConfig,
@@ -11,20 +11,20 @@ import {
   judged,
   verdictsOn,
   withConfig,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 import { findings } from '../support/run.js';
 
-const fp8 = (model = llama()) => quantised(model, fp8Config(), blocks);
+const fp8 = (model = llama()) => quantized(model, fp8Config(), blocks);
 
 test('the finding names the module, the member and the scheme, at the line of the module', async () => {
-  const folder = saved(without(quantised(llama(), awqConfig(), gemm), 'model.layers.2.mlp.up_proj.scales'));
+  const folder = saved(without(quantized(llama(), awqConfig(), gemm), 'model.layers.2.mlp.up_proj.scales'));
   const [{ message, line }] = await findings(folder);
   expect(message).toBe('model.layers.2.mlp.up_proj has no scales; AWQ needs qweight, qzeros and scales');
   expect(read(folder, INDEX).split('\n')[line - 1]).toContain('model.layers.2.mlp.up_proj.');
 });
 
 test('a group may be split over shards', async () => {
-  expect(await findings(saved(quantised(llama(), awqConfig(), gemm), { shards: 40 }))).toEqual([]);
+  expect(await findings(saved(quantized(llama(), awqConfig(), gemm), { shards: 40 }))).toEqual([]);
 });
 
 test.each(['headers', 'pointers'])('many experts without scales are one finding, in ranges (%s)', async (view) => {
@@ -44,7 +44,7 @@ test.each(['headers', 'pointers'])('many experts without scales are one finding,
 });
 
 test('a member that only the config calls for says so', async () => {
-  const model = without(quantised(llama(), gptqConfig({ desc_act: true }), gptq()), /g_idx/);
+  const model = without(quantized(llama(), gptqConfig({ desc_act: true }), gptq()), /g_idx/);
   expect((await judged(model)).findings[0].message).toMatch(/28 modules have no g_idx: .*; config.json calls for it$/);
 });
 

@@ -142,7 +142,7 @@ test.each([
   ],
   ['stages of different lengths', stages([1, 2, 6, 2])],
   ['a Sequential with activations', having(deep(), { 'projector.0.weight': [2], 'projector.2.weight': [2] })],
-  ['attention that a quantiser fused', awq(without(renamed(llama(), 'q_proj', 'qkv_proj'), /\.[kv]_proj/))],
+  ['attention that a quantizer fused', awq(without(renamed(llama(), 'q_proj', 'qkv_proj'), /\.[kv]_proj/))],
   [
     'a tensor named __proto__',
     {

@@ -46,9 +46,9 @@ describe('far too small', () => {
     ['a split with no room for its keys', () => splits(4e9, 15, 4e9)],
     ['a single file', () => resized(single(), SINGLE, () => 5e6)],
     ['a pickle', () => resized(single(wide(), 'pytorch_model.bin'), 'pytorch_model.bin', () => 2000)],
-    ['a quantised one', () => resized(single(awq(wide())), SINGLE, () => 2000)],
+    ['a quantized one', () => resized(single(awq(wide())), SINGLE, () => 2000)],
     ['one of an unknown class', () => resized(single(unknown(wide())), SINGLE, () => 2000)],
-    ['a quantised shard', () => resized(sharded(awq(wide())), SHARDS[1], () => 1e5)],
+    ['a quantized shard', () => resized(sharded(awq(wide())), SHARDS[1], () => 1e5)],
     ['a shard of an unknown class', () => resized(sharded(unknown(wide())), SHARDS[1], () => 134)],
     ['a pointer stored as an adapter', () => adapter(133)],
     ['an adapter of a wide base', () => withBase(2000)],
@@ -161,7 +161,7 @@ describe('another fault hides no cut shard', () => {
     });
   });
 
-  test('in a quantised model', async () => {
+  test('in a quantized model', async () => {
     const folder = remove(sharded(awq(wide())), SHARDS[0]);
     expect(await verdicts(folder)).toEqual(['error missing-shard']);
     expect(await verdicts(resized(folder, SHARDS[3], (size) => size / 4))).toEqual(['error missing-shard', WARNING]);

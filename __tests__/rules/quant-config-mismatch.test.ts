@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { llama, moe, quantised } from '../../scripts/checkpoints.js';
+import { llama, moe, quantized } from '../../scripts/checkpoints.js';
 import { read } from '../support/files.js';
 import {
   awqConfig,
@@ -31,7 +31,7 @@ import {
   staticNvfp4,
   verdictsOn,
   withConfig,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 import { findings } from '../support/run.js';
 
 const ERROR = ['error quant-config-mismatch'];
@@ -80,7 +80,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
   });
 
   test('a config of another scheme', () =>
-    expectOne(quantised(llama(), bnbConfig(), gemm), view, {
+    expectOne(quantized(llama(), bnbConfig(), gemm), view, {
       message: expect.stringMatching(/declares bitsandbytes .* are AWQ/),
     }));
 
@@ -93,7 +93,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     [autoRound, gptq(), '"model.layers.1.mlp.up_proj": {"bits": 16} to extra_config'],
   ])('a float module names the entry to add: %#', (config, pack, entry) =>
     expectOne(
-      quantised(llama(), config, pack, (name) => !name.includes('1.mlp.up')),
+      quantized(llama(), config, pack, (name) => !name.includes('1.mlp.up')),
       view,
       { help: expect.stringContaining(`add ${entry},`) },
     ),
@@ -104,11 +104,11 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     ['one projection in every layer', llama(), (name) => !name.includes('down_proj')],
     ['every expert', moe(), (name) => !name.includes('.experts')],
   ])('%s in float under FP8', (_, model, isPacked) =>
-    expectOne(quantised(model, fp8Config(), blocks, isPacked), view, { file: 'config.json' }),
+    expectOne(quantized(model, fp8Config(), blocks, isPacked), view, { file: 'config.json' }),
   );
 
   test('a projection in float in every layer is a warning under GPTQ', async () => {
-    const model = quantised(llama(), gptqConfig(), gptq(), (name) => !name.includes('down_proj'));
+    const model = quantized(llama(), gptqConfig(), gptq(), (name) => !name.includes('down_proj'));
     expect(await verdictsOn(model, view)).toEqual(WARNING);
   });
 
@@ -125,41 +125,41 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     ['exclude excludes 4', { quant_method: 'quark', exclude: ['*.o_proj'] }, perTensor],
     ['dynamic skips 7', gptqConfig({ dynamic: { '-:model.layers.0': {} } }), gptq()],
   ])('%s modules that are packed', (start, config, pack) =>
-    expectOne(quantised(llama(), config, pack), view, {
+    expectOne(quantized(llama(), config, pack), view, {
       message: expect.stringContaining(`${start} modules that are packed`),
     }),
   );
 
   test.each([
-    ['the other 4-bit type', quantised(llama(), bnbConfig({ bnb_4bit_quant_type: 'fp4' }), bnb4)],
-    ['nested scales that are not declared', quantised(llama(), bnbConfig(), bnbNested)],
+    ['the other 4-bit type', quantized(llama(), bnbConfig({ bnb_4bit_quant_type: 'fp4' }), bnb4)],
+    ['nested scales that are not declared', quantized(llama(), bnbConfig(), bnbNested)],
     [
       'a cache scheme with no scales',
-      quantised(llama(), ctConfig('float-quantized', group(FP8), { kv_cache_scheme: FP8 }), perTensor),
+      quantized(llama(), ctConfig('float-quantized', group(FP8), { kv_cache_scheme: FP8 }), perTensor),
     ],
     [
       'a float layer that may be offloaded',
-      quantised(llama(), bnbConfig({ llm_int8_enable_fp32_cpu_offload: true }), bnb4, butLayer1),
+      quantized(llama(), bnbConfig({ llm_int8_enable_fp32_cpu_offload: true }), bnb4, butLayer1),
     ],
     [
       'packed weights under the model’s own code',
-      quantised(llama({ auto_map: { AutoModel: 'maker/model--modeling.Model' } }), undefined, gemm),
+      quantized(llama({ auto_map: { AutoModel: 'maker/model--modeling.Model' } }), undefined, gemm),
     ],
     [
       'a config in a sidecar only',
-      { ...quantised(llama(), undefined, gptq()), files: { 'quantize_config.json': { bits: 4, group_size: 32 } } },
+      { ...quantized(llama(), undefined, gptq()), files: { 'quantize_config.json': { bits: 4, group_size: 32 } } },
     ],
   ])('%s is a warning', async (_, model) => {
     expect(await verdictsOn(model, view)).toEqual(WARNING);
   });
 });
 
-test('scales left beside dequantised weights are a warning', async () => {
-  expect(await verdictsOn(quantised(llama(), undefined, (o, i) => perChannel(o, i, 'BF16')))).toEqual(WARNING);
+test('scales left beside dequantized weights are a warning', async () => {
+  expect(await verdictsOn(quantized(llama(), undefined, (o, i) => perChannel(o, i, 'BF16')))).toEqual(WARNING);
 });
 
 test('the finding points at the list to edit', async () => {
-  const folder = savedIn(quantised(llama(), w4a16(), ctPacked(), butLayer1));
+  const folder = savedIn(quantized(llama(), w4a16(), ctPacked(), butLayer1));
   const [{ line }] = await findings(folder);
   expect(read(folder, 'config.json').split('\n')[line - 1]).toContain('"ignore"');
 });
@@ -177,7 +177,7 @@ test.each([
   ['says 4 bits in groups of 32', { bits: 4, group_size: 32 }, mlx(8)],
   ['says blocks of [16, 16]', fp8Config({ weight_block_size: [16, 16] }), blocks],
 ])('shapes contradict the config: %s', async (text, config, pack) => {
-  const model = quantised(llama(), config, pack);
+  const model = quantized(llama(), config, pack);
   await expectOne(model, 'headers', { message: expect.stringContaining(text) });
   // Behind pointers, only too few bytes show.
   expect(await verdictsOn(model, 'pointers')).toEqual(

@@ -43,7 +43,7 @@ test.each([
   ['pruned heads', () => saved(pruned), 'error', 'no longer applies pruned_heads'],
   ['a length in quotes', () => editJson(saved(llama()), 'tokenizer_config.json', (settings) => Object.assign(settings, { model_max_length: '4096' })), 'error', 'model_max_length is "4096"'],
   ['a shard that was downloaded twice', downloadedTwice, 'error', '(1).safetensors'],
-  ['a cut AWQ file behind a pointer', cutAwq, 'warning', 'when quantised so'],
+  ['a cut AWQ file behind a pointer', cutAwq, 'warning', 'when quantized so'],
 ])('%s', async (_, make, severity, text) => {
   expect(await findings(make())).toMatchObject([{ severity, message: expect.stringContaining(text) }]);
 });

@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { awq, llama, quantised, without } from '../../scripts/checkpoints.js';
+import { awq, llama, quantized, without } from '../../scripts/checkpoints.js';
 import { legacyTorchFile, pickledTensor, py, stateDict, torchFile, writeSparse } from '../../scripts/weight-files.js';
 import { lint } from '../../src/index.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
@@ -94,7 +94,7 @@ test.each([
 });
 
 test('an index may list values that are no tensors, as it did for bitsandbytes', async () => {
-  const { config, tensors } = quantised(
+  const { config, tensors } = quantized(
     llama(),
     { quant_method: 'bitsandbytes', load_in_8bit: true },
     (outputs, inputs) => ({

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { awq, fp8, llama, moe, quantised, shardName, writeShard } from '../../scripts/checkpoints.js';
+import { awq, fp8, llama, moe, quantized, shardName, writeShard } from '../../scripts/checkpoints.js';
 import { ggufFile, ggufLlama, legacyTorchFile, torchFile, writeSparse } from '../../scripts/weight-files.js';
 import { saved, scratch, write } from '../support/files.js';
 import { configured, having } from '../support/models.js';
-import { bnb4, bnbConfig, LAYOUTS, modelIn } from '../support/quantised.js';
+import { bnb4, bnbConfig, LAYOUTS, modelIn } from '../support/quantized.js';
 import { verdicts } from '../support/run.js';
 import { deeply, edited, filled, savedWith, zeros } from '../support/values.js';
 
@@ -146,8 +146,8 @@ describe('zeroed-values', () => {
     ['AWQ’s zero points', awq(llama()), /qzeros/, []],
     ['AWQ’s scales', awq(llama()), /1.mlp.up_proj.scales/, ['error scales: weights']],
     ['FP8’s scales', fp8(llama()), /scale_inv/, ['error scales: weights']],
-    ['absmax', quantised(llama(), bnbConfig(), bnb4), /absmax/, ['error scales: weights']],
-    ['a quantised matrix with its scales', fp8(llama()), /1.mlp.down/, ['warning zero matrix']],
+    ['absmax', quantized(llama(), bnbConfig(), bnb4), /absmax/, ['error scales: weights']],
+    ['a quantized matrix with its scales', fp8(llama()), /1.mlp.down/, ['warning zero matrix']],
     [
       'an input scale',
       modelIn(LAYOUTS['static FP8 for vLLM']),
@@ -159,11 +159,11 @@ describe('zeroed-values', () => {
     expect((await judged(model, { [source]: zeros }, ONE_FILE)).verdicts).toEqual(expected);
   });
 
-  test('some zero scales are a warning where the quantiser writes none', async () => {
+  test('some zero scales are a warning where the quantizer writes none', async () => {
     expect((await judged(awq(llama()), { '1.mlp.up_proj.scales': put('0000') })).verdicts).toEqual([
       'warning scales: some',
     ]);
-    expect((await judged(quantised(llama(), bnbConfig(), bnb4), { absmax: put('00000000') })).verdicts).toEqual([]);
+    expect((await judged(quantized(llama(), bnbConfig(), bnb4), { absmax: put('00000000') })).verdicts).toEqual([]);
   });
 
   test.each([

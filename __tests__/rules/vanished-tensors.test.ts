@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { awq, llama, moe, quantised, without, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { awq, llama, moe, quantized, without, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { tensorsText } from '../../src/report/wording.js';
 import { read, saved } from '../support/files.js';
 import { configured, fusedMoe, plus, renamed, unknown, withTower } from '../support/models.js';
@@ -20,13 +20,13 @@ const normed = plus(
   llama({ use_qk_norm: true }),
   ...[0, 1, 2, 3].map((i) => `model.layers.${i}.self_attn.q_norm.weight`),
 );
-const novel = (model) => quantised(model, { quant_method: 'novel' }, () => ({ codes: ['U8', [8]] }));
+const novel = (model) => quantized(model, { quant_method: 'novel' }, () => ({ codes: ['U8', [8]] }));
 const moved = (model) => renamed(model, /^model\./, 'model.language_model.');
 
 // biome-ignore format: one row a case
 test.each([
   ['a dropped tower', withTower(), blind, 'visual.*'],
-  ['a tower dropped in quantising', withTower(), awq(blind), 'visual.*'],
+  ['a tower dropped in quantizing', withTower(), awq(blind), 'visual.*'],
   ['a tower dropped in renaming', withTower(), moved(blind), 'visual.*'],
   ['a tower dropped in pruning', withTower(), without(withTower(llama({ num_hidden_layers: 3 })), 'visual.'), 'visual.*'],
   ['draft layers that a save left out', drafting, configured(without(drafting, 'mtp.'), { mlp_bias: false }), 'mtp.*'],
@@ -53,9 +53,9 @@ const tied = llama({ tie_word_embeddings: true });
 test.each([
   ['all layers under a new prefix', llama(), moved(llama())],
   ['a module renamed in every layer', llama(), renamed(llama(), 'input_layernorm', 'ln_attn')],
-  ['quantising', llama(), awq(llama())],
-  ['quantising by an unknown method, with a new prefix', llama(), novel(moved(llama()))],
-  ['dequantising, which drops a companion', plus(configured(llama(), { quantization_config: { quant_method: 'novel' } }), 'lm_head.step'), llama()],
+  ['quantizing', llama(), awq(llama())],
+  ['quantizing by an unknown method, with a new prefix', llama(), novel(moved(llama()))],
+  ['dequantizing, which drops a companion', plus(configured(llama(), { quantization_config: { quant_method: 'novel' } }), 'lm_head.step'), llama()],
   ['fusing experts', moe(), fusedMoe()],
   ['fusing projections, with a new prefix', llama(), moved(renamed(llama(), /[qkv]_proj/, 'qkv_proj'))],
   ['a tower that left the config too', withTower(), llama()],

@@ -11,7 +11,7 @@ export const TOKEN = 'workflow-token';
 export const BOT = 'github-actions[bot]';
 export const GIT_AUTHORIZATION = `Basic ${btoa(`x-access-token:${TOKEN}`)}`;
 
-const MOST_COMMENT = 65_536;
+const MAX_COMMENT = 65_536;
 const STATUSES = { A: 'added', D: 'removed', M: 'modified', R: 'renamed' };
 
 const servers = [];
@@ -36,7 +36,7 @@ function page(items, url) {
 }
 
 function saveComment(comment, { body }, keep) {
-  if (body.length > MOST_COMMENT) return { status: 422, json: { message: 'Body is too long' } };
+  if (body.length > MAX_COMMENT) return { status: 422, json: { message: 'Body is too long' } };
   keep?.push(comment);
   return { status: keep ? 201 : 200, json: Object.assign(comment, { body }) };
 }

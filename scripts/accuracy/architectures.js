@@ -5,7 +5,7 @@ import { shardName, writeCheckpoint } from '../checkpoints.js';
 import { askPython } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
-const MOST_FINDINGS = 4;
+const MAX_FINDINGS = 4;
 const KEPT_BY_A_CUT = 0.8;
 
 function write(folder, model, { config = model.config, lost = [], pointers = false, isCut = false }) {
@@ -72,7 +72,7 @@ export function trial({ folder, seed, only, models: most }) {
     figure('Sound: no false warning', 99, judged('sound'), hasOnlyTrueWarnings),
     figure('Broken causal LMs: an error', 97, causal(broken), hasError),
     figure('Broken, all models: an error', 88, broken, hasError),
-    figure(`Broken: at most ${MOST_FINDINGS} findings`, 99, broken, (each) => each.findings.length <= MOST_FINDINGS),
+    figure(`Broken: at most ${MAX_FINDINGS} findings`, 99, broken, (each) => each.findings.length <= MAX_FINDINGS),
     figure('Unused tensors: noticed', 80, judged('unused'), isNoticed),
     figure('Slips in the config: an error', 88, slips, hasError),
     figure('Losses behind pointers, causal LMs: noticed', 99.5, causal(dropped), isNoticed),

@@ -38,7 +38,7 @@ export function trial({ folder, seed, only }) {
   );
   const refused = (isPartly) => built.filter((one) => one.refusal && partlyKnown.has(one.architecture) === isPartly);
   return [
-    figure('quantised and split files: same verdict', byTools, (one) => hasError(one) === Boolean(one.refusal), 100),
+    figure('quantized and split files: same verdict', byTools, (one) => hasError(one) === Boolean(one.refusal), 100),
     figure(
       'sound models: no finding',
       built.filter(({ note }) => note === 'sound'),

@@ -106,7 +106,7 @@ class Cases:
                 self.report(path, architecture, note)
 
     def of_tools(self) -> None:
-        """What llama.cpp's quantiser and splitter write, and what transfers and renames do to it."""
+        """What llama.cpp's quantizer and splitter write, and what transfers and renames do to it."""
         model, source = outline("llama", {"embedding_length": 256}), self.root / "source"
         self.loader.complete(model, source)
         for kind in QUANTISATIONS:

@@ -17,7 +17,7 @@ import { llama, WIDE, writeCheckpoint } from '../checkpoints.js';
 import { CLEAN_ENV, CLI, probe } from './measure.js';
 
 const ROUNDS = 5;
-const MOST_MEGABYTES = 300;
+const MAX_MEGABYTES = 300;
 const MODEL = llama({ ...WIDE, num_hidden_layers: 4, vocab_size: 16_384 });
 
 /** Values between 2^-9 and 2^-5, of either sign, as trained weights have. */
@@ -76,7 +76,7 @@ function measure(folder, shards) {
     row(`${where}: ${what}`, measured, `${most.toFixed(1)}×`, seconds / floor <= most);
   }
   const megabytes = Math.round(probe(deep.slice(1), folder).bytes / 1e6);
-  row(`${where}: peak memory, with hashes`, `${megabytes} MB`, `${MOST_MEGABYTES} MB`, megabytes <= MOST_MEGABYTES);
+  row(`${where}: peak memory, with hashes`, `${megabytes} MB`, `${MAX_MEGABYTES} MB`, megabytes <= MAX_MEGABYTES);
 }
 
 const version = run(['openssl', 'version']).stdout.split(' ').slice(0, 2).join(' ');

@@ -11,13 +11,13 @@ const codes = (names) => names.map((name) => `\`${name}\``).join(', ');
 const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-/** A pull request that quantises a model, and loses a tensor on the way. */
+/** A pull request that quantizes a model, and loses a tensor on the way. */
 function comment(root) {
   const folder = writeCheckpoint(join(root, 'llama-8b'), llama8b(), { shards: 4, pointers: true });
   commitAll(root);
   rmSync(folder, { recursive: true });
-  const quantised = without(awq(llama8b(), 128), 'model.layers.7.mlp.down_proj.scales');
-  writeCheckpoint(folder, quantised, { shards: 2, pointers: true });
+  const quantized = without(awq(llama8b(), 128), 'model.layers.7.mlp.down_proj.scales');
+  writeCheckpoint(folder, quantized, { shards: 2, pointers: true });
   return shardLint(root, '--base', 'main', '--format', 'markdown').replace(/^/gm, '> ').replace(/ +$/gm, '');
 }
 

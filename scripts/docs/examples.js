@@ -190,7 +190,7 @@ export const EXAMPLES = {
     },
   },
   'quant-config-mismatch': {
-    broken: 'An AWQ model was dequantised for a merge, and saved with its old config.',
+    broken: 'An AWQ model was dequantized for a merge, and saved with its old config.',
     build: (model) => save(model, { ...llama8b(), config: awq(llama8b(), 128).config }),
   },
   'incomplete-quant-group': {

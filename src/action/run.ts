@@ -27,8 +27,8 @@ export async function run(workspace: string): Promise<boolean> {
     const { report, scope } = await lintEvent(inputs, event, workspace, api);
     const options = markdownOptions(inputs, event, scope, report, workspace);
     publish(report, inputs, workspace);
-    await summarise(reportMarkdown(report, { ...options, mostBytes: SUMMARY_BYTES }));
-    const text = reportMarkdown(report, { ...options, mostBytes: COMMENT_BYTES });
+    await summarise(reportMarkdown(report, { ...options, maxBytes: SUMMARY_BYTES }));
+    const text = reportMarkdown(report, { ...options, maxBytes: COMMENT_BYTES });
     await comment(inputs, event, api, workspace, text, isWorthAComment(report, scope));
     return report.summary.failed;
   } catch (error) {

@@ -8,7 +8,7 @@ import type { Repository } from '../sources/git/run.js';
 import { rebase } from '../util/paths.js';
 import { readArguments } from './arguments.js';
 import type { Command } from './io.js';
-import { JUDGE_FLAGS, judgeOptions } from './lint-flags.js';
+import { CHECK_FLAGS, checkFlagOptions } from './lint-flags.js';
 
 /** pre-commit sets these at the stages that have no change to judge. */
 const OTHER_STAGES = [
@@ -31,7 +31,7 @@ function isOtherStage(args: readonly string[], cwd: string): boolean {
  * What pre-commit is judging: the git index or, under --from-ref and before a push, a range of commits.
  * A push that includes the root commit has no range, and all of it is new.
  */
-function judgedTree(repository: Repository): { rev?: string; previous?: string; changed?: string[] } {
+function lintedRevision(repository: Repository): { rev?: string; previous?: string; changed?: string[] } {
   const { PRE_COMMIT_FROM_REF: from, PRE_COMMIT_TO_REF: to, PRE_COMMIT_LOCAL_BRANCH: pushed } = process.env;
   if (!from || !to)
     return pushed ? { rev: requireCommit(repository, pushed) } : { changed: changedInIndex(repository) };
@@ -58,13 +58,13 @@ export const hook: Command = async (args, cwd) => {
     arg.startsWith('-') && lstatSync(resolve(cwd, arg), { throwIfNoEntry: false }) !== undefined;
   const { values, positionals } = readArguments(
     args.map((arg) => (isDashedName(arg) ? `./${arg}` : arg)),
-    JUDGE_FLAGS,
+    CHECK_FLAGS,
   );
   // Like git's own hooks, this one works from the top of the repository.
   const repository = requireRepository(cwd);
   const passed = positionals.map((path) => rebase(path, cwd, repository.root));
-  const options = judgeOptions(values);
-  const { rev, previous, changed: byGit } = judgedTree(repository);
+  const options = checkFlagOptions(values);
+  const { rev, previous, changed: byGit } = lintedRevision(repository);
   const changed = byGit && [...byGit, ...passed, ...(await passedSubmodules(repository, passed, byGit, rev))];
   if (changed && !(await mayTouchModels(changed, repository, options, { rev, previous })))
     return { output: '', status: 0 };

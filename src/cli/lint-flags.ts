@@ -5,7 +5,7 @@ import { deepProgress } from './io.js';
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 
 /** The flags that the hook shares with the command. */
-export const JUDGE_FLAGS = {
+export const CHECK_FLAGS = {
   require: { type: 'string' },
   target: { type: 'string', multiple: true },
   'fail-on': { type: 'string' },
@@ -16,7 +16,7 @@ export const JUDGE_FLAGS = {
   plugin: { type: 'string', multiple: true },
 } as const;
 
-export const judgeOptions = (flags: {
+export const checkFlagOptions = (flags: {
   require?: string;
   target?: string[];
   'fail-on'?: string;

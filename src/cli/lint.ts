@@ -9,12 +9,12 @@ import { isHubAddress, rebase } from '../util/paths.js';
 import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../util/shell.js';
 import { readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';
-import { FORMATS, JUDGE_FLAGS, judgeOptions } from './lint-flags.js';
+import { CHECK_FLAGS, checkFlagOptions, FORMATS } from './lint-flags.js';
 import { textOf } from './report-text.js';
 
 const FLAGS = {
   ...READ_FLAGS,
-  ...JUDGE_FLAGS,
+  ...CHECK_FLAGS,
   base: { type: 'string' },
   all: { type: 'boolean' },
   'only-new': { type: 'boolean' },
@@ -44,7 +44,7 @@ async function render(report: Report, format: (typeof FORMATS)[number], given: G
       return (await import('../report/annotations.js')).reportGitHub(report, fromRoot, onlyNew);
     case 'markdown': {
       const { reportMarkdown, COMMENT_BYTES } = await import('../report/markdown.js');
-      return reportMarkdown(report, { command: await reproduction(given), mostBytes: COMMENT_BYTES, onlyNew });
+      return reportMarkdown(report, { command: await reproduction(given), maxBytes: COMMENT_BYTES, onlyNew });
     }
   }
 }
@@ -59,7 +59,7 @@ export const lint: Command = async (args, cwd) => {
   if (onlyNew && base === undefined) throw new CannotRun('--only-new needs --base');
   const report = await runLint({
     ...readOptions(values, paths, cwd),
-    ...judgeOptions(values),
+    ...checkFlagOptions(values),
     paths,
     base,
     all,

@@ -13,12 +13,12 @@ import { printable } from '../util/printable.js';
 import { commandLine, pathArgument } from '../util/shell.js';
 import { exactly, readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';
-import { JUDGE_FLAGS } from './lint-flags.js';
+import { CHECK_FLAGS } from './lint-flags.js';
 
 const REVIEW_FLAGS = { ...READ_FLAGS, format: { type: 'string' } } as const;
 
 export const explain: Command = async (args, cwd) => {
-  const { values, positionals } = readArguments(args, { plugin: JUDGE_FLAGS.plugin });
+  const { values, positionals } = readArguments(args, { plugin: CHECK_FLAGS.plugin });
   const rules = knownRules((await loadPlugins(values.plugin ?? [], cwd)).rules);
   if (!positionals.length) return { output: ruleList(rules), status: 0 };
   const [id] = exactly(positionals, 'explain', '[RULE]');

@@ -1,5 +1,5 @@
 import type { Diff } from '../engine/diff-types.js';
-import { type Inquiry, inquireMain } from '../facts/context.js';
+import { type Context, openMain } from '../facts/context.js';
 import { isGguf, mainOf } from '../facts/discover.js';
 import { embedderFact } from '../facts/embedder.js';
 import { pipelineFact } from '../facts/pipeline.js';
@@ -10,37 +10,35 @@ import { CannotRun } from '../util/errors.js';
 import { list } from '../util/words.js';
 import { diffOf } from './review/diff.js';
 import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
-import { requireTargets, type Workspace, withWorkspace } from './select/workspace.js';
+import { requireJobs, type Workspace, withWorkspace } from './select/workspace.js';
 
 /** Of several formats in one folder, the one that a loader takes by default. */
-async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOptions): Promise<Inquiry> {
-  const targets = await requireTargets(workspace, path, isPipeline);
-  const top = targets.filter(({ located }) => located.folder === targets[0]?.located.folder);
-  const isAtTop = top[0]?.located.folder === (await workspace.rootOf(path)).path;
+async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOptions): Promise<Context> {
+  const jobs = await requireJobs(workspace, path, isPipeline);
+  const top = jobs.filter(({ ref }) => ref.folder === jobs[0]?.ref.folder);
+  const isAtTop = top[0]?.ref.folder === (await workspace.rootOf(path)).path;
   // No GGUF file is taken by default, unless it is the only one.
-  const main = top.length === 1 ? top[0]?.located : mainOf(top.map(({ located }) => located));
-  const chosen = isAtTop || top.length === targets.length ? top.find(({ located }) => located === main) : undefined;
+  const main = top.length === 1 ? top[0]?.ref : mainOf(top.map(({ ref }) => ref));
+  const chosen = isAtTop || top.length === jobs.length ? top.find(({ ref }) => ref === main) : undefined;
   if (!chosen)
-    throw new CannotRun(
-      `${path} holds several checkpoints; name one of ${list(targets.map(({ located }) => located.path))}`,
-    );
-  return examine(chosen, options, !isGguf(chosen.located));
+    throw new CannotRun(`${path} holds several checkpoints; name one of ${list(jobs.map(({ ref }) => ref.path))}`);
+  return examine(chosen, options, !isGguf(chosen.ref));
 }
 
 /** The subfolders in which a pipeline or an embedder may keep models. */
-async function partFolders({ ask }: Inquiry): Promise<string[]> {
+async function partFolders({ ask }: Context): Promise<string[]> {
   const parts = (await ask(pipelineFact))?.parts.filter(({ kind }) => kind === 'model') ?? [];
   const modules = (await ask(embedderFact))?.modules ?? [];
   return [...parts.map(({ name }) => name), ...modules.flatMap(({ path }) => path || [])];
 }
 
-async function partIn({ folder }: Inquiry, name: string): Promise<Inquiry | undefined> {
-  const part = await inquireMain(await folder.at(name));
-  return part?.located.isWeightless ? undefined : part;
+async function partIn({ folder }: Context, name: string): Promise<Context | undefined> {
+  const part = await openMain(await folder.at(name));
+  return part?.ref.isWeightless ? undefined : part;
 }
 
 /** The changes in the models among the parts, each under its part's name. */
-async function partDiffs(before: Inquiry, after: Inquiry): Promise<Pick<Diff, 'changes' | 'skipped'>[]> {
+async function partDiffs(before: Context, after: Context): Promise<Pick<Diff, 'changes' | 'skipped'>[]> {
   const diffs = [];
   for (const name of unique([...(await partFolders(after)), ...(await partFolders(before))])) {
     const [old, fresh] = [await partIn(before, name), await partIn(after, name)];
@@ -62,7 +60,7 @@ export const diff = (before: string, after: string, options: ReadOptions = {}): 
       await oneCheckpoint(workspace, before, options),
       await oneCheckpoint(workspace, after, options),
     ] as const;
-    const pipelines = sides.filter(({ located }) => located.isWeightless).length;
+    const pipelines = sides.filter(({ ref }) => ref.isWeightless).length;
     if (pipelines === 1) throw new CannotRun('a pipeline can be compared only with another; name one of its parts');
     const unread = sides.map(({ facts }) => facts).find(({ tensors }) => !tensors);
     // Behind pointers a single file has no names to compare, but its size, its config and its folder remain.

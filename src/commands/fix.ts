@@ -10,7 +10,7 @@ import { loadSettings } from '../settings/settings.js';
 import { CannotRun, messageOf } from '../util/errors.js';
 import { folderOf, isHubAddress, isHubPath, nameOf } from '../util/paths.js';
 import { isInHubCache, leftoversOf, removeLeftovers, replaceFile } from './replace-file.js';
-import { requireTargets, type Target, type Workspace, withWorkspace } from './select/workspace.js';
+import { type Job, requireJobs, type Workspace, withWorkspace } from './select/workspace.js';
 
 export interface Repair {
   readonly path: string;
@@ -72,16 +72,16 @@ async function repair(facts: GatheredFacts, cwd: string, write: boolean): Promis
 }
 
 /** A search leaves out what the settings exclude; an index that is still to be written stands for its folder. */
-async function targetsToFix(workspace: Workspace, path: string): Promise<Target[]> {
+async function jobsToFix(workspace: Workspace, path: string): Promise<Job[]> {
   const { cwd, disk } = workspace;
   const root = await workspace.rootOf(path);
   const naming = (await disk.open(root.path)).kind === 'absent' ? readIndexName(nameOf(root.path)) : undefined;
   const beside = naming && checkpointsIn(folderOf(root.path), (await disk.list(folderOf(root.path))).files);
-  const unindexed = beside?.find((located) => naming && located.naming && sameNaming(located.naming, naming));
-  if (unindexed) return [{ source: disk, located: unindexed }];
+  const unindexed = beside?.find((ref) => naming && ref.naming && sameNaming(ref.naming, naming));
+  if (unindexed) return [{ source: disk, ref: unindexed }];
   const { isExcluded } = await loadSettings(disk, cwd, undefined);
-  const all = await requireTargets(workspace, path);
-  const kept = isExcluded(root.path) ? all : all.filter(({ located }) => !isExcluded(located.path));
+  const all = await requireJobs(workspace, path);
+  const kept = isExcluded(root.path) ? all : all.filter(({ ref }) => !isExcluded(ref.path));
   if (!kept.length) throw new CannotRun(`the settings exclude every checkpoint under ${root.path}; name one to fix it`);
   return kept;
 }
@@ -93,19 +93,17 @@ export async function fix(
 ): Promise<Repair[]> {
   if (isHubAddress(path)) throw new CannotRun('fix works on a folder on disk; download the model first');
   return withWorkspace(options, async (workspace) => {
-    const all = await targetsToFix(workspace, path);
-    const isSafetensors = ({ located }: Target): boolean =>
-      (located.naming?.extension ?? 'safetensors') === 'safetensors';
+    const all = await jobsToFix(workspace, path);
+    const isSafetensors = ({ ref }: Job): boolean => (ref.naming?.extension ?? 'safetensors') === 'safetensors';
     const repairs: Repair[] = [];
     const hasSafetensors = all.some(isSafetensors);
-    for (const target of all) {
+    for (const job of all) {
       try {
-        const facts = await gather(await openFolder(target.source, target.located.folder), target.located, {
+        const facts = await gather(await openFolder(job.source, job.ref.folder), job.ref, {
           require: 'weights',
         });
         // A copy in another format is often not downloaded, and that is no reason to fail the safetensors beside it.
-        const isSpare =
-          hasSafetensors && !isSafetensors(target) && (!facts.headers || facts.checkpoint.format === 'gguf');
+        const isSpare = hasSafetensors && !isSafetensors(job) && (!facts.headers || facts.checkpoint.format === 'gguf');
         if (!isSpare) repairs.push(await repair(facts, workspace.cwd, write));
       } catch (error) {
         throw repairs.length ? new FixStopped(error, repairs) : error;

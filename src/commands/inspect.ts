@@ -2,7 +2,7 @@ import type { Outline } from '../engine/diff-types.js';
 import { runRules } from '../engine/run-checks.js';
 import { basisOf } from '../expect/compare.js';
 import type { Basis } from '../expect/comparison.js';
-import type { Inquiry } from '../facts/context.js';
+import type { Context } from '../facts/context.js';
 import { mainOf } from '../facts/discover.js';
 import { unreadSkip, whyUnknown } from '../facts/unread.js';
 import { isAbsent, weightFiles } from '../facts/weight-files.js';
@@ -17,7 +17,7 @@ import { contentsFact } from './review/contents.js';
 import { type Hole, type LayerMap, layerMapOf } from './review/layer-map.js';
 import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
 import { mainStacks, outlineOf } from './review/outline.js';
-import { requireTargets, withWorkspace } from './select/workspace.js';
+import { requireJobs, withWorkspace } from './select/workspace.js';
 
 export interface Inspection extends Outline {
   /** Bytes of tensor data by dtype; empty unless every header was read. */
@@ -27,29 +27,29 @@ export interface Inspection extends Outline {
   readonly skipped: readonly string[];
 }
 
-const MOST_MAPS = 4;
+const MAX_MAPS = 4;
 
 /** What the rules miss, and what the index lists but no file holds. */
-async function lossesOf(inquiry: Inquiry): Promise<Hole[]> {
-  const { raised } = await runRules(
+async function lossesOf(context: Context): Promise<Hole[]> {
+  const { diagnostics } = await runRules(
     [inconsistentLayers, incompleteQuantGroup, indexMismatch, ggufTensorMismatch],
-    inquiry,
+    context,
   );
-  const missed = raised
+  const missed = diagnostics
     .filter(({ about }) => about === 'loss')
     .flatMap(({ severity, tensors = [] }) => tensors.map((name) => ({ name, isCertain: severity === 'error' })));
-  const shards = weightFiles(inquiry.facts.files);
+  const shards = weightFiles(context.facts.files);
   const absent = shards.filter(isAbsent);
   // With no shard at all, the weights are kept elsewhere.
   const unheld = absent.length < shards.length ? absent.flatMap(({ listed }) => listed) : [];
   return [...missed, ...unheld.map((name) => ({ name, isCertain: true }))];
 }
 
-async function inspectionOf(inquiry: Inquiry): Promise<Inspection> {
-  const { facts } = inquiry;
+async function inspectionOf(context: Context): Promise<Inspection> {
+  const { facts } = context;
   const { tensors, headers = [] } = facts;
-  const losses = await lossesOf(inquiry);
-  const contents = facts.checkpoint.isMain ? await inquiry.ask(contentsFact) : undefined;
+  const losses = await lossesOf(context);
+  const contents = facts.checkpoint.isMain ? await context.ask(contentsFact) : undefined;
   const isComplete = tensors && headers.length === weightFiles(facts.files).length;
   const byDtype = groupBy(isComplete ? headers.flatMap(({ header }) => header.layouts) : [], ({ dtype }) => dtype);
   const stacks = (tensors ? mainStacks(tensors) : []).filter(
@@ -59,16 +59,12 @@ async function inspectionOf(inquiry: Inquiry): Promise<Inspection> {
     ...outlineOf(facts),
     ...contents?.outline,
     dtypes: Object.fromEntries([...byDtype].map(([dtype, layouts]) => [dtype, sumOf(layouts, ({ bytes }) => bytes)])),
-    basis: await inquiry.ask(basisOf),
-    maps: stacks.slice(0, MOST_MAPS).map((stack) => layerMapOf(stack, losses)),
+    basis: await context.ask(basisOf),
+    maps: stacks.slice(0, MAX_MAPS).map((stack) => layerMapOf(stack, losses)),
     skipped: [
-      ...(isComplete
-        ? unusedIndex(facts)
-        : inquiry.located.isWeightless
-          ? []
-          : [reasonOf(whyUnknown('headers', facts))]),
+      ...(isComplete ? unusedIndex(facts) : context.ref.isWeightless ? [] : [reasonOf(whyUnknown('headers', facts))]),
       ...(contents?.unread.map(([what, file]) => reasonOf(unreadSkip(what, file))) ?? []),
-      ...(stacks.length > MOST_MAPS ? [`the maps of ${count(stacks.length - MOST_MAPS, 'smaller stack')}`] : []),
+      ...(stacks.length > MAX_MAPS ? [`the maps of ${count(stacks.length - MAX_MAPS, 'smaller stack')}`] : []),
     ],
   };
 }
@@ -77,14 +73,14 @@ async function inspectionOf(inquiry: Inquiry): Promise<Inspection> {
 export const inspect = (path: string, options: ReadOptions = {}): Promise<Inspection[]> =>
   withWorkspace(options, async (workspace) => {
     const inspections: Inspection[] = [];
-    const targets = await requireTargets(workspace, path, isPipeline);
+    const jobs = await requireJobs(workspace, path, isPipeline);
     const byFolder = groupBy(
-      targets.map(({ located }) => located),
+      jobs.map(({ ref }) => ref),
       ({ folder }) => folder,
     );
-    for (const target of targets) {
-      const isMain = target.located === mainOf(byFolder.get(target.located.folder) ?? []);
-      inspections.push(await inspectionOf(await examine(target, options, isMain)));
+    for (const job of jobs) {
+      const isMain = job.ref === mainOf(byFolder.get(job.ref.folder) ?? []);
+      inspections.push(await inspectionOf(await examine(job, options, isMain)));
     }
     return inspections;
   });

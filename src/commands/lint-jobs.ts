@@ -1,11 +1,11 @@
 import type { Entry } from '../data/entry.js';
 import type { Rule } from '../engine/check.js';
-import { judge } from '../engine/check-checkpoint.js';
+import { checkCheckpoint } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
 import { basisOf } from '../expect/compare.js';
-import { type Circumstances, inquire } from '../facts/context.js';
+import { openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
-import { type Located, mainOf } from '../facts/discover.js';
+import { type CheckpointRef, mainOf } from '../facts/discover.js';
 import type { GatheredFacts } from '../facts/gather.js';
 import { type ModelFolder, openFolder } from '../facts/model-folder.js';
 import { weightFiles } from '../facts/weight-files.js';
@@ -18,7 +18,7 @@ import { groupBy } from '../util/collections.js';
 import { codeOf } from '../util/errors.js';
 import { commandLine, pathArgument } from '../util/shell.js';
 import type { Changes } from './select/changes.js';
-import type { Target, Workspace } from './select/workspace.js';
+import type { Job, Workspace } from './select/workspace.js';
 import { noteWithheld, withHiddenFindings } from './withheld.js';
 
 interface Run {
@@ -30,14 +30,14 @@ interface Run {
   readonly changes: Changes;
 }
 
-async function inquireBase(
+async function openBaseRevision(
   base: Source,
-  { located, movedFrom }: Target,
-  { require, target, isMain, cwd, entries, findObjects }: Circumstances,
+  { ref, movedFrom }: Job,
+  { require, target, isMain, cwd, entries, findObjects }: RunContext,
 ) {
-  const old = movedFrom ?? (await (await import('./select/history.js')).inBase(base, located));
+  const old = movedFrom ?? (await (await import('./select/history.js')).inBase(base, ref));
   // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
-  const circumstances = {
+  const runContext = {
     require: require === 'weights' ? 'pointers' : require,
     target,
     isMain,
@@ -45,7 +45,7 @@ async function inquireBase(
     entries,
     findObjects,
   } as const;
-  return old && inquire(await openFolder(base, old.folder), old, circumstances);
+  return old && openContext(await openFolder(base, old.folder), old, runContext);
 }
 
 /** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
@@ -58,21 +58,21 @@ async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: str
   );
 }
 
-async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
+async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
   const { options, workspace, rules, settings, changes } = run;
-  const { source, located, mustHaveWeights } = target;
-  const { path } = located;
+  const { source, ref, mustHaveWeights } = job;
+  const { path } = ref;
   const isLocal = source === workspace.local;
   const base = isLocal ? changes.base : undefined;
-  const inquiry = await inquire(folder, located, {
+  const context = await openContext(folder, ref, {
     require: options.require ?? settings.requirementFor(path) ?? 'pointers',
     target: options.target ?? settings.target,
     isMain,
     mustHaveWeights,
     cwd: workspace.cwd,
     previous: isLocal ? changes.previous : undefined,
-    isBaseChanged: target.isBaseChanged,
-    unread: target.unread,
+    isBaseChanged: job.isBaseChanged,
+    unread: job.unread,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
     entries: run.entries,
     onProgress: options.onProgress,
@@ -80,10 +80,10 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
     deep: options.deep,
     onDeepProgress: options.onDeepProgress,
   });
-  const { facts } = inquiry;
+  const { facts } = context;
   const before =
-    base && (await inquireBase(base, target, { ...inquiry.circumstances, findObjects: workspace.lfsFinder?.recall }));
-  const judged = await judge(inquiry, {
+    base && (await openBaseRevision(base, job, { ...context.runContext, findObjects: workspace.lfsFinder?.recall }));
+  const judged = await checkCheckpoint(context, {
     rules,
     settings,
     frontEnd: options.frontEnd,
@@ -93,23 +93,23 @@ async function lintTarget(target: Target, folder: ModelFolder, isMain: boolean, 
   const findings = await withFixAdvice(judged.findings, facts, workspace.cwd);
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
-  const change = base && !target.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, inquiry));
+  const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
   return {
     path,
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
     findings,
-    basis: await inquiry.ask(basisOf),
+    basis: await context.ask(basisOf),
     skipped: judged.skipped,
     ignored: judged.ignored,
     shards: weightFiles(facts.files).length,
     headersRead: facts.headers?.length ?? 0,
-    ...(options.deep && { deep: await inquiry.ask(deepTotals) }),
+    ...(options.deep && { deep: await context.ask(deepTotals) }),
     ...(source === workspace.disk && !isLocal && { uncommitted: true }),
     ...change,
   };
 }
 
-const unsearchedReport = ({ path, unsearched }: Located): CheckpointReport => ({
+const unsearchedReport = ({ path, unsearched }: CheckpointRef): CheckpointReport => ({
   path,
   status: 'not-checked',
   findings: [],
@@ -120,22 +120,22 @@ const unsearchedReport = ({ path, unsearched }: Located): CheckpointReport => ({
 });
 
 /** Adds the reports on the checkpoints of one folder. */
-async function lintFolder(targets: readonly [Target, ...Target[]], run: Run, reports: Map<Target, CheckpointReport>) {
-  const [{ source, located }] = targets;
+async function lintFolder(jobs: readonly [Job, ...Job[]], run: Run, reports: Map<Job, CheckpointReport>) {
+  const [{ source, ref }] = jobs;
   const { watched, withheld } = noteWithheld(source);
-  const folder = await openFolder(watched, located.folder);
-  const main = mainOf(targets.map(({ located }) => located));
+  const folder = await openFolder(watched, ref.folder);
+  const main = mainOf(jobs.map(({ ref }) => ref));
   let whole: ModelFolder | undefined;
-  for (const target of targets) {
-    const isMain = target.located === main;
-    const shown = await lintTarget(target, folder, isMain, run);
-    reports.set(target, shown);
+  for (const job of jobs) {
+    const isMain = job.ref === main;
+    const shown = await lintJob(job, folder, isMain, run);
+    reports.set(job, shown);
     if (!withheld.size || !source.unrestricted) continue;
-    whole ??= await openFolder(source.unrestricted, located.folder);
+    whole ??= await openFolder(source.unrestricted, ref.folder);
     // A plugin could print what it is given.
     const builtIn = { ...run, rules: run.rules.filter((rule) => BUILT_IN_RULES.includes(rule)) };
-    const judging = lintTarget({ ...target, needsNoDiff: true }, whole, isMain, builtIn);
-    reports.set(target, await withHiddenFindings(shown, judging, { folder, withheld, failOn: run.options.failOn }));
+    const judging = lintJob({ ...job, needsNoDiff: true }, whole, isMain, builtIn);
+    reports.set(job, await withHiddenFindings(shown, judging, { folder, withheld, failOn: run.options.failOn }));
   }
 }
 
@@ -146,13 +146,13 @@ function explainVanished(error: unknown): never {
 }
 
 /** Folder by folder and one at a time, so that memory follows the largest checkpoint and not their sum. */
-export async function lintTargets(targets: readonly Target[], run: Run): Promise<CheckpointReport[]> {
-  const reports = new Map<Target, CheckpointReport>();
-  const searched = targets.filter(({ located }) => !located.unsearched);
+export async function lintJobs(jobs: readonly Job[], run: Run): Promise<CheckpointReport[]> {
+  const reports = new Map<Job, CheckpointReport>();
+  const searched = jobs.filter(({ ref }) => !ref.unsearched);
   for (const [source, fromSource] of groupBy(searched, ({ source }) => source)) {
-    for (const together of groupBy(fromSource, ({ located }) => located.folder).values())
+    for (const together of groupBy(fromSource, ({ ref }) => ref.folder).values())
       await lintFolder(together, run, reports).catch(explainVanished);
     source.checkUnchanged?.();
   }
-  return targets.map((target) => reports.get(target) ?? unsearchedReport(target.located));
+  return jobs.map((job) => reports.get(job) ?? unsearchedReport(job.ref));
 }

@@ -13,12 +13,12 @@ import {
 import { CannotRun } from '../util/errors.js';
 import { rebase } from '../util/paths.js';
 import { hiddenIn, hiddenNotes } from './hidden.js';
-import { lintTargets } from './lint-jobs.js';
+import { lintJobs } from './lint-jobs.js';
 import type { Changes } from './select/changes.js';
-import { selectTargets } from './select/select.js';
+import { selectJobs } from './select/select.js';
 import { type Workspace, withWorkspace } from './select/workspace.js';
 
-type Run = Parameters<typeof lintTargets>[1];
+type Run = Parameters<typeof lintJobs>[1];
 
 async function changesOf(options: RunOptions, workspace: Workspace): Promise<Changes> {
   const { base, changed, previous } = options;
@@ -56,14 +56,8 @@ async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 
   const { settings, unused } = await withExclusions(stored, run.workspace.cwd, given.exclude);
   const options = { ...given, failOn: given.failOn ?? settings.failOn };
   const reads = run.rules.flatMap((rule) => rule.reads ?? []);
-  const { targets, notes, removed, unchecked } = await selectTargets(
-    options,
-    run.workspace,
-    settings,
-    run.changes,
-    reads,
-  );
-  const checkpoints = [...(await lintTargets(targets, { ...run, options, settings })), ...unchecked];
+  const { jobs, notes, removed, unchecked } = await selectJobs(options, run.workspace, settings, run.changes, reads);
+  const checkpoints = [...(await lintJobs(jobs, { ...run, options, settings })), ...unchecked];
   return { options, checkpoints, notes, removed, unused: unused() };
 }
 
@@ -99,8 +93,8 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const { cwd, disk, local } = workspace;
     const { rules: plugins, entries } = await loadPlugins(given.plugins ?? [], cwd, given.rules);
     // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
-    const judgedTree = given.settings === undefined ? local : disk;
-    const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : judgedTree;
+    const lintedRevision = given.settings === undefined ? local : disk;
+    const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : lintedRevision;
     const settings = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
     const changes = await changesOf(given, workspace);
     const run = { options: given, workspace, rules: [...BUILT_IN_RULES, ...plugins], entries, changes };

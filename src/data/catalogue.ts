@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { entryOf, unique } from '../util/collections.js';
+import { getOrInsert, unique } from '../util/collections.js';
 import { CannotRun, messageOf } from '../util/errors.js';
 import type { Entry } from './entry.js';
 
@@ -35,19 +35,19 @@ const texts = new Map<string, string>();
 const entries = new Map<string, Entry>();
 
 const listing = (folder: string): string[] =>
-  entryOf(listings, folder, () =>
+  getOrInsert(listings, folder, () =>
     folder && !listing('').includes(folder) ? [] : fromFolder((path) => readdirSync(path), folder),
   );
 
 const textOf = (file: string): string =>
-  entryOf(texts, file, () => fromFolder((path) => readFileSync(path, 'utf8'), file));
+  getOrInsert(texts, file, () => fromFolder((path) => readFileSync(path, 'utf8'), file));
 
 const shippedTypes = (library: Library): string[] =>
   listing(folderOf(library)).flatMap((name) => (name.endsWith('.json') ? [name.slice(0, -'.json'.length)] : []));
 
 function shippedEntry(type: string, library: Library): Entry | undefined {
   if (!listing(folderOf(library)).includes(`${type}.json`)) return undefined;
-  return entryOf(entries, join(folderOf(library), `${type}.json`), (file) => JSON.parse(textOf(file)));
+  return getOrInsert(entries, join(folderOf(library), `${type}.json`), (file) => JSON.parse(textOf(file)));
 }
 
 const libraryOf = ({ library }: Entry): Library => (library?.startsWith('diffusers') ? 'diffusers' : 'transformers');

@@ -1,6 +1,6 @@
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { type Expression, memberOf } from './entry.js';
-import { FUNCTIONS, itemOf, MOST_ITEMS, negation, OPERATORS, sliceOf, truthOf } from './operations.js';
+import { FUNCTIONS, itemOf, MAX_ITEMS, negation, OPERATORS, sliceOf, truthOf } from './operations.js';
 
 /** The value of a field or of a loop's variable; undefined if it is unknown. */
 export type Scope = (name: string) => unknown;
@@ -35,7 +35,7 @@ const comprehension =
   (item: Formula, variable: string, count: Formula): Formula =>
   (scope) => {
     const length = count(scope);
-    if (typeof length !== 'number' || !Number.isInteger(length) || length > MOST_ITEMS) return undefined;
+    if (typeof length !== 'number' || !Number.isInteger(length) || length > MAX_ITEMS) return undefined;
     const items = Array.from({ length }, (_, i) => item((name) => (name === variable ? i : scope(name))));
     return items.includes(undefined) ? undefined : items;
   };
@@ -117,7 +117,7 @@ function parse(text: Expression): Formula {
 const formulas = new Map<Expression, Formula>();
 
 /** Throws if the text is no expression. */
-export const compile = (text: Expression): Formula => entryOf(formulas, text, parse);
+export const compile = (text: Expression): Formula => getOrInsert(formulas, text, parse);
 
 /** Undefined if the value is unknown. */
 export const evaluate = (text: Expression, scope: Scope): unknown => compile(text)(scope);

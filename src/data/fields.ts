@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../formats/json/json.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import type { Catalogue } from './catalogue.js';
 import { type Entry, memberOf, type SectionFacts } from './entry.js';
 import { evaluate, type Scope } from './expression.js';
@@ -33,7 +33,7 @@ interface OpenFields extends Fields {
 }
 
 /** No library nests its configs deeper, but a file can. */
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 const settingsOf = (value: JsonObject, key: JsonPath, stated: JsonObject = {}): Map<string, Setting> =>
   new Map(
@@ -79,7 +79,7 @@ function openFields(
       const { key: inner, value, stated } = fields.setting(alias);
       const name = memberOf(entry?.aliases, alias) ?? alias;
       return isObject(value)
-        ? entryOf(sections, name, () => openFields(settingsOf(value, inner, asObject(stated)), inner, absent))
+        ? getOrInsert(sections, name, () => openFields(settingsOf(value, inner, asObject(stated)), inner, absent))
         : undefined;
     },
   };
@@ -116,7 +116,7 @@ function typedSection(section: OpenFields, { type = '', open }: SectionFacts, ca
   const named = section.setting('model_type');
   const used = (open && asString(named.value)) || type;
   const settings = new Map(section.settings).set('model_type', { ...named, value: used });
-  const entry = section.key.length < MOST_DEPTH ? catalogue.entry(used) : undefined;
+  const entry = section.key.length < MAX_DEPTH ? catalogue.entry(used) : undefined;
   return entry ? resolve(entry, settings, section.key, catalogue) : openFields(settings, section.key, undefined);
 }
 

@@ -6,7 +6,7 @@ import { memberOf } from './entry.js';
 // What Python makes of JSON values. `null` is None, and `undefined` is unknown: what Python would raise an error for.
 
 /** A config may ask for a list of a billion layers. */
-export const MOST_ITEMS = 4096;
+export const MAX_ITEMS = 4096;
 
 type Operation = (...values: unknown[]) => unknown;
 
@@ -56,7 +56,7 @@ export const negation = (value: unknown): boolean | undefined => (value === unde
 
 function repeated(items: unknown[], times: unknown): unknown[] | undefined {
   const length = items.length * Math.max(numberOf(times), 0);
-  return Number.isInteger(numberOf(times)) && length <= MOST_ITEMS
+  return Number.isInteger(numberOf(times)) && length <= MAX_ITEMS
     ? Array.from({ length }, (_, i) => items[i % items.length])
     : undefined;
 }

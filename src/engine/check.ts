@@ -65,7 +65,7 @@ export interface Problem {
   /** What else follows from it: later problems of a topic, over some tensors or modules, or else over any. */
   readonly explains?: readonly { readonly about: Topic; readonly tensors?: readonly string[] }[];
   /** It may be innocent, and is reported only where it explains an error. */
-  readonly isSuspect?: boolean;
+  readonly isTentative?: boolean;
 }
 
 /** Part of a check could not be made: says what, and how to enable it. */

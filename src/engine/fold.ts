@@ -1,19 +1,19 @@
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { isWithin, pathsTo } from '../util/dotted.js';
 import { STAGES, type Topic } from './check.js';
-import type { Raised } from './run-checks.js';
+import type { Diagnostic } from './run-checks.js';
 
 /** That a problem accounts for later ones of a topic, over some tensors or else over any. */
 interface Claim {
-  readonly cause: Raised;
+  readonly cause: Diagnostic;
   readonly about: Topic;
   readonly tensors?: ReadonlySet<string>;
 }
 
-const rank = ({ stage, rule }: Raised): number => STAGES.indexOf(stage ?? rule.stage ?? 'files');
+const rank = ({ stage, rule }: Diagnostic): number => STAGES.indexOf(stage ?? rule.stage ?? 'files');
 
 /** By default, a problem accounts for those of its topic over the same tensors. */
-function claimsOf(cause: Raised): Claim[] {
+function claimsOf(cause: Diagnostic): Claim[] {
   const { about, tensors = [], explains = [] } = cause;
   return [...explains, ...(about ? [{ about, tensors }] : [])].map((claim) => ({
     cause,
@@ -22,7 +22,7 @@ function claimsOf(cause: Raised): Claim[] {
   }));
 }
 
-const covers = ({ cause, about, tensors }: Claim, effect: Raised): boolean =>
+const covers = ({ cause, about, tensors }: Claim, effect: Diagnostic): boolean =>
   rank(cause) < rank(effect) &&
   // An old cause must not hide a new effect from --only-new.
   (cause.isNew !== false || !effect.isNew) &&
@@ -30,9 +30,9 @@ const covers = ({ cause, about, tensors }: Claim, effect: Raised): boolean =>
   (!tensors || Boolean(effect.tensors?.length && effect.tensors.every((name) => isWithin(tensors, name))));
 
 /** A suspect stands only where an error bears it out, and then takes over that error's tensors. */
-export function withSuspectsSettled(problems: readonly Raised[]): Raised[] {
+export function keepConfirmed(problems: readonly Diagnostic[]): Diagnostic[] {
   return problems.flatMap((problem) => {
-    if (!problem.isSuspect) return problem;
+    if (!problem.isTentative) return problem;
     const claims = claimsOf(problem);
     const proofs = problems.filter(
       (effect) => effect.severity === 'error' && claims.some((claim) => covers(claim, effect)),
@@ -42,13 +42,13 @@ export function withSuspectsSettled(problems: readonly Raised[]): Raised[] {
 }
 
 /** Drops each problem that an earlier one, at least as severe, wholly explains. */
-export function foldByCause(problems: readonly Raised[]): readonly Raised[] {
+export function foldByCause(problems: readonly Diagnostic[]): readonly Diagnostic[] {
   if (problems.length < 2) return problems;
   // Claims are filed by topic and tensor, so that many problems do not cost their square.
   const filed = new Map<Topic | undefined, Map<string | undefined, Claim[]>>();
   for (const claim of problems.flatMap(claimsOf)) {
-    const byTensor = entryOf(filed, claim.about, () => new Map<string | undefined, Claim[]>());
-    for (const name of claim.tensors ?? [undefined]) entryOf(byTensor, name, () => []).push(claim);
+    const byTensor = getOrInsert(filed, claim.about, () => new Map<string | undefined, Claim[]>());
+    for (const name of claim.tensors ?? [undefined]) getOrInsert(byTensor, name, () => []).push(claim);
   }
   return problems.filter((effect) => {
     const explains = (claim: Claim): boolean =>

@@ -1,18 +1,21 @@
-import type { Inquiry } from '../facts/context.js';
+import type { Context } from '../facts/context.js';
 import { unstagedFile } from '../rules/git/unstaged-file.js';
 import { joinPath } from '../util/paths.js';
 import { SETTINGS_NAME } from '../util/project.js';
 import { nameList } from '../util/ranges.js';
 import { gitOn } from '../util/shell.js';
 import { agree } from '../util/words.js';
-import type { Raised } from './run-checks.js';
+import type { Diagnostic } from './run-checks.js';
 
 const MAX_NAMED = 20;
 const ON_PURPOSE = `; if git ignores weights on purpose, set "require" to "index" in ${SETTINGS_NAME}`;
 
 /** For the git index: a file that it lacks may only need adding. */
-export async function withStagingAdvice(problems: readonly Raised[], inquiry: Inquiry): Promise<readonly Raised[]> {
-  const { workTree } = inquiry.circumstances;
+export async function withStagingAdvice(
+  problems: readonly Diagnostic[],
+  context: Context,
+): Promise<readonly Diagnostic[]> {
+  const { workTree } = context.runContext;
   if (!workTree) return problems;
   // A file whose absence is a fault of its own needs no second finding.
   const lacking = new Set(problems.flatMap(({ lacks = [] }) => lacks));
@@ -20,11 +23,11 @@ export async function withStagingAdvice(problems: readonly Raised[], inquiry: In
   return Promise.all(
     kept.map(async (problem) => {
       const { lacks = [], remedy } = problem;
-      const entries = await Promise.all(lacks.map((name) => workTree.open(joinPath(inquiry.folder.path, name))));
+      const entries = await Promise.all(lacks.map((name) => workTree.open(joinPath(context.folder.path, name))));
       if (!lacks.length || entries.some(({ kind }) => kind === 'absent')) return problem;
-      const paths = lacks.map((name) => joinPath(inquiry.folder.path, name));
+      const paths = lacks.map((name) => joinPath(context.folder.path, name));
       const command =
-        paths.length > MAX_NAMED ? gitOn(['add'], [inquiry.folder.path]) : gitOn(['add', '--force'], paths);
+        paths.length > MAX_NAMED ? gitOn(['add'], [context.folder.path]) : gitOn(['add', '--force'], paths);
       const add = `${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} on disk but not staged: run ${command}`;
       return { ...problem, fixable: false, help: add + (remedy?.code === 'kept-elsewhere' ? ON_PURPOSE : '') };
     }),

@@ -2,7 +2,7 @@ import { type AdapterConfig, ALL_LINEAR, type ModuleChoice, PEFT_PREFIX, readAda
 import { asCount } from '../formats/json/json.js';
 import { anyOf, candidatesIn, type Matcher, pythonPattern } from '../formats/patterns.js';
 import type { Tensor, Tensors } from '../tensors/model.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 
 // An adapter's tensors by the module that they adapt, and what its config says of each such module.
@@ -43,13 +43,13 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
       whole.set(bare, tensor);
       continue;
     }
-    const note = (fault: Misnaming) => entryOf(misnamed, fault, () => []).push(tensor.name);
+    const note = (fault: Misnaming) => getOrInsert(misnamed, fault, () => []).push(tensor.name);
     if (unwrapped !== tensor.name) note('wrapper');
     if (bare === unwrapped) note('no prefix');
     if (unwrapped.length - bare.length > PEFT_PREFIX.length) note('doubled prefix');
     if (key.adapterName !== undefined) note('adapter name');
     adapterName ??= key.adapterName;
-    entryOf(modules, key.module, (name) => ({ name, members: new Map() })).members.set(key.member, tensor);
+    getOrInsert(modules, key.module, (name) => ({ name, members: new Map() })).members.set(key.member, tensor);
   }
   return { modules: [...modules.values()], whole, misnamed, adapterName };
 }

@@ -6,7 +6,7 @@ import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
 import { FOR_TRAINING, isTowerName, POOLER, PROJECTOR, REWARD_HEAD, SPARE } from '../tensors/roles.js';
 import { groupBy } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
-import { blocksIn, type Expectation, type Numbered, type Slot } from './expectation.js';
+import { blocksIn, type Expectation, type ExpectedTensor, type Numbered } from './expectation.js';
 import type { Match, Placement } from './match.js';
 import type { Model } from './model-class.js';
 import { WRAPPERS } from './wrappers.js';
@@ -21,7 +21,7 @@ export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
   headers?.[0]?.header.metadata?.format === 'mlx' ||
   Boolean(tensors?.series.some(({ key }) => key.includes('.switch_mlp.')));
 
-/** A quantiser or another runtime wrote it, and may have fused modules or given them parts of its own. */
+/** A quantizer or another runtime wrote it, and may have fused modules or given them parts of its own. */
 const isConverted = (facts: Known): boolean =>
   facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
 
@@ -32,7 +32,10 @@ export const blockBeyond = (expectation: Expectation, name: string): Numbered | 
 export const modelName = ({ destination }: Placement): string => destination.names[0] ?? '';
 
 /** The unused tensors that are worth a word. */
-function strangersOf({ expectation, unused, missing }: Match, { config, headers, files, tensors }: Known): Placement[] {
+function unexpectedKeys(
+  { expectation, unused, missing }: Match,
+  { config, headers, files, tensors }: Known,
+): Placement[] {
   const hasPeftWrappers = tensors.series.some(({ template }) => template.includes('.base_layer.'));
   const drafts = mtpCount(config)?.value ?? 0;
   const sharesKeys = fieldIn(textSection(config), ['num_kv_shared_layers']);
@@ -42,7 +45,8 @@ function strangersOf({ expectation, unused, missing }: Match, { config, headers,
     if (headers?.length === files?.shards.length && !tensorsOf(parameters[0]).some(({ storedIn }) => storedIn))
       return false;
     if (SPARE.test(name) || isMtpName(name) || (sharesKeys && /\.[kv]_(proj|norm)\./.test(name))) return false;
-    if (REWARD_HEAD.test(name) && missing.some((slot) => slot.name.startsWith('lm_head.'))) return false;
+    if (REWARD_HEAD.test(name) && missing.some((expectedTensor) => expectedTensor.name.startsWith('lm_head.')))
+      return false;
     if ((hasPeftWrappers && name.includes('.lora_')) || WRAPPERS.some(({ pattern }) => pattern.test(name)))
       return false;
     const beyond = blockBeyond(expectation, modelName(placement));
@@ -54,57 +58,62 @@ function strangersOf({ expectation, unused, missing }: Match, { config, headers,
  * The missing tensors that may be there under other names: those with an unknown tensor in their very module, and those
  * that no layer has while each has an unknown tensor nearby.
  */
-function mayBeRenamed({ expectation, placements, missing }: Match, strangers: readonly Placement[]): Set<Slot> {
+function mayBeRenamed(
+  { expectation, placements, missing }: Match,
+  strangers: readonly Placement[],
+): Set<ExpectedTensor> {
   const names = strangers.map(modelName).filter((name) => !/\.bias$/.test(name));
   const strange = new Set(names.flatMap((name) => [name, expectation.prefix + name]).flatMap(pathsTo));
-  const present = new Set(placements.flatMap(({ slot }) => (slot ? pathsTo(slot.name) : [])));
-  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
-  const isNear = ({ name, loop }: Slot): boolean => {
+  const present = new Set(
+    placements.flatMap(({ expectedTensor }) => (expectedTensor ? pathsTo(expectedTensor.name) : [])),
+  );
+  const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
+  const isNear = ({ name, loop }: ExpectedTensor): boolean => {
     const module = pathsTo(name).findLast((path) => present.has(path)) ?? '';
     return Boolean(loop) && /\d/.test(module) && strange.has(module);
   };
   const renamedRows = [...groupBy(missing, ({ row }) => row)].filter(
-    ([row, slots]) => !storedRows.has(row) && slots.every(isNear),
+    ([row, expectedTensors]) => !storedRows.has(row) && expectedTensors.every(isNear),
   );
   return new Set([
-    ...renamedRows.flatMap(([, slots]) => slots),
+    ...renamedRows.flatMap(([, expectedTensors]) => expectedTensors),
     ...missing.filter(({ name }) => strange.has(withoutWeight(name))),
   ]);
 }
 
 export interface Allowed extends Match {
   /** Missing, but perhaps without harm. */
-  readonly doubtful: ReadonlySet<Slot>;
+  readonly doubtful: ReadonlySet<ExpectedTensor>;
 }
 
-export const isInTower = ({ name }: Slot): boolean => PROJECTOR.test(name) || isTowerName(name);
+export const isInTower = ({ name }: ExpectedTensor): boolean => PROJECTOR.test(name) || isTowerName(name);
 
 /** A match less what is harmless, or beyond the catalogue's knowledge. */
 export function withAllowances(found: Match, facts: Known, { trust }: Model): Allowed {
   const { expectation, placements, missing } = found;
-  const strangers = strangersOf(found, facts);
+  const strangers = unexpectedKeys(found, facts);
   if (!missing.length && !strangers.length) return { ...found, unused: [], doubtful: new Set() };
   const [hasOtherNames, dropsTowers] = [isConverted(facts), isMlx(facts)];
   const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, strangers) : new Set();
-  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
-  const hasPooler = placements.some(({ slot }) => slot && POOLER.test(slot.name));
+  const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
+  const hasPooler = placements.some(({ expectedTensor }) => expectedTensor && POOLER.test(expectedTensor.name));
   const hasRewardHead = found.unused.some(({ stored }) => REWARD_HEAD.test(stored.name));
   const isWrittenWhole = isSavedBy5(facts.config);
-  const isHarmless = (slot: Slot): boolean =>
-    (hasOtherNames && renamed.has(slot)) ||
-    (dropsTowers && isInTower(slot)) ||
-    (!hasPooler && POOLER.test(slot.name) && slot.name.startsWith('pooler.')) ||
-    (!isWrittenWhole && FOR_TRAINING.test(slot.name));
-  const isDoubtful = (slot: Slot): boolean =>
-    renamed.has(slot) ||
-    (!hasPooler && POOLER.test(slot.name)) ||
-    FOR_TRAINING.test(slot.name) ||
-    (hasRewardHead && slot.name.startsWith('lm_head.')) ||
-    (trust !== 'sure' && !storedRows.has(slot.row) && !/\.weight$|\.experts\./.test(slot.name));
+  const isHarmless = (expectedTensor: ExpectedTensor): boolean =>
+    (hasOtherNames && renamed.has(expectedTensor)) ||
+    (dropsTowers && isInTower(expectedTensor)) ||
+    (!hasPooler && POOLER.test(expectedTensor.name) && expectedTensor.name.startsWith('pooler.')) ||
+    (!isWrittenWhole && FOR_TRAINING.test(expectedTensor.name));
+  const isDoubtful = (expectedTensor: ExpectedTensor): boolean =>
+    renamed.has(expectedTensor) ||
+    (!hasPooler && POOLER.test(expectedTensor.name)) ||
+    FOR_TRAINING.test(expectedTensor.name) ||
+    (hasRewardHead && expectedTensor.name.startsWith('lm_head.')) ||
+    (trust !== 'sure' && !storedRows.has(expectedTensor.row) && !/\.weight$|\.experts\./.test(expectedTensor.name));
   const knowsAllNames = trust === 'sure' && !hasOtherNames;
   return {
     ...found,
-    missing: missing.filter((slot) => !isHarmless(slot)),
+    missing: missing.filter((expectedTensor) => !isHarmless(expectedTensor)),
     unused: strangers.filter((placement) => knowsAllNames || blockBeyond(expectation, modelName(placement))),
     doubtful: new Set(missing.filter(isDoubtful)),
   };

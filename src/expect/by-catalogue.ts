@@ -7,7 +7,7 @@ import { type Allowed, blockBeyond, isMlx, type Known, modelName, withAllowances
 import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
 import type { Faults } from './comparison.js';
 import { destinations } from './conversions.js';
-import { expectationOf, MOST_BLOCKS } from './expectation.js';
+import { expectationOf, MAX_BLOCKS } from './expectation.js';
 import { catalogueFaults } from './faults.js';
 import { comparableIn, faultsOf, type Inventory, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
@@ -21,11 +21,11 @@ export interface Move {
   readonly tensors: readonly string[];
 }
 
-export interface Verdict extends Faults {
+export interface CatalogueDiff extends Faults {
   /** With the wrappers and moves taken off. */
   readonly match: Allowed;
   readonly moves: readonly Move[];
-  readonly mend: Inventory['mend'];
+  readonly normalize: Inventory['normalize'];
 }
 
 function inventoryOf(facts: Known): Inventory {
@@ -33,7 +33,7 @@ function inventoryOf(facts: Known): Inventory {
   const hasOtherAxes = isMlx(facts);
   return {
     stored: storedIn(facts.tensors),
-    mend: unwrapped,
+    normalize: unwrapped,
     // MLX puts the channels of a convolution last.
     isComparable: (parameter) =>
       isComparable(parameter) && !(hasOtherAxes && (parameter.members.weight?.layout?.shape.length ?? 0) > 2),
@@ -44,7 +44,7 @@ function inventoryOf(facts: Known): Inventory {
 function movesIn(found: Allowed, inventory: Inventory): Move[] {
   if (!found.missing.length || !found.unused.length) return [];
   const distinct = (names: readonly string[]) => [...new Set(names.map(templateOf))].map((template) => ({ template }));
-  const stacks = new Set(found.placements.map(({ slot }) => slot?.loop));
+  const stacks = new Set(found.placements.map(({ expectedTensor }) => expectedTensor?.loop));
   const lost = found.missing.filter(({ loop }) => !loop || !stacks.has(loop)).flatMap(spellingOf(found, inventory));
   const names = found.unused.map(({ stored }) => unwrapped(stored.name));
   const { renames } = findRenames(distinct(names), distinct(lost));
@@ -61,7 +61,7 @@ function movesIn(found: Allowed, inventory: Inventory): Move[] {
     });
 }
 
-function movedBy(moves: readonly Move[]): Inventory['mend'] {
+function movedBy(moves: readonly Move[]): Inventory['normalize'] {
   return (wrapped) => {
     const name = unwrapped(wrapped);
     const move = moves.find(({ from }) => name.startsWith(from));
@@ -77,7 +77,7 @@ function otherHeads({ expectation, unused }: Allowed, { entry, fields }: Model):
     if (!left.length || className === expectation.className) continue;
     const other = expectationOf(className, fields);
     const destinationOf = destinations(other);
-    left = left.filter(({ name }) => !other.slots.has(destinationOf(name).names[0] ?? ''));
+    left = left.filter(({ name }) => !other.expectedTensors.has(destinationOf(name).names[0] ?? ''));
   }
   for (const stored of left) heads.delete(stored);
   return heads;
@@ -85,7 +85,7 @@ function otherHeads({ expectation, unused }: Allowed, { entry, fields }: Model):
 
 /** Whether a whole series is amiss, as when the weights are another architecture's. One lost tensor is no sign of that. */
 function isSystematic({ missing, unused, placements, expectation }: Allowed): boolean {
-  const storedRows = new Set(placements.map(({ slot }) => slot?.row));
+  const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
   return (
     missing.some(({ row, loop }) => loop && !storedRows.has(row)) ||
     unused.some((placement) => !blockBeyond(expectation, modelName(placement)))
@@ -95,14 +95,14 @@ function isSystematic({ missing, unused, placements, expectation }: Allowed): bo
 const doubted = <Fault>(faults: readonly Fault[]): Fault[] => faults.map((fault) => ({ ...fault, isCertain: false }));
 
 /** Holds the stored tensors against what the model's class holds, and looks for the cause of any difference. */
-export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): Verdict {
-  const mostBlocks = facts.tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MOST_BLOCKS);
+export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): CatalogueDiff {
+  const maxBlocks = facts.tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
   const asStored = inventoryOf(facts);
   let heads = new Set<Stored>();
   const compareWith =
     (inventory: Inventory) =>
     (className: string, fields: Fields): Allowed => {
-      const found = withAllowances(match(expectationOf(className, fields, mostBlocks), inventory), facts, model);
+      const found = withAllowances(match(expectationOf(className, fields, maxBlocks), inventory), facts, model);
       return { ...found, unused: found.unused.filter(({ stored }) => !heads.has(stored)) };
     };
   const experiment = (inventory: Inventory): Experiment => ({
@@ -114,15 +114,15 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): V
   });
 
   // Where the config leaves the class open, a fault counts only if the best of them has it.
-  const fit = ({ missing, torn, misshapen, unused, unjudged }: Allowed): number =>
-    -(missing.length + torn.length + misshapen.length) * 1e9 - unused.length - unjudged.length;
+  const fit = ({ missing, torn, mismatched, unused, unjudged }: Allowed): number =>
+    -(missing.length + torn.length + mismatched.length) * 1e9 - unused.length - unjudged.length;
   const first = maxBy(
     model.classes.map((name) => compareWith(asStored)(name, model.fields)),
     fit,
   ) as Allowed;
   const { className } = first.expectation;
   const moves = movesIn(first, asStored);
-  const inventory = moves.length ? { ...asStored, mend: movedBy(moves) } : asStored;
+  const inventory = moves.length ? { ...asStored, normalize: movedBy(moves) } : asStored;
   const mended = moves.length ? compareWith(inventory)(className, model.fields) : first;
   heads = otherHeads(mended, model);
   const found = { ...mended, unused: mended.unused.filter(({ stored }) => !heads.has(stored)) };
@@ -133,15 +133,15 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): V
     !isSolved && model.trust === 'sure' && isSystematic(first) ? typeCause(first, experiment(asStored)) : undefined;
   if (byType) {
     const causes: Causes = new Map(faultsOf(first).map((fault) => [fault, byType]));
-    return { ...catalogueFaults(first, asStored, causes), match: first, moves: [], mend: asStored.mend };
+    return { ...catalogueFaults(first, asStored, causes), match: first, moves: [], normalize: asStored.normalize };
   }
   const faults = catalogueFaults(found, inventory, byField);
-  const { gaps, surplus, losses, misfits } = faults;
+  const { gaps, surplus, losses, mismatches } = faults;
   const doubts = model.trust === 'doubtful' && {
     gaps: doubted(gaps),
     surplus: doubted(surplus),
     losses: doubted(losses),
-    misfits: doubted(misfits),
+    mismatches: doubted(mismatches),
   };
-  return { ...faults, ...doubts, match: found, moves, mend: inventory.mend };
+  return { ...faults, ...doubts, match: found, moves, normalize: inventory.normalize };
 }

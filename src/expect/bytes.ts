@@ -2,9 +2,9 @@ import type { Parameter } from '../tensors/model.js';
 import { plainTensor, withoutWeight } from '../tensors/parameters.js';
 import type { Quantization } from '../tensors/quant/types.js';
 import { EMBEDDING, FOR_TRAINING, LANGUAGE_HEAD, POOLER, SPARE } from '../tensors/roles.js';
-import { entryOf, groupBy, maxBy, product, sumOf } from '../util/collections.js';
+import { getOrInsert, groupBy, maxBy, product, sumOf } from '../util/collections.js';
 import { storedShape } from './conversions.js';
-import { type Expectation, type Quantity, type Slot, shapeOf } from './expectation.js';
+import { type Expectation, type ExpectedTensor, type Quantity, shapeOf } from './expectation.js';
 import type { Match } from './match.js';
 
 // How many bytes the config implies. Behind pointers, sizes are all that is known of the data.
@@ -21,7 +21,7 @@ export type Window = readonly [least: number, most: number];
 
 /** Tensors of one slot. */
 interface Stock {
-  readonly slot: Slot;
+  readonly expectedTensor: ExpectedTensor;
   readonly values: number;
   /** Under FP8, a weight with a plain `scale` may hold two 4-bit values a byte, as DeepSeek's experts do. */
   readonly mayBeFp4?: boolean;
@@ -31,34 +31,37 @@ interface Stock {
 const SPARE_SHARE = 0.25;
 /** Norms, routers and other small tensors are often kept wider than the rest. */
 const WIDE_SHARE = 0.015;
-const MOST_GROUPS = 6;
+const MAX_GROUPS = 6;
 
-const isMatrix = ({ row }: Slot): boolean => (row.shape?.length ?? 0) > 1;
+const isMatrix = ({ row }: ExpectedTensor): boolean => (row.shape?.length ?? 0) > 1;
 /** A mask has a dtype of its own, and counts for none. */
-const valuesIn = (slot: Slot, shape: readonly Quantity[] | undefined): number =>
-  shape && !(isMatrix(slot) && SPARE.test(slot.name)) ? product(shape.map(({ value = 0 }) => value)) : 0;
-const isLayerMatrix = (slot: Slot): boolean => Boolean(slot.loop) && isMatrix(slot);
-const isCopy = ({ name }: Slot, { ties }: Expectation): boolean => (ties.get(name)?.[0] ?? name) !== name;
+const valuesIn = (expectedTensor: ExpectedTensor, shape: readonly Quantity[] | undefined): number =>
+  shape && !(isMatrix(expectedTensor) && SPARE.test(expectedTensor.name))
+    ? product(shape.map(({ value = 0 }) => value))
+    : 0;
+const isLayerMatrix = (expectedTensor: ExpectedTensor): boolean =>
+  Boolean(expectedTensor.loop) && isMatrix(expectedTensor);
+const isCopy = ({ name }: ExpectedTensor, { ties }: Expectation): boolean => (ties.get(name)?.[0] ?? name) !== name;
 const total = (stocks: readonly Stock[]): number => sumOf(stocks, ({ values }) => values);
 
 /** The values of the plain tensors that the index places in each shard. A pickle stores a tied tensor once. */
 export function valuesByShard({ expectation, placements }: Match, isPickle: boolean): Map<string, Values> {
   const byShard = new Map<string, Values>();
-  for (const { slot, stored, destination } of placements) {
-    if (!slot || slot.isOptional || (isPickle && isCopy(slot, expectation))) continue;
-    const values = valuesIn(slot, storedShape(slot, destination.rule).shape);
+  for (const { expectedTensor, stored, destination } of placements) {
+    if (!expectedTensor || expectedTensor.isOptional || (isPickle && isCopy(expectedTensor, expectation))) continue;
+    const values = valuesIn(expectedTensor, storedShape(expectedTensor, destination.rule).shape);
     for (const parameter of values ? stored.parameters : []) {
       const shard = plainTensor(parameter)?.listedIn;
       if (!shard) continue;
-      const sum = entryOf(byShard, shard, () => ({ all: 0, matrices: 0 }));
+      const sum = getOrInsert(byShard, shard, () => ({ all: 0, matrices: 0 }));
       sum.all += values;
-      if (isLayerMatrix(slot)) sum.matrices += values;
+      if (isLayerMatrix(expectedTensor)) sum.matrices += values;
     }
   }
   return byShard;
 }
 
-/** The shard in which the index places all the tensors of a parameter, plain or quantised. */
+/** The shard in which the index places all the tensors of a parameter, plain or quantized. */
 function shardOf({ members }: Parameter): string | undefined {
   const [first, ...others] = Object.values(members).map((tensor) => tensor?.listedIn);
   return others.every((shard) => shard === first) ? first : undefined;
@@ -67,9 +70,9 @@ function shardOf({ members }: Parameter): string | undefined {
 /** The values that each shard must hold, in whatever form. */
 export function countsByShard({ expectation, placements }: Match): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const { slot, stored, destination } of placements) {
-    if (!slot || slot.isOptional || isCopy(slot, expectation)) continue;
-    const values = valuesIn(slot, storedShape(slot, destination.rule).shape);
+  for (const { expectedTensor, stored, destination } of placements) {
+    if (!expectedTensor || expectedTensor.isOptional || isCopy(expectedTensor, expectation)) continue;
+    const values = valuesIn(expectedTensor, storedShape(expectedTensor, destination.rule).shape);
     for (const parameter of values ? stored.parameters : []) {
       const shard = shardOf(parameter);
       if (shard) counts.set(shard, (counts.get(shard) ?? 0) + values);
@@ -81,15 +84,27 @@ export function countsByShard({ expectation, placements }: Match): Map<string, n
 /** The sizes of plain tensors: each tower's layers, and what lies outside them, in 16 or in 32 bits; or in FP8. */
 function plainSizes(stocks: readonly Stock[]): { uniform: number[]; mixed: number[] } {
   const all = total(stocks);
-  const parts = [...groupBy(stocks, ({ slot }) => `${slot.fields.key[0]} ${isLayerMatrix(slot)}`).values()];
-  const groups = parts.length > MOST_GROUPS ? [...groupBy(stocks, ({ slot }) => slot.fields.key[0]).values()] : parts;
+  const parts = [
+    ...groupBy(
+      stocks,
+      ({ expectedTensor }) => `${expectedTensor.fields.key[0]} ${isLayerMatrix(expectedTensor)}`,
+    ).values(),
+  ];
+  const groups =
+    parts.length > MAX_GROUPS
+      ? [...groupBy(stocks, ({ expectedTensor }) => expectedTensor.fields.key[0]).values()]
+      : parts;
   // Tensors outside the layers may be wider than the layers, and are never narrower.
   const widened = groups
-    .slice(0, MOST_GROUPS)
+    .slice(0, MAX_GROUPS)
     .reduce((sizes, group) => sizes.flatMap((size) => [size, size + 2 * total(group)]), [2 * all]);
-  const matrices = total(stocks.filter(({ slot }) => isLayerMatrix(slot)));
+  const matrices = total(stocks.filter(({ expectedTensor }) => isLayerMatrix(expectedTensor)));
   // A matrix that a class makes by hand, as XLNet does, may stay in 32 bits whatever the model's dtype.
-  const bare = total(stocks.filter(({ slot }) => isLayerMatrix(slot) && !/\.weight$|expert/.test(slot.name)));
+  const bare = total(
+    stocks.filter(
+      ({ expectedTensor }) => isLayerMatrix(expectedTensor) && !/\.weight$|expert/.test(expectedTensor.name),
+    ),
+  );
   return {
     uniform: [2 * all, 4 * all],
     mixed: [
@@ -101,23 +116,25 @@ function plainSizes(stocks: readonly Stock[]): { uniform: number[]; mixed: numbe
   };
 }
 
-/** The fewest bits that a quantised value can take, if the method tells. */
+/** The fewest bits that a quantized value can take, if the method tells. */
 function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
   const { bits, schemes } = overrideFor?.(module) ?? recipe;
   const named = schemes.map((scheme) => (/4bit|fp4|w4/.test(scheme) ? 4 : /8bit|fp8/.test(scheme) ? 8 : 0));
   return bits ?? (named.length ? Math.min(...named) : 0);
 }
 
-/** The least that quantised weights take. Which modules stayed in float is unknown, so there is no most. */
+/** The least that quantized weights take. Which modules stayed in float is unknown, so there is no most. */
 function packedSize(stocks: readonly Stock[], quantization: Quantization): number {
   const sparesEmbedding = /^(gptq|awq|bitsandbytes|fp8|fbgemm_fp8|mxfp4)$/.test(quantization.method);
   const sparesHead = /^(gptq|awq)$/.test(quantization.method) && quantization.settings.lm_head !== true;
-  return sumOf(stocks, ({ slot, values, mayBeFp4 }) => {
-    const module = withoutWeight(slot.name);
+  return sumOf(stocks, ({ expectedTensor, values, mayBeFp4 }) => {
+    const module = withoutWeight(expectedTensor.name);
     const isFloat =
-      !isMatrix(slot) ||
+      !isMatrix(expectedTensor) ||
       (sparesHead && LANGUAGE_HEAD.test(module)) ||
-      (!slot.loop && sparesEmbedding && (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
+      (!expectedTensor.loop &&
+        sparesEmbedding &&
+        (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
     return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), mayBeFp4 ? 4 : 16))) / 8;
   });
 }
@@ -131,7 +148,10 @@ export interface ExpectedSize {
 const isWhollyKnown = ({ unknown, loops }: Expectation, stocks: readonly Stock[]): boolean =>
   !unknown.size &&
   [...loops.values()].every(({ count, length }) => (count.value ?? 0) <= length) &&
-  stocks.every(({ slot }) => !slot.isOptional && shapeOf(slot)?.every(({ value }) => value !== undefined));
+  stocks.every(
+    ({ expectedTensor }) =>
+      !expectedTensor.isOptional && shapeOf(expectedTensor)?.every(({ value }) => value !== undefined),
+  );
 
 function expectedSize(
   stocks: readonly Stock[],
@@ -157,13 +177,15 @@ export function sizeOfListed(
   quantization?: Quantization,
   shards?: ReadonlySet<string | undefined>,
 ): ExpectedSize {
-  const all = placements.flatMap(({ slot, stored: { parameters }, destination }) => {
-    if (!slot) return [];
+  const all = placements.flatMap(({ expectedTensor, stored: { parameters }, destination }) => {
+    if (!expectedTensor) return [];
     const counted = shards ? parameters.filter((parameter) => shards.has(shardOf(parameter))) : parameters;
-    const values = counted.length * valuesIn(slot, storedShape(slot, destination.rule).shape);
-    return { slot, values, mayBeFp4: 'scale' in parameters[0].members };
+    const values = counted.length * valuesIn(expectedTensor, storedShape(expectedTensor, destination.rule).shape);
+    return { expectedTensor, values, mayBeFp4: 'scale' in parameters[0].members };
   });
-  const stocks = all.filter(({ slot }) => !slot.isOptional && !(isPickle && isCopy(slot, expectation)));
+  const stocks = all.filter(
+    ({ expectedTensor }) => !expectedTensor.isOptional && !(isPickle && isCopy(expectedTensor, expectation)),
+  );
   const isComplete =
     stocks.length === placements.length && isWhollyKnown(expectation, all) && all.every(({ values }) => values);
   return expectedSize(stocks, isComplete, quantization, ({ uniform, mixed }) => [
@@ -175,16 +197,24 @@ export function sizeOfListed(
 
 /** Of a single file whose names are unknown. It may lack what no use needs, and hold copies of its embedding. */
 export function sizeOfWhole(expectation: Expectation, quantization?: Quantization): ExpectedSize {
-  const all = [...expectation.slots.values()].map((slot) => ({ slot, values: valuesIn(slot, shapeOf(slot)) }));
-  const isSpare = ({ name }: Slot): boolean =>
+  const all = [...expectation.expectedTensors.values()].map((expectedTensor) => ({
+    expectedTensor,
+    values: valuesIn(expectedTensor, shapeOf(expectedTensor)),
+  }));
+  const isSpare = ({ name }: ExpectedTensor): boolean =>
     POOLER.test(name) || FOR_TRAINING.test(name) || expectation.ignoreMissing.some((pattern) => pattern.test(name));
-  const stocks = all.filter(({ slot }) => !slot.isOptional && !isCopy(slot, expectation) && !isSpare(slot));
-  const spare = total(all.filter(({ slot }) => isSpare(slot) && !isCopy(slot, expectation))) / total(stocks);
+  const stocks = all.filter(
+    ({ expectedTensor }) =>
+      !expectedTensor.isOptional && !isCopy(expectedTensor, expectation) && !isSpare(expectedTensor),
+  );
+  const spare =
+    total(all.filter(({ expectedTensor }) => isSpare(expectedTensor) && !isCopy(expectedTensor, expectation))) /
+    total(stocks);
   const embedding = maxBy(
-    stocks.filter(({ slot }) => !slot.loop),
+    stocks.filter(({ expectedTensor }) => !expectedTensor.loop),
     ({ values }) => values,
   );
-  const copies = Math.max(expectation.ties.get(embedding?.slot.name ?? '')?.length ?? 0, 2) - 1;
+  const copies = Math.max(expectation.ties.get(embedding?.expectedTensor.name ?? '')?.length ?? 0, 2) - 1;
   const copied = Array.from({ length: copies }, (_, i) => 1 + ((i + 1) * (embedding?.values ?? 0)) / total(stocks));
   return expectedSize(stocks, isWhollyKnown(expectation, all), quantization, ({ uniform, mixed }) => [
     ...uniform.map(upTo(spare + SPARE_SHARE)),

@@ -11,7 +11,7 @@ import {
   type Expectation,
   expectationOf,
   type Loop,
-  MOST_BLOCKS,
+  MAX_BLOCKS,
   type Quantity,
   quantityOf,
 } from './expectation.js';
@@ -40,13 +40,13 @@ interface Clue {
 
 type Change = Extract<Cause, { code: 'field' }>;
 
-const MOST_CLUES = 8;
-const MOST_TRIALS = 40;
-const MOST_CAUSES = 3;
-const MOST_KINDS = 4;
+const MAX_CLUES = 8;
+const MAX_TRIALS = 40;
+const MAX_CAUSES = 3;
+const MAX_KINDS = 4;
 const LONGEST_LIST = 16;
 /** A dozen types have its tensors, and compute something else with them. */
-const MOST_COPIED = 'llama';
+const MAX_COPIED = 'llama';
 
 /** The fields that a quantity comes from, nearest first. */
 export function settingsBehind(quantity: Quantity): Setting[] {
@@ -71,7 +71,7 @@ function storedLengths({ expectation, placements }: Match): Map<Loop, number> {
 }
 
 function cluesOf(found: Match): Clue[] {
-  const sizes = found.misshapen.flatMap(({ actual: { shape, elements }, expected, wrongAxes }) => {
+  const sizes = found.mismatched.flatMap(({ actual: { shape, elements }, expected, wrongAxes }) => {
     if (elements === undefined) return wrongAxes.map((axis) => ({ quantity: expected[axis], actual: shape?.[axis] }));
     const ratio = elements / product(expected.map(({ value = 0 }) => value));
     return expected.map((quantity) => ({ quantity, actual: (quantity.value ?? 0) * ratio }));
@@ -85,7 +85,7 @@ function cluesOf(found: Match): Clue[] {
     Boolean(clue.actual && clue.quantity?.value !== undefined && clue.quantity.value !== clue.actual),
   );
   const distinct = groupBy(clues, ({ quantity, actual }) => `${quantity.fields.key} ${quantity.formula} ${actual}`);
-  return [...distinct.values()].map(([first]) => first).slice(0, MOST_CLUES);
+  return [...distinct.values()].map(([first]) => first).slice(0, MAX_CLUES);
 }
 
 /** Values that would mend a clue if it were proportional to the field or its square, or offset from it. */
@@ -151,7 +151,7 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
   for (const setting of switches) {
     const items: unknown[] = Array.isArray(setting.value) ? setting.value : [];
     const kinds = unique(items);
-    for (let turn = 1; turn < Math.min(kinds.length, MOST_KINDS); turn++) {
+    for (let turn = 1; turn < Math.min(kinds.length, MAX_KINDS); turn++) {
       const wanted = items.map((item, i) =>
         layers.has(i) ? kinds[(kinds.indexOf(item) + turn) % kinds.length] : item,
       );
@@ -159,7 +159,7 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
     }
   }
   // A threshold, such as the number of dense layers.
-  const numbers = [...layers].filter(Number.isInteger).slice(0, MOST_BLOCKS);
+  const numbers = [...layers].filter(Number.isInteger).slice(0, MAX_BLOCKS);
   for (const setting of found.missing.length && found.unused.length ? switches : []) {
     const { value } = setting;
     if (typeof value !== 'number' || !numbers.length) continue;
@@ -171,7 +171,7 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
 /** The faults that are gone from `after`, unless it has new ones or merely knows less. */
 function mendedBy(after: Match, before: Match): string[] {
   const [old, left] = [new Set(faultsOf(before)), new Set(faultsOf(after))];
-  const placed = ({ placements }: Match): number => placements.filter(({ slot }) => slot).length;
+  const placed = ({ placements }: Match): number => placements.filter(({ expectedTensor }) => expectedTensor).length;
   const knowsLess =
     after.unjudged.length > before.unjudged.length ||
     after.expectation.unknown.size > before.expectation.unknown.size ||
@@ -190,7 +190,7 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
   const causes = new Map<string, Cause>();
   let { config } = experiment;
   let found = first;
-  for (let round = 0; round < MOST_CAUSES && faultsOf(found).length; round++) {
+  for (let round = 0; round < MAX_CAUSES && faultsOf(found).length; round++) {
     const tried = new Set<string>();
     const trials: { change: Change; config: JsonObject; after: Match; mended: string[] }[] = [];
     for (const change of changesFor(found, { ...experiment, config })) {
@@ -203,7 +203,7 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
       );
       const mended = mendedBy(after, found);
       if (mended.length) trials.push({ change, config: changed, after, mended });
-      if (tried.add(id).size >= MOST_TRIALS || (mended.length && !faultsOf(after).length)) break;
+      if (tried.add(id).size >= MAX_TRIALS || (mended.length && !faultsOf(after).length)) break;
     }
     const best = maxBy(trials, ({ mended }) => mended.length);
     if (!best) break;
@@ -215,8 +215,8 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
 
 /** Whether the first layer alone rules a class out, which is much quicker than comparing them all. */
 function failsAtOnce(expectation: Expectation, inventory: Inventory): boolean {
-  const { missing, misshapen, unjudged } = match(expectation, inventory);
-  return missing.length + misshapen.length + unjudged.length > 0;
+  const { missing, mismatched, unjudged } = match(expectation, inventory);
+  return missing.length + mismatched.length + unjudged.length > 0;
 }
 
 /** A config keeps the fields of the type that wrote it, saving leaves tied copies out, and common types have most heads. */
@@ -228,8 +228,8 @@ function likelihoodOf(
   const fields = sumOf(Object.keys({ ...defaults, ...derived }), (field) =>
     Number(field in config && !field.endsWith('_token_id')),
   );
-  const tied = placements.filter(({ slot }) => slot && expectation.ties.has(slot.name));
-  return fields + Object.keys(auto).length + (type === MOST_COPIED ? 3 : 0) - (tied.length > 1 ? 3 : 0);
+  const tied = placements.filter(({ expectedTensor }) => expectedTensor && expectation.ties.has(expectedTensor.name));
+  return fields + Object.keys(auto).length + (type === MAX_COPIED ? 3 : 0) - (tied.length > 1 ? 3 : 0);
 }
 
 /** The other model types that take these tensors as they are, under the same config. The likeliest comes first. */

@@ -2,7 +2,7 @@ import type { Setting } from '../data/fields.js';
 import type { Fact } from '../facts/context.js';
 import type { Parameter } from '../tensors/model.js';
 import { isInTower } from './allowances.js';
-import { byCatalogue, type Verdict } from './by-catalogue.js';
+import { byCatalogue, type CatalogueDiff } from './by-catalogue.js';
 import { settingsBehind } from './causes.js';
 import type { Basis, Faults, Gap, Loss } from './comparison.js';
 import { destinations, storedShape } from './conversions.js';
@@ -17,31 +17,33 @@ export interface Comparison extends SiblingFaults {
   readonly basis: Basis;
   readonly model: Model | UnknownModel;
   /** Unless the basis is `siblings`. */
-  readonly verdict?: Verdict;
+  readonly catalogueDiff?: CatalogueDiff;
   readonly wrappers: readonly Wrapped[];
 }
 
 /** The modules and tensors of which the catalogue cannot say whether they should be there. */
-export const openNames = ({ expectation: { unknown, slots } }: Pick<Match, 'expectation'>): string[] => [
+export const openNames = ({ expectation: { unknown, expectedTensors } }: Pick<Match, 'expectation'>): string[] => [
   ...unknown,
-  ...[...slots.values()].filter(({ isOptional }) => isOptional).map(({ name }) => name),
+  ...[...expectedTensors.values()].filter(({ isOptional }) => isOptional).map(({ name }) => name),
 ];
 
 /** The stored parameters of which the catalogue does not know every dimension. */
 export function openShapes({ placements, unjudged }: Match): Parameter[] {
   const isOpen = placements.filter(
-    ({ slot, destination }) =>
-      slot && !slot.isOptional && !storedShape(slot, destination.rule).shape?.every(({ value }) => value !== undefined),
+    ({ expectedTensor, destination }) =>
+      expectedTensor &&
+      !expectedTensor.isOptional &&
+      !storedShape(expectedTensor, destination.rule).shape?.every(({ value }) => value !== undefined),
   );
   return [...isOpen, ...unjudged].flatMap(({ stored }) => stored.parameters);
 }
 
 /** The plain parameters that the language model surely has. */
 export function languageParameters(comparison?: Comparison): Set<Parameter> {
-  const placements = comparison?.verdict?.match.placements ?? [];
+  const placements = comparison?.catalogueDiff?.match.placements ?? [];
   return new Set(
-    placements.flatMap(({ slot, stored }) =>
-      slot && !isInTower(slot) ? stored.parameters.filter(({ scheme }) => !scheme) : [],
+    placements.flatMap(({ expectedTensor, stored }) =>
+      expectedTensor && !isInTower(expectedTensor) ? stored.parameters.filter(({ scheme }) => !scheme) : [],
     ),
   );
 }
@@ -53,7 +55,7 @@ export function layerLosses({ gaps, losses }: Faults): Loss[] {
 }
 
 /** Siblings pair a stack with a depth by their names. Where the catalogue knows the section, it must agree. */
-function mayCount({ fields, loops, prefix }: Expectation, { key }: Setting, block: string): boolean {
+function isLayerCountField({ fields, loops, prefix }: Expectation, { key }: Setting, block: string): boolean {
   const section = key.length > 1 ? fields.section(key.slice(0, -1).join('.')) : fields;
   const isItsLoop = (loop: Loop): boolean =>
     block.includes(loop.prefix.replace(prefix, '')) &&
@@ -62,38 +64,44 @@ function mayCount({ fields, loops, prefix }: Expectation, { key }: Setting, bloc
 }
 
 /** The catalogue's faults, and the siblings' where the catalogue has no say. */
-function combined(verdict: Verdict, siblings: Faults): Faults {
-  const { match, mend } = verdict;
+function combined(catalogueDiff: CatalogueDiff, siblings: Faults): Faults {
+  const { match, normalize } = catalogueDiff;
   const destinationOf = destinations(match.expectation);
   const builtName = ([name = '']: readonly string[], ending = ''): string =>
-    destinationOf(mend(name + ending)).names[0] ?? '';
+    destinationOf(normalize(name + ending)).names[0] ?? '';
   const isOpen = (built: string): boolean =>
-    match.expectation.slots.get(built)?.isOptional ?? isUnknown(match.expectation, built);
+    match.expectation.expectedTensors.get(built)?.isOptional ?? isUnknown(match.expectation, built);
   const isOpenStack = ({ tensors, counter, isInner }: Pick<Gap, 'tensors' | 'counter'> & Partial<Gap>): boolean => {
     const built = builtName(tensors, '.weight');
-    return isOpen(built) && (isInner || !counter || mayCount(match.expectation, counter, built));
+    return isOpen(built) && (isInner || !counter || isLayerCountField(match.expectation, counter, built));
   };
   function openLoss(loss: Loss): Loss | [] {
     const built = builtName(loss.tensors);
     // A row is optional because builds showed that it comes and goes, so its siblings prove nothing.
-    return isOpen(built) ? { ...loss, isCertain: loss.isCertain && !match.expectation.slots.has(built) } : [];
+    return isOpen(built) ? { ...loss, isCertain: loss.isCertain && !match.expectation.expectedTensors.has(built) } : [];
   }
-  const shapeless = new Set(siblings.misfits.length ? openShapes(match) : []);
-  for (const { parameter } of verdict.misfits) shapeless.delete(parameter);
-  const gapless = new Set(verdict.gaps.map(({ prefix }) => prefix));
+  const shapeless = new Set(siblings.mismatches.length ? openShapes(match) : []);
+  for (const { parameter } of catalogueDiff.mismatches) shapeless.delete(parameter);
+  const gapless = new Set(catalogueDiff.gaps.map(({ prefix }) => prefix));
   return {
-    gaps: [...verdict.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpenStack(gap))],
-    surplus: [...verdict.surplus, ...siblings.surplus.filter(isOpenStack)],
-    losses: [...verdict.losses, ...siblings.losses.flatMap(openLoss)],
-    misfits: [...verdict.misfits, ...siblings.misfits.filter(({ parameter }) => shapeless.has(parameter))],
-    unused: verdict.unused,
+    gaps: [...catalogueDiff.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpenStack(gap))],
+    surplus: [...catalogueDiff.surplus, ...siblings.surplus.filter(isOpenStack)],
+    losses: [...catalogueDiff.losses, ...siblings.losses.flatMap(openLoss)],
+    mismatches: [
+      ...catalogueDiff.mismatches,
+      ...siblings.mismatches.filter(({ parameter }) => shapeless.has(parameter)),
+    ],
+    unused: catalogueDiff.unused,
   };
 }
 
 /** A model may have a module by a wrapper's name. */
 function withoutGenuine(wrappers: readonly Wrapped[], { placements }: Match): Wrapped[] {
   const asStored = wrappers.length
-    ? placements.filter(({ slot, isMended, destination }) => slot && !isMended && destination.prefix !== 'stripped')
+    ? placements.filter(
+        ({ expectedTensor, isNormalized, destination }) =>
+          expectedTensor && !isNormalized && destination.prefix !== 'stripped',
+      )
     : [];
   const genuine = new Set(asStored.map(({ stored }) => stored.parameters[0].series));
   return wrappers
@@ -107,27 +115,29 @@ export const comparisonOf: Fact<Comparison | undefined> = async ({ facts, ask })
   if (!tensors) return undefined;
   const model = await ask(modelOf);
   const wrappers = wrappersIn(facts);
-  const verdict =
+  const catalogueDiff =
     config && 'entry' in model ? byCatalogue({ ...facts, config, tensors }, model, await ask(catalogueOf)) : undefined;
-  if (!verdict?.match.expectation.slots.size) {
+  if (!catalogueDiff?.match.expectation.expectedTensors.size) {
     return {
       ...siblingFaults(facts, tensors),
       basis: 'siblings',
-      model: verdict ? { unknown: 'settings' } : model,
+      model: catalogueDiff ? { unknown: 'settings' } : model,
       wrappers,
     };
   }
-  const basis = openNames(verdict.match).length ? 'mixed' : 'catalogue';
+  const basis = openNames(catalogueDiff.match).length ? 'mixed' : 'catalogue';
   const siblings =
-    basis === 'mixed' || (headers && openShapes(verdict.match).length) ? siblingFaults(facts, tensors) : undefined;
-  const faults = siblings ? combined(verdict, siblings) : verdict;
+    basis === 'mixed' || (headers && openShapes(catalogueDiff.match).length)
+      ? siblingFaults(facts, tensors)
+      : undefined;
+  const faults = siblings ? combined(catalogueDiff, siblings) : catalogueDiff;
   return {
     ...faults,
     limits: siblings?.limits ?? [],
     basis,
     model,
-    verdict,
-    wrappers: withoutGenuine(wrappers, verdict.match),
+    catalogueDiff,
+    wrappers: withoutGenuine(wrappers, catalogueDiff.match),
   };
 };
 
@@ -138,5 +148,5 @@ export const basisOf: Fact<Basis | undefined> = async ({ facts: { checkpoint, fi
   if (comparison || checkpoint.form !== 'single' || !files.shards[0]?.size || 'unknown' in model)
     return comparison?.basis;
   const expectation = expectationOf(model.classes[0] ?? '', model.fields);
-  return expectation.slots.size ? (openNames({ expectation }).length ? 'mixed' : 'catalogue') : undefined;
+  return expectation.expectedTensors.size ? (openNames({ expectation }).length ? 'mixed' : 'catalogue') : undefined;
 };

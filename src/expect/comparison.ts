@@ -54,7 +54,7 @@ export interface Loss extends Fault {
   readonly section?: Setting['key'];
 }
 
-export interface Misfit extends Fault {
+export interface Mismatch extends Fault {
   readonly parameter: Parameter;
   readonly actual: readonly number[];
   readonly expected: readonly (number | undefined)[];
@@ -70,21 +70,21 @@ export interface Faults {
   readonly gaps: readonly Gap[];
   readonly surplus: readonly Surplus[];
   readonly losses: readonly Loss[];
-  readonly misfits: readonly Misfit[];
+  readonly mismatches: readonly Mismatch[];
   readonly unused: readonly Unused[];
 }
 
 /** A config may declare a billion. */
-const MOST_NAMES = 100_000;
+const MAX_NAMES = 100_000;
 
 /** `alike` is the number of stacks that may have such a gap. */
 export const blockNames = (prefix: string, runs: readonly Run[], alike = 10): string[] =>
-  numbersIn(runs, Math.ceil(MOST_NAMES / alike)).map((number) => prefix + number);
+  numbersIn(runs, Math.ceil(MAX_NAMES / alike)).map((number) => prefix + number);
 
-export const allFaults = ({ gaps, surplus, losses, misfits, unused }: Faults): Fault[] => [
+export const allFaults = ({ gaps, surplus, losses, mismatches, unused }: Faults): Fault[] => [
   ...gaps,
   ...surplus,
   ...losses,
-  ...misfits,
+  ...mismatches,
   ...unused,
 ];

@@ -5,7 +5,7 @@ export interface PartField {
 }
 
 /** Where one part of a pipeline feeds another. */
-export interface Seam {
+export interface Connection {
   /** The classes of diffusers that have it. */
   readonly pipelines: RegExp;
   readonly takes: PartField;
@@ -35,7 +35,7 @@ const CLIP_TEXT = {
 
 /** No loader compares these: a misfit shows as an error in the first call. */
 // biome-ignore format: a table
-export const SEAMS: readonly Seam[] = [
+export const CONNECTIONS: readonly Connection[] = [
   { ...CLIP_TEXT, takes: field('unet', 'cross_attention_dim') },
   { ...CLIP_TEXT, takes: field('controlnet', 'cross_attention_dim') },
   { pipelines: /^StableVideo/, takes: field('unet', 'cross_attention_dim'), gives: [field('image_encoder', 'projection_dim')] },

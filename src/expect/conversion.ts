@@ -5,4 +5,4 @@ import { isMlx } from './allowances.js';
  * The weights were converted for another runtime. Converters copy the JSON files at the top of a folder, and leave
  * behind the code and the subfolders that those name.
  */
-export const isConverted: Fact<boolean> = ({ located, facts }) => located.otherWeights !== undefined || isMlx(facts);
+export const isConverted: Fact<boolean> = ({ ref, facts }) => ref.otherWeights !== undefined || isMlx(facts);

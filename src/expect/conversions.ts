@@ -1,6 +1,6 @@
 import type { Conversion } from '../data/entry.js';
-import { entryOf } from '../util/collections.js';
-import { type Expectation, isUnknown, type Quantity, type Slot, shapeOf } from './expectation.js';
+import { getOrInsert } from '../util/collections.js';
+import { type Expectation, type ExpectedTensor, isUnknown, type Quantity, shapeOf } from './expectation.js';
 
 // The loader's way from a stored name to the model's tensors, and the way back: "Stored names" in docs/catalogue.md.
 
@@ -33,7 +33,7 @@ const LEGACY: readonly Conversion[] = [
 const LONGEST_NAME = 500;
 
 const patterns = new Map<string, RegExp>();
-const search = (pattern: string, name: string) => entryOf(patterns, pattern, () => new RegExp(pattern)).exec(name);
+const search = (pattern: string, name: string) => getOrInsert(patterns, pattern, () => new RegExp(pattern)).exec(name);
 
 const filled = (replacement: string, match: RegExpExecArray): string =>
   replacement.replace(/\\(\d)/g, (_, group) => match[Number(group)] ?? '');
@@ -62,7 +62,7 @@ function matchIn(name: string, from: readonly string[], scopes: readonly string[
 
 /** Give it the names in sorted order: a group of renames starts only once its first pattern has matched. */
 export function destinations(expectation: Expectation): (stored: string) => Destination {
-  const { slots, prefix } = expectation;
+  const { expectedTensors, prefix } = expectation;
   const all = rulesOf(expectation);
   const renames = [...all.filter(({ rule }) => !rule.steps), ...LEGACY.map((rule) => ({ rule, scopes: [''] }))];
   const converters = all.filter(({ rule }) => rule.steps);
@@ -93,7 +93,7 @@ export function destinations(expectation: Expectation): (stored: string) => Dest
     return isKnown(name) ? destination : undefined;
   }
 
-  const isSlot = (name: string): boolean => slots.has(name);
+  const isSlot = (name: string): boolean => expectedTensors.has(name);
   const mayBeSlot = (name: string): boolean => isUnknown(expectation, name);
   return (stored) => {
     const asStored = { names: [stored], piece: 0 };
@@ -146,8 +146,8 @@ export const swapped = <Item>(items: readonly Item[], [a = 0, b = 0]: readonly n
   items.with(a, items.at(b) as Item).with(b, items.at(a) as Item);
 
 /** Undoes a rule's steps on the shape of the model's tensor. */
-export function storedShape(slot: Slot, rule?: Conversion): StoredShape {
-  let shape = shapeOf(slot);
+export function storedShape(expectedTensor: ExpectedTensor, rule?: Conversion): StoredShape {
+  let shape = shapeOf(expectedTensor);
   let [eitherWay, pieces]: [number[]?, Quantity?] = [];
   for (const [step, ...axes] of rule?.steps?.toReversed() ?? []) {
     const [axis = 0] = axes;

@@ -9,7 +9,7 @@ import {
 } from '../data/entry.js';
 import { evaluate, holds, type Scope } from '../data/expression.js';
 import { type Fields, type Setting, scopeOf } from '../data/fields.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { isWithin } from '../util/dotted.js';
 
 /** Where an expression is worked out: under which part of the config, and in which turn of its loops. */
@@ -35,7 +35,7 @@ export interface Loop {
 }
 
 /** One tensor of the model, under the name that the built model gives it. */
-export interface Slot extends Site {
+export interface ExpectedTensor extends Site {
   readonly name: string;
   readonly row: Row;
   readonly isOptional: boolean;
@@ -55,7 +55,7 @@ export interface Expectation {
   readonly fields: Fields;
   /** The base model's prefix with its dot, or nothing. */
   readonly prefix: string;
-  readonly slots: ReadonlyMap<string, Slot>;
+  readonly expectedTensors: ReadonlyMap<string, ExpectedTensor>;
   readonly loops: ReadonlyMap<string, Loop>;
   /** The names that are one tensor with a name, itself included. The first is the one that saving keeps. */
   readonly ties: ReadonlyMap<string, readonly string[]>;
@@ -69,9 +69,9 @@ export interface Expectation {
 }
 
 /** A config may count a billion. Past these bounds a loop's blocks are only counted, and a model is unknown. */
-export const MOST_BLOCKS = 1024;
-const MOST_TURNS = 500_000;
-const MOST_DEPTH = 16;
+export const MAX_BLOCKS = 1024;
+const MAX_TURNS = 500_000;
+const MAX_DEPTH = 16;
 
 function scopeAt({ fields, variables }: Site, read?: Setting[]): Scope {
   const field = scopeOf(fields, read);
@@ -83,9 +83,9 @@ export function quantityOf(formula: Quantity['formula'], { fields, variables }: 
   return { formula, fields, variables, value: Number.isSafeInteger(value) ? (value as number) : undefined };
 }
 
-const workOutShape = (slot: Slot): Quantity[] | undefined =>
-  slot.row.shape?.map((formula) => {
-    const size = quantityOf(formula, slot);
+const workOutShape = (expectedTensor: ExpectedTensor): Quantity[] | undefined =>
+  expectedTensor.row.shape?.map((formula) => {
+    const size = quantityOf(formula, expectedTensor);
     // A formula that goes below zero has left what was verified. A plain field that does is just wrong.
     return (size.value ?? 0) < 0 && !/^[\w.]+$/.test(String(formula)) ? { ...size, value: undefined } : size;
   });
@@ -94,11 +94,11 @@ const LOOP_VARIABLE = /\b[ijkl]\b/;
 const sharedShapes = new WeakMap<Fields, Map<Row, readonly Quantity[] | undefined>>();
 
 /** Undefined if even the rank is unknown. A row that names no loop variable is worked out once for all its slots. */
-export function shapeOf(slot: Slot): readonly Quantity[] | undefined {
-  const shared = entryOf(sharedShapes, slot.fields, () => new Map());
-  if (shared.has(slot.row)) return shared.get(slot.row);
-  const shape = workOutShape(slot);
-  if (!LOOP_VARIABLE.test(String(slot.row.shape))) shared.set(slot.row, shape);
+export function shapeOf(expectedTensor: ExpectedTensor): readonly Quantity[] | undefined {
+  const shared = getOrInsert(sharedShapes, expectedTensor.fields, () => new Map());
+  if (shared.has(expectedTensor.row)) return shared.get(expectedTensor.row);
+  const shape = workOutShape(expectedTensor);
+  if (!LOOP_VARIABLE.test(String(expectedTensor.row.shape))) shared.set(expectedTensor.row, shape);
   return shape;
 }
 
@@ -148,8 +148,8 @@ function withinLoops(under: string, { loops }: ModelClass): string {
 }
 
 /** Works out a class of the entry that `fields` belongs to. `mostBlocks` bounds each loop. */
-export function expectationOf(className: string, fields: Fields, mostBlocks = MOST_BLOCKS): Expectation {
-  const slots = new Map<string, Slot>();
+export function expectationOf(className: string, fields: Fields, maxBlocks = MAX_BLOCKS): Expectation {
+  const expectedTensors = new Map<string, ExpectedTensor>();
   const loops = new Map<string, Loop>();
   const ties = new Map<string, string[]>();
   const unknown = new Set<string>();
@@ -161,7 +161,7 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
   function loopAt(prefix: string, formula: Quantity['formula'], site: Site): Loop {
     const count = quantityOf(formula, site, switches);
     if (count.value === undefined) unknown.add(prefix.replace(/\.?[^.]*$/, ''));
-    return { prefix, count, length: Math.min(Math.max(count.value ?? 0, 0), mostBlocks) };
+    return { prefix, count, length: Math.min(Math.max(count.value ?? 0, 0), maxBlocks) };
   }
 
   /** A name with variables, for each of their values. */
@@ -173,9 +173,9 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
       const formula = memberOf(model.loops, `${key}{${variable}}`) ?? null;
       key += `{${variable}}${rest}`;
       instances = instances.flatMap((outer) => {
-        const loop = entryOf(loops, outer.name, (prefix) => loopAt(prefix, formula, outer));
+        const loop = getOrInsert(loops, outer.name, (prefix) => loopAt(prefix, formula, outer));
         turns += loop.length;
-        return Array.from({ length: turns > MOST_TURNS ? 0 : loop.length }, (_, number) => ({
+        return Array.from({ length: turns > MAX_TURNS ? 0 : loop.length }, (_, number) => ({
           name: outer.name + number + rest,
           fields,
           variables: { ...outer.variables, [variable]: number },
@@ -197,7 +197,7 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
     const inner = part.section ? outer.fields.section(part.section) : outer.fields;
     const model = classIn(inner?.entry, part);
     if (isThere === false) return;
-    if (!isThere || !inner || !model || outer.depth > MOST_DEPTH) return void unknown.add(at);
+    if (!isThere || !inner || !model || outer.depth > MAX_DEPTH) return void unknown.add(at);
     const start = part.at && `${part.at}.`;
     const inherited = [...outer.without]
       .filter((name) => name.startsWith(start))
@@ -230,8 +230,8 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
     for (const row of (model.tensors ?? []).filter(({ name }) => !without.has(name))) {
       for (const instance of instancesOf(row.name, placed)) {
         const isThere = row.if === undefined || holds(row.if, scopeAt(instance, switches));
-        if (isThere === false || (!isThere && slots.has(instance.name))) continue;
-        slots.set(instance.name, { ...instance, row, isOptional: !isThere || row.optional === true });
+        if (isThere === false || (!isThere && expectedTensors.has(instance.name))) continue;
+        expectedTensors.set(instance.name, { ...instance, row, isOptional: !isThere || row.optional === true });
       }
     }
     for (const part of model.parts ?? []) addPart(part, placed);
@@ -246,14 +246,15 @@ export function expectationOf(className: string, fields: Fields, mostBlocks = MO
   const whole = { model, at: '', fields, without: new Set<string>(), depth: 0 };
   addConversions(whole);
   add(whole);
-  if (turns > MOST_TURNS) unknown.add('');
-  for (const name of unknown.size ? slots.keys() : []) if (isUnknown({ unknown }, name)) slots.delete(name);
+  if (turns > MAX_TURNS) unknown.add('');
+  for (const name of unknown.size ? expectedTensors.keys() : [])
+    if (isUnknown({ unknown }, name)) expectedTensors.delete(name);
   const compiled = (patterns: Set<string>): RegExp[] => [...patterns].map((pattern) => new RegExp(pattern));
   return {
     className,
     fields,
     prefix: model.prefix ? `${model.prefix}.` : '',
-    slots,
+    expectedTensors,
     loops,
     ties,
     unknown,

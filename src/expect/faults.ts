@@ -9,14 +9,14 @@ import {
   templateOf,
   tensorNames,
 } from '../tensors/parameters.js';
-import { entryOf, groupBy } from '../util/collections.js';
+import { getOrInsert, groupBy } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { runsWithout } from '../util/ranges.js';
 import { type Allowed, blockBeyond, modelName } from './allowances.js';
 import { type Causes, settingsBehind } from './causes.js';
-import { blockNames, type Faults, type Gap, type Loss, type Misfit, type Surplus } from './comparison.js';
+import { blockNames, type Faults, type Gap, type Loss, type Mismatch, type Surplus } from './comparison.js';
 import { isStacking, savedNames } from './conversions.js';
-import type { Loop, Quantity, Slot } from './expectation.js';
+import type { ExpectedTensor, Loop, Quantity } from './expectation.js';
 import type { Inventory, Torn } from './match.js';
 import { spellingOf, storedName } from './spelling.js';
 
@@ -33,8 +33,8 @@ function counterOf(count: Quantity | undefined): Setting | undefined {
 }
 
 /** What is missing of the experts of one layer, and what there is too much of. */
-function expertFaults({ slot, pieces, count }: Torn, stack: Stack, causes: Causes, alike: number) {
-  const cause = causes.get(`missing ${slot.name}`);
+function expertFaults({ expectedTensor, pieces, count }: Torn, stack: Stack, causes: Causes, alike: number) {
+  const cause = causes.get(`missing ${expectedTensor.name}`);
   const [{ prefix }, length, counter] = [stack, count?.value ?? stackLength(stack), counterOf(count)];
   const runs = gapsIn(stack, length);
   const isInner = runs.some(([, last]) => last < stackLength(stack) - 1);
@@ -76,75 +76,87 @@ function missingFaults(
   const used = placements.filter((placement) => !unused.has(placement));
   const present = new Set(used.flatMap((placement) => pathsTo(storedName(placement, inventory))));
   const built = new Set(used.flatMap(({ destination }) => destination.names.flatMap(pathsTo)));
-  const examples = new Map(used.map(({ slot, stored }) => [slot?.row, stored.parameters[0]]));
+  const examples = new Map(used.map(({ expectedTensor, stored }) => [expectedTensor?.row, stored.parameters[0]]));
   const stacked = used.filter(({ destination }) => isStacking(destination.rule));
   const expertStacks = new Map(
-    stacked.map(({ slot, stored }) => [pathsTo(slot?.name ?? '').at(-2), stored.parameters[0].block.stack]),
+    stacked.map(({ expectedTensor, stored }) => [
+      pathsTo(expectedTensor?.name ?? '').at(-2),
+      stored.parameters[0].block.stack,
+    ]),
   );
   // With no expert and no router anywhere, they are one absent component.
   const isDense =
     !used.some(({ stored }) => SPARSE.test(stored.name)) && missing.some(({ name }) => name.includes('experts'));
   const losses = new Map<string, Loss & { tensors: string[] }>();
-  const absentBlocks = new Map<Loop, { prefix: string; numbers: Set<number>; slot: Slot }>();
+  const absentBlocks = new Map<Loop, { prefix: string; numbers: Set<number>; expectedTensor: ExpectedTensor }>();
 
-  function lose(slot: Slot, name: string, module = pathsTo(name).find((path) => !present.has(path)) ?? name): void {
-    const example = examples.get(slot.row);
+  function lose(
+    expectedTensor: ExpectedTensor,
+    name: string,
+    module = pathsTo(name).find((path) => !present.has(path)) ?? name,
+  ): void {
+    const example = examples.get(expectedTensor.row);
     const members = example?.scheme && name.endsWith('.weight') ? Object.keys(example.members) : undefined;
-    const isCertain = !doubtful.has(slot);
-    const loss = entryOf(losses, `${isCertain} ${module}`, () => ({
+    const isCertain = !doubtful.has(expectedTensor);
+    const loss = getOrInsert(losses, `${isCertain} ${module}`, () => ({
       name: module,
       tensors: [],
       witness: 'class' as const,
-      isInLayer: Boolean(slot.loop) && templateOf(module) !== module && !(isDense && SPARSE.test(name)),
-      section: slot.fields.key,
+      isInLayer: Boolean(expectedTensor.loop) && templateOf(module) !== module && !(isDense && SPARSE.test(name)),
+      section: expectedTensor.fields.key,
       isCertain,
-      cause: causes.get(`missing ${slot.name}`),
+      cause: causes.get(`missing ${expectedTensor.name}`),
     }));
     loss.tensors.push(...(members?.map((member) => name.replace(/weight$/, member)) ?? [name.replace(/\.\*.*/, '')]));
   }
 
   /** The pieces of a stacked tensor that its experts lack. */
-  function losePieces(slot: Slot, stack: Stack, keys: readonly string[], length: number): void {
+  function losePieces(expectedTensor: ExpectedTensor, stack: Stack, keys: readonly string[], length: number): void {
     for (const { prefix, parameters } of stack.blocks.filter(({ number }) => number < length)) {
-      for (const key of keys.filter((key) => !parameters.has(key))) lose(slot, prefix + key, prefix + key);
+      for (const key of keys.filter((key) => !parameters.has(key))) lose(expectedTensor, prefix + key, prefix + key);
     }
   }
 
-  const pieceKeys = (slot: Slot): string[] =>
-    savedNames(expectation)(slot.name).flatMap((name) => name.split('*.')[1] ?? []);
-  for (const slot of missing) {
-    const names = spell(slot);
-    const stack = expertStacks.get(pathsTo(slot.name).at(-2));
-    const [, outer = '', number] = /^(.*?)(\d+)$/.exec(pathsTo(slot.name).find((path) => !built.has(path)) ?? '') ?? [];
+  const pieceKeys = (expectedTensor: ExpectedTensor): string[] =>
+    savedNames(expectation)(expectedTensor.name).flatMap((name) => name.split('*.')[1] ?? []);
+  for (const expectedTensor of missing) {
+    const names = spell(expectedTensor);
+    const stack = expertStacks.get(pathsTo(expectedTensor.name).at(-2));
+    const [, outer = '', number] =
+      /^(.*?)(\d+)$/.exec(pathsTo(expectedTensor.name).find((path) => !built.has(path)) ?? '') ?? [];
     const [, prefix] = /^(.*?)\d+$/.exec(pathsTo(names[0] ?? '').find((path) => !present.has(path)) ?? '') ?? [];
     const loop = expectation.loops.get(outer);
     if (loop && prefix)
-      entryOf(absentBlocks, loop, () => ({ prefix, numbers: new Set<number>(), slot })).numbers.add(Number(number));
-    else if (stack && pieceKeys(slot).length) losePieces(slot, stack, pieceKeys(slot), Infinity);
-    else for (const name of names) lose(slot, name);
+      getOrInsert(absentBlocks, loop, () => ({ prefix, numbers: new Set<number>(), expectedTensor })).numbers.add(
+        Number(number),
+      );
+    else if (stack && pieceKeys(expectedTensor).length)
+      losePieces(expectedTensor, stack, pieceKeys(expectedTensor), Infinity);
+    else for (const name of names) lose(expectedTensor, name);
   }
 
   const gaps = new Map<string, Gap>();
   const surplus: Surplus[] = [];
   for (const item of torn) {
-    const { slot, pieces } = item;
-    const stack = expertStacks.get(pathsTo(slot.name).at(-2));
-    if (!stack || !pieceKeys(slot).length) {
-      for (const name of savedNames(expectation)(slot.name).filter((_, i) => !pieces[i])) lose(slot, name);
+    const { expectedTensor, pieces } = item;
+    const stack = expertStacks.get(pathsTo(expectedTensor.name).at(-2));
+    if (!stack || !pieceKeys(expectedTensor).length) {
+      for (const name of savedNames(expectation)(expectedTensor.name).filter((_, i) => !pieces[i]))
+        lose(expectedTensor, name);
       continue;
     }
     const faults = expertFaults(item, stack, causes, torn.length);
     if (faults.gap && faults.length > (gaps.get(stack.prefix)?.length ?? 0)) gaps.set(stack.prefix, faults.gap);
     surplus.push(...faults.surplus);
     losePieces(
-      slot,
+      expectedTensor,
       stack,
-      pieceKeys(slot).map((key, i) => pieces[i]?.stored.parameters[0].series.key ?? key),
+      pieceKeys(expectedTensor).map((key, i) => pieces[i]?.stored.parameters[0].series.key ?? key),
       faults.length,
     );
   }
 
-  for (const [loop, { prefix, numbers, slot }] of absentBlocks) {
+  for (const [loop, { prefix, numbers, expectedTensor }] of absentBlocks) {
     const [length, counter] = [loop.count.value ?? 0, counterOf(loop.count)];
     const there = Array.from({ length: loop.length }, (_, number) => number).filter((number) => !numbers.has(number));
     const runs = runsWithout(there, length);
@@ -157,7 +169,7 @@ function missingFaults(
       tensors: blockNames(prefix, runs, Math.max(absentBlocks.size, 10)),
       isInner: runs.some(([, last]) => last < length - 1),
       isCertain: !isUnrunLayer({ runs, length, counter }, found),
-      cause: causes.get(`missing ${slot.name}`),
+      cause: causes.get(`missing ${expectedTensor.name}`),
     });
   }
   return { gaps: [...gaps.values()], surplus, losses: [...losses.values()] };
@@ -190,8 +202,8 @@ function unusedFaults({ expectation, unused }: Allowed, causes: Causes): Pick<Fa
   };
 }
 
-function misfitsOf({ misshapen }: Allowed, causes: Causes): Misfit[] {
-  return misshapen.flatMap(({ parameters, actual: { shape, elements = 0 }, expected: sizes, wrongAxes }) => {
+function mismatchesOf({ mismatched }: Allowed, causes: Causes): Mismatch[] {
+  return mismatched.flatMap(({ parameters, actual: { shape, elements = 0 }, expected: sizes, wrongAxes }) => {
     const wrong = sizes.filter((_, axis) => !shape || wrongAxes.includes(axis));
     const settings = wrong.flatMap(settingsBehind).filter(({ value }) => value !== null);
     const [actual, expected] = [shape ?? [elements], sizes.map(({ value }) => value)];
@@ -218,7 +230,7 @@ export function catalogueFaults(found: Allowed, inventory: Inventory, causes: Ca
     gaps,
     surplus: [...surplus, ...spare.surplus],
     losses,
-    misfits: misfitsOf(found, causes),
+    mismatches: mismatchesOf(found, causes),
     unused: spare.unused,
   };
 }

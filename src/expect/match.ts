@@ -2,9 +2,9 @@ import type { Parameter, Tensors } from '../tensors/model.js';
 import { isExperts, parameterName } from '../tensors/parameters.js';
 import { hasFloatPayload, unpackAll } from '../tensors/quant/members.js';
 import type { Unpacked } from '../tensors/quant/types.js';
-import { entryOf, groupBy, product } from '../util/collections.js';
+import { getOrInsert, groupBy, product } from '../util/collections.js';
 import { type Destination, destinations, isStacking, type StoredShape, storedShape, swapped } from './conversions.js';
-import { type Expectation, isUnknown, type Slot } from './expectation.js';
+import { type Expectation, type ExpectedTensor, isUnknown } from './expectation.js';
 
 /** A stored parameter, or those of one series in all the experts of a layer, which the loader stacks into one. */
 export interface Stored {
@@ -17,13 +17,13 @@ export interface Placement {
   readonly stored: Stored;
   readonly destination: Destination;
   /** Undefined if the model has no such tensor, or that is unknown. */
-  readonly slot?: Slot;
+  readonly expectedTensor?: ExpectedTensor;
   /** It was found only under a mended name. */
-  readonly isMended: boolean;
+  readonly isNormalized: boolean;
 }
 
 /** Parameters of one shape, which is not the one that the config gives. */
-export interface Misshapen {
+export interface Mismatched {
   readonly parameters: readonly Parameter[];
   readonly actual: Unpacked;
   readonly expected: NonNullable<StoredShape['shape']>;
@@ -33,7 +33,7 @@ export interface Misshapen {
 
 /** A tensor of the model that is stored in pieces, but not in the right ones. */
 export interface Torn {
-  readonly slot: Slot;
+  readonly expectedTensor: ExpectedTensor;
   /** By the pattern that they match. */
   readonly pieces: readonly (Placement | undefined)[];
   readonly count: StoredShape['pieces'];
@@ -43,9 +43,9 @@ export interface Torn {
 export interface Match {
   readonly expectation: Expectation;
   readonly placements: readonly Placement[];
-  readonly missing: readonly Slot[];
+  readonly missing: readonly ExpectedTensor[];
   readonly torn: readonly Torn[];
-  readonly misshapen: readonly Misshapen[];
+  readonly mismatched: readonly Mismatched[];
   readonly unused: readonly Placement[];
   /** Those of which the catalogue cannot say whether the model has them. */
   readonly unjudged: readonly Placement[];
@@ -54,7 +54,7 @@ export interface Match {
 export interface Inventory {
   readonly stored: readonly Stored[];
   /** A name with what is known to be wrong with it put right. */
-  readonly mend: (name: string) => string;
+  readonly normalize: (name: string) => string;
   /** Whether the shape that a parameter is stored in says anything of its own. */
   readonly isComparable: (parameter: Parameter) => boolean;
 }
@@ -63,7 +63,7 @@ export interface Inventory {
 const PADDING = 32;
 const TRANSPOSED = /\.(c_attn|q_attn|c_fc|c_proj)\.weight$/;
 
-/** Beside a quantisation config, an integer "weight" of no known scheme may be packed in any way. */
+/** Beside a quantization config, an integer "weight" of no known scheme may be packed in any way. */
 export const comparableIn =
   ({ quantization }: Tensors) =>
   (parameter: Parameter): boolean =>
@@ -81,7 +81,7 @@ export const storedIn = ({ series }: Tensors): Stored[] =>
 /** The search for a cause matches the same tensors many times. */
 const shapeGroups = new WeakMap<Stored, ReturnType<typeof unpackAll>>();
 
-const byShape = (stored: Stored) => entryOf(shapeGroups, stored, ({ parameters }) => unpackAll(parameters));
+const byShape = (stored: Stored) => getOrInsert(shapeGroups, stored, ({ parameters }) => unpackAll(parameters));
 
 /** Undefined if it fits. */
 export function wrongAxesOf(
@@ -104,19 +104,21 @@ export function wrongAxesOf(
 
 export const slackOf = ({ scheme }: Parameter): number => (scheme ? PADDING : 0);
 
-function misshapenOf(placement: Placement, { isComparable }: Inventory): Misshapen[] {
-  const { stored, slot, destination } = placement;
+function mismatchedOf(placement: Placement, { isComparable }: Inventory): Mismatched[] {
+  const { stored, expectedTensor, destination } = placement;
   const groups = byShape(stored).filter(
     ({ actual, parameters }) => (actual.shape || actual.elements !== undefined) && isComparable(parameters[0]),
   );
   const { shape: expected, eitherWay } =
-    slot && !slot.isOptional && groups.length ? storedShape(slot, destination.rule) : ({} as StoredShape);
+    expectedTensor && !expectedTensor.isOptional && groups.length
+      ? storedShape(expectedTensor, destination.rule)
+      : ({} as StoredShape);
   if (!expected) return [];
   const sizes = expected.map(({ value }) => value);
   return groups.flatMap(({ actual, parameters }) => {
     const slack = slackOf(parameters[0]);
     const wrongAxes = wrongAxesOf(actual, sizes, slack);
-    // Quantisers turn stacked experts and GPT-2's transposed matrices round as they please.
+    // Quantizers turn stacked experts and GPT-2's transposed matrices round as they please.
     const isTurnable = slack && (sizes.length === 3 || (sizes.length === 2 && TRANSPOSED.test(stored.name)));
     const axes = eitherWay ?? (isTurnable ? [-2, -1] : undefined);
     const fitsTurned = axes && !wrongAxesOf(actual, swapped(sizes, axes), slack);
@@ -124,12 +126,13 @@ function misshapenOf(placement: Placement, { isComparable }: Inventory): Misshap
   });
 }
 
-function tornOf(slot: Slot, placements: readonly Placement[]): Torn[] {
+function tornOf(expectedTensor: ExpectedTensor, placements: readonly Placement[]): Torn[] {
   const rule = placements[0]?.destination.rule;
   const isJoined = rule?.steps?.some(([step]) => step === 'stack' || step === 'concat');
-  if (!rule || !isJoined || slot.isOptional || placements.some(({ destination }) => !destination.rule)) return [];
+  if (!rule || !isJoined || expectedTensor.isOptional || placements.some(({ destination }) => !destination.rule))
+    return [];
   const pieces = rule.from.map((_, i) => placements.find(({ destination }) => destination.piece === i));
-  const { pieces: count } = storedShape(slot, rule);
+  const { pieces: count } = storedShape(expectedTensor, rule);
   const length = isStacking(rule)
     ? (count?.value ?? Math.max(...pieces.map((piece) => piece?.stored.parameters.length ?? 0)))
     : 0;
@@ -139,23 +142,23 @@ function tornOf(slot: Slot, placements: readonly Placement[]): Torn[] {
     Boolean(stored.parameters[0].block.stack && isExperts(stored.parameters[0].block.stack));
   return pieces.every((piece) => piece && (!length || !isNumbered(piece) || isWhole(piece.stored.parameters)))
     ? []
-    : [{ slot, pieces, count }];
+    : [{ expectedTensor, pieces, count }];
 }
 
-function placementsOf(expectation: Expectation, { stored: all, mend }: Inventory): Placement[] {
+function placementsOf(expectation: Expectation, { stored: all, normalize }: Inventory): Placement[] {
   const destinationOf = destinations(expectation);
   const placed = (stored: Stored, name: string): Placement => {
     const destination = destinationOf(name);
     return {
       stored,
       destination,
-      slot: expectation.slots.get(destination.names[0] ?? ''),
-      isMended: name !== stored.name,
+      expectedTensor: expectation.expectedTensors.get(destination.names[0] ?? ''),
+      isNormalized: name !== stored.name,
     };
   };
   function place(stored: Stored): Placement | Placement[] {
     const asItIs = placed(stored, stored.name);
-    const mended = asItIs.slot ? stored.name : mend(stored.name);
+    const mended = asItIs.expectedTensor ? stored.name : normalize(stored.name);
     const placement = mended === stored.name ? asItIs : placed(stored, mended);
     const isOne = stored.parameters.length === 1 || isStacking(placement.destination.rule);
     return isOne ? placement : stored.parameters.flatMap((parameter) => place(storedAs([parameter])));
@@ -165,41 +168,45 @@ function placementsOf(expectation: Expectation, { stored: all, mend }: Inventory
 
 /** Does on paper what the loader does: puts each stored tensor in its slot, and sees what is left on either side. */
 export function match(expectation: Expectation, inventory: Inventory): Match {
-  const { slots, ties, ignoreMissing, ignoreUnused } = expectation;
+  const { expectedTensors, ties, ignoreMissing, ignoreUnused } = expectation;
   const placements = placementsOf(expectation, inventory);
   const filled = new Map<string, Placement[]>();
   for (const placement of placements)
-    for (const name of placement.destination.names) entryOf(filled, name, () => []).push(placement);
-  const isThere = (name: string): boolean => filled.has(name) || (!slots.has(name) && isUnknown(expectation, name));
+    for (const name of placement.destination.names) getOrInsert(filled, name, () => []).push(placement);
+  const isThere = (name: string): boolean =>
+    filled.has(name) || (!expectedTensors.has(name) && isUnknown(expectation, name));
   const isForgiven = (patterns: readonly RegExp[], name = ''): boolean =>
     patterns.some((pattern) => pattern.test(name));
-  const missing = [...slots.values()].filter(({ name, isOptional }) => {
+  const missing = [...expectedTensors.values()].filter(({ name, isOptional }) => {
     if (isOptional || filled.has(name)) return false;
-    const group = (ties.get(name) ?? [name]).filter((other) => !isForgiven(ignoreMissing, other) && slots.has(other));
+    const group = (ties.get(name) ?? [name]).filter(
+      (other) => !isForgiven(ignoreMissing, other) && expectedTensors.has(other),
+    );
     return group[0] === name && !ties.get(name)?.some(isThere);
   });
-  const isOpen = ({ slot, destination: { names } }: Placement): boolean =>
-    slot?.isOptional ?? isUnknown(expectation, names[0] ?? '');
+  const isOpen = ({ expectedTensor, destination: { names } }: Placement): boolean =>
+    expectedTensor?.isOptional ?? isUnknown(expectation, names[0] ?? '');
   return {
     expectation,
     placements,
     missing,
     torn: [...filled].flatMap(([name, pieces]) => {
-      const slot = pieces[0]?.destination.rule && slots.get(name);
-      return slot ? tornOf(slot, pieces) : [];
+      const expectedTensor = pieces[0]?.destination.rule && expectedTensors.get(name);
+      return expectedTensor ? tornOf(expectedTensor, pieces) : [];
     }),
-    misshapen: placements.flatMap((placement) => misshapenOf(placement, inventory)),
+    mismatched: placements.flatMap((placement) => mismatchedOf(placement, inventory)),
     unused: placements.filter(
-      (placement) => !placement.slot && !isOpen(placement) && !isForgiven(ignoreUnused, placement.destination.names[0]),
+      (placement) =>
+        !placement.expectedTensor && !isOpen(placement) && !isForgiven(ignoreUnused, placement.destination.names[0]),
     ),
     unjudged: placements.filter(isOpen),
   };
 }
 
 /** One value for each fault, by which two matches can be compared. */
-export const faultsOf = ({ missing, torn, misshapen, unused }: Match): string[] => [
+export const faultsOf = ({ missing, torn, mismatched, unused }: Match): string[] => [
   ...missing.map(({ name }) => `missing ${name}`),
-  ...torn.map(({ slot }) => `missing ${slot.name}`),
-  ...misshapen.flatMap(({ parameters: [first] }) => (first ? `misshapen ${parameterName(first)}` : [])),
+  ...torn.map(({ expectedTensor }) => `missing ${expectedTensor.name}`),
+  ...mismatched.flatMap(({ parameters: [first] }) => (first ? `misshapen ${parameterName(first)}` : [])),
   ...unused.map(({ stored }) => `unused ${stored.name}`),
 ];

@@ -4,17 +4,20 @@ import { maxBy } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { type Allowed, modelName } from './allowances.js';
 import { savedNames } from './conversions.js';
-import type { Slot } from './expectation.js';
+import type { ExpectedTensor } from './expectation.js';
 import type { Inventory, Placement } from './match.js';
 
-export const storedName = ({ stored, isMended }: Placement, { mend }: Inventory): string =>
-  isMended ? mend(stored.name) : stored.name;
+export const storedName = ({ stored, isNormalized }: Placement, { normalize }: Inventory): string =>
+  isNormalized ? normalize(stored.name) : stored.name;
 
 /** Spells the model's names as this checkpoint would: of the names that load, the one most like those that it has. */
-export function spellingOf({ expectation, placements }: Allowed, inventory: Inventory): (slot: Slot) => string[] {
+export function spellingOf(
+  { expectation, placements }: Allowed,
+  inventory: Inventory,
+): (expectedTensor: ExpectedTensor) => string[] {
   const { prefix } = expectation;
   const saved = savedNames(expectation);
-  const used = placements.filter(({ slot }) => slot);
+  const used = placements.filter(({ expectedTensor }) => expectedTensor);
   const known = new Set(used.flatMap((placement) => pathsTo(templateOf(storedName(placement, inventory)))));
   const isMostly = (way: string): boolean =>
     used.filter(({ destination }) => destination.prefix === way).length * 2 > used.length;

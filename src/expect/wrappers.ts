@@ -49,7 +49,7 @@ export interface Wrapped extends Wrapper {
 }
 
 /** A wrapper may be there several times, but not without end. */
-const MOST_WRAPPINGS = 4;
+const MAX_WRAPPINGS = 4;
 
 /** Each wrapper in a checkpoint's names, with the series that have it. */
 export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): Wrapped[] {
@@ -65,7 +65,7 @@ export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): Wrapped[
 }
 
 /** A name with the wrappers taken off. */
-export function unwrapped(name: string, rounds = MOST_WRAPPINGS): string {
+export function unwrapped(name: string, rounds = MAX_WRAPPINGS): string {
   const shorter = WRAPPERS.reduce((rest, { pattern, leaves = '' }) => rest.replace(pattern, leaves), name);
   if (shorter !== name) return rounds ? unwrapped(shorter, rounds - 1) : shorter;
   // Once it is known to be no part of the model, this one can be told in any place.

@@ -1,5 +1,5 @@
 import type { Source } from '../sources/source.js';
-import type { Fact, Inquiry } from './context.js';
+import type { Context, Fact } from './context.js';
 import { checkpointsIn, hasWeights } from './discover.js';
 import { configNameOf } from './file-names.js';
 
@@ -14,7 +14,7 @@ export interface Absence {
 }
 
 async function evidenceOf(
-  { folder, circumstances: { previous, workTree, require } }: Inquiry,
+  { folder, runContext: { previous, workTree, require } }: Context,
   partAmong: (names: readonly string[]) => string[],
 ): Promise<Omit<Absence, 'name'>> {
   const partIn = async (tree?: Source): Promise<string[]> => partAmong((await tree?.list(folder.path))?.files ?? []);
@@ -24,30 +24,30 @@ async function evidenceOf(
   return require === 'weights' ? { proof: 'required' } : {};
 }
 
-export const absentConfig: Fact<Absence | undefined> = async (inquiry) => {
-  const { checkpoint, files } = inquiry.facts;
-  const name = configNameOf(inquiry.located.naming?.stem ?? '');
+export const absentConfig: Fact<Absence | undefined> = async (context) => {
+  const { checkpoint, files } = context.facts;
+  const name = configNameOf(context.ref.naming?.stem ?? '');
   const hasWeights = files.shards.some(
     ({ state, isWithheld }) => state === 'file' || state === 'stand-in' || isWithheld,
   );
   if (checkpoint.loader === 'other' || !hasWeights || !name) return undefined;
-  if ((await inquiry.folder.json(name)).state !== 'absent') return undefined;
-  return { name, ...(await evidenceOf(inquiry, (names) => names.filter((file) => file === name))) };
+  if ((await context.folder.json(name)).state !== 'absent') return undefined;
+  return { name, ...(await evidenceOf(context, (names) => names.filter((file) => file === name))) };
 };
 
 const STEMS = { transformers: 'model', diffusers: 'diffusion_pytorch_model', peft: 'adapter_model', other: 'model' };
 
-export const absentWeights: Fact<Absence | undefined> = async (inquiry) => {
-  const { located, facts, circumstances } = inquiry;
-  if (hasWeights(located)) return undefined;
+export const absentWeights: Fact<Absence | undefined> = async (context) => {
+  const { ref, facts, runContext } = context;
+  if (hasWeights(ref)) return undefined;
   const name = `${STEMS[facts.checkpoint.loader]}.safetensors`;
   // A pipeline's weights are in its parts.
   const isPipeline = facts.checkpoint.loader === 'other';
   const weightsAmong = (names: readonly string[]) => checkpointsIn('.', names).map(({ path }) => path);
-  const evidence = isPipeline ? undefined : await evidenceOf(inquiry, weightsAmong);
+  const evidence = isPipeline ? undefined : await evidenceOf(context, weightsAmong);
   const isKnown = evidence?.proof === 'deleted' || evidence?.proof === 'unstaged';
-  if (circumstances.mustHaveWeights && (!isKnown || circumstances.require === 'index')) return { name, proof: 'named' };
+  if (runContext.mustHaveWeights && (!isKnown || runContext.require === 'index')) return { name, proof: 'named' };
   return evidence && { name, ...evidence };
 };
 
-export const otherWeights: Fact<string | undefined> = ({ located }) => located.otherWeights;
+export const otherWeights: Fact<string | undefined> = ({ ref }) => ref.otherWeights;

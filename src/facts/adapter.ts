@@ -4,7 +4,7 @@ import { objectIn } from '../formats/json/json.js';
 import { unique } from '../util/collections.js';
 import { isHubPath, rebase } from '../util/paths.js';
 import type { JsonFile } from './checkpoint.js';
-import { type Fact, inquire, inquireMain } from './context.js';
+import { type Fact, openContext, openMain } from './context.js';
 import { checkpointsIn } from './discover.js';
 import type { GatheredFacts } from './gather.js';
 import { openNeighbour } from './model-folder.js';
@@ -23,23 +23,23 @@ export interface Adapter {
   readonly names: readonly string[];
 }
 
-export const adapterFact: Fact<Adapter | undefined> = async ({ folder, facts, circumstances }) => {
+export const adapterFact: Fact<Adapter | undefined> = async ({ folder, facts, runContext }) => {
   const { names } = folder;
   if (!names.includes(ADAPTER_CONFIG)) return undefined;
   const { loader, format, path } = facts.checkpoint;
-  const [located] = checkpointsIn(
+  const [ref] = checkpointsIn(
     folder.path,
     names.filter((name) => name.startsWith('adapter_model.')),
   );
   const file = await folder.json(ADAPTER_CONFIG);
   const value = objectIn(file);
   // MLX and AdapterHub have an adapter_config.json too, with weights under other names.
-  if (!located && loader !== 'peft' && !value?.peft_type) return undefined;
+  if (!ref && loader !== 'peft' && !value?.peft_type) return undefined;
   const isExamined = loader === 'peft' && format !== 'none';
   return {
     file,
     config: value && readAdapterConfig(file.path, value),
-    weights: isExamined ? facts : located && (await inquire(folder, located, circumstances)).facts,
+    weights: isExamined ? facts : ref && (await openContext(folder, ref, runContext)).facts,
     fullModel: loader === 'transformers' && format !== 'none' ? path : undefined,
     names,
   };
@@ -67,18 +67,18 @@ export function placesOf(base: string, folder: string, cwd?: string): string[] {
 }
 
 /** The model that an adapter names as its base, where that is a folder of the same tree. */
-export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, circumstances }) => {
+export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, runContext }) => {
   const base = (await ask(adapterFact))?.config?.base;
-  for (const place of base ? placesOf(base, folder.path, circumstances.cwd) : []) {
-    const facts = (await inquireMain(await openNeighbour(folder.source, place)))?.facts;
+  for (const place of base ? placesOf(base, folder.path, runContext.cwd) : []) {
+    const facts = (await openMain(await openNeighbour(folder.source, place)))?.facts;
     if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
   }
   return undefined;
 };
 
 /** The folder that held the adapter's base model until this change. */
-export const lostBaseFact: Fact<string | undefined> = async ({ folder, ask, circumstances }) => {
-  const { previous, isBaseChanged, cwd } = circumstances;
+export const lostBaseFact: Fact<string | undefined> = async ({ folder, ask, runContext }) => {
+  const { previous, isBaseChanged, cwd } = runContext;
   const base = (await ask(adapterFact))?.config?.base;
   // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.
   if (!base || !previous || !isBaseChanged || (await ask(baseModelFact))) return undefined;

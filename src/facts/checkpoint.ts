@@ -1,6 +1,6 @@
 import type { Config } from '../formats/config.js';
 import type { JsonText } from '../formats/json/json.js';
-import type { StandIn } from '../formats/pointer.js';
+import type { Pointer } from '../formats/pointer.js';
 import type { ShardIndex } from '../formats/shard-index.js';
 import type { Damage } from '../formats/weights/damage.js';
 import type { Header } from '../formats/weights/format.js';
@@ -33,7 +33,7 @@ export interface Checkpoint {
 /** Why the content of a file that is there cannot be had. */
 export type FileFault =
   | { readonly code: 'dangling' | 'outside' | 'loop'; readonly target: string }
-  | { readonly code: 'too-large'; readonly size: number; readonly mostBytes: number }
+  | { readonly code: 'too-large'; readonly size: number; readonly maxBytes: number }
   | { readonly code: 'unreadable'; readonly cause: string }
   | { readonly code: 'folder' | 'lost' };
 
@@ -49,7 +49,7 @@ export interface StoredFile {
   readonly fault?: FileFault;
   /** It is linked from outside the linted tree, and so `unreadable`, through no fault of its own. */
   readonly isWithheld?: boolean;
-  readonly standIn?: StandIn['system'];
+  readonly standIn?: Pointer['system'];
   /** Of the real file, also behind a stand-in. */
   readonly size?: number;
   /** The SHA-256, where it is known without reading the file. */
@@ -96,7 +96,7 @@ export interface Facts {
   /** The index as a file, readable or not. Its parsed value is left to `index`. */
   readonly indexFile: JsonFile;
   readonly index: ShardIndex;
-  /** `config.json` as a file, there or not, then any quantisation config that stands in for it. */
+  /** `config.json` as a file, there or not, then any quantization config that stands in for it. */
   readonly configFiles: readonly JsonFile[];
   readonly config: Config;
   readonly files: Files;

@@ -1,8 +1,8 @@
 import type { Entry } from '../data/entry.js';
 import type { FindObjects, Source } from '../sources/source.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import type { LoaderTarget, Requirement } from './checkpoint.js';
-import { checkpointsAt, type Located, mainOf } from './discover.js';
+import { type CheckpointRef, checkpointsAt, mainOf } from './discover.js';
 import { type GatheredFacts, gather } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
@@ -23,7 +23,7 @@ export interface DeepTotals {
 }
 
 /** What the caller of a run knows, and a folder does not show. */
-export interface Circumstances {
+export interface RunContext {
   readonly require: Requirement;
   readonly target?: LoaderTarget;
   /** The checkpoint carries the findings about its folder. Default: true. */
@@ -51,33 +51,33 @@ export interface Circumstances {
 }
 
 /** Something that can be learnt of a checkpoint or its folder. A rule names it in `asks`. */
-export type Fact<Value> = (inquiry: Inquiry) => Promise<Value> | Value;
+export type Fact<Value> = (context: Context) => Promise<Value> | Value;
 
 /** One checkpoint under examination. */
-export interface Inquiry {
+export interface Context {
   readonly folder: ModelFolder;
-  readonly located: Located;
-  readonly circumstances: Circumstances;
+  readonly ref: CheckpointRef;
+  readonly runContext: RunContext;
   /** What every report needs: the index, the config, the shards and the tensors. */
   readonly facts: GatheredFacts;
   /** Computes any other fact on first use. */
   ask<Value>(fact: Fact<Value>): Promise<Value>;
 }
 
-export async function inquire(folder: ModelFolder, located: Located, circumstances: Circumstances): Promise<Inquiry> {
+export async function openContext(folder: ModelFolder, ref: CheckpointRef, runContext: RunContext): Promise<Context> {
   const answers = new Map<Fact<unknown>, Promise<unknown>>();
-  const inquiry: Inquiry = {
+  const context: Context = {
     folder,
-    located,
-    circumstances,
-    facts: await gather(folder, located, circumstances),
-    ask: <Value>(fact: Fact<Value>) => entryOf(answers, fact, async () => fact(inquiry)) as Promise<Value>,
+    ref,
+    runContext,
+    facts: await gather(folder, ref, runContext),
+    ask: <Value>(fact: Fact<Value>) => getOrInsert(answers, fact, async () => fact(context)) as Promise<Value>,
   };
-  return inquiry;
+  return context;
 }
 
 /** The main checkpoint of another folder, such as an adapter's base model. */
-export async function inquireMain(folder: ModelFolder): Promise<Inquiry | undefined> {
+export async function openMain(folder: ModelFolder): Promise<Context | undefined> {
   const main = mainOf(await checkpointsAt(folder.source, folder.path, folder.names));
-  return main && inquire(folder, main, { require: 'index' });
+  return main && openContext(folder, main, { require: 'index' });
 }

@@ -3,7 +3,7 @@ import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import type { Source } from '../sources/source.js';
-import { entryOf, groupBy, maxBy, unique } from '../util/collections.js';
+import { getOrInsert, groupBy, maxBy, unique } from '../util/collections.js';
 import { Unlistable } from '../util/errors.js';
 import { folderOf, joinPath, nameOf } from '../util/paths.js';
 import { digits } from '../util/words.js';
@@ -26,7 +26,7 @@ import { readJsonFile } from './stored-files.js';
 import { manifestOf, mayHaveManifest, otherWeightsIn } from './weightless.js';
 
 /** A checkpoint as its file names show it. */
-export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
+export interface CheckpointRef extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
   /** Undefined for an index that the user named and that has no usual name. */
   readonly naming?: Naming;
   /** Every file in the folder. */
@@ -40,10 +40,10 @@ export interface Located extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
 }
 
 /** Whether it has weights of any kind, or an index of them. */
-export const hasWeights = ({ isWeightless, otherWeights }: Located): boolean =>
+export const hasWeights = ({ isWeightless, otherWeights }: CheckpointRef): boolean =>
   !isWeightless || otherWeights !== undefined;
 
-export const isGguf = ({ naming }: Located): boolean => naming?.extension === 'gguf';
+export const isGguf = ({ naming }: CheckpointRef): boolean => naming?.extension === 'gguf';
 
 export const isSearched = (folderName: string): boolean => !folderName.startsWith('.') && folderName !== 'node_modules';
 
@@ -56,9 +56,9 @@ export function likeliestWeights(weights: readonly WeightName[]): WeightName[] {
 }
 
 /** The checkpoints in one folder: each index, then weights that no index can stand for, then each GGUF model. */
-export function checkpointsIn(folder: string, files: readonly string[]): Located[] {
+export function checkpointsIn(folder: string, files: readonly string[]): CheckpointRef[] {
   const names = files.toSorted();
-  const locate = (name: string, form: Located['form'], naming: Naming): Located => ({
+  const locate = (name: string, form: CheckpointRef['form'], naming: Naming): CheckpointRef => ({
     path: joinPath(folder, name),
     folder,
     form,
@@ -106,7 +106,7 @@ export function checkpointsIn(folder: string, files: readonly string[]): Located
 }
 
 /** The paths of the shards that a checkpoint's index names, if it has a readable one. To compare, never to show. */
-export async function listedPaths(source: Source, { path, folder, form }: Located): Promise<string[]> {
+export async function listedPaths(source: Source, { path, folder, form }: CheckpointRef): Promise<string[]> {
   const json =
     form === 'indexed' ? (await readJsonFile(source.unrestricted ?? source, path, LIMITS.indexBytes)).json : undefined;
   if (json?.value === undefined) return [];
@@ -114,28 +114,28 @@ export async function listedPaths(source: Source, { path, folder, form }: Locate
 }
 
 /** What stands for a folder in which no weights were found by their names, if it is a model's. */
-async function withoutWeights(source: Source, path: string, names: readonly string[]): Promise<Located[]> {
+async function withoutWeights(source: Source, path: string, names: readonly string[]): Promise<CheckpointRef[]> {
   if (!mayHaveManifest(names)) return [];
   // What is read here only chooses among the names in the folder.
   const folder = await openFolder(source.unrestricted ?? source, path);
-  const located = (name: string): Located => ({ path: joinPath(path, name), folder: path, form: 'single', names });
+  const ref = (name: string): CheckpointRef => ({ path: joinPath(path, name), folder: path, form: 'single', names });
   const manifest = await manifestOf(folder);
   if (!manifest) return [];
   const chosen = asString(objectIn(await folder.json(manifest))?.transformers_weights) ?? '';
-  if (names.includes(chosen)) return [{ ...located(chosen), naming: readWeightName(chosen) }];
+  if (names.includes(chosen)) return [{ ...ref(chosen), naming: readWeightName(chosen) }];
   const staged = checkpointsIn(path, [...names, ...(await stageOutputsIn(source, path))]).filter((one) => !isGguf(one));
   if (staged.length) return staged;
   // DVC may hold the whole folder but its config.
   if ((await folder.file('model.safetensors')).standIn === 'DVC')
-    return [{ ...located('model.safetensors'), naming: readWeightName('model.safetensors') }];
-  return [{ ...located(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
+    return [{ ...ref('model.safetensors'), naming: readWeightName('model.safetensors') }];
+  return [{ ...ref(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
 }
 
-const listings = new WeakMap<Located, Promise<Set<string>>>();
+const listings = new WeakMap<CheckpointRef, Promise<Set<string>>>();
 
 /** Each folder below an index asks for these. */
-const shardsOf = (source: Source, index: Located): Promise<Set<string>> =>
-  entryOf(listings, index, async () => new Set(await listedPaths(source, index)));
+const shardsOf = (source: Source, index: CheckpointRef): Promise<Set<string>> =>
+  getOrInsert(listings, index, async () => new Set(await listedPaths(source, index)));
 
 /**
  * Like `checkpointsIn`, with a model that has no weights. A listed shard that only looks like a model of its own is
@@ -145,13 +145,14 @@ export async function checkpointsAt(
   source: Source,
   folder: string,
   files: readonly string[],
-  above: readonly Located[] = [],
-): Promise<Located[]> {
+  above: readonly CheckpointRef[] = [],
+): Promise<CheckpointRef[]> {
   let found = checkpointsIn(folder, files);
   if (found.every(isGguf)) {
     const others = await withoutWeights(source, folder, files.toSorted());
     // llama.cpp reads no config.json, so one that lies beside GGUF files alone describes nothing that loads.
-    const isSpare = ({ isWeightless, path }: Located) => isWeightless && nameOf(path) === 'config.json' && found.length;
+    const isSpare = ({ isWeightless, path }: CheckpointRef) =>
+      isWeightless && nameOf(path) === 'config.json' && found.length;
     return [...others.filter((other) => !isSpare(other)), ...found];
   }
   const isWhole = files.includes('config.json') && found.every((one) => one.form !== 'unindexed' || isGguf(one));
@@ -165,9 +166,9 @@ export async function checkpointsAt(
 }
 
 /** Of the checkpoints in one folder, the one that a loader takes first. GGUF files are models of their own. */
-export const mainOf = (found: readonly Located[]): Located | undefined =>
+export const mainOf = (found: readonly CheckpointRef[]): CheckpointRef | undefined =>
   maxBy(
-    found.filter((located) => !isGguf(located)),
+    found.filter((ref) => !isGguf(ref)),
     ({ naming }) =>
       4 * Number(loaderOfStem(naming?.stem ?? '') !== 'other') +
       2 * Number(!naming?.variant) +
@@ -179,10 +180,10 @@ const MAX_LINKED_FOLDERS = 10_000;
 
 interface Place {
   readonly folder: string;
-  readonly above: readonly Located[];
+  readonly above: readonly CheckpointRef[];
 }
 
-const unsearchedLink = (path: string, unsearched: string): Located => ({
+const unsearchedLink = (path: string, unsearched: string): CheckpointRef => ({
   path,
   folder: path,
   form: 'single',
@@ -196,9 +197,9 @@ export async function searchFolder(
   source: Source,
   root: string,
   isExcluded: (path: string) => boolean,
-  aboveRoot: readonly Located[] = [],
-): Promise<Located[]> {
-  const found: Located[] = [];
+  aboveRoot: readonly CheckpointRef[] = [],
+): Promise<CheckpointRef[]> {
+  const found: CheckpointRef[] = [];
   const links: Place[] = [];
   const seen = new Set<string>();
   let foldersLeft = Number.POSITIVE_INFINITY;

@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { StageOutput } from '../formats/dvc-lock.js';
-import { readDvcEntry, type StandIn } from '../formats/pointer.js';
+import { type Pointer, readDvcEntry } from '../formats/pointer.js';
 import { decode } from '../formats/text.js';
 import type { Source } from '../sources/source.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { folderOf, isHubPath, joinPath, rebase } from '../util/paths.js';
 
 // DVC leaves a file absent. It records it, or a folder above it, in a `.dvc` file beside that or in a dvc.lock.
@@ -16,7 +16,7 @@ type Outputs = ReadonlyMap<string, StageOutput>;
 
 /** The shards of a checkpoint share their folders, which are looked up once. */
 interface Known {
-  readonly entries: Map<string, Promise<StandIn | undefined>>;
+  readonly entries: Map<string, Promise<Pointer | undefined>>;
   readonly locks: Map<string, Promise<Outputs[]>>;
   readonly fileCounts: Map<string, Promise<number>>;
 }
@@ -24,7 +24,7 @@ interface Known {
 const known = new WeakMap<Source, Known>();
 
 const knownOf = (source: Source): Known =>
-  entryOf(known, source, () => ({
+  getOrInsert(known, source, () => ({
     entries: new Map(),
     locks: new Map(),
     fileCounts: new Map(),
@@ -38,11 +38,11 @@ async function textAt(source: Source, path: string, maxBytes: number): Promise<s
   return entry.kind === 'file' && entry.size < maxBytes ? decode(await entry.read(0, entry.size)) : undefined;
 }
 
-async function entryBeside(source: Source, path: string): Promise<StandIn | undefined> {
+async function entryBeside(source: Source, path: string): Promise<Pointer | undefined> {
   if (path === '.' || path.endsWith('..')) return undefined;
   const text = await textAt(source, `${path}.dvc`, MAX_ENTRY_BYTES);
   if (text !== undefined) return readDvcEntry(text);
-  return entryOf(knownOf(source).entries, folderOf(path), (folder) => entryBeside(source, folder));
+  return getOrInsert(knownOf(source).entries, folderOf(path), (folder) => entryBeside(source, folder));
 }
 
 /** Every model of a project reads the same lock file. */
@@ -66,20 +66,20 @@ async function lockIn(source: Source, folder: string): Promise<Outputs[]> {
 
 /** The lock files in an absolute folder and above it. */
 const locksOver = (source: Source, folder: string): Promise<Outputs[]> =>
-  entryOf(knownOf(source).locks, folder, async () => [
+  getOrInsert(knownOf(source).locks, folder, async () => [
     ...(await lockIn(source, folder)),
     ...(dirname(folder) === folder ? [] : await locksOver(source, dirname(folder))),
   ]);
 
 const filesUnder = (source: Source, folder: string): Promise<number> =>
-  entryOf(knownOf(source).fileCounts, folder, async () => {
+  getOrInsert(knownOf(source).fileCounts, folder, async () => {
     const { files, folders, links } = await source.list(folder);
     let total = files.length;
     for (const name of folders) if (!links?.includes(name)) total += await filesUnder(source, joinPath(folder, name));
     return total;
   });
 
-async function stageOutput(source: Source, path: string): Promise<StandIn | undefined> {
+async function stageOutput(source: Source, path: string): Promise<Pointer | undefined> {
   const cwd = cwdOf(source);
   const file = resolve(cwd, path);
   for (const outputs of await locksOver(source, dirname(file))) {
@@ -95,7 +95,7 @@ async function stageOutput(source: Source, path: string): Promise<StandIn | unde
 }
 
 /** What DVC keeps of a file that is absent. */
-export const dvcEntryFor = async (source: Source, path: string): Promise<StandIn | undefined> =>
+export const dvcEntryFor = async (source: Source, path: string): Promise<Pointer | undefined> =>
   isHubPath(path) ? undefined : ((await entryBeside(source, path)) ?? stageOutput(source, path));
 
 /** The names of the files that stages wrote into a folder. */

@@ -3,9 +3,9 @@ import { type JsonObject, objectIn } from '../formats/json/json.js';
 import { isModuleList, type ModuleEntry, moduleEntries } from '../formats/pipeline.js';
 import type { Tensors } from '../tensors/model.js';
 import type { JsonFile } from './checkpoint.js';
-import { type Fact, inquireMain } from './context.js';
+import { type Fact, openMain } from './context.js';
 import type { ModelFolder } from './model-folder.js';
-import { MOST_PARTS } from './pipeline.js';
+import { MAX_PARTS } from './pipeline.js';
 import { whyPartIsUnread } from './unread-part.js';
 
 const MODULES = 'modules.json';
@@ -66,13 +66,13 @@ async function readModule(folder: ModelFolder, entry: ModuleEntry): Promise<Embe
     file,
     config: objectIn(file),
     needsWeights: needs?.hasWeights ?? false,
-    tensors: place && entry.className === 'Dense' ? (await inquireMain(place))?.facts.tensors : undefined,
+    tensors: place && entry.className === 'Dense' ? (await openMain(place))?.facts.tensors : undefined,
     settings: isTransformer(entry) ? await folder.json(inside('sentence_bert_config.json')) : undefined,
   };
 }
 
-export const embedderFact: Fact<Embedder | undefined> = async (inquiry) => {
-  const { folder } = inquiry;
+export const embedderFact: Fact<Embedder | undefined> = async (context) => {
+  const { folder } = context;
   const suggested = folder.folders.flatMap((path, position) => {
     const className = MODULE_FOLDER.exec(path)?.[1];
     return className ? { position, path, type: className, className } : [];
@@ -82,11 +82,11 @@ export const embedderFact: Fact<Embedder | undefined> = async (inquiry) => {
   const list = file.json?.value;
   if (list !== undefined && !isModuleList(list) && !suggested.length) return undefined;
   const entries = file.state === 'absent' ? suggested : moduleEntries(Array.isArray(list) ? list : []);
-  const reasons = await Promise.all(entries.slice(0, MOST_PARTS).map(({ path }) => whyPartIsUnread(inquiry, path)));
+  const reasons = await Promise.all(entries.slice(0, MAX_PARTS).map(({ path }) => whyPartIsUnread(context, path)));
   return {
     file,
     unread: reasons.find(Boolean),
-    modules: await Promise.all(entries.slice(0, MOST_PARTS).map((entry) => readModule(folder, entry))),
+    modules: await Promise.all(entries.slice(0, MAX_PARTS).map((entry) => readModule(folder, entry))),
     settings: await folder.json(SETTINGS),
   };
 };

@@ -12,7 +12,7 @@ const STATES = {
 /** What is true of every file with such a fault. It continues a sentence that starts with a file's name. */
 export function faultText(fault: FileFault): string {
   if (fault.code === 'unreadable') return fault.cause;
-  if (fault.code === 'too-large') return `is ${byteSize(fault.size)}, past the limit of ${byteSize(fault.mostBytes)}`;
+  if (fault.code === 'too-large') return `is ${byteSize(fault.size)}, past the limit of ${byteSize(fault.maxBytes)}`;
   return STATES[fault.code];
 }
 

@@ -1,4 +1,4 @@
-import { entryOf, groupBy } from '../util/collections.js';
+import { getOrInsert, groupBy } from '../util/collections.js';
 
 /** What the files of one checkpoint share: `model.fp16-00001-of-00002.safetensors` is model, fp16, safetensors. */
 export interface Naming {
@@ -101,7 +101,7 @@ interface ParsedNames {
 const parsed = new WeakMap<readonly string[], ParsedNames>();
 
 export const parsedNames = (names: readonly string[]): ParsedNames =>
-  entryOf(parsed, names, () => {
+  getOrInsert(parsed, names, () => {
     const weights = weightsAmong(names);
     const byNaming = groupBy(weights, namingKey);
     const byLooseName = new Map(names.map((name) => [looseName(name), name]));

@@ -10,10 +10,10 @@ import {
   SIDECAR_CONFIG,
 } from '../tensors/quant/declaration.js';
 import type { Quantization } from '../tensors/quant/types.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { joinPath, nameOf } from '../util/paths.js';
 import type { Checkpoint, Config, Facts, LoaderTarget, Requirement, SomeFacts } from './checkpoint.js';
-import { isGguf, type Located } from './discover.js';
+import { type CheckpointRef, isGguf } from './discover.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
 import { roleOf } from './roles.js';
@@ -50,34 +50,33 @@ async function readConfigs(folder: ModelFolder) {
 /** The config of each folder is worked out once, however many checkpoints share it. */
 const configs = new WeakMap<ModelFolder, ReturnType<typeof readConfigs>>();
 
-function configsOf(folder: ModelFolder, { path, naming, isWeightless }: Located) {
+function configsOf(folder: ModelFolder, { path, naming, isWeightless }: CheckpointRef) {
   if (isWeightless ? nameOf(path) !== 'config.json' : naming && !usesConfig(naming.stem)) return undefined;
-  return entryOf(configs, folder, readConfigs);
+  return getOrInsert(configs, folder, readConfigs);
 }
 
 /** Other libraries also save a model.safetensors, and describe it in files of their own. */
-const isOtherLibrarys = ({ folder, names }: Located): boolean =>
+const isOtherLibrarys = ({ folder, names }: CheckpointRef): boolean =>
   // sentence-transformers numbers the folders of its modules.
   /^\d+_[A-Z]/.test(nameOf(folder)) ||
   names.some((name) => name === 'modules.json' || name.startsWith('random_states_') || roleOf(name) === 'otherConfig');
 
-function weightlessLoader({ path, otherWeights }: Located, config?: Config): Checkpoint['loader'] {
+function weightlessLoader({ path, otherWeights }: CheckpointRef, config?: Config): Checkpoint['loader'] {
   if (otherWeights) return 'other';
   if (nameOf(path) === 'adapter_config.json') return 'peft';
   if (nameOf(path) !== 'config.json') return 'other';
   return config?.value._class_name ? 'diffusers' : 'transformers';
 }
 
-function loaderOf(located: Located, config?: Config): Checkpoint['loader'] {
-  const { path, form, naming, names } = located;
-  if (located.isWeightless) return weightlessLoader(located, config);
-  if (isGguf(located)) return 'other';
+function loaderOf(ref: CheckpointRef, config?: Config): Checkpoint['loader'] {
+  const { path, form, naming, names } = ref;
+  if (ref.isWeightless) return weightlessLoader(ref, config);
+  if (isGguf(ref)) return 'other';
   const fields = config?.value ?? {};
   if (fields.transformers_weights === nameOf(path)) return 'transformers';
   const byName = naming ? loaderOfStem(naming.stem) : 'other';
   if (byName !== 'transformers') return byName;
-  if (!config)
-    return form === 'single' && !names.includes('config.json') && isOtherLibrarys(located) ? 'other' : byName;
+  if (!config) return form === 'single' && !names.includes('config.json') && isOtherLibrarys(ref) ? 'other' : byName;
   if (Object.keys(fields).some((name) => /^(paddle|mindformers)\w*_version$/.test(name))) return 'other';
   if (fields.model_type || fields.architectures || fields.transformers_version) return 'transformers';
   // timm and many custom libraries also save a model.safetensors and a config.json.
@@ -90,13 +89,13 @@ const FORMATS = new Map<string, Checkpoint['format']>([
   ['gguf', 'gguf'],
 ]);
 
-const formatOf = ({ naming, isWeightless }: Located): Checkpoint['format'] =>
+const formatOf = ({ naming, isWeightless }: CheckpointRef): Checkpoint['format'] =>
   isWeightless ? 'none' : (FORMATS.get(naming?.extension ?? 'safetensors') ?? 'other');
 
 /** Reads what every report on a checkpoint needs. */
 export async function gather(
   folder: ModelFolder,
-  located: Located,
+  ref: CheckpointRef,
   {
     require,
     target,
@@ -104,10 +103,10 @@ export async function gather(
     onProgress,
   }: { require: Requirement; target?: LoaderTarget; isMain?: boolean; onProgress?: OnProgress },
 ): Promise<GatheredFacts> {
-  const { path, form } = located;
+  const { path, form } = ref;
   const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
-  const { configFiles, config, declared } = (isGguf(located) ? undefined : await configsOf(folder, located)) ?? {};
-  const files = await readFiles(folder, located, { index, indexFile }, onProgress);
+  const { configFiles, config, declared } = (isGguf(ref) ? undefined : await configsOf(folder, ref)) ?? {};
+  const files = await readFiles(folder, ref, { index, indexFile }, onProgress);
   const weights = weightFiles(files);
   const headers = weights.filter((shard): shard is Facts['headers'][number] => shard.header !== undefined);
   const namesAreKnown =
@@ -118,8 +117,8 @@ export async function gather(
       path,
       folder: folder.path,
       form,
-      format: formatOf(located),
-      loader: loaderOf(located, config),
+      format: formatOf(ref),
+      loader: loaderOf(ref, config),
       require,
       ...(target && { target }),
       isMain,

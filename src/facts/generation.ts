@@ -25,7 +25,7 @@ export interface Generation {
 }
 
 /** Finding the text of an id takes a pass over the vocabulary. */
-export const MOST_STOPS = 32;
+export const MAX_STOPS = 32;
 
 const CAUSAL = /ForCausalLM|LMHeadModel/;
 const GENERATIVE =

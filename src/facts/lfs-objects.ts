@@ -3,7 +3,7 @@ import { byRepository } from '../sources/lfs/owner.js';
 import type { LfsObject, Presence } from '../sources/source.js';
 import { folderOf, isHubPath, joinPath } from '../util/paths.js';
 import type { StoredFile } from './checkpoint.js';
-import type { Fact, Inquiry } from './context.js';
+import type { Context, Fact } from './context.js';
 import { checkpointsAt } from './discover.js';
 import type { ModelFolder } from './model-folder.js';
 import { MODEL_INDEX, mayMatter, roleOf } from './roles.js';
@@ -34,28 +34,28 @@ async function filesBelow(folder: ModelFolder, path: string, depth = 1): Promise
 }
 
 /** What a folder's main checkpoint answers for. Any other checkpoint answers for its own weights. */
-async function folderFiles({ folder, located }: Inquiry): Promise<string[]> {
+async function folderFiles({ folder, ref }: Context): Promise<string[]> {
   const isAlone = (await checkpointsAt(folder.source, folder.path, folder.names)).length < 2;
   const names = folder.names.filter(
     (name) => isModelFile(name) && (isAlone || !['weights', 'index'].includes(roleOf(name) ?? '')),
   );
   const hasParts = folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json');
   const isPart = (name: string): boolean =>
-    hasParts || MODEL_SUBFOLDER.test(name) || name === folderOf(located.otherWeights ?? '');
+    hasParts || MODEL_SUBFOLDER.test(name) || name === folderOf(ref.otherWeights ?? '');
   for (const name of folder.folders)
     if (!name.startsWith('.') && isPart(name)) names.push(...(await filesBelow(folder, name)));
   return names;
 }
 
 /** A real file on disk may have come from the local store, so it stands for the committed object of its size. */
-async function objectsOf(files: readonly StoredFile[], { folder, circumstances }: Inquiry) {
+async function objectsOf(files: readonly StoredFile[], { folder, runContext }: Context) {
   const objects = new Map<StoredFile, LfsObject>();
   const onDisk = new Map<string, StoredFile>();
   for (const file of files) {
     const { oid, size, state, path } = file;
     // git-lfs never uploads an empty file.
     if (oid && size) objects.set(file, { oid, size });
-    else if (state === 'file' && !folder.source.isVersioned) onDisk.set(resolve(circumstances.cwd ?? '', path), file);
+    else if (state === 'file' && !folder.source.isVersioned) onDisk.set(resolve(runContext.cwd ?? '', path), file);
   }
   if (!onDisk.size) return objects;
   const { committedObjects } = await import('../sources/lfs/committed.js');
@@ -67,20 +67,20 @@ async function objectsOf(files: readonly StoredFile[], { folder, circumstances }
 }
 
 /** Undefined unless the caller lets the server be asked. An object in the local store is asked about too. */
-export const missingObjects: Fact<MissingObjects | undefined> = async (inquiry) => {
-  const { folder, facts, circumstances } = inquiry;
-  if (!circumstances.findObjects || isHubPath(folder.path)) return undefined;
+export const missingObjects: Fact<MissingObjects | undefined> = async (context) => {
+  const { folder, facts, runContext } = context;
+  if (!runContext.findObjects || isHubPath(folder.path)) return undefined;
   const { files, indexFile, checkpoint } = facts;
   const shards = [...files.shards, ...files.substitutes];
   const others: StoredFile[] = [...files.unlisted, ...(indexFile ? [indexFile] : [])];
   const taken = new Set([...shards, ...others].map(({ path }) => path));
-  for (const name of checkpoint.isMain ? await folderFiles(inquiry) : [])
+  for (const name of checkpoint.isMain ? await folderFiles(context) : [])
     if (!taken.has(joinPath(folder.path, name))) others.push(await folder.file(name));
-  const objects = await objectsOf([...shards, ...others], inquiry);
+  const objects = await objectsOf([...shards, ...others], context);
   if (!objects.size) return undefined;
   const answers = new Map<StoredFile, Presence | undefined>();
   for (const [owner, owned] of await byRepository(folder.source, folder.path, [...objects.keys()])) {
-    const found = await circumstances.findObjects(
+    const found = await runContext.findObjects(
       owner,
       owned.flatMap((file) => objects.get(file) ?? []),
     );

@@ -4,7 +4,7 @@ import type { Source } from '../sources/source.js';
 import { namesOf, unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { isHubPath, joinPath, nameOf } from '../util/paths.js';
-import type { Fact, Inquiry } from './context.js';
+import type { Context, Fact } from './context.js';
 import { checkpointsAt, checkpointsIn, listedPaths } from './discover.js';
 import { readWeightName, sameNaming } from './file-names.js';
 import { MODEL_INDEX, mayMatter } from './roles.js';
@@ -36,8 +36,8 @@ const isModelFile = (name: string): boolean =>
   (mayMatter(name) && !name.startsWith('.') && !name.endsWith('.dvc')) || /\.onnx[._]data(_\d+)?$/.test(name);
 
 /** The files in the folder that no other checkpoint answers for. */
-async function sharedFiles({ folder, located }: Inquiry): Promise<string[]> {
-  const others = checkpointsIn(folder.path, folder.names).filter(({ path }) => path !== located.path);
+async function sharedFiles({ folder, ref }: Context): Promise<string[]> {
+  const others = checkpointsIn(folder.path, folder.names).filter(({ path }) => path !== ref.path);
   const taken = new Set(others.map(({ path }) => path));
   for (const other of others) for (const path of await listedPaths(folder.source, other)) taken.add(path);
   const families = others.flatMap(({ form, naming }) => (form === 'unindexed' && naming) || []);
@@ -49,14 +49,14 @@ async function sharedFiles({ folder, located }: Inquiry): Promise<string[]> {
 }
 
 /** Some classes keep their vocabulary under a name of their own, such as `bpe.codes`. */
-const vocabularyFiles = async ({ ask }: Inquiry): Promise<string[]> => namesOf((await ask(tokenizer))?.files ?? []);
+const vocabularyFiles = async ({ ask }: Context): Promise<string[]> => namesOf((await ask(tokenizer))?.files ?? []);
 
 /** The files of the parts that are no checkpoints themselves, such as a pipeline's tokenizer. */
-async function partFiles({ folder, located }: Inquiry): Promise<string[]> {
+async function partFiles({ folder, ref }: Context): Promise<string[]> {
   const hasParts = folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json');
   const names: string[] = [];
   for (const part of folder.folders) {
-    if (!hasParts && !MODEL_SUBFOLDER.test(part) && !located.otherWeights?.startsWith(`${part}/`)) continue;
+    if (!hasParts && !MODEL_SUBFOLDER.test(part) && !ref.otherWeights?.startsWith(`${part}/`)) continue;
     const inside = await folder.at(part);
     if (part.startsWith('.') || (await checkpointsAt(folder.source, inside.path, inside.names)).length) continue;
     names.push(...inside.names.filter(isModelFile).map((name) => `${part}/${name}`));
@@ -74,10 +74,10 @@ async function storedInGit(source: Source, folder: string, name: string): Promis
 }
 
 /** How git stores the checkpoint's files and, for the main one, the rest of the model's. Undefined outside git. */
-export const lfsTracking: Fact<LfsTracking | undefined> = async (inquiry) => {
-  const { source, path } = inquiry.folder;
+export const lfsTracking: Fact<LfsTracking | undefined> = async (context) => {
+  const { source, path } = context.folder;
   if (!source.isVersioned || isHubPath(path)) return undefined;
-  const { checkpoint, files: weights } = inquiry.facts;
+  const { checkpoint, files: weights } = context.facts;
   const shards = [...weights.shards, ...weights.substitutes].filter(({ state }) => state !== 'refused');
   const names = [...namesOf(shards), nameOf(checkpoint.path)];
   const files: StoredInGit[] = [];
@@ -89,7 +89,7 @@ export const lfsTracking: Fact<LfsTracking | undefined> = async (inquiry) => {
       return void unknown.push({ name, cause: error.message });
     });
   for (const find of checkpoint.isMain ? [sharedFiles, vocabularyFiles, partFiles] : [])
-    names.push(...((await orUnknown("the model's other files", find(inquiry))) ?? []));
+    names.push(...((await orUnknown("the model's other files", find(context))) ?? []));
   for (const name of unique(names)) {
     const file = await orUnknown(name, storedInGit(source, path, name));
     if (file) files.push(file);

@@ -46,7 +46,7 @@ const miscasedAmong = (names: readonly string[]): string[] =>
   });
 
 /** In a checkpoint's folder, and in those of its parts that hold no checkpoint of their own. */
-export const miscasedFiles: Fact<MiscasedFile[]> = async ({ folder, located, facts, ask }) => {
+export const miscasedFiles: Fact<MiscasedFile[]> = async ({ folder, ref, facts, ask }) => {
   const parts = (await ask(pipelineFact))?.parts.filter(({ hasFolder, kind }) => hasFolder && kind !== 'model') ?? [];
   const modules = (await ask(embedderFact))?.modules.filter((one) => !isTransformer(one) && !one.needsWeights) ?? [];
   // Weights that are listed load under any name, and missing-shard names those of a folder that has no others.
@@ -57,7 +57,7 @@ export const miscasedFiles: Fact<MiscasedFile[]> = async ({ folder, located, fac
       roleOf(name.toLowerCase()) === 'weights');
   const config = (await ask(absentConfig))?.name;
   const hasSingleFile = folder.names.some((name) => /^(model\.safetensors|pytorch_model\.bin)$/.test(name));
-  const start = located.isWeightless || (facts.config && !hasSingleFile) ? nameOf(located.path) : undefined;
+  const start = ref.isWeightless || (facts.config && !hasSingleFile) ? nameOf(ref.path) : undefined;
   const places = [
     { path: '.', names: folder.names },
     ...parts.map(({ name, names }) => ({ path: name, names })),

@@ -3,11 +3,11 @@ import { readJson } from '../formats/json/json.js';
 import { decode } from '../formats/text.js';
 import { EMPTY_LISTING } from '../sources/listings.js';
 import type { Listing, Source } from '../sources/source.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { Unlistable } from '../util/errors.js';
 import { isHubPath, joinPath, nameOf } from '../util/paths.js';
 import type { Document, JsonFile, StoredFile } from './checkpoint.js';
-import { mostBytesOf } from './roles.js';
+import { maxBytesOf } from './roles.js';
 import { type FolderView, readWhole, statFile, viewOf } from './stored-files.js';
 
 /** A folder of any source. Each file is read once, within the size limit of its role, and through its LFS pointer. */
@@ -33,12 +33,12 @@ interface Shared {
 
 function once<Value>(read: (name: string) => Promise<Value>): (name: string) => Promise<Value> {
   const known = new Map<string, Promise<Value>>();
-  return (name) => entryOf(known, name, read);
+  return (name) => getOrInsert(known, name, read);
 }
 
 function folderFrom(source: Source, path: string, listing: Listing, shared: Shared): ModelFolder {
   const view = viewOf(source, path, listing);
-  const whole = (name: string) => readWhole(view, name, mostBytesOf(nameOf(name)));
+  const whole = (name: string) => readWhole(view, name, maxBytesOf(nameOf(name)));
   const bytesOf = once(whole);
   return {
     ...view,
@@ -71,7 +71,7 @@ function folderFrom(source: Source, path: string, listing: Listing, shared: Shar
 }
 
 const open = (source: Source, path: string, shared: Shared): Promise<ModelFolder> =>
-  entryOf(shared.opened, path, async () => folderFrom(source, path, await source.list(path), shared));
+  getOrInsert(shared.opened, path, async () => folderFrom(source, path, await source.list(path), shared));
 
 /** Nobody asked for that folder to be linted, so if it cannot be listed it is empty, and does not end the run. */
 const glance = (source: Source, path: string, shared: Shared): Promise<ModelFolder> =>

@@ -2,7 +2,7 @@ import { decode } from '../formats/text.js';
 import type { Source } from '../sources/source.js';
 import { CannotRun } from '../util/errors.js';
 import { folderOf, nameOf } from '../util/paths.js';
-import { checkpointsAt, type Located, listedPaths } from './discover.js';
+import { type CheckpointRef, checkpointsAt, listedPaths } from './discover.js';
 import { loaderOfStem, readIndexName, readWeightName, sameNaming } from './file-names.js';
 import { mayMatter, roleOf } from './roles.js';
 
@@ -17,9 +17,14 @@ async function holdsIndex(source: Source, path: string): Promise<boolean> {
 }
 
 /** One shard is not a model, so it stands for the checkpoint that it is part of. */
-async function ownerOfWeights(source: Source, path: string, beside: readonly Located[], names: readonly string[]) {
-  for (const located of beside) {
-    if (located.path === path || (await listedPaths(source, located)).includes(path)) return located;
+async function ownerOfWeights(
+  source: Source,
+  path: string,
+  beside: readonly CheckpointRef[],
+  names: readonly string[],
+) {
+  for (const ref of beside) {
+    if (ref.path === path || (await listedPaths(source, ref)).includes(path)) return ref;
   }
   const naming = readWeightName(nameOf(path));
   // Many programs have a .bin of their own.
@@ -32,10 +37,10 @@ async function ownerOfWeights(source: Source, path: string, beside: readonly Loc
 }
 
 /** The checkpoints that a named file stands for. JSON that is no other file of a model is read as an index. */
-export async function checkpointsOfFile(source: Source, path: string): Promise<Located[]> {
+export async function checkpointsOfFile(source: Source, path: string): Promise<CheckpointRef[]> {
   const [folder, name] = [folderOf(path), nameOf(path)];
   const names = (await source.list(folder)).files.toSorted();
-  const asIndex: Located[] = [{ path, folder, form: 'indexed', naming: readIndexName(name), names }];
+  const asIndex: CheckpointRef[] = [{ path, folder, form: 'indexed', naming: readIndexName(name), names }];
   const role = roleOf(name);
   const isJson = name.endsWith('.json');
   if (role === 'index' || (isJson ? !role : await holdsIndex(source, path))) return asIndex;

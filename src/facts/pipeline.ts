@@ -10,7 +10,7 @@ import { whyPartIsUnread } from './unread-part.js';
 
 export const DENOISERS = ['unet', 'transformer'];
 /** No published pipeline has twenty. */
-export const MOST_PARTS = 100;
+export const MAX_PARTS = 100;
 
 export const PART_CONFIGS = {
   model: 'config.json',
@@ -73,8 +73,8 @@ async function suggestedEntry(folder: ModelFolder, part: string): Promise<[strin
   return undefined;
 }
 
-export const pipelineFact: Fact<Pipeline | undefined> = async (inquiry) => {
-  const { folder } = inquiry;
+export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
+  const { folder } = context;
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
   const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
   const file = await folder.json(MODEL_INDEX);
@@ -84,10 +84,10 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (inquiry) => {
   const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
   const entries = partEntries(index ?? {})
     .filter(({ name }) => !slots || slots.has(name))
-    .slice(0, MOST_PARTS);
+    .slice(0, MAX_PARTS);
   const unread = new Map<string, string>();
   for (const { name } of entries) {
-    const reason = await whyPartIsUnread(inquiry, name);
+    const reason = await whyPartIsUnread(context, name);
     if (reason) unread.set(name, reason);
   }
   const unnamed = [...(slots ?? [])].filter(([name, isRequired]) => isRequired && !Object.hasOwn(index ?? {}, name));
@@ -109,13 +109,13 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (inquiry) => {
 };
 
 /** For the denoiser among a pipeline's folders: the model_index.json that is not there, and whether it just was. */
-export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (inquiry) => {
-  const { folder, facts, circumstances } = inquiry;
+export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (context) => {
+  const { folder, facts, runContext } = context;
   if (!DENOISERS.includes(nameOf(folder.path)) || !facts.config?.value._class_name) return undefined;
   const parent = await openNeighbour(folder.source, folderOf(folder.path));
   if (parent.names.some((name) => name.includes(MODEL_INDEX))) return undefined;
   if (!(await parent.has('scheduler/scheduler_config.json'))) return undefined;
   // A partial clone may lack the tree before the change.
-  const before = await circumstances.previous?.list(parent.path).catch(() => undefined);
+  const before = await runContext.previous?.list(parent.path).catch(() => undefined);
   return { path: joinPath(parent.path, MODEL_INDEX), isDeleted: before?.files.includes(MODEL_INDEX) ?? false };
 };

@@ -7,7 +7,7 @@ import type { Fact } from './context.js';
 import { readJsonFile } from './stored-files.js';
 
 /** The adapter's config as it was before the change. */
-export const previousAdapterConfig: Fact<Config | undefined> = async ({ ask, circumstances: { previous } }) => {
+export const previousAdapterConfig: Fact<Config | undefined> = async ({ ask, runContext: { previous } }) => {
   const path = (await ask(adapterFact))?.config?.path;
   if (!previous || !path) return undefined;
   try {

@@ -9,8 +9,8 @@ import type { ModelFolder } from './model-folder.js';
 import { type Pipeline, pipelineFact } from './pipeline.js';
 import { roleOf } from './roles.js';
 
-const MOST_CODE_FILES = 200;
-const MOST_REFERENCES = 100;
+const MAX_CODE_FILES = 200;
+const MAX_REFERENCES = 100;
 
 /** A place where a config names a class in the folder's Python files. */
 export interface CodeReference {
@@ -110,7 +110,7 @@ async function readCode(folder: ModelFolder, starts: readonly string[]): Promise
   const files = new Map<string, CodeFile>();
   const reached = new Set(starts);
   for (const name of reached) {
-    if (files.size === MOST_CODE_FILES) break;
+    if (files.size === MAX_CODE_FILES) break;
     const { bytes, ...file } = await folder.bytes(name);
     const python = bytes && readPython(bytes);
     files.set(name, { ...file, python });
@@ -136,7 +136,7 @@ export const remoteCodeFact: Fact<RemoteCode | undefined> = async ({ folder, fac
   }
   if (!all.length) return undefined;
   const local = all.filter(({ text }) => !text.includes('--'));
-  const references = local.slice(0, MOST_REFERENCES);
+  const references = local.slice(0, MAX_REFERENCES);
   const starts = references.flatMap(({ target }) => target?.file ?? []);
   const files = await readCode(folder, starts);
   return {
@@ -144,6 +144,6 @@ export const remoteCodeFact: Fact<RemoteCode | undefined> = async ({ folder, fac
     files,
     repositories: all.flatMap(({ text }) => (text.includes('--') ? text.split('--', 1) : [])),
     names: folder.names,
-    isCut: local.length > MOST_REFERENCES || files.size === MOST_CODE_FILES,
+    isCut: local.length > MAX_REFERENCES || files.size === MAX_CODE_FILES,
   };
 };

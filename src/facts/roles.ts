@@ -6,7 +6,7 @@ interface RoleRow {
   /** Anchored at both ends, and valid in Python too: the hook's file pattern is made from these. */
   readonly names: readonly RegExp[];
   /** A larger file is refused unread. Default: the limit for a config. */
-  readonly mostBytes?: number;
+  readonly maxBytes?: number;
   /** No loader of a model opens it, so a change to it touches nothing. */
   readonly isInert?: boolean;
 }
@@ -19,7 +19,7 @@ const ROLES = {
   },
   config: { names: [/^config\.json$/] },
   quantConfig: { names: [SIDECAR_CONFIG, MARKER_FILE] },
-  index: { names: [/^.+\.index\.(.+\.)?json$/, /^.*param_name_map\.json$/], mostBytes: LIMITS.indexBytes },
+  index: { names: [/^.+\.index\.(.+\.)?json$/, /^.*param_name_map\.json$/], maxBytes: LIMITS.indexBytes },
   weights: { names: [/^.+\.(safetensors|bin|ckpt|pdparams|gguf)$/] },
   // For ONNX Runtime, TensorFlow, Flax, MLX, Core ML and the like. They count as weights, and are not read.
   otherWeights: {
@@ -33,14 +33,14 @@ const ROLES = {
   otherConfig: { names: [/^((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)$/] },
   vocabulary: {
     names: [/^(tokenizer|vocab|tekken)\.json$/, /^(merges|vocab)\.txt$/, /^.+\.(model|spm|tiktoken)$/],
-    mostBytes: LIMITS.vocabularyBytes,
+    maxBytes: LIMITS.vocabularyBytes,
   },
   tokenizerConfig: { names: [/^(tokenizer_config|special_tokens_map|added_tokens)\.json$/] },
-  template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], mostBytes: LIMITS.templateBytes },
+  template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], maxBytes: LIMITS.templateBytes },
   generationConfig: { names: [/^generation_config\.json$/] },
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
   checksums: { names: [/^SHA256SUMS$/] },
-  code: { names: [/^.+\.py$/], mostBytes: LIMITS.codeBytes },
+  code: { names: [/^.+\.py$/], maxBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
 
 export const MODEL_INDEX = 'model_index.json';
@@ -63,7 +63,7 @@ function rowOf(name: string): [Role, RoleRow] | undefined {
 
 export const roleOf = (name: string): Role | undefined => rowOf(name)?.[0];
 
-export const mostBytesOf = (name: string): number => rowOf(name)?.[1].mostBytes ?? LIMITS.configBytes;
+export const maxBytesOf = (name: string): number => rowOf(name)?.[1].maxBytes ?? LIMITS.configBytes;
 
 /** Whether a change to a file of this name can matter to a model. A DVC entry can stand for a whole folder. */
 export function mayMatter(name: string): boolean {

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import { readJson } from '../formats/json/json.js';
-import { POINTER_BYTES, readAnnexLink, readPointer, type StandIn } from '../formats/pointer.js';
+import { POINTER_BYTES, type Pointer, readAnnexLink, readPointer } from '../formats/pointer.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { decode } from '../formats/text.js';
 import { describeDamage } from '../formats/weights/damage.js';
 import { readWeights } from '../formats/weights/read.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { folderOf, joinPath, nameOf } from '../util/paths.js';
 import type { JsonFile, Shard, StoredFile } from './checkpoint.js';
 import { dvcEntryFor } from './dvc.js';
@@ -34,7 +34,7 @@ export function viewOf(source: Source, path: string, listing: Listing): FolderVi
     const parent = folderOf(name);
     if (name === '.') return true;
     if (!(await has(parent))) return false;
-    const names = await entryOf(listed, parent, () => source.list(joinPath(path, parent)).then(namesIn));
+    const names = await getOrInsert(listed, parent, () => source.list(joinPath(path, parent)).then(namesIn));
     return names.has(nameOf(name));
   }
   return { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
@@ -50,7 +50,7 @@ const readAll = (content: Content): Promise<Uint8Array> => content.read(0, conte
 /** A source that knows the SHA-256 has already looked behind the pointer. */
 const mayBePointer = ({ oid, size }: Content & { oid?: string }): boolean => !oid && size > 0 && size < POINTER_BYTES;
 
-async function standInFor(source: Source, path: string, entry: Entry): Promise<StandIn | undefined> {
+async function pointerFor(source: Source, path: string, entry: Entry): Promise<Pointer | undefined> {
   if (entry.kind === 'absent') return dvcEntryFor(source, path);
   if (entry.kind === 'broken-link') return readAnnexLink(entry.target);
   return entry.kind === 'file' && mayBePointer(entry) ? readPointer(decode(await readAll(entry))) : undefined;
@@ -68,7 +68,7 @@ async function openFile({ source, path: folder, has }: FolderView, name: string)
   if (unsafeShardName(name)) return { file: { name, path: name, state: 'refused' } };
   const path = joinPath(folder, name);
   const entry: Entry = (await has(name)) ? await openEntry(source, path) : { kind: 'absent' };
-  const standIn = await standInFor(source, path, entry);
+  const standIn = await pointerFor(source, path, entry);
   if (standIn) {
     return { file: { name, path, state: 'stand-in', standIn: standIn.system, size: standIn.size, oid: standIn.oid } };
   }
@@ -122,22 +122,21 @@ export async function openFiles(folder: FolderView, names: readonly string[]): P
 export async function readWhole(
   folder: FolderView,
   name: string,
-  mostBytes: number,
+  maxBytes: number,
 ): Promise<StoredFile & { bytes?: Uint8Array }> {
   const opened = await openFile(folder, name);
   const { size = 0 } = opened.file;
-  if (size > mostBytes)
-    return { ...opened.file, state: 'unreadable', ...faulty({ code: 'too-large', size, mostBytes }) };
+  if (size > maxBytes) return { ...opened.file, state: 'unreadable', ...faulty({ code: 'too-large', size, maxBytes }) };
   const [{ file, content } = opened] = await followPointers(folder, [opened], 'whole');
   return content ? { ...file, bytes: await readAll(content) } : file;
 }
 
 /** A JSON file by a path that is known to be spelt right. Nothing is kept, so it suits a large index. */
-export async function readJsonFile(source: Source, path: string, mostBytes: number): Promise<JsonFile> {
+export async function readJsonFile(source: Source, path: string, maxBytes: number): Promise<JsonFile> {
   const { bytes, ...file } = await readWhole(
     { source, path: folderOf(path), has: async () => true },
     nameOf(path),
-    mostBytes,
+    maxBytes,
   );
   return bytes ? { ...file, json: readJson(bytes) } : file;
 }

@@ -2,7 +2,7 @@ import type { Block, Parameter, Series, Stack, Tensor, Tensors } from '../tensor
 import { classify } from '../tensors/quant/classify.js';
 import { memberSplitter, schemesInPlay } from '../tensors/quant/members.js';
 import type { Quantization } from '../tensors/quant/types.js';
-import { entryOf, type Mutable } from '../util/collections.js';
+import { getOrInsert, type Mutable } from '../util/collections.js';
 import type { Shard } from './checkpoint.js';
 
 interface OpenBlock extends Block {
@@ -63,15 +63,15 @@ function parseNames(tensors: Iterable<Tensor>) {
   function blockOf(name: string): OpenBlock {
     const [prefix, stackPrefix = '', number] = BLOCK_PREFIX.exec(name) ?? [];
     if (prefix === undefined) return root;
-    return entryOf(blocks, prefix, () => {
-      const stack = entryOf(stacks, stackPrefix, () => {
+    return getOrInsert(blocks, prefix, () => {
+      const stack = getOrInsert(stacks, stackPrefix, () => {
         const parent = blockOf(stackPrefix);
         const template = templateOf(parent) + stackPrefix.slice(parent.prefix.length);
         const made = { prefix: stackPrefix, template, parent, blocks: [] };
         parent.stacks.push(made);
         return made;
       });
-      const columns = entryOf(columnsByStack, `${stack.template}*`, () => new Map());
+      const columns = getOrInsert(columnsByStack, `${stack.template}*`, () => new Map());
       const block = { prefix, number: Number(number), stack, parameters: new Map(), stacks: [], columns };
       stack.blocks.push(block);
       return block;
@@ -86,7 +86,7 @@ function parseNames(tensors: Iterable<Tensor>) {
     let column = name.startsWith(block.prefix) ? block.columns.get(name.slice(block.prefix.length)) : undefined;
     if (!column) {
       block = blockOf(name);
-      column = entryOf(block.columns, name.slice(block.prefix.length), newColumn);
+      column = getOrInsert(block.columns, name.slice(block.prefix.length), newColumn);
     }
     column.tensors.push(tensor);
     column.blocks.push(block);
@@ -112,7 +112,7 @@ export function buildTensors(shards: readonly Shard[], declared?: Quantization):
   const allSeries = new Map<string, Series & { parameters: Parameter[] }>();
   for (const column of columns) {
     const { key, member } = split(column.key);
-    const series = entryOf(allSeries, `${column.blockTemplate}\0${key}`, () => ({
+    const series = getOrInsert(allSeries, `${column.blockTemplate}\0${key}`, () => ({
       template: column.blockTemplate + key,
       key,
       parameters: [],

@@ -1,8 +1,8 @@
 import { joinPath } from '../util/paths.js';
-import type { Inquiry } from './context.js';
+import type { Context } from './context.js';
 
 /** Why a subfolder's files cannot be had, as in a submodule that is not checked out. They are then not missing. */
-export async function whyPartIsUnread({ folder, circumstances: { unread } }: Inquiry, name: string) {
+export async function whyPartIsUnread({ folder, runContext: { unread } }: Context, name: string) {
   if (!unread?.size) return undefined;
   const path = joinPath(folder.path, name);
   const reason = unread.get(path) ?? unread.get((await folder.source.realPath?.(path)) ?? path);

@@ -3,7 +3,7 @@ import { groupBy, namesOf, sumOf, unique } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 import { nameList } from '../util/ranges.js';
 import type { Facts, Files, Shard } from './checkpoint.js';
-import { type Located, likeliestWeights } from './discover.js';
+import { type CheckpointRef, likeliestWeights } from './discover.js';
 import {
   absentMembers,
   indexNameFor,
@@ -22,7 +22,7 @@ import { type FolderView, type OnProgress, readShards } from './stored-files.js'
 const CONVERTED = /^(output$|gptq_model)/;
 
 /** The weight files of a checkpoint whose index is absent or unreadable, with those that their numbers imply. */
-function weightsByName({ path, form, naming, names, isWeightless }: Located, indexText = ''): string[] {
+function weightsByName({ path, form, naming, names, isWeightless }: CheckpointRef, indexText = ''): string[] {
   if (form === 'single') return isWeightless ? [] : [nameOf(path)];
   const { weights, namedLike } = parsedNames(names);
   const first = form === 'unindexed' ? readWeightName(nameOf(path)) : undefined;
@@ -60,17 +60,17 @@ function substitutesAmong(weights: readonly WeightName[], naming?: Naming): stri
 
 export async function readFiles(
   folder: FolderView,
-  located: Located,
+  ref: CheckpointRef,
   { index, indexFile }: Partial<Pick<Facts, 'index' | 'indexFile'>>,
   onProgress?: OnProgress,
 ): Promise<Files> {
-  const { names, naming } = located;
+  const { names, naming } = ref;
   const readUnlisted = (files: readonly string[]): Promise<Shard[]> =>
     readShards(folder, new Map(files.map((name) => [name, []])), onProgress);
   if (!index?.shards.size)
     return {
       names,
-      shards: await readUnlisted(weightsByName(located, indexFile?.json?.text)),
+      shards: await readUnlisted(weightsByName(ref, indexFile?.json?.text)),
       unlisted: [],
       substitutes: [],
       isSuperseded: false,

@@ -29,7 +29,7 @@ export function textSection({ value }: Pick<Config, 'value'>, key: JsonPath = []
   return name ? textSection({ value: value[name] as JsonObject }, [...key, name]) : { key, value };
 }
 
-/** The config and all that are nested in it, other than those of a quantiser. */
+/** The config and all that are nested in it, other than those of a quantizer. */
 export function sectionsOf(value: JsonObject, key: JsonPath = []): Section[] {
   const nested = Object.entries(value).flatMap(([name, inner]) =>
     isObject(inner) && !/^(quantization|compression)/.test(name) ? sectionsOf(inner, [...key, name]) : [],

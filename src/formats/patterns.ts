@@ -33,7 +33,7 @@ const FAILURES = {
 const GRACE_MS = 400;
 const MS_A_TRY = 0.02;
 const SLICE_MS = 100;
-const MOST_SLOW_PATTERNS = 3;
+const MAX_SLOW_PATTERNS = 3;
 /** A list up to this length is simply tried in order. */
 const MAX_UNFILTERED = 16;
 // A longer one may try this many patterns for each name, and this many more in all.
@@ -98,7 +98,7 @@ export function pythonPattern(source: string, { suffix = '', text = source } = {
   const literalStart = start.replaceAll('\\', '');
   const matches = (name: string): boolean => {
     if (!name.startsWith(literalStart)) return false;
-    if (slowPatterns >= MOST_SLOW_PATTERNS) pattern.failure ??= 'untried';
+    if (slowPatterns >= MAX_SLOW_PATTERNS) pattern.failure ??= 'untried';
     if (pattern.failure || !pattern.regex) throw new Undecided(pattern);
     running = pattern;
     pattern.tries++;

@@ -1,5 +1,5 @@
 /** What a version control system keeps in place of a large file. */
-export interface StandIn {
+export interface Pointer {
   readonly system: 'Git LFS' | 'git-annex' | 'DVC' | 'Xet';
   /** Of the real file, where the stand-in gives it. */
   readonly size?: number;
@@ -23,7 +23,7 @@ const sizeIn = (text: string, pattern: RegExp): number | undefined => {
 };
 
 /** Accepts just what `git lfs pointer --check` does. Whatever else git-lfs is given, it checks out as it stands. */
-function readLfsPointer(content: string): StandIn | undefined {
+function readLfsPointer(content: string): Pointer | undefined {
   const lines = content.replace(OUTER_SPACE, '').split(/\r?\n/).filter(Boolean);
   // An extension may stand anywhere but last. Of two with one key, the later counts.
   const extensions = new Map<string, string>();
@@ -42,7 +42,7 @@ function readLfsPointer(content: string): StandIn | undefined {
 }
 
 /** Recognises a pointer by its content. */
-export function readPointer(content: string): StandIn | undefined {
+export function readPointer(content: string): Pointer | undefined {
   const lfs = content.includes('sha256:') ? readLfsPointer(content) : undefined;
   if (lfs) return lfs;
   const text = content.trim().replaceAll('\r\n', '\n');
@@ -50,13 +50,13 @@ export function readPointer(content: string): StandIn | undefined {
   return text.startsWith('/annex/objects/') ? readAnnexLink(text) : undefined;
 }
 
-export function readAnnexLink(target: string): StandIn | undefined {
+export function readAnnexLink(target: string): Pointer | undefined {
   if (!target.includes('/annex/objects/')) return undefined;
   return { system: 'git-annex', size: sizeIn(target, /\/[A-Z0-9_]+-s(\d+)-[^/]*$/) };
 }
 
 /** Reads a `.dvc` file. A size counts only when the file tracks one output, and that is not a folder. */
-export function readDvcEntry(text: string): StandIn | undefined {
+export function readDvcEntry(text: string): Pointer | undefined {
   if (!/^outs:/m.test(text)) return undefined;
   const isOneFile = text.match(/^[ -]+path:/gm)?.length === 1 && !/nfiles:|\.dir\b/.test(text);
   return { system: 'DVC', size: isOneFile ? sizeIn(text, /^[ -]+size: (\d+)\s*$/m) : undefined };

@@ -1,6 +1,6 @@
 // Picks, from many regular expressions, the few that may match a name, so that patterns times names is not the cost.
 
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 
 /** In a wildcard: any one character, and any text. Other characters are ASCII in lower case, and stand for themselves. */
 const [ONE, ANY] = ['\x80', '\x81'];
@@ -65,9 +65,9 @@ export function prefilter(list: readonly (readonly string[])[]): (name: string) 
       for (const character of wildcard) {
         const key = edge(node, character.charCodeAt(0));
         if (edges.size >= MAX_NODES && !edges.has(key)) break;
-        node = entryOf(edges, key, () => edges.size + 1);
+        node = getOrInsert(edges, key, () => edges.size + 1);
       }
-      const group = entryOf(ending, node, () => []);
+      const group = getOrInsert(ending, node, () => []);
       if (group.at(-1) !== position) group.push(position);
     }
   }

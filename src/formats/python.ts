@@ -28,7 +28,7 @@ const BINDING = /\b(?:class|def)\s+([\p{L}\w]+)|^([\p{L}\w, \t]+)(?::[^=\n]*)?=(
 /** Each can give a module any name. */
 const DYNAMIC = /\bimport[ \t]*\*|\b(?:globals|exec)\(|\bsys\.modules\b|^def __getattr__\b/m;
 
-const MOST_IMPORTS = 500;
+const MAX_IMPORTS = 500;
 
 function namesIn(code: string): Set<string> | undefined {
   if (DYNAMIC.test(code)) return undefined;
@@ -40,7 +40,7 @@ export function readPython(bytes: Uint8Array): PythonFile {
   const text = decode(bytes);
   if (!isUtf8(bytes) || text.includes('\0')) return { damage: 'encoding', imports: [], classes: [] };
   const imports = [...text.matchAll(RELATIVE_IMPORT)]
-    .slice(0, MOST_IMPORTS)
+    .slice(0, MAX_IMPORTS)
     .map(({ 1: lead = '', 2: name = '', index }) => ({ name, offset: index + lead.length }));
   const code = text.replace(COMMENT_OR_STRING, '');
   const conflict = /^<{7} /m.test(code) ? 'conflict' : undefined;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import validate from '../generated/index-schema.js';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { leavesFolder } from '../util/paths.js';
 import { asObject, asString, type JsonObject, type JsonPath } from './json/json.js';
 
@@ -37,13 +37,13 @@ export function readShardIndex(value: unknown, text: string): ShardIndex {
   const names = Object.keys(map);
   const shards = new Map<string, string[]>();
   const bySpelling = new Map<string, string[]>();
-  const listFor = (spelling: string): string[] => entryOf(shards, posix.normalize(spelling), () => []);
+  const listFor = (spelling: string): string[] => getOrInsert(shards, posix.normalize(spelling), () => []);
   const unmapped: string[] = [];
   const overlong: string[] = [];
   for (const name of names) {
     const file = asString(map[name]) ?? '';
     if (isOverlong(name) || isOverlong(file)) overlong.push(name);
-    else if (file) entryOf(bySpelling, file, listFor).push(name);
+    else if (file) getOrInsert(bySpelling, file, listFor).push(name);
     else unmapped.push(name);
   }
 

@@ -63,7 +63,7 @@ function pathOf(file: string, { checkpoint, base, documents }: Parameters<Rule['
   return isHubPath(path) ? path : posix.normalize(path);
 }
 
-function located(outcome: unknown, facts: Parameters<Rule['check']>[0]): Outcome {
+function ref(outcome: unknown, facts: Parameters<Rule['check']>[0]): Outcome {
   const at = asObject(asObject(outcome)?.at);
   const file = asString(at?.file);
   return (file ? { ...asObject(outcome), at: { ...at, file: pathOf(file, facts) } } : outcome) as Outcome;
@@ -86,7 +86,7 @@ const attributed = (rule: Rule, file: string): Rule => ({
       if (outcomes instanceof Promise) outcomes.catch(() => {});
       if (!(Symbol.iterator in Object(outcomes)))
         throw new Error('check must be a generator or return a list, and not be async');
-      for (const outcome of outcomes as Iterable<unknown>) yield located(outcome, facts);
+      for (const outcome of outcomes as Iterable<unknown>) yield ref(outcome, facts);
     } catch (error) {
       throw new Error(`plugin ${file} threw: ${messageOf(error)}`);
     }

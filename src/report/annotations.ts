@@ -7,7 +7,7 @@ import { weight } from './markdown-room.js';
 import { evidence, skips, verdict } from './wording.js';
 
 /** GitHub shows this many errors, and as many warnings, for one step. */
-const MOST_OF_A_SEVERITY = 10;
+const MAX_OF_A_SEVERITY = 10;
 /** It shows as many notices, of which the run needs a few for itself. */
 const MAX_OLD = 6;
 
@@ -35,9 +35,7 @@ export function annotationLines(report: Report, pathOf: (file: string) => string
   const findings = findingsOf(report).sort((a, b) => weight(b) - weight(a));
   const levelOf = (finding: Finding): string => (onlyNew && finding.new === false ? 'notice' : finding.severity);
   const shown = ['error', 'warning', 'notice'].flatMap((level) =>
-    findings
-      .filter((finding) => levelOf(finding) === level)
-      .slice(0, level === 'notice' ? MAX_OLD : MOST_OF_A_SEVERITY),
+    findings.filter((finding) => levelOf(finding) === level).slice(0, level === 'notice' ? MAX_OLD : MAX_OF_A_SEVERITY),
   );
   const hidden = findings.length - shown.length;
   const unchecked = report.checkpoints.filter(({ status }) => status === 'not-checked');

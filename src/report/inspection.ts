@@ -8,11 +8,11 @@ import { byteSize, digits, shorten } from '../util/words.js';
 const LABEL_WIDTH = 33;
 const BAND = 64;
 const WIDTH = 100;
-const MOST_ROWS = 40;
+const MAX_ROWS = 40;
 
 const LEGEND = {
   [CELLS.plain]: 'stored',
-  [CELLS.quantised]: 'quantised',
+  [CELLS.quantized]: 'quantized',
   [CELLS.absent]: 'not in this kind of layer',
   [CELLS.lost]: 'lost',
   [CELLS.doubtful]: 'lost, unless by design',
@@ -31,7 +31,7 @@ const legendOf = (maps: readonly LayerMap[]): string =>
     .join('   ');
 
 function mapLines({ stack, kinds, rows, truncated }: LayerMap): string[] {
-  const kept = new Set(rows.toSorted((a, b) => Number(hasHole(b)) - Number(hasHole(a))).slice(0, MOST_ROWS));
+  const kept = new Set(rows.toSorted((a, b) => Number(hasHole(b)) - Number(hasHole(a))).slice(0, MAX_ROWS));
   const shown = rows.filter((row) => kept.has(row)).map(({ module, cells }) => ({ label: printable(module), cells }));
   const width = Math.min(Math.max(...shown.map(({ label }) => label.length), 'layer'.length), LABEL_WIDTH);
   const line = (label: string, cells: string): string =>
@@ -49,7 +49,7 @@ function mapLines({ stack, kinds, rows, truncated }: LayerMap): string[] {
     ];
   });
   const cut = [
-    rows.length > MOST_ROWS && `${rows.length - MOST_ROWS} more modules`,
+    rows.length > MAX_ROWS && `${rows.length - MAX_ROWS} more modules`,
     truncated && `layers from ${kinds.length}`,
   ].filter(Boolean);
   return [shorten(printable(stack), 48) + (cut.length ? ` (not drawn: ${cut.join(', ')})` : ''), ...bands];

@@ -13,7 +13,7 @@ export interface MarkdownOptions {
   urlOf?(file: string): string | undefined;
   /** The command that gives the same report. */
   readonly command?: string;
-  readonly mostBytes?: number;
+  readonly maxBytes?: number;
   /** Old findings do not fail the run. */
   readonly onlyNew?: boolean;
 }
@@ -37,7 +37,7 @@ const OPEN_FINDINGS = 5;
 const OPEN_NOTES = 10;
 const MAX_NOTE = 2000;
 const MAX_COMMAND = 4000;
-const MOST_URL = 2000;
+const MAX_URL = 2000;
 /** Under GitHub's limit for a comment, which is 65,536 characters. */
 export const COMMENT_BYTES = 60_000;
 
@@ -55,7 +55,7 @@ function findingItem(finding: Finding, { urlOf, room, detailed }: Layout): strin
   const heading = [
     label,
     room.links && knownRules().some(({ id }) => id === rule) ? `[${rule}](${ruleUrl(rule)})` : code(rule),
-    url && url.length <= MOST_URL ? `[${place}](${url}${excerpt ? `#L${line}` : ''})` : place,
+    url && url.length <= MAX_URL ? `[${place}](${url}${excerpt ? `#L${line}` : ''})` : place,
   ].join(' · ');
   const tensors = detailed.has(finding) && tensorsText(finding);
   const rows = detailed.has(finding)
@@ -155,7 +155,7 @@ function footerLines({ report, command }: Layout): string[] {
 
 /** Undefined as soon as it is sure to be too long. */
 function render(layout: Layout): string | undefined {
-  const { report, room, shown, mostBytes = Infinity } = layout;
+  const { report, room, shown, maxBytes = Infinity } = layout;
   const sections = sectionsOf(layout);
   // What changed stands under a checkpoint's last section.
   const lastOf = new Map(sections.map((section) => [section.checkpoint, section]));
@@ -173,7 +173,7 @@ function render(layout: Layout): string | undefined {
       ...(isDescribed ? changeBlock(checkpoint) : []),
     ].join('\n');
     size += text.length;
-    if (size > mostBytes) return undefined;
+    if (size > maxBytes) return undefined;
     texts.push(text);
   }
   const open = Math.max(OPEN_SECTIONS, sections.filter(({ findings }) => findings.some(isError)).length);
@@ -200,13 +200,13 @@ const MIN_FINDING_BYTES = 25;
 
 /** Verdict first, then every error before any warning, and never more than `mostBytes`. */
 export function reportMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const { mostBytes = Infinity } = options;
+  const { maxBytes = Infinity } = options;
   const ranked = rankedFindings(report);
   for (const room of rooms(report)) {
-    if (room.findings * MIN_FINDING_BYTES > mostBytes) continue;
+    if (room.findings * MIN_FINDING_BYTES > maxBytes) continue;
     const [shown, detailed] = [new Set(ranked.slice(0, room.findings)), new Set(ranked.slice(0, room.detailed))];
     const text = render({ ...options, report, room, shown, detailed });
-    if (text && Buffer.byteLength(text) <= mostBytes) return text;
+    if (text && Buffer.byteLength(text) <= maxBytes) return text;
   }
   return `${verdictLine(report)}\n\nThere is no room here for the report; see the log.\n`;
 }

@@ -13,7 +13,7 @@ import { ruleUrl, urlPath } from './markdown-text.js';
 import { skips } from './wording.js';
 
 /** GitHub refuses a longer one. */
-const MOST_DESCRIPTION = 1024;
+const MAX_DESCRIPTION = 1024;
 
 const TEXT_FILE = /\.(json|jinja|txt|py|md)$/;
 
@@ -29,8 +29,8 @@ function descriptorOf(id: string, plugins?: readonly string[]): ReportingDescrip
   const explain = explainCommand(id, plugins);
   return {
     id,
-    shortDescription: { text: shorten(summary, MOST_DESCRIPTION) },
-    fullDescription: { text: shorten(why, MOST_DESCRIPTION) },
+    shortDescription: { text: shorten(summary, MAX_DESCRIPTION) },
+    fullDescription: { text: shorten(why, MAX_DESCRIPTION) },
     help: { text: `${summary} ${why}${explain ? ` Run: ${explain}` : ''}` },
     ...(rule && { helpUri: ruleUrl(id), defaultConfiguration: { level: rule.severity } }),
   };

@@ -20,7 +20,7 @@ function coloursOf(hasColour: boolean) {
 
 type Colours = ReturnType<typeof coloursOf>;
 
-const MOST_MESSAGE = 1000;
+const MAX_MESSAGE = 1000;
 
 /** The line with carets under the finding. A tab becomes a space, so that the two rows stay aligned. */
 function excerptLines(
@@ -46,11 +46,11 @@ function findingLines(finding: Finding, palette: Colours): string[] {
   const age = finding.new === undefined ? '' : finding.new ? ' (new)' : ' (also in the base)';
   const tensors = tensorsText(finding);
   return [
-    `${palette.bold(paint(`${severity}[${rule}]`))}${age}: ${palette.bold(printable(shortenAdvice(message, MOST_MESSAGE)))}`,
+    `${palette.bold(paint(`${severity}[${rule}]`))}${age}: ${palette.bold(printable(shortenAdvice(message, MAX_MESSAGE)))}`,
     `  ${palette.dim('-->')} ${printable(file)}${excerpt ? `:${line}:${column}` : ''}`,
     ...excerptLines(finding, paint, palette),
     ...(tensors ? [`  tensors: ${printable(tensors)}`] : []),
-    `  ${palette.cyan('help')}: ${printable(shortenAdvice(help, MOST_MESSAGE))}`,
+    `  ${palette.cyan('help')}: ${printable(shortenAdvice(help, MAX_MESSAGE))}`,
     '',
   ];
 }

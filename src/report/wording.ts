@@ -72,7 +72,7 @@ export function tensorsText({ tensors, message }: Finding): string | undefined {
   return `${digits(tensors.length)}, ${layerList(tensors)}`;
 }
 
-const MOST_CHANGES: Partial<Record<Change['kind'], number>> = {
+const MAX_CHANGES: Partial<Record<Change['kind'], number>> = {
   figure: 8,
   config: 4,
   tokenizer: 8,
@@ -97,7 +97,7 @@ export function changeLines({ changes, skipped }: Diff): string[] {
   return [...groupBy(changes, ({ kind, part }) => `${kind} ${part}`).values()].flatMap((alike) =>
     atMost(
       alike.map(({ summary }) => shorten(summary, 200)),
-      MOST_CHANGES[alike[0].kind] ?? 3,
+      MAX_CHANGES[alike[0].kind] ?? 3,
       `${alike[0].kind} change`,
     ),
   );

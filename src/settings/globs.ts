@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { entryOf, maxBy, unique } from '../util/collections.js';
+import { getOrInsert, maxBy, unique } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { CannotRun } from '../util/errors.js';
 import { folderOf } from '../util/paths.js';
@@ -12,7 +12,7 @@ interface Glob {
   readonly parts: readonly string[];
 }
 
-const MOST_IN_RANGE = 10_000;
+const MAX_IN_RANGE = 10_000;
 const MAX_LENGTH = 10_000;
 const MAX_GROUPS = 100;
 /** With its ranges written out. */
@@ -20,7 +20,7 @@ const MAX_EXPANDED_LENGTH = 250_000;
 
 function expandRange(first: string, last: string): string {
   if (Number.isNaN(Number(first) + Number(last))) return `[${first}-${last}]`;
-  const length = Math.min(Number(last) - Number(first) + 1, MOST_IN_RANGE);
+  const length = Math.min(Number(last) - Number(first) + 1, MAX_IN_RANGE);
   return `(${Array.from({ length }, (_, i) => String(Number(first) + i).padStart(first.length, '0')).join('|')})`;
 }
 
@@ -84,7 +84,7 @@ export function lookupOf<Entry extends Pick<Glob, 'parts'>>(entries: readonly En
   const byPart = new Map<string | undefined, number[]>();
   for (const [i, { parts }] of entries.entries()) {
     const rarest = maxBy(parts, (part) => -(counts.get(part) ?? 0));
-    entryOf(byPart, rarest, () => []).push(i);
+    getOrInsert(byPart, rarest, () => []).push(i);
   }
   return (parts: readonly string[]): Entry[] =>
     unique([undefined, ...parts])

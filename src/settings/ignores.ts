@@ -1,4 +1,4 @@
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { lookupOf, pathGlob, tensorGlob } from './globs.js';
 
 export interface IgnoreEntry {
@@ -25,7 +25,7 @@ export function readIgnores(stored: readonly IgnoreEntry[]) {
     const pathParts = paths.flatMap((path) => path.split('/'));
     const known = new Map<IgnoreEntry, boolean>();
     const fits = ({ entry, path }: (typeof entries)[number]): boolean =>
-      entryOf(known, entry, () => (entry.rule ?? rule) === rule && paths.some((at) => path?.matches(at) ?? true));
+      getOrInsert(known, entry, () => (entry.rule ?? rule) === rule && paths.some((at) => path?.matches(at) ?? true));
     function use(matching: typeof entries): boolean {
       for (const { entry } of matching) used.add(entry);
       return matching.length > 0;

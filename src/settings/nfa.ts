@@ -1,6 +1,6 @@
 // Runs the regular expression of a glob without backtracking: each state is visited once at each offset.
 
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 
 interface State {
   /** Gives the offset after this state, or -1 where it fails. Without it, the state only branches. */
@@ -53,7 +53,7 @@ function atom(token: string): Fragment {
 function lookahead(inner: Fragment, isWanted: boolean): Fragment {
   const start = inner(ACCEPT);
   const step = (search: Search, offset: number): number => {
-    const known = entryOf(search.lookaheads, start, (): boolean[] => []);
+    const known = getOrInsert(search.lookaheads, start, (): boolean[] => []);
     known[offset] ??= accepts(start, search, offset);
     return known[offset] === isWanted ? offset : -1;
   };

@@ -26,7 +26,7 @@ export class Refusal extends CannotRun {
 }
 
 /** Trouble that another try may not meet. */
-class Passing extends Error {
+class RetryableError extends Error {
   constructor(
     message: string,
     readonly waitSeconds?: number,
@@ -36,8 +36,8 @@ class Passing extends Error {
 }
 
 const TRIES = 4;
-const MOST_WAIT_SECONDS = 60;
-const MOST_JSON_BYTES = 64_000_000;
+const MAX_WAIT_SECONDS = 60;
+const MAX_JSON_BYTES = 64_000_000;
 
 export function readTimeout(): number {
   const seconds = Number(process.env.SHARD_LINT_TIMEOUT || 10);
@@ -70,9 +70,9 @@ function refuse(response: Response, { what, explain }: Request): never {
   const { status } = response;
   const wait = waitAskedBy(response);
   const isLimited = status === 429 || (status === 403 && wait !== undefined);
-  if (isLimited) throw new Passing(`the server's rate limit is reached (HTTP ${status})`, wait);
+  if (isLimited) throw new RetryableError(`the server's rate limit is reached (HTTP ${status})`, wait);
   if (status === 408 || (status >= 500 && status !== 501 && status !== 509))
-    throw new Passing(`the server answers HTTP ${status}`, wait);
+    throw new RetryableError(`the server answers HTTP ${status}`, wait);
   throw new Refusal(explain?.(response) ?? `cannot read ${what}: the server answers HTTP ${status}`, status);
 }
 
@@ -103,7 +103,7 @@ function rangeFault({ status, headers }: Response, range: string, size: number):
 }
 
 /** One client for one run: `close` ends whatever is still in flight. */
-export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
+export function openHttp(maxWaitSeconds = MAX_WAIT_SECONDS) {
   const timeoutSeconds = readTimeout();
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
@@ -112,7 +112,7 @@ export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
   const pause = (milliseconds: number) => sleep(milliseconds, undefined, { signal: closed.signal });
 
   /** `accept` checks a successful answer before any of its body is read. */
-  async function tryOnce(request: Request, mostBytes: number, accept?: (response: Response) => void) {
+  async function tryOnce(request: Request, maxBytes: number, accept?: (response: Response) => void) {
     const control = new AbortController();
     const stop = (): void => control.abort();
     // The limit is on silence, so a large index on a slow line still arrives.
@@ -134,15 +134,16 @@ export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
       for await (const chunk of response.body ?? []) {
         timer.refresh();
         length += chunk.length;
-        if (length > mostBytes)
+        if (length > maxBytes)
           throw new CannotRun(`cannot read ${request.what}: the server sends more than was asked for`);
         chunks.push(chunk);
       }
       return { response, bytes: Buffer.concat(chunks) };
     } catch (error) {
-      if (error instanceof CannotRun || error instanceof Passing) throw error;
-      if (control.signal.aborted) throw new Passing(`the server was silent for ${timeoutSeconds} s${proxyHint()}`);
-      throw new Passing(`the connection failed (${causeOf(error)})${proxyHint()}`);
+      if (error instanceof CannotRun || error instanceof RetryableError) throw error;
+      if (control.signal.aborted)
+        throw new RetryableError(`the server was silent for ${timeoutSeconds} s${proxyHint()}`);
+      throw new RetryableError(`the connection failed (${causeOf(error)})${proxyHint()}`);
     } finally {
       clearTimeout(timer);
       closed.signal.removeEventListener('abort', stop);
@@ -157,7 +158,7 @@ export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
       try {
         return await attempt();
       } catch (error) {
-        if (!(error instanceof Passing)) throw error;
+        if (!(error instanceof RetryableError)) throw error;
         const wait = Math.max(error.waitSeconds ?? 0, 0.125 * 2 ** tries);
         if (wait > maxWaitSeconds)
           throw new CannotRun(`cannot read ${what}: ${error.message}; try again in ${Math.ceil(wait)} s`);
@@ -176,13 +177,13 @@ export function openHttp(maxWaitSeconds = MOST_WAIT_SECONDS) {
       const fault = isWhole ? undefined : rangeFault(response, range, size);
       if (fault) throw new CannotRun(`cannot read ${request.what}: the server ${fault}, so the download was cut off`);
     });
-    if (bytes.length < length) throw new Passing('the answer ended early');
+    if (bytes.length < length) throw new RetryableError('the answer ended early');
     return bytes;
   }
 
   return {
     async json(request: Request): Promise<{ value: unknown; headers: Headers }> {
-      const { response, bytes } = await withRetries(request.what, () => tryOnce(request, MOST_JSON_BYTES));
+      const { response, bytes } = await withRetries(request.what, () => tryOnce(request, MAX_JSON_BYTES));
       try {
         return { value: JSON.parse(bytes.toString()), headers: response.headers };
       } catch {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { leavesFolder } from '../util/paths.js';
 import { repositoryRoot } from './work-tree.js';
 
@@ -81,7 +81,9 @@ export function lintedTree(cwd: string, options: { paths?: readonly string[]; fr
     holds(path) {
       const real = realpathSync.native(path);
       if (HUB_TOKEN.test(basename(real))) return false;
-      return entryOf(surroundings, dirname(path), treesAround).some((tree) => isInside(tree, real)) || isInStore(real);
+      return (
+        getOrInsert(surroundings, dirname(path), treesAround).some((tree) => isInside(tree, real)) || isInStore(real)
+      );
     },
   };
 }

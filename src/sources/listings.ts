@@ -1,4 +1,4 @@
-import { entryOf } from '../util/collections.js';
+import { getOrInsert } from '../util/collections.js';
 import { folderOf, nameOf } from '../util/paths.js';
 import type { Listing } from './source.js';
 
@@ -13,7 +13,7 @@ export function listingsOf(paths: Iterable<string>, folders: Iterable<string> = 
   type Open = { files: string[]; folders: string[] };
   const listings = new Map<string, Open>([['.', { files: [], folders: [] }]]);
   const listingOf = (folder: string): Open =>
-    entryOf(listings, folder, () => {
+    getOrInsert(listings, folder, () => {
       listingOf(folderOf(folder)).folders.push(nameOf(folder));
       return { files: [], folders: [] };
     });

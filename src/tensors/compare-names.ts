@@ -1,4 +1,4 @@
-import { entryOf, groupBy } from '../util/collections.js';
+import { getOrInsert, groupBy } from '../util/collections.js';
 import type { Series, Tensors } from './model.js';
 
 /** A series, or any name with `*` for its numbers. */
@@ -28,8 +28,8 @@ export interface NameComparison {
 }
 
 /** Bounds the search, which tries each lost name against each new one that ends alike. */
-const MOST_CANDIDATES = 200;
-const MOST_RENAMES = 20;
+const MAX_CANDIDATES = 200;
+const MAX_RENAMES = 20;
 
 /** The segments in which two names differ, once their common end is set aside. Both keep their final dot. */
 export function differingStarts(before: string, after: string): [string, string] {
@@ -49,7 +49,9 @@ function byEnding<Item extends Named>(series: readonly Item[], segments = 2): (l
   const narrowed = new Map<readonly Item[], (like: Item) => readonly Item[]>();
   return (like) => {
     const group = groups.get(ending(like, segments)) ?? [];
-    return group.length > MOST_CANDIDATES ? entryOf(narrowed, group, () => byEnding(group, segments + 1))(like) : group;
+    return group.length > MAX_CANDIDATES
+      ? getOrInsert(narrowed, group, () => byEnding(group, segments + 1))(like)
+      : group;
   };
 }
 
@@ -70,7 +72,7 @@ function bestRename<Item extends Named>(
     for (const after of candidatesFor(before)) {
       const [from, to] = differingStarts(before.template, after.template);
       if (from.split('*').length !== to.split('*').length) continue;
-      entryOf(renames, `${from}\0${to}`, () => ({ from, to, pairs: [] })).pairs.push([before, after]);
+      getOrInsert(renames, `${from}\0${to}`, () => ({ from, to, pairs: [] })).pairs.push([before, after]);
     }
   }
   // Two models share a few endings by chance, but a real rename takes most of what had the prefix, or has it now.
@@ -80,7 +82,7 @@ function bestRename<Item extends Named>(
   };
   return [...renames.values()]
     .sort((a, b) => b.pairs.length - a.pairs.length)
-    .slice(0, MOST_CANDIDATES)
+    .slice(0, MAX_CANDIDATES)
     .find(isCredible);
 }
 
@@ -105,7 +107,7 @@ function without<Item>(series: readonly Item[], taken: readonly Item[] = []): It
 export function findRenames<Item extends Named>(lost: readonly Item[], fresh: readonly Item[]) {
   let [vanished, appeared] = [lost, fresh];
   const renames: Rename<Item>[] = [];
-  while (renames.length < MOST_RENAMES) {
+  while (renames.length < MAX_RENAMES) {
     const rename = bestRename(vanished, appeared);
     if (!rename) break;
     renames.push(rename);

@@ -10,7 +10,7 @@ export const templateOf = (name: string): string => name.replace(/(?<=^|[._])\d+
 
 export const withoutWeight = (name: string): string => (name.endsWith('.weight') ? name.slice(0, -7) : name);
 
-/** The name that quantisation configs use, such as `model.layers.7.mlp.up_proj`. */
+/** The name that quantization configs use, such as `model.layers.7.mlp.up_proj`. */
 export const moduleName = (parameter: Parameter): string => withoutWeight(parameterName(parameter));
 
 export const tensorsOf = (parameter: Parameter): Tensor[] => Object.values(parameter.members);
@@ -18,7 +18,7 @@ export const tensorsOf = (parameter: Parameter): Tensor[] => Object.values(param
 export const tensorNames = (parameters: readonly Parameter[]): string[] =>
   parameters.flatMap((parameter) => namesOf(tensorsOf(parameter)));
 
-/** The one tensor of a parameter that is not quantised. */
+/** The one tensor of a parameter that is not quantized. */
 export const plainTensor = ({ scheme, members }: Parameter): Tensor | undefined =>
   scheme ? undefined : (members.weight ?? members['']);
 

@@ -5,10 +5,10 @@ import { squeezed } from './words.js';
 /** The known name that `name` could be a slip for, if any. Case and punctuation count for nothing. */
 export function nearest(name: string, known: readonly string[]): string | undefined {
   const wanted = squeezed(name);
-  const mostEdits = wanted.length < 5 ? 1 : 2;
+  const maxEdits = wanted.length < 5 ? 1 : 2;
   const near = known.filter(
     (other) =>
-      Math.abs(squeezed(other).length - wanted.length) <= mostEdits && leven(squeezed(other), wanted) <= mostEdits,
+      Math.abs(squeezed(other).length - wanted.length) <= maxEdits && leven(squeezed(other), wanted) <= maxEdits,
   );
   return maxBy(near, (other) => -leven(squeezed(other), wanted));
 }

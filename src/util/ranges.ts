@@ -4,7 +4,7 @@ import { list, shorten } from './words.js';
 // A whole dotted segment, a shard's number, or the number of "expert_3".
 const NUMBER = /(?<=^|\.|(?:expert|layer|block)_)\d{1,15}(?=\.|$)|\d{1,15}(?=-of-\d)/g;
 const HOLE = '\0';
-const MOST_RUNS = 6;
+const MAX_RUNS = 6;
 
 export type Run = readonly [first: number, last: number];
 
@@ -30,7 +30,7 @@ export function numbersIn(runs: readonly Run[], most = 10_000): number[] {
 export function runsText(runs: readonly (readonly [first: string | number, last: string | number])[]): string {
   const texts = runs.map(([first, last]) => (first === last ? `${first}` : `${first}..${last}`));
   if (runs.length === 1 && runs[0]?.[0] === runs[0]?.[1]) return texts.join('');
-  return `{${texts.length > MOST_RUNS ? [...texts.slice(0, MOST_RUNS - 1), '…', texts.at(-1)] : texts}}`;
+  return `{${texts.length > MAX_RUNS ? [...texts.slice(0, MAX_RUNS - 1), '…', texts.at(-1)] : texts}}`;
 }
 
 /** 0, 1, 2 and 7 as "{0..2,7}". */

@@ -2,8 +2,8 @@ import { asObject } from '../../formats/json/json.js';
 import { type Api, allPages, listOf } from './api.js';
 
 // GitHub cuts these lists off without saying so.
-const MOST_IN_PULL_REQUEST = 3000;
-const MOST_IN_COMPARISON = 300;
+const MAX_IN_PULL_REQUEST = 3000;
+const MAX_IN_COMPARISON = 300;
 
 interface ChangedFile {
   readonly filename: string;
@@ -35,11 +35,11 @@ export const mergeBaseByApi = (api: Api, base: string, head: string): Promise<st
 export const pushedPaths = (api: Api, base: string, head: string): Promise<string[] | undefined> =>
   compare(api, base, head)
     .then(({ data }) =>
-      data.status === 'ahead' ? pathsOf(listOf(data.files, isChangedFile), MOST_IN_COMPARISON) : undefined,
+      data.status === 'ahead' ? pathsOf(listOf(data.files, isChangedFile), MAX_IN_COMPARISON) : undefined,
     )
     .catch(() => undefined);
 
 export const pullRequestPaths = (api: Api, number: number): Promise<string[] | undefined> =>
   allPages(api, `pulls/${number}/files`, isChangedFile)
-    .then((files) => pathsOf(files, MOST_IN_PULL_REQUEST))
+    .then((files) => pathsOf(files, MAX_IN_PULL_REQUEST))
     .catch(() => undefined);

@@ -4,7 +4,7 @@ import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js
 import { isObject, type JsonObject } from '../../formats/json/json.js';
 import { count, pythonJson, shorten } from '../../util/words.js';
 
-const MOST_VALUE = 40;
+const MAX_VALUE = 40;
 
 // Every save rewrites the first three, and the architecture has a line to itself.
 const NOISE = /(^|\.)(transformers_version|_diffusers_version|_name_or_path)$|^(architectures|_class_name)$/;
@@ -13,7 +13,7 @@ function valueText(value: unknown): string {
   if (value === undefined) return 'absent';
   if (isObject(value)) return 'set';
   const text = pythonJson(value);
-  return Array.isArray(value) && text.length > MOST_VALUE ? count(value.length, 'item') : shorten(text, MOST_VALUE);
+  return Array.isArray(value) && text.length > MAX_VALUE ? count(value.length, 'item') : shorten(text, MAX_VALUE);
 }
 
 /** A new value says more than a field that one version of a library writes and another leaves out. */

@@ -4,7 +4,7 @@ import { chatTemplates } from '../../facts/chat-templates.js';
 import type { StoredFile } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { embedderFact, isTransformer } from '../../facts/embedder.js';
-import { generation, MOST_STOPS } from '../../facts/generation.js';
+import { generation, MAX_STOPS } from '../../facts/generation.js';
 import type { ModelFolder } from '../../facts/model-folder.js';
 import { pipelineFact } from '../../facts/pipeline.js';
 import { type Role, roleOf } from '../../facts/roles.js';
@@ -90,7 +90,7 @@ export const contentsFact: Fact<Contents> = async ({ folder, ask }) => {
       specialTokens: words && Object.fromEntries([...words.special].sort()),
       stopTokens: generating?.stop?.ids.map((id, i) => ({
         id,
-        text: i < MOST_STOPS ? words?.tokens.textOf(id) : undefined,
+        text: i < MAX_STOPS ? words?.tokens.textOf(id) : undefined,
       })),
       templates: stored.length ? namesOf(stored) : undefined,
       adapter: adapter?.config && adapterOutline(adapter.config),

@@ -1,7 +1,7 @@
 import { type Change, type Diff, type Outline, THE_BASE } from '../../engine/diff-types.js';
 import type { CheckpointReport } from '../../engine/report.js';
 import type { Shard, SomeFacts } from '../../facts/checkpoint.js';
-import type { Inquiry } from '../../facts/context.js';
+import type { Context } from '../../facts/context.js';
 import { weightFiles } from '../../facts/weight-files.js';
 import { sumOf } from '../../util/collections.js';
 import { byteSize, count, digits } from '../../util/words.js';
@@ -65,7 +65,7 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
   const hasSameTensors = ofTensors?.length === 0;
   const changes = [
     ...(isNamedAlike ? labelChange('architecture', before.architecture, after.architecture) : []),
-    ...labelChange('quantisation', before.scheme, after.scheme),
+    ...labelChange('quantization', before.scheme, after.scheme),
     ...labelChange('format', formatOf(old), formatOf(fresh)),
     ...countChange('layer', before.layers, after.layers),
     ...countChange('expert', before.experts, after.experts),
@@ -90,8 +90,8 @@ const diffWeightless = (old: SomeFacts, fresh: SomeFacts): Diff => ({
 });
 
 /** What became of a checkpoint and, if it is its folder's main one, of the rest of the folder. */
-export async function diffOf(old: Inquiry, fresh: Inquiry, sides: Sides = ['the first', 'the second']): Promise<Diff> {
-  const isWeightless = old.located.isWeightless && fresh.located.isWeightless;
+export async function diffOf(old: Context, fresh: Context, sides: Sides = ['the first', 'the second']): Promise<Diff> {
+  const isWeightless = old.ref.isWeightless && fresh.ref.isWeightless;
   const { before, after, changes, skipped } = isWeightless
     ? diffWeightless(old.facts, fresh.facts)
     : diffFacts(old.facts, fresh.facts, sides);
@@ -109,8 +109,8 @@ export async function diffOf(old: Inquiry, fresh: Inquiry, sides: Sides = ['the 
 
 /** For the report on a change: a diff, or what a new folder holds. */
 export async function changeOf(
-  old: Inquiry | undefined,
-  fresh: Inquiry,
+  old: Context | undefined,
+  fresh: Context,
 ): Promise<Pick<CheckpointReport, 'change' | 'contents'>> {
   if (!old) {
     const { bytes, parameters } = outlineOf(fresh.facts);
@@ -120,5 +120,5 @@ export async function changeOf(
   }
   const change = await diffOf(old, fresh, [THE_BASE, 'the head']);
   // A pipeline is linted for a change to any part, which that part's checkpoint then shows.
-  return fresh.located.isWeightless && !change.changes.length ? {} : { change };
+  return fresh.ref.isWeightless && !change.changes.length ? {} : { change };
 }

@@ -5,21 +5,21 @@ import { GgufModel } from '../../formats/weights/gguf/model.js';
 import { groupBy, maxBy, sumOf } from '../../util/collections.js';
 import { settingChanges } from './config-changes.js';
 
-/** These have lines of their own, or change with every run of the quantiser. */
+/** These have lines of their own, or change with every run of the quantizer. */
 const NOISE = /^(split|quantize)\.|^general\.(architecture|file_type|quantization_version)$/;
 const PLAIN_TYPE = /^(B?F|I)\d+$/;
 
 const keysOf = ({ files }: SomeFacts) => files?.shards[0]?.header?.keys;
 
-/** What a GGUF model says of itself, in place of a config. Its scheme is the quantised type with the most bytes. */
+/** What a GGUF model says of itself, in place of a config. Its scheme is the quantized type with the most bytes. */
 export function ggufOutline(facts: SomeFacts): Partial<Outline> | undefined {
   const keys = keysOf(facts);
   if (!keys) return undefined;
   const model = new GgufModel(keys);
-  const quantised = facts.headers
+  const quantized = facts.headers
     ?.flatMap(({ header }) => header.layouts)
     .filter(({ dtype }) => !PLAIN_TYPE.test(dtype));
-  const byType = groupBy(quantised ?? [], ({ dtype }) => dtype);
+  const byType = groupBy(quantized ?? [], ({ dtype }) => dtype);
   const [main = 'none'] = maxBy(byType, ([, layouts]) => sumOf(layouts, ({ bytes }) => bytes)) ?? [];
   return {
     architecture: model.architecture || undefined,

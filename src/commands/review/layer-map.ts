@@ -1,7 +1,7 @@
 import { contentsOf, kindsOf, parentOf } from '../../expect/siblings/kinds.js';
 import type { Block, Stack } from '../../tensors/model.js';
 import { isExperts, stackLength, stackName } from '../../tensors/parameters.js';
-import { entryOf, groupBy, maxBy } from '../../util/collections.js';
+import { getOrInsert, groupBy, maxBy } from '../../util/collections.js';
 import { pathsTo } from '../../util/dotted.js';
 
 /** Modules against layers. Each row has one character a layer. */
@@ -20,9 +20,9 @@ export interface Hole {
   readonly isCertain: boolean;
 }
 
-export const CELLS = { plain: '#', quantised: 'q', absent: '.', lost: 'X', doubtful: '?' } as const;
+export const CELLS = { plain: '#', quantized: 'q', absent: '.', lost: 'X', doubtful: '?' } as const;
 
-const MOST_LAYERS = 256;
+const MAX_LAYERS = 256;
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVW';
 
 type Row = LayerMap['rows'][number];
@@ -39,7 +39,7 @@ function cellsOf(block: Block): Map<string, string> {
     const isPacked = parameter
       ? parameter.scheme
       : [...(expert?.parameters.values() ?? [])].some(({ scheme }) => scheme);
-    if (isPacked || !cells.has(rowOf(key))) cells.set(rowOf(key), isPacked ? CELLS.quantised : CELLS.plain);
+    if (isPacked || !cells.has(rowOf(key))) cells.set(rowOf(key), isPacked ? CELLS.quantized : CELLS.plain);
   }
   return cells;
 }
@@ -61,7 +61,7 @@ function foldRows(rows: readonly Row[], depth = 1): Row[] {
 }
 
 export function layerMapOf(stack: Stack, losses: readonly Hole[]): LayerMap {
-  const blocks = stack.blocks.filter(({ number }) => number < MOST_LAYERS);
+  const blocks = stack.blocks.filter(({ number }) => number < MAX_LAYERS);
   const layers = new Map(blocks.map((block) => [block.number, cellsOf(block)]));
   const modules = new Set([...layers.values()].flatMap((cells) => [...cells.keys()]));
   const gone = new Map<number, string>();
@@ -77,10 +77,10 @@ export function layerMapOf(stack: Stack, losses: readonly Hole[]): LayerMap {
       // A companion such as weight.absmax lies deeper than its module.
       const row = pathsTo(rowOf(key)).findLast((path) => modules.has(path)) ?? rowOf(key);
       modules.add(row);
-      entryOf(layers, number, () => new Map()).set(row, mark);
+      getOrInsert(layers, number, () => new Map()).set(row, mark);
     } else if (!layers.has(number)) gone.set(number, mark);
   }
-  const numbers = Array.from({ length: Math.min(length, MOST_LAYERS) }, (_, number) => number);
+  const numbers = Array.from({ length: Math.min(length, MAX_LAYERS) }, (_, number) => number);
   const draw = (cellOf: (number: number) => string | undefined): string =>
     numbers.map((number) => cellOf(number) ?? gone.get(number) ?? CELLS.absent).join('');
   const commonestFirst = kindsOf(blocks);
@@ -95,6 +95,6 @@ export function layerMapOf(stack: Stack, losses: readonly Hole[]): LayerMap {
     stack: stackName(stack),
     kinds: draw((number) => letters.get(number)),
     rows: foldRows(rows),
-    truncated: length > MOST_LAYERS,
+    truncated: length > MAX_LAYERS,
   };
 }

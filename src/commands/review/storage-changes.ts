@@ -2,7 +2,7 @@ import type { Change } from '../../engine/diff-types.js';
 import type { Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { isAbsent, weightFiles } from '../../facts/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { nameRanges } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
 import { namesText } from './names-text.js';
@@ -67,7 +67,7 @@ export function* tensorPlaces(before: SomeFacts, after: SomeFacts, hasSameTensor
   for (const fresh of after.tensors?.byName.values() ?? []) {
     const old = before.tensors?.byName.get(fresh.name);
     if (!old) continue;
-    const add = (fate: string): number => entryOf(fates, fate, () => []).push(fresh.name);
+    const add = (fate: string): number => getOrInsert(fates, fate, () => []).push(fresh.name);
     if (is(fresh) && is(fresh) !== was(old)) add(`now ${is(fresh)}`);
     else if (was(old) && !is(fresh)) add(`no longer ${was(old)}`);
     else if (areMovesNews && old.listedIn && fresh.listedIn && old.listedIn !== fresh.listedIn)

@@ -18,7 +18,7 @@ interface Difference {
   readonly name: string;
 }
 
-/** A cast or a quantisation names its tensors only when they are this few ranges. */
+/** A cast or a quantization names its tensors only when they are this few ranges. */
 const FEW = 3;
 
 const largestFirst = <Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] =>
@@ -93,7 +93,7 @@ function* layoutDifferences([before, after]: Pair): Iterable<Difference> {
 }
 
 /** Another scheme; or the same one, with both its tensors and its settings changed. */
-function isRequantised(pair: Pair): boolean {
+function isRequantized(pair: Pair): boolean {
   const [before, after] = pair;
   if (schemeOf(before) !== schemeOf(after)) return true;
   if (!before.scheme || !before.recipe || !after.recipe) return false;
@@ -103,12 +103,12 @@ function isRequantised(pair: Pair): boolean {
   return differs > 0 && JSON.stringify(before.recipe) !== JSON.stringify(after.recipe);
 }
 
-function* requantised(pairs: readonly Pair[]): Iterable<Change> {
+function* requantized(pairs: readonly Pair[]): Iterable<Change> {
   for (const alike of largestFirst(pairs, (pair) => pair.map(schemeOf).join('\0'))) {
     const [from = '', to = ''] = alike[0].map(schemeOf);
     const names = nameRanges(alike.map(([, after]) => moduleName(after)));
     const was = from === 'none' ? '' : from === to ? ' with other settings' : ` (was ${from})`;
-    const summary = `${count(alike.length, 'module')} now ${to === 'none' ? 'unquantised' : to}${was}`;
+    const summary = `${count(alike.length, 'module')} now ${to === 'none' ? 'unquantized' : to}${was}`;
     yield {
       kind: 'quantised',
       summary: names.length > FEW ? summary : `${summary}: ${namesText(names)}`,
@@ -137,13 +137,13 @@ function* layouts(pairs: readonly Pair[]): Iterable<Change> {
   }
 }
 
-/** What became of the tensors. A quantised module counts as the same module, stored another way. */
+/** What became of the tensors. A quantized module counts as the same module, stored another way. */
 export function* tensorChanges(before: Tensors, after: Tensors): Iterable<Change> {
   const { kept, renames, restacked, vanished, appeared } = compareNames(before, after);
   const { matched, ...odd } = matchParameters([...kept, ...renames.flatMap(({ pairs }) => pairs)]);
   const removed = [...odd.removed, ...parametersOf(vanished)];
   const added = [...odd.added, ...parametersOf(appeared)];
-  const byTreatment = groupBy(matched, isRequantised);
+  const byTreatment = groupBy(matched, isRequantized);
   const alike = byTreatment.get(false) ?? [];
   if (!restacked && matched.length * 4 < Math.min(removed.length, added.length)) {
     const shared = tensorCount(matched.map(([parameter]) => parameter));
@@ -151,7 +151,7 @@ export function* tensorChanges(before: Tensors, after: Tensors): Iterable<Change
   }
   yield* renames.map(renaming);
   if (restacked) yield restacking(restacked);
-  yield* requantised(byTreatment.get(true) ?? []);
+  yield* requantized(byTreatment.get(true) ?? []);
   yield* presence(
     'removed',
     removed,

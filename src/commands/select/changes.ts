@@ -43,14 +43,14 @@ export interface Changes {
 }
 
 /** A larger file with a new timestamp counts as changed, unread. */
-const MOST_COMPARED_BYTES = 32_000_000;
+const MAX_COMPARED_BYTES = 32_000_000;
 
 const hashOf = async ({ read, size }: Content): Promise<string> => sha256(await read(0, size));
 
 /** Whether a file on disk is what git has, or what git has an LFS pointer to. */
 async function isSame(inGit: Entry, onDisk: Entry): Promise<boolean> {
   if (inGit.kind === 'broken-link' && onDisk.kind === 'broken-link') return inGit.target === onDisk.target;
-  if (inGit.kind !== 'file' || onDisk.kind !== 'file' || onDisk.size > MOST_COMPARED_BYTES) return false;
+  if (inGit.kind !== 'file' || onDisk.kind !== 'file' || onDisk.size > MAX_COMPARED_BYTES) return false;
   if (inGit.size === onDisk.size) return (await hashOf(inGit)) === (await hashOf(onDisk));
   const pointer = inGit.size < POINTER_BYTES ? readPointer(decode(await inGit.read(0, inGit.size))) : undefined;
   return pointer?.size === onDisk.size && pointer.oid === (await hashOf(onDisk));

@@ -1,29 +1,29 @@
-import { checkpointsAt, isGguf, type Located } from '../../facts/discover.js';
+import { type CheckpointRef, checkpointsAt, isGguf } from '../../facts/discover.js';
 import { readJsonFile } from '../../facts/stored-files.js';
 import { LIMITS } from '../../formats/limits.js';
 import type { Source } from '../../sources/source.js';
 import { sha256 } from '../../util/hash.js';
 import { joinPath, nameOf } from '../../util/paths.js';
-import type { Target } from './workspace.js';
+import type { Job } from './workspace.js';
 
 // How a checkpoint relates to those of the tree before a change.
 
 /** The same checkpoint in the base; or, after a change of format, the one that stood in its folder. */
-export async function inBase(base: Source, located: Located): Promise<Located | undefined> {
-  const { path, folder, form, naming } = located;
+export async function inBase(base: Source, ref: CheckpointRef): Promise<CheckpointRef | undefined> {
+  const { path, folder, form, naming } = ref;
   const names = (await base.list(folder)).files;
-  if (form === 'indexed' && (await base.open(path)).kind !== 'absent') return { ...located, names };
+  if (form === 'indexed' && (await base.open(path)).kind !== 'absent') return { ...ref, names };
   const candidates = await checkpointsAt(base, folder, names);
-  const isForerunner = (old: Located): boolean =>
+  const isForerunner = (old: CheckpointRef): boolean =>
     !old.isWeightless &&
     old.naming?.variant === (naming?.variant ?? '') &&
-    // Each quantisation is a model of its own, which may only be split anew.
-    (isGguf(located) ? isGguf(old) && old.naming.stem === naming?.stem : !isGguf(old));
+    // Each quantization is a model of its own, which may only be split anew.
+    (isGguf(ref) ? isGguf(old) && old.naming.stem === naming?.stem : !isGguf(old));
   return candidates.find((old) => old.path === path) ?? candidates.find(isForerunner);
 }
 
 /** Equal for a checkpoint and what it becomes when its folder is moved. */
-async function moveKey(source: Source, { path, folder, form }: Located): Promise<string> {
+async function moveKey(source: Source, { path, folder, form }: CheckpointRef): Promise<string> {
   const file = form === 'indexed' ? path : joinPath(folder, 'config.json');
   const { json, oid } = await readJsonFile(source, file, LIMITS.indexBytes);
   const content = json ? sha256(json.text) : (oid ?? path);
@@ -31,18 +31,23 @@ async function moveKey(source: Source, { path, folder, form }: Located): Promise
 }
 
 /** What became of the checkpoints of `previous` that a search of `source` no longer finds in their folders. */
-export async function fatesOf(unfound: readonly Located[], previous: Source, source: Source, found: readonly Target[]) {
-  const gone: { old: Located; key: string }[] = [];
+export async function fatesOf(
+  unfound: readonly CheckpointRef[],
+  previous: Source,
+  source: Source,
+  found: readonly Job[],
+) {
+  const gone: { old: CheckpointRef; key: string }[] = [];
   for (const old of unfound) {
     // Numbered shards may have gone to an index above.
     const isThere = (await source.list(old.folder)).files.includes(nameOf(old.path));
     if (!isThere) gone.push({ old, key: found.length ? await moveKey(previous, old) : '' });
   }
-  const targets: Target[] = [];
-  for (const target of found) {
-    const key = gone.length && !(await inBase(previous, target.located)) && (await moveKey(source, target.located));
+  const jobs: Job[] = [];
+  for (const job of found) {
+    const key = gone.length && !(await inBase(previous, job.ref)) && (await moveKey(source, job.ref));
     const at = gone.findIndex((lost) => lost.key === key);
-    targets.push({ ...target, movedFrom: at < 0 ? undefined : gone.splice(at, 1)[0]?.old });
+    jobs.push({ ...job, movedFrom: at < 0 ? undefined : gone.splice(at, 1)[0]?.old });
   }
-  return { targets, removed: gone.map(({ old }) => old.path) };
+  return { jobs, removed: gone.map(({ old }) => old.path) };
 }

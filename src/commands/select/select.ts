@@ -15,10 +15,10 @@ import { list } from '../../util/words.js';
 import type { Changes } from './changes.js';
 import { touchedAmong, touchedCheckpoints } from './touched.js';
 import { isSearchedFrom, isWithin, unreadFolders, unreadReport, whyUnread } from './unread.js';
-import { noCheckpoint, type Root, type Target, targetsAt, type Workspace } from './workspace.js';
+import { type Job, jobsAt, noCheckpoint, type Root, type Workspace } from './workspace.js';
 
 interface Selection {
-  readonly targets: readonly Target[];
+  readonly jobs: readonly Job[];
   readonly notes: readonly string[];
   readonly removed?: readonly string[];
 }
@@ -42,34 +42,34 @@ interface Touch {
   readonly unread: readonly Unread[];
 }
 
-async function touchedTargets(root: Root, { changed, reads }: Touch, workspace: Workspace): Promise<Target[]> {
+async function touchedJobs(root: Root, { changed, reads }: Touch, workspace: Workspace): Promise<Job[]> {
   const { source, path } = root;
-  if (changed.includes(path)) return (await targetsAt(root)) ?? [];
+  if (changed.includes(path)) return (await jobsAt(root)) ?? [];
   const matters = changed.filter((file) => reads.length || !isForReaders(nameOf(file)));
   if ((await source.open(path)).kind === 'folder') {
     const touched = await touchedCheckpoints(source, path, pathsUnder(path, matters, workspace), reads);
-    return touched.map((located) => ({ source, located }));
+    return touched.map((ref) => ({ source, ref }));
   }
-  const named = ((await targetsAt(root)) ?? []).map(({ located }) => located);
+  const named = ((await jobsAt(root)) ?? []).map(({ ref }) => ref);
   const touched = await touchedAmong(source, named, pathsUnder(folderOf(path), matters, workspace), reads);
-  return touched.map((located) => ({ source, located }));
+  return touched.map((ref) => ({ source, ref }));
 }
 
 /** Each checkpoint once, however many links lead to its folder, and under its own path if that is among them. */
-async function withoutAliases(targets: readonly Target[], { cwd }: Workspace): Promise<Target[]> {
-  const byRealPath = new Map<string, Target>();
-  for (const target of targets) {
-    const { folder, path } = target.located;
-    const tree: Partial<GitTree> = target.source;
+async function withoutAliases(jobs: readonly Job[], { cwd }: Workspace): Promise<Job[]> {
+  const byRealPath = new Map<string, Job>();
+  for (const job of jobs) {
+    const { folder, path } = job.ref;
+    const tree: Partial<GitTree> = job.source;
     const real = (await tree.realPath?.(folder)) ?? rebase(realPath(resolve(cwd, folder)), cwd, realPath(cwd));
     const key = joinPath(real, nameOf(path));
-    if (real === folder || !byRealPath.has(key)) byRealPath.set(key, target);
+    if (real === folder || !byRealPath.has(key)) byRealPath.set(key, job);
   }
   const kept = new Set(byRealPath.values());
-  return targets.filter((target) => kept.has(target));
+  return jobs.filter((job) => kept.has(job));
 }
 
-const holdWeights = (targets: readonly Target[] = []): boolean => targets.some(({ located }) => hasWeights(located));
+const holdWeights = (jobs: readonly Job[] = []): boolean => jobs.some(({ ref }) => hasWeights(ref));
 
 /** The checkpoints that a change touched, and notes on those that it moved or removed. */
 async function selectChanged(
@@ -79,26 +79,26 @@ async function selectChanged(
   workspace: Workspace,
   settings: Settings,
 ): Promise<Selection> {
-  const touchedIn = async (source?: Source): Promise<Target[]> =>
-    (source ? await touchedTargets({ ...root, source }, touch, workspace) : []).filter(
-      ({ located }) => !settings.isExcluded(located.path),
+  const touchedIn = async (source?: Source): Promise<Job[]> =>
+    (source ? await touchedJobs({ ...root, source }, touch, workspace) : []).filter(
+      ({ ref }) => !settings.isExcluded(ref.path),
     );
   const touched = await touchedIn(root.source);
-  const targets = await withoutAliases(touched, workspace);
+  const jobs = await withoutAliases(touched, workspace);
   const before = await withoutAliases(await touchedIn(previous), workspace);
   // One that changed its form or its format is still there, and one that lost its weights is a finding.
-  const placeOf = ({ located }: Target): string =>
-    `${located.folder}\0${(isGguf(located) ? located.naming?.stem : located.naming?.variant) ?? ''}`;
+  const placeOf = ({ ref }: Job): string =>
+    `${ref.folder}\0${(isGguf(ref) ? ref.naming?.stem : ref.naming?.variant) ?? ''}`;
   const places = new Set(touched.map(placeOf));
   const unfound = before
-    .filter((old) => !places.has(placeOf(old)) && !touch.unread.some(({ path }) => isWithin(path, old.located.path)))
-    .map(({ located }) => located);
-  if (!previous || !unfound.length) return { targets, notes: [] };
-  const fates = await (await import('./history.js')).fatesOf(unfound, previous, root.source, targets);
+    .filter((old) => !places.has(placeOf(old)) && !touch.unread.some(({ path }) => isWithin(path, old.ref.path)))
+    .map(({ ref }) => ref);
+  if (!previous || !unfound.length) return { jobs, notes: [] };
+  const fates = await (await import('./history.js')).fatesOf(unfound, previous, root.source, jobs);
   // A sparse checkout lacks files that nobody removed.
   const fate = root.source === workspace.disk ? 'was removed, or is not checked out' : 'was removed';
-  const moves = fates.targets.flatMap(({ located, movedFrom }) =>
-    movedFrom ? [`${movedFrom.path} moved to ${located.path}.`] : [],
+  const moves = fates.jobs.flatMap(({ ref, movedFrom }) =>
+    movedFrom ? [`${movedFrom.path} moved to ${ref.path}.`] : [],
   );
   return { ...fates, notes: [...moves, ...fates.removed.map((path) => `${path} ${fate}.`)] };
 }
@@ -111,15 +111,15 @@ async function selectAll(root: Root, isNamed: boolean, settings: Settings, fallb
     hasExcluded ||= excluded;
     return excluded;
   }
-  let targets = await targetsAt(root, isExcluded);
-  const onDisk = !holdWeights(targets) && fallback && (await targetsAt({ ...root, source: fallback }, isExcluded));
-  if (onDisk && (holdWeights(onDisk) || !targets?.length)) targets = onDisk;
-  const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(targets);
-  if (targets?.length) return { targets: targets.map((target) => ({ ...target, mustHaveWeights })), notes: [] };
+  let jobs = await jobsAt(root, isExcluded);
+  const onDisk = !holdWeights(jobs) && fallback && (await jobsAt({ ...root, source: fallback }, isExcluded));
+  if (onDisk && (holdWeights(onDisk) || !jobs?.length)) jobs = onDisk;
+  const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(jobs);
+  if (jobs?.length) return { jobs: jobs.map((job) => ({ ...job, mustHaveWeights })), notes: [] };
   const where = isNamed ? `${root.path} has` : 'There is';
-  if (hasExcluded) return { targets: [], notes: [`${where} no checkpoint outside the paths that are excluded.`] };
-  if (isNamed) throw noCheckpoint(root, targets !== undefined);
-  return { targets: [], notes: [] };
+  if (hasExcluded) return { jobs: [], notes: [`${where} no checkpoint outside the paths that are excluded.`] };
+  if (isNamed) throw noCheckpoint(root, jobs !== undefined);
+  return { jobs: [], notes: [] };
 }
 
 /** Whether a tree can tell what changed at a path. It cannot for one that is new, ignored or in another repository. */
@@ -142,7 +142,7 @@ function unseenNotes({ path }: Root, { unseen = [], base }: Changes, workspace: 
 }
 
 /** The checkpoints to lint, each once, and what a reader should know about the others. */
-export async function selectTargets(
+export async function selectJobs(
   options: RunOptions,
   workspace: Workspace,
   settings: Settings,
@@ -157,7 +157,7 @@ export async function selectTargets(
   const reasons = new Map(unread.filter(({ why }) => why !== 'stale').map((one) => [one.path, whyUnread(one)]));
 
   async function select(root: Root): Promise<Selection> {
-    if (settings.isExcluded(root.path)) return { targets: [], notes: [`${root.path} is excluded.`] };
+    if (settings.isExcluded(root.path)) return { jobs: [], notes: [`${root.path} is excluded.`] };
     const isLocal = !isHubPath(root.path);
     const isNamed = named.length > 0;
     const fallback = options.orDisk && isLocal && isNamed ? workspace.disk : undefined;
@@ -170,17 +170,17 @@ export async function selectTargets(
         return selectChanged(root, { changed, reads, unread }, undefined, workspace, settings);
       },
     );
-    const isEmpty = !holdWeights(touched.targets) && !touched.notes.length;
+    const isEmpty = !holdWeights(touched.jobs) && !touched.notes.length;
     if (!isFull && !(isNamed && isEmpty)) return touched;
     // A mistaken path must not pass as unchanged, and what only the disk has is new.
     const all = await selectAll(root, isNamed && isEmpty, settings, fallback);
-    if (isNamed && all.targets.some(({ source, mustHaveWeights }) => mustHaveWeights || source !== root.source))
+    if (isNamed && all.jobs.some(({ source, mustHaveWeights }) => mustHaveWeights || source !== root.source))
       return all;
-    const others = isFull ? all.targets.map((target) => ({ ...target, needsNoDiff: true })) : [];
-    return { ...touched, targets: [...others, ...touched.targets], notes: [...touched.notes, ...all.notes] };
+    const others = isFull ? all.jobs.map((job) => ({ ...job, needsNoDiff: true })) : [];
+    return { ...touched, jobs: [...others, ...touched.jobs], notes: [...touched.notes, ...all.notes] };
   }
 
-  const targets = new Map<string, Target>();
+  const jobs = new Map<string, Job>();
   const notes: string[] = [];
   const removed: string[] = [];
   const unchecked = new Map<string, CheckpointReport>();
@@ -195,23 +195,23 @@ export async function selectTargets(
     });
     for (const folder of hidden) {
       // The Action reads a named path from the disk when the commit has nothing there.
-      if (selection.targets.some(({ located }) => isWithin(folder.path, located.path))) continue;
+      if (selection.jobs.some(({ ref }) => isWithin(folder.path, ref.path))) continue;
       if (reach?.unread.includes(folder)) unchecked.set(folder.path, unreadReport(folder));
       else if (!changed || isFull) notes.push(`Not checked: ${whyUnread(folder)}.`);
     }
     notes.push(...selection.notes, ...unseenNotes(root, changes, workspace, settings));
     removed.push(...(selection.removed ?? []));
-    for (const target of selection.targets) {
-      const { path, folder } = target.located;
+    for (const job of selection.jobs) {
+      const { path, folder } = job.ref;
       if (!settings.isExcluded(path))
-        targets.set(path, { ...target, isBaseChanged: reach?.adapters.has(folder), unread: reasons });
+        jobs.set(path, { ...job, isBaseChanged: reach?.adapters.has(folder), unread: reasons });
     }
   }
   // With a base that could not be read, a removed checkpoint would go unnoticed.
   const isCompared = changed && !isFull && (base || options.base === undefined);
-  if (!targets.size && !unchecked.size && !notes.length)
+  if (!jobs.size && !unchecked.size && !notes.length)
     notes.push(
       isCompared ? 'No checkpoint changed.' : `No ${changed && !isFull ? 'changed ' : ''}checkpoint was found.`,
     );
-  return { targets: [...targets.values()], notes, removed, unchecked: [...unchecked.values()] };
+  return { jobs: [...jobs.values()], notes, removed, unchecked: [...unchecked.values()] };
 }

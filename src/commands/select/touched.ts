@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
-import { checkpointsAt, isGguf, isSearched, type Located, listedPaths } from '../../facts/discover.js';
+import { type CheckpointRef, checkpointsAt, isGguf, isSearched, listedPaths } from '../../facts/discover.js';
 import { readWeightName } from '../../facts/file-names.js';
 import { DENOISERS } from '../../facts/pipeline.js';
 import { MODEL_INDEX, mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
 import { TOKENIZERS } from '../../generated/transformers-5.js';
 import type { Source } from '../../sources/source.js';
-import { entryOf, groupBy } from '../../util/collections.js';
+import { getOrInsert, groupBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { folderOf, joinPath, nameOf } from '../../util/paths.js';
 
 // The folder is the unit of change: any file of a model touches every checkpoint beside it.
 
-const isPipeline = ({ names }: Located): boolean => names.includes(MODEL_INDEX) || names.includes('modules.json');
+const isPipeline = ({ names }: CheckpointRef): boolean => names.includes(MODEL_INDEX) || names.includes('modules.json');
 
 let vocabularyNames: Set<string> | undefined;
 
@@ -31,24 +31,22 @@ function unlessUnrelated(error: unknown, changed: readonly string[]): never[] {
  * Whether one of the changed paths at or below its folder belongs to the checkpoint.
  * `reads` are the files that rules ask for by name.
  */
-async function owns(source: Source, located: Located, changed: readonly string[], reads: readonly string[]) {
-  const { folder, naming, isWeightless } = located;
+async function owns(source: Source, ref: CheckpointRef, changed: readonly string[], reads: readonly string[]) {
+  const { folder, naming, isWeightless } = ref;
   const all = new Set(changed.map(withoutDvc));
-  if (all.has(located.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
+  if (all.has(ref.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
   // Each class of an embedder's modules names its config in its own way.
-  const isPartConfig = (path: string) =>
-    isPipeline(located) && folderOf(path) !== folder && path.endsWith('_config.json');
+  const isPartConfig = (path: string) => isPipeline(ref) && folderOf(path) !== folder && path.endsWith('_config.json');
   // A DVC entry can stand for a whole folder, and lies beside it.
   const paths = changed.filter((path) => isModelFile(nameOf(path)) || isPartConfig(path)).map(withoutDvc);
   // A GGUF model has no files but its splits.
-  if (isGguf(located))
-    return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
-  if ((isPipeline(located) && paths.length) || paths.some((path) => path === folder || folderOf(path) === folder))
+  if (isGguf(ref)) return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
+  if ((isPipeline(ref) && paths.length) || paths.some((path) => path === folder || folderOf(path) === folder))
     return true;
   const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;
   if (paths.some((path) => isNextLevel(path) && (isWeightless || roleOf(nameOf(path)) === 'template'))) return true;
   // Shards may be called anything and lie in folders below, and only the index knows.
-  const listed = await listedPaths(source, located).catch((error) => unlessUnrelated(error, changed));
+  const listed = await listedPaths(source, ref).catch((error) => unlessUnrelated(error, changed));
   return listed.some((shard) => all.has(posix.normalize(shard)) || all.has(shard) || all.has(folderOf(shard)));
 }
 
@@ -67,13 +65,12 @@ function foldersTo(root: string, path: string): string[] {
 /** Those of some checkpoints that the changed paths, all at or below their folder, touch. */
 export async function touchedAmong(
   source: Source,
-  found: readonly Located[],
+  found: readonly CheckpointRef[],
   changed: readonly string[],
   reads: readonly string[],
 ) {
-  const touched: Located[] = [];
-  if (changed.length)
-    for (const located of found) if (await owns(source, located, changed, reads)) touched.push(located);
+  const touched: CheckpointRef[] = [];
+  if (changed.length) for (const ref of found) if (await owns(source, ref, changed, reads)) touched.push(ref);
   return touched;
 }
 
@@ -89,17 +86,17 @@ export async function touchedCheckpoints(
   root: string,
   changed: readonly string[],
   reads: readonly string[],
-): Promise<Located[]> {
+): Promise<CheckpointRef[]> {
   const steps = changed
     .flatMap(withDenoisers)
     .flatMap((path) => foldersTo(root, path).map((folder) => ({ folder, path })));
   const byFolder = groupBy(steps, ({ folder }) => folder);
-  const touched: Located[] = [];
-  const upTo = new Map<string, Located[]>();
+  const touched: CheckpointRef[] = [];
+  const upTo = new Map<string, CheckpointRef[]>();
   // The root comes first, whatever its name, and any other folder sorts after its parent.
   const others = [...byFolder.keys()].filter((folder) => folder !== root).sort();
   for (const folder of changed.length ? [root, ...others] : []) {
-    const above = entryOf(upTo, folderOf(folder), () => []);
+    const above = getOrInsert(upTo, folderOf(folder), () => []);
     const paths = byFolder.get(folder)?.map(({ path }) => path) ?? [];
     const here = await checkpointsAt(source, folder, (await source.list(folder)).files, above).catch((error) =>
       unlessUnrelated(error, paths),

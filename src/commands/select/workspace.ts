@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { type Located, searchFolder } from '../../facts/discover.js';
+import { type CheckpointRef, searchFolder } from '../../facts/discover.js';
 import { checkpointsOfFile } from '../../facts/named-file.js';
 import { mayMatter } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
@@ -10,7 +10,7 @@ import { openLfs } from '../../sources/lfs/lfs.js';
 import type { ObjectFinder } from '../../sources/lfs/presence.js';
 import { lintedTree } from '../../sources/linted-tree.js';
 import type { Source } from '../../sources/source.js';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { isHubAddress, isHubPath, rebase } from '../../util/paths.js';
 
@@ -20,11 +20,11 @@ export interface Root {
   readonly path: string;
 }
 
-export interface Target {
+export interface Job {
   readonly source: Source;
-  readonly located: Located;
+  readonly ref: CheckpointRef;
   /** Where the base has it, after a move. */
-  readonly movedFrom?: Located;
+  readonly movedFrom?: CheckpointRef;
   /** It is unchanged, or nothing is left of it to compare. */
   readonly needsNoDiff?: boolean;
   /** It is an adapter, and the change reached a folder where its base may be. */
@@ -87,7 +87,10 @@ export async function withWorkspace<Result>(
       if (!isHubAddress(given)) return { source: local, path: localPath(given, cwd) };
       const { openHub, readHubAddress } = await import('../../sources/hub/hub.js');
       const address = readHubAddress(given);
-      return { source: await entryOf(hubs, address.prefix, () => openHub(address).then(track)), path: address.path };
+      return {
+        source: await getOrInsert(hubs, address.prefix, () => openHub(address).then(track)),
+        path: address.path,
+      };
     }
     return await work({ cwd, disk, local, tree, rootOf, lfsFinder: staged ? undefined : lfs.finder });
   } finally {
@@ -96,15 +99,12 @@ export async function withWorkspace<Result>(
 }
 
 /** The checkpoints under a folder, or those that a file stands for. Undefined when there is no such path. */
-export async function targetsAt(
-  { source, path }: Root,
-  isExcluded = (_: string) => false,
-): Promise<Target[] | undefined> {
+export async function jobsAt({ source, path }: Root, isExcluded = (_: string) => false): Promise<Job[] | undefined> {
   const { kind } = await source.open(path);
   if (kind === 'absent') return undefined;
   const found =
     kind === 'folder' ? await searchFolder(source, path, isExcluded) : await checkpointsOfFile(source, path);
-  return found.filter((located) => !isExcluded(located.path)).map((located) => ({ source, located }));
+  return found.filter((ref) => !isExcluded(ref.path)).map((ref) => ({ source, ref }));
 }
 
 export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun =>
@@ -115,15 +115,15 @@ export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun
   );
 
 /** The checkpoints under a path that have weights, and those others that `isWanted`. */
-export async function requireTargets(
+export async function requireJobs(
   workspace: Workspace,
   path: string,
-  isWanted?: (target: Target) => boolean,
-): Promise<Target[]> {
+  isWanted?: (job: Job) => boolean,
+): Promise<Job[]> {
   const root = await workspace.rootOf(path);
-  const targets = await targetsAt(root);
-  const weighted = targets?.filter((target) => !target.located.isWeightless || isWanted?.(target));
+  const jobs = await jobsAt(root);
+  const weighted = jobs?.filter((job) => !job.ref.isWeightless || isWanted?.(job));
   if (weighted?.length) return weighted;
-  if (targets?.length) throw new CannotRun(`${root.path} has no weights that shard-lint reads`);
-  throw noCheckpoint(root, targets !== undefined);
+  if (jobs?.length) throw new CannotRun(`${root.path} has no weights that shard-lint reads`);
+  throw noCheckpoint(root, jobs !== undefined);
 }

@@ -6,7 +6,7 @@ import { type Dimension, dimensionsOf } from './dimensions.js';
 import { type Blocks, blockNumberOf, blocksOf, moduleOf } from './names.js';
 import { missingBySiblings, type OddShape, oddShapes } from './siblings.js';
 
-export interface Misfit extends OddShape {
+export interface Mismatch extends OddShape {
   /** The keys that give the sizes which differ. */
   readonly from: readonly string[];
   /** All that differs is the number of tokens. */
@@ -20,7 +20,7 @@ export interface Comparison {
   readonly wrongBlocks?: readonly number[];
   readonly missing: readonly string[];
   readonly unused: readonly string[];
-  readonly misfits: readonly Misfit[];
+  readonly mismatches: readonly Mismatch[];
   /** Outside the table: the shapes that differ from those in the other blocks. */
   readonly odd: readonly OddShape[];
 }
@@ -42,7 +42,7 @@ function missingByTable({ top, block }: Architecture, tensors: Layouts, blocks: 
   return [...missingAt('', top), ...[...blocks.keys()].flatMap((number) => missingAt(`blk.${number}.`, block))];
 }
 
-function misfitsOf(model: GgufModel, shapes: ReadonlyMap<string, string>, tensors: Layouts): Misfit[] {
+function mismatchesOf(model: GgufModel, shapes: ReadonlyMap<string, string>, tensors: Layouts): Mismatch[] {
   const dimensions = dimensionsOf(model);
   return [...tensors].flatMap(([name, { shape }]) => {
     const ofWeight = shapes.get(moduleOf(name))?.split(' ');
@@ -72,18 +72,18 @@ export function compareGguf(model: GgufModel, architecture: Architecture | undef
   const main = count - (model.numbers('nextn_predict_layers')[0] ?? 0);
   const tensors = new Map([...all].filter(([name]) => blockNumberOf(name) < main));
   const blocks = blocksOf(tensors.keys());
-  const nothing = { isTabled: false, missing: [], unused: [], misfits: [], odd: [] };
+  const nothing = { isTabled: false, missing: [], unused: [], mismatches: [], odd: [] };
   if (NO_PLAIN_BLOCKS.includes(model.architecture) || (!blocks.size && stored.length && main < count)) return nothing;
   // Deci has blocks with no attention, and these may hold nothing at all.
-  const hollow = model.numbers('attention.head_count').filter((heads, number) => !heads && !blocks.has(number)).length;
-  const areRight = count === Infinity || (blocks.size + hollow >= main && stored.every((number) => number < count));
+  const empty = model.numbers('attention.head_count').filter((heads, number) => !heads && !blocks.has(number)).length;
+  const areRight = count === Infinity || (blocks.size + empty >= main && stored.every((number) => number < count));
   const wrongBlocks = areRight ? undefined : stored;
-  const misfits = misfitsOf(model, architecture?.shapes ?? EMBEDDING, tensors);
+  const mismatches = mismatchesOf(model, architecture?.shapes ?? EMBEDDING, tensors);
   if (!architecture)
     return {
       ...nothing,
       wrongBlocks,
-      misfits,
+      mismatches,
       missing: missingBySiblings(model, blocks),
       odd: oddShapes(model, tensors),
     };
@@ -92,7 +92,7 @@ export function compareGguf(model: GgufModel, architecture: Architecture | undef
     ...nothing,
     isTabled: true,
     wrongBlocks,
-    misfits,
+    mismatches,
     unused,
     missing: missingByTable(architecture, tensors, blocks),
   };

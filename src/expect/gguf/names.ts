@@ -1,4 +1,4 @@
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 
 /** The names within each block, by its number. */
 export type Blocks = ReadonlyMap<number, ReadonlySet<string>>;
@@ -14,7 +14,7 @@ export const moduleOf = (name: string): string => withinBlock(name).replace(/\.(
 
 export function blocksOf(names: Iterable<string>): Blocks {
   const blocks = new Map<number, Set<string>>();
-  for (const name of names) entryOf(blocks, blockNumberOf(name), () => new Set()).add(withinBlock(name));
+  for (const name of names) getOrInsert(blocks, blockNumberOf(name), () => new Set()).add(withinBlock(name));
   blocks.delete(-1);
   return blocks;
 }

@@ -15,8 +15,8 @@ export interface OddShape {
 const BY_BLOCK = ['attention.head_count', 'attention.head_count_kv', 'feed_forward_length'];
 const FIRST_BLOCK_DIFFERS = ['modern-bert', 'rwkv7', 'arwkv7'];
 /** Bounds the pairs that are compared. */
-const MOST_KINDS = 16;
-const LEAST_AGREEING = 3;
+const MAX_KINDS = 16;
+const MIN_AGREEING = 3;
 
 /** What a block lacks, if it is like no other and holds only part of what another kind of block holds. */
 export function missingBySiblings(model: GgufModel, blocks: Blocks): string[] {
@@ -24,7 +24,7 @@ export function missingBySiblings(model: GgufModel, blocks: Blocks): string[] {
   const partsOf = (number: number): string => lists.map((list) => list[number] === 0).join();
   const kinds = [...groupBy(blocks, ([number, names]) => `${partsOf(number)} ${[...names].sort()}`).values()]
     .sort((a, b) => b.length - a.length)
-    .slice(0, MOST_KINDS);
+    .slice(0, MAX_KINDS);
   return kinds.flatMap(([[number, names], ...alike]) => {
     if (alike.length || (number === 0 && FIRST_BLOCK_DIFFERS.includes(model.architecture))) return [];
     const [, fuller = []] =
@@ -45,7 +45,7 @@ export function oddShapes(model: GgufModel, tensors: Iterable<readonly [string, 
     const [odd, usual, ...more] = [...groupBy(series, ([, { shape }]) => shape.join()).values()].sort(
       (a, b) => a.length - b.length,
     );
-    if (odd?.length !== 1 || !usual || usual.length < LEAST_AGREEING || more.length) return [];
+    if (odd?.length !== 1 || !usual || usual.length < MIN_AGREEING || more.length) return [];
     const [[name, { shape }]] = odd;
     return [{ name, shape, expected: usual[0][1].shape }];
   });

@@ -4,11 +4,11 @@ import { isExperts, stackLength } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import type { Faults, Gap, Loss } from '../comparison.js';
 import { expertGaps, findAnchors, layerGap, layerSurplus, looseGaps } from './depth.js';
-import { MOST_KINDS, poolsOf } from './kinds.js';
+import { MAX_KINDS, poolsOf } from './kinds.js';
 import { expertLosses, siblingLosses, tornModules } from './losses.js';
-import { siblingMisfits } from './shapes.js';
+import { siblingMismatches } from './shapes.js';
 
-export const MOST_LOSSES = 200_000;
+export const MAX_LOSSES = 200_000;
 
 export interface SiblingFaults extends Faults {
   /** The bounds that the search ran into. */
@@ -22,7 +22,7 @@ function distinct(losses: readonly Loss[], gaps: readonly Gap[]): Loss[] {
     .toSorted((a, b) => Number(b.isCertain) - Number(a.isCertain))
     .filter(({ name, tensors }) => {
       if ([name, ...tensors].some((lost) => isWithin(seen, lost))) return false;
-      // A quantised module's tensors have other names than the weight that it stands for.
+      // A quantized module's tensors have other names than the weight that it stands for.
       for (const lost of [`${name}.weight`, ...tensors]) seen.add(lost);
       return true;
     });
@@ -32,13 +32,13 @@ function distinct(losses: readonly Loss[], gaps: readonly Gap[]): Loss[] {
 export function siblingFaults({ checkpoint, config, headers }: SomeFacts, tensors: Tensors): SiblingFaults {
   const anchors = findAnchors(tensors, config);
   const depths = new Map(anchors.map(({ stack, field }) => [stack, field?.value ?? stackLength(stack)]));
-  const misfits = headers
-    ? siblingMisfits(tensors, new Set(depths.keys()), config, checkpoint.loader === 'transformers')
+  const mismatches = headers
+    ? siblingMismatches(tensors, new Set(depths.keys()), config, checkpoint.loader === 'transformers')
     : [];
   if (checkpoint.loader === 'peft') {
     // An adapter may touch any subset of the layers, each with a rank of its own.
-    const hollow = misfits.filter(({ actual, expected }) => actual.includes(0) || actual.length < expected.length);
-    return { gaps: [], surplus: [], losses: [], misfits: hollow, unused: [], limits: [] };
+    const empty = mismatches.filter(({ actual, expected }) => actual.includes(0) || actual.length < expected.length);
+    return { gaps: [], surplus: [], losses: [], mismatches: empty, unused: [], limits: [] };
   }
   const pools = poolsOf(tensors.stacks);
   const experts = pools.filter(({ stacks }) => isExperts(stacks[0]));
@@ -49,14 +49,14 @@ export function siblingFaults({ checkpoint, config, headers }: SomeFacts, tensor
   ];
   const losses: Loss[] = [];
   for (const search of [siblingLosses(pools, depths, config), expertLosses(pools), tornModules(tensors, pools)]) {
-    for (const loss of search) if (losses.push(loss) > MOST_LOSSES) break;
+    for (const loss of search) if (losses.push(loss) > MAX_LOSSES) break;
   }
-  const isPast = { losses: losses.length > MOST_LOSSES, kinds: pools.some(({ kinds }) => kinds.length > MOST_KINDS) };
+  const isPast = { losses: losses.length > MAX_LOSSES, kinds: pools.some(({ kinds }) => kinds.length > MAX_KINDS) };
   return {
     gaps,
     surplus: anchors.flatMap((anchor) => layerSurplus(anchor, config)),
     losses: distinct(losses, gaps),
-    misfits,
+    mismatches,
     unused: [],
     limits: (['losses', 'kinds'] as const).filter((limit) => isPast[limit]),
   };

@@ -16,7 +16,7 @@ export interface Kind {
 }
 
 /** Past this, blocks are not of a few kinds, and comparing each kind with each would be slow. */
-export const MOST_KINDS = 64;
+export const MAX_KINDS = 64;
 
 // Old versions saved these buffers, some for the first layer only. No loader needs them.
 const BUFFER = /(^|\.)(inv_freq|masked_bias|position_ids|_extra_state)$/;

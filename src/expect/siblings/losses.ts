@@ -13,7 +13,7 @@ import {
   isSetApart,
   type Kind,
   lacking,
-  MOST_KINDS,
+  MAX_KINDS,
   type Pool,
   parentOf,
 } from './kinds.js';
@@ -130,7 +130,7 @@ function* commonLosses(kinds: readonly Kind[], config?: Config): Iterable<Loss> 
 export function* siblingLosses(pools: readonly Pool[], depths: Depths, config?: Config): Iterable<Loss> {
   for (const { stacks, kinds } of pools.filter((pool) => !isExperts(pool.stacks[0]))) {
     const isAnchored = depths.has(stacks[0]);
-    if (kinds.length > MOST_KINDS || (!isAnchored && isSequential(kinds))) continue;
+    if (kinds.length > MAX_KINDS || (!isAnchored && isSequential(kinds))) continue;
     for (const kind of kinds) yield* kindLosses(kind, kinds, depths, config);
     if (isAnchored) yield* commonLosses(kinds, config);
   }
@@ -138,9 +138,7 @@ export function* siblingLosses(pools: readonly Pool[], depths: Depths, config?: 
 
 /** What an expert lacks of the commonest kind of expert. */
 export function* expertLosses(pools: readonly Pool[]): Iterable<Loss> {
-  for (const { stacks, kinds } of pools.filter(
-    (pool) => isExperts(pool.stacks[0]) && pool.kinds.length <= MOST_KINDS,
-  )) {
+  for (const { stacks, kinds } of pools.filter((pool) => isExperts(pool.stacks[0]) && pool.kinds.length <= MAX_KINDS)) {
     const [usual, ...others] = kinds as [Kind, ...Kind[]];
     // Where most experts lost a tensor, the whole ones are the rarer kind.
     const whole =

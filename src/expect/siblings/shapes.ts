@@ -5,7 +5,7 @@ import type { Parameter, Series, Stack, Tensors } from '../../tensors/model.js';
 import { outermost, plainTensor, tensorNames } from '../../tensors/parameters.js';
 import { unpack } from '../../tensors/quant/members.js';
 import { groupBy, maxBy, product } from '../../util/collections.js';
-import type { Misfit } from '../comparison.js';
+import type { Mismatch } from '../comparison.js';
 import { comparableIn, slackOf, wrongAxesOf } from '../match.js';
 import { settingOf } from './depth.js';
 import { isSetApart } from './kinds.js';
@@ -40,7 +40,7 @@ function usualShapes(config: Config, allSeries: readonly Series[]): (series: Ser
   return (series) => (EMBEDDING.test(nameOf(series)) ? embedding : inLayers.get(nameOf(series)));
 }
 
-function againstConfig(parameter: Parameter, sizes: readonly Size[]): Misfit[] {
+function againstConfig(parameter: Parameter, sizes: readonly Size[]): Mismatch[] {
   const expected = sizes.map((fields) => product(fields.map((field) => field?.value ?? 0)) || undefined);
   const stored = unpack(parameter);
   // Some models add a row, for a padding token.
@@ -54,7 +54,7 @@ function againstConfig(parameter: Parameter, sizes: readonly Size[]): Misfit[] {
 
 const plainShape = (parameter: Parameter): readonly number[] | undefined => plainTensor(parameter)?.layout?.shape;
 
-function* againstSiblings({ parameters }: Series, isAnchored: boolean, config?: Config): Iterable<Misfit> {
+function* againstSiblings({ parameters }: Series, isAnchored: boolean, config?: Config): Iterable<Mismatch> {
   const plain = parameters.filter(plainShape);
   const shapeOf = (parameter?: Parameter): readonly number[] => (parameter && plainShape(parameter)) ?? [];
   if (plain.every((parameter) => sameShape(shapeOf(parameter), shapeOf(plain[0])))) return;
@@ -84,23 +84,23 @@ function* againstSiblings({ parameters }: Series, isAnchored: boolean, config?: 
 }
 
 /** Each parameter against the config where its name is a usual one, and otherwise against the same one in other layers. */
-export function siblingMisfits(
+export function siblingMismatches(
   tensors: Tensors,
   anchored: ReadonlySet<Stack | undefined>,
   config: Config | undefined,
   hasUsualNames: boolean,
-): Misfit[] {
+): Mismatch[] {
   const shapeOf = config && hasUsualNames ? usualShapes(config, tensors.series) : undefined;
   const isComparable = comparableIn(tensors);
   return tensors.series.flatMap((series) => {
     const { parameters } = series;
     const [first] = parameters;
     const sizes = shapeOf?.(series);
-    const misfits = sizes
+    const mismatches = sizes
       ? parameters.filter(isComparable).flatMap((parameter) => againstConfig(parameter, sizes))
       : [];
     // Layers that differ among themselves, in shape or in having it, do not all follow the config.
-    if (misfits.length === (first?.block.stack?.blocks.length ?? 1)) return misfits;
+    if (mismatches.length === (first?.block.stack?.blocks.length ?? 1)) return mismatches;
     return [...againstSiblings(series, anchored.has(first && outermost(first.block).stack), config)];
   });
 }

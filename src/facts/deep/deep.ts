@@ -5,7 +5,7 @@ import type { StoredFile } from '../checkpoint.js';
 import type { DeepTotals, Fact } from '../context.js';
 
 /** A SHA-256 that a file should have. */
-export type Voucher = { readonly sha256: string } & (
+export type ExpectedHash = { readonly sha256: string } & (
   | { readonly by: 'lfs-store' | 'hub-cache' | 'download' }
   | { readonly by: 'pointer'; readonly size?: number }
   | { readonly by: 'checksums'; readonly file: string; readonly offset: number }
@@ -17,7 +17,7 @@ export type Obstacle = 'pointer' | 'stand-in' | 'remote' | 'large-blob' | 'damag
 export interface DeepFile extends StoredFile {
   /** It holds weights of the checkpoint. Any other file is only hashed. */
   readonly isShard: boolean;
-  readonly vouchers: readonly Voucher[];
+  readonly expectedHashes: readonly ExpectedHash[];
   readonly scan?: Scan;
   readonly obstacle?: Obstacle;
   /** Why the reader refuses the file, where that shows only on the way to its data. */
@@ -25,7 +25,7 @@ export interface DeepFile extends StoredFile {
 }
 
 /** Something that might have vouched for files, and could not be asked. */
-export type VoucherTrouble =
+export type ExpectedHashTrouble =
   | { readonly code: 'git'; readonly cause: string }
   | { readonly code: 'unread' | 'empty'; readonly file: StoredFile }
   | { readonly code: 'stale'; readonly files: readonly StoredFile[] }
@@ -33,12 +33,12 @@ export type VoucherTrouble =
 
 export interface DeepReading {
   readonly files: readonly DeepFile[];
-  readonly troubles: readonly VoucherTrouble[];
+  readonly troubles: readonly ExpectedHashTrouble[];
 }
 
 /** The values and hashes of the data that is on this machine. Undefined unless the caller asked for them. */
-export const deepReading: Fact<DeepReading | undefined> = async (inquiry) =>
-  inquiry.circumstances.deep ? (await import('./read.js')).readDeeply(inquiry) : undefined;
+export const deepReading: Fact<DeepReading | undefined> = async (context) =>
+  context.runContext.deep ? (await import('./read.js')).readDeeply(context) : undefined;
 
 export const deepTotals: Fact<DeepTotals> = async ({ ask }) => {
   const read = (await ask(deepReading))?.files.filter(({ scan }) => scan) ?? [];

@@ -8,38 +8,37 @@ import { unique } from '../../util/collections.js';
 import { changedWhileRead } from '../../util/errors.js';
 import { folderOf, isHubPath, joinPath } from '../../util/paths.js';
 import type { Files, Shard } from '../checkpoint.js';
-import { type Inquiry, inquire } from '../context.js';
+import { type Context, openContext } from '../context.js';
 import { checkpointsAt, mainOf } from '../discover.js';
 import type { ModelFolder } from '../model-folder.js';
 import { type Opened, openFiles } from '../stored-files.js';
 import { forgottenShards, weightFiles } from '../weight-files.js';
-import type { DeepFile, DeepReading, Obstacle, VoucherTrouble } from './deep.js';
-import { downloadHashes, listedVouchers, stagedVouchers } from './expected-hashes.js';
+import type { DeepFile, DeepReading, ExpectedHashTrouble, Obstacle } from './deep.js';
+import { downloadHashes, listedHashes, stagedHashes } from './expected-hashes.js';
 
 /** Git can give a blob only from its start, so one is held whole. GitHub refuses any that is larger. */
-const MOST_BLOB_BYTES = 100 * 2 ** 20;
+const MAX_BLOB_BYTES = 100 * 2 ** 20;
 
 const shardsOf = (files: Files): Shard[] => [...weightFiles(files), ...forgottenShards(files)];
 
 /** The weights of a folder's checkpoints, each of which reads its files itself. */
-async function claimedIn(folder: ModelFolder, except?: Inquiry): Promise<string[]> {
+async function claimedIn(folder: ModelFolder, except?: Context): Promise<string[]> {
   const names: string[] = [];
-  for (const located of await checkpointsAt(folder.source, folder.path, folder.names)) {
-    const { facts } =
-      located.path === except?.located.path ? except : await inquire(folder, located, { require: 'index' });
+  for (const ref of await checkpointsAt(folder.source, folder.path, folder.names)) {
+    const { facts } = ref.path === except?.ref.path ? except : await openContext(folder, ref, { require: 'index' });
     for (const { name } of shardsOf(facts.files)) names.push(name);
   }
   return names;
 }
 
 /** The files that no checkpoint has as weights, such as the tokenizer. One checkpoint of the folder takes them. */
-async function otherFiles(inquiry: Inquiry, listed: readonly string[]): Promise<string[]> {
-  const { folder, located, facts } = inquiry;
+async function otherFiles(context: Context, listed: readonly string[]): Promise<string[]> {
+  const { folder, ref, facts } = context;
   if (!facts.checkpoint.isMain) {
     const all = facts.checkpoint.format === 'gguf' ? await checkpointsAt(folder.source, folder.path, folder.names) : [];
-    if (mainOf(all) || all[0]?.path !== located.path) return [];
+    if (mainOf(all) || all[0]?.path !== ref.path) return [];
   }
-  const claimed = new Set(await claimedIn(folder, inquiry));
+  const claimed = new Set(await claimedIn(folder, context));
   const takenBelow = new Set<string>();
   for (const below of unique(listed.map(folderOf)).filter((name) => folder.folders.includes(name))) {
     const part = await folder.at(below);
@@ -54,7 +53,7 @@ function obstacleOf({ file, content }: Opened, shard?: Shard): Obstacle | undefi
   if (content?.diskPath) return undefined;
   if (file.oid) return 'pointer';
   if (!content) return file.standIn ? 'stand-in' : 'absent';
-  return content.size > MOST_BLOB_BYTES ? 'large-blob' : undefined;
+  return content.size > MAX_BLOB_BYTES ? 'large-blob' : undefined;
 }
 
 /** The header is read again, since only now is the file watched for changes. */
@@ -73,22 +72,22 @@ async function placesIn(
   });
 }
 
-export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
-  const { folder, facts, circumstances, located } = inquiry;
+export async function readDeeply(context: Context): Promise<DeepReading> {
+  const { folder, facts, runContext, ref } = context;
   const shards = new Map(facts.files.isSuperseded ? [] : shardsOf(facts.files).map((shard) => [shard.name, shard]));
   if (isHubPath(folder.path)) {
     const files = [...shards.values()].map(
-      (shard): DeepFile => ({ ...shard, isShard: true, vouchers: [], obstacle: 'remote' }),
+      (shard): DeepFile => ({ ...shard, isShard: true, expectedHashes: [], obstacle: 'remote' }),
     );
     return { files, troubles: [] };
   }
-  const troubles: VoucherTrouble[] = [];
-  const listed = await listedVouchers(folder, troubles);
+  const troubles: ExpectedHashTrouble[] = [];
+  const listed = await listedHashes(folder, troubles);
   const opened = await openFiles(
     folder,
-    unique([...shards.keys(), ...(await otherFiles(inquiry, [...listed.keys()]))]),
+    unique([...shards.keys(), ...(await otherFiles(context, [...listed.keys()]))]),
   );
-  const staged = await stagedVouchers(opened, troubles);
+  const staged = await stagedHashes(opened, troubles);
   const downloaded = downloadHashes(opened, troubles);
   const requests = new Map<DeepFile, ScanRequest>();
   const damages = new Map<DeepFile, Damage>();
@@ -97,13 +96,15 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     const shard = shards.get(file.name);
     if (shard?.header && !content) throw changedWhileRead(file.path);
     const named = content?.diskPath ? hashInName(content.diskPath) : undefined;
-    const vouchers = [named, staged.get(one), downloaded.get(one), ...(listed.get(file.name) ?? [])].filter(
-      (voucher) => voucher !== undefined,
+    const expectedHashes = [named, staged.get(one), downloaded.get(one), ...(listed.get(file.name) ?? [])].filter(
+      (expectedHash) => expectedHash !== undefined,
     );
-    if (!shard && !vouchers.length && !file.oid) return [];
-    const result: DeepFile = { ...file, isShard: Boolean(shard), vouchers, obstacle: obstacleOf(one, shard) };
+    if (!shard && !expectedHashes.length && !file.oid) return [];
+    const result: DeepFile = { ...file, isShard: Boolean(shard), expectedHashes, obstacle: obstacleOf(one, shard) };
     // A pointer of another size is known to differ.
-    const wantsHash = vouchers.some((voucher) => voucher.by !== 'pointer' || voucher.size === file.size);
+    const wantsHash = expectedHashes.some(
+      (expectedHash) => expectedHash.by !== 'pointer' || expectedHash.size === file.size,
+    );
     if (content && !result.obstacle && (wantsHash || shard?.header)) {
       const places = shard?.header && (() => placesIn(shard, content, (damage) => damages.set(result, damage)));
       requests.set(result, { path: file.path, content, places, wantsHash });
@@ -111,7 +112,7 @@ export async function readDeeply(inquiry: Inquiry): Promise<DeepReading> {
     return [result];
   });
   const onProgress = (doneBytes: number, totalBytes: number) =>
-    circumstances.onDeepProgress?.({ path: located.path, doneBytes, totalBytes });
+    runContext.onDeepProgress?.({ path: ref.path, doneBytes, totalBytes });
   const scans = await scanFiles([...requests.values()], { onProgress });
   const scanOf = new Map([...requests.keys()].map((file, i) => [file, scans[i]]));
   const finished = (file: DeepFile): DeepFile => {

@@ -1,5 +1,5 @@
 import { visit } from 'jsonc-parser';
-import { entryOf, sumOf } from '../../util/collections.js';
+import { getOrInsert, sumOf } from '../../util/collections.js';
 import type { JsonPath } from './json.js';
 import { occurrences } from './limits.js';
 import { respell } from './syntax.js';
@@ -28,7 +28,7 @@ export function findSpans(text: string, paths: readonly JsonPath[]): { key?: Spa
   const chains = paths.map((path) => {
     let node = root;
     return path.map((step) => {
-      node = entryOf(node.children, String(step), wanted);
+      node = getOrInsert(node.children, String(step), wanted);
       return node;
     });
   });

@@ -15,7 +15,7 @@ const PYTHON_LITERALS = new Map([
 interface Respelled {
   readonly text: string;
   /** The first comment or trailing comma. */
-  readonly slip?: JsonProblem;
+  readonly typo?: JsonProblem;
   /** The offset of each NaN. */
   readonly nans: readonly number[];
 }
@@ -29,13 +29,13 @@ export function respell(text: string): Respelled {
     copy ??= Buffer.from(text, 'utf16le');
     copy.fill(filling, 2 * offset, 2 * (offset + length), 'utf16le');
   }
-  let slip: JsonProblem | undefined;
+  let typo: JsonProblem | undefined;
   const nans: number[] = [];
   let comma = -1;
   for (let token: number = scanner.scan(); token !== TOKEN.end; token = scanner.scan()) {
     const offset = scanner.getTokenOffset();
     if (token === TOKEN.lineComment || token === TOKEN.blockComment) {
-      slip ??= { cause: 'has a comment, which JSON does not allow', help: 'remove the comments', offset };
+      typo ??= { cause: 'has a comment, which JSON does not allow', help: 'remove the comments', offset };
       // Not spaces: the scanner keeps a run of those in memory, one by one.
       overwrite(offset, scanner.getTokenLength(), '\n');
     } else if (token === TOKEN.unknown) {
@@ -45,13 +45,13 @@ export function respell(text: string): Respelled {
       if (literal) overwrite(offset, literal.length, literal);
       else if (value !== '-') break;
     } else if (comma >= 0 && (token === TOKEN.closeBrace || token === TOKEN.closeBracket)) {
-      slip ??= { cause: 'has a trailing comma, which JSON does not allow', help: 'remove the comma', offset: comma };
+      typo ??= { cause: 'has a trailing comma, which JSON does not allow', help: 'remove the comma', offset: comma };
       overwrite(comma, 1, ' ');
     }
     const isTrivia = token >= TOKEN.lineComment && token < TOKEN.unknown;
     if (!isTrivia) comma = token === TOKEN.comma ? offset : -1;
   }
-  return { text: copy?.toString('utf16le') ?? text, slip, nans };
+  return { text: copy?.toString('utf16le') ?? text, typo, nans };
 }
 
 const NAN_KEY = '\0NaN';
@@ -65,9 +65,9 @@ function parseWithNaNs(text: string, nans: readonly number[]): unknown {
 
 /** For text that `JSON.parse` refused: the value as Python would read it, or the cause and its place. */
 export function parseStrictly(original: string): Omit<JsonText, 'text'> {
-  const { text, slip, nans } = respell(original);
+  const { text, typo, nans } = respell(original);
   try {
-    return { value: parseWithNaNs(text, nans), problems: slip ? [slip] : [] };
+    return { value: parseWithNaNs(text, nans), problems: typo ? [typo] : [] };
   } catch {
     return { problems: [wholeFileProblem(original) ?? syntaxProblem(text)] };
   }

@@ -1,4 +1,4 @@
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import type { Damage } from './damage.js';
 
 export interface Layout {
@@ -10,7 +10,7 @@ export interface Layout {
 /** Gives a function that returns one object for all equal layouts. */
 export const layoutSharer = (): ((layout: Layout) => Layout) => {
   const known = new Map<string, Layout>();
-  return (layout) => entryOf(known, `${layout.dtype} ${layout.shape} ${layout.bytes}`, () => layout);
+  return (layout) => getOrInsert(known, `${layout.dtype} ${layout.shape} ${layout.bytes}`, () => layout);
 };
 
 export type Scalar = number | string | boolean;

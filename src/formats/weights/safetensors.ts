@@ -1,11 +1,11 @@
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { isObject, type JsonObject } from '../json/json.js';
 import { isOverlong, LIMITS } from '../limits.js';
 import { readStart } from './cursor.js';
 import { type Damage, Refusal } from './damage.js';
 import { type Header, type Layout, sameShape, type WeightFormat } from './format.js';
 import { parseHeaderJson } from './safetensors-json.js';
-import { impostorOf, magicOf } from './wrong-format.js';
+import { magicOf, wrongFormatOf } from './wrong-format.js';
 
 const DTYPES_BY_BITS = {
   4: 'F4',
@@ -47,8 +47,8 @@ function headerLength(start: Uint8Array, size: number): number {
   if (start.length < 8) throw new Refusal({ code: 'tiny', size });
   const length = new DataView(start.buffer, start.byteOffset).getBigUint64(0, true);
   if (length > LIMITS.headerBytes) {
-    const impostor = magicOf(start) === 'safetensors' ? undefined : impostorOf(start, 'safetensors');
-    throw new Refusal(impostor ?? { code: 'huge-header', length: String(length), limit: LIMITS.headerBytes });
+    const wrongFormat = magicOf(start) === 'safetensors' ? undefined : wrongFormatOf(start, 'safetensors');
+    throw new Refusal(wrongFormat ?? { code: 'huge-header', length: String(length), limit: LIMITS.headerBytes });
   }
   if (length === 0n) throw new Refusal({ code: 'zeros' });
   if (8 + Number(length) > size) throw new Refusal({ code: 'cut-header', size, needed: 8 + Number(length) });
@@ -94,7 +94,7 @@ type Extent = [begin: number, end: number];
 
 /** A model has few distinct layouts, so each is checked and kept once. */
 function sharedLayout(known: Map<number, Layout[]>, name: string, layout: Layout): Layout {
-  const sameSize = entryOf(known, layout.bytes, () => []);
+  const sameSize = getOrInsert(known, layout.bytes, () => []);
   const last = sameSize.length - 1;
   // A bounded search, since a hostile header may have a million layouts of one size.
   for (let i = last; i >= 0 && i > last - 8; i--) {

@@ -28,7 +28,7 @@ const rowFor = (start: Uint8Array) =>
 export const magicOf = (start: Uint8Array): (typeof MAGICS)[number][0] | undefined => rowFor(start)?.[0];
 
 /** What a file is, when it does not start as the `expected` format does. */
-export function impostorOf(start: Uint8Array, expected: string): Damage | undefined {
+export function wrongFormatOf(start: Uint8Array, expected: string): Damage | undefined {
   const found = rowFor(start)?.[2];
   if (found) return { code: 'other-format', found, expected };
   return start.subarray(0, 8).some(Boolean) ? textInPlaceOfWeights(start) : { code: 'zeros' };

@@ -102,7 +102,7 @@ function assumedShapes(config: AdapterConfig, { modules, whole }: AdapterContent
 }
 
 function* shapeProblems({ names }: Adapter, config: AdapterConfig, contents: AdapterContents, base: Base) {
-  const misfits = assumedShapes(config, contents).flatMap((assumed) => {
+  const mismatches = assumedShapes(config, contents).flatMap((assumed) => {
     const { module, shape } = assumed;
     const stored = base.weights.get(storedName(base, module) ?? '');
     const fits = (sizes: readonly number[]): boolean => sizes.every((size, i) => (stored?.[i] ?? size) === size);
@@ -111,10 +111,10 @@ function* shapeProblems({ names }: Adapter, config: AdapterConfig, contents: Ada
     if (stored?.length !== 2 || fits(shape) || (mayBeTransposed && fits(shape.toReversed()))) return [];
     return { ...assumed, stored, isResized: hasTokenRows(module) && shape[1] === stored[1] };
   });
-  const wrong = misfits.filter(({ isResized }) => !isResized);
+  const wrong = mismatches.filter(({ isResized }) => !isResized);
   // AutoPeftModel resizes the base to a tokenizer that it finds with the adapter.
   const hasTokenizer = names.some((name) => roleOf(name) === 'tokenizerConfig');
-  const shown = wrong.length || hasTokenizer ? wrong : misfits;
+  const shown = wrong.length || hasTokenizer ? wrong : mismatches;
   const [first] = shown;
   if (!first) return;
   const others = unique(shown.map(({ module }) => module)).slice(1);

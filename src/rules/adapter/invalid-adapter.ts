@@ -18,7 +18,7 @@ import { loraOutcomes, modulesText, SAVE_AGAIN } from './lora.js';
 import { savedProblems } from './saved.js';
 
 /** A file with one pair of factors is larger, by its names alone. */
-const LEAST_BYTES = { safetensors: 128, bin: 1000 };
+const MIN_BYTES = { safetensors: 128, bin: 1000 };
 
 const misnamings = (adapterName = ''): Record<Misnaming, Problem> => ({
   wrapper: {
@@ -83,7 +83,7 @@ function* damageProblems(shards: readonly Shard[]): Iterable<Problem> {
 
 function* tinyFileProblems(shards: readonly Shard[]): Iterable<Problem> {
   for (const { name, path, size = 0, header, damage } of shards) {
-    if (header || damage || !size || size >= LEAST_BYTES[name.endsWith('.bin') ? 'bin' : 'safetensors']) continue;
+    if (header || damage || !size || size >= MIN_BYTES[name.endsWith('.bin') ? 'bin' : 'safetensors']) continue;
     yield {
       subject: 'empty',
       message: `${name} is ${count(size, 'byte')}, too few to hold a tensor, so the adapter does nothing`,

@@ -74,7 +74,7 @@ function* savedModuleProblems(config: AdapterConfig, { modules, whole }: Adapter
 function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iterable<Problem> {
   const { method = '', value } = config;
   const rowsOf = (ending: string) => [...whole].find(([name]) => name.endsWith(ending))?.[1].layout?.shape;
-  const misfit = (field: string, tensor: string, wanted: string, shape?: readonly number[]): Problem => ({
+  const mismatch = (field: string, tensor: string, wanted: string, shape?: readonly number[]): Problem => ({
     subject: field,
     message: `${field} asks for ${wanted}, but ${tensor} is ${shape ? shapeText(shape) : 'not stored'}, so loading fails`,
     help: `restore the adapter_config.json that was saved with these weights, or ${SAVE_AGAIN}`,
@@ -83,12 +83,12 @@ function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iter
   const indices = value.trainable_token_indices;
   const delta = rowsOf('trainable_tokens_delta');
   if (Array.isArray(indices) && delta?.[0] !== indices.length)
-    yield misfit('trainable_token_indices', 'trainable_tokens_delta', `${indices.length} rows`, delta);
+    yield mismatch('trainable_token_indices', 'trainable_tokens_delta', `${indices.length} rows`, delta);
   const tokens = PROMPT_METHODS.includes(method) && asCount(value.num_virtual_tokens);
   const prompt = rowsOf('prompt_embeddings');
   // An encoder-decoder model may have a prompt for each half.
   if (tokens && ![tokens, 2 * tokens].includes(prompt?.[0] ?? 0))
-    yield misfit('num_virtual_tokens', 'prompt_embeddings', `${tokens} rows`, prompt);
+    yield mismatch('num_virtual_tokens', 'prompt_embeddings', `${tokens} rows`, prompt);
 }
 
 export function* savedProblems(config: AdapterConfig, contents: AdapterContents, base?: Tensors): Iterable<Problem> {

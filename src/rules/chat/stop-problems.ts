@@ -1,5 +1,5 @@
 import type { Location, Problem } from '../../engine/check.js';
-import { MOST_STOPS } from '../../facts/generation.js';
+import { MAX_STOPS } from '../../facts/generation.js';
 import { type SpecialTokens, turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
@@ -36,7 +36,7 @@ export function unheededEnd({ tokens, special, template, stopIds }: Chat): { id:
     const token = tokens.textOf(stop);
     return !!template && !!token && token.length > 2 && writes(template, token, special);
   };
-  if (stopIds.slice(0, MOST_STOPS).some(isWritten)) return undefined;
+  if (stopIds.slice(0, MAX_STOPS).some(isWritten)) return undefined;
   const subject = turnEnd ? 'the chat template ends a turn' : 'the tokenizer ends a text';
   return { id, claim: `${subject} with ${idText(id, tokens)}` };
 }
@@ -45,7 +45,7 @@ export function unheededEnd({ tokens, special, template, stopIds }: Chat): { id:
 export function* stopProblems(chat: Chat, field: string, at?: Location): Iterable<Problem> {
   const end = unheededEnd(chat);
   if (!end) return;
-  const stops = list(chat.stopIds.slice(0, MOST_STOPS).map((id) => idText(id, chat.tokens)));
+  const stops = list(chat.stopIds.slice(0, MAX_STOPS).map((id) => idText(id, chat.tokens)));
   yield {
     subject: 'end',
     severity: 'warning',

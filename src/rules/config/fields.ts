@@ -2,7 +2,7 @@ import type { Catalogue } from '../../data/catalogue.js';
 import { type Entry, memberOf } from '../../data/entry.js';
 import { type Fields, fieldsOf } from '../../data/fields.js';
 import { type Problem, valueAt } from '../../engine/check.js';
-import { expectationOf, type Slot } from '../../expect/expectation.js';
+import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
 import { classMeant } from '../../expect/model-class.js';
 import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
@@ -49,9 +49,10 @@ function* guesses(config: Config): Iterable<Problem> {
 /** A classifier, for one, leaves a tower of its config unbuilt. */
 function buildsTower(className: string, whole: Fields, { key: [name] }: Fields): boolean {
   if (name === undefined) return true;
-  const { slots, unknown } = expectationOf(className, whole, 1);
-  const isOfTower = ({ fields, row }: Slot): boolean => fields.key[0] === name || `${row.shape}`.includes(`${name}.`);
-  return unknown.size > 0 || [...slots.values()].some(isOfTower);
+  const { expectedTensors, unknown } = expectationOf(className, whole, 1);
+  const isOfTower = ({ fields, row }: ExpectedTensor): boolean =>
+    fields.key[0] === name || `${row.shape}`.includes(`${name}.`);
+  return unknown.size > 0 || [...expectedTensors.values()].some(isOfTower);
 }
 
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {

@@ -7,7 +7,7 @@ import { pythonJson, quoted, shorten } from '../../util/words.js';
 import { misreadRope } from './older-rope.js';
 
 /** A field of a section, what 4.57 does with it, and the mend. */
-type Misfit = readonly [field: JsonPath, effect: string, help: string];
+type Mismatch = readonly [field: JsonPath, effect: string, help: string];
 
 const LAYER_TYPES = ['full_attention', 'sliding_attention', 'chunked_attention', 'linear_attention'];
 /** The types whose layers 5 renamed: the field, and the older name of each value. */
@@ -28,7 +28,7 @@ const asFields = (fields: JsonObject): string =>
     600,
   );
 
-function* misfitsIn(section: Section, { defaults = {}, renamed = {} }: TypeIn4): Iterable<Misfit> {
+function* mismatchesIn(section: Section, { defaults = {}, renamed = {} }: TypeIn4): Iterable<Mismatch> {
   const { value } = section;
   const type = String(value.model_type);
   const rope = misreadRope(section, defaults);
@@ -83,7 +83,7 @@ function* misfitsIn(section: Section, { defaults = {}, renamed = {} }: TypeIn4):
 }
 
 /** 5 ties by the top-level flag, and 4.57 by that of the language model's section. */
-function* tieMisfits(config: Config, hasHead: boolean | undefined): Iterable<Misfit> {
+function* tieMismatches(config: Config, hasHead: boolean | undefined): Iterable<Mismatch> {
   const text = textSection(config);
   const wanted = config.value.tie_word_embeddings;
   const type = typeIn4(text.value.model_type);
@@ -111,16 +111,16 @@ export function unknownSection(section: Section): Section | undefined {
 /** `hasHead` is unknown where the tensors are, or the model has no head. */
 export function* configProblems(config: Config, hasHead: boolean | undefined): Iterable<Problem> {
   const text = textSection(config).value;
-  const misfits = sectionsOf(config.value).flatMap((section) => {
+  const mismatches = sectionsOf(config.value).flatMap((section) => {
     // A language model's section may have a type of its own that is in no table.
     const type =
       typeIn4(section.value.model_type) ?? (section.value === text ? { defaults: { rope_theta: null } } : {});
     const isModel = section.value === text || 'model_type' in section.value;
     return isModel
-      ? [...misfitsIn(section, type)].map(([field, ...rest]): Misfit => [[...section.key, ...field], ...rest])
+      ? [...mismatchesIn(section, type)].map(([field, ...rest]): Mismatch => [[...section.key, ...field], ...rest])
       : [];
   });
-  for (const [key, effect, help] of [...misfits, ...tieMisfits(config, hasHead)]) {
+  for (const [key, effect, help] of [...mismatches, ...tieMismatches(config, hasHead)]) {
     yield { subject: key.join('.'), message: `transformers 4.57 ${effect}`, help, at: { file: config.path, key } };
   }
 }

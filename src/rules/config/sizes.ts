@@ -19,7 +19,7 @@ function sizeOf(fields: Fields, name: string): Size | undefined {
   return { key, value, isStated, text: `${keyText(key)} (${value}${isStated ? '' : ' by default'})` };
 }
 
-function* misfit(fields: Fields, { field, of, unless = [], inUse }: Multiple): Iterable<Refusal> {
+function* mismatch(fields: Fields, { field, of, unless = [], inUse }: Multiple): Iterable<Refusal> {
   const [whole, part] = [sizeOf(fields, field), sizeOf(fields, of)];
   if (!whole || !part || whole.value % part.value === 0) return;
   if (unless.some((name) => fields.setting(name).stated !== undefined)) return;
@@ -62,7 +62,7 @@ function* padId(fields: Fields, field: string): Iterable<Refusal> {
 export function* sizeRefusals(fields: Fields): Iterable<Refusal> {
   const { multiples = [], layerTypes, padRows } = acceptedBy(fields);
   // Each layer may then have other sizes than those at the top.
-  if (!fields.setting('per_layer_config').stated) for (const multiple of multiples) yield* misfit(fields, multiple);
+  if (!fields.setting('per_layer_config').stated) for (const multiple of multiples) yield* mismatch(fields, multiple);
   if (layerTypes?.count) yield* layerCount(fields, layerTypes.count);
   if (padRows) yield* padId(fields, padRows);
 }

@@ -16,17 +16,17 @@ export function* unknownType(config: Config, catalogue: Catalogue, isNewer: bool
   const className = architectureOf(config) ?? '';
   const hasClass = (name: string): boolean => !!memberOf(catalogue.entry(name)?.classes, className);
   const owners = /^\w+$/.test(className) ? catalogue.search([`"${className}"`]).map((entry) => entry.type) : [];
-  const slip = nearest(text, owners.filter(hasClass));
-  const meant = slip ?? owners.find(hasClass) ?? nearest(text, catalogue.types());
-  const isNextVersion = /\d/.test(text) && withoutDigits(text) === withoutDigits(slip ?? '');
-  const isSlip = slip !== undefined && !isNewer && !isNextVersion;
+  const typo = nearest(text, owners.filter(hasClass));
+  const meant = typo ?? owners.find(hasClass) ?? nearest(text, catalogue.types());
+  const isNextVersion = /\d/.test(text) && withoutDigits(text) === withoutDigits(typo ?? '');
+  const isTypo = typo !== undefined && !isNewer && !isNextVersion;
   const unless = 'if it belongs to a newer version or another library, ignore this';
   yield {
     subject: 'model_type unknown',
-    severity: isSlip ? 'error' : 'warning',
+    severity: isTypo ? 'error' : 'warning',
     message: `model_type is ${quoted(type)}, which transformers ${TRANSFORMERS.version} does not know, and no auto_map brings its code`,
-    help: isSlip
-      ? `write it as "${slip}"`
+    help: isTypo
+      ? `write it as "${typo}"`
       : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,
     at: valueAt(config, 'model_type'),
   };

@@ -57,19 +57,19 @@ function* oddShapeProblems({ odd }: Comparison): Iterable<Problem> {
   };
 }
 
-function* shapeProblems({ misfits }: Comparison): Iterable<Problem> {
-  const [first] = misfits;
+function* shapeProblems({ mismatches }: Comparison): Iterable<Problem> {
+  const [first] = mismatches;
   if (!first) return;
   const { name, shape, expected, from } = first;
-  const others = misfits.length > 1 ? ` (likewise ${count(misfits.length - 1, 'more tensor')})` : '';
+  const others = mismatches.length > 1 ? ` (likewise ${count(mismatches.length - 1, 'more tensor')})` : '';
   yield {
     subject: 'shapes',
     about: 'shape',
     message: `${name} is ${shapeText(shape)}, but ${list(from)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}, so llama.cpp refuses the model`,
-    help: misfits.every(({ isVocabulary }) => isVocabulary)
+    help: mismatches.every(({ isVocabulary }) => isVocabulary)
       ? `llama.cpp needs exactly one row for each token: make the tokenizer and the embedding agree, and ${CONVERT}`
       : `${CONVERT}, with the config that belongs to these weights`,
-    tensors: misfits.map((misfit) => misfit.name),
+    tensors: mismatches.map((mismatch) => mismatch.name),
   };
 }
 

@@ -27,7 +27,7 @@ const isLoaded = (name: string): boolean =>
   /(^|\/)(chat_template\.(jinja|json)|additional_chat_templates\/[^.][^/]*\.jinja)$/.test(name);
 
 /** The files of the model that the disk has and the git index lacks. */
-const unstaged: Fact<string[]> = async ({ folder, circumstances: { workTree } }) => {
+const unstaged: Fact<string[]> = async ({ folder, runContext: { workTree } }) => {
   if (!workTree) return [];
   const places = ['.', TEMPLATES];
   if (folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json')) {

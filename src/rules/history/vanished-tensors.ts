@@ -41,7 +41,7 @@ function isReflected({ template }: Series, changes: readonly FieldChange[]): boo
 }
 
 /** The vanished series, less those of a module that was only fused, split or packed another way. */
-function unreplaced(names: NameComparison, base: Tensors, now: Tensors, isRequantised: boolean): Series[] {
+function unreplaced(names: NameComparison, base: Tensors, now: Tensors, isRequantized: boolean): Series[] {
   const renames = names.renames.toSorted((a, b) => b.from.length - a.from.length);
   const newName = ({ template }: Series): string => {
     const rename = renames.find(({ from }) => template.startsWith(from));
@@ -55,7 +55,7 @@ function unreplaced(names: NameComparison, base: Tensors, now: Tensors, isRequan
     const start = startNow(name);
     const isOwnModule = start !== '' && !name.includes('.', start.length);
     // Outside the layers, a new neighbour is no sign that it took the place of what is gone.
-    return isOwnModule ? !isRequantised && !reworked.has(start) : !(start.includes('*') && reworked.has(start));
+    return isOwnModule ? !isRequantized && !reworked.has(start) : !(start.includes('*') && reworked.has(start));
   });
 }
 
@@ -74,7 +74,7 @@ export const vanishedTensors = defineRule({
     why: 'Converters drop what they do not build, such as a vision tower or draft layers, and copy the config unchanged.',
     reports: ['Names that the base has in some layer, or outside the layers, and that no layer has now. '],
     allows: [
-      'A changed prefix; resharded, quantised, fused and split tensors.',
+      'A changed prefix; resharded, quantized, fused and split tensors.',
       'A removal that a change to the config may reflect.',
       'Buffers that old versions saved, and copies of tied weights.',
     ],
@@ -84,10 +84,10 @@ export const vanishedTensors = defineRule({
     if (!base.tensors || !base.config) return;
     const changes = [...fieldChanges(base.config.value, config.value)];
     const structural = changes.filter(mayRemoveModules);
-    const isRequantised = changes.some(({ path }) => QUANTISER.test(path));
+    const isRequantized = changes.some(({ path }) => QUANTISER.test(path));
     const isUntied = sectionsOf(config.value).some(({ value }) => value.tie_word_embeddings === false);
     const isSpare = ({ template }: Series): boolean => SPARE.test(template) || (!isUntied && TIED.test(template));
-    const gone = unreplaced(compareNames(base.tensors, tensors), base.tensors, tensors, isRequantised).filter(
+    const gone = unreplaced(compareNames(base.tensors, tensors), base.tensors, tensors, isRequantized).filter(
       (series) => !isSpare(series) && !isReflected(series, structural),
     );
     const names = tensorNames(gone.flatMap(({ parameters }) => parameters));

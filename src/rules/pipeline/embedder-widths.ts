@@ -62,23 +62,27 @@ function* projected({ path, file, config, tensors }: Loaded, flow?: Flow): Gener
   const [inputs, outputs] = [asCount(config.in_features), asCount(config.out_features)];
   const weight = tensors?.byName.get('linear.weight')?.layout?.shape;
   const hasBias = tensors?.byName.has('linear.bias');
-  const misfit = (subject: string, message: string, field: string): Problem => ({
+  const mismatch = (subject: string, message: string, field: string): Problem => ({
     subject: `${path} ${subject}`,
     message,
     help: 'restore the configs that were saved with these weights',
     at: valueAt(file, field),
   });
   if (!inputs || !outputs) {
-    yield misfit('config', `${file.name} does not give in_features and out_features, so loading fails`, 'in_features');
+    yield mismatch(
+      'config',
+      `${file.name} does not give in_features and out_features, so loading fails`,
+      'in_features',
+    );
     return undefined;
   }
   if (tensors && weight?.join() !== `${outputs},${inputs}`) {
     const message = `${file.name} makes linear.weight ${shapeText([outputs, inputs])}, but it is ${weight ? shapeText(weight) : 'not stored'}, so loading fails`;
-    yield misfit('weights', message, weight?.[0] === outputs ? 'in_features' : 'out_features');
+    yield mismatch('weights', message, weight?.[0] === outputs ? 'in_features' : 'out_features');
     return undefined;
   }
   if (tensors && hasBias !== Boolean(config.bias ?? true))
-    yield misfit(
+    yield mismatch(
       'bias',
       `bias is ${!hasBias} in ${file.name}, but linear.bias is ${hasBias ? '' : 'not '}stored, so loading fails`,
       'bias',
@@ -87,7 +91,7 @@ function* projected({ path, file, config, tensors }: Loaded, flow?: Flow): Gener
   if (config.module_input_name && config.module_input_name !== 'sentence_embedding') return undefined;
   if (flow && flow.width !== inputs) {
     const message = `${shorten(path, 60)} takes ${inputs} values, but ${flow.source} gives ${flow.width}, so encoding fails`;
-    yield { ...misfit('width', message, 'in_features'), severity: flow.isCertain ? undefined : 'warning' };
+    yield { ...mismatch('width', message, 'in_features'), severity: flow.isCertain ? undefined : 'warning' };
   }
   return { width: outputs, source: shorten(path, 60), isCertain: true };
 }

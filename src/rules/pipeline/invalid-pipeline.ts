@@ -6,7 +6,7 @@ import { jsonOutcomes } from '../small-files.js';
 import { embedderOutcomes } from './embedder.js';
 import { indexOutcomes } from './index-entries.js';
 import { partOutcomes, variantProblems } from './parts.js';
-import { promptLengthProblems, seamOutcomes } from './widths.js';
+import { connectionOutcomes, promptLengthProblems } from './widths.js';
 
 export const invalidPipeline = defineRule({
   id: 'invalid-pipeline',
@@ -51,7 +51,7 @@ export const invalidPipeline = defineRule({
     for (const [name, reason] of pipeline.unread) yield { skipped: `the pipeline’s ${name}: ${reason}` };
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);
     yield* variantProblems(pipeline);
-    yield* seamOutcomes(pipeline);
+    yield* connectionOutcomes(pipeline);
     yield* promptLengthProblems(pipeline);
   },
 });

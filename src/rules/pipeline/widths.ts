@@ -1,5 +1,5 @@
 import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
-import { PADS_PROMPTS, type PartField, SEAMS } from '../../expect/connections.js';
+import { CONNECTIONS, PADS_PROMPTS, type PartField } from '../../expect/connections.js';
 import type { Part, Pipeline } from '../../facts/pipeline.js';
 import { isUnfetched, unreadSkip } from '../../facts/unread.js';
 import { asCount, asString } from '../../formats/json/json.js';
@@ -18,13 +18,13 @@ function endOf(part: Part, { names }: PartField, library: Pipeline['library']) {
   return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
 }
 
-export function* seamOutcomes({ className = '', slots, parts, library }: Pipeline): Iterable<Outcome> {
+export function* connectionOutcomes({ className = '', slots, parts, library }: Pipeline): Iterable<Outcome> {
   if (!slots) return;
   const endsOf = (field: PartField) =>
     parts.filter(({ name }) => name === field.part).map((part) => endOf(part, field, library));
   // A scheduler that learns the variance takes half of the denoiser's output for it.
   const learnsVariance = parts.some(({ config }) => asString(config?.variance_type)?.startsWith('learned'));
-  for (const { pipelines, takes, gives, packed = 1, unless = '' } of SEAMS) {
+  for (const { pipelines, takes, gives, packed = 1, unless = '' } of CONNECTIONS) {
     const [[taken], given] = [endsOf(takes), gives.flatMap(endsOf)];
     const leftOut = gives.filter((field) => slots.has(field.part) && !endsOf(field).length);
     if (!pipelines.test(withoutFlax(className)) || !taken?.part.file || taken.part.config?.[unless]) continue;

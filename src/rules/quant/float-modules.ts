@@ -91,7 +91,7 @@ export function* unexcludedFloats(
     yield {
       subject: `float ${severity}`,
       severity,
-      message: `${count(modules.length, 'module is', 'modules are')} not quantised, and no entry of ${exclusions.field} covers ${agree(modules.length, 'it', 'them')}: ${nameList(modules, 2)}; ${who} ${severity === 'error' ? 'expects' : 'may expect'} packed weights there`,
+      message: `${count(modules.length, 'module is', 'modules are')} not quantized, and no entry of ${exclusions.field} covers ${agree(modules.length, 'it', 'them')}: ${nameList(modules, 2)}; ${who} ${severity === 'error' ? 'expects' : 'may expect'} packed weights there`,
       help: `add ${nameList(entries, 6)} to ${exclusions.field}, or export again if the packed tensors were lost`,
       at: { file, key: [...key, exclusions.field] },
       tensors: tensorNames(parameters),
@@ -102,7 +102,7 @@ export function* unexcludedFloats(
 /** The float heads that the config's class builds as linear modules with weights of their own. */
 function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison): Parameter[] {
   const architecture = architectureOf(config) ?? '';
-  const ties = comparison?.verdict?.match.expectation.ties;
+  const ties = comparison?.catalogueDiff?.match.expectation.ties;
   const isTied = ties
     ? [...ties.keys()].some((name) => LANGUAGE_HEAD.test(withoutWeight(name)))
     : (config.value.tie_word_embeddings ?? textSection(config).value.tie_word_embeddings) !== false;
@@ -136,7 +136,7 @@ export function* unexcludedHead(
   yield {
     subject: 'float head',
     severity: isCertain ? undefined : 'warning',
-    message: `${names} is not quantised, and no entry of ${exclusions.field} covers it; that list is all that the loader leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
+    message: `${names} is not quantized, and no entry of ${exclusions.field} covers it; that list is all that the loader leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
     help: `add ${names} to ${exclusions.field}`,
     at: { file, key: [...key, exclusions.field] },
     tensors: tensorNames(heads),

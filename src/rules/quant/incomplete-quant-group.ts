@@ -40,7 +40,7 @@ function problemOf(
     subject: `${scheme.id} ${missing}`,
     severity,
     message: `${subject} no ${spoken(missing)}${parameters.length > 1 ? `: ${modules}` : ''}; ${reasons[because]}`,
-    help: `export again, since the weights cannot be dequantised as they are${orElse}`,
+    help: `export again, since the weights cannot be dequantized as they are${orElse}`,
     at: { tensor: tensorNames(parameters.slice(0, 1))[0] ?? '' },
     tensors: parameters.flatMap((parameter) => missing.map((member) => memberName(parameter, member))),
     explains: [{ about: 'size' }],
@@ -74,7 +74,7 @@ export const incompleteQuantGroup = defineRule({
   stage: 'structure',
   about: 'loss',
   docs: {
-    summary: 'A quantised module lacks one of the tensors that store it.',
+    summary: 'A quantized module lacks one of the tensors that store it.',
     why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',
     reports: [
       'A member that the scheme requires, or that the config calls for, such as `g_idx` with `desc_act`.',

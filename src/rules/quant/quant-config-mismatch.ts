@@ -31,14 +31,14 @@ function* undeclared(
   // ModelOpt, msModelSlim and quanto have loaders of their own, which read the sidecar.
   if (!needy.length || loader === 'other' || hasCustomScheme || (sidecar && !/gptq|awq/.test(sidecar.method))) return;
   const packed = needy.flat();
-  // Dequantising can leave the scales behind. Only bitsandbytes packs values into floats.
-  const isDequantised = needy.every(([first]) => hasFloatPayload(first) && first.scheme?.id !== 'bnb-4bit');
-  if (isDequantised) {
+  // Dequantizing can leave the scales behind. Only bitsandbytes packs values into floats.
+  const isDequantized = needy.every(([first]) => hasFloatPayload(first) && first.scheme?.id !== 'bnb-4bit');
+  if (isDequantized) {
     return yield {
       subject: 'undeclared',
       severity: 'warning',
-      message: `${count(packed.length, 'module has', 'modules have')} float weights and quantisation scales, but config.json has no quantization_config, so ${loader} leaves the scales out`,
-      help: 'remove the scales if the weights were dequantised; otherwise restore the quantization_config',
+      message: `${count(packed.length, 'module has', 'modules have')} float weights and quantization scales, but config.json has no quantization_config, so ${loader} leaves the scales out`,
+      help: 'remove the scales if the weights were dequantized; otherwise restore the quantization_config',
       at: { file: config.path },
       tensors: tensorNames(packed),
     };
@@ -49,7 +49,7 @@ function* undeclared(
     message: `${count(packed.length, 'module is', 'modules are')} stored as ${labelsOf(needy)}, but config.json has no quantization_config, so ${loader} takes them for plain weights`,
     help: sidecar
       ? `copy ${nameOf(sidecar.file)} into it, as quantization_config`
-      : 'restore the quantization_config that the quantiser wrote',
+      : 'restore the quantization_config that the quantizer wrote',
     at: { file: config.path },
     tensors: tensorNames(packed),
   };
@@ -85,7 +85,7 @@ function* contradictions(forms: readonly Form[], { file, key }: Quantization, co
       subject: `shapes: ${code}`,
       severity: code === 'blocks' && hasRemoteCode(config) ? 'warning' : undefined,
       message: `${nameList(parameters.map(moduleName), 2)}: ${contradictionText(group[0].contradiction)}, so the weights cannot be unpacked`,
-      help: 'restore the settings that the quantiser used, with an override for each module that differs',
+      help: 'restore the settings that the quantizer used, with an override for each module that differs',
       at: { file, key },
       tensors: tensorNames(parameters),
     };
@@ -104,8 +104,8 @@ function overPlainWeights({ series }: Tensors, quantization: Quantization, confi
   return {
     subject: 'plain',
     severity: isIgnored ? 'warning' : undefined,
-    message: `${nameOf(file)} declares ${method} quantisation, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : 'the loader'} fails or computes garbage`,
-    help: 'remove the quantisation config if the weights were merged or converted; otherwise export again',
+    message: `${nameOf(file)} declares ${method} quantization, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : 'the loader'} fails or computes garbage`,
+    help: 'remove the quantization config if the weights were merged or converted; otherwise export again',
     at: { file, key },
   };
 }
@@ -117,7 +117,7 @@ export const quantConfigMismatch = defineRule({
   asks: { comparison: comparisonOf },
   stage: 'names',
   docs: {
-    summary: 'The quantisation config and the tensors disagree.',
+    summary: 'The quantization config and the tensors disagree.',
     why: 'The loader builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails or leaves them random.',
     reports: [
       'A config over plain weights, as left by a merge or a conversion; packed weights with no config, or of another scheme.',
@@ -153,8 +153,8 @@ export const quantConfigMismatch = defineRule({
     if (!described.length) {
       return yield {
         subject: 'scheme',
-        message: `${nameOf(file)} declares ${method} quantisation, but the tensors are ${labelsOf(forms)}, which that config does not describe`,
-        help: 'restore the quantisation config that was saved with these weights',
+        message: `${nameOf(file)} declares ${method} quantization, but the tensors are ${labelsOf(forms)}, which that config does not describe`,
+        help: 'restore the quantization config that was saved with these weights',
         at: { file, key },
         tensors: tensorNames(forms.flat()),
       };

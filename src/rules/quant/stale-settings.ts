@@ -8,7 +8,7 @@ import { unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count } from '../../util/words.js';
 
-/** ModelOpt's algorithms that quantise activations to NVFP4 with a calibrated scale. */
+/** ModelOpt's algorithms that quantize activations to NVFP4 with a calibrated scale. */
 const STATIC_NVFP4 = /^nvfp4/i;
 
 /** Weight-only exports from before W4A16_NVFP4 existed say so in other fields. */
@@ -50,12 +50,12 @@ export function* staleSettings({ series }: Tensors, { file, key, method, setting
     yield stale(
       'quant_algo',
       message,
-      'export again with calibration, or set it to "W4A16_NVFP4" if only the weights are quantised',
+      'export again with calibration, or set it to "W4A16_NVFP4" if only the weights are quantized',
     );
   }
   if (method === 'nvfp4') {
     const message =
-      'nvfp4, with which transformers 5.17 quantises while loading; it refuses a folder that was saved so';
+      'nvfp4, with which transformers 5.17 quantizes while loading; it refuses a folder that was saved so';
     yield stale('quant_method', message, 'publish the float weights, or export with ModelOpt or llm-compressor');
   }
   const cache = method === 'compressed-tensors' ? asObject(settings.kv_cache_scheme) : undefined;
@@ -63,7 +63,7 @@ export function* staleSettings({ series }: Tensors, { file, key, method, setting
     members.includes('output_scale') ||
     series.some(({ key, parameters }) => /(k|kv)_scale$/.test(key) || parameters[0]?.members.output_scale);
   if (cache && !cache.dynamic && !isCalibrated) {
-    const message = 'set, but no layer has k_scale or v_scale, so the cache is quantised without calibration';
+    const message = 'set, but no layer has k_scale or v_scale, so the cache is quantized without calibration';
     yield stale('kv_cache_scheme', message, 'export again, or remove kv_cache_scheme');
   }
 }

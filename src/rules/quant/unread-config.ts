@@ -1,4 +1,4 @@
-// Quantisation configs that the loader stops at, or passes over, before it looks at a tensor.
+// Quantization configs that the loader stops at, or passes over, before it looks at a tensor.
 
 import type { Problem } from '../../engine/check.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
@@ -22,7 +22,7 @@ function withoutSettings(config: Config, loader: string, isPacked: boolean): Pro
     severity: isOnly4 ? 'warning' : undefined,
     failsIn4: isOnly4,
     message: `${FIELD} is ${quoted(value)}, which names no quant_method, so ${isOnly4 ? 'transformers 4.57' : loader} fails`,
-    help: isPacked ? `restore the ${FIELD} that the quantiser wrote` : `remove ${FIELD}`,
+    help: isPacked ? `restore the ${FIELD} that the quantizer wrote` : `remove ${FIELD}`,
     at: { file: config.path, key: [FIELD] },
   };
 }
@@ -55,7 +55,7 @@ export function unreadDeclaration(
       help:
         isPacked && method !== 'unnamed'
           ? `add "quant_method": "${method}"`
-          : `add the quantiser’s quant_method, or remove ${FIELD} if the weights are plain`,
+          : `add the quantizer’s quant_method, or remove ${FIELD} if the weights are plain`,
       at: { file, key },
     };
   }

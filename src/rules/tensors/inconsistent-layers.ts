@@ -1,8 +1,8 @@
 import { defineRule, type Location, type Problem } from '../../engine/check.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Gap, Loss, Surplus } from '../../expect/comparison.js';
-import { MOST_LOSSES } from '../../expect/siblings/faults.js';
-import { MOST_KINDS } from '../../expect/siblings/kinds.js';
+import { MAX_LOSSES } from '../../expect/siblings/faults.js';
+import { MAX_KINDS } from '../../expect/siblings/kinds.js';
 import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { someTensor, templateOf } from '../../tensors/parameters.js';
@@ -24,7 +24,7 @@ import {
 type Known = SomeFacts & { readonly tensors: Tensors; readonly comparison: Comparison };
 type Group<Fault> = readonly [Fault, ...Fault[]];
 
-const MOST_COUNT_PROBLEMS = 4;
+const MAX_COUNT_PROBLEMS = 4;
 
 /** The first entry after a gap, or else the last before it. */
 function beside(tensors: Tensors, { prefix, runs: [run] }: Gap): Location {
@@ -98,12 +98,12 @@ function surplusProblem(all: Group<Surplus>, config: Config, comparison: Compari
 /** Keeps the report to a screen, and hides nothing: the last problem stands for all the rest. */
 function folded(problems: readonly Problem[]): readonly Problem[] {
   const worstFirst = problems.toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'));
-  const rest = worstFirst.slice(MOST_COUNT_PROBLEMS - 1);
+  const rest = worstFirst.slice(MAX_COUNT_PROBLEMS - 1);
   const [first] = rest;
   if (!first || rest.length === 1) return problems;
   const message = `${first.message}; and ${count(rest.length - 1, 'more stack')} with the wrong numbers`;
   const tensors = rest.flatMap((problem) => problem.tensors ?? []);
-  return [...worstFirst.slice(0, MOST_COUNT_PROBLEMS - 1), { ...first, subject: 'more', message, tensors }];
+  return [...worstFirst.slice(0, MAX_COUNT_PROBLEMS - 1), { ...first, subject: 'more', message, tensors }];
 }
 
 function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known): Problem {
@@ -111,7 +111,7 @@ function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known
   const names = unique(losses.map((loss) => loss.name));
   const [is, it] = [agree(names.length, 'is', 'are'), agree(names.length, 'it', 'them')];
   const evidence = {
-    class: `${comparison.verdict?.match.expectation.className} has`,
+    class: `${comparison.catalogueDiff?.match.expectation.className} has`,
     layers: 'other layers have',
     experts: 'other experts have',
     module: 'the rest of the module needs',
@@ -153,7 +153,7 @@ export const inconsistentLayers = defineRule({
     ],
     allows: [
       'Layer kinds that recur or replace one module by another: dense then MoE, hybrid, cross-attention, shared KV.',
-      'Appended multi-token-prediction layers, layers left unquantised, and modules that a quantiser fused.',
+      'Appended multi-token-prediction layers, layers left unquantized, and modules that a quantizer fused.',
     ],
   },
   *check(facts) {
@@ -175,8 +175,8 @@ export const inconsistentLayers = defineRule({
     const losses = layerLosses(comparison).filter(({ cause }) => cause?.code !== 'field' || !counts.has(cause));
     for (const group of groupBy(losses, ({ cause, isCertain }) => (isCertain && cause) || isCertain).values())
       yield lossProblem(group, known);
-    if (limits.includes('losses')) yield { skipped: `further losses: the search ends after ${digits(MOST_LOSSES)}` };
+    if (limits.includes('losses')) yield { skipped: `further losses: the search ends after ${digits(MAX_LOSSES)}` };
     if (limits.includes('kinds'))
-      yield { skipped: `layers or experts against each other, where they are of more than ${MOST_KINDS} kinds` };
+      yield { skipped: `layers or experts against each other, where they are of more than ${MAX_KINDS} kinds` };
   },
 });

@@ -1,6 +1,6 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { defineRule, type Problem } from '../../engine/check.js';
-import type { Verdict } from '../../expect/by-catalogue.js';
+import type { CatalogueDiff } from '../../expect/by-catalogue.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { catalogueOf, hasForeignCode, wrappedClass } from '../../expect/model-class.js';
 import { WRAPPERS, type Wrapped } from '../../expect/wrappers.js';
@@ -13,7 +13,7 @@ import { nameList } from '../../util/ranges.js';
 import { count, list, shorten } from '../../util/words.js';
 import { causeAdvice, causeLine, causeText, typeLine } from './wording.js';
 
-const LEAST_KINDS = 4;
+const MIN_KINDS = 4;
 const ALL_DIFFERENCES = (['loss', 'unused', 'shape', 'size'] as const).map((about) => ({ about }));
 
 function unwrapAdvice({ isPeft }: Wrapped, { checkpoint }: SomeFacts): string {
@@ -43,7 +43,7 @@ function wrapperProblem(wrapper: Wrapped, facts: SomeFacts): Problem {
   };
 }
 
-function moveProblem({ moves, match, unused }: Verdict, config: Config, catalogue: Catalogue): Problem {
+function moveProblem({ moves, match, unused }: CatalogueDiff, config: Config, catalogue: Catalogue): Problem {
   const { className } = match.expectation;
   const { from = '', to = '' } = moves.toSorted((a, b) => b.tensors.length - a.tensors.length)[0] ?? {};
   const tensors = moves.flatMap((move) => move.tensors);
@@ -74,18 +74,18 @@ function moveProblem({ moves, match, unused }: Verdict, config: Config, catalogu
 }
 
 /** Several kinds of tensor are missing, several unused and several misshapen: no one slip does that. */
-const differsThroughout = ({ losses, unused, misfits }: Verdict): boolean =>
-  [losses, unused, misfits].every(
-    (faults) => new Set(faults.flatMap(({ tensors }) => tensors.map(templateOf))).size >= LEAST_KINDS,
+const differsThroughout = ({ losses, unused, mismatches }: CatalogueDiff): boolean =>
+  [losses, unused, mismatches].every(
+    (faults) => new Set(faults.flatMap(({ tensors }) => tensors.map(templateOf))).size >= MIN_KINDS,
   );
 
 /** Tensors are missing and others are unused, and the likely reason is that they are another architecture's. */
-function* familyProblems(verdict: Verdict, config: Config): Iterable<Problem> {
-  const { match, losses, gaps, unused } = verdict;
+function* familyProblems(catalogueDiff: CatalogueDiff, config: Config): Iterable<Problem> {
+  const { match, losses, gaps, unused } = catalogueDiff;
   const [first] = unused;
   const lost = [...losses, ...gaps];
   if (!first || !lost.some(({ isCertain }) => isCertain)) return;
-  const { className, slots } = match.expectation;
+  const { className, expectedTensors } = match.expectation;
   const [tensors, { cause }] = [unused.flatMap((fault) => fault.tensors), first];
   if (cause?.code === 'type') {
     yield {
@@ -96,7 +96,11 @@ function* familyProblems(verdict: Verdict, config: Config): Iterable<Problem> {
       tensors,
       explains: ALL_DIFFERENCES,
     };
-  } else if (!cause && match.missing.length * 2 > slots.size && match.unused.length * 2 > match.placements.length) {
+  } else if (
+    !cause &&
+    match.missing.length * 2 > expectedTensors.size &&
+    match.unused.length * 2 > match.placements.length
+  ) {
     const example = (unused.find(({ name }) => /\.\d+\./.test(name)) ?? first).name;
     yield {
       subject: 'names',
@@ -106,24 +110,26 @@ function* familyProblems(verdict: Verdict, config: Config): Iterable<Problem> {
       tensors,
       explains: ALL_DIFFERENCES,
     };
-  } else if (differsThroughout(verdict)) {
+  } else if (differsThroughout(catalogueDiff)) {
     const missing = lost.flatMap((fault) => fault.tensors);
     yield {
       subject: 'names',
-      message: `model_type is ${typeOf(config)}, but the tensors are not those of ${className}, so loading fails: it lacks ${nameList(missing, 1)}, has no place for ${nameList(tensors, 1)}, and gives other shapes to ${count(verdict.misfits.length, 'tensor')}`,
+      message: `model_type is ${typeOf(config)}, but the tensors are not those of ${className}, so loading fails: it lacks ${nameList(missing, 1)}, has no place for ${nameList(tensors, 1)}, and gives other shapes to ${count(catalogueDiff.mismatches.length, 'tensor')}`,
       help: 'restore the config.json that was saved with these weights',
       at: typeLine(config),
-      tensors: [...tensors, ...missing, ...verdict.misfits.flatMap((fault) => fault.tensors)],
+      tensors: [...tensors, ...missing, ...catalogueDiff.mismatches.flatMap((fault) => fault.tensors)],
       explains: ALL_DIFFERENCES,
     };
   }
 }
 
-function* bareBackbone({ match: { placements, expectation } }: Verdict): Iterable<Problem> {
-  const bare = sumOf(placements, ({ stored, slot, destination }) =>
-    Number(destination.prefix === 'added' && slot?.name === expectation.prefix + stored.name),
+function* bareBackbone({ match: { placements, expectation } }: CatalogueDiff): Iterable<Problem> {
+  const bare = sumOf(placements, ({ stored, expectedTensor, destination }) =>
+    Number(destination.prefix === 'added' && expectedTensor?.name === expectation.prefix + stored.name),
   );
-  const head = placements.find(({ slot, stored }) => slot?.name === 'lm_head.weight' && stored.name === slot.name);
+  const head = placements.find(
+    ({ expectedTensor, stored }) => expectedTensor?.name === 'lm_head.weight' && stored.name === expectedTensor.name,
+  );
   if (!head || bare * 2 < placements.length || expectation.fields.entry?.sections) return;
   yield {
     subject: 'bare',
@@ -172,12 +178,12 @@ export const misnamedTensors = defineRule({
   *check(facts) {
     const { comparison, config, catalogue } = facts;
     if (!comparison) return;
-    const { wrappers, verdict } = comparison;
+    const { wrappers, catalogueDiff } = comparison;
     for (const wrapper of wrappers) yield wrapperProblem(wrapper, facts);
     if (config) yield* wrappedClassProblems(comparison, config);
-    if (!config || !verdict) return;
-    if (verdict.moves.length) yield moveProblem(verdict, config, catalogue);
-    yield* familyProblems(verdict, config);
-    yield* bareBackbone(verdict);
+    if (!config || !catalogueDiff) return;
+    if (catalogueDiff.moves.length) yield moveProblem(catalogueDiff, config, catalogue);
+    yield* familyProblems(catalogueDiff, config);
+    yield* bareBackbone(catalogueDiff);
   },
 });

@@ -94,8 +94,8 @@ function lossProblem(losses: readonly [Loss, ...Loss[]], facts: Known, { expecta
 /** Ties that transformers 5 makes, and 4.57 does not. */
 function* tieProblems({ config }: Known, { expectation: { ties, fields }, placements }: Match): Iterable<Problem> {
   const [embedding = '', ...others] = ties.get('lm_head.weight') ?? [];
-  const stored = placements.flatMap(({ slot }) =>
-    slot && [embedding, ...others].includes(slot.name) ? slot.name : [],
+  const stored = placements.flatMap(({ expectedTensor }) =>
+    expectedTensor && [embedding, ...others].includes(expectedTensor.name) ? expectedTensor.name : [],
   );
   if (stored.length !== 1 || !EMBEDDING.test(embedding)) return;
   if (stored[0] === 'lm_head.weight') {
@@ -126,7 +126,7 @@ function* tieProblems({ config }: Known, { expectation: { ties, fields }, placem
 
 /** Where the catalogue has no say on a tower: one that nothing seems to belong to. */
 function* towerProblems({ config, tensors, comparison }: Known): Iterable<Problem> {
-  if (comparison.verdict && architectureOf(config)?.endsWith('ForCausalLM')) return;
+  if (comparison.catalogueDiff && architectureOf(config)?.endsWith('ForCausalLM')) return;
   const known = new Set(comparison.losses.map(({ section }) => String(section)));
   for (const { key } of absentTowers(tensors, config).filter(({ key }) => !known.has(String(key)))) {
     const message = `the config declares ${key.join('.')}, but no tensor belongs to that tower, so transformers leaves it random`;
@@ -182,7 +182,7 @@ function* mtpProblems({ config, tensors: { series, root }, files, comparison }: 
   const isMentioned = sectionsOf(config.value).some(({ value }) =>
     Object.keys(value).some((name) => /mtp|nextn/.test(name)),
   );
-  if (apart.length && !isMentioned && comparison.verdict && typeOf(config) !== UNCOUNTED_MTP) {
+  if (apart.length && !isMentioned && comparison.catalogueDiff && typeOf(config) !== UNCOUNTED_MTP) {
     const names = tensorNames(apart.flatMap(({ parameters }) => parameters));
     yield {
       subject: 'uncounted mtp',
@@ -219,16 +219,16 @@ export const missingComponent = defineRule({
     const { config, tensors, checkpoint, comparison } = facts;
     if (!comparison || checkpoint.loader === 'other') return;
     const known = { ...facts, comparison };
-    const { verdict, basis, losses } = comparison;
+    const { catalogueDiff, basis, losses } = comparison;
     yield* unknownSkips(comparison, config);
-    if (!verdict && isDraftModel(config, tensors)) return;
-    if (verdict) {
+    if (!catalogueDiff && isDraftModel(config, tensors)) return;
+    if (catalogueDiff) {
       const inLayers = new Set(layerLosses(comparison));
       const components = losses.filter((loss) => !inLayers.has(loss));
       const keyOf = (loss: Loss) =>
         loss.cause?.code === 'field' ? loss.cause : `${loss.isCertain} ${kindOf(loss, known)}`;
-      for (const group of groupBy(components, keyOf).values()) yield lossProblem(group, known, verdict.match);
-      yield* tieProblems(known, verdict.match);
+      for (const group of groupBy(components, keyOf).values()) yield lossProblem(group, known, catalogueDiff.match);
+      yield* tieProblems(known, catalogueDiff.match);
     } else yield* generalProblems(known);
     if (basis !== 'catalogue' || isMlx(facts)) yield* towerProblems(known);
     if (!isMlx(facts)) yield* mtpProblems(known);

@@ -1,6 +1,6 @@
 import { defineRule, type Problem } from '../../engine/check.js';
 import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
-import type { Misfit } from '../../expect/comparison.js';
+import type { Mismatch } from '../../expect/comparison.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { asObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -11,15 +11,15 @@ import { count, digits, list, shapeText } from '../../util/words.js';
 import { GATHER } from '../advice.js';
 import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
 
-function kindOf({ parameter, actual, expected, settings }: Misfit): 'empty' | 'flattened' | 'config' | 'siblings' {
+function kindOf({ parameter, actual, expected, settings }: Mismatch): 'empty' | 'flattened' | 'config' | 'siblings' {
   if (actual.includes(0)) return 'empty';
   if (!parameter.scheme && actual.length === 1 && expected.length > 1) return 'flattened';
   return settings.length ? 'config' : 'siblings';
 }
 
 /** The surest misfit of a kind speaks for them all. */
-function problemOf(misfits: readonly [Misfit, ...Misfit[]], comparison: Comparison, config?: Config): Problem {
-  const first = misfits.find(({ isCertain }) => isCertain) ?? misfits[0];
+function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]], comparison: Comparison, config?: Config): Problem {
+  const first = mismatches.find(({ isCertain }) => isCertain) ?? mismatches[0];
   const { parameter, actual, expected, settings, isCertain, cause } = first;
   const kind = kindOf(first);
   const [setting] = kind === 'config' ? settings : [];
@@ -38,16 +38,16 @@ function problemOf(misfits: readonly [Misfit, ...Misfit[]], comparison: Comparis
       help: 'correct the config, or restore the tensors that go with it',
     },
   }[kind];
-  const others = misfits.filter((other) => other !== first).map((other) => parameterName(other.parameter));
+  const others = mismatches.filter((other) => other !== first).map((other) => parameterName(other.parameter));
   const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${others.length ? `; likewise ${nameList(others, 2)}` : ''}`;
-  const isConfigAtFault = config && setting && misfits.length >= parameter.series.parameters.length;
+  const isConfigAtFault = config && setting && mismatches.length >= parameter.series.parameters.length;
   const problem: Problem = {
     subject: kind,
     severity: isCertain ? undefined : 'warning',
     message: `${parameterName(parameter)} ${is}, ${effect}`,
     help,
     at: isConfigAtFault ? settingLine(config, setting) : { tensor: first.tensors[0] ?? '' },
-    tensors: misfits.flatMap(({ tensors }) => tensors),
+    tensors: mismatches.flatMap(({ tensors }) => tensors),
   };
   if (
     config &&
@@ -72,7 +72,7 @@ function problemOf(misfits: readonly [Misfit, ...Misfit[]], comparison: Comparis
 }
 
 /** With no shape to go by, as in an adapter: sound models have a few empty tensors, never most. */
-function* hollowProblems({ byName }: Tensors): Iterable<Problem> {
+function* emptyProblems({ byName }: Tensors): Iterable<Problem> {
   const empty: string[] = [];
   for (const { name, layout } of byName.values()) if (layout?.shape.includes(0)) empty.push(name);
   if (empty.length * 4 < byName.size) return;
@@ -108,12 +108,12 @@ export const shapeMismatch = defineRule({
   },
   *check({ tensors, config, comparison }) {
     if (!comparison) return;
-    const { misfits, verdict, basis } = comparison;
-    for (const group of groupBy(misfits, (misfit) => misfit.cause ?? kindOf(misfit)).values())
+    const { mismatches, catalogueDiff, basis } = comparison;
+    for (const group of groupBy(mismatches, (mismatch) => mismatch.cause ?? kindOf(mismatch)).values())
       yield problemOf(group, comparison, config);
-    if (!misfits.some((misfit) => kindOf(misfit) === 'empty')) yield* hollowProblems(tensors);
+    if (!mismatches.some((mismatch) => kindOf(mismatch) === 'empty')) yield* emptyProblems(tensors);
     yield* unknownSkips(comparison, config);
-    const open = verdict && basis === 'catalogue' ? openShapes(verdict.match).map(parameterName) : [];
+    const open = catalogueDiff && basis === 'catalogue' ? openShapes(catalogueDiff.match).map(parameterName) : [];
     if (open.length)
       yield { skipped: `some dimensions of ${nameList(open, 2)}: the catalogue does not know them under this config` };
   },

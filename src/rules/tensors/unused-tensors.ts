@@ -22,7 +22,7 @@ export const unusedTensors = defineRule({
     allows: [
       'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',
       'A head that another class of the same type takes.',
-      'Any further tensor of a quantised model, or of one that brings its own code.',
+      'Any further tensor of a quantized model, or of one that brings its own code.',
     ],
   },
   *check({ comparison, config, tensors: { byName } }) {
@@ -34,7 +34,7 @@ export const unusedTensors = defineRule({
         [...byName.keys()].filter((name) => !spare.has(name)),
       );
       const it = agree(tensors.length, 'it', 'them');
-      const message = `${comparison?.verdict?.match.expectation.className} has no place for ${nameList(parts, 2)}, so the loader leaves ${it} out`;
+      const message = `${comparison?.catalogueDiff?.match.expectation.className} has no place for ${nameList(parts, 2)}, so the loader leaves ${it} out`;
       yield cause
         ? {
             subject: cause.code === 'field' ? cause.setting.key.join('.') : 'type',

@@ -106,7 +106,7 @@ export function nearestTo({ byName }: Tensors, absent: string): Location {
 
 /** What the catalogue could not say of a model. */
 export function* unknownSkips(
-  { model, verdict }: Pick<Comparison, 'model' | 'verdict'>,
+  { model, catalogueDiff }: Pick<Comparison, 'model' | 'catalogueDiff'>,
   config?: Config,
 ): Iterable<Skip> {
   if (!config) return;
@@ -123,7 +123,7 @@ export function* unknownSkips(
     }[model.unknown];
     return yield { skipped: `exact modules and shapes: ${type} ${why}, so only general checks ran` };
   }
-  const open = verdict ? openNames(verdict.match) : [];
+  const open = catalogueDiff ? openNames(catalogueDiff.match) : [];
   if (open.length)
     yield {
       skipped: `exact modules and shapes of ${nameList(open, 2)}: the catalogue does not cover them under this config, so only general checks ran there`,

@@ -1,5 +1,5 @@
 import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
-import { type DeepFile, deepReading, type Voucher, type VoucherTrouble } from '../../facts/deep/deep.js';
+import { type DeepFile, deepReading, type ExpectedHash, type ExpectedHashTrouble } from '../../facts/deep/deep.js';
 import { roleOf } from '../../facts/roles.js';
 import { unreadSkip } from '../../facts/unread.js';
 import { groupBy, namesOf } from '../../util/collections.js';
@@ -10,13 +10,13 @@ import { unreadFiles } from './reading.js';
 
 interface Mismatch {
   readonly file: DeepFile;
-  readonly voucher: Voucher;
+  readonly expectedHash: ExpectedHash;
   readonly isCertain: boolean;
 }
 
 const DOWNLOAD_AGAIN = 'download again, with the option --force-download';
 
-const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readonly help: string }>> = {
+const HASH_SOURCES: Readonly<Record<ExpectedHash['by'], { readonly source: string; readonly help: string }>> = {
   'lfs-store': {
     source: 'the name in the LFS store',
     help: 'run `git lfs fsck`, which sets damaged objects aside, and then `git lfs pull`',
@@ -33,43 +33,49 @@ const VOUCHERS: Readonly<Record<Voucher['by'], { readonly source: string; readon
   checksums: { source: 'SHA256SUMS', help: 'download or copy again; if the change is meant, write SHA256SUMS again' },
 };
 
-const isResized = ({ size }: DeepFile, voucher: Voucher): boolean => voucher.by === 'pointer' && voucher.size !== size;
+const isResized = ({ size }: DeepFile, expectedHash: ExpectedHash): boolean =>
+  expectedHash.by === 'pointer' && expectedHash.size !== size;
 
 /** The first voucher that a file fails: one cause, however many vouch for it. */
 function mismatchOf(file: DeepFile): Mismatch[] {
   const sha256 = file.scan?.sha256;
-  const failed = file.vouchers.filter((voucher) =>
-    sha256 ? voucher.sha256 !== sha256 : !file.obstacle && isResized(file, voucher),
+  const failed = file.expectedHashes.filter((expectedHash) =>
+    sha256 ? expectedHash.sha256 !== sha256 : !file.obstacle && isResized(file, expectedHash),
   );
   // A pointer's oid can be held against a list without the object.
-  const unlike = sha256 || !file.oid ? [] : file.vouchers.filter((voucher) => voucher.sha256 !== file.oid);
+  const unlike =
+    sha256 || !file.oid ? [] : file.expectedHashes.filter((expectedHash) => expectedHash.sha256 !== file.oid);
   const all = [...failed, ...unlike];
-  const voucher = all.find((one) => !isResized(file, one)) ?? all[0];
+  const expectedHash = all.find((one) => !isResized(file, one)) ?? all[0];
   const holdsWeights = file.isShard || ['weights', 'otherWeights'].includes(roleOf(nameOf(file.name)) ?? '');
   // People edit small files, and a sound file of another size was saved anew.
-  return voucher ? [{ file, voucher, isCertain: holdsWeights && !isResized(file, voucher) }] : [];
+  return expectedHash ? [{ file, expectedHash, isCertain: holdsWeights && !isResized(file, expectedHash) }] : [];
 }
 
 function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
-  const [{ file, voucher, isCertain }] = mismatches;
+  const [{ file, expectedHash, isCertain }] = mismatches;
   const files = mismatches.map((mismatch) => mismatch.file);
   const found = file.scan?.sha256 ?? file.oid;
-  const digests = files.length === 1 && found ? ` (${found.slice(0, 12)}…, not ${voucher.sha256.slice(0, 12)}…)` : '';
-  const { source, help } = VOUCHERS[voucher.by];
+  const digests =
+    files.length === 1 && found ? ` (${found.slice(0, 12)}…, not ${expectedHash.sha256.slice(0, 12)}…)` : '';
+  const { source, help } = HASH_SOURCES[expectedHash.by];
   const tensors = files.flatMap(({ scan }) => namesOf(scan?.tensors ?? []));
-  const isStored = ['lfs-store', 'hub-cache', 'download'].includes(voucher.by);
+  const isStored = ['lfs-store', 'hub-cache', 'download'].includes(expectedHash.by);
   return {
-    subject: `${voucher.by}: ${namesOf(files)}`,
+    subject: `${expectedHash.by}: ${namesOf(files)}`,
     severity: isCertain ? undefined : 'warning',
     message: `the SHA-256 of ${nameList(namesOf(files), 2)} differs from ${source}${digests}, so ${agree(files.length, 'it was', 'they were')} damaged or changed since; no loader notices`,
     help,
-    at: voucher.by === 'checksums' ? { file: voucher.file, offset: voucher.offset, length: 64 } : { file: file.path },
+    at:
+      expectedHash.by === 'checksums'
+        ? { file: expectedHash.file, offset: expectedHash.offset, length: 64 }
+        : { file: file.path },
     // Elsewhere the change may be meant, and what is wrong with the new values still matters.
     explains: isStored ? [{ about: 'values', tensors }] : undefined,
   };
 }
 
-function troubleOutcome(trouble: VoucherTrouble): Outcome {
+function troubleOutcome(trouble: ExpectedHashTrouble): Outcome {
   if (trouble.code === 'git') return { skipped: `hashes against the LFS pointers in git: ${trouble.cause}` };
   if (trouble.code === 'stale')
     return {
@@ -105,12 +111,15 @@ export const hashMismatch = defineRule({
   *check({ deep }) {
     if (!deep) return;
     const mismatches = deep.files.flatMap(mismatchOf);
-    for (const alike of groupBy(mismatches, ({ voucher, isCertain }) => `${voucher.by} ${isCertain}`).values())
+    for (const alike of groupBy(
+      mismatches,
+      ({ expectedHash, isCertain }) => `${expectedHash.by} ${isCertain}`,
+    ).values())
       yield problemOf(alike);
     yield* deep.troubles.map(troubleOutcome);
     yield* unreadFiles(
       'hashes',
-      deep.files.filter(({ vouchers, oid }) => vouchers.length || oid),
+      deep.files.filter(({ expectedHashes, oid }) => expectedHashes.length || oid),
     );
   },
 });

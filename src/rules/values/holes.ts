@@ -15,12 +15,12 @@ export interface Hole {
 }
 
 /** A few zero bytes beside a row of zeros are chance. */
-const LEAST_DEPTH_BYTES = 16;
-const LEAST_CHANCE = 1e-9;
+const MIN_DEPTH_BYTES = 16;
+const MIN_CHANCE = 1e-9;
 /** Beyond this share of zeros elsewhere, a matrix is sparse, triangular or the like. */
-const MOST_BACKGROUND = 0.25;
+const MAX_BACKGROUND = 0.25;
 /** A shorter last axis is that of a convolution's kernel. */
-const LEAST_ROW_VALUES = 16;
+const MIN_ROW_VALUES = 16;
 
 const endOf = ({ start, layout }: TensorValues): number => start + layout.bytes;
 const isDense = (tensor: TensorValues): boolean => ['matrix', 'tokens'].includes(kindOf(tensor));
@@ -29,7 +29,7 @@ function rowUnits({ name, layout: { shape }, unitValues }: TensorValues): number
   // MXFP4 splits each row into groups.
   if (name.endsWith('_blocks')) return product(shape.slice(-2));
   const last = shape.at(-1) ?? 1;
-  return (last < LEAST_ROW_VALUES ? product(shape.slice(1)) : last) / unitValues;
+  return (last < MIN_ROW_VALUES ? product(shape.slice(1)) : last) / unitValues;
 }
 
 /** Whether one end of a run lies within a row, further in than the tensor's other zeros would explain. */
@@ -47,8 +47,8 @@ function tears(tensor: TensorValues, [from, to]: Range, side: 'start' | 'end', i
   const inRun = (Math.min(to, endOf(tensor)) - Math.max(from, start)) / unitBytes;
   const background = Math.max(0, counts.zero - inRun) / Math.max(1, units - inRun);
   const isPadding = depth <= 1.1 * background * row;
-  const isChance = depth * unitBytes < LEAST_DEPTH_BYTES || background ** depth > LEAST_CHANCE;
-  return background < MOST_BACKGROUND && !isPadding && !isChance;
+  const isChance = depth * unitBytes < MIN_DEPTH_BYTES || background ** depth > MIN_CHANCE;
+  return background < MAX_BACKGROUND && !isPadding && !isChance;
 }
 
 function holeAt(range: Range, all: readonly TensorValues[], dataEnd: number): Hole | undefined {

@@ -3,14 +3,14 @@
 import type { Layout } from '../../formats/weights/format.js';
 import { hasTokenRows, LANGUAGE_HEAD } from '../../tensors/roles.js';
 
-/** The packed values of a quantised module, or its plain ones. */
+/** The packed values of a quantized module, or its plain ones. */
 const PAYLOAD = /(^|\.)(weight|qweight|weight_packed|q_weight|W_q|_weight_qdata|weight(\._data)+)$|_proj(_blocks)?$/;
 const NORM = /(norm(_f|_?\d)?|(^|\.)ln_?(f|\d|post|pre|final|attn|mlp)?)\.(weight|gamma)$/i;
 /** The half of an adapter that starts at zero, so that training starts from the base model. */
 const FRESH = /(^|[._])(lora_B|lora_b|lora[._]up|lora_embedding_A|oft_R)(\.|$)/;
 /** Tables that are computed, or that a model may never train. */
 const TABLE = /token_type|token_types|(^|[._])(pos|positions?|wpe)([._]|$)|mask/;
-/** Integers that their quantiser may store under a float dtype. */
+/** Integers that their quantizer may store under a float dtype. */
 const DISGUISED = /\.(W_q|qweight|indices|res_indices|outlier_indices|perm|tables2)$/;
 /** Added to scores before a softmax or a top-k, where minus infinity switches an entry off. */
 const MASK = /mask|(attn|attention)[._]bias$|(logits|correction|position|head|probs_b)[._]bias$|A_log$/;

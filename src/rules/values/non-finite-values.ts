@@ -11,9 +11,9 @@ import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
 import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
 
 /** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
-const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, circumstances, ask }) => {
+const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, runContext, ask }) => {
   // A multimodal model's special ids may lie beyond its tokenizer.
-  if (!circumstances.deep || config?.value.tie_word_embeddings !== false || config.value.text_config) return undefined;
+  if (!runContext.deep || config?.value.tie_word_embeddings !== false || config.value.text_config) return undefined;
   return (await ask(tokenizer))?.tokens.size;
 };
 
@@ -83,7 +83,7 @@ export const nonFiniteValues = defineRule({
     why: 'No loader looks at values. One such value spreads through every later layer: greedy decoding gives nonsense, and sampling fails.',
     reports: [
       'NaN or infinity in a float tensor, or in the scales of a GGUF block, with the tensors and how many values.',
-      'As warnings: infinity in a buffer that is no weight; either under a quantisation method that shard-lint does not know.',
+      'As warnings: infinity in a buffer that is no weight; either under a quantization method that shard-lint does not know.',
     ],
     allows: [
       'Minus infinity in a mask; infinity as the limit of a clamp.',

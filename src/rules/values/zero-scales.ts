@@ -10,7 +10,7 @@ const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/
 /** A setting of HQQ. */
 const NO_SCALE = 'quant_scale';
 const ACTIVATION = /(^|[._])(input|output|activation|act)(_|$)/;
-/** Their quantisers keep the scale of a group of zeros above zero. */
+/** Their quantizers keep the scale of a group of zeros above zero. */
 const NEVER_ZERO = /^(gptq|awq|ct-int-packed|ct-8bit|fp8|fp8-block)$/;
 
 export const isAllZero = ({ counts, units }: TensorValues): boolean => counts.zero === units;
@@ -42,18 +42,18 @@ export function* zeroScales(scanned: readonly TensorValues[], facts: SomeFacts):
     const names = nameList(namesOf(tensors), 2);
     const zeros = sumOf(tensors, ({ counts }) => counts.zero);
     const messages = {
-      weights: `every quantisation scale in ${names} is zero, so the weights dequantise to zeros or NaN`,
+      weights: `every quantization scale in ${names} is zero, so the weights dequantize to zeros or NaN`,
       activations: `the activation scale in ${names} is zero, as when calibration never reached a module; a loader that divides by it computes NaN`,
       some: `${digits(zeros)} of the ${count(
         sumOf(tensors, ({ units }) => units),
-        'quantisation scale',
+        'quantization scale',
       )} in ${names} ${zeros > 1 ? 'are' : 'is'} zero, so those groups of weights are lost unless they were zeros`,
     };
     yield {
       subject: `scales: ${verdict}`,
       severity: verdict === 'weights' ? undefined : 'warning',
       message: messages[verdict],
-      help: 'quantise again from sound weights, with calibration data that reaches every module',
+      help: 'quantize again from sound weights, with calibration data that reaches every module',
       at: placeOf(found[0][1], facts),
       tensors: namesOf(tensors),
     };

@@ -92,7 +92,7 @@ export const zeroedValues = defineRule({
     why: 'A download that was given its full size first and then stopped, or a save that never gathered its weights, leaves files that load and a model that computes nonsense.',
     reports: [
       'A file that ends in zeros, or has a stretch of them that ignores the rows of its tensors.',
-      'An embedding, a head or a norm of zeros; a module whose quantisation scales are all zero.',
+      'An embedding, a head or a norm of zeros; a module whose quantization scales are all zero.',
       'As warnings: any other matrix of zeros; an adapter whose every `lora_B` is zero; some zero scales among others; a zero activation scale.',
     ],
     allows: [

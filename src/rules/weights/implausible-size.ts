@@ -46,7 +46,7 @@ interface Sizes extends SomeFacts {
   readonly isAllMeasured: boolean;
   /** The index's tensors in the catalogue, unless every header was read. */
   readonly match?: Match;
-  /** The same by shard, where none is quantised. */
+  /** The same by shard, where none is quantized. */
   readonly byShard?: ReadonlyMap<string, Values>;
 }
 
@@ -98,7 +98,7 @@ function oddSize(
   if (!values || windows.some(([least, most]) => size >= least && size <= most + allowance)) return undefined;
   const [least] = windows.length === expected.length ? (windows[0] ?? []) : [];
   const needs = least
-    ? `at least ${byteSize(least)} when quantised so`
+    ? `at least ${byteSize(least)} when quantized so`
     : `${byteSize(2 * values)} in 16 bits and ${byteSize(4 * values)} in 32`;
   return {
     subject: 'config',
@@ -114,10 +114,10 @@ function unlistedProblem({ model, config, configFiles, measured }: Sizes): Probl
   const expectations = model.classes.map((className) => expectationOf(className, model.fields));
   const expected = expectations.map((expectation) => sizeOfWhole(expectation, declaredInConfig(config)));
   const fewest = isDoubtful(model) ? 0 : Math.min(...expected.map(({ values }) => values));
-  const allowance = SPARE_BYTES + ENTRY_BYTES * (expectations[0]?.slots.size ?? 0);
+  const allowance = SPARE_BYTES + ENTRY_BYTES * (expectations[0]?.expectedTensors.size ?? 0);
   return (
     tooSmallTogether(measured, [forValues(fewest)]) ??
-    // A quantiser's own config file does not say enough.
+    // A quantizer's own config file does not say enough.
     (configFiles?.length === 1 ? oddSize(measured, expected, allowance, config) : undefined)
   );
 }
@@ -140,7 +140,7 @@ function fileProblem(sizes: Sizes): Problem | undefined {
   return problems.find((problem) => problem?.severity === 'error') ?? problems.find(Boolean);
 }
 
-/** All the shards against the config. Where some have no size, quantised ones still have a least size. */
+/** All the shards against the config. Where some have no size, quantized ones still have a least size. */
 function listedProblem(sizes: Sizes): Problem | undefined {
   const { checkpoint, config, tensors, match, byShard, measured, isAllMeasured } = sizes;
   const quantization = tensors?.quantization;
@@ -185,7 +185,7 @@ function sizesOf(facts: Omit<Sizes, 'measured' | 'unread' | 'isAllMeasured'>, co
   const shards = weightFiles(files);
   const measured = measuredAmong(shards);
   const isListed = shards.some(({ header, listed }) => !header && listed.length);
-  const match = isListed ? comparison?.verdict?.match : undefined;
+  const match = isListed ? comparison?.catalogueDiff?.match : undefined;
   const isPlain = !tensors?.quantization && !tensors?.series.some(({ forms }) => forms.length);
   return {
     ...facts,
@@ -229,7 +229,7 @@ export const implausibleSize = defineRule({
       'As an error: a safetensors shard that is smaller than the catalogue makes its tensors.',
       'As an error: a pointer far too small for its format or its config, such as a GGUF model under 4 KiB, or less than half a bit a value.',
       'Weights that lost more than two fifths of their size since the base, under the same name and config.',
-      'Behind pointers, weights whose size fits the config in no usual dtype, or is too small for its quantisation. That is all that a single file shows.',
+      'Behind pointers, weights whose size fits the config in no usual dtype, or is too small for its quantization. That is all that a single file shows.',
       'A `total_parameters` that cannot go with `total_size`.',
     ],
     allows: [

@@ -72,7 +72,7 @@ function* forgotten(files: Files): Iterable<Problem> {
       ...common,
       message: `the index never names ${shardList(unread)}, and lacks tensors that the model needs, so they are not loaded`,
       at: { shard: unread[0].name },
-      isSuspect: true,
+      isTentative: true,
       explains: [{ about: 'loss' }, { about: 'size' }, { about: 'spare-file' }],
     };
   }

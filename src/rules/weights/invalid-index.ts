@@ -10,29 +10,29 @@ import { unreadableProblems } from '../small-files.js';
 
 function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): Iterable<Problem> {
   const isStrict = loader === 'transformers' || loader === 'diffusers';
-  const mend = { help: REBUILD, fixable: true };
+  const fix = { help: REBUILD, fixable: true };
   const { shape, unmapped, overlong } = index.defects;
   const noMap = shape.find(({ path }) => path[0] !== 'metadata');
   if (noMap) {
     const message = 'the index has no weight_map object, so nothing can be loaded';
-    yield { ...mend, subject: 'weight_map', message, at: { file, key: noMap.path } };
+    yield { ...fix, subject: 'weight_map', message, at: { file, key: noMap.path } };
     return;
   }
   if (!index.shards.size && !unmapped.length && !overlong.length) {
     const message = 'weight_map is empty, so no weight is loaded';
-    yield { ...mend, subject: 'weight_map', message, at: { file, key: index.mapKey } };
+    yield { ...fix, subject: 'weight_map', message, at: { file, key: index.mapKey } };
   }
   if (isStrict && !index.mapKey.length) {
     const message = `the index is a flat map with no weight_map, which ${loader} cannot read`;
-    yield { ...mend, subject: 'weight_map', message };
+    yield { ...fix, subject: 'weight_map', message };
   } else if (isStrict && !index.metadata) {
     const message = `the index has no metadata object, and ${loader} fails without one`;
-    yield { ...mend, subject: 'metadata', message, help: 'add "metadata": {}', at: { file, key: ['metadata'] } };
+    yield { ...fix, subject: 'metadata', message, help: 'add "metadata": {}', at: { file, key: ['metadata'] } };
   }
   const size = shape.find(({ path }) => path[1] === 'total_size');
   if (size) {
     const message = 'total_size is not a number of bytes; loaders ignore it, but other tools read it';
-    yield { ...mend, subject: 'total_size', severity: 'warning', message, at: { file, key: size.path, on: 'value' } };
+    yield { ...fix, subject: 'total_size', severity: 'warning', message, at: { file, key: size.path, on: 'value' } };
   }
 }
 

@@ -6,9 +6,9 @@ import { asCount, asObject } from '../../formats/json/json.js';
 import { sumOf } from '../../util/collections.js';
 import { byteSize, count } from '../../util/words.js';
 
-// Sizes that no dtype and no quantisation explains.
+// Sizes that no dtype and no quantization explains.
 
-/** Half a bit a value. The narrowest quantisations take twice that, and keep their embeddings wider. */
+/** Half a bit a value. The narrowest quantizations take twice that, and keep their embeddings wider. */
 const VALUES_PER_BYTE = 16;
 /** The length of a header, then for each tensor its dtype, shape and offsets at their shortest. */
 const SAFETENSORS = { fixed: 8, tensor: 48 };
@@ -31,7 +31,7 @@ export interface Minimum {
 
 export const forValues = (values: number, file = 'config.json'): Minimum => ({
   bytes: values / VALUES_PER_BYTE,
-  what: `the ${count(values, 'value')} that ${file} gives, however they are quantised`,
+  what: `the ${count(values, 'value')} that ${file} gives, however they are quantized`,
 });
 
 function widthOf(config?: Config): number {

@@ -10,7 +10,7 @@ import { byteSize, count, digits } from '../../util/words.js';
 export type Known = SomeFacts & Pick<Facts, 'index' | 'files'>;
 
 /** Twice the Hub's limit for one file. */
-const MOST_SHARD_BYTES = 1e12;
+const MAX_SHARD_BYTES = 1e12;
 
 /** The shards whose size says something of their tensors. A pointer gives it even where its object is lost. */
 export function measuredAmong(shards: readonly Shard[]): Shard[] {
@@ -65,7 +65,7 @@ export function againstBounds(
 ): Omit<Problem, 'at'> | undefined {
   const tensors = sumOf(index.shards.values(), (names) => names.length);
   const help = 'total_size is a number of bytes: correct it, or export again if the weights really are that size';
-  if (stated < tensors || stated > index.shards.size * MOST_SHARD_BYTES) {
+  if (stated < tensors || stated > index.shards.size * MAX_SHARD_BYTES) {
     return {
       message: `total_size is ${digits(stated)}, which cannot be the bytes of ${count(tensors, 'tensor')} in ${count(index.shards.size, 'shard')}`,
       help,

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { CannotRun, messageOf } from '../../util/errors.js';
 import { folderOf, joinPath } from '../../util/paths.js';
 import type { Content } from '../source.js';
@@ -83,7 +83,7 @@ function openFilters(open: Open) {
 
   /** Copies the attributes files down to a folder, before git first looks there. Whether there is any. */
   const copyDownTo = (folder: string): Promise<boolean> =>
-    entryOf(copied, folder, async () => {
+    getOrInsert(copied, folder, async () => {
       const hasAbove = folder !== '.' && (await copyDownTo(folderOf(folder)));
       const path = joinPath(folder, '.gitattributes');
       const file = await open(path);
@@ -124,7 +124,7 @@ export function openAttributes(open: Open, isSubmodule: (path: string) => boolea
     filterOf(path: string): Promise<string> {
       let top = folderOf(path);
       while (top !== '.' && !isSubmodule(top)) top = folderOf(top);
-      const filters = entryOf(byTop, top, () => openFilters((inside) => open(joinPath(top, inside))));
+      const filters = getOrInsert(byTop, top, () => openFilters((inside) => open(joinPath(top, inside))));
       return filters.filterOf(top === '.' ? path : path.slice(top.length + 1));
     },
     close(): void {

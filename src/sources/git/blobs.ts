@@ -3,7 +3,7 @@ import type { Content } from '../source.js';
 import { gitFailure, type Repository, startGit } from './run.js';
 
 /** A larger blob gets a process of its own, which is ended once the wanted bytes have passed. */
-const MOST_BATCHED_BYTES = 32_000_000;
+const MAX_BATCHED_BYTES = 32_000_000;
 const NEWLINE = 10;
 
 const notInClone = (oid: string): CannotRun =>
@@ -111,7 +111,7 @@ export function openBlobs(repository: Repository): { open(oid: string): Promise<
         sizes ??= startReader(repository, ['cat-file', '--batch-check']);
         return sizes.ask(oid);
       });
-      const read = size > MOST_BATCHED_BYTES ? readAlone : readBatched;
+      const read = size > MAX_BATCHED_BYTES ? readAlone : readBatched;
       return { size, read: (start, length) => inTurn(() => read(oid, start, length)) };
     },
     // Reads that are still queued after a failure would start new processes, which keep Node from exiting.

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { entryOf, groupBy } from '../../util/collections.js';
+import { getOrInsert, groupBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../util/paths.js';
 import { EMPTY_LISTING, foldersAbove, listingsOf } from '../listings.js';
@@ -10,8 +10,8 @@ import { type Item, LINK, readItems, SUBMODULE } from './items.js';
 import { openPrefetch } from './prefetch.js';
 import type { Repository } from './run.js';
 
-const MOST_LINKS = 40;
-const MOST_TARGET_BYTES = 4096;
+const MAX_LINKS = 40;
+const MAX_TARGET_BYTES = 4096;
 /** git-annex makes a link of each file of a data set, and reading them all would take seconds. */
 const MAX_LINKS_READ_BLINDLY = 200;
 
@@ -90,14 +90,14 @@ export function openGitTree(
       prefetch ??= openPrefetch(repository, commit, tree().items, isWanted);
       await prefetch(path, oid);
     }
-    return entryOf(stores, holder ?? repository, openBlobs).open(oid);
+    return getOrInsert(stores, holder ?? repository, openBlobs).open(oid);
   }
 
   const targets = new Map<string, Promise<string>>();
   const targetOf = (link: string, item: Item): Promise<string> =>
-    entryOf(targets, link, async () => {
+    getOrInsert(targets, link, async () => {
       const blob = await openBlob(link, item);
-      return Buffer.from(await blob.read(0, Math.min(blob.size, MOST_TARGET_BYTES))).toString();
+      return Buffer.from(await blob.read(0, Math.min(blob.size, MAX_TARGET_BYTES))).toString();
     });
 
   async function openRegular(path: string): Promise<Content | undefined> {
@@ -110,7 +110,7 @@ export function openGitTree(
   /** Follows the links in a path, inside the tree, as a checkout would. */
   async function follow(path: string, visit?: (path: string) => void): Promise<string | Entry> {
     let target: string | undefined;
-    for (let links = 0; links < MOST_LINKS; links++) {
+    for (let links = 0; links < MAX_LINKS; links++) {
       let link = path;
       while (link !== '.' && tree().items.get(link)?.mode !== LINK) link = folderOf(link);
       const item = tree().items.get(link);
@@ -137,7 +137,7 @@ export function openGitTree(
     item?.mode === LINK &&
     (tree().links <= MAX_LINKS_READ_BLINDLY ||
       !hasFileSuffix(path) ||
-      entryOf(besideModel, folderOf(path), (folder) => tree().listings.get(folder)?.files.some(isWanted) ?? false));
+      getOrInsert(besideModel, folderOf(path), (folder) => tree().listings.get(folder)?.files.some(isWanted) ?? false));
 
   async function withLinkedFolders(folder: string): Promise<Listing> {
     const listing = tree().listings.get(folder) ?? EMPTY_LISTING;
@@ -158,7 +158,7 @@ export function openGitTree(
     isVersioned: true,
     async list(folder) {
       const path = await follow(inTree(folder));
-      return typeof path === 'string' ? entryOf(listings, path, withLinkedFolders) : EMPTY_LISTING;
+      return typeof path === 'string' ? getOrInsert(listings, path, withLinkedFolders) : EMPTY_LISTING;
     },
     async open(given) {
       const path = await locate(inTree(given));

@@ -11,7 +11,7 @@ import { type HubClient, openHubClient } from './client.js';
 export { readHubAddress } from './address.js';
 
 /** The Hub advises under 100,000 files, which is 100 pages. */
-const MOST_PAGES = 1000;
+const MAX_PAGES = 1000;
 
 const isSize = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 const isPlainPath = (path: string): boolean => path.length < 4096 && !/(^|\/)\.{0,2}(\/|$)|[\ud800-\udfff]/u.test(path);
@@ -36,7 +36,7 @@ async function listFiles(client: HubClient, firstPage: string, what: string) {
     if (link === undefined) break;
     const next = webUrl(link, page)?.href;
     if (!next) throw invalid('the link to its next page is not valid');
-    if (pages.has(next) || pages.size === MOST_PAGES) throw invalid('its pages never end');
+    if (pages.has(next) || pages.size === MAX_PAGES) throw invalid('its pages never end');
     pages.add(next);
   }
   return files;

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { POINTER_BYTES, readPointer } from '../../formats/pointer.js';
 import { decode } from '../../formats/text.js';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { rebase } from '../../util/paths.js';
 import { type GitTree, openGitTree } from '../git/tree.js';
@@ -16,7 +16,7 @@ export async function committedObjects(paths: readonly string[]): Promise<Map<st
     for (const path of paths) {
       const root = repositoryRoot(dirname(path));
       if (!root) continue;
-      const tree = entryOf(trees, root, () => openGitTree({ root }, root, () => false, 'HEAD'));
+      const tree = getOrInsert(trees, root, () => openGitTree({ root }, root, () => false, 'HEAD'));
       const entry = await tree.open(rebase(path, root, root));
       if (entry.kind !== 'file' || entry.size >= POINTER_BYTES) continue;
       const { oid, size } = readPointer(decode(await entry.read(0, entry.size))) ?? {};

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import type { Content, LfsContents, LfsObject, Source } from '../source.js';
 import { repositoryRoot, topFolder } from '../work-tree.js';
@@ -19,7 +19,7 @@ interface Lfs extends Required<Pick<Source, 'openLfs' | 'close'>> {
 
 function readingOnce({ size, read }: Content): Content {
   const reads = new Map<string, Promise<Uint8Array>>();
-  return { size, read: (start, length) => entryOf(reads, `${start}+${length}`, () => read(start, length)) };
+  return { size, read: (start, length) => getOrInsert(reads, `${start}+${length}`, () => read(start, length)) };
 }
 
 /** Looks behind pointers: in the local store first and then, where allowed, on the server. Nothing loads until a pointer is met. */
@@ -35,8 +35,8 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Lfs {
   let recent = { folder: '', contents: new Map() as LfsContents };
   function serverOf(folder: string): ReturnType<typeof openServer> {
     const root = repositoryRoot(resolve(cwd, folder));
-    if (root || caller) return entryOf(servers, root ?? cwd, openServer);
-    return entryOf(servers, '', () =>
+    if (root || caller) return getOrInsert(servers, root ?? cwd, openServer);
+    return getOrInsert(servers, '', () =>
       Promise.reject(new CannotRun(`--lfs needs a git repository to find the server, and ${folder} is in none`)),
     );
   }
@@ -45,7 +45,7 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Lfs {
     async openLfs(folder, objects, need) {
       const root = repositoryRoot(resolve(cwd, folder));
       const mayFetch = fetch === 'headers' || (fetch === 'index' && need === 'whole');
-      const store = root ? await entryOf(stores, root, openStore) : undefined;
+      const store = root ? await getOrInsert(stores, root, openStore) : undefined;
       if (recent.folder !== folder) recent = { folder, contents: new Map() };
       const { contents } = recent;
       const wanted = new Map<string, LfsObject>();

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { entryOf, groupBy } from '../../util/collections.js';
+import { getOrInsert, groupBy } from '../../util/collections.js';
 import { folderOf } from '../../util/paths.js';
 import type { Source } from '../source.js';
 import { repositoryRoot } from '../work-tree.js';
@@ -14,7 +14,7 @@ export async function byRepository<File extends { readonly path: string }>(
   files: readonly File[],
 ): Promise<Map<string, File[]>> {
   const roots = new Map<string, string | undefined>();
-  const rootOf = (path: string) => entryOf(roots, path, () => repositoryRoot(resolve(source.cwd ?? '', path)));
+  const rootOf = (path: string) => getOrInsert(roots, path, () => repositoryRoot(resolve(source.cwd ?? '', path)));
   const owners = new Map<File, string>();
   for (const file of files) {
     const root = rootOf(folderOf((await source.realPath?.(file.path)) ?? file.path));

@@ -70,11 +70,11 @@ const BLOCK_SCALES: readonly (readonly [types: string, number: NumberBits, offse
 
 function masksOf({ bytes, magnitude, infinity, nan }: NumberBits): Encoding['masks'] {
   const top = 2 ** (8 * bytes - 1);
-  const leastSpecial = infinity ?? nan?.[0] ?? top;
+  const minSpecial = infinity ?? nan?.[0] ?? top;
   const hasSign = magnitude < top;
   if (bytes > 4 || (nan && !hasSign)) return undefined;
   const repeat = 0xffffffff / (2 * top - 1);
-  return [top * repeat, hasSign ? 0 : top * repeat, (top - leastSpecial) * repeat];
+  return [top * repeat, hasSign ? 0 : top * repeat, (top - minSpecial) * repeat];
 }
 
 function plain(dtype: string, bits: number): Encoding {

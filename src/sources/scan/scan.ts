@@ -34,9 +34,9 @@ interface ScanOptions {
 /** More than any unit, so that one that starts in a chunk is read whole with it. */
 const OVERLAP = 512;
 // These bound the memory. Four hashes at once already outrun most disks.
-const MOST_LANES = 4;
-const MOST_SCANNERS = 6;
-const LEAST_SLOTS_A_LANE = 4;
+const MAX_LANES = 4;
+const MAX_SCANNERS = 6;
+const MIN_SLOTS_A_LANE = 4;
 
 /** What one file at a time passes through. */
 interface Lane {
@@ -106,15 +106,15 @@ async function scanChunks(request: ScanRequest, from: number | Uint8Array, lane:
 function planFor(requests: readonly ScanRequest[]) {
   const cores = availableParallelism();
   const isOnDisk = requests.every(({ content }) => content.diskPath);
-  const laneCount = isOnDisk ? Math.min(requests.length, cores, MOST_LANES) : 1;
+  const laneCount = isOnDisk ? Math.min(requests.length, cores, MAX_LANES) : 1;
   // A hash is the slowest step and cannot be split, so it gets a core to itself.
   const hashedBytes = sumOf(requests, ({ content, wantsHash }) => (wantsHash ? content.size : 0));
   const isMostlyHashed = 2 * hashedBytes > sumOf(requests, ({ content }) => content.size);
-  const scannerCount = Math.min(Math.max(1, cores - (isMostlyHashed ? laneCount : 0)), MOST_SCANNERS);
+  const scannerCount = Math.min(Math.max(1, cores - (isMostlyHashed ? laneCount : 0)), MAX_SCANNERS);
   return {
     laneCount,
     scannerCount,
-    slotCount: Math.max(LEAST_SLOTS_A_LANE, Math.ceil((2 * scannerCount) / laneCount)),
+    slotCount: Math.max(MIN_SLOTS_A_LANE, Math.ceil((2 * scannerCount) / laneCount)),
   };
 }
 

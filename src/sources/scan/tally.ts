@@ -1,7 +1,7 @@
 // Cuts a file's tensors into the pieces of each chunk, and adds up what is found in them.
 
 import type { Place } from '../../formats/weights/format.js';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 import { ENCODINGS } from './encodings.js';
 import { SHORTEST_RUN } from './threads.js';
 import type { Counts, Piece, Range, Reply } from './worker.js';
@@ -23,7 +23,7 @@ export interface FileValues {
 }
 
 /** A mask or a pruned matrix has a run in every row, and memory must not follow their number. */
-const MOST_RUNS = 1000;
+const MAX_RUNS = 1000;
 
 interface Extent {
   readonly dtype: string;
@@ -56,7 +56,7 @@ export function openTally(
       const { dtype, bytes } = layout;
       const { unitBytes = 0, unitValues = 0 } = ENCODINGS.get(dtype) ?? {};
       if (!unitBytes || !bytes) return [];
-      const { counts } = entryOf(byPlace, `${start} ${bytes} ${dtype}`, () => {
+      const { counts } = getOrInsert(byPlace, `${start} ${bytes} ${dtype}`, () => {
         const counts = { zero: 0, nan: 0, infinite: 0, negativeInfinite: 0, cancelled: 0, firstBad: undefined };
         return { dtype, start, end: start + bytes, unitBytes, counts };
       });
@@ -70,13 +70,13 @@ export function openTally(
     some
       .filter((run) => lengthOf(run) >= SHORTEST_RUN)
       .sort((a, b) => lengthOf(b) - lengthOf(a))
-      .slice(0, MOST_RUNS);
+      .slice(0, MAX_RUNS);
 
   function addRun([start, end]: Range): void {
     const last = runs.at(-1);
     if (last?.[1] === start) runs[runs.length - 1] = [last[0], end];
     else {
-      if (runs.length >= 4 * MOST_RUNS) runs = longest(runs).sort(([a], [b]) => a - b);
+      if (runs.length >= 4 * MAX_RUNS) runs = longest(runs).sort(([a], [b]) => a - b);
       runs.push([start, end]);
     }
   }

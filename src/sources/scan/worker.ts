@@ -51,8 +51,8 @@ export interface Setup {
 /** Looks at the units from `first` on one at a time, and adds them to `counts`. */
 function countEach(view: DataView, encoding: Encoding, piece: Piece, first: number, counts: Counts): void {
   const { unitBytes, offsets, number } = encoding;
-  const { bytes, magnitude, infinity = Number.NaN, nan: [leastNan, mostNan] = [Infinity, 0], isScattered } = number;
-  const leastBad = number.infinity ?? leastNan;
+  const { bytes, magnitude, infinity = Number.NaN, nan: [minNan, maxNan] = [Infinity, 0], isScattered } = number;
+  const minBad = number.infinity ?? minNan;
   for (let unit = first, start = piece.start + first * unitBytes; unit < piece.units; unit++, start += unitBytes) {
     let isZero = true;
     for (let i = 0; i < offsets.length; i++) {
@@ -66,7 +66,7 @@ function countEach(view: DataView, encoding: Encoding, piece: Piece, first: numb
       else bits = view.getInt32(at + 4, true) | (view.getInt32(at) ? 1 : 0);
       const size = (bits & magnitude) >>> 0;
       if (size) isZero = false;
-      if (size < leastBad || size > mostNan) continue;
+      if (size < minBad || size > maxNan) continue;
       if (size !== infinity) counts.nan++;
       else {
         counts.infinite++;

@@ -1,5 +1,5 @@
 import { decideEach } from '../../formats/patterns.js';
-import { entryOf, groupBy, type Mutable, maxBy } from '../../util/collections.js';
+import { getOrInsert, groupBy, type Mutable, maxBy } from '../../util/collections.js';
 import type { Form, Parameter, Series } from '../model.js';
 import { moduleName } from '../parameters.js';
 import { declaredSchemes, hasFloatPayload, membersOf, unmet } from './members.js';
@@ -24,7 +24,7 @@ function signatureOf(parameter: Parameter): string {
   return signature;
 }
 
-/** Gives each quantised parameter its scheme and recipe. Returns the declaration, with what it left undecided. */
+/** Gives each quantized parameter its scheme and recipe. Returns the declaration, with what it left undecided. */
 export function classify(
   allSeries: readonly Series[],
   schemes: readonly Scheme[],
@@ -37,16 +37,16 @@ export function classify(
     const forms = [...groupBy(series.parameters, signatureOf).values()]
       .flatMap((same) => [...groupBy(same, ({ recipe }) => recipe).values()])
       .sort((a, b) => b.length - a.length || (signatureOf(a[0]) < signatureOf(b[0]) ? -1 : 1));
-    const isQuantised = ([first]: Form, besideQuantised: boolean): boolean =>
+    const isQuantized = ([first]: Form, besideQuantized: boolean): boolean =>
       first.recipe?.schemes.length !== 0 &&
-      schemes.some((scheme) => suggests(first, scheme, besideQuantised, ids.includes(scheme.id)));
-    if (!forms.some((form) => isQuantised(form, false))) continue;
-    const quantised = forms.filter((form) => isQuantised(form, true));
-    for (const form of quantised) {
-      const scheme = bestScheme(form[0], schemes, quantised[0]?.[0].scheme);
+      schemes.some((scheme) => suggests(first, scheme, besideQuantized, ids.includes(scheme.id)));
+    if (!forms.some((form) => isQuantized(form, false))) continue;
+    const quantized = forms.filter((form) => isQuantized(form, true));
+    for (const form of quantized) {
+      const scheme = bestScheme(form[0], schemes, quantized[0]?.[0].scheme);
       for (const parameter of form) (parameter as Mutable<Parameter>).scheme = scheme;
     }
-    (series as Mutable<Series>).forms = quantised;
+    (series as Mutable<Series>).forms = quantized;
   }
   return quantization;
 }
@@ -64,15 +64,15 @@ function assignRecipes(allSeries: readonly Series[], declared: Quantization): Qu
   // Configs repeat one override for thousands of modules, which are judged as one only if they share the object.
   const byText = new Map([[JSON.stringify(recipe), recipe]]);
   const byObject = new Map<Recipe, Recipe>();
-  const shared = (override: Recipe): Recipe => entryOf(byText, JSON.stringify(override), () => override);
+  const shared = (override: Recipe): Recipe => getOrInsert(byText, JSON.stringify(override), () => override);
   const { answers, undecided } = decideEach(parameters, (parameter) => overrideFor(moduleName(parameter)) ?? recipe);
   const unknown = { schemes: declaredSchemes(declared) };
-  assign((parameter) => entryOf(byObject, answers.get(parameter) ?? unknown, shared));
+  assign((parameter) => getOrInsert(byObject, answers.get(parameter) ?? unknown, shared));
   return { ...declared, undecided };
 }
 
-/** Whether a parameter is quantised, as far as one scheme can tell. A lone `scales` or `scale` is often innocent. */
-function suggests(parameter: Parameter, scheme: Scheme, besideQuantised: boolean, isDeclared: boolean): boolean {
+/** Whether a parameter is quantized, as far as one scheme can tell. A lone `scales` or `scale` is often innocent. */
+function suggests(parameter: Parameter, scheme: Scheme, besideQuantized: boolean, isDeclared: boolean): boolean {
   const present = Object.keys(parameter.members);
   const known = present.filter((member) => membersOf(scheme).has(member));
   if (known.some((member) => scheme.anchors?.includes(member))) return true;
@@ -80,12 +80,12 @@ function suggests(parameter: Parameter, scheme: Scheme, besideQuantised: boolean
   if (known.every(isPlainMember)) {
     // A bare tensor of bytes may be a mask or a table.
     const isWeight = known[0] === 'weight' || (known[0] === '' && isProjection(parameter));
-    return isWeight && (isDeclared || besideQuantised) && hasPackedDtype(parameter);
+    return isWeight && (isDeclared || besideQuantized) && hasPackedDtype(parameter);
   }
   const isRequired = known.some((member) => !isPlainMember(member) && scheme.required.flat().includes(member));
   // A float weight may have scales for its activations, or a parameter that happens to be called "scale".
   if (hasFloatPayload(parameter) && (!isRequired || !isDeclared || known.includes('scale'))) return false;
-  if (besideQuantised) return true;
+  if (besideQuantized) return true;
   if (known.length > 1) return isDeclared || isRequired;
   return (isDeclared && known[0] === scheme.required[0]) || (isRequired && isProjection(parameter));
 }

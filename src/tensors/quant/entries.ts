@@ -1,7 +1,7 @@
 // The ways in which loaders read one entry of a list of modules.
 
 import { anyOf, type Matcher, pythonPattern } from '../../formats/patterns.js';
-import { entryOf } from '../../util/collections.js';
+import { getOrInsert } from '../../util/collections.js';
 
 const END_OF_SEGMENT = '(?:\\.|$)';
 
@@ -43,7 +43,7 @@ export function textFinder(texts: readonly string[]): { startOf: Matcher; partOf
   const root: Trie = new Map();
   for (const text of texts.filter(Boolean)) {
     let node = root;
-    for (let i = 0; i < text.length; i++) node = entryOf(node, text.charAt(i), () => new Map());
+    for (let i = 0; i < text.length; i++) node = getOrInsert(node, text.charAt(i), () => new Map());
     node.set(END, root);
   }
   const isAt = (name: string, start: number): boolean => {

@@ -69,14 +69,14 @@ function gapOf(form: Form, usual: Form, seen: ReadonlySet<string>): Gap | undefi
   return { parameters: form, scheme: usual[0].scheme ?? scheme, missing, because: 'siblings' };
 }
 
-/** Whether the names also fit a module of another precision, or one with only its inputs quantised. */
+/** Whether the names also fit a module of another precision, or one with only its inputs quantized. */
 function mayBeChoice({ because, parameters: [first] }: Gap): boolean {
   if (because === 'siblings') return true;
   const { members = {}, recipe } = first ?? {};
   return !recipe && !members.weight?.layout && String(Object.keys(members).sort()) === 'input_scale,weight';
 }
 
-/** Quantised modules that lack a member. */
+/** Quantized modules that lack a member. */
 export function incompleteGroups({ series, quantization }: Tensors): Gap[] {
   const seen = new Set(series.flatMap(({ forms }) => forms).flatMap(([{ members }]) => Object.keys(members)));
   const gaps = series.flatMap(({ forms }) => forms.flatMap((form) => gapOf(form, forms[0] ?? form, seen) ?? []));

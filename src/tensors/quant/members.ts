@@ -1,4 +1,4 @@
-import { entryOf, groupBy, unique } from '../../util/collections.js';
+import { getOrInsert, groupBy, unique } from '../../util/collections.js';
 import type { Parameter } from '../model.js';
 import { plainTensor } from '../parameters.js';
 import { SCHEMES } from './schemes.js';
@@ -8,7 +8,7 @@ const memberSets = new Map<Scheme, ReadonlySet<string>>();
 
 /** Every suffix that a scheme may use. */
 export const membersOf = (scheme: Scheme): ReadonlySet<string> =>
-  entryOf(
+  getOrInsert(
     memberSets,
     scheme,
     ({ required, conditional = {}, optional = [] }) =>

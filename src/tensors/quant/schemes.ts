@@ -45,7 +45,7 @@ export const SCHEMES: readonly Scheme[] = [
   { id: 'fbgemm-fused', label: 'FP8', required: ['', '_scale'], isFused: true },
 
   // Seven schemes share weight_scale, so by itself it tells only that there is a payload.
-  { id: 'scaled', label: 'scaled quantisation', required: words('weight weight_scale'), conditional: { input_scale: 'staticInput', weight_zero_point: 'asymmetric' }, optional: ['pre_quant_scale'], anchors: ['weight_scale'] },
+  { id: 'scaled', label: 'scaled quantization', required: words('weight weight_scale'), conditional: { input_scale: 'staticInput', weight_zero_point: 'asymmetric' }, optional: ['pre_quant_scale'], anchors: ['weight_scale'] },
   { id: 'ct-int-packed', label: 'compressed-tensors packed', required: words('weight_packed weight_scale weight_shape'), conditional: COMPRESSED, anchors: words('weight_packed weight_shape'), packing: rows('weight_packed', 'weight_scale') },
   { id: 'ct-8bit', label: 'compressed-tensors 8-bit', required: words('weight weight_scale'), conditional: COMPRESSED, packing: bytes('weight_scale') },
   { id: 'ct-nvfp4', label: 'compressed-tensors NVFP4', required: words('weight_packed weight_scale weight_global_scale'), conditional: COMPRESSED, anchors: words('weight_packed weight_global_scale'), packing: rows('weight_packed', 'weight_scale', 4) },
@@ -79,7 +79,7 @@ export const SCHEMES: readonly Scheme[] = [
   { id: 'fouroversix', label: 'Four Over Six', required: FOUR_OVER_SIX, conditional: { quantized_weight_metadata: 'unstated' }, anchors: FOUR_OVER_SIX },
   // transformers fills the payloads that a module does not use with empty tensors, and saves those too.
   { id: 'fp-quant', label: 'FP-Quant', required: words('qweight scales'), conditional: FP_QUANT, optional: words('weight dqweight'), hint: 'forward_hadamard_matrix' },
-  { id: 'fp-quant-pseudo', label: 'FP-Quant, pseudo-quantised', required: ['dqweight'], conditional: FP_QUANT, optional: words('weight qweight scales'), anchors: ['dqweight'] },
+  { id: 'fp-quant-pseudo', label: 'FP-Quant, pseudo-quantized', required: ['dqweight'], conditional: FP_QUANT, optional: words('weight qweight scales'), anchors: ['dqweight'] },
   { id: 'higgs', label: 'HIGGS', required: words('weight scales tables tables2'), hint: 'tables2' },
   { id: 'nvfp4', label: 'transformers’ NVFP4', required: words('weight weight_sf weight_sf_rowmajor weight_global_scale'), anchors: words('weight_sf weight_sf_rowmajor') },
   // Its meta is a dictionary, which a safetensors file holds as tensors of other names.

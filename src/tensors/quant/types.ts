@@ -44,7 +44,7 @@ export interface Unpacked {
 
 export type Packing = (layoutOf: (member: string) => Layout | undefined, recipe: Recipe) => Unpacked;
 
-/** One way to store a quantised weight. Members are the suffixes after the module's name. */
+/** One way to store a quantized weight. Members are the suffixes after the module's name. */
 export interface Scheme {
   readonly id: string;
   readonly label: string;
@@ -53,7 +53,7 @@ export interface Scheme {
   /** Required if the condition holds; where that is unknown, the sibling modules decide. */
   readonly conditional?: Readonly<Record<string, Condition>>;
   readonly optional?: readonly string[];
-  /** Members that no plain model has, so that one is enough to tell that a module is quantised. */
+  /** Members that no plain model has, so that one is enough to tell that a module is quantized. */
   readonly anchors?: readonly string[];
   /** A member that plain models have too: it suggests the scheme only on a projection, or with all the others. */
   readonly hint?: string;
@@ -85,7 +85,7 @@ export interface Exclusions {
   entryFor?(module: string): string;
 }
 
-/** What a quantisation config asks for. */
+/** What a quantization config asks for. */
 export interface Plan {
   /** For a module with no override. With no schemes, the method is unknown. */
   readonly recipe: Recipe;

@@ -3,13 +3,13 @@ import { isOverlong, LIMITS } from '../../limits.js';
 import { type Cursor, parseGrowing, readStart } from '../cursor.js';
 import { Refusal } from '../damage.js';
 import { type KeyValue, layoutSharer, type Place, type WeightFormat } from '../format.js';
-import { impostorOf, magicOf } from '../wrong-format.js';
+import { magicOf, wrongFormatOf } from '../wrong-format.js';
 import { GGML_TYPES } from './ggml-types.js';
 import { readKeys, readString } from './keys.js';
 
 const DEFAULT_ALIGNMENT = 32;
 /** A name's length, a rank, a type and an offset. */
-const LEAST_TENSOR_BYTES = 24;
+const MIN_TENSOR_BYTES = 24;
 
 interface TensorInfo {
   readonly name: string;
@@ -24,7 +24,7 @@ export const gguf: WeightFormat = {
   async readTable(file) {
     const start = await readStart(file);
     if (magicOf(start) !== 'gguf')
-      throw new Refusal(impostorOf(start, 'GGUF') ?? { code: 'unknown-format', expected: 'GGUF' });
+      throw new Refusal(wrongFormatOf(start, 'GGUF') ?? { code: 'unknown-format', expected: 'GGUF' });
     const { keys, infos, alignment, headerEnd } = await parseGrowing(file, start, parseHeader);
     const places = placesOf(infos, headerEnd, alignment);
     const header = {
@@ -52,7 +52,7 @@ function parseHeader(cursor: Cursor) {
   if (keyCount > LIMITS.keys) throw new Refusal({ code: 'too-many', things: 'keys', limit: LIMITS.keys });
   const keys = readKeys(cursor, keyCount);
   const alignment = alignmentOf(keys.get('general.alignment'));
-  cursor.expect(tensorCount * LEAST_TENSOR_BYTES);
+  cursor.expect(tensorCount * MIN_TENSOR_BYTES);
   const infos = new Map<string, TensorInfo>();
   while (infos.size < tensorCount) {
     const info = readInfo(cursor);

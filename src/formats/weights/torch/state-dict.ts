@@ -63,7 +63,7 @@ function tensorCall(value?: Pickled): Built | undefined {
   return call?.name.startsWith('torch._utils._rebuild_') ? call : undefined;
 }
 
-/** Undefined for a tensor that is not an array of plain values: sparse, quantised by torch, or a subclass. */
+/** Undefined for a tensor that is not an array of plain values: sparse, quantized by torch, or a subclass. */
 function viewOf(name: string, call: Built, share: (layout: Layout) => Layout): View | undefined {
   if (isOverlong(name)) throw new Refusal({ code: 'long-name' });
   if (call.name.endsWith('_meta_tensor_no_storage')) throw new Refusal({ code: 'meta-tensor', tensor: name });

@@ -1,10 +1,10 @@
 import { inflateRawSync } from 'node:zlib';
-import { entryOf } from '../../../util/collections.js';
+import { getOrInsert } from '../../../util/collections.js';
 import { LIMITS } from '../../limits.js';
 import { Cursor, parseGrowing, readBuffer, readStart, Shortfall } from '../cursor.js';
 import { Refusal } from '../damage.js';
 import type { Ranges, Table, WeightFormat } from '../format.js';
-import { impostorOf, magicOf } from '../wrong-format.js';
+import { magicOf, wrongFormatOf } from '../wrong-format.js';
 import { UNTYPED_STORAGE } from './globals.js';
 import { asBuilt, type Pickle, readPickle } from './pickle.js';
 import { type Storage, storagesOf, tableOf } from './state-dict.js';
@@ -21,7 +21,7 @@ export const torch: WeightFormat = {
     const magic = magicOf(start);
     if (magic === 'zip') return readArchive(withRange(file, 0, start));
     if (magic === 'pickle') return readLegacy(file, start);
-    throw new Refusal(impostorOf(start, 'a PyTorch file') ?? { code: 'unknown-format', expected: 'a PyTorch file' });
+    throw new Refusal(wrongFormatOf(start, 'a PyTorch file') ?? { code: 'unknown-format', expected: 'a PyTorch file' });
   },
 };
 
@@ -47,7 +47,7 @@ async function readArchive(file: Ranges): Promise<Table> {
     if (bytes < needed) throw new Refusal({ code: 'short-record', record, bytes, needed });
   }
   const starts = new Map<string, Promise<number>>();
-  return tableOf(pickle, ({ key }) => entryOf(starts, key, () => dataStart(file, recordOf(`data/${key}`))));
+  return tableOf(pickle, ({ key }) => getOrInsert(starts, key, () => dataStart(file, recordOf(`data/${key}`))));
 }
 
 async function readPickleEntry(file: Ranges, entry: ZipEntry): Promise<Pickle> {

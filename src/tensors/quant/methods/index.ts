@@ -70,9 +70,9 @@ const awq: Method = (settings) => {
 
 function fp8(settings: JsonObject): Plan {
   const { field, entries, aliases } = listAmong(settings, [SKIPS, 'ignored_layers', 'ignore']);
-  const dequantises = settings.dequantize === true;
-  // transformers does not read "ignore", and no list at all when it dequantises.
-  const isRead = field !== 'ignore' && !dequantises;
+  const dequantizes = settings.dequantize === true;
+  // transformers does not read "ignore", and no list at all when it dequantizes.
+  const isRead = field !== 'ignore' && !dequantizes;
   return {
     recipe: {
       schemes: ['fp8', 'fp8-fused'],
@@ -84,7 +84,7 @@ function fp8(settings: JsonObject): Plan {
     convertsHead: isRead && Array.isArray(settings[field]),
     convertsAll: true,
     convertsExperts: true,
-    allowsPlain: dequantises,
+    allowsPlain: dequantizes,
   };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { llama, moe, quantised, without } from '../../scripts/checkpoints.js';
+import { llama, moe, quantized, without } from '../../scripts/checkpoints.js';
 import {
   bnb4,
   bnbConfig,
@@ -22,7 +22,7 @@ import {
   verdictsOn,
   vision,
   withConfig,
-} from '../support/quantised.js';
+} from '../support/quantized.js';
 
 const MISMATCH = 'error quant-config-mismatch';
 const DOUBT = 'warning quant-config-mismatch';
@@ -48,7 +48,7 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
       { num_hidden_layers: 4, num_nextn_predict_layers: 1 },
     );
     const { findings } = await judged(
-      quantised(model, w4a16(), ctPacked(), (name) => !/^mtp.*experts/.test(name)),
+      quantized(model, w4a16(), ctPacked(), (name) => !/^mtp.*experts/.test(name)),
       view,
     );
     expect(findings).toMatchObject([
@@ -62,11 +62,11 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
 
   test('modules_in_block_to_quantize leaves out attention that is packed', async () => {
     const config = gptqConfig({ modules_in_block_to_quantize: [['mlp.gate_proj', 'mlp.up_proj', 'mlp.down_proj']] });
-    expect(await verdictsOn(quantised(llama(), config, gptq()), view)).toEqual([MISMATCH]);
+    expect(await verdictsOn(quantized(llama(), config, gptq()), view)).toEqual([MISMATCH]);
   });
 
   test('the ignore list names the vision tower as it once was called', async () => {
-    const model = quantised(vision(), w4a16(['re:visual\\..*']), ctPacked(), (name) => name.includes('language_model'));
+    const model = quantized(vision(), w4a16(['re:visual\\..*']), ctPacked(), (name) => name.includes('language_model'));
     expect(await verdictsOn(model, view)).toEqual([DOUBT]);
   });
 
@@ -79,22 +79,22 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
 
   test('a float router has no override, which cannot be told from a router that needs none', async () => {
     const config = { quant_method: 'auto-round', bits: 4, group_size: 32, extra_config: {} };
-    expect(await verdictsOn(quantised(moe(), config, gptq()), view)).toEqual([]);
+    expect(await verdictsOn(quantized(moe(), config, gptq()), view)).toEqual([]);
   });
 
   test('scaled weights come without a quantization_config', async () => {
-    expect(await verdictsOn(quantised(llama(), undefined, perChannel), view)).toEqual([MISMATCH]);
+    expect(await verdictsOn(quantized(llama(), undefined, perChannel), view)).toEqual([MISMATCH]);
   });
 
   test('weight-only NVFP4 has no input scales, in either producer’s spelling', async () => {
-    expect(await verdictsOn(quantised(llama(), nvfp4, ctNvfp4), view)).toEqual([]);
-    expect(await verdictsOn(quantised(llama(), modeloptConfig('W4A16_NVFP4'), modeloptNvfp4), view)).toEqual([]);
+    expect(await verdictsOn(quantized(llama(), nvfp4, ctNvfp4), view)).toEqual([]);
+    expect(await verdictsOn(quantized(llama(), modeloptConfig('W4A16_NVFP4'), modeloptNvfp4), view)).toEqual([]);
   });
 });
 
 test('an override declares 8 bits for a module that is packed in 4', async () => {
   const config = gptqConfig({ dynamic: { '+:.*layers\\.2\\.mlp\\.down_proj': { bits: 8 } } });
-  expect((await judged(quantised(llama(), config, gptq()))).findings).toMatchObject([
+  expect((await judged(quantized(llama(), config, gptq()))).findings).toMatchObject([
     {
       severity: 'error',
       message: expect.stringContaining('model.layers.2.mlp.down_proj: the config says 8 bits, but the shapes give 4'),
@@ -103,7 +103,7 @@ test('an override declares 8 bits for a module that is packed in 4', async () =>
 });
 
 test('a 4-bit weight has no quant_state', async () => {
-  const model = without(quantised(llama(), bnbConfig(), bnb4), 'model.layers.0.mlp.up_proj.weight.quant_state');
+  const model = without(quantized(llama(), bnbConfig(), bnb4), 'model.layers.0.mlp.up_proj.weight.quant_state');
   expect(await verdictsOn(model, 'index alone')).toEqual(['error incomplete-quant-group']);
 });
 

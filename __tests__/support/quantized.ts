@@ -1,5 +1,5 @@
-// Quantised layouts as their libraries write them. Nothing here is derived from the table of schemes.
-import { llama, quantised, without } from '../../scripts/checkpoints.js';
+// Quantized layouts as their libraries write them. Nothing here is derived from the table of schemes.
+import { llama, quantized, without } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
 import { saved, write } from './files.js';
 import { llava } from './models.js';
@@ -164,7 +164,7 @@ export const plus = (pack, more) => (o, i) => ({ ...pack(o, i), ...(typeof more 
 /** Packs each projection in the way that `choose(name)` gives, if it gives one. */
 export const mixed = (model, config, choose) =>
   [...new Set(Object.keys(model.tensors).filter((name) => name.endsWith('_proj.weight')))].reduce(
-    (result, name) => (choose(name) ? quantised(result, config, choose(name), (other) => other === name) : result),
+    (result, name) => (choose(name) ? quantized(result, config, choose(name), (other) => other === name) : result),
     model,
   );
 
@@ -257,7 +257,7 @@ const quark = (weight, input_tensors) => ({
 export const LAYOUTS = {
   'bitsandbytes nf4': { id: 'bnb-4bit', config: bnbConfig(), pack: bnb4 },
   'bitsandbytes fp4 with no quant_method': { id: 'bnb-4bit', config: { load_in_4bit: true, bnb_4bit_quant_type: 'fp4' }, pack: (o, i) => bnb4(o, i, 'fp4') },
-  'bitsandbytes double-quantised': { id: 'bnb-4bit', config: bnbConfig({ bnb_4bit_use_double_quant: true }), pack: bnbNested },
+  'bitsandbytes double-quantized': { id: 'bnb-4bit', config: bnbConfig({ bnb_4bit_use_double_quant: true }), pack: bnbNested },
   'bitsandbytes stored as BF16': { id: 'bnb-4bit', config: bnbConfig({ bnb_4bit_quant_storage: 'bfloat16' }), pack: plus(bnb4, (o, i) => ({ weight: ['BF16', [(o * i) / 4, 1]] })) },
   'bitsandbytes int8': { id: 'bnb-8bit', config: bnbConfig({ load_in_4bit: false, load_in_8bit: true }), pack: (o, i) => ({ weight: ['I8', [o, i]], SCB: ['F32', [o]], weight_format: ['U8', []] }), spare: ['weight_format'] },
 
@@ -326,7 +326,7 @@ export const LAYOUTS = {
   'torchao tile-packed int4': { id: 'torchao-tiled', config: { quant_method: 'torchao' }, pack: (o, i) => ({ _weight_qdata: ['I32', [o / 8, up(i / 128), 32, 4]], _weight_scale_and_zero: ['BF16', [i / 32, o, 2]] }) },
   'Four Over Six': { id: 'fouroversix', config: { quant_method: 'fouroversix' }, pack: (o, i) => ({ quantized_weight_values: ['U8', [o, i / 2]], quantized_weight_scale_factors: ['F8_E4M3', [(o * i) / 16]], quantized_weight_amax: ONE, quantized_weight_metadata: ['I32', [4]] }), open: ['quantized_weight_metadata'] },
   'FP-Quant': { id: 'fp-quant', config: { quant_method: 'fp_quant' }, pack: (o, i) => ({ qweight: ['U8', [o, i / 2]], scales: ['U8', [o, i / 32]], ...FP_QUANT }), open: Object.keys(FP_QUANT) },
-  'FP-Quant, pseudo-quantised': { id: 'fp-quant-pseudo', config: { quant_method: 'fp_quant', pseudoquantization: true }, pack: (o, i) => ({ dqweight: ['BF16', [o, i]], ...FP_QUANT }), open: Object.keys(FP_QUANT) },
+  'FP-Quant, pseudo-quantized': { id: 'fp-quant-pseudo', config: { quant_method: 'fp_quant', pseudoquantization: true }, pack: (o, i) => ({ dqweight: ['BF16', [o, i]], ...FP_QUANT }), open: Object.keys(FP_QUANT) },
   HIGGS: { id: 'higgs', config: { quant_method: 'higgs', bits: 4 }, pack: (o, i) => ({ weight: ['I16', [o / 4, i]], scales: ['F16', [o, i / 64]], tables: ['F16', [16]], tables2: ['F16', [16, 16, 2]] }) },
   'NVFP4 as transformers holds it': { id: 'nvfp4', pack: transformersNvfp4 },
   SINQ: { id: 'sinq', config: { quant_method: 'sinq', method: 'sinq', nbits: 4 }, pack: (o, i) => ({ W_q: ['U8', [o / 2, i]], meta: ['U8', [64]] }), open: ['meta'] },
@@ -347,7 +347,7 @@ export const LAYOUTS = {
 
 /** A four-layer model in one of the layouts. */
 export function modelIn({ config, files, pack, stacked }) {
-  const model = stacked ? stackedExperts(config, stacked) : quantised(llama(), config, pack);
+  const model = stacked ? stackedExperts(config, stacked) : quantized(llama(), config, pack);
   return { ...model, files, config: config || files ? model.config : undefined };
 }
 
