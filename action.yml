@@ -13,7 +13,7 @@ inputs:
   require:
     description: The least that must be present, index, pointers or weights. Default is the settings' value, or pointers.
   target:
-    description: An older library in which the models must load too, transformers@4. Default is the settings' value, or none.
+    description: The loaders and releases to check for, one a line, such as transformers@4.57. Default is the settings' value, or each folder's own loader.
   fail-on:
     description: The severity that fails the step, error, warning or never. Default is the settings' value, or error.
   only-new:

@@ -135,8 +135,8 @@ export const pointerText = (oid, size) =>
 /** The line of a `.gitattributes` without which a commit of pointers is broken. */
 export const TRACK_SAFETENSORS = '*.safetensors filter=lfs diff=lfs merge=lfs -text\n';
 
-/** Writes a sparse safetensors file, or an LFS pointer of its size. Returns its tensor bytes. */
-export function writeShard(path, entries, { pointers = false, metadata = { format: 'pt' } } = {}) {
+/** A safetensors file as its `head` and `size`, or an LFS pointer to it, with its `tensorBytes`. */
+export function shardFile(entries, { pointers = false, metadata = { format: 'pt' } } = {}) {
   let end = 0;
   const fields = entries.map(([name, tensor]) => {
     const offsets = [end, end + bytesOf(tensor)];
@@ -144,25 +144,34 @@ export function writeShard(path, entries, { pointers = false, metadata = { forma
     return `${JSON.stringify(name)}:${JSON.stringify({ dtype: tensor[0], shape: tensor[1], data_offsets: offsets })}`;
   });
   const head = headerBytes(`{${[...(metadata ? [`"__metadata__":${JSON.stringify(metadata)}`] : []), ...fields]}}`);
+  if (!pointers) return { head, size: head.length + end, tensorBytes: end };
+  const pointer = Buffer.from(pointerText(createHash('sha256').update(head).digest('hex'), head.length + end));
+  return { head: pointer, size: pointer.length, tensorBytes: end };
+}
+
+function writeFile(path, content) {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(
-    path,
-    pointers ? pointerText(createHash('sha256').update(head).digest('hex'), head.length + end) : head,
-  );
-  if (!pointers) truncateSync(path, head.length + end);
-  return end;
+  writeFileSync(path, content.head ?? `${JSON.stringify(content, null, 2)}\n`);
+  if (content.size > content.head?.length) truncateSync(path, content.size);
+}
+
+/** Writes a sparse safetensors file, or an LFS pointer of its size. Returns its tensor bytes. */
+export function writeShard(path, entries, options) {
+  const file = shardFile(entries, options);
+  writeFile(path, file);
+  return file.tensorBytes;
 }
 
 export const shardName = (number, total, stem = 'model') =>
   `${stem}-${String(number).padStart(5, '0')}-of-${String(total).padStart(5, '0')}.safetensors`;
 
-/** Writes the shards, the index and, if the model has one, the config. Returns the folder. */
-export function writeCheckpoint(
-  folder,
+/** By name: the shards, the index and, if the model has one, the config. */
+export function checkpointFiles(
   { config, tensors },
   { shards = 3, index = INDEX, nameOf = shardName, tokenizer = true, ...options } = {},
 ) {
   const entries = Object.entries(tensors);
+  const files = {};
   const placed = [];
   let total = 0;
   for (let i = 0; i < shards; i++) {
@@ -171,15 +180,21 @@ export function writeCheckpoint(
       Math.floor(((i + 1) * entries.length) / shards),
     );
     const name = nameOf(i + 1, shards);
-    total += writeShard(join(folder, name), part, options);
+    files[name] = shardFile(part, options);
+    total += files[name].tensorBytes;
     for (const [tensor] of part) placed.push([tensor, name]);
   }
-  const writeJson = (name, value) => writeFileSync(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
   const sorted = Object.fromEntries(placed.sort(([a], [b]) => (a < b ? -1 : 1)));
-  if (index) writeJson(index, { metadata: { total_size: total }, weight_map: sorted });
-  if (config) writeJson('config.json', config);
+  if (index) files[index] = { metadata: { total_size: total }, weight_map: sorted };
+  if (config) files['config.json'] = config;
   // The smallest tokenizer: its tokens are bytes, so it needs no vocabulary.
-  if (config && tokenizer) writeJson('tokenizer_config.json', { tokenizer_class: 'ByT5Tokenizer' });
-  if (config?.vision_config) writeJson('preprocessor_config.json', { processor_class: 'PixtralProcessor' });
+  if (config && tokenizer) files['tokenizer_config.json'] = { tokenizer_class: 'ByT5Tokenizer' };
+  if (config?.vision_config) files['preprocessor_config.json'] = { processor_class: 'PixtralProcessor' };
+  return files;
+}
+
+/** Writes those files, and returns the folder. */
+export function writeCheckpoint(folder, model, options) {
+  for (const [name, content] of Object.entries(checkpointFiles(model, options))) writeFile(join(folder, name), content);
   return folder;
 }

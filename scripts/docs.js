@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { hookPattern } from '../.build/facts/roles.js';
 import { rulePage } from '../.build/report/rule-page.js';
-import { knownRules } from '../.build/rules/index.js';
+import { knownRules } from '../.build/rules/pages.js';
 import { BLOCKS } from './docs/blocks.js';
 import { EXAMPLES, writeFirstExample } from './docs/examples.js';
 import { inScratch, transcript } from './docs/run.js';

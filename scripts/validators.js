@@ -4,7 +4,12 @@ import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 
 for (const name of ['entry', 'index', 'settings']) {
-  const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, code: { source: true, esm: true, lines: true } });
+  const ajv = new Ajv({
+    allowUnionTypes: true,
+    allErrors: true,
+    allowUnionTypes: true,
+    code: { source: true, esm: true, lines: true },
+  });
   const validate = ajv.compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8')));
   const banner = `// Generated from schemas/${name}.schema.json by scripts/validators.js.\n// @ts-nocheck\n`;
   writeFileSync(`src/generated/${name}-schema.ts`, `${banner}${standalone(ajv, validate)}\n`);

@@ -1,7 +1,7 @@
 // The text of each "generated" block in the docs, by its name.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { knownRules } from '../../.build/rules/index.js';
+import { knownRules } from '../../.build/rules/pages.js';
 import { SCHEMES } from '../../.build/tensors/quant/schemes.js';
 import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
 import { llama8b } from './examples.js';

@@ -1,5 +1,6 @@
 import { getInput, getMultilineInput } from '@actions/core';
-import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS, TARGETS } from '../settings/options.js';
+import { parseTargets } from '../loaders/target.js';
+import { FAIL_LEVELS, LFS_FETCHES, REQUIREMENTS } from '../settings/options.js';
 import { readHubAddress } from '../sources/hub/address.js';
 import { oneOf } from '../util/errors.js';
 import { isHubAddress, rebase } from '../util/paths.js';
@@ -18,7 +19,7 @@ export const readInputs = (workspace: string) => ({
       .map((path) => (isHubAddress(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
-    target: oneOf('the input target', text('target'), TARGETS),
+    target: parseTargets(getMultilineInput('target').filter(Boolean), 'the input target').map(({ name }) => name),
     failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS),
     onlyNew: flag('only-new', false),
     deep: flag('deep', false),

@@ -22,7 +22,8 @@ What to judge:
   --all                  with --base, the unchanged ones too
   --require LEVEL        the least that must be present: index; pointers (default); weights
   --exclude GLOB         leave these paths out; may be repeated
-  --target LIBRARY       the models must also load in transformers@4
+  --target LOADER[@REL]  check for this loader and release, such as transformers@4.57 or
+                         peft@0.18+; may be repeated (default: the folder's own, at its newest)
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
   --deep                 also read the weights on this machine: NaN, zeros and hashes

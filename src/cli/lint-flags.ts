@@ -1,4 +1,5 @@
-import { FAIL_LEVELS, type LintOptions, REQUIREMENTS, TARGETS } from '../settings/options.js';
+import { parseTargets } from '../loaders/target.js';
+import { FAIL_LEVELS, type LintOptions, REQUIREMENTS } from '../settings/options.js';
 import { oneOf } from '../util/errors.js';
 import { deepProgress } from './io.js';
 
@@ -27,7 +28,7 @@ export const checkFlagOptions = (flags: {
   plugin?: string[];
 }): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
-  target: flags.target?.map((target) => oneOf('--target', target, TARGETS))[0],
+  target: flags.target && parseTargets(flags.target, '--target').map(({ name }) => name),
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
   exclude: flags.exclude,
   quiet: flags.quiet,

@@ -7,7 +7,7 @@ import { jsonText } from '../report/json.js';
 import { diffMarkdown } from '../report/markdown.js';
 import { ruleList, rulePage } from '../report/rule-page.js';
 import { diffText } from '../report/text.js';
-import { knownRules } from '../rules/index.js';
+import { knownRules } from '../rules/pages.js';
 import { CannotRun, oneOf } from '../util/errors.js';
 import { printable } from '../util/printable.js';
 import { commandLine, pathArgument } from '../util/shell.js';
@@ -19,7 +19,7 @@ const REVIEW_FLAGS = { ...READ_FLAGS, format: { type: 'string' } } as const;
 
 export const explain: Command = async (args, cwd) => {
   const { values, positionals } = readArguments(args, { plugin: CHECK_FLAGS.plugin });
-  const rules = knownRules((await loadPlugins(values.plugin ?? [], cwd)).rules);
+  const rules = knownRules((await loadPlugins(values.plugin ?? [], cwd)).checks);
   if (!positionals.length) return { output: ruleList(rules), status: 0 };
   const [id] = exactly(positionals, 'explain', '[RULE]');
   const rule = rules.find((known) => known.id === id);

@@ -1,15 +1,16 @@
 import type { Diff } from '../engine/diff-types.js';
+import { skipText } from '../engine/remedies.js';
+import { unreadTensors } from '../facts/basic.js';
 import { type Context, openMain } from '../facts/context.js';
 import { isGguf, mainOf } from '../facts/discover.js';
 import { embedderFact } from '../facts/embedder.js';
 import { pipelineFact } from '../facts/pipeline.js';
-import { whyUnknown } from '../facts/unread.js';
 import type { ReadOptions } from '../settings/options.js';
 import { unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { list } from '../util/words.js';
 import { diffOf } from './review/diff.js';
-import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
+import { examine, isPipeline, unusedIndex } from './review/open.js';
 import { requireJobs, type Workspace, withWorkspace } from './select/workspace.js';
 
 /** Of several formats in one folder, the one that a loader takes by default. */
@@ -65,9 +66,7 @@ export const diff = (before: string, after: string, options: ReadOptions = {}): 
     const unread = sides.map(({ facts }) => facts).find(({ tensors }) => !tensors);
     // Behind pointers a single file has no names to compare, but its size, its config and its folder remain.
     if (unread?.indexFile)
-      throw new CannotRun(
-        `cannot compare ${unread.checkpoint.path} without ${reasonOf(whyUnknown('tensors', unread))}`,
-      );
+      throw new CannotRun(`cannot compare ${unread.checkpoint.path} without ${skipText(unreadTensors(unread))}`);
     const whole = await diffOf(...sides);
     const all = [whole, ...(await partDiffs(...sides))];
     return {

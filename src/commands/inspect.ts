@@ -1,21 +1,20 @@
 import type { Outline } from '../engine/diff-types.js';
-import { runRules } from '../engine/run-checks.js';
+import { skipText } from '../engine/remedies.js';
+import { runChecks, scopeFor } from '../engine/run-checks.js';
 import { basisOf } from '../expect/compare.js';
 import type { Basis } from '../expect/comparison.js';
+import { unreadTensors } from '../facts/basic.js';
 import type { Context } from '../facts/context.js';
 import { mainOf } from '../facts/discover.js';
-import { unreadSkip, whyUnknown } from '../facts/unread.js';
+import { unreadFile } from '../facts/unread.js';
 import { isAbsent, weightFiles } from '../facts/weight-files.js';
-import { ggufTensorMismatch } from '../rules/gguf/gguf-tensor-mismatch.js';
-import { incompleteQuantGroup } from '../rules/quant/incomplete-quant-group.js';
-import { inconsistentLayers } from '../rules/tensors/inconsistent-layers.js';
-import { indexMismatch } from '../rules/weights/index-mismatch.js';
+import { BUILT_IN_CHECKS } from '../rules/index.js';
 import type { ReadOptions } from '../settings/options.js';
 import { groupBy, sumOf } from '../util/collections.js';
 import { count } from '../util/words.js';
 import { contentsFact } from './review/contents.js';
 import { type Hole, type LayerMap, layerMapOf } from './review/layer-map.js';
-import { examine, isPipeline, reasonOf, unusedIndex } from './review/open.js';
+import { examine, isPipeline, unusedIndex } from './review/open.js';
 import { mainStacks, outlineOf } from './review/outline.js';
 import { requireJobs, withWorkspace } from './select/workspace.js';
 
@@ -28,15 +27,14 @@ export interface Inspection extends Outline {
 }
 
 const MAX_MAPS = 4;
+const MAPPED_RULES = ['inconsistent-layers', 'incomplete-quant-group', 'index-mismatch', 'gguf-tensor-mismatch'];
 
 /** What the rules miss, and what the index lists but no file holds. */
 async function lossesOf(context: Context): Promise<Hole[]> {
-  const { diagnostics } = await runRules(
-    [inconsistentLayers, incompleteQuantGroup, indexMismatch, ggufTensorMismatch],
-    context,
-  );
+  const checks = BUILT_IN_CHECKS.filter(({ rule }) => MAPPED_RULES.includes(rule.id));
+  const { diagnostics } = await runChecks(checks, context, scopeFor(context));
   const missed = diagnostics
-    .filter(({ about }) => about === 'loss')
+    .filter(({ about }) => about === 'missing')
     .flatMap(({ severity, tensors = [] }) => tensors.map((name) => ({ name, isCertain: severity === 'error' })));
   const shards = weightFiles(context.facts.files);
   const absent = shards.filter(isAbsent);
@@ -62,8 +60,8 @@ async function inspectionOf(context: Context): Promise<Inspection> {
     basis: await context.ask(basisOf),
     maps: stacks.slice(0, MAX_MAPS).map((stack) => layerMapOf(stack, losses)),
     skipped: [
-      ...(isComplete ? unusedIndex(facts) : context.ref.isWeightless ? [] : [reasonOf(whyUnknown('headers', facts))]),
-      ...(contents?.unread.map(([what, file]) => reasonOf(unreadSkip(what, file))) ?? []),
+      ...(isComplete ? unusedIndex(facts) : context.ref.isWeightless ? [] : [skipText(unreadTensors(facts))]),
+      ...(contents?.unread.map(([what, file]) => skipText(unreadFile(file, what))) ?? []),
       ...(stacks.length > MAX_MAPS ? [`the maps of ${count(stacks.length - MAX_MAPS, 'smaller stack')}`] : []),
     ],
   };

@@ -1,5 +1,4 @@
 import type { Entry } from '../data/entry.js';
-import type { Rule } from '../engine/check.js';
 import { checkCheckpoint } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
 import { basisOf } from '../expect/compare.js';
@@ -9,7 +8,9 @@ import { type CheckpointRef, mainOf } from '../facts/discover.js';
 import type { GatheredFacts } from '../facts/gather.js';
 import { type ModelFolder, openFolder } from '../facts/model-folder.js';
 import { weightFiles } from '../facts/weight-files.js';
-import { BUILT_IN_RULES } from '../rules/index.js';
+import type { Target } from '../loaders/target.js';
+import type { PluginCheck } from '../plugins/as-check.js';
+import { BUILT_IN_CHECKS } from '../rules/index.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/settings.js';
 import { Vanished } from '../sources/disk.js';
@@ -21,35 +22,31 @@ import type { Changes } from './select/changes.js';
 import type { Job, Workspace } from './select/workspace.js';
 import { noteWithheld, withHiddenFindings } from './withheld.js';
 
-interface Run {
+export interface Run {
   readonly options: RunOptions;
   readonly workspace: Workspace;
-  readonly rules: readonly Rule[];
+  readonly plugins: readonly PluginCheck[];
+  /** Those of the options, which beat the settings. */
+  readonly targets: readonly Target[];
   readonly entries: readonly Entry[];
   readonly settings: Settings;
   readonly changes: Changes;
 }
 
-async function openBaseRevision(
-  base: Source,
-  { ref, movedFrom }: Job,
-  { require, target, isMain, cwd, entries, findObjects }: RunContext,
-) {
+export const namedTargets = (
+  { targets, settings }: Pick<Run, 'targets' | 'settings'>,
+  path: string,
+): readonly Target[] => (targets.length ? targets : settings.targetsFor(path));
+
+async function openBaseRevision(base: Source, { ref, movedFrom }: Job, runContext: RunContext) {
   const old = movedFrom ?? (await (await import('./select/history.js')).inBase(base, ref));
-  // The base's weights are seldom at hand. That is no fault of its own, and must not make a real one look old.
-  const runContext = {
-    require: require === 'weights' ? 'pointers' : require,
-    target,
-    isMain,
-    cwd,
-    entries,
-    findObjects,
-  } as const;
-  return old && openContext(await openFolder(base, old.folder), old, runContext);
+  // The base's weights are seldom at hand. That is no error of its own, and must not make a real one look old.
+  const require = runContext.require === 'weights' ? 'pointers' : runContext.require;
+  return old && openContext(await openFolder(base, old.folder), old, { ...runContext, require });
 }
 
 /** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
-async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: string): Promise<Finding[]> {
+async function withFixAdvice(findings: readonly Finding[], facts: GatheredFacts, cwd: string) {
   if (!findings.some(({ fixable }) => fixable)) return findings;
   const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
   const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
@@ -59,38 +56,37 @@ async function withFixAdvice(findings: Finding[], facts: GatheredFacts, cwd: str
 }
 
 async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
-  const { options, workspace, rules, settings, changes } = run;
+  const { options, workspace, settings, changes } = run;
   const { source, ref, mustHaveWeights } = job;
   const { path } = ref;
   const isLocal = source === workspace.local;
   const base = isLocal ? changes.base : undefined;
+  const require = options.require ?? settings.requirementFor(path) ?? 'pointers';
+  const shared = { require, isMain, cwd: workspace.cwd, entries: run.entries };
+  const before = base && (await openBaseRevision(base, job, { ...shared, findObjects: workspace.lfsFinder?.recall }));
   const context = await openContext(folder, ref, {
-    require: options.require ?? settings.requirementFor(path) ?? 'pointers',
-    target: options.target ?? settings.target,
-    isMain,
+    ...shared,
+    before,
     mustHaveWeights,
-    cwd: workspace.cwd,
     previous: isLocal ? changes.previous : undefined,
     isBaseChanged: job.isBaseChanged,
     unread: job.unread,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
-    entries: run.entries,
     onProgress: options.onProgress,
     findObjects: workspace.lfsFinder?.ask,
     deep: options.deep,
     onDeepProgress: options.onDeepProgress,
   });
   const { facts } = context;
-  const before =
-    base && (await openBaseRevision(base, job, { ...context.runContext, findObjects: workspace.lfsFinder?.recall }));
-  const judged = await checkCheckpoint(context, {
-    rules,
-    settings,
+  const checked = await checkCheckpoint(context, {
+    checks: [...BUILT_IN_CHECKS, ...run.plugins],
+    targets: namedTargets(run, path),
+    severities: settings.severitiesFor(path),
+    isIgnored: (finding) => settings.ignores(finding, path),
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),
-    before,
   });
-  const findings = await withFixAdvice(judged.findings, facts, workspace.cwd);
+  const findings = await withFixAdvice(checked.findings, facts, workspace.cwd);
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
@@ -99,8 +95,9 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
     findings,
     basis: await context.ask(basisOf),
-    skipped: judged.skipped,
-    ignored: judged.ignored,
+    skipped: checked.skipped,
+    targets: checked.targets,
+    ignored: checked.ignored,
     shards: weightFiles(facts.files).length,
     headersRead: facts.headers?.length ?? 0,
     ...(options.deep && { deep: await context.ask(deepTotals) }),
@@ -114,6 +111,7 @@ const unsearchedReport = ({ path, unsearched }: CheckpointRef): CheckpointReport
   status: 'not-checked',
   findings: [],
   skipped: [{ rule: 'missing-shard', reason: `models behind the link ${path}: ${unsearched}; name it, or exclude it` }],
+  targets: [],
   ignored: 0,
   shards: 0,
   headersRead: 0,
@@ -133,9 +131,8 @@ async function lintFolder(jobs: readonly [Job, ...Job[]], run: Run, reports: Map
     if (!withheld.size || !source.unrestricted) continue;
     whole ??= await openFolder(source.unrestricted, ref.folder);
     // A plugin could print what it is given.
-    const builtIn = { ...run, rules: run.rules.filter((rule) => BUILT_IN_RULES.includes(rule)) };
-    const judging = lintJob({ ...job, needsNoDiff: true }, whole, isMain, builtIn);
-    reports.set(job, await withHiddenFindings(shown, judging, { folder, withheld, failOn: run.options.failOn }));
+    const checking = lintJob({ ...job, needsNoDiff: true }, whole, isMain, { ...run, plugins: [] });
+    reports.set(job, await withHiddenFindings(shown, checking, { folder, withheld, failOn: run.options.failOn }));
   }
 }
 

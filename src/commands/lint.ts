@@ -1,6 +1,7 @@
 import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { parseTargets, releaseNotes } from '../loaders/target.js';
 import { loadPlugins } from '../plugins/load.js';
-import { BUILT_IN_RULES, knownRules } from '../rules/index.js';
+import { knownRules } from '../rules/pages.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
 import {
   earlierSettings,
@@ -10,15 +11,14 @@ import {
   settingsRoot,
   withExclusions,
 } from '../settings/settings.js';
+import { unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { rebase } from '../util/paths.js';
 import { hiddenIn, hiddenNotes } from './hidden.js';
-import { lintJobs } from './lint-jobs.js';
+import { lintJobs, namedTargets, type Run } from './lint-jobs.js';
 import type { Changes } from './select/changes.js';
 import { selectJobs } from './select/select.js';
 import { type Workspace, withWorkspace } from './select/workspace.js';
-
-type Run = Parameters<typeof lintJobs>[1];
 
 async function changesOf(options: RunOptions, workspace: Workspace): Promise<Changes> {
   const { base, changed, previous } = options;
@@ -55,7 +55,7 @@ function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' |
 async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 'settings'>) {
   const { settings, unused } = await withExclusions(stored, run.workspace.cwd, given.exclude);
   const options = { ...given, failOn: given.failOn ?? settings.failOn };
-  const reads = run.rules.flatMap((rule) => rule.reads ?? []);
+  const reads = run.plugins.flatMap(({ reads }) => reads);
   const { jobs, notes, removed, unchecked } = await selectJobs(options, run.workspace, settings, run.changes, reads);
   const checkpoints = [...(await lintJobs(jobs, { ...run, options, settings })), ...unchecked];
   return { options, checkpoints, notes, removed, unused: unused() };
@@ -89,15 +89,16 @@ async function hiddenByChange(
 
 export async function runLint(given: RunOptions): Promise<Report> {
   checkOptions(given);
+  const targets = parseTargets(given.target ?? [], 'target');
   return withWorkspace(given, async (workspace) => {
     const { cwd, disk, local } = workspace;
-    const { rules: plugins, entries } = await loadPlugins(given.plugins ?? [], cwd, given.rules);
+    const { checks: plugins, entries } = await loadPlugins(given.plugins ?? [], cwd, given.rules);
     // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
     const lintedRevision = given.settings === undefined ? local : disk;
     const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : lintedRevision;
     const settings = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
     const changes = await changesOf(given, workspace);
-    const run = { options: given, workspace, rules: [...BUILT_IN_RULES, ...plugins], entries, changes };
+    const run = { options: given, workspace, plugins, targets, entries, changes };
     const linted = await lintWith(settings, run);
     const { options, checkpoints, notes, removed, unused } = linted;
     const paths = options.paths?.length ? options.paths : ['.'];
@@ -106,6 +107,9 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const isFullRun =
       isWhole && isSearched && !given.exclude?.length && checkpoints.every(({ status }) => status !== 'not-checked');
     if (isSearched) notes.push(...unused.map((pattern) => `--exclude ${pattern} matches nothing.`));
+    notes.push(
+      ...unique(checkpoints.flatMap(({ path }) => namedTargets({ targets, settings }, path).flatMap(releaseNotes))),
+    );
     const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
     const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
     const hiding = await hiddenByChange(linted, run);

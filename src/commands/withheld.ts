@@ -2,7 +2,7 @@ import type { CheckpointReport, Finding } from '../engine/report.js';
 import { withoutDetails } from '../engine/without-details.js';
 import type { ModelFolder } from '../facts/model-folder.js';
 import { SHOW_LINKED } from '../facts/unread.js';
-import { BUILT_IN_RULES } from '../rules/index.js';
+import { BUILT_IN_RULES } from '../rules/pages.js';
 import type { LintOptions } from '../settings/options.js';
 import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';
@@ -69,6 +69,7 @@ export async function withHiddenFindings(
         reason: `part of ${rule}, for a reason that may quote a linked file`,
       })),
     ],
+    targets: whole.targets,
     ignored: Math.max(shown.ignored, whole.ignored),
     shards: whole.shards,
     headersRead: whole.headersRead,

@@ -1,11 +1,13 @@
 import type { JsonObject } from '../formats/json/json.js';
-import { CLASSES_4, TYPES_4 } from '../generated/transformers-4.js';
-import { CLASSES_5, INPUTS, TOKENIZERS } from '../generated/transformers-5.js';
+import type { TokenizerKind } from '../formats/tokenizer/tokenizer-json.js';
+import { MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } from '../generated/pipelines.js';
+import { TRANSFORMERS } from '../generated/transformers.js';
+import { TYPES_4 } from '../generated/transformers-4.js';
+import { INPUTS, TOKENIZERS } from '../generated/transformers-5.js';
+import type { VersionRange } from '../util/versions.js';
+import { releasesWith } from './releases.js';
 
 // What the two major versions of transformers know, from the tables that `npm run libraries` writes.
-
-/** How text is cut before the vocabulary is consulted. */
-export type TokenizerKind = 'byte-level' | 'SentencePiece' | 'WordPiece';
 
 export interface TokenizerClass {
   /** Its vocabulary, where it does not read tokenizer.json. */
@@ -29,7 +31,8 @@ interface Inputs {
   readonly isForced?: boolean;
 }
 
-export interface TypeIn4 {
+/** How some older releases read a model type unlike the newest. */
+export interface TypeDifferences extends VersionRange {
   /** Of the fields that 5 writes elsewhere or under other names. */
   readonly defaults?: JsonObject;
   /** From a field's name in 5 to its name in 4. */
@@ -61,10 +64,26 @@ export const tokenizerClass = (name: string): TokenizerClass | undefined =>
 
 export const inputsOf = (modelType: unknown): Inputs | undefined => lookUp(INPUTS, modelType);
 
-export const typeIn4 = (modelType: unknown): TypeIn4 | undefined => lookUp(TYPES_4, modelType);
+/** Only for releases that have the type. */
+export function typeDifferences(modelType: unknown): TypeDifferences[] {
+  const differences = lookUp<TypeDifferences>(TYPES_4, modelType);
+  return differences ? [{ ...differences, before: '5.0' }] : [];
+}
 
-/** Whether that major version has a tokenizer, processor or feature extractor of this name. */
-export const hasClass = (major: 4 | 5, name: string): boolean =>
-  lookUp(major === 4 ? CLASSES_4 : CLASSES_5, withoutFast(name)) !== undefined;
+/** The feature that stands for a tokenizer, processor or feature extractor. */
+export const classFeature = (name: string): string => `class/${withoutFast(name)}`;
 
-export const isKnownClass = (name: string): boolean => hasClass(5, name) || hasClass(4, name);
+export const typeFeature = (modelType: unknown): string => `type/${modelType}`;
+
+/** Whether any release of transformers has it. */
+export const isKnownClass = (name: string): boolean => releasesWith('transformers', classFeature(name)) !== undefined;
+
+/** The names of the files in which tokenizer classes keep a vocabulary. */
+export const vocabularyFileNames = (): string[] =>
+  TOKENIZERS.match(/(?<="files":)\[.*?\]/g)?.flatMap((list) => JSON.parse(list)) ?? [];
+
+/** What the newest transformers takes in the config of any model type. */
+export const commonConfig = (): Omit<typeof TRANSFORMERS, 'version' | 'modelTypes'> => TRANSFORMERS;
+
+/** The classes of the newest diffusers. A row of `pipelines` has parts, with "?" if optional, and the classes that have them. */
+export const diffusersClasses = () => ({ pipelines: PIPELINES, models: MODEL_CLASSES, schedulers: SCHEDULER_CLASSES });

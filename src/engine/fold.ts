@@ -1,6 +1,6 @@
 import { getOrInsert } from '../util/collections.js';
 import { isWithin, pathsTo } from '../util/dotted.js';
-import { STAGES, type Topic } from './check.js';
+import { STAGES, type Topic } from './problem.js';
 import type { Diagnostic } from './run-checks.js';
 
 /** That a problem accounts for later ones of a topic, over some tensors or else over any. */
@@ -10,7 +10,7 @@ interface Claim {
   readonly tensors?: ReadonlySet<string>;
 }
 
-const rank = ({ stage, rule }: Diagnostic): number => STAGES.indexOf(stage ?? rule.stage ?? 'files');
+const rank = ({ stage = 'files' }: Diagnostic): number => STAGES.indexOf(stage);
 
 /** By default, a problem accounts for those of its topic over the same tensors. */
 function claimsOf(cause: Diagnostic): Claim[] {
@@ -29,7 +29,7 @@ const covers = ({ cause, about, tensors }: Claim, effect: Diagnostic): boolean =
   about === effect.about &&
   (!tensors || Boolean(effect.tensors?.length && effect.tensors.every((name) => isWithin(tensors, name))));
 
-/** A suspect stands only where an error bears it out, and then takes over that error's tensors. */
+/** Drops a tentative problem unless it explains an error, whose tensors it then takes over. */
 export function keepConfirmed(problems: readonly Diagnostic[]): Diagnostic[] {
   return problems.flatMap((problem) => {
     if (!problem.isTentative) return problem;
@@ -41,7 +41,7 @@ export function keepConfirmed(problems: readonly Diagnostic[]): Diagnostic[] {
   });
 }
 
-/** Drops each problem that an earlier one, at least as severe, wholly explains. */
+/** Drops each problem that an earlier one, at least as severe and for all its targets, wholly explains. */
 export function foldByCause(problems: readonly Diagnostic[]): readonly Diagnostic[] {
   if (problems.length < 2) return problems;
   // Claims are filed by topic and tensor, so that many problems do not cost their square.
@@ -52,7 +52,9 @@ export function foldByCause(problems: readonly Diagnostic[]): readonly Diagnosti
   }
   return problems.filter((effect) => {
     const explains = (claim: Claim): boolean =>
-      (claim.cause.severity === 'error' || effect.severity === 'warning') && covers(claim, effect);
+      (claim.cause.severity === 'error' || effect.severity === 'warning') &&
+      effect.targets.every((target) => claim.cause.targets.includes(target)) &&
+      covers(claim, effect);
     const [first] = effect.tensors ?? [];
     const names = [undefined, ...(first === undefined ? [] : pathsTo(first))];
     return !names.some((name) => filed.get(effect.about)?.get(name)?.some(explains));

@@ -3,8 +3,7 @@ import type { SomeFacts } from '../facts/checkpoint.js';
 import { findSpans, lineCounter, type Span } from '../formats/json/position.js';
 import { groupBy } from '../util/collections.js';
 import { joinPath } from '../util/paths.js';
-import type { Location } from './check.js';
-import type { Finding } from './report.js';
+import type { Finding, Location } from './report.js';
 
 type FileLocation = Extract<Location, { file: string }>;
 type Position = Pick<Finding, 'file' | 'line' | 'column' | 'endColumn' | 'excerpt'>;

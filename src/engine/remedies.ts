@@ -1,9 +1,8 @@
-import type { RunOptions } from '../settings/options.js';
+import type { Remedy, Unread } from '../facts/unread.js';
 import { SETTINGS_NAME } from '../util/project.js';
-import type { Remedy } from './check.js';
 
 /** Who runs the lint, which decides how an option is given. */
-export type FrontEnd = NonNullable<RunOptions['frontEnd']>;
+export type FrontEnd = 'command' | 'hook' | 'action';
 
 function given(name: string, value: string, frontEnd: FrontEnd): string {
   if (frontEnd === 'action') return `set the input \`${name}: ${value}\``;
@@ -22,3 +21,6 @@ function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
 
 export const withRemedy = (text: string, remedy: Remedy | undefined, frontEnd: FrontEnd = 'command'): string =>
   remedy ? `${text}; ${remedyText(remedy, frontEnd)}` : text;
+
+export const skipText = ({ what, unread, remedy }: Unread<unknown>, frontEnd?: FrontEnd): string =>
+  withRemedy(what ? `${what}: ${unread}` : unread, remedy, frontEnd);

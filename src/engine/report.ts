@@ -1,7 +1,20 @@
 import type { Basis } from '../expect/comparison.js';
-import type { DeepTotals } from '../facts/context.js';
-import type { Severity } from './check.js';
+import type { Facts } from '../facts/checkpoint.js';
+import type { DeepTotals } from '../facts/deep/progress.js';
+import type { JsonPath } from '../formats/json/json.js';
 import type { Diff, FolderOutline } from './diff-types.js';
+
+export type Severity = 'error' | 'warning';
+
+/** A place that a person would edit. The engine turns it into a line and a column. */
+export type Location =
+  /** The tensor's key in the index or, where it has none, the shard that holds it. */
+  | { readonly tensor: string }
+  /** The shard's first mention in the index or, where it has none, the shard itself. */
+  | { readonly shard: string }
+  /** A key of the index or of a config, or its value. `file` is a path as the facts give it. */
+  | { readonly file: string; readonly key: JsonPath; readonly on?: 'key' | 'value' }
+  | { readonly file: string; readonly offset?: number; readonly length?: number };
 
 export interface Finding {
   readonly rule: string;
@@ -17,7 +30,9 @@ export interface Finding {
   readonly tensors: readonly string[];
   /** With the rule and the checkpoint, identifies the finding across runs. */
   readonly subject: string;
-  /** `shard-lint fix` mends it. */
+  /** Those of the checkpoint's targets that it holds for. */
+  readonly targets: readonly string[];
+  /** `shard-lint fix` repairs it. */
   readonly fixable?: boolean;
   /** With a base: whether the base was free of it. */
   readonly new?: boolean;
@@ -30,12 +45,22 @@ export interface Skipped {
   readonly reason: string;
 }
 
+/** Whether a checkpoint loads in one target. */
+export interface TargetVerdict {
+  /** Such as "transformers@4.51+". */
+  readonly target: string;
+  /** The same in words. */
+  readonly label: string;
+  readonly status: 'loads' | 'fails' | 'unknown' | 'not-applicable';
+}
+
 export interface CheckpointReport {
   /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
   readonly status: 'passed' | 'failed' | 'not-checked';
   readonly findings: readonly Finding[];
   readonly skipped: readonly Skipped[];
+  readonly targets: readonly TargetVerdict[];
   /** What its tensors were held against. Absent if they were not judged. */
   readonly basis?: Basis;
   /** How many findings the settings ignore. */
@@ -93,3 +118,21 @@ export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>
 
 export const hasDoubts = ({ findings, checkpoints, hidden }: Report): boolean =>
   findings.length > 0 || hidden !== undefined || checkpoints.some(isDoubtful);
+
+/** A rule as the settings and the docs see it. */
+export interface RulePage {
+  /** Named after the defect, in lower case with hyphens. */
+  readonly id: string;
+  /** That of its usual findings. */
+  readonly severity: Severity;
+  /** The facts without which it is skipped. */
+  readonly needs?: readonly (keyof Facts)[];
+  readonly docs: {
+    readonly summary: string;
+    readonly why: string;
+    /** Each thing that it reports. */
+    readonly reports?: readonly string[];
+    /** Each look-alike that it leaves alone. */
+    readonly allows?: readonly string[];
+  };
+}

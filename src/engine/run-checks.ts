@@ -1,88 +1,76 @@
-import type { Checkpoint, Document, SomeFacts } from '../facts/checkpoint.js';
-import type { Context, Fact } from '../facts/context.js';
-import { whyNoHeaders, whyUnknown } from '../facts/unread.js';
-import { asObject, asStrings } from '../formats/json/json.js';
+import type { Context } from '../facts/context.js';
+import { isUnread, type Unread } from '../facts/unread.js';
+import { type Scope, scopeOf } from '../loaders/scope.js';
+import type { Target } from '../loaders/target.js';
 import { CannotRun, messageOf } from '../util/errors.js';
-import { hasNamedTensors, type Outcome, type Problem, type Rule, type Severity, type Skip } from './check.js';
-import { type FrontEnd, withRemedy } from './remedies.js';
-import type { Skipped } from './report.js';
+import { type Check, hasNamedTensors, type Outcome, type Rule } from './check.js';
+import type { Impact, Problem } from './problem.js';
+import { type FrontEnd, skipText, withRemedy } from './remedies.js';
+import type { Severity, Skipped } from './report.js';
+import { severityOf, targetsOf, withEffects } from './severity.js';
 
+/** A problem with all that the engine has worked out of it. */
 export interface Diagnostic extends Problem {
+  readonly subject: string;
   readonly rule: Rule;
+  readonly impacts: readonly Impact[];
   readonly severity: Severity;
-  /** With a base: whether the base was free of it. */
+  readonly targets: readonly string[];
+  /** With a base revision: whether that was free of it. */
   readonly isNew?: boolean;
 }
 
-/** Plugins are plain JavaScript, so nothing else has checked what they yield. */
-function checked(outcome: unknown): Outcome {
-  const { skipped, message, help, subject = '', severity = 'error', tensors = [], at } = asObject(outcome) ?? {};
-  if (typeof skipped === 'string') return outcome as Skip;
-  if (asStrings([message, help, subject]).length < 3) throw new Error('a problem needs a message and a help text');
-  if (severity !== 'error' && severity !== 'warning') throw new Error('a severity is "error" or "warning"');
-  if (!Array.isArray(tensors) || asStrings(tensors).length < tensors.length)
-    throw new Error('tensors is a list of names');
-  const { tensor, shard, file, key = [], offset = 0 } = asObject(at) ?? {};
-  if (
-    at !== undefined &&
-    (asStrings([tensor, shard, file]).length !== 1 || !Array.isArray(key) || !Number.isInteger(offset))
-  ) {
-    throw new Error('a location names one tensor, shard or file');
+export const scopeFor = ({ facts: { checkpoint }, folder }: Context, named?: readonly Target[]): Scope =>
+  scopeOf({ ...checkpoint, names: folder.names, folders: folder.folders }, named);
+
+/** A check gets only the facts that it names, so what it says never depends on which other checks run. */
+async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {
+  const { checkpoint } = context.facts;
+  const facts: Record<string, unknown> = {};
+  const unread: Unread<unknown>[] = [];
+  for (const [name, fact] of Object.entries(check.needs ?? {})) {
+    const answer = await context.answer(fact);
+    if (answer === undefined) return [];
+    if (isUnread(answer)) unread.push(answer);
+    facts[name] = isUnread(answer) ? answer.known : answer;
   }
-  return outcome as Problem;
-}
-
-async function readDocument({ folder }: Context, name: string): Promise<[string, Document]> {
-  if (!name.endsWith('.json')) return [name, await folder.text(name)];
-  const file = await folder.json(name);
-  return [name, { ...file, text: file.json?.text }];
-}
-
-/** A rule gets only the further facts that it names, so that what it says never depends on which other rules run. */
-async function factsFor({ asks = {}, reads }: Rule, context: Context, facts: SomeFacts) {
-  const answers: Record<string, unknown> = {};
-  for (const [name, fact] of Object.entries<Fact<unknown>>(asks)) answers[name] = await context.ask(fact);
-  if (reads) answers.documents = new Map(await Promise.all(reads.map((name) => readDocument(context, name))));
-  return { ...facts, ...answers } as Parameters<Rule['check']>[0];
-}
-
-async function outcomesOf(rule: Rule, context: Context, known: SomeFacts): Promise<(Outcome | undefined)[]> {
-  const unknown = rule.needs.filter((fact) => known[fact] === undefined).map((fact) => whyUnknown(fact, known));
-  if (unknown.length) return unknown.every(Boolean) ? unknown.slice(0, 1) : [];
-  const facts = await factsFor(rule, context, known);
+  const blocker = unread.find(({ known }) => known === undefined);
+  if (blocker) return [blocker];
+  for (const [name, fact] of Object.entries(check.optional ?? {})) facts[name] = await context.ask(fact);
   try {
-    return [
-      rule.needs.includes('headers') ? whyNoHeaders(known) : undefined,
-      ...Array.from(rule.check(facts), checked),
-    ];
+    return [...unread, ...check.run({ checkpoint, ...facts } as Parameters<Check['run']>[0])];
   } catch (error) {
-    throw new CannotRun(`rule ${rule.id} failed on ${known.checkpoint.path}: ${messageOf(error)}`);
+    throw new CannotRun(`rule ${check.rule.id} failed on ${checkpoint.path}: ${messageOf(error)}`);
   }
 }
 
-const applies = (rule: Rule, checkpoint: Checkpoint): boolean => (rule.appliesTo ?? hasNamedTensors)(checkpoint);
-
-/** Runs each rule whose facts are known, and records why the others did not run. */
-export async function runRules(
-  rules: readonly Rule[],
-  context: Context,
-  { base, frontEnd }: { base?: SomeFacts; frontEnd?: FrontEnd } = {},
-): Promise<{ diagnostics: Diagnostic[]; skipped: Skipped[] }> {
-  const facts = { ...context.facts, base };
+/** Runs each check that applies, and words a skip for whatever could not be looked at. */
+export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const diagnostics: Diagnostic[] = [];
-  const skipped: Skipped[] = [];
-  for (const rule of rules.filter((rule) => applies(rule, facts.checkpoint))) {
-    const reasons = new Set<string>();
-    for (const outcome of await outcomesOf(rule, context, facts)) {
-      if (!outcome) continue;
-      if ('skipped' in outcome) reasons.add(withRemedy(outcome.skipped, outcome.remedy, frontEnd));
-      else {
-        const { about = rule.about, help, remedy, failsIn4 } = outcome;
-        const severity = failsIn4 && facts.checkpoint.target ? 'error' : (outcome.severity ?? rule.severity);
-        diagnostics.push({ ...outcome, rule, severity, about, help: withRemedy(help, remedy, frontEnd) });
+  const skips = new Map<string, Skipped>();
+  let isUnlearnt = false;
+  for (const check of checks) {
+    const { rule, appliesTo = hasNamedTensors } = check;
+    if (!appliesTo(context.facts.checkpoint) || severityOf(check, scope) === 'off') continue;
+    for (const outcome of await outcomesOf(check, context)) {
+      if (isUnread(outcome)) {
+        const reason = skipText({ what: check.what, ...outcome }, frontEnd);
+        if (reason) skips.set(`${rule.id} ${reason}`, { rule: rule.id, reason });
+        isUnlearnt ||= Boolean(outcome.isUnlearnt);
+        continue;
       }
+      const { impacts = check.impacts, about = rule.about, stage = rule.stage, unproven, help, remedy } = outcome;
+      const severity = severityOf({ impacts, unproven }, scope);
+      if (severity === 'off') continue;
+      const message = withEffects(outcome.message, impacts, scope);
+      diagnostics.push({
+        ...outcome,
+        ...{ rule, impacts, about, stage, severity, message },
+        subject: outcome.subject ?? message,
+        targets: targetsOf({ impacts }, scope),
+        help: withRemedy(help, remedy, frontEnd),
+      });
     }
-    for (const reason of reasons) if (reason) skipped.push({ rule: rule.id, reason });
   }
-  return { diagnostics, skipped };
+  return { diagnostics, skipped: [...skips.values()], isUnlearnt };
 }

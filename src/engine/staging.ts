@@ -1,5 +1,4 @@
 import type { Context } from '../facts/context.js';
-import { unstagedFile } from '../rules/git/unstaged-file.js';
 import { joinPath } from '../util/paths.js';
 import { SETTINGS_NAME } from '../util/project.js';
 import { nameList } from '../util/ranges.js';
@@ -19,7 +18,7 @@ export async function withStagingAdvice(
   if (!workTree) return problems;
   // A file whose absence is a fault of its own needs no second finding.
   const lacking = new Set(problems.flatMap(({ lacks = [] }) => lacks));
-  const kept = problems.filter(({ rule, subject = '' }) => rule !== unstagedFile || !lacking.has(subject));
+  const kept = problems.filter(({ about, subject }) => about !== 'unstaged' || !lacking.has(subject));
   return Promise.all(
     kept.map(async (problem) => {
       const { lacks = [], remedy } = problem;

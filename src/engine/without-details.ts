@@ -22,6 +22,7 @@ export function withoutDetails(
     line: 1,
     column: 1,
     tensors: [],
+    targets: finding.targets,
     subject: subjectOf(finding),
     ...(finding.new !== undefined && { new: finding.new }),
   }));

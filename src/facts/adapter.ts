@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type AdapterConfig, readAdapterConfig } from '../formats/adapter.js';
 import { objectIn } from '../formats/json/json.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import { unique } from '../util/collections.js';
 import { isHubPath, rebase } from '../util/paths.js';
 import type { JsonFile } from './checkpoint.js';
@@ -8,8 +9,6 @@ import { type Fact, openContext, openMain } from './context.js';
 import { checkpointsIn } from './discover.js';
 import type { GatheredFacts } from './gather.js';
 import { openNeighbour } from './model-folder.js';
-
-export const ADAPTER_CONFIG = 'adapter_config.json';
 
 /** A PEFT adapter. */
 export interface Adapter {

@@ -11,9 +11,6 @@ export type { Config };
 /** The least that must be present. */
 export type Requirement = 'index' | 'pointers' | 'weights';
 
-/** An older library in which the folder must load too. */
-export type LoaderTarget = 'transformers@4';
-
 export interface Checkpoint {
   /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
@@ -25,7 +22,6 @@ export interface Checkpoint {
   /** The library whose behaviour decides what is an error. */
   readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
   readonly require: Requirement;
-  readonly target?: LoaderTarget;
   /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
   readonly isMain: boolean;
 }
@@ -43,9 +39,7 @@ export interface StoredFile {
   readonly path: string;
   /** A name that leaves the folder is `refused`, and never opened. */
   readonly state: 'file' | 'stand-in' | 'absent' | 'broken-link' | 'unreadable' | 'refused';
-  /** For a broken link or an unreadable file: continues a sentence that starts with its name. */
-  readonly problem?: string;
-  /** The same as a code with data. */
+  /** For a broken link or an unreadable file: why. */
   readonly fault?: FileFault;
   /** It is linked from outside the linted tree, and so `unreadable`, through no fault of its own. */
   readonly isWithheld?: boolean;
@@ -71,9 +65,7 @@ export interface Shard extends StoredFile {
   /** The tensors that the index places here. */
   readonly listed: readonly string[];
   readonly header?: Header;
-  /** Why the reader refuses the file: continues a sentence that starts with its name. */
-  readonly damage?: string;
-  /** The same as a code with data. */
+  /** Why the reader refuses the file. */
   readonly cause?: Damage;
 }
 

@@ -1,35 +1,23 @@
 import type { Entry } from '../data/entry.js';
 import type { FindObjects, Source } from '../sources/source.js';
 import { getOrInsert } from '../util/collections.js';
-import type { LoaderTarget, Requirement } from './checkpoint.js';
+import type { Requirement } from './checkpoint.js';
+import type { DeepProgress } from './deep/progress.js';
 import { type CheckpointRef, checkpointsAt, mainOf } from './discover.js';
 import { type GatheredFacts, gather } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
-
-/** How much of one checkpoint's data has been read. */
-export interface DeepProgress {
-  readonly path: string;
-  readonly doneBytes: number;
-  readonly totalBytes: number;
-}
-
-/** What a deep run read whole, and the part of that which it held against an expected hash. */
-export interface DeepTotals {
-  readonly filesRead: number;
-  readonly bytesRead: number;
-  readonly filesHashed: number;
-  readonly bytesHashed: number;
-}
+import { isUnread, type Unread } from './unread.js';
 
 /** What the caller of a run knows, and a folder does not show. */
 export interface RunContext {
   readonly require: Requirement;
-  readonly target?: LoaderTarget;
   /** The checkpoint carries the findings about its folder. Default: true. */
   readonly isMain?: boolean;
   /** The user named a path, and nothing under it has weights. */
   readonly mustHaveWeights?: boolean;
+  /** The same checkpoint in the base revision, if that has it. */
+  readonly before?: Context;
   /** The tree before the change. */
   readonly previous?: Source;
   /** The change reached a folder where the adapter's base may be. */
@@ -50,8 +38,10 @@ export interface RunContext {
   readonly onDeepProgress?: (progress: DeepProgress) => void;
 }
 
-/** Something that can be learnt of a checkpoint or its folder. A rule names it in `asks`. */
+/** Something that can be learnt of a checkpoint or its folder. It is known, absent (undefined) or `Unread`. */
 export type Fact<Value> = (context: Context) => Promise<Value> | Value;
+
+export type Known<Answer> = Answer extends Unread<infer Part> ? Part | undefined : Answer;
 
 /** One checkpoint under examination. */
 export interface Context {
@@ -60,8 +50,10 @@ export interface Context {
   readonly runContext: RunContext;
   /** What every report needs: the index, the config, the shards and the tensors. */
   readonly facts: GatheredFacts;
-  /** Computes any other fact on first use. */
-  ask<Value>(fact: Fact<Value>): Promise<Value>;
+  /** Computes a fact on first use. */
+  answer<Value>(fact: Fact<Value>): Promise<Value>;
+  /** The same, with what was read in the place of an `Unread`. */
+  ask<Value>(fact: Fact<Value>): Promise<Known<Value>>;
 }
 
 export async function openContext(folder: ModelFolder, ref: CheckpointRef, runContext: RunContext): Promise<Context> {
@@ -71,7 +63,11 @@ export async function openContext(folder: ModelFolder, ref: CheckpointRef, runCo
     ref,
     runContext,
     facts: await gather(folder, ref, runContext),
-    ask: <Value>(fact: Fact<Value>) => getOrInsert(answers, fact, async () => fact(context)) as Promise<Value>,
+    answer: <Value>(fact: Fact<Value>) => getOrInsert(answers, fact, async () => fact(context)) as Promise<Value>,
+    async ask<Value>(fact: Fact<Value>) {
+      const answer = await context.answer(fact);
+      return (isUnread(answer) ? answer.known : answer) as Known<Value>;
+    },
   };
   return context;
 }

@@ -2,6 +2,7 @@ import { join, resolve, sep } from 'node:path';
 import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import type { Source } from '../sources/source.js';
 import { getOrInsert, groupBy, maxBy, unique } from '../util/collections.js';
 import { Unlistable } from '../util/errors.js';
@@ -21,7 +22,7 @@ import {
   weightsAmong,
 } from './file-names.js';
 import { openFolder } from './model-folder.js';
-import { MODEL_INDEX, withoutDvc } from './roles.js';
+import { withoutDvc } from './roles.js';
 import { readJsonFile } from './stored-files.js';
 import { manifestOf, mayHaveManifest, otherWeightsIn } from './weightless.js';
 

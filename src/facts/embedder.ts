@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type JsonObject, objectIn } from '../formats/json/json.js';
 import { isModuleList, type ModuleEntry, moduleEntries } from '../formats/pipeline.js';
+import { MODULE_FOLDER, MODULES } from '../loaders/sentence-transformers.js';
 import type { Tensors } from '../tensors/model.js';
 import type { JsonFile } from './checkpoint.js';
 import { type Fact, openMain } from './context.js';
@@ -8,10 +9,7 @@ import type { ModelFolder } from './model-folder.js';
 import { MAX_PARTS } from './pipeline.js';
 import { whyPartIsUnread } from './unread-part.js';
 
-const MODULES = 'modules.json';
 const SETTINGS = 'config_sentence_transformers.json';
-/** How the library names the folders of the modules that change an embedding. */
-const MODULE_FOLDER = /^\d+_(Pooling|Dense)$/;
 
 /** What each class of module loads. Those that need no file, such as Normalize, are left out. */
 const NEEDS = new Map<string | undefined, { readonly config: string; readonly hasWeights?: boolean }>([
@@ -50,7 +48,7 @@ export interface Embedder {
   readonly modules: readonly EmbedderModule[];
   readonly settings: JsonFile;
   /** Why a module's folder cannot be read. */
-  readonly unread?: string;
+  readonly whyUnread?: string;
 }
 
 export const isTransformer = ({ className }: ModuleEntry): boolean => /Transformer$|^CLIPModel$/.test(className ?? '');
@@ -85,7 +83,7 @@ export const embedderFact: Fact<Embedder | undefined> = async (context) => {
   const reasons = await Promise.all(entries.slice(0, MAX_PARTS).map(({ path }) => whyPartIsUnread(context, path)));
   return {
     file,
-    unread: reasons.find(Boolean),
+    whyUnread: reasons.find(Boolean),
     modules: await Promise.all(entries.slice(0, MAX_PARTS).map((entry) => readModule(folder, entry))),
     settings: await folder.json(SETTINGS),
   };

@@ -1,5 +1,6 @@
+import { describeDamage } from '../formats/weights/damage.js';
 import { byteSize, shorten } from '../util/words.js';
-import type { FileFault, StoredFile } from './checkpoint.js';
+import type { FileFault, Shard } from './checkpoint.js';
 
 const STATES = {
   dangling: 'is a dangling symlink',
@@ -16,7 +17,10 @@ export function faultText(fault: FileFault): string {
   return STATES[fault.code];
 }
 
-export const faulty = (fault: FileFault): Pick<StoredFile, 'fault' | 'problem'> => ({
-  fault,
-  problem: faultText(fault) + ('target' in fault ? ` (to ${shorten(fault.target, 160)})` : ''),
-});
+/** The same of one file, with where its link leads. */
+export const fileFaultText = (fault: FileFault): string =>
+  faultText(fault) + ('target' in fault ? ` (to ${shorten(fault.target, 160)})` : '');
+
+/** Why a file of weights is of no use, if it is damaged or cannot be had. */
+export const refusalText = ({ cause, fault }: Pick<Shard, 'cause' | 'fault'>): string | undefined =>
+  cause ? describeDamage(cause) : fault && fileFaultText(fault);

@@ -12,7 +12,7 @@ import {
 import type { Quantization } from '../tensors/quant/types.js';
 import { getOrInsert } from '../util/collections.js';
 import { joinPath, nameOf } from '../util/paths.js';
-import type { Checkpoint, Config, Facts, LoaderTarget, Requirement, SomeFacts } from './checkpoint.js';
+import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './checkpoint.js';
 import { type CheckpointRef, isGguf } from './discover.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
@@ -96,12 +96,7 @@ const formatOf = ({ naming, isWeightless }: CheckpointRef): Checkpoint['format']
 export async function gather(
   folder: ModelFolder,
   ref: CheckpointRef,
-  {
-    require,
-    target,
-    isMain = true,
-    onProgress,
-  }: { require: Requirement; target?: LoaderTarget; isMain?: boolean; onProgress?: OnProgress },
+  { require, isMain = true, onProgress }: { require: Requirement; isMain?: boolean; onProgress?: OnProgress },
 ): Promise<GatheredFacts> {
   const { path, form } = ref;
   const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
@@ -120,7 +115,6 @@ export async function gather(
       format: formatOf(ref),
       loader: loaderOf(ref, config),
       require,
-      ...(target && { target }),
       isMain,
     },
     indexFile,

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { LfsObject, Presence } from '../sources/source.js';
 import { folderOf, isHubPath, joinPath } from '../util/paths.js';
@@ -6,7 +7,7 @@ import type { StoredFile } from './checkpoint.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsAt } from './discover.js';
 import type { ModelFolder } from './model-folder.js';
-import { MODEL_INDEX, mayMatter, roleOf } from './roles.js';
+import { mayMatter, roleOf } from './roles.js';
 
 /** The files of a checkpoint whose objects the LFS server lacks. */
 export interface MissingObjects {

@@ -1,5 +1,6 @@
 import { POINTER_BYTES, readPointer } from '../formats/pointer.js';
 import { decode } from '../formats/text.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import type { Source } from '../sources/source.js';
 import { namesOf, unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
@@ -7,7 +8,7 @@ import { isHubPath, joinPath, nameOf } from '../util/paths.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsAt, checkpointsIn, listedPaths } from './discover.js';
 import { readWeightName, sameNaming } from './file-names.js';
-import { MODEL_INDEX, mayMatter } from './roles.js';
+import { mayMatter } from './roles.js';
 import { tokenizer } from './tokenizer/tokenizer.js';
 
 /** A file as git stores it. */

@@ -1,10 +1,12 @@
+import { diffusersClasses } from '../data/libraries.js';
+import { newestRelease } from '../data/releases.js';
 import { asString, asStrings, type JsonObject, objectIn } from '../formats/json/json.js';
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { folderOf, joinPath, nameOf } from '../util/paths.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import { type ModelFolder, openNeighbour } from './model-folder.js';
-import { MODEL_INDEX } from './roles.js';
 import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
 import { whyPartIsUnread } from './unread-part.js';
 
@@ -76,11 +78,11 @@ async function suggestedEntry(folder: ModelFolder, part: string): Promise<[strin
 export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
   const { folder } = context;
   if (!folder.names.includes(MODEL_INDEX)) return undefined;
-  const { DIFFUSERS_VERSION, MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } = await import('../generated/pipelines.js');
+  const { pipelines, models, schedulers } = diffusersClasses();
   const file = await folder.json(MODEL_INDEX);
   const index = objectIn(file);
   const className = asString(index?._class_name);
-  const [row] = PIPELINES.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
+  const [row] = pipelines.find(([, classes]) => classes.includes(withoutFlax(className ?? ''))) ?? [];
   const slots = row ? new Map(row.split(' ').map((slot) => [slot.replace('?', ''), !slot.endsWith('?')])) : undefined;
   const entries = partEntries(index ?? {})
     .filter(({ name }) => !slots || slots.has(name))
@@ -100,10 +102,10 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
     parts: await Promise.all(entries.filter(({ name }) => !unread.has(name)).map((entry) => readPart(folder, entry))),
     unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
     library: {
-      version: DIFFUSERS_VERSION,
-      pipelineClasses: PIPELINES.flatMap(([, classes]) => classes),
-      modelClasses: MODEL_CLASSES,
-      schedulerClasses: SCHEDULER_CLASSES,
+      version: newestRelease('diffusers'),
+      pipelineClasses: pipelines.flatMap(([, classes]) => classes),
+      modelClasses: models,
+      schedulerClasses: schedulers,
     },
   };
 };

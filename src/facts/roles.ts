@@ -43,8 +43,6 @@ const ROLES = {
   code: { names: [/^.+\.py$/], maxBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
 
-export const MODEL_INDEX = 'model_index.json';
-
 /** The folders in which a trainer keeps its snapshots. */
 export const TRAINER_SAVE = /^checkpoint-\d+$/;
 

@@ -4,7 +4,6 @@ import { readJson } from '../formats/json/json.js';
 import { POINTER_BYTES, type Pointer, readAnnexLink, readPointer } from '../formats/pointer.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { decode } from '../formats/text.js';
-import { describeDamage } from '../formats/weights/damage.js';
 import { readWeights } from '../formats/weights/read.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
@@ -12,7 +11,6 @@ import { getOrInsert } from '../util/collections.js';
 import { folderOf, joinPath, nameOf } from '../util/paths.js';
 import type { JsonFile, Shard, StoredFile } from './checkpoint.js';
 import { dvcEntryFor } from './dvc.js';
-import { faulty } from './faults.js';
 
 /** Bounds both the requests to a server and the headers held unparsed. */
 const CONCURRENT_READS = 16;
@@ -76,15 +74,14 @@ async function openFile({ source, path: folder, has }: FolderView, name: string)
     case 'file':
       return { file: { name, path, state: 'file', size: entry.size, oid: entry.oid }, content: entry };
     case 'broken-link':
-      return { file: { name, path, state: 'broken-link', ...faulty({ code: entry.why, target: entry.target }) } };
+      return { file: { name, path, state: 'broken-link', fault: { code: entry.why, target: entry.target } } };
     case 'absent':
       return { file: { name, path, state: 'absent' } };
     case 'folder':
-      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'folder' }) } };
+      return { file: { name, path, state: 'unreadable', fault: { code: 'folder' } } };
     case 'unreadable':
-      if (entry.isWithheld)
-        return { file: { name, path, state: 'unreadable', problem: entry.cause, isWithheld: true } };
-      return { file: { name, path, state: 'unreadable', ...faulty({ code: 'unreadable', cause: entry.cause }) } };
+      if (entry.isWithheld) return { file: { name, path, state: 'unreadable', isWithheld: true } };
+      return { file: { name, path, state: 'unreadable', fault: { code: 'unreadable', cause: entry.cause } } };
   }
 }
 
@@ -105,7 +102,7 @@ async function followPointers({ source, path }: FolderView, opened: Opened[], ne
   return opened.map(({ file, content: inPlace }): Opened => {
     const content = found.get(file.path);
     if (!content) return { file, content: inPlace };
-    if (content === 'lost') return { file: { ...file, ...faulty({ code: 'lost' }) } };
+    if (content === 'lost') return { file: { ...file, fault: { code: 'lost' } } };
     return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
   });
 }
@@ -126,7 +123,7 @@ export async function readWhole(
 ): Promise<StoredFile & { bytes?: Uint8Array }> {
   const opened = await openFile(folder, name);
   const { size = 0 } = opened.file;
-  if (size > maxBytes) return { ...opened.file, state: 'unreadable', ...faulty({ code: 'too-large', size, maxBytes }) };
+  if (size > maxBytes) return { ...opened.file, state: 'unreadable', fault: { code: 'too-large', size, maxBytes } };
   const [{ file, content } = opened] = await followPointers(folder, [opened], 'whole');
   return content ? { ...file, bytes: await readAll(content) } : file;
 }
@@ -144,7 +141,7 @@ export async function readJsonFile(source: Source, path: string, maxBytes: numbe
 async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed'>> {
   if (!content?.size) return file;
   const { header, damage: cause } = await readWeights(file.name, content);
-  return { ...file, header, cause, damage: cause && describeDamage(cause) };
+  return { ...file, header, cause };
 }
 
 /** Opens the named shards of one folder, and reads the headers that can be had. */

@@ -1,50 +1,62 @@
-import type { Skip } from '../engine/check.js';
 import { count, digits } from '../util/words.js';
-import type { Facts, JsonFile, SomeFacts } from './checkpoint.js';
+import type { JsonFile, SomeFacts } from './checkpoint.js';
 import { weightFiles } from './weight-files.js';
 
-export const SHOW_LINKED = 'name a folder that holds both the link and its target';
+/** Advice that the command, the hook and the Action each word in their own way. */
+export type Remedy =
+  { readonly code: 'fetch'; readonly what: 'index' | 'headers' } | { readonly code: 'kept-elsewhere' };
 
-/** Only a stand-in is at hand, or the file is withheld. */
-export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.isWithheld || (file?.standIn && !file.json));
-
-/** That `what` was not checked, because the content of a small file could not be had. */
-export function unreadSkip(what: string, { name, state, standIn, json, isWithheld, problem, fault }: JsonFile): Skip {
-  if (isWithheld) return { skipped: `${what}: ${name} ${problem}; ${SHOW_LINKED}` };
-  if (state === 'absent') return { skipped: `${what}: there is no ${name}` };
-  if (!standIn || json || fault) return { skipped: `${what}: ${name} cannot be read` };
-  return standIn === 'Git LFS'
-    ? { skipped: `${what}: ${name} is an LFS pointer`, remedy: { code: 'fetch', what: 'index' } }
-    : { skipped: `${what}: ${name} is a ${standIn} stand-in; fetch its content` };
+/** Why a fact, or a part of one, could not be had. The engine words the skip. */
+export interface Unread<Part = undefined> {
+  readonly unread: string;
+  /** What goes unchecked. Default: the `what` of the check. */
+  readonly what?: string;
+  readonly remedy?: Remedy;
+  /** The data does not cover this class, method or scheme, so no target can be said to load it. */
+  readonly isUnlearnt?: boolean;
+  /** The part that was read, on which a check still runs. */
+  readonly known?: Part;
 }
 
+export const isUnread = (answer: unknown): answer is Unread<unknown> =>
+  typeof (answer as Partial<Unread> | undefined)?.unread === 'string';
+
+export const WITHHELD = 'is linked from outside the linted tree';
+export const SHOW_LINKED = 'name a folder that holds both the link and its target';
+
+/** Only a pointer is at hand, or the file is withheld. */
+export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.isWithheld || (file?.standIn && !file.json));
+
+function whyNoContent({ name, state, standIn, json, isWithheld, fault }: JsonFile): Unread {
+  if (isWithheld) return { unread: `${name} ${WITHHELD}; ${SHOW_LINKED}` };
+  if (state === 'absent') return { unread: `there is no ${name}` };
+  if (!standIn || json || fault) return { unread: `${name} cannot be read` };
+  return standIn === 'Git LFS'
+    ? { unread: `${name} is an LFS pointer`, remedy: { code: 'fetch', what: 'index' } }
+    : { unread: `${name} is a ${standIn} pointer; fetch its content` };
+}
+
+/** Why the content of a small file could not be had. */
+export const unreadFile = (file: JsonFile, what?: string): Unread => ({ ...whyNoContent(file), ...(what && { what }) });
+
 /** Why some or all shard headers were not read, and how to have them. */
-export function whyNoHeaders({ files, headers = [] }: SomeFacts): Skip | undefined {
+export function unreadHeaders({ files, headers = [] }: Pick<SomeFacts, 'files' | 'headers'>): Unread | undefined {
   const shards = files ? weightFiles(files) : [];
   const unread = shards.filter(({ header }) => !header);
   const [first] = unread;
   if (!first) return undefined;
-  const subject = headers.length
+  const what = headers.length
     ? `the headers of ${digits(unread.length)} of ${count(shards.length, 'shard')}`
     : 'shard headers';
   const withheld = unread.find(({ isWithheld }) => isWithheld);
-  if (withheld) return unreadSkip(subject, withheld);
-  if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (first.state === 'file' && first.size && !first.damage))
-    return { skipped: `${subject}: their format or their kind of tensor is not one that shard-lint reads` };
-  const standIn = unread.find((shard) => shard.standIn && !shard.damage && !shard.fault)?.standIn;
-  if (standIn === 'Git LFS')
-    return { skipped: `${subject}: LFS pointers stand in for the weights`, remedy: { code: 'fetch', what: 'headers' } };
+  if (withheld) return unreadFile(withheld, what);
+  if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (first.state === 'file' && first.size && !first.cause))
+    return { what, unread: 'their format or their kind of tensor is not one that shard-lint reads', isUnlearnt: true };
+  const system = unread.find((shard) => shard.standIn && !shard.cause && !shard.fault)?.standIn;
+  if (system === 'Git LFS')
+    return { what, unread: 'LFS pointers stand in for the weights', remedy: { code: 'fetch', what: 'headers' } };
   return {
-    skipped: `${subject}: ${standIn ? `${standIn} stands in for the weights; fetch their content` : 'the files are absent or damaged'}`,
+    what,
+    unread: system ? `${system} stands in for the weights; fetch their content` : 'the files are absent or damaged',
   };
-}
-
-/** Why a fact is unknown. Undefined where the checkpoint has no such thing to check, as a single file has no index. */
-export function whyUnknown(fact: keyof Facts, facts: SomeFacts): Skip | undefined {
-  const { indexFile, configFiles: [configFile] = [] } = facts;
-  const index = facts.index ? undefined : indexFile && unreadSkip('the index', indexFile);
-  if (fact === 'config') return configFile && unreadSkip('tensors against the config', configFile);
-  if (fact === 'index') return index;
-  if (fact !== 'tensors' && fact !== 'headers') return undefined;
-  return index ?? whyNoHeaders(facts) ?? { skipped: 'tensors: the index lists none' };
 }

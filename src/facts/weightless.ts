@@ -1,7 +1,8 @@
 import { asObject, type JsonObject } from '../formats/json/json.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
-import { MODEL_INDEX, type Role, roleOf, TRAINER_SAVE } from './roles.js';
+import { type Role, roleOf, TRAINER_SAVE } from './roles.js';
 
 // Folders that describe a model and hold no weights that shard-lint reads.
 

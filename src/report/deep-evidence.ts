@@ -1,5 +1,5 @@
 import type { CheckpointReport } from '../engine/report.js';
-import type { DeepTotals } from '../facts/context.js';
+import type { DeepTotals } from '../facts/deep/progress.js';
 import { sumOf } from '../util/collections.js';
 import { byteSize, count } from '../util/words.js';
 

@@ -1,4 +1,4 @@
-import type { DeepProgress } from '../facts/context.js';
+import type { DeepProgress } from '../facts/deep/progress.js';
 import { printable } from '../util/printable.js';
 import { byteSize } from '../util/words.js';
 

@@ -1,5 +1,5 @@
+import type { RulePage } from '../engine/report.js';
 import type { Facts } from '../facts/checkpoint.js';
-import type { RuleInfo } from '../rules/index.js';
 import { list } from '../util/words.js';
 
 /** The facts that a run may lack, in a user's words. */
@@ -15,7 +15,7 @@ const section = (title: string, items: readonly string[] = []): string[] =>
   items.length ? [`## ${title}`, '', ...items.map((item) => `- ${item}`), ''] : [];
 
 /** One text for `explain` and for docs/rules, which adds an example. */
-export function rulePage({ id, severity, needs = [], docs }: RuleInfo): string {
+export function rulePage({ id, severity, needs = [], docs }: RulePage): string {
   const inputs = needs.flatMap((fact) => INPUTS[fact] ?? []);
   const facts = inputs.length ? ` It needs ${list(inputs)}.` : '';
   return [
@@ -34,7 +34,7 @@ export function rulePage({ id, severity, needs = [], docs }: RuleInfo): string {
   ].join('\n');
 }
 
-export function ruleList(rules: readonly RuleInfo[]): string {
+export function ruleList(rules: readonly RulePage[]): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
   return rules
     .map(({ id, severity, docs }) => `${id.padEnd(width)}  ${severity.padEnd(7)}  ${docs.summary}\n`)

@@ -1,6 +1,6 @@
 import type { Log, ReportingDescriptor, Result } from 'sarif';
 import { type Finding, findingsOf, type Report } from '../engine/report.js';
-import { knownRules } from '../rules/index.js';
+import { knownRules } from '../rules/pages.js';
 import { sha256 } from '../util/hash.js';
 import { isHubPath } from '../util/paths.js';
 import { printable } from '../util/printable.js';
@@ -10,7 +10,7 @@ import { shorten } from '../util/words.js';
 import { explainCommand } from './explain-command.js';
 import { jsonText } from './json.js';
 import { ruleUrl, urlPath } from './markdown-text.js';
-import { skips } from './wording.js';
+import { skips, targetLabels } from './wording.js';
 
 /** GitHub refuses a longer one. */
 const MAX_DESCRIPTION = 1024;
@@ -77,6 +77,7 @@ export function reportSarif(report: Report, pathOf: (file: string) => string, pl
             rules: [...rules].map((id) => descriptorOf(id, plugins)),
           },
         },
+        properties: { targets: targetLabels(report) },
         columnKind: 'utf16CodeUnits',
         invocations: [
           {

@@ -16,7 +16,15 @@ export function tally(findings: readonly Finding[]): string {
   return list([...(errors ? [count(errors, 'error')] : []), ...(warnings ? [count(warnings, 'warning')] : [])]);
 }
 
-/** Such as "2 errors in 1 of 3 checkpoints (1 new)". */
+/** What some checkpoint was checked for. */
+export const targetLabels = ({ checkpoints }: Report): string[] =>
+  unique(
+    checkpoints.flatMap(({ targets }) =>
+      targets.filter(({ status }) => status !== 'not-applicable').map(({ label }) => label),
+    ),
+  );
+
+/** Such as "2 errors in 1 of 3 checkpoints (1 new) for transformers 5.17". */
 export function verdict(report: Report): string {
   const { checkpoints } = report;
   const findings = findingsOf(report);
@@ -28,8 +36,12 @@ export function verdict(report: Report): string {
     : ' in the settings';
   const fresh = findings.filter((finding) => finding.new !== false).length;
   const age = findings.some((finding) => finding.new !== undefined) ? ` (${fresh ? digits(fresh) : 'none'} new)` : '';
+  const labels = targetLabels(report);
+  const targets = labels.length && (faulty || !findings.length) ? ` for ${list(labels, labels.length)}` : '';
   const parts = [
-    findings.length ? tally(findings) + where + age : checked > 0 && `${count(checked, 'checkpoint')} passed`,
+    findings.length
+      ? tally(findings) + where + age + targets
+      : checked > 0 && `${count(checked, 'checkpoint')} passed${targets}`,
     unchecked > 0 && `${count(unchecked, 'checkpoint')} not checked`,
   ];
   return parts.filter(Boolean).join(', ') || 'nothing to check';

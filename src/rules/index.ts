@@ -1,80 +1,36 @@
-import type { Rule } from '../engine/check.js';
-import { baseMismatch } from './adapter/base-mismatch.js';
-import { invalidAdapter } from './adapter/invalid-adapter.js';
-import { invalidChatTemplate } from './chat/invalid-chat-template.js';
-import { invalidGenerationConfig } from './chat/invalid-generation-config.js';
-import { missingCode } from './code/missing-code.js';
-import { invalidConfig } from './config/invalid-config.js';
-import { unsupportedByTarget } from './config/unsupported-by-target.js';
-import { ggufTensorMismatch } from './gguf/gguf-tensor-mismatch.js';
-import { invalidGguf } from './gguf/invalid-gguf.js';
-import { lfsMismatch } from './git/lfs-mismatch.js';
-import { missingLfsObject } from './git/missing-lfs-object.js';
-import { unstagedFile } from './git/unstaged-file.js';
-import { vanishedTensors } from './history/vanished-tensors.js';
-import { invalidPipeline } from './pipeline/invalid-pipeline.js';
-import { invalidProcessor } from './processor/invalid-processor.js';
-import { missingPreprocessor } from './processor/missing-preprocessor.js';
-import { incompleteQuantGroup } from './quant/incomplete-quant-group.js';
-import { quantConfigMismatch } from './quant/quant-config-mismatch.js';
-import { inconsistentLayers } from './tensors/inconsistent-layers.js';
-import { misnamedTensors } from './tensors/misnamed-tensors.js';
-import { missingComponent } from './tensors/missing-component.js';
-import { shapeMismatch } from './tensors/shape-mismatch.js';
-import { unusedTensors } from './tensors/unused-tensors.js';
-import { invalidTokenizer } from './tokenizer/invalid-tokenizer.js';
-import { unusedIgnore } from './unused-ignore.js';
-import { hashMismatch } from './values/hash-mismatch.js';
-import { nonFiniteValues } from './values/non-finite-values.js';
-import { zeroedValues } from './values/zeroed-values.js';
-import { implausibleSize } from './weights/implausible-size.js';
-import { indexMismatch } from './weights/index-mismatch.js';
-import { invalidIndex } from './weights/invalid-index.js';
-import { invalidShard } from './weights/invalid-shard.js';
-import { leftoverWeights } from './weights/leftover-weights.js';
-import { missingIndex } from './weights/missing-index.js';
-import { missingShard } from './weights/missing-shard.js';
+import type { Check } from '../engine/check.js';
+import { checks as adapter } from './adapter/index.js';
+import { checks as chat } from './chat/index.js';
+import { checks as code } from './code/index.js';
+import { checks as config } from './config/index.js';
+import { checks as gguf } from './gguf/index.js';
+import { checks as git } from './git/index.js';
+import { checks as history } from './history/index.js';
+import { BUILT_IN_RULES } from './pages.js';
+import { checks as pipeline } from './pipeline/index.js';
+import { checks as processor } from './processor/index.js';
+import { checks as quant } from './quant/index.js';
+import { checks as tensors } from './tensors/index.js';
+import { checks as tokenizer } from './tokenizer/index.js';
+import { checks as values } from './values/index.js';
+import { checks as weights } from './weights/index.js';
 
-/** In the order in which a loader would meet the faults. */
-export const BUILT_IN_RULES: readonly Rule[] = [
-  lfsMismatch,
-  invalidPipeline,
-  invalidConfig,
-  missingCode,
-  invalidIndex,
-  missingIndex,
-  missingShard,
-  missingLfsObject,
-  invalidShard,
-  invalidGguf,
-  ggufTensorMismatch,
-  leftoverWeights,
-  indexMismatch,
-  misnamedTensors,
-  invalidAdapter,
-  baseMismatch,
-  quantConfigMismatch,
-  incompleteQuantGroup,
-  inconsistentLayers,
-  missingComponent,
-  shapeMismatch,
-  unusedTensors,
-  implausibleSize,
-  invalidTokenizer,
-  invalidChatTemplate,
-  invalidGenerationConfig,
-  invalidProcessor,
-  missingPreprocessor,
-  unstagedFile,
-  unsupportedByTarget,
-  hashMismatch,
-  nonFiniteValues,
-  zeroedValues,
-  vanishedTensors,
-];
-
-/** A rule as settings and documentation see it. */
-export type RuleInfo = Pick<Rule, 'id' | 'severity' | 'docs'> & Partial<Pick<Rule, 'needs'>>;
-
-/** All that can appear in a report, with `unused-ignore`, which comes from the settings. */
-export const knownRules = (plugins: readonly Rule[] = []): RuleInfo[] => [...BUILT_IN_RULES, unusedIgnore, ...plugins];
+/** In the order of their rules. */
+export const BUILT_IN_CHECKS: readonly Check[] = [
+  adapter,
+  chat,
+  code,
+  config,
+  gguf,
+  git,
+  history,
+  pipeline,
+  processor,
+  quant,
+  tensors,
+  tokenizer,
+  values,
+  weights,
+]
+  .flat()
+  .sort((a, b) => BUILT_IN_RULES.indexOf(a.rule) - BUILT_IN_RULES.indexOf(b.rule));

@@ -1,18 +1,21 @@
-import type { Outcome, Problem } from '../engine/check.js';
+import type { Outcome } from '../engine/check.js';
+import type { Problem } from '../engine/problem.js';
 import type { Checkpoint, JsonFile } from '../facts/checkpoint.js';
+import { fileFaultText } from '../facts/faults.js';
 import type { StrictText } from '../facts/strict-text.js';
-import { unreadSkip } from '../facts/unread.js';
+import { unreadFile } from '../facts/unread.js';
 import { isObject } from '../formats/json/json.js';
 import { fetchAdvice, PUSH_OBJECTS } from './advice.js';
 
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
-  const { name, path, problem, standIn } = file;
+  const { name, path, fault, standIn } = file;
+  const problem = fault && fileFaultText(fault);
   if (file.fault?.code === 'lost') {
     const explains = [{ about: 'lfs-object' }] as const;
     return yield { subject: name, message: `${name} ${problem}`, help: PUSH_OBJECTS, at: { file: path }, explains };
   }
-  if (problem && !file.isWithheld) {
+  if (problem) {
     yield { subject: name, message: `${name} ${problem}`, help: 'put the real file in its place', at: { file: path } };
   }
   if (standIn && require === 'weights') {
@@ -36,11 +39,11 @@ export function* fileOutcomes(
   what: string,
   isRead: boolean,
 ): Iterable<Outcome> {
-  const { name, path, standIn, problem, misencoded } = file;
+  const { name, path, standIn, fault, misencoded } = file;
   yield* unreadableProblems(file, checkpoint);
   if (misencoded)
     yield { subject: name, message: `${name} ${misencoded}`, help: 'save it as UTF-8', at: { file: path } };
-  if (standIn && !isRead && !problem && checkpoint.require !== 'weights') yield unreadSkip(what, file);
+  if (standIn && !isRead && !fault && checkpoint.require !== 'weights') yield unreadFile(file, what);
   yield* nonObjectProblems(file);
 }
 

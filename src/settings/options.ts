@@ -1,10 +1,9 @@
-import type { Rule } from '../engine/check.js';
-import type { LoaderTarget, Requirement } from '../facts/checkpoint.js';
-import type { DeepProgress } from '../facts/context.js';
+import type { Requirement } from '../facts/checkpoint.js';
+import type { DeepProgress } from '../facts/deep/progress.js';
+import type { Rule } from '../plugins/types.js';
 import { CannotRun, oneOf } from '../util/errors.js';
 
 export const REQUIREMENTS = ['index', 'pointers', 'weights'] as const;
-export const TARGETS = ['transformers@4'] as const;
 export const FAIL_LEVELS = ['error', 'warning', 'never'] as const;
 export const LFS_FETCHES = ['none', 'index', 'headers'] as const;
 
@@ -30,8 +29,8 @@ export interface LintOptions extends ReadOptions {
   /** With a base, lint the unchanged checkpoints too. */
   readonly all?: boolean;
   readonly require?: Requirement;
-  /** The folders must also load in this older library. */
-  readonly target?: LoaderTarget;
+  /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
+  readonly target?: string | readonly string[];
   /** Globs, from the working directory, of more paths to leave out. */
   readonly exclude?: readonly string[];
   /** Leave the warnings out of the report, unless they fail the run. */
@@ -71,11 +70,10 @@ export interface RunOptions extends LintOptions {
 /** A mistyped option must not turn a failure into a pass. */
 export function checkOptions(options: RunOptions): void {
   oneOf('require', options.require, REQUIREMENTS);
-  oneOf('target', options.target, TARGETS);
   oneOf('failOn', options.failOn, FAIL_LEVELS);
   oneOf('lfs', options.lfs, LFS_FETCHES);
-  for (const name of ['paths', 'plugins', 'exclude'] as const) {
-    const given = options[name] ?? [];
+  for (const name of ['paths', 'plugins', 'exclude', 'target'] as const) {
+    const given = name === 'target' ? [options.target ?? []].flat() : (options[name] ?? []);
     if (!Array.isArray(given) || given.some((item) => typeof item !== 'string'))
       throw new CannotRun(`${name} must be a list of strings`);
   }

@@ -1,14 +1,13 @@
-import type { Severity } from '../engine/check.js';
 import { positionsOf } from '../engine/locate.js';
-import type { Finding } from '../engine/report.js';
-import type { LoaderTarget, Requirement } from '../facts/checkpoint.js';
+import type { Finding, RulePage, Severity } from '../engine/report.js';
+import type { Requirement } from '../facts/checkpoint.js';
 import { BYTE_ORDER_MARK, type JsonPath, type JsonText } from '../formats/json/json.js';
 import { countKeys, findDuplicateKeys, lineCounter } from '../formats/json/position.js';
 import { type SchemaError, schemaErrors } from '../formats/schema.js';
 import validate from '../generated/settings-schema.js';
-import type { RuleInfo } from '../rules/index.js';
-import { unusedIgnore } from '../rules/unused-ignore.js';
-import { CannotRun } from '../util/errors.js';
+import { parseTargets } from '../loaders/target.js';
+import { unusedIgnore } from '../rules/pages.js';
+import { CannotRun, messageOf } from '../util/errors.js';
 import { isHubPath } from '../util/paths.js';
 import { shorten } from '../util/words.js';
 import { matchingPaths, pathGlob } from './globs.js';
@@ -19,12 +18,12 @@ import type { Settings } from './settings.js';
 interface Layer {
   readonly rules?: Record<string, Severity | 'off'>;
   readonly require?: Requirement;
+  readonly target?: string | string[];
 }
 
 /** As schemas/settings.schema.json describes it. */
 interface Stored extends Layer {
   readonly failOn?: Settings['failOn'];
-  readonly target?: LoaderTarget;
   readonly overrides?: (Layer & { path: string })[];
   readonly exclude?: string[];
   readonly ignore?: IgnoreEntry[];
@@ -44,13 +43,18 @@ function wordingOf({ path, keyword, message, params }: SchemaError): string {
     return `unknown setting "${params.additionalProperty}"${hint}`;
   }
   if (keyword === 'enum') return `${name} must be one of: ${params.allowedValues?.join(', ')}`;
-  if (keyword === 'minProperties' && path[0] === 'overrides') return `${name} needs a path, and require or rules`;
+  if (keyword === 'minProperties' && path[0] === 'overrides')
+    return `${name} needs a path, and require, rules or target`;
   if (keyword === 'minProperties') return `${name} needs a reason, and a rule, a path or a tensor`;
-  if (keyword === 'type') return `${name} must be ${TYPES[params.type ?? '']}`;
+  if (keyword === 'type')
+    return `${name} must be ${[params.type ?? '']
+      .flat()
+      .map((type) => TYPES[type])
+      .join(' or ')}`;
   return keyword === 'pattern' ? `${name} must not be blank` : `${name} ${message}`;
 }
 
-function checkedSettings(file: string, { text, value, problems }: JsonText, rules?: readonly RuleInfo[]): Stored {
+function checkedSettings(file: string, { text, value, problems }: JsonText, rules?: readonly RulePage[]): Stored {
   const refusal = ({ line, column }: { line: number; column: number }, why: string) =>
     new CannotRun(`${file}:${line}:${column}: ${why}`);
   const refusalAt = (key: JsonPath, why: string) =>
@@ -83,6 +87,13 @@ function checkedSettings(file: string, { text, value, problems }: JsonText, rule
       );
     }
   }
+  for (const [i, { target = [] }] of [stored, ...(stored.overrides ?? [])].entries()) {
+    try {
+      parseTargets(target, 'target');
+    } catch (error) {
+      throw refusalAt(i ? ['overrides', i - 1, 'target'] : ['target'], messageOf(error));
+    }
+  }
   return stored;
 }
 
@@ -98,6 +109,7 @@ function unusedFindings(file: string, text: string, severity: Severity, unused: 
     help: 'remove the entry',
     ...(positions[i] ?? { file, line: 1, column: 1 }),
     tensors: [],
+    targets: [],
     subject,
   }));
 }
@@ -106,7 +118,7 @@ function unusedFindings(file: string, text: string, severity: Severity, unused: 
 export function parseSettings(
   file: string,
   json: JsonText,
-  rules: readonly RuleInfo[] | undefined,
+  rules: readonly RulePage[] | undefined,
   fromRoot: (path: string) => string,
 ): Settings {
   const stored = checkedSettings(file, json, rules);
@@ -138,7 +150,7 @@ export function parseSettings(
   return {
     failOn: stored.failOn,
     severitiesFor: (path) => new Map(layersOf(path).flatMap((layer) => Object.entries(layer.rules ?? {}))),
-    target: stored.target,
+    targetsFor: (path) => parseTargets(layersOf(path).findLast(({ target }) => target)?.target ?? [], 'target'),
     requirementFor: (path) => layersOf(path).findLast(({ require }) => require)?.require,
     isExcluded(path) {
       const matching = exclude.length ? exclusionsOf(fromRoot(path)) : [];

@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
-import type { Severity } from '../engine/check.js';
-import type { Finding } from '../engine/report.js';
-import type { LoaderTarget, Requirement } from '../facts/checkpoint.js';
+import type { Finding, RulePage, Severity } from '../engine/report.js';
+import type { Requirement } from '../facts/checkpoint.js';
+import { fileFaultText } from '../facts/faults.js';
 import { readJsonFile } from '../facts/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
-import type { RuleInfo } from '../rules/index.js';
+import type { Target } from '../loaders/target.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
 import { CannotRun } from '../util/errors.js';
@@ -17,7 +17,7 @@ import type { LintOptions } from './options.js';
 export interface Settings {
   readonly failOn?: LintOptions['failOn'];
   severitiesFor(path: string): ReadonlyMap<string, Severity | 'off'>;
-  readonly target?: LoaderTarget;
+  targetsFor(path: string): readonly Target[];
   requirementFor(path: string): Requirement | undefined;
   isExcluded(path: string): boolean;
   ignores(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>, checkpoint: string): boolean;
@@ -27,6 +27,7 @@ export interface Settings {
 
 const NO_SETTINGS: Settings = {
   severitiesFor: () => new Map(),
+  targetsFor: () => [],
   requirementFor: () => undefined,
   isExcluded: () => false,
   ignores: () => false,
@@ -44,7 +45,7 @@ export async function loadSettings(
   source: Source,
   cwd: string,
   named: string | undefined,
-  rules?: readonly RuleInfo[],
+  rules?: readonly RulePage[],
 ): Promise<Settings> {
   const path = settingsPath(cwd, named);
   const file = await readJsonFile(source, path, LIMITS.configBytes);
@@ -53,7 +54,7 @@ export async function loadSettings(
     return withoutQuotes(path, loadSettings(source.unrestricted, cwd, named, rules));
   if (!file.json)
     throw new CannotRun(
-      `${path} ${file.problem ?? (file.standIn ? `is a ${file.standIn} stand-in` : 'does not exist')}`,
+      `${path} ${file.fault ? fileFaultText(file.fault) : file.standIn ? `is a ${file.standIn} pointer` : 'does not exist'}`,
     );
   // Most runs have no settings, and are spared loading the validator and the glob library.
   const { parseSettings } = await import('./settings-file.js');

@@ -1,4 +1,4 @@
-import { type Report } from '../findings/report.js';
+import { type Report } from '../engine/report.js';
 import { type LintOptions, type RunOptions } from '../settings/options.js';
 export declare function runLint(given: RunOptions): Promise<Report>;
 /** Lints the checkpoints under some paths. Throws `CannotRun` where the command would exit with 2. */

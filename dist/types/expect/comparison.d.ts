@@ -1,6 +1,6 @@
-import { type Run } from '../base/ranges.js';
-import type { Setting } from '../catalogue/fields.js';
+import type { Setting } from '../data/fields.js';
 import type { Parameter } from '../tensors/model.js';
+import { type Run } from '../util/ranges.js';
 /** What a model is judged by: its entry in the catalogue, its layers' likeness, or each for a part. */
 export type Basis = 'catalogue' | 'mixed' | 'siblings';
 /** A change to the config under which some faults would not be there. */
@@ -49,7 +49,7 @@ export interface Loss extends Fault {
     /** The config's section that declares it. */
     readonly section?: Setting['key'];
 }
-export interface Misfit extends Fault {
+export interface Mismatch extends Fault {
     readonly parameter: Parameter;
     readonly actual: readonly number[];
     readonly expected: readonly (number | undefined)[];
@@ -63,10 +63,10 @@ export interface Faults {
     readonly gaps: readonly Gap[];
     readonly surplus: readonly Surplus[];
     readonly losses: readonly Loss[];
-    readonly misfits: readonly Misfit[];
+    readonly mismatches: readonly Mismatch[];
     readonly unused: readonly Unused[];
 }
 /** `alike` is the number of stacks that may have such a gap. */
 export declare const blockNames: (prefix: string, runs: readonly Run[], alike?: number) => string[];
-export declare const allFaults: ({ gaps, surplus, losses, misfits, unused }: Faults) => Fault[];
+export declare const allFaults: ({ gaps, surplus, losses, mismatches, unused }: Faults) => Fault[];
 export {};

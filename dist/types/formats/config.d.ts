@@ -16,7 +16,7 @@ export interface Field {
 export declare const DEPTH_FIELDS: string[];
 /** The part that describes the language model. */
 export declare function textSection({ value }: Pick<Config, 'value'>, key?: JsonPath): Section;
-/** The config and all that are nested in it, other than those of a quantiser. */
+/** The config and all that are nested in it, other than those of a quantizer. */
 export declare function sectionsOf(value: JsonObject, key?: JsonPath): Section[];
 /** The first of the named fields that holds a positive integer. */
 export declare function fieldIn({ key, value }: Section, names: readonly string[]): Field | undefined;

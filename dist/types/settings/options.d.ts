@@ -1,8 +1,7 @@
-import type { LoaderTarget, Requirement } from '../folder/facts.js';
-import type { DeepProgress } from '../folder/inquiry.js';
-import type { Rule } from '../rules/rule.js';
+import type { Requirement } from '../facts/checkpoint.js';
+import type { DeepProgress } from '../facts/deep/progress.js';
+import type { Rule } from '../plugins/types.js';
 export declare const REQUIREMENTS: readonly ["index", "pointers", "weights"];
-export declare const TARGETS: readonly ["transformers@4"];
 export declare const FAIL_LEVELS: readonly ["error", "warning", "never"];
 export declare const LFS_FETCHES: readonly ["none", "index", "headers"];
 /** Where to read from. */
@@ -26,8 +25,8 @@ export interface LintOptions extends ReadOptions {
     /** With a base, lint the unchanged checkpoints too. */
     readonly all?: boolean;
     readonly require?: Requirement;
-    /** The folders must also load in this older library. */
-    readonly target?: LoaderTarget;
+    /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
+    readonly target?: string | readonly string[];
     /** Globs, from the working directory, of more paths to leave out. */
     readonly exclude?: readonly string[];
     /** Leave the warnings out of the report, unless they fail the run. */

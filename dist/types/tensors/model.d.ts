@@ -1,5 +1,5 @@
 import type { Layout } from '../formats/weights/format.js';
-import type { Quantization, Recipe, Scheme } from '../quant/types.js';
+import type { Quantization, Recipe, Scheme } from './quant/types.js';
 export interface Tensor {
     readonly name: string;
     /** The shard that the index names. */
@@ -10,15 +10,15 @@ export interface Tensor {
     readonly copies?: readonly string[];
     readonly layout?: Layout;
 }
-/** One logical weight: a plain tensor, or the tensors that store a quantised one. */
+/** One logical weight: a plain tensor, or the tensors that store a quantized one. */
 export interface Parameter {
     readonly block: Block;
     readonly series: Series;
     /** By suffix: `weight`, `qweight`, `scales`, or `""` for a tensor that is the parameter by itself. */
     readonly members: Readonly<Record<string, Tensor>>;
-    /** Set when it is quantised. */
+    /** Set when it is quantized. */
     readonly scheme?: Scheme;
-    /** What the quantisation config says of it. */
+    /** What the quantization config says of it. */
     readonly recipe?: Recipe;
 }
 /** The parameters whose names differ only in layer and expert numbers. */
@@ -28,7 +28,7 @@ export interface Series {
     /** The part after the last number, such as `mlp.up_proj.weight`. */
     readonly key: string;
     readonly parameters: readonly Parameter[];
-    /** Its quantised parameters, commonest form first. */
+    /** Its quantized parameters, commonest form first. */
     readonly forms: readonly Form[];
 }
 /** Parameters of one series with the same members, scheme and recipe, which can be judged as one. */

@@ -26,7 +26,7 @@ export function* shardChanges(
       const old = byName.get(fresh.name);
       return old && test(old, fresh) ? [fresh.name] : [];
     });
-  const isDamaged = ({ damage, size }: Shard): boolean => damage !== undefined || size === 0;
+  const isDamaged = ({ cause, size }: Shard): boolean => cause !== undefined || size === 0;
   const fates = {
     'now missing': where((old, fresh) => !isAbsent(old) && isAbsent(fresh)),
     'no longer missing': where((old, fresh) => isAbsent(old) && !isAbsent(fresh)),

@@ -1,10 +1,11 @@
-import { ADAPTER_CONFIG, placesOf } from '../../facts/adapter.js';
+import { placesOf } from '../../facts/adapter.js';
 import { isSearched } from '../../facts/discover.js';
 import { mayMatter, type Role, roleOf, STORAGE_FILES } from '../../facts/roles.js';
 import { readJsonFile } from '../../facts/stored-files.js';
 import { readAdapterConfig } from '../../formats/adapter.js';
 import { objectIn } from '../../formats/json/json.js';
 import { LIMITS } from '../../formats/limits.js';
+import { ADAPTER_CONFIG } from '../../loaders/peft.js';
 import { type GitTree, type Unread, unlessUnreadable } from '../../sources/git/tree.js';
 import type { Source } from '../../sources/source.js';
 import { unique } from '../../util/collections.js';

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { vocabularyFileNames } from '../../data/libraries.js';
 import { type CheckpointRef, checkpointsAt, isGguf, isSearched, listedPaths } from '../../facts/discover.js';
 import { readWeightName } from '../../facts/file-names.js';
 import { DENOISERS } from '../../facts/pipeline.js';
-import { MODEL_INDEX, mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
-import { TOKENIZERS } from '../../generated/transformers-5.js';
+import { mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
+import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert, groupBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
@@ -17,7 +18,7 @@ let vocabularyNames: Set<string> | undefined;
 
 /** By its role, or because some tokenizer class keeps its vocabulary under that name. */
 export function isModelFile(name: string): boolean {
-  vocabularyNames ??= new Set(TOKENIZERS.match(/(?<="files":)\[.*?\]/g)?.flatMap((list) => JSON.parse(list)));
+  vocabularyNames ??= new Set(vocabularyFileNames());
   return mayMatter(name) || vocabularyNames.has(name);
 }
 

@@ -47,6 +47,7 @@ export const unreadReport = (unread: Unread): CheckpointReport => ({
   status: 'not-checked',
   findings: [],
   skipped: [{ rule: 'no-weights', reason: whyUnread(unread) }],
+  targets: [],
   ignored: 0,
   shards: 0,
   headersRead: 0,

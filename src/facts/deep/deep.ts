@@ -2,7 +2,8 @@ import type { Damage } from '../../formats/weights/damage.js';
 import type { Scan } from '../../sources/scan/scan.js';
 import { sumOf } from '../../util/collections.js';
 import type { StoredFile } from '../checkpoint.js';
-import type { DeepTotals, Fact } from '../context.js';
+import type { Fact } from '../context.js';
+import type { DeepTotals } from './progress.js';
 
 /** A SHA-256 that a file should have. */
 export type ExpectedHash = { readonly sha256: string } & (

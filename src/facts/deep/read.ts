@@ -49,7 +49,7 @@ async function otherFiles(context: Context, listed: readonly string[]): Promise<
 }
 
 function obstacleOf({ file, content }: Opened, shard?: Shard): Obstacle | undefined {
-  if (shard?.damage || file.fault || (shard && file.size === 0)) return 'damaged';
+  if (shard?.cause || file.fault || (shard && file.size === 0)) return 'damaged';
   if (content?.diskPath) return undefined;
   if (file.oid) return 'pointer';
   if (!content) return file.standIn ? 'stand-in' : 'absent';

@@ -1,4 +1,11 @@
-import { hasClass, inputsOf, isGenericTokenizer, type TokenizerClass, tokenizerClass } from '../../data/libraries.js';
+import {
+  classFeature,
+  inputsOf,
+  isGenericTokenizer,
+  type TokenizerClass,
+  tokenizerClass,
+} from '../../data/libraries.js';
+import { supports } from '../../data/releases.js';
 import type { Config } from '../../formats/config.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
 
@@ -32,7 +39,7 @@ export function chooseClass(settings: Config, config: Config | undefined): Chose
   const chosen = { name, namedIn: naming?.path };
   const remote = remoteClasses(settings.value) ?? remoteClasses(config?.value ?? {});
   if (remote) return { ...chosen, isRemote: true, readsJson: Boolean(remote[1]) };
-  const isKnown = naming ? hasClass(5, name) : Boolean(inputs);
+  const isKnown = naming ? supports('transformers', classFeature(name)) : Boolean(inputs);
   const facts = isKnown ? tokenizerClass(name) : undefined;
   const registered = inputs?.tokenizer;
   const isOverruled = registered && (inputs.isForced || isGenericTokenizer(registered));

@@ -1,4 +1,3 @@
-import type { TokenizerKind } from '../../data/libraries.js';
 import { quoted } from '../../util/words.js';
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
 import { mergeFault } from './merges.js';
@@ -10,6 +9,9 @@ import {
   type Vocabulary,
   type VocabularyFault,
 } from './vocabulary.js';
+
+/** How text is cut before the vocabulary is consulted. */
+export type TokenizerKind = 'byte-level' | 'SentencePiece' | 'WordPiece';
 
 /** A token with the id that a file writes for it. */
 export interface WrittenToken {

@@ -1,6 +1,7 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import {
   type AdaptedModule,
   type AdapterContents,
@@ -13,7 +14,7 @@ import { catalogueOf } from '../../expect/model-class.js';
 import { type Adapter, adapterFact, baseModelFact, lostBaseFact } from '../../facts/adapter.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { roleOf } from '../../facts/roles.js';
-import { whyNoHeaders } from '../../facts/unread.js';
+import { unreadHeaders } from '../../facts/unread.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import { architectureOf, expertCount, textSection, typeOf } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -24,7 +25,9 @@ import { unique } from '../../util/collections.js';
 import { pathsTo } from '../../util/dotted.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, quoted, shapeText, shorten } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { modulesText } from './lora.js';
+import { baseMismatch } from './rules.js';
 
 type Shape = readonly (number | undefined)[];
 
@@ -73,7 +76,7 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
   const present = new Set(inLayers.filter(({ name }) => storedName(base, name)).map(({ name }) => templateOf(name)));
   const lost = base.isPlain ? absent : absent.filter(({ name }) => present.has(templateOf(name)));
   if (lost.length < absent.length)
-    yield { skipped: `adapter modules that ${base.folder} does not store by name: the loader may rename them` };
+    yield { unread: `adapter modules that ${base.folder} does not store by name: the loader may rename them` };
   if (!lost.length) return;
   yield {
     subject: 'modules',
@@ -142,23 +145,11 @@ function* targetProblems(config: AdapterConfig, base: Base): Iterable<Problem> {
   };
 }
 
-export const baseMismatch = defineRule({
-  id: 'base-mismatch',
-  severity: 'error',
+export const baseMismatchCheck = legacyCheck({
+  rule: baseMismatch,
   needs: [],
   asks: { adapter: adapterFact, baseModel: baseModelFact, lostBase: lostBaseFact, catalogue: catalogueOf },
   appliesTo: oncePerFolder,
-  docs: {
-    summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
-    why: 'peft fails on a module of another size, and silently drops what was trained for a module that the base does not have.',
-    reports: [
-      'Adapted modules or layers that the base lacks; behind pointers, a `target_modules` of which it has none.',
-      'LoRA factors, embeddings and heads whose sizes differ from the base’s, also through packing.',
-      'In the hook and against a base revision: a base model that the change moved or deleted.',
-      'As a warning: a resized vocabulary, with no tokenizer beside the adapter.',
-    ],
-    allows: ['A base that is not in the tree, and modules that the loader may rename: each is a stated skip.'],
-  },
   *check({ adapter, baseModel, lostBase, catalogue }) {
     const config = adapter?.config;
     if (!adapter || !config) return;
@@ -173,7 +164,7 @@ export const baseMismatch = defineRule({
     }
     if (!baseModel?.tensors || !baseModel.config) {
       const why = baseModel ? 'its tensors are not known' : config.base ? 'it is no folder here' : 'none is named';
-      yield { skipped: `the adapter against its base model${config.base ? ` ${quoted(config.base)}` : ''}: ${why}` };
+      yield { unread: `the adapter against its base model${config.base ? ` ${quoted(config.base)}` : ''}: ${why}` };
       return;
     }
     const { checkpoint, tensors } = baseModel;
@@ -183,7 +174,7 @@ export const baseMismatch = defineRule({
       isPlain: isPlain(baseModel.config, catalogue),
     };
     const stored = adapter.weights?.tensors;
-    const unread = whyNoHeaders(baseModel) ?? (adapter.weights && whyNoHeaders(adapter.weights));
+    const unread = unreadHeaders(baseModel) ?? (adapter.weights && unreadHeaders(adapter.weights));
     if (unread) yield unread;
     if (!stored) return yield* targetProblems(config, base);
     const contents = contentsOf(stored, config.method);

@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { type AdapterConfig, METHODS, PEFT_VERSION, TASKS } from '../../formats/adapter.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { mistypedFrom } from '../../util/nearest.js';

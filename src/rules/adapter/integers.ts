@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { type AdaptedModule, ranker } from '../../expect/adapter-modules.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import type { JsonPath } from '../../formats/json/json.js';

@@ -1,8 +1,10 @@
-import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { type AdapterContents, contentsOf, type Misnaming, omitter, tensorsOf } from '../../expect/adapter-modules.js';
 import { type Adapter, adapterFact, baseModelFact } from '../../facts/adapter.js';
 import type { Shard } from '../../facts/checkpoint.js';
-import { whyNoHeaders } from '../../facts/unread.js';
+import { refusalText } from '../../facts/faults.js';
+import { unreadHeaders } from '../../facts/unread.js';
 import { type AdapterConfig, adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
 import { decideEach } from '../../formats/patterns.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -11,10 +13,12 @@ import { folderOf, joinPath, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shorten } from '../../util/words.js';
 import { GATHER } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
 import { jsonOutcomes } from '../small-files.js';
 import { fieldProblems } from './fields.js';
 import { floatProblems } from './integers.js';
 import { loraOutcomes, modulesText, SAVE_AGAIN } from './lora.js';
+import { invalidAdapter } from './rules.js';
 import { savedProblems } from './saved.js';
 
 /** A file with one pair of factors is larger, by its names alone. */
@@ -69,8 +73,8 @@ function* companyProblems({ file, config, weights, fullModel, names }: Adapter):
 
 /** Beside a full model the adapter's weights are no checkpoint, so the rules for shards never see them. */
 function* damageProblems(shards: readonly Shard[]): Iterable<Problem> {
-  for (const { name, path, size, damage, problem } of shards) {
-    const fault = damage ?? problem ?? (size === 0 && 'is empty');
+  for (const { name, path, size, ...shard } of shards) {
+    const fault = refusalText(shard) ?? (size === 0 && 'is empty');
     if (!fault) continue;
     yield {
       subject: name,
@@ -82,8 +86,8 @@ function* damageProblems(shards: readonly Shard[]): Iterable<Problem> {
 }
 
 function* tinyFileProblems(shards: readonly Shard[]): Iterable<Problem> {
-  for (const { name, path, size = 0, header, damage } of shards) {
-    if (header || damage || !size || size >= MIN_BYTES[name.endsWith('.bin') ? 'bin' : 'safetensors']) continue;
+  for (const { name, path, size = 0, header, cause } of shards) {
+    if (header || cause || !size || size >= MIN_BYTES[name.endsWith('.bin') ? 'bin' : 'safetensors']) continue;
     yield {
       subject: 'empty',
       message: `${name} is ${count(size, 'byte')}, too few to hold a tensor, so the adapter does nothing`,
@@ -130,7 +134,7 @@ function* moduleOutcomes(config: AdapterConfig, contents: AdapterContents): Iter
   }
   const omittedBy = omitter(config);
   const { answers, undecided } = decideEach(modules, ({ name }) => omittedBy(name));
-  if (undecided) yield { skipped: `whether the adapter’s modules are targeted: ${undecided}` };
+  if (undecided) yield { unread: `whether the adapter’s modules are targeted: ${undecided}` };
   const byField = groupBy(modules, (module) => answers.get(module));
   for (const [field, omitted] of byField) {
     if (!field) continue;
@@ -149,30 +153,11 @@ function* moduleOutcomes(config: AdapterConfig, contents: AdapterContents): Iter
   if (config.method === 'LORA') yield* loraOutcomes(config, modules);
 }
 
-export const invalidAdapter = defineRule({
-  id: 'invalid-adapter',
-  severity: 'error',
+export const invalidAdapterCheck = legacyCheck({
+  rule: invalidAdapter,
   needs: [],
   asks: { adapter: adapterFact, baseModel: baseModelFact },
   appliesTo: oncePerFolder,
-  stage: 'names',
-  docs: {
-    summary: 'A PEFT adapter’s config and tensors do not agree.',
-    why: 'peft builds the adapter from `adapter_config.json` and fills it by name. What does not match is dropped, often in silence, and the base model answers in place of the trained one.',
-    reports: [
-      'A config that is not JSON, or has a method, task, rank or pattern that peft refuses.',
-      'A float such as `4.0` where peft needs an integer, as in `r`, `rank_pattern` or `num_virtual_tokens`.',
-      'A rank other than `r` or `rank_pattern` gives; `lora_A` without `lora_B`; empty tensors, or a file too small to hold any; beside a full model, a damaged file.',
-      'Tensors of modules that `target_modules`, `exclude_modules` or `layers_to_transform` leave out.',
-      '`use_dora` or `lora_bias` against the tensors; no tensor for `modules_to_save`, a task’s head, trainable tokens or a prompt.',
-      'A doubled `base_model.model.`, or the adapter’s name left in the keys.',
-      'As warnings: no `base_model.model.`; an adapter beside a full model or its `config.json`.',
-    ],
-    allows: [
-      'Targets without tensors, unknown config keys, and whole tensors that `modules_to_save` does not name.',
-      'The `adapter_config.json` of MLX or AdapterHub.',
-    ],
-  },
   *check({ checkpoint, adapter, baseModel }) {
     if (!adapter) return;
     const { file, config, weights, fullModel } = adapter;
@@ -182,7 +167,7 @@ export const invalidAdapter = defineRule({
     if (weights && fullModel) yield* damageProblems(weights.files.shards);
     if (weights) yield* tinyFileProblems(weights.files.shards);
     const tensors = weights?.tensors;
-    if (weights && !tensors) yield whyNoHeaders(weights) ?? { skipped: 'the adapter’s tensors: none is listed' };
+    if (weights && !tensors) yield unreadHeaders(weights) ?? { unread: 'the adapter’s tensors: none is listed' };
     const contents = config && tensors?.byName.size ? contentsOf(tensors, config.method) : undefined;
     if (config) yield* floatProblems(config, file.json?.text ?? '', contents?.modules);
     if (!tensors) return;
@@ -194,6 +179,6 @@ export const invalidAdapter = defineRule({
     // Beside a full model, a tensor's place would be looked for among that model's.
     const inWeights = { file: weights?.checkpoint.path ?? file.path };
     for (const outcome of outcomes)
-      yield 'skipped' in outcome || (outcome.at && 'file' in outcome.at) ? outcome : { ...outcome, at: inWeights };
+      yield 'unread' in outcome || (outcome.at && 'file' in outcome.at) ? outcome : { ...outcome, at: inWeights };
   },
 });

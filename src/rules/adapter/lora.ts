@@ -1,4 +1,5 @@
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { type AdaptedModule, chooser, factorsOf, ranker, tensorsOf } from '../../expect/adapter-modules.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import { decideEach } from '../../formats/patterns.js';
@@ -64,7 +65,7 @@ function* rankOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[])
   // The factors of a bare parameter hold all its experts, so their rank is a multiple.
   const isModule = config.targetParameters.length ? chooser(config.targets ?? []) : () => true;
   const { answers, undecided } = decideEach(modules, ({ name }) => (isModule(name) ? rankOf(name) : {}));
-  if (undecided) yield { skipped: `the ranks of some modules: ${undecided}` };
+  if (undecided) yield { unread: `the ranks of some modules: ${undecided}` };
   const wrong = [...answers].filter(
     ([module, { value }]) => value && storedRanks(module).some((rank) => rank !== value),
   );

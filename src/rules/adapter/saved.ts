@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { AdapterContents } from '../../expect/adapter-modules.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../formats/adapter.js';
 import { asCount } from '../../formats/json/json.js';

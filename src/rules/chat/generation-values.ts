@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
 import type { JsonObject } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';

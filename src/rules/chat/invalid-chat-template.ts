@@ -1,4 +1,6 @@
-import { defineRule, type Location, type Outcome, oncePerFolder, type Problem } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Location } from '../../engine/report.js';
 import { chatTemplates, type StoredTemplate } from '../../facts/chat-templates.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
@@ -6,7 +8,9 @@ import { LIMITS } from '../../formats/limits.js';
 import { turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';
 import { byteSize, list, quoted, shorten } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { fileOutcomes } from '../small-files.js';
+import { invalidChatTemplate } from './rules.js';
 import { templateProblems } from './template-problems.js';
 
 const isPlain = ({ name }: StoredTemplate): boolean => name === 'default' || name === 'processor';
@@ -48,26 +52,11 @@ function* foreignMarker(stored: StoredTemplate, template: Template, { tokens, sp
   };
 }
 
-export const invalidChatTemplate = defineRule({
-  id: 'invalid-chat-template',
-  severity: 'error',
+export const invalidChatTemplateCheck = legacyCheck({
+  rule: invalidChatTemplate,
   needs: [],
   asks: { chatTemplates, tokenizer },
   appliesTo: oncePerFolder,
-  docs: {
-    summary: 'The chat template fails, or gives a prompt that the model never saw.',
-    why: 'A template is compiled at the first chat, so the model loads without a word and fails in use.',
-    reports: [
-      'What Jinja2 is certain to refuse: an unclosed block, tag or string, an unknown tag, filter or test, a broken expression, a method that the sandbox forbids.',
-      'An empty template, one that is not UTF-8, and under `--require weights` a pointer, which would become the prompt.',
-      'As warnings: the same in a branch or in a template that only some chats reach; named templates with no `default`; an end-of-turn marker that is no token; a byte-order mark.',
-    ],
-    allows: [
-      'No template at all.',
-      'A broken template in `tokenizer_config.json` that `chat_template.jinja` overrules.',
-      '`raise_exception`: the template is never rendered.',
-    ],
-  },
   *check({ checkpoint, chatTemplates, tokenizer }) {
     for (const stored of chatTemplates) yield* storedProblems(stored, checkpoint);
     const [first] = chatTemplates;

@@ -1,4 +1,5 @@
-import { defineRule, type Outcome, oncePerFolder, type Problem } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { chatTemplates, defaultTemplate } from '../../facts/chat-templates.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type EmbeddingRows, embeddingRows } from '../../facts/embedding-rows.js';
@@ -6,15 +7,17 @@ import { type Generation, generation, type StopIds } from '../../facts/generatio
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import { count, list } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { jsonOutcomes } from '../small-files.js';
 import { valueProblems } from './generation-values.js';
+import { invalidGenerationConfig } from './rules.js';
 import { type Chat, stopProblems, unheededEnd } from './stop-problems.js';
 
 /** The loader passes over a file that is not JSON, which matters most when it alone had the stop id. */
 function* fileProblems({ file }: Generation, checkpoint: Checkpoint, chat?: Chat): Iterable<Outcome> {
   const lost = chat && unheededEnd(chat);
   for (const outcome of jsonOutcomes(file, checkpoint, 'the generation config')) {
-    if ('skipped' in outcome || !file.json?.problems.length) yield outcome;
+    if ('unread' in outcome || !file.json?.problems.length) yield outcome;
     else {
       const effect = lost ? `, which does not stop generation when ${lost.claim}` : '';
       const message = `${outcome.message}; the loader silently takes config.json in its place${effect}`;
@@ -47,27 +50,11 @@ function* stopIdProblems(stop: StopIds, chat: Chat, isCausal: boolean, rows?: Em
   }
 }
 
-export const invalidGenerationConfig = defineRule({
-  id: 'invalid-generation-config',
-  severity: 'error',
+export const invalidGenerationConfigCheck = legacyCheck({
+  rule: invalidGenerationConfig,
   needs: [],
   asks: { generation, tokenizer, chatTemplates, embeddingRows },
   appliesTo: oncePerFolder,
-  stage: 'values',
-  docs: {
-    summary: 'Generation fails, or never stops.',
-    why: '`generate` takes its settings and stop ids from `generation_config.json` alone, and ignores the `eos_token` of the tokenizer.',
-    reports: [
-      'A setting that transformers refuses, such as sampling with `temperature` 0 or `top_k` -1, or a token as text.',
-      'Where the folder has a tokenizer: stop ids that are all beyond the embedding, and a chat model with none.',
-      'Invalid JSON, which the loader passes over; an error if the end of a turn is then no stop id.',
-      'As a warning, since base models are published so: the end of a turn, or the `eos_token`, is no stop id.',
-    ],
-    allows: [
-      'No `generation_config.json`, unknown keys, and sampling settings without `do_sample`.',
-      'Stale ids in `config.json` that `generation_config.json` overrules.',
-    ],
-  },
   *check({ checkpoint, config, generation, tokenizer, chatTemplates, embeddingRows }) {
     if (!generation || !config) return;
     const { file, settings, stop, isCausal } = generation;

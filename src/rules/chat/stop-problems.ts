@@ -1,4 +1,5 @@
-import type { Location, Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Location } from '../../engine/report.js';
 import { MAX_STOPS } from '../../facts/generation.js';
 import { type SpecialTokens, turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';

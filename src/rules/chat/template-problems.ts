@@ -1,4 +1,5 @@
-import type { Location, Outcome } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Location } from '../../engine/report.js';
 import type { Template } from '../../formats/template/template.js';
 
 interface TemplatePlace {
@@ -45,6 +46,6 @@ export function* templateProblems(template: Template, { label, at, isOptional }:
       at: at(),
     };
   } else if (isPartlyParsed) {
-    yield { skipped: `the filters and calls of ${label}: it has syntax that the parser lacks` };
+    yield { unread: `the filters and calls of ${label}: it has syntax that the parser lacks` };
   }
 }

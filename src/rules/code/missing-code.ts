@@ -1,5 +1,6 @@
 import { inputsOf } from '../../data/libraries.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses, type Problem } from '../../engine/problem.js';
 import { isConverted } from '../../expect/conversion.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import {
@@ -10,11 +11,13 @@ import {
   remoteCodeFact,
 } from '../../facts/remote-code.js';
 import { type Role, roleOf } from '../../facts/roles.js';
-import { unreadSkip } from '../../facts/unread.js';
+import { unreadFile } from '../../facts/unread.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { unreadableProblems } from '../small-files.js';
+import { missingCode } from './rules.js';
 
 /** A fault in the code, before it is known who needs that code. */
 interface Fault extends Omit<Problem, 'severity'> {
@@ -154,38 +157,20 @@ function* indirectProblems(code: RemoteCode): Iterable<Problem> {
 
 function* skipsOf({ files, repositories, isCut }: RemoteCode): Iterable<Outcome> {
   const pointer = [...files.values()].find(({ standIn, python }) => standIn && !python);
-  if (pointer) yield unreadSkip('the model’s code', pointer);
-  if (isCut) yield { skipped: 'part of the model’s code: it has more files or mapped classes than the limit' };
+  if (pointer) yield unreadFile(pointer, 'the model’s code');
+  if (isCut) yield { unread: 'part of the model’s code: it has more files or mapped classes than the limit' };
   if (repositories.length)
-    yield { skipped: `the code in another repository: ${list(unique(repositories).map(quoted))}` };
+    yield { unread: `the code in another repository: ${list(unique(repositories).map(quoted))}` };
 }
 
-export const missingCode = defineRule({
-  id: 'missing-code',
-  severity: 'error',
+export const missingCodeCheck = legacyCheck({
+  rule: missingCode,
   needs: [],
   asks: { code: remoteCodeFact, isConverted },
   appliesTo: oncePerFolder,
-  docs: {
-    summary: '`auto_map`, or an import in the code that it names, points to a file or class that is absent.',
-    why: 'Saving and uploading often leave the Python files behind, and without them the model cannot be built. shard-lint reads them as text and runs nothing.',
-    reports: [
-      'A file or class that is named by the config, the tokenizer, a processor or a pipeline, and is not there.',
-      'A relative import of an absent file, even inside `try`, or of a parent or a package, which transformers does not follow.',
-      'A Python file with a byte-order mark, in another encoding than UTF-8, or with a merge conflict.',
-      'As warnings: the same where transformers has the model type built in, or for an Auto class that the weights were not saved from.',
-      'As a warning, unless under `--require weights`: the same in a folder with no code, tokenizer or processor at all.',
-      'As a warning, for a folder that transformers 4 wrote or must load: a file that is imported only through another.',
-    ],
-    allows: [
-      'Code in another repository (`owner/name--module.Class`), which is a stated skip.',
-      'The same for a model that is converted for ONNX Runtime, MLX or the like.',
-      'Python files that nothing names.',
-    ],
-  },
   *check({ checkpoint, config, code, isConverted }) {
     if (!code) return;
-    if (isConverted && config) return yield { skipped: 'the model’s code: its weights are for another runtime' };
+    if (isConverted && config) return yield { unread: 'the model’s code: its weights are for another runtime' };
     const faults = code.references.flatMap((reference) => [...faultsOf(code, reference, checkpoint)]);
     const bySubject = [...groupBy(faults, ({ subject }) => subject).values()].map(gravest);
     const hasAny = (...roles: Role[]): boolean => code.names.some((name) => roles.includes(roleOf(name) as Role));
@@ -195,7 +180,8 @@ export const missingCode = defineRule({
       const problem = problemOf(fault, config);
       yield isBare && checkpoint.require !== 'weights' ? { ...problem, severity: 'warning' } : problem;
     }
-    if (!config || !isSavedBy5(config) || checkpoint.target === 'transformers@4') yield* indirectProblems(code);
+    const impacts = [breaksSomeUses('transformers', { before: '5.0', isAdvisory: !config || !isSavedBy5(config) })];
+    for (const problem of indirectProblems(code)) yield { ...problem, impacts };
     yield* skipsOf(code);
   },
 });

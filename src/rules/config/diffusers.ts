@@ -1,6 +1,6 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Config } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';

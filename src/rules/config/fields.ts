@@ -1,12 +1,12 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { type Entry, memberOf } from '../../data/entry.js';
 import { type Fields, fieldsOf } from '../../data/fields.js';
-import { type Problem, valueAt } from '../../engine/check.js';
+import { newestRelease } from '../../data/releases.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
 import { classMeant } from '../../expect/model-class.js';
 import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import { isLaterRelease } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
@@ -79,7 +79,7 @@ export function* fieldProblems(
   const { path: file, value } = config;
   const hasConfigCode = !!asObject(value.auto_map)?.AutoConfig;
   const hasCode = hasConfigCode || hasRemoteCode(config);
-  const isNewer = isLaterRelease(value.transformers_version, TRANSFORMERS.version);
+  const isNewer = isLaterRelease(value.transformers_version, newestRelease('transformers'));
   const entry = catalogue.entry(asString(value.model_type) ?? '');
   if (!value.model_type && !value._class_name && !hasConfigCode) {
     yield {
@@ -103,7 +103,7 @@ export function* fieldProblems(
     yield {
       subject: keyText(key),
       severity: mayLoadWhereMeant ? 'warning' : 'error',
-      message: `${fault}, ${isNewer ? `so transformers ${TRANSFORMERS.version} fails on it` : EFFECTS[when ?? 'always']}`,
+      message: `${fault}, ${isNewer ? `so transformers ${newestRelease('transformers')} fails on it` : EFFECTS[when ?? 'always']}`,
       help,
       at: { file, key, on: 'value' },
       explains: skewsShapes && !when ? [{ about: 'shape' }, { about: 'size' }] : [],

@@ -1,7 +1,7 @@
 import type { Fields } from '../../data/fields.js';
+import { commonConfig } from '../../data/libraries.js';
 import { isObject, type JsonPath } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import { groupBy } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
@@ -39,7 +39,7 @@ function kindOf(value: unknown): Kind {
 }
 
 function slotsOf(fields: Fields): Slot[] {
-  const groups = [...Object.entries(TRANSFORMERS.kinds), ...Object.entries(acceptedBy(fields).kinds ?? {})];
+  const groups = [...Object.entries(commonConfig().kinds), ...Object.entries(acceptedBy(fields).kinds ?? {})];
   const byField = new Map(groups.flatMap(([kinds, names]) => names.split(' ').map((name) => [name, kinds] as const)));
   return [...byField].flatMap(([name, words]): Slot[] => {
     const { key, stated } = fields.setting(name);

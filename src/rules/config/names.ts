@@ -1,6 +1,6 @@
 import type { Fields } from '../../data/fields.js';
+import { commonConfig } from '../../data/libraries.js';
 import { asObject, type JsonPath } from '../../formats/json/json.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import { nearest } from '../../util/nearest.js';
 import { list, quoted } from '../../util/words.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
@@ -19,7 +19,7 @@ export function* unknownName(key: JsonPath, name: unknown, what: string, known: 
 
 function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
   const { key, stated } = fields.setting(fields.setting('dtype').stated ? 'dtype' : 'torch_dtype');
-  if (typeof stated !== 'string' || TRANSFORMERS.dtypes.includes(stated)) return;
+  if (typeof stated !== 'string' || commonConfig().dtypes.includes(stated)) return;
   const spelt = stated
     .toLowerCase()
     .replace('torch.', '')
@@ -48,16 +48,16 @@ export function* nameRefusals(fields: Fields): Iterable<Refusal> {
   const { activations = {}, choices, layerTypes } = acceptedBy(fields);
   for (const [name, also] of Object.entries(activations)) {
     const { key, stated } = fields.setting(name);
-    const known = [...TRANSFORMERS.activations, ...also];
+    const known = [...commonConfig().activations, ...also];
     for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };
   }
-  for (const [name, known] of Object.entries({ ...TRANSFORMERS.choices, ...choices })) {
+  for (const [name, known] of Object.entries({ ...commonConfig().choices, ...choices })) {
     const { key, stated } = fields.setting(name);
     for (const refusal of unknownName(key, stated, 'choice', known)) yield { ...refusal, when: 'strict' };
   }
   const { key, stated } = fields.setting('layer_types');
   if (layerTypes?.also && Array.isArray(stated)) {
-    const known = [...TRANSFORMERS.layerTypes, ...layerTypes.also];
+    const known = [...commonConfig().layerTypes, ...layerTypes.also];
     const first = stated.findIndex((name) => !known.includes(name));
     yield* unknownName([...key, first], stated[first], 'kind of layer', known);
   }

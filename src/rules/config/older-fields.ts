@@ -1,5 +1,5 @@
-import { type TypeIn4, typeIn4 } from '../../data/libraries.js';
-import type { Problem } from '../../engine/check.js';
+import { type TypeDifferences, typeDifferences } from '../../data/libraries.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { type Section, sectionsOf, textSection } from '../../formats/config.js';
 import { asObject, asStrings, type JsonObject, type JsonPath } from '../../formats/json/json.js';
@@ -28,7 +28,7 @@ const asFields = (fields: JsonObject): string =>
     600,
   );
 
-function* mismatchesIn(section: Section, { defaults = {}, renamed = {} }: TypeIn4): Iterable<Mismatch> {
+function* mismatchesIn(section: Section, { defaults = {}, renamed = {} }: TypeDifferences): Iterable<Mismatch> {
   const { value } = section;
   const type = String(value.model_type);
   const rope = misreadRope(section, defaults);
@@ -86,7 +86,7 @@ function* mismatchesIn(section: Section, { defaults = {}, renamed = {} }: TypeIn
 function* tieMismatches(config: Config, hasHead: boolean | undefined): Iterable<Mismatch> {
   const text = textSection(config);
   const wanted = config.value.tie_word_embeddings;
-  const type = typeIn4(text.value.model_type);
+  const type = typeDifferences(text.value.model_type)[0];
   if (!text.key.length || typeof wanted !== 'boolean' || !type) return;
   const read = text.value.tie_word_embeddings ?? !type.isUntied;
   if (read === wanted || hasHead !== !wanted) return;
@@ -101,7 +101,7 @@ function* tieMismatches(config: Config, hasHead: boolean | undefined): Iterable<
 
 /** The section whose `model_type` 4.57 looks up and does not have. */
 export function unknownSection(section: Section): Section | undefined {
-  const type = typeIn4(section.value.model_type);
+  const type = typeDifferences(section.value.model_type)[0];
   if (!type) return typeof section.value.model_type === 'string' ? section : undefined;
   return (type.anyTypeIn ?? [])
     .map((name) => unknownSection({ key: [...section.key, name], value: asObject(section.value[name]) ?? {} }))
@@ -114,7 +114,8 @@ export function* configProblems(config: Config, hasHead: boolean | undefined): I
   const mismatches = sectionsOf(config.value).flatMap((section) => {
     // A language model's section may have a type of its own that is in no table.
     const type =
-      typeIn4(section.value.model_type) ?? (section.value === text ? { defaults: { rope_theta: null } } : {});
+      typeDifferences(section.value.model_type)[0] ??
+      (section.value === text ? { defaults: { rope_theta: null } } : {});
     const isModel = section.value === text || 'model_type' in section.value;
     return isModel
       ? [...mismatchesIn(section, type)].map(([field, ...rest]): Mismatch => [[...section.key, ...field], ...rest])

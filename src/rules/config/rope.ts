@@ -1,7 +1,7 @@
 import { memberOf } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
+import { commonConfig } from '../../data/libraries.js';
 import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../formats/json/json.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import { list, quoted } from '../../util/words.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { unknownName } from './names.js';
@@ -29,13 +29,13 @@ const quotedNumber = (key: JsonPath, value: unknown): Refusal => ({
 export function* ropeRefusals(fields: Fields): Iterable<Refusal> {
   const { rope } = acceptedBy(fields);
   if (!rope) return;
-  const { also, places, needs } = { ...TRANSFORMERS.rope, ...rope };
+  const { also, places, needs } = { ...commonConfig().rope, ...rope };
   const settings = ropeSettings(fields);
   for (const { key, place, value } of settings) {
     const field = Object.hasOwn(value, 'rope_type') ? 'rope_type' : 'type';
     const type = value[field];
     if (typeof type !== 'string' || !places.includes(`${place}.${field}`)) continue;
-    yield* unknownName([...key, field], type, 'rope type', [...TRANSFORMERS.ropeTypes, ...also]);
+    yield* unknownName([...key, field], type, 'rope type', [...commonConfig().ropeTypes, ...also]);
     const needed = memberOf<readonly string[]>(needs, type) ?? [];
     const absent = needed.filter((name) => !Object.hasOwn(value, name));
     if (absent.length) {

@@ -1,9 +1,9 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
-import { type Problem, valueAt } from '../../engine/check.js';
+import { newestRelease } from '../../data/releases.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { architectureOf, type Config } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
 
@@ -24,7 +24,7 @@ export function* unknownType(config: Config, catalogue: Catalogue, isNewer: bool
   yield {
     subject: 'model_type unknown',
     severity: isTypo ? 'error' : 'warning',
-    message: `model_type is ${quoted(type)}, which transformers ${TRANSFORMERS.version} does not know, and no auto_map brings its code`,
+    message: `model_type is ${quoted(type)}, which transformers ${newestRelease('transformers')} does not know, and no auto_map brings its code`,
     help: isTypo
       ? `write it as "${typo}"`
       : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,

@@ -1,5 +1,5 @@
-import { typeIn4 } from '../../data/libraries.js';
-import { defineRule, type Problem, valueAt } from '../../engine/check.js';
+import { typeDifferences } from '../../data/libraries.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { processor } from '../../facts/processor.js';
@@ -8,13 +8,15 @@ import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { quoted } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { processorProblems, tokenizerProblems } from '../tokenizer/older-settings.js';
 import { configProblems, unknownSection } from './older-fields.js';
+import { unsupportedByTarget } from './rules.js';
 
 const folderNames: Fact<readonly string[]> = ({ folder }) => folder.names;
 
 function* nameProblems(config: Config, { series }: Tensors): Iterable<Problem> {
-  const { foreign = [], prefix } = typeIn4(config.value.model_type) ?? {};
+  const { foreign = [], prefix } = typeDifferences(config.value.model_type)[0] ?? {};
   const isForeign = (name: string): boolean => foreign.some((mark) => name === mark || name === `${prefix}.${mark}`);
   const tensors = series
     .filter(({ template }) => isForeign(template))
@@ -28,23 +30,11 @@ function* nameProblems(config: Config, { series }: Tensors): Iterable<Problem> {
   };
 }
 
-export const unsupportedByTarget = defineRule({
-  id: 'unsupported-by-target',
-  severity: 'error',
+export const unsupportedByTargetCheck = legacyCheck({
+  rule: unsupportedByTarget,
   needs: [],
   asks: { tokenizer, processor, folderNames },
-  appliesTo: ({ target, format }) => target === 'transformers@4' && format !== 'gguf',
-  docs: {
-    summary: 'Under `--target transformers@4`, the folder has something that only transformers 5 reads.',
-    why: 'transformers 5 saves some things in forms that 4.57 refuses, and others in forms that it silently passes over.',
-    reports: [
-      'A model type, or a tokenizer or processor class, that 4.57 lacks.',
-      'Config fields that it misreads: `rope_parameters`, a top-level `tie_word_embeddings`, renamed fields and layer types, infinity as an object.',
-      'Tokenizer settings: `extra_special_tokens` as a list, and a bos or eos token that only `tokenizer.json` adds or leaves out.',
-      'Tensor names that only 5 loads, such as fused experts.',
-    ],
-    allows: ["`rope_parameters` that equal 4.57's defaults, or with the older fields beside them."],
-  },
+  appliesTo: ({ format }) => format !== 'gguf',
   *check({ checkpoint, config, tensors, tokenizer, processor, folderNames }) {
     const model = config && !hasRemoteCode(config) && checkpoint.loader !== 'diffusers' ? config : undefined;
     const unknown = model && unknownSection({ key: [], value: model.value });

@@ -1,11 +1,13 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Comparison } from '../../expect/gguf/compare.js';
 import { gguf, ggufComparison } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { namesOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shapeText } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { CONVERT } from './key-problems.js';
+import { ggufTensorMismatch } from './rules.js';
 
 function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable<Problem> {
   if (!wrongBlocks) return;
@@ -13,7 +15,7 @@ function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable
   const stored = wrongBlocks.length ? nameList(wrongBlocks.map((number) => `blk.${number}`)) : 'no block';
   yield {
     subject: 'blocks',
-    about: wrongBlocks.some((number) => number >= stated) ? 'unused' : 'loss',
+    about: wrongBlocks.some((number) => number >= stated) ? 'unexpected' : 'missing',
     message: `${model.architecture}.block_count is ${stated}, but the model holds ${stored}, so llama.cpp refuses it`,
     help: `${CONVERT}, from a folder whose config has the right number of layers`,
   };
@@ -24,7 +26,7 @@ function* nameProblems({ architecture }: GgufModel, { missing, unused, isTabled 
     const absent = `${nameList(missing)} ${agree(missing.length, 'is', 'are')} missing`;
     yield {
       subject: 'missing',
-      about: 'loss',
+      about: 'missing',
       severity: isTabled ? undefined : 'warning',
       message: isTabled
         ? `${absent}, so llama.cpp refuses the model`
@@ -36,7 +38,7 @@ function* nameProblems({ architecture }: GgufModel, { missing, unused, isTabled 
   if (unused.length) {
     yield {
       subject: 'unused',
-      about: 'unused',
+      about: 'unexpected',
       message: `${architecture} has no use for ${nameList(unused)}, and llama.cpp refuses a model with tensors left over`,
       help: `${CONVERT} without ${agree(unused.length, 'it', 'them')}, or as the architecture that it really is`,
       tensors: unused,
@@ -73,29 +75,14 @@ function* shapeProblems({ mismatches }: Comparison): Iterable<Problem> {
   };
 }
 
-export const ggufTensorMismatch = defineRule({
-  id: 'gguf-tensor-mismatch',
-  severity: 'error',
+export const ggufTensorMismatchCheck = legacyCheck({
+  rule: ggufTensorMismatch,
   needs: ['tensors'],
   asks: { gguf, comparison: ggufComparison },
   appliesTo: ({ format }) => format === 'gguf',
-  stage: 'structure',
-  docs: {
-    summary: 'The tensors of a GGUF model are not those that its keys describe.',
-    why: 'llama.cpp builds the model from the keys, and refuses a tensor that is missing, left over or of another shape.',
-    reports: [
-      'Blocks against `block_count`, and the token list against the rows of the embedding.',
-      'In an architecture whose blocks are all alike: any tensor that is missing, unused or of the wrong shape.',
-      'As a warning, in other architectures: a tensor that one block lacks and its like have, or whose shape differs in one block.',
-    ],
-    allows: [
-      'No `output.weight`, where llama.cpp ties it to the embedding.',
-      'Blocks for multi-token prediction, stored or not.',
-    ],
-  },
   *check({ gguf, comparison }) {
     if (!gguf || !comparison)
-      return yield { skipped: 'tensors against the keys: this is no language model that llama.cpp knows' };
+      return yield { unread: 'tensors against the keys: this is no language model that llama.cpp knows' };
     const { model } = gguf;
     yield* blockProblems(model, comparison);
     yield* nameProblems(model, comparison);
@@ -103,7 +90,7 @@ export const ggufTensorMismatch = defineRule({
     yield* oddShapeProblems(comparison);
     if (!comparison.isTabled)
       yield {
-        skipped: `which tensors ${model.architecture} needs, and their shapes: its blocks are only compared with each other`,
+        unread: `which tensors ${model.architecture} needs, and their shapes: its blocks are only compared with each other`,
       };
   },
 });

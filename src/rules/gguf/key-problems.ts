@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Gguf } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { count, list, shorten } from '../../util/words.js';

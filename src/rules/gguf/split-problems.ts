@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import { readWeightName } from '../../facts/file-names.js';
 import type { Tensors } from '../../tensors/model.js';

@@ -1,4 +1,5 @@
-import type { Outcome, Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Template } from '../../formats/template/template.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
 import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';

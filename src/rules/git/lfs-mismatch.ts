@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { lfsTracking, type StoredInGit } from '../../facts/lfs-tracking.js';
 import { roleOf } from '../../facts/roles.js';
 import { POINTER_BYTES } from '../../formats/pointer.js';
@@ -8,14 +8,14 @@ import { folderOf, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { gitOn } from '../../util/shell.js';
 import { agree } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { HOST_LIMITS, lfsMismatch } from './rules.js';
 
 type Group = readonly [StoredInGit, ...StoredInGit[]];
 
 const MIB = 2 ** 20;
 /** The lowest of the hosts' limits. */
 const MAX_PLAIN_BYTES = 10 * MIB;
-const HOST_LIMITS =
-  'outside LFS the Hugging Face Hub refuses a file over 10 MiB, and GitHub warns at 50 MiB and refuses one over 100 MiB';
 
 /** Weights by their extension. Any other file by its name, since `*.json` would take the configs along. */
 function patternOf({ path }: StoredInGit): string {
@@ -63,29 +63,15 @@ function faultOf({ isPointer, filter, size }: StoredInGit): keyof typeof PROBLEM
   return isPointer ? 'pointer' : size > MAX_PLAIN_BYTES ? 'large' : undefined;
 }
 
-export const lfsMismatch = defineRule({
-  id: 'lfs-mismatch',
-  severity: 'error',
+export const lfsMismatchCheck = legacyCheck({
+  rule: lfsMismatch,
   needs: ['files'],
   asks: { tracking: lfsTracking },
   appliesTo: () => true,
-  docs: {
-    summary: 'What git holds of a file does not go with its LFS attribute, or with its size.',
-    why: 'A clone replaces a pointer by its content only where the committed `.gitattributes` says `filter=lfs`. Otherwise the loader meets 130 bytes of text, though all is well for the author.',
-    reports: [
-      'An LFS pointer with no `filter=lfs`, among the weights, the configs, the tokenizer or any other file of the model. Only the `.gitattributes` files of the commit or the git index count: a clone gets neither `.git/info/attributes` nor a global file.',
-      `As a warning: a file over 10 MiB that is not in LFS; ${HOST_LIMITS}.`,
-      'As a warning: real content under `filter=lfs`, as a commit made without git-lfs leaves it.',
-    ],
-    allows: [
-      'Anything on the disk or the Hub. It runs with `--staged` and `--rev`, in the hook and in the Action.',
-      'Empty files, git-annex and DVC, and files that no loader opens, such as images.',
-    ],
-  },
   *check({ tracking, files }) {
     if (!tracking) return;
     // A garbled pointer is one fault, which `invalid-shard` names.
-    const garbled = new Set(namesOf(files.shards.filter(({ damage, size = 0 }) => damage && size < POINTER_BYTES)));
+    const garbled = new Set(namesOf(files.shards.filter(({ cause, size = 0 }) => cause && size < POINTER_BYTES)));
     const judged = tracking.files.filter(({ name, isPointer }) => isPointer || !garbled.has(name));
     for (const [submodule, together] of groupBy(judged, ({ submodule }) => submodule)) {
       for (const [fault, alike] of groupBy(together, faultOf)) {
@@ -95,6 +81,6 @@ export const lfsMismatch = defineRule({
       }
     }
     const [first] = tracking.unknown;
-    if (first) yield { skipped: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}: ${first.cause}` };
+    if (first) yield { unread: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}: ${first.cause}` };
   },
 });

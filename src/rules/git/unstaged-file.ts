@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
-import { defineRule, oncePerFolder } from '../../engine/check.js';
+import { oncePerFolder } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { checkpointsIn, isSearched } from '../../facts/discover.js';
 import { openNeighbour } from '../../facts/model-folder.js';
-import { MODEL_INDEX, type Role, roleOf } from '../../facts/roles.js';
+import { type Role, roleOf } from '../../facts/roles.js';
+import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import { joinPath } from '../../util/paths.js';
+import { legacyCheck } from '../legacy.js';
+import { unstagedFile } from './rules.js';
 
 const TEMPLATES = 'additional_chat_templates';
 
@@ -44,20 +47,11 @@ const unstaged: Fact<string[]> = async ({ folder, runContext: { workTree } }) =>
   return found;
 };
 
-export const unstagedFile = defineRule({
-  id: 'unstaged-file',
-  severity: 'warning',
+export const unstagedFileCheck = legacyCheck({
+  rule: unstagedFile,
   needs: [],
   asks: { unstaged },
   appliesTo: (checkpoint) => oncePerFolder(checkpoint) && checkpoint.format !== 'gguf',
-  docs: {
-    summary: 'A file of the model is on disk, but not in the git index.',
-    why: 'The model works where it was saved. In a clone it loads without the file, and so with another template, other special tokens or other defaults.',
-    reports: [
-      'In the hook and under `--staged`: a chat template, a config or a file of the tokenizer or processor, also one that git ignores.',
-    ],
-    allows: ['Files that no loader opens, such as logs and scripts, and files that DVC keeps.'],
-  },
   *check({ checkpoint, unstaged }) {
     for (const name of unstaged) {
       yield {

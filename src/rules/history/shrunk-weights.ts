@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Config, Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { shardList, weightFiles } from '../../facts/weight-files.js';
 import { fieldChanges } from '../../formats/compare-configs.js';

@@ -1,4 +1,3 @@
-import { defineRule } from '../../engine/check.js';
 import { declaredTowers } from '../../expect/siblings/components.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
@@ -10,6 +9,8 @@ import { isMtpName, parameterName, tensorNames } from '../../tensors/parameters.
 import { MTP, SPARE } from '../../tensors/roles.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { vanishedTensors } from './rules.js';
 
 /** Parts that have fields of their own, so that the rest of the config says nothing of them. */
 const PARTS = [
@@ -63,22 +64,9 @@ function unreplaced(names: NameComparison, base: Tensors, now: Tensors, isRequan
 const declaringKey = (config: Config, name: string): JsonPath | undefined =>
   isMtpName(name) ? mtpCount(config)?.key : declaredTowers(config).find(({ names }) => names.test(name))?.key;
 
-export const vanishedTensors = defineRule({
-  id: 'vanished-tensors',
-  severity: 'warning',
+export const vanishedTensorsCheck = legacyCheck({
+  rule: vanishedTensors,
   needs: ['base', 'config', 'tensors'],
-  stage: 'history',
-  about: 'loss',
-  docs: {
-    summary: 'A family of tensors is gone since the base, though the config still declares the same parts.',
-    why: 'Converters drop what they do not build, such as a vision tower or draft layers, and copy the config unchanged.',
-    reports: ['Names that the base has in some layer, or outside the layers, and that no layer has now. '],
-    allows: [
-      'A changed prefix; resharded, quantized, fused and split tensors.',
-      'A removal that a change to the config may reflect.',
-      'Buffers that old versions saved, and copies of tied weights.',
-    ],
-  },
   *check({ base, config, tensors }) {
     // The diff says what could not be read of the base. A skip here would read as one of the head.
     if (!base.tensors || !base.config) return;

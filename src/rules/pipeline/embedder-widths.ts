@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
 import { type EmbedderModule, isTransformer } from '../../facts/embedder.js';
 import { asCount, asString, type JsonObject, objectIn } from '../../formats/json/json.js';

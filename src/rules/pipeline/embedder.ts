@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Embedder, type EmbedderModule, isTransformer } from '../../facts/embedder.js';
 import { withoutDvc } from '../../facts/roles.js';
-import { isUnfetched, unreadSkip } from '../../facts/unread.js';
+import { isUnfetched, unreadFile } from '../../facts/unread.js';
 import { asObject, objectIn } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
 import { list, quoted, shorten } from '../../util/words.js';
@@ -64,7 +65,7 @@ function* moduleOutcomes(
   if (settings) yield* jsonOutcomes(settings, checkpoint, 'the length of the embedder’s input');
   if (!file) {
     if (!NEEDS_NO_FILE.includes(className ?? ''))
-      yield { skipped: `the files of the embedder’s module ${quoted(module.type)}, whose class is not known` };
+      yield { unread: `the files of the embedder’s module ${quoted(module.type)}, whose class is not known` };
     return;
   }
   if (file.state === 'absent' || file.state === 'refused') {
@@ -75,11 +76,11 @@ function* moduleOutcomes(
   // A transformer's config is judged with its checkpoint, and so is any config beside weights.
   const hasWeights = names.some((name) => WEIGHT_FILES.includes(withoutDvc(name)));
   if (!isTransformer(module) && !hasWeights) yield* jsonOutcomes(file, checkpoint, 'the embedder’s widths');
-  else if (isUnfetched(file)) yield unreadSkip('the embedder’s widths', file);
+  else if (isUnfetched(file)) yield unreadFile(file, 'the embedder’s widths');
   if (!needsWeights || hasWeights) return;
   // Where the transformer has no weights either, they may all be kept elsewhere.
   const isKeptElsewhere = checkpoint.format === 'none' && checkpoint.require !== 'weights';
-  if (checkpoint.require === 'index') yield { skipped: `whether ${place} has weights: only the index is required` };
+  if (checkpoint.require === 'index') yield { unread: `whether ${place} has weights: only the index is required` };
   else yield { ...lacks('model.safetensors'), severity: isKeptElsewhere ? 'warning' : undefined };
 }
 
@@ -99,7 +100,7 @@ export function* embedderOutcomes(embedder: Embedder, checkpoint: Checkpoint): I
   const { file, modules, settings } = embedder;
   if (file.state === 'absent') return yield* unlistedProblems(embedder);
   yield* unreadableProblems(file, checkpoint);
-  if (isUnfetched(file)) yield unreadSkip('the embedder’s modules', file);
+  if (isUnfetched(file)) yield unreadFile(file, 'the embedder’s modules');
   yield* listProblems(embedder);
   yield* jsonOutcomes(settings, checkpoint, 'the embedder’s prompts');
   yield* promptProblems(embedder);

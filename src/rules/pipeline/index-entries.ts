@@ -1,4 +1,5 @@
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Pipeline } from '../../facts/pipeline.js';
 import { asString } from '../../formats/json/json.js';
 import { namesOf } from '../../util/collections.js';
@@ -18,8 +19,8 @@ function* pipelineClassOutcomes({ file, index = {}, className = '', slots, libra
       at: valueAt(file, '_class_name'),
     };
   } else if (!slots) {
-    const skipped = `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`;
-    yield { skipped };
+    const unread = `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`;
+    yield { unread };
   }
 }
 

@@ -1,40 +1,23 @@
-import { defineRule, oncePerFolder } from '../../engine/check.js';
+import { oncePerFolder } from '../../engine/check.js';
 import { isConverted } from '../../expect/conversion.js';
 import { embedderFact } from '../../facts/embedder.js';
 import { lostIndexFact, pipelineFact } from '../../facts/pipeline.js';
+import { legacyCheck } from '../legacy.js';
 import { jsonOutcomes } from '../small-files.js';
 import { embedderOutcomes } from './embedder.js';
 import { indexOutcomes } from './index-entries.js';
 import { partOutcomes, variantProblems } from './parts.js';
+import { invalidPipeline } from './rules.js';
 import { connectionOutcomes, promptLengthProblems } from './widths.js';
 
-export const invalidPipeline = defineRule({
-  id: 'invalid-pipeline',
-  severity: 'error',
+export const invalidPipelineCheck = legacyCheck({
+  rule: invalidPipeline,
   needs: [],
   asks: { pipeline: pipelineFact, lostIndex: lostIndexFact, embedder: embedderFact, isConverted },
   appliesTo: oncePerFolder,
-  docs: {
-    summary: 'A diffusers or sentence-transformers pipeline lacks a part, or its parts do not fit each other.',
-    why: 'Each part can be sound alone. The loader follows `model_index.json` or `modules.json` and fails on what is absent, and widths are compared only by the first call.',
-    reports: [
-      'A part or module with no folder, config, vocabulary or weights; a small file of one that is not JSON.',
-      'A part that the pipeline’s class needs and `model_index.json` does not name, or names as another class of model; a mistyped class.',
-      'Widths that do not meet: text encoder and denoiser, denoiser and VAE, pooling and Dense, a Dense and its weights.',
-      'A CLIP tokenizer with no `model_max_length` or too large a one; a `default_prompt_name` that is no prompt.',
-      'Module folders with no `modules.json`, unless they only say mean pooling, which is a warning.',
-      'As warnings: parts with no `model_index.json`, which is an error if the change deletes it; a needed part that is null; a class that diffusers does not have; only the weights of a variant; a wrong `word_embedding_dimension`; `max_seq_length` past the learned positions.',
-    ],
-    allows: [
-      'Optional parts that are null, folders that nothing names, and a scheduler saved as another class.',
-      'No folder for a module that has no files, such as Normalize.',
-      'Parts that an export for ONNX Runtime, OpenVINO or MLX leaves out, which is a stated skip.',
-      'A part in a submodule that is not checked out or, in git, behind a link that leaves the repository. That too is a stated skip.',
-    ],
-  },
   *check({ checkpoint, pipeline, lostIndex, embedder, isConverted }) {
-    if (embedder && isConverted) yield { skipped: 'the embedder’s modules: its weights are for another runtime' };
-    else if (embedder?.unread) yield { skipped: `the embedder’s modules: ${embedder.unread}` };
+    if (embedder && isConverted) yield { unread: 'the embedder’s modules: its weights are for another runtime' };
+    else if (embedder?.whyUnread) yield { unread: `the embedder’s modules: ${embedder.whyUnread}` };
     else if (embedder) yield* embedderOutcomes(embedder, checkpoint);
     if (lostIndex) {
       yield {
@@ -48,7 +31,7 @@ export const invalidPipeline = defineRule({
     if (pipeline) yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');
     if (!pipeline?.index) return;
     yield* indexOutcomes(pipeline);
-    for (const [name, reason] of pipeline.unread) yield { skipped: `the pipeline’s ${name}: ${reason}` };
+    for (const [name, reason] of pipeline.unread) yield { unread: `the pipeline’s ${name}: ${reason}` };
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);
     yield* variantProblems(pipeline);
     yield* connectionOutcomes(pipeline);

@@ -1,4 +1,5 @@
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
@@ -76,7 +77,7 @@ function* tokenizerOutcomes(
   checkpoint: Checkpoint,
 ): Iterable<Outcome> {
   for (const outcome of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
-    if ('skipped' in outcome || !hasFolder) yield outcome;
+    if ('unread' in outcome || !hasFolder) yield outcome;
     else {
       const { subject, message, lacks } = outcome;
       const inPart = lacks?.map((file) => `${name}/${file}`);
@@ -96,7 +97,7 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
   const at = valueAt(pipeline.file, part.name);
   const lacked = lackedBy(part);
   if (lacked && kind === 'model' && isExport(pipeline))
-    return yield { skipped: `the pipeline’s ${name}: an export for another runtime may lay it out otherwise` };
+    return yield { unread: `the pipeline’s ${name}: an export for another runtime may lay it out otherwise` };
   if (lacked) {
     const isOptional = pipeline.slots?.get(part.name) === false;
     const isMisnamed = hasFolder && kind === 'scheduler' && names.includes('config.json');

@@ -1,7 +1,8 @@
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import { CONNECTIONS, PADS_PROMPTS, type PartField } from '../../expect/connections.js';
 import type { Part, Pipeline } from '../../facts/pipeline.js';
-import { isUnfetched, unreadSkip } from '../../facts/unread.js';
+import { isUnfetched, unreadFile } from '../../facts/unread.js';
 import { asCount, asString } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { sumOf } from '../../util/collections.js';
@@ -29,7 +30,7 @@ export function* connectionOutcomes({ className = '', slots, parts, library }: P
     const leftOut = gives.filter((field) => slots.has(field.part) && !endsOf(field).length);
     if (!pipelines.test(withoutFlax(className)) || !taken?.part.file || taken.part.config?.[unless]) continue;
     const unread = [taken, ...given].find(({ part: { file } }) => isUnfetched(file))?.part.file;
-    if (unread) yield unreadSkip('the widths of the pipeline’s parts', unread);
+    if (unread) yield unreadFile(unread, 'the widths of the pipeline’s parts');
     const sum = sumOf(given, ({ value }) => value) / packed;
     if (!taken.value || !sum || sum === taken.value || (learnsVariance && sum === 2 * taken.value)) continue;
     const sources = given.map(({ text }) => text).join(' and ') + (packed > 1 ? `, which unpack to ${sum}` : '');

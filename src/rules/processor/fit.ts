@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Preprocessor, Processor } from '../../facts/processor.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';

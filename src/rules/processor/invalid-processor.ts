@@ -1,5 +1,6 @@
 import { inputsOf, isKnownClass } from '../../data/libraries.js';
-import { defineRule, type Outcome, oncePerFolder, type Problem, valueAt } from '../../engine/check.js';
+import { type Outcome, oncePerFolder } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { type Processor, processor } from '../../facts/processor.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
@@ -7,12 +8,14 @@ import { architectureOf, hasRemoteCode } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
 import { jsonOutcomes } from '../small-files.js';
 import { fitProblems } from './fit.js';
+import { invalidProcessor } from './rules.js';
 
 function absentSettings(medium: string, { require }: Checkpoint, processor?: Processor): Outcome {
   const absence = `there is no preprocessor_config.json${processor ? ', and processor_config.json has none nested' : ''}`;
-  if (require === 'index') return { skipped: `the processor: ${absence}` };
+  if (require === 'index') return { unread: `the processor: ${absence}` };
   return {
     subject: 'absent',
     message: `${absence}, so the processor has no ${medium} settings and fails to load`,
@@ -45,23 +48,11 @@ function* unknownClasses({ main, image, audio }: Processor): Iterable<Problem> {
 const isSpeechRecogniser = (config: Config): boolean =>
   /^(Whisper|Moonshine|Speech2Text)ForConditionalGeneration$|ForCTC$/.test(architectureOf(config) ?? '');
 
-export const invalidProcessor = defineRule({
-  id: 'invalid-processor',
-  severity: 'error',
+export const invalidProcessorCheck = legacyCheck({
+  rule: invalidProcessor,
   needs: [],
   asks: { processor, tokenizer },
   appliesTo: oncePerFolder,
-  docs: {
-    summary: 'The image or audio processor does not load, or gives what the model does not take.',
-    why: 'Its settings repeat sizes and ids of `config.json`, and the two meet only at the first image or sound.',
-    reports: [
-      'A file that the loader opens is not valid JSON.',
-      'No image or audio settings beside `processor_config.json`, or beside the tokenizer of a speech recogniser.',
-      "An image size, a number of mel bins, an image token or LLaVA's patch size that differs from the config.",
-      'As a warning: an unknown class.',
-    ],
-    allows: ['Settings nested in `processor_config.json`.', 'No `processor_config.json`, for all but LLaVA.'],
-  },
   *check({ checkpoint, config, processor, tokenizer }) {
     for (const file of processor?.files ?? []) yield* jsonOutcomes(file, checkpoint, 'the processor');
     if (!config || hasRemoteCode(config) || processor?.main?.value.auto_map) return;

@@ -1,4 +1,5 @@
-import type { Outcome, Severity } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Severity } from '../../engine/report.js';
 import { type Comparison, languageParameters } from '../../expect/compare.js';
 import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';

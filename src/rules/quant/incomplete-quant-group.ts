@@ -1,4 +1,6 @@
-import { defineRule, type Outcome, type Problem, type Severity } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Severity } from '../../engine/report.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -10,6 +12,8 @@ import { groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { incompleteQuantGroup } from './rules.js';
 import { undecidedSkip, unknownFormSkip } from './skips.js';
 
 const spoken = (members: readonly string[]): string =>
@@ -67,25 +71,9 @@ function* bareWeights(tensors: Tensors, config?: Config): Iterable<Outcome> {
   }
 }
 
-export const incompleteQuantGroup = defineRule({
-  id: 'incomplete-quant-group',
-  severity: 'error',
+export const incompleteQuantGroupCheck = legacyCheck({
+  rule: incompleteQuantGroup,
   needs: ['tensors'],
-  stage: 'structure',
-  about: 'loss',
-  docs: {
-    summary: 'A quantized module lacks one of the tensors that store it.',
-    why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',
-    reports: [
-      'A member that the scheme requires, or that the config calls for, such as `g_idx` with `desc_act`.',
-      'A member that the config leaves open but the same module has in nearly every other layer.',
-      'As warnings, with no config: a member that no module has, if the rest may be another scheme; several weights without their only scale, which may be in float on purpose.',
-    ],
-    allows: [
-      'Members in different shards.',
-      'Look-alike names: `logit_scale`, AWQ activation `scales`, KV-cache scales, a router’s `scale`.',
-    ],
-  },
   *check({ tensors, config }) {
     const { quantization } = tensors;
     const isGuess = !quantization && (!config || hasRemoteCode(config));

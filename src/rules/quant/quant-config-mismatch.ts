@@ -1,4 +1,5 @@
-import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { comparisonOf } from '../../expect/compare.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
@@ -11,7 +12,9 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { count, list, shapeText } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { excludedButPacked, unexcludedFloats, unexcludedHead } from './float-modules.js';
+import { quantConfigMismatch } from './rules.js';
 import { undecidedSkip, unknownFormSkip } from './skips.js';
 import { misspelledOverrides, staleSettings } from './stale-settings.js';
 import { refusedPatterns, unreadDeclaration } from './unread-config.js';
@@ -110,29 +113,10 @@ function overPlainWeights({ series }: Tensors, quantization: Quantization, confi
   };
 }
 
-export const quantConfigMismatch = defineRule({
-  id: 'quant-config-mismatch',
-  severity: 'error',
+export const quantConfigMismatchCheck = legacyCheck({
+  rule: quantConfigMismatch,
   needs: ['tensors', 'config'],
   asks: { comparison: comparisonOf },
-  stage: 'names',
-  docs: {
-    summary: 'The quantization config and the tensors disagree.',
-    why: 'The loader builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails or leaves them random.',
-    reports: [
-      'A config over plain weights, as left by a merge or a conversion; packed weights with no config, or of another scheme.',
-      'Modules left in float while their like are packed and no entry excludes them; packed modules that an entry excludes.',
-      'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
-      'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
-      'Bits, a group size or a block size that the shapes contradict.',
-      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
-    ],
-    allows: [
-      'Mixed precision that the config declares.',
-      'A float router; a float head where there is no list.',
-      'An entry that matches nothing.',
-    ],
-  },
   *check(facts) {
     const { tensors, config, checkpoint } = facts;
     const { quantization } = tensors;

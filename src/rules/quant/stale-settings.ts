@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import type { Form, Tensors } from '../../tensors/model.js';
 import { moduleName } from '../../tensors/parameters.js';

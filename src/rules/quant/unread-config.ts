@@ -1,6 +1,7 @@
 // Quantization configs that the loader stops at, or passes over, before it looks at a tensor.
 
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import { fails } from '../../engine/problem.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
@@ -20,7 +21,7 @@ function withoutSettings(config: Config, loader: string, isPacked: boolean): Pro
   return {
     subject: 'no settings',
     severity: isOnly4 ? 'warning' : undefined,
-    failsIn4: isOnly4,
+    impacts: isOnly4 ? [fails('transformers', { before: '5.0', isAdvisory: value !== null })] : undefined,
     message: `${FIELD} is ${quoted(value)}, which names no quant_method, so ${isOnly4 ? 'transformers 4.57' : loader} fails`,
     help: isPacked ? `restore the ${FIELD} that the quantizer wrote` : `remove ${FIELD}`,
     at: { file: config.path, key: [FIELD] },
@@ -28,17 +29,13 @@ function withoutSettings(config: Config, loader: string, isPacked: boolean): Pro
 }
 
 /** A `quantization_config` from which the loader cannot tell the method. */
-export function unreadDeclaration(
-  config: Config,
-  { loader, target }: Checkpoint,
-  tensors: Tensors,
-): Problem | undefined {
+export function unreadDeclaration(config: Config, { loader }: Checkpoint, tensors: Tensors): Problem | undefined {
   if (loader !== 'transformers' && loader !== 'diffusers') return undefined;
   const { quantization, series } = tensors;
   const isPacked = series.some(({ forms }) => forms.length);
   if (quantization?.file !== config.path) {
     // Only transformers 4 fails on null, so that counts only where it is the target.
-    const isRefusedNull = config.value[FIELD] === null && loader === 'transformers' && target && !isPacked;
+    const isRefusedNull = config.value[FIELD] === null && loader === 'transformers' && !isPacked;
     return config.value[FIELD] != null || isRefusedNull ? withoutSettings(config, loader, isPacked) : undefined;
   }
 

@@ -1,4 +1,5 @@
-import { defineRule, type Location, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Location } from '../../engine/report.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Gap, Loss, Surplus } from '../../expect/comparison.js';
 import { MAX_LOSSES } from '../../expect/siblings/faults.js';
@@ -10,6 +11,8 @@ import { groupBy, sumOf, unique } from '../../util/collections.js';
 import { nameList, runsText } from '../../util/ranges.js';
 import { agree, count, digits, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
+import { inconsistentLayers } from './rules.js';
 import {
   causeAdvice,
   causeLine,
@@ -85,7 +88,7 @@ function surplusProblem(all: Group<Surplus>, config: Config, comparison: Compari
   return {
     subject: `${templateOf(tensors[0] ?? '').replace(unit === 'layer' ? /[._]\*$/ : /\*$/, '')} extra`,
     severity: isCertain ? undefined : 'warning',
-    about: 'unused',
+    about: 'unexpected',
     message: `${beyond}, so ${unit === 'layer' ? `the loader leaves ${agree(tensors.length, 'it', 'them')} out` : 'loading fails'}`,
     help:
       unit === 'layer' ? `${correct}; for multi-token-prediction layers, restore num_nextn_predict_layers` : correct,
@@ -124,7 +127,7 @@ function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known
     help: restoreAdvice(it),
     at: nearestTo(tensors, name),
     tensors: losses.flatMap((loss) => loss.tensors),
-    explains: [{ about: 'loss', tensors: names }, ...effectsOf(comparison, cause)],
+    explains: [{ about: 'missing', tensors: names }, ...effectsOf(comparison, cause)],
   };
   if (!cause || !config) return problem;
   return {
@@ -136,26 +139,10 @@ function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known
   };
 }
 
-export const inconsistentLayers = defineRule({
-  id: 'inconsistent-layers',
-  severity: 'error',
+export const inconsistentLayersCheck = legacyCheck({
+  rule: inconsistentLayers,
   needs: ['tensors'],
   asks: { comparison: comparisonOf },
-  stage: 'structure',
-  about: 'loss',
-  docs: {
-    summary: 'A tensor, module, layer or expert is lost.',
-    why: 'transformers fills what it does not find with random values, logs a line, and returns a model that runs and is wrong.',
-    reports: [
-      'By the catalogue: whatever a layer or an expert lacks, with the config field or the model type that would explain it.',
-      'For any other model: a hole in the numbering of layers or experts, and what one of them lacks of those most like it.',
-      'As warnings: without the catalogue, a loss at either end of a stack or in a short stage; layers beyond the configured depth.',
-    ],
-    allows: [
-      'Layer kinds that recur or replace one module by another: dense then MoE, hybrid, cross-attention, shared KV.',
-      'Appended multi-token-prediction layers, layers left unquantized, and modules that a quantizer fused.',
-    ],
-  },
   *check(facts) {
     const { comparison, config } = facts;
     if (!comparison) return;
@@ -175,8 +162,8 @@ export const inconsistentLayers = defineRule({
     const losses = layerLosses(comparison).filter(({ cause }) => cause?.code !== 'field' || !counts.has(cause));
     for (const group of groupBy(losses, ({ cause, isCertain }) => (isCertain && cause) || isCertain).values())
       yield lossProblem(group, known);
-    if (limits.includes('losses')) yield { skipped: `further losses: the search ends after ${digits(MAX_LOSSES)}` };
+    if (limits.includes('losses')) yield { unread: `further losses: the search ends after ${digits(MAX_LOSSES)}` };
     if (limits.includes('kinds'))
-      yield { skipped: `layers or experts against each other, where they are of more than ${MAX_KINDS} kinds` };
+      yield { unread: `layers or experts against each other, where they are of more than ${MAX_KINDS} kinds` };
   },
 });

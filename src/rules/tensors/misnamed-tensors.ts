@@ -1,20 +1,22 @@
 import type { Catalogue } from '../../data/catalogue.js';
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { CatalogueDiff } from '../../expect/by-catalogue.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { catalogueOf, hasForeignCode, wrappedClass } from '../../expect/model-class.js';
-import { WRAPPERS, type Wrapped } from '../../expect/wrappers.js';
+import type { Wrapped } from '../../expect/wrappers.js';
 import type { Config, SomeFacts } from '../../facts/checkpoint.js';
 import { architectureOf, typeOf } from '../../formats/config.js';
 import { templateOf, tensorNames } from '../../tensors/parameters.js';
 import { isTowerName } from '../../tensors/roles.js';
 import { sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
-import { count, list, shorten } from '../../util/words.js';
+import { count, shorten } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { misnamedTensors } from './rules.js';
 import { causeAdvice, causeLine, causeText, typeLine } from './wording.js';
 
 const MIN_KINDS = 4;
-const ALL_DIFFERENCES = (['loss', 'unused', 'shape', 'size'] as const).map((about) => ({ about }));
+const ALL_DIFFERENCES = (['missing', 'unexpected', 'shape', 'size'] as const).map((about) => ({ about }));
 
 function unwrapAdvice({ isPeft }: Wrapped, { checkpoint }: SomeFacts): string {
   if (!isPeft) return 'unwrap the model before saving, or rename the tensors';
@@ -38,7 +40,7 @@ function wrapperProblem(wrapper: Wrapped, facts: SomeFacts): Problem {
     help: unwrapAdvice(wrapper, facts),
     tensors,
     explains: isFlat
-      ? [{ about: 'loss', tensors: modules.includes('') ? undefined : modules }]
+      ? [{ about: 'missing', tensors: modules.includes('') ? undefined : modules }]
       : [{ about: 'wrapper' }],
   };
 }
@@ -69,7 +71,7 @@ function moveProblem({ moves, match, unused }: CatalogueDiff, config: Config, ca
     help: `restore the whole model's config${whole && type.startsWith(whole.type) ? ` (model_type "${whole.type}")` : ''}, or save the language model alone`,
     at: { file: config.path, key: ['model_type'] },
     tensors,
-    explains: [{ about: 'unused', tensors: unused.flatMap((fault) => fault.tensors) }],
+    explains: [{ about: 'unexpected', tensors: unused.flatMap((fault) => fault.tensors) }],
   };
 }
 
@@ -153,28 +155,10 @@ function* wrappedClassProblems({ model }: Comparison, config: Config): Iterable<
   };
 }
 
-export const misnamedTensors = defineRule({
-  id: 'misnamed-tensors',
-  severity: 'error',
+export const misnamedTensorsCheck = legacyCheck({
+  rule: misnamedTensors,
   needs: ['tensors'],
   asks: { comparison: comparisonOf, catalogue: catalogueOf },
-  stage: 'names',
-  docs: {
-    summary: 'Tensor names carry a training wrapper or a wrong prefix, or are another architecture’s.',
-    why: 'The loader matches weights by name. It reports the right names as missing, fills them with random values and goes on.',
-    reports: [
-      `Names left by ${list(
-        WRAPPERS.map(({ text }) => `\`${text}\``),
-        WRAPPERS.length,
-      )}. The other rules judge the names with that taken off.`,
-      'By the catalogue: tensors under another prefix than the model’s; a text model’s config over multimodal weights; another type’s tensors, with the type that they fit.',
-      'As a warning: a wrapper’s class in `architectures`, such as `FSDPLlamaForCausalLM`. The model is judged as the class inside.',
-    ],
-    allows: [
-      'PEFT’s names in an adapter, or in a model whose own code has adapters built in.',
-      'Older names that the loader converts, and a base model’s prefix that it adds or strips.',
-    ],
-  },
   *check(facts) {
     const { comparison, config, catalogue } = facts;
     if (!comparison) return;

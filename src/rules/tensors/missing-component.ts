@@ -1,4 +1,4 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { isMlx } from '../../expect/allowances.js';
 import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
 import type { Loss } from '../../expect/comparison.js';
@@ -23,6 +23,8 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
+import { missingComponent } from './rules.js';
 import { causeAdvice, causeLine, causeText, effectsOf, nearestTo, settingText, unknownSkips } from './wording.js';
 
 type Known = SomeFacts & Pick<Facts, 'config' | 'tensors'> & { readonly comparison: Comparison };
@@ -54,7 +56,7 @@ function lossProblem(losses: readonly [Loss, ...Loss[]], facts: Known, { expecta
     help: restoreAdvice(it),
     at: nearestTo(facts.tensors, first.name),
     tensors: losses.flatMap(({ tensors }) => tensors),
-    explains: [{ about: 'loss', tensors: losses.map(({ name }) => name) }, ...effectsOf(comparison, cause)],
+    explains: [{ about: 'missing', tensors: losses.map(({ name }) => name) }, ...effectsOf(comparison, cause)],
   };
   if (subject === 'layers') {
     // A format with a loader of its own may keep each layer in a file that no index lists.
@@ -194,27 +196,10 @@ function* mtpProblems({ config, tensors: { series, root }, files, comparison }: 
   }
 }
 
-export const missingComponent = defineRule({
-  id: 'missing-component',
-  severity: 'error',
+export const missingComponentCheck = legacyCheck({
+  rule: missingComponent,
   needs: ['config', 'tensors'],
   asks: { comparison: comparisonOf },
-  stage: 'structure',
-  about: 'loss',
-  docs: {
-    summary: 'The config declares a part of the model that the checkpoint does not have.',
-    why: 'A part that is stored only once has no sibling to show that it is gone. The loader fills it with random weights.',
-    reports: [
-      'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
-      'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
-      'As warnings: a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
-    ],
-    allows: [
-      'Draft models for speculative decoding, which keep their parent’s config.',
-      'One tensor of a tied pair, by the flag or by the type’s default.',
-      'An encoder without its pooler, and a sentence-transformers model without its head.',
-    ],
-  },
   *check(facts) {
     const { config, tensors, checkpoint, comparison } = facts;
     if (!comparison || checkpoint.loader === 'other') return;

@@ -1,4 +1,4 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
 import type { Mismatch } from '../../expect/comparison.js';
 import type { Config } from '../../facts/checkpoint.js';
@@ -9,6 +9,8 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, digits, list, shapeText } from '../../util/words.js';
 import { GATHER } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
+import { shapeMismatch } from './rules.js';
 import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
 
 function kindOf({ parameter, actual, expected, settings }: Mismatch): 'empty' | 'flattened' | 'config' | 'siblings' {
@@ -89,23 +91,10 @@ function* emptyProblems({ byName }: Tensors): Iterable<Problem> {
   };
 }
 
-export const shapeMismatch = defineRule({
-  id: 'shape-mismatch',
-  severity: 'error',
+export const shapeMismatchCheck = legacyCheck({
+  rule: shapeMismatch,
   needs: ['tensors', 'headers'],
   asks: { comparison: comparisonOf },
-  stage: 'shapes',
-  about: 'shape',
-  docs: {
-    summary: 'A tensor has another shape than the config or its sibling layers give it.',
-    why: 'The loader builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
-    reports: [
-      'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would mend it.',
-      'Empty and flattened tensors, as ZeRO-3 and FSDP leave them, where the config or a sibling gives the real shape.',
-      'As warnings, for other models: the embedding and a few usual modules against the config, and one layer against all the others.',
-    ],
-    allows: ['Empty tensors that nothing gives a shape, which sound models have.', 'Mixed dtypes.'],
-  },
   *check({ tensors, config, comparison }) {
     if (!comparison) return;
     const { mismatches, catalogueDiff, basis } = comparison;
@@ -115,6 +104,6 @@ export const shapeMismatch = defineRule({
     yield* unknownSkips(comparison, config);
     const open = catalogueDiff && basis === 'catalogue' ? openShapes(catalogueDiff.match).map(parameterName) : [];
     if (open.length)
-      yield { skipped: `some dimensions of ${nameList(open, 2)}: the catalogue does not know them under this config` };
+      yield { unread: `some dimensions of ${nameList(open, 2)}: the catalogue does not know them under this config` };
   },
 });

@@ -1,30 +1,16 @@
-import { defineRule } from '../../engine/check.js';
 import { comparisonOf } from '../../expect/compare.js';
 import { wholeParts } from '../../tensors/compare-names.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { unusedTensors } from './rules.js';
 import { causeAdvice, causeLine, causeText } from './wording.js';
 
-export const unusedTensors = defineRule({
-  id: 'unused-tensors',
-  severity: 'warning',
+export const unusedTensorsCheck = legacyCheck({
+  rule: unusedTensors,
   needs: ['config', 'tensors'],
   asks: { comparison: comparisonOf },
-  stage: 'values',
-  about: 'unused',
-  docs: {
-    summary: 'The checkpoint has tensors that the model does not.',
-    why: 'The loader logs a line and leaves them out. If the model was trained with them, it runs and is wrong.',
-    reports: [
-      'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
-    ],
-    allows: [
-      'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',
-      'A head that another class of the same type takes.',
-      'Any further tensor of a quantized model, or of one that brings its own code.',
-    ],
-  },
   *check({ comparison, config, tensors: { byName } }) {
     for (const [cause, unused] of groupBy(comparison?.unused ?? [], (fault) => fault.cause)) {
       const tensors = unused.flatMap((fault) => fault.tensors);

@@ -1,8 +1,10 @@
 import type { Setting } from '../../data/fields.js';
-import type { Location, Problem, Skip } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Location } from '../../engine/report.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
 import { allFaults, type Cause } from '../../expect/comparison.js';
 import type { Config } from '../../facts/checkpoint.js';
+import type { Unread } from '../../facts/unread.js';
 import { architectureOf, sectionsOf, typeOf } from '../../formats/config.js';
 import { isObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -89,7 +91,7 @@ export function causeAdvice(config: Config, cause: Cause): string {
 /** One wrong field is one finding: the first that has it for a cause accounts for the others. */
 export function effectsOf(comparison: Comparison, cause?: Cause): NonNullable<Problem['explains']> {
   const tensors = cause ? allFaults(comparison).flatMap((fault) => (fault.cause === cause ? fault.tensors : [])) : [];
-  return (['shape', 'unused', 'size'] as const).flatMap((about) =>
+  return (['shape', 'unexpected', 'size'] as const).flatMap((about) =>
     !cause ? [] : about === 'size' ? { about } : { about, tensors },
   );
 }
@@ -108,7 +110,7 @@ export function nearestTo({ byName }: Tensors, absent: string): Location {
 export function* unknownSkips(
   { model, catalogueDiff }: Pick<Comparison, 'model' | 'catalogueDiff'>,
   config?: Config,
-): Iterable<Skip> {
+): Iterable<Unread> {
   if (!config) return;
   const type = shorten(typeOf(config), 60) || 'this model';
   if ('unknown' in model) {
@@ -121,11 +123,11 @@ export function* unknownSkips(
       draft: 'is here a draft model for speculative decoding',
       settings: 'has settings here that the catalogue does not cover',
     }[model.unknown];
-    return yield { skipped: `exact modules and shapes: ${type} ${why}, so only general checks ran` };
+    return yield { unread: `exact modules and shapes: ${type} ${why}, so only general checks ran` };
   }
   const open = catalogueDiff ? openNames(catalogueDiff.match) : [];
   if (open.length)
     yield {
-      skipped: `exact modules and shapes of ${nameList(open, 2)}: the catalogue does not cover them under this config, so only general checks ran there`,
+      unread: `exact modules and shapes of ${nameList(open, 2)}: the catalogue does not cover them under this config, so only general checks ran there`,
     };
 }

@@ -1,4 +1,4 @@
-import { type Problem, valueAt } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { PlacedToken, Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { count, quoted } from '../../util/words.js';
 

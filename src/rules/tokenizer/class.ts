@@ -1,5 +1,5 @@
 import { isKnownClass } from '../../data/libraries.js';
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';

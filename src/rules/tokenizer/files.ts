@@ -1,4 +1,5 @@
-import { type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
 import { asObject, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
@@ -48,7 +49,7 @@ function* absentFiles({ files, chosen, settingsFile }: Tokenizer, checkpoint: Ch
   const absence = alternatives.length
     ? `there is neither tokenizer.json nor ${list(lacks)}`
     : `${list(lacks)} ${agree(lacks.length, 'is', 'are')} missing`;
-  if (checkpoint.require === 'index') yield { skipped: `the vocabulary: ${absence}` };
+  if (checkpoint.require === 'index') yield { unread: `the vocabulary: ${absence}` };
   else {
     yield {
       subject: 'absent',

@@ -1,5 +1,6 @@
-import { hasClass, isGenericTokenizer, withoutFast } from '../../data/libraries.js';
-import { type Problem, valueAt } from '../../engine/check.js';
+import { classFeature, isGenericTokenizer, withoutFast } from '../../data/libraries.js';
+import { supports } from '../../data/releases.js';
+import { type Problem, valueAt } from '../../engine/problem.js';
 import type { Processor } from '../../facts/processor.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { asString } from '../../formats/json/json.js';
@@ -18,7 +19,8 @@ const FROM_PIECES = new Map([
   ['T5Tokenizer', 'spiece.model'],
 ]);
 
-const isNew = (name: string): boolean => hasClass(5, name) && !hasClass(4, name);
+const isNew = (name: string): boolean =>
+  supports('transformers', classFeature(name)) && !supports('transformers', classFeature(name), '4.57');
 
 export function* tokenizerProblems(tokenizer: Tokenizer, names: readonly string[]): Iterable<Problem> {
   const { chosen, settings, settingsFile, json } = tokenizer;

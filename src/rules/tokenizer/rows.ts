@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { EmbeddingRows } from '../../facts/embedding-rows.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';

@@ -1,12 +1,15 @@
-import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import { type DeepFile, deepReading, type ExpectedHash, type ExpectedHashTrouble } from '../../facts/deep/deep.js';
 import { roleOf } from '../../facts/roles.js';
-import { unreadSkip } from '../../facts/unread.js';
+import { unreadFile } from '../../facts/unread.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { unreadFiles } from './reading.js';
+import { hashMismatch } from './rules.js';
 
 interface Mismatch {
   readonly file: DeepFile;
@@ -76,13 +79,13 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
 }
 
 function troubleOutcome(trouble: ExpectedHashTrouble): Outcome {
-  if (trouble.code === 'git') return { skipped: `hashes against the LFS pointers in git: ${trouble.cause}` };
+  if (trouble.code === 'git') return { unread: `hashes against the LFS pointers in git: ${trouble.cause}` };
   if (trouble.code === 'stale')
     return {
-      skipped: `the hashes that \`hf download\` recorded for ${nameList(namesOf(trouble.files), 2)}: written since the download`,
+      unread: `the hashes that \`hf download\` recorded for ${nameList(namesOf(trouble.files), 2)}: written since the download`,
     };
-  if (trouble.code === 'empty') return { skipped: `the listed hashes: ${trouble.file.name} lists no file` };
-  if (trouble.code !== 'lines') return unreadSkip('the listed hashes', trouble.file);
+  if (trouble.code === 'empty') return { unread: `the listed hashes: ${trouble.file.name} lists no file` };
+  if (trouble.code !== 'lines') return unreadFile(trouble.file, 'the listed hashes');
   const { file, offsets } = trouble;
   return {
     subject: 'unread lines',
@@ -93,21 +96,11 @@ function troubleOutcome(trouble: ExpectedHashTrouble): Outcome {
   };
 }
 
-export const hashMismatch = defineRule({
-  id: 'hash-mismatch',
-  severity: 'error',
+export const hashMismatchCheck = legacyCheck({
+  rule: hashMismatch,
   needs: [],
   asks: { deep: deepReading },
   appliesTo: () => true,
-  docs: {
-    summary: 'A file does not have the SHA-256 that vouches for it. Only with `--deep`.',
-    why: 'No loader checks a hash, and only a hash shows a flipped bit or a file from another save.',
-    reports: [
-      'Weights that differ from their LFS pointer in the git index, their name in the LFS store or the Hub’s cache, the metadata of `hf download --local-dir`, or their line in `SHA256SUMS`.',
-      'As warnings: the same for any other file; a file of another size than its pointer, which was saved anew; lines of `SHA256SUMS` that cannot be read.',
-    ],
-    allows: ['A file that nothing vouches for, which is not hashed.', 'A file that was written after its download.'],
-  },
   *check({ deep }) {
     if (!deep) return;
     const mismatches = deep.files.flatMap(mismatchOf);

@@ -1,4 +1,5 @@
-import { defineRule, type Problem, type Severity } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
+import type { Severity } from '../../engine/report.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { deepReading } from '../../facts/deep/deep.js';
@@ -7,8 +8,10 @@ import type { TensorValues } from '../../sources/scan/tally.js';
 import { groupBy, namesOf, sumOf, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, digits, list } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
 import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
+import { nonFiniteValues } from './rules.js';
 
 /** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
 const rowsInUse: Fact<number | undefined> = async ({ facts: { config }, runContext, ask }) => {
@@ -70,27 +73,11 @@ function problemOf(tensors: readonly [TensorValues, ...TensorValues[]], severity
   };
 }
 
-export const nonFiniteValues = defineRule({
-  id: 'non-finite-values',
-  severity: 'error',
+export const nonFiniteValuesCheck = legacyCheck({
+  rule: nonFiniteValues,
   needs: [],
   asks: { deep: deepReading, rowsInUse },
   appliesTo: hasValues,
-  stage: 'values',
-  about: 'values',
-  docs: {
-    summary: 'A tensor holds NaN or infinity. Only with `--deep`.',
-    why: 'No loader looks at values. One such value spreads through every later layer: greedy decoding gives nonsense, and sampling fails.',
-    reports: [
-      'NaN or infinity in a float tensor, or in the scales of a GGUF block, with the tensors and how many values.',
-      'As warnings: infinity in a buffer that is no weight; either under a quantization method that shard-lint does not know.',
-    ],
-    allows: [
-      'Minus infinity in a mask; infinity as the limit of a clamp.',
-      'The rows of an untied embedding that lie beyond the tokenizer’s last token.',
-      'Packed integers under a float dtype, as bitsandbytes, HQQ and VPTQ can store them.',
-    ],
-  },
   *check(facts) {
     const { deep, tensors: named } = facts;
     if (!deep) return;

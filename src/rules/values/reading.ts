@@ -1,8 +1,9 @@
 // What the rules about values and hashes share.
 
-import type { Location, Skip } from '../../engine/check.js';
+import type { Location } from '../../engine/report.js';
 import type { Checkpoint, SomeFacts } from '../../facts/checkpoint.js';
 import type { DeepFile, DeepReading, Obstacle } from '../../facts/deep/deep.js';
+import type { Unread } from '../../facts/unread.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
@@ -26,13 +27,13 @@ export const placeOf = ({ name, path }: TensorValues, { tensors }: SomeFacts): L
   tensors?.byName.get(name)?.listedIn ? { tensor: name } : { file: path };
 
 /** One line for each reason that files were not read. */
-export function* unreadFiles(what: string, files: readonly DeepFile[]): Iterable<Skip> {
+export function* unreadFiles(what: string, files: readonly DeepFile[]): Iterable<Unread> {
   for (const [obstacle, some] of groupBy(files, (file) => file.obstacle))
-    if (obstacle) yield { skipped: `the ${what} of ${nameList(namesOf(some), 2)}: ${OBSTACLES[obstacle]}` };
+    if (obstacle) yield { unread: `the ${what} of ${nameList(namesOf(some), 2)}: ${OBSTACLES[obstacle]}` };
 }
 
 /** The weights whose values were not looked at. */
-export function* unreadValues({ files }: DeepReading, { headers = [] }: SomeFacts): Iterable<Skip> {
+export function* unreadValues({ files }: DeepReading, { headers = [] }: SomeFacts): Iterable<Unread> {
   const shards = files.filter(({ isShard }) => isShard);
   yield* unreadFiles('values', shards);
   const headerOf = new Map(headers.map(({ name, header }) => [name, header]));
@@ -40,7 +41,7 @@ export function* unreadValues({ files }: DeepReading, { headers = [] }: SomeFact
   const opaque = read.filter(({ scan }) => !scan?.tensors.length).filter(({ name }) => !headerOf.has(name));
   if (opaque.length)
     yield {
-      skipped: `the values of ${nameList(namesOf(opaque), 2)}: only safetensors, PyTorch and GGUF files are read`,
+      unread: `the values of ${nameList(namesOf(opaque), 2)}: only safetensors, PyTorch and GGUF files are read`,
     };
   const leftOut = read.flatMap(({ name, scan }) => {
     const scanned = new Set(namesOf(scan?.tensors ?? []));
@@ -48,5 +49,5 @@ export function* unreadValues({ files }: DeepReading, { headers = [] }: SomeFact
     return names.filter((tensor, i) => !scanned.has(tensor) && !layouts[i]?.shape.includes(0));
   });
   if (leftOut.length)
-    yield { skipped: `the values of ${nameList(leftOut, 2)}: of an unknown dtype, or not stored in one piece` };
+    yield { unread: `the values of ${nameList(leftOut, 2)}: of an unknown dtype, or not stored in one piece` };
 }

@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';

@@ -1,16 +1,19 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import { typeFeature } from '../../data/libraries.js';
+import { supports } from '../../data/releases.js';
+import type { Problem } from '../../engine/problem.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import { type DeepFile, deepReading } from '../../facts/deep/deep.js';
 import { hasRemoteCode, sectionsOf } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
-import { TRANSFORMERS } from '../../generated/transformers.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
 import { groupBy, namesOf, sumOf, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, byteSize, count, digits } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
 import { type Hole, holesIn } from './holes.js';
 import { kindOf, OFFSET_NORMS } from './kinds.js';
 import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
+import { zeroedValues } from './rules.js';
 import { hasCancelledBlocks, isAllZero, zeroScales } from './zero-scales.js';
 
 type Norms = 'factors' | 'offsets' | 'unknown';
@@ -23,7 +26,7 @@ function normsOf({ checkpoint, config }: SomeFacts): Norms {
   const types = sectionsOf(config.value).flatMap(({ value }) => asString(value.model_type) ?? []);
   if (types.some((type) => OFFSET_NORMS.test(type))) return 'offsets';
   if (checkpoint.loader === 'diffusers') return 'factors';
-  const isKnown = TRANSFORMERS.modelTypes.includes(asString(config.value.model_type) ?? '');
+  const isKnown = supports('transformers', typeFeature(config.value.model_type));
   return isKnown && !hasRemoteCode(config) ? 'factors' : 'unknown';
 }
 
@@ -79,28 +82,11 @@ function* zeroTensors(scanned: readonly TensorValues[], facts: SomeFacts): Itera
   }
 }
 
-export const zeroedValues = defineRule({
-  id: 'zeroed-values',
-  severity: 'error',
+export const zeroedValuesCheck = legacyCheck({
+  rule: zeroedValues,
   needs: [],
   asks: { deep: deepReading },
   appliesTo: hasValues,
-  stage: 'values',
-  about: 'values',
-  docs: {
-    summary: 'Weights are zeros where a working model has none. Only with `--deep`.',
-    why: 'A download that was given its full size first and then stopped, or a save that never gathered its weights, leaves files that load and a model that computes nonsense.',
-    reports: [
-      'A file that ends in zeros, or has a stretch of them that ignores the rows of its tensors.',
-      'An embedding, a head or a norm of zeros; a module whose quantization scales are all zero.',
-      'As warnings: any other matrix of zeros; an adapter whose every `lora_B` is zero; some zero scales among others; a zero activation scale.',
-    ],
-    allows: [
-      'Zero biases, masks and zero points; rows and columns of zeros, such as unused tokens or padding.',
-      'Norms that are stored as an offset from one, as in Gemma.',
-      'Some `lora_B` matrices of zeros among trained ones.',
-    ],
-  },
   *check(facts) {
     const { deep } = facts;
     if (!deep) return;

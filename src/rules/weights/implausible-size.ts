@@ -1,4 +1,5 @@
-import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import {
   countsByShard,
   type ExpectedSize,
@@ -22,7 +23,9 @@ import { namesOf, sumOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { byteSize, count, digits } from '../../util/words.js';
 import { shrunkWeights } from '../history/shrunk-weights.js';
+import { legacyCheck } from '../legacy.js';
 import { unknownSkips } from '../tensors/wording.js';
+import { implausibleSize } from './rules.js';
 import { forValues, minimumsOf, tinySplits, tooSmallFiles, tooSmallTogether } from './too-small.js';
 import {
   againstBounds,
@@ -200,16 +203,15 @@ function sizesOf(facts: Omit<Sizes, 'measured' | 'unread' | 'isAllMeasured'>, co
 function* skipsOf({ checkpoint, config, index, model, unread, isAllMeasured }: Sizes): Iterable<Outcome> {
   if (checkpoint.form === 'single' && unread.length && config) yield* unknownSkips({ model }, config);
   if (index?.totalSize && unread.some(({ listed }) => listed.length) && !isAllMeasured)
-    yield { skipped: 'total_size against the shards: the size of some is unknown' };
+    yield { unread: 'total_size against the shards: the size of some is unknown' };
 }
 
 /** GGUF has names of its own, which the catalogue does not know. */
 const namedComparison: Fact<Comparison | undefined> = ({ facts, ask }) =>
   facts.checkpoint.format === 'gguf' ? undefined : ask(comparisonOf);
 
-export const implausibleSize = defineRule({
-  id: 'implausible-size',
-  severity: 'warning',
+export const implausibleSizeCheck = legacyCheck({
+  rule: implausibleSize,
   needs: ['files'],
   asks: {
     comparison: namedComparison,
@@ -219,26 +221,6 @@ export const implausibleSize = defineRule({
     previousAdapter: previousAdapterConfig,
   },
   appliesTo: ({ format }) => format !== 'none',
-  stage: 'shapes',
-  about: 'size',
-  docs: {
-    summary: 'The sizes in the index, of the shards and in the config do not add up.',
-    why: 'No loader reads `total_size`, but behind LFS pointers sizes are the only sign of a shard that was cut short.',
-    reports: [
-      '`total_size` against the headers; else against file or pointer sizes, with no tolerance for a shortfall; else against plain bounds.',
-      'As an error: a safetensors shard that is smaller than the catalogue makes its tensors.',
-      'As an error: a pointer far too small for its format or its config, such as a GGUF model under 4 KiB, or less than half a bit a value.',
-      'Weights that lost more than two fifths of their size since the base, under the same name and config.',
-      'Behind pointers, weights whose size fits the config in no usual dtype, or is too small for its quantization. That is all that a single file shows.',
-      'A `total_parameters` that cannot go with `total_size`.',
-    ],
-    allows: [
-      'A total in tensor bytes or in file bytes; 0 or none, which mean unknown.',
-      'Tiny models and adapters, where the config is as small.',
-      '`.bin` shards that are larger than the total.',
-      'Another dtype than the config states; wider embeddings or towers; in a single file, copies of tied weights and spare heads.',
-    ],
-  },
   *check(facts) {
     const { comparison, adapter, previousAdapter } = facts;
     const sizes = sizesOf(facts, comparison);

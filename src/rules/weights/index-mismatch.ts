@@ -1,17 +1,19 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Files, Shard } from '../../facts/checkpoint.js';
 import { copiesAmong, forgottenShards, shardList } from '../../facts/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count, list } from '../../util/words.js';
 import { REBUILD } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
+import { indexMismatch } from './rules.js';
 
 const FAULTS = {
   unstored: {
     is: 'listed in the index but stored in no shard',
     effect: 'transformers 5 fills in random values, 4.57 does so silently, and conversion to GGUF fails',
     help: 'restore the shard that held them, or remove the entries if the model does not need them',
-    about: 'loss',
+    about: 'missing',
   },
   unlisted: {
     is: 'stored in a shard but not listed in the index',
@@ -66,14 +68,14 @@ function* forgotten(files: Files): Iterable<Problem> {
     };
   }
   // With no header to show what it holds, a shard of the same numbering may be a spare.
-  const unread = files.unlisted.filter(({ header, damage }) => !header && !damage);
+  const unread = files.unlisted.filter(({ header, cause }) => !header && !cause);
   if (unread[0]) {
     yield {
       ...common,
       message: `the index never names ${shardList(unread)}, and lacks tensors that the model needs, so they are not loaded`,
       at: { shard: unread[0].name },
       isTentative: true,
-      explains: [{ about: 'loss' }, { about: 'size' }, { about: 'spare-file' }],
+      explains: [{ about: 'missing' }, { about: 'size' }, { about: 'spare-file' }],
     };
   }
 }
@@ -87,22 +89,9 @@ function fromAnotherSave(faulty: readonly Tensor[]): Set<string | undefined> {
   return new Set(intruders.filter((shard) => lacking.has(shard)));
 }
 
-export const indexMismatch = defineRule({
-  id: 'index-mismatch',
-  severity: 'error',
+export const indexMismatchCheck = legacyCheck({
+  rule: indexMismatch,
   needs: ['index', 'files', 'tensors'],
-  stage: 'index',
-  docs: {
-    summary: 'The index and the shards disagree about where the tensors are.',
-    why: 'transformers 4 trusts the index and 5 trusts the shards, so one of them loads random or stale weights, often in silence.',
-    reports: [
-      'A tensor that is listed but not stored, or stored but not listed; a whole shard that the index forgot.',
-      'A tensor in two shards, when the copy that wins is not the listed one.',
-      'A shard from another save of the model.',
-      'From pointers alone: two shards with the same object id; a forgotten shard, where tensors are lost.',
-      'As warnings: a tensor in the wrong shard, or a spare copy that loses.',
-    ],
-  },
   *check({ index, files, tensors }) {
     if (!index.shards.size) return;
     const [copied] = copiedShards(files.shards);
@@ -129,7 +118,7 @@ export const indexMismatch = defineRule({
       const shards = files.shards.filter(({ name }) => foreign.has(name));
       yield {
         subject: 'unstored',
-        about: 'loss',
+        about: 'missing',
         message: `${shardList(shards)} ${agree(shards.length, 'is', 'are')} from another save, with tensors that the index places in other shards; ${count(lost.length, 'tensor is', 'tensors are')} then in no shard, and left random`,
         help: 'take the index and every shard from the same save',
         at: { shard: shards[0]?.name ?? '' },

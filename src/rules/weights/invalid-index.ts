@@ -1,4 +1,4 @@
-import { defineRule, type Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { NAME_LIMIT } from '../../formats/limits.js';
 import { type ShardIndex, unsafeShardName } from '../../formats/shard-index.js';
@@ -6,7 +6,9 @@ import { groupBy, maxBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shorten } from '../../util/words.js';
 import { REBUILD } from '../advice.js';
+import { legacyCheck } from '../legacy.js';
 import { unreadableProblems } from '../small-files.js';
+import { invalidIndex } from './rules.js';
 
 function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): Iterable<Problem> {
   const isStrict = loader === 'transformers' || loader === 'diffusers';
@@ -99,23 +101,9 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   }
 }
 
-export const invalidIndex = defineRule({
-  id: 'invalid-index',
-  severity: 'error',
+export const invalidIndexCheck = legacyCheck({
+  rule: invalidIndex,
   needs: ['indexFile'],
-  docs: {
-    summary: 'The index cannot be read as the loader reads it.',
-    why: 'The index is the first file a loader opens. If Python cannot parse it, or it has another shape, nothing loads.',
-    reports: [
-      'Invalid JSON, at its position: merge conflict markers, comments, a trailing comma, a pasted web page, a file cut short.',
-      'A byte-order mark or UTF-16, both of which Python refuses.',
-      'No `weight_map`, an empty one, or an entry that is not a file name.',
-      'No `metadata` object, or a flat map, where the loader is transformers or diffusers.',
-      'A shard path that is absolute, leaves the folder or has a backslash. Such a path is never opened.',
-      'As warnings: duplicate keys, a `total_size` that is not a number, mixed shard formats.',
-    ],
-    allows: ["MindSpore's flat `param_name_map.json`.", 'CRLF line ends, `./` and subfolders in shard paths.'],
-  },
   *check({ checkpoint, indexFile, index }) {
     for (const problem of unreadableProblems(indexFile, checkpoint)) yield { ...problem, fixable: true };
     if (!index) return;

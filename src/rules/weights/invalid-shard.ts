@@ -1,10 +1,14 @@
-import { defineRule, type Outcome, type Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { deepReading } from '../../facts/deep/deep.js';
+import { refusalText } from '../../facts/faults.js';
 import { shardList } from '../../facts/weight-files.js';
-import { type Damage, describeDamage } from '../../formats/weights/damage.js';
+import type { Damage } from '../../formats/weights/damage.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { count, list, shorten } from '../../util/words.js';
+import { legacyCheck } from '../legacy.js';
+import { invalidShard } from './rules.js';
 
 const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];
 const SAVE = 'save the state dict alone, best with save_pretrained as safetensors';
@@ -34,9 +38,9 @@ const mayBeForOtherLibrary = ({ checkpoint: { loader, form }, files }: SomeFacts
   loader === 'other' || (loader === 'transformers' && form === 'single' && !files?.names.includes('config.json'));
 
 function outcomeOf([first, ...others]: [Shard, ...Shard[]], code: Damage['code'], facts: SomeFacts): Outcome {
-  const message = `${first.name} ${first.damage}${others.length ? `; likewise ${shardList(others)}` : ''}`;
+  const message = `${first.name} ${refusalText(first)}${others.length ? `; likewise ${shardList(others)}` : ''}`;
   if (UNFIT[code] && mayBeForOtherLibrary(facts))
-    return { skipped: `whether the model's own library loads ${first.name}: transformers would not` };
+    return { unread: `whether the model's own library loads ${first.name}: transformers would not` };
   return {
     subject: first.name,
     severity: code === 'big-endian' ? 'warning' : undefined,
@@ -80,31 +84,14 @@ function* refusedFormat(headers: Facts['headers']): Iterable<Problem> {
   };
 }
 
-export const invalidShard = defineRule({
-  id: 'invalid-shard',
-  severity: 'error',
+export const invalidShardCheck = legacyCheck({
+  rule: invalidShard,
   needs: ['files'],
   asks: { deep: deepReading },
   appliesTo: ({ format }) => format !== 'none',
-  docs: {
-    summary: 'A file of weights is not valid safetensors, PyTorch or GGUF.',
-    why: 'The reader refuses a file whose header does not account for its bytes, with a message that seldom names the cause.',
-    reports: [
-      'A file cut short; an HTML page or other text; a header of zeros; one format under the name of another.',
-      'safetensors: trailing bytes, and a header that fails any check of the reference reader: offsets, shapes against bytes, `__metadata__` values, a field given twice.',
-      'PyTorch: a deflated archive, a storage that is absent or short, tensors nested under a key such as `state_dict`, and any global or opcode that `weights_only` loading refuses.',
-      'GGUF: offsets and alignment, a key or a tensor given twice, rows that do not fill their blocks.',
-      'As warnings: an unknown dtype or ggml type, since new ones keep coming; a `format` that transformers 4.57 refuses; big-endian GGUF.',
-    ],
-    allows: [
-      'No `__metadata__`, which only transformers 4.40 and older need; whitespace around the header.',
-      'Tensors that share a storage; bytes after the end of a PyTorch or GGUF file.',
-      'Any whole pickle, in a folder that is for a library other than transformers, diffusers and peft.',
-    ],
-  },
   *check({ checkpoint, files, headers = [], deep }) {
     const foundLate = (deep?.files ?? []).flatMap(({ lateDamage: cause, ...file }): Shard[] =>
-      cause ? [{ ...file, listed: [], cause, damage: describeDamage(cause) }] : [],
+      cause ? [{ ...file, listed: [], cause }] : [],
     );
     // The same fault in many shards is one cause, whatever the numbers in it.
     for (const [code, shards] of groupBy(

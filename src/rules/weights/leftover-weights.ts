@@ -1,23 +1,13 @@
-import { defineRule } from '../../engine/check.js';
 import { parsedNames, readIndexName, readWeightName } from '../../facts/file-names.js';
 import { forgottenShards } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
+import { legacyCheck } from '../legacy.js';
+import { leftoverWeights } from './rules.js';
 
-export const leftoverWeights = defineRule({
-  id: 'leftover-weights',
-  severity: 'warning',
+export const leftoverWeightsCheck = legacyCheck({
+  rule: leftoverWeights,
   needs: ['files'],
-  stage: 'names',
-  docs: {
-    summary: 'Weights from another save lie beside the checkpoint.',
-    why: 'Saving does not clear a folder. transformers takes a `model.safetensors` before the index, and mlx-lm and TGI load every file they find.',
-    reports: [
-      'As an error: a `model.safetensors` that silently wins over the index.',
-      'Numbered shards of the same name that the index does not use.',
-    ],
-    allows: ['Sidecars, adapters, variants such as `fp16`, `consolidated` sets, and a `.bin` copy beside safetensors.'],
-  },
   *check({ checkpoint: { path, form, loader }, files, index, config }) {
     const naming = form === 'indexed' ? readIndexName(nameOf(path)) : readWeightName(nameOf(path));
     if (!naming || (form === 'indexed' && !index?.shards.size)) return;

@@ -1,4 +1,3 @@
-import { defineRule } from '../../engine/check.js';
 import { isMlx } from '../../expect/allowances.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import {
@@ -11,6 +10,8 @@ import {
 } from '../../facts/file-names.js';
 import { shardList } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
+import { legacyCheck } from '../legacy.js';
+import { missingIndex } from './rules.js';
 
 /** An ordinary index of an ordinary model's shards, under a name that no loader looks for. */
 function isRenamedIndex({ checkpoint, index, config }: SomeFacts, shards: Naming): boolean {
@@ -31,19 +32,9 @@ function isLoadedInstead(name: string, names: readonly string[]): boolean {
   return loaderOfStem(index.stem) !== 'other' && parsedNames(names).namedLike(index).length > 0;
 }
 
-export const missingIndex = defineRule({
-  id: 'missing-index',
-  severity: 'error',
+export const missingIndexCheck = legacyCheck({
+  rule: missingIndex,
   needs: ['files'],
-  docs: {
-    summary: 'Numbered shards have no index.',
-    why: 'transformers and diffusers find shards only through the index, and report that the folder has no weights.',
-    reports: [
-      'Shards such as `model-00001-of-00003.safetensors` with no index, or with one under a name that the loader does not look for.',
-      'As a warning: when the folder has other weights that load, or the loader is mlx-lm, which needs no index.',
-    ],
-    allows: ['Shards of loaders that never use an index, such as the `output-*` files of EXL2.'],
-  },
   *check(facts) {
     const { checkpoint, files } = facts;
     const { form, path } = checkpoint;

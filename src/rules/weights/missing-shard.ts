@@ -1,16 +1,19 @@
-import { defineRule, type Remedy, type Severity } from '../../engine/check.js';
+import type { Severity } from '../../engine/report.js';
 import { absentWeights, otherWeights } from '../../facts/absence.js';
 import type { Checkpoint, Files, Shard } from '../../facts/checkpoint.js';
-import { faultText } from '../../facts/faults.js';
+import { faultText, refusalText } from '../../facts/faults.js';
 import { looseName, parsedNames } from '../../facts/file-names.js';
 import { missingObjects } from '../../facts/lfs-objects.js';
+import type { Remedy } from '../../facts/unread.js';
 import { isAbsent, shardList } from '../../facts/weight-files.js';
 import { declaredInConfig } from '../../tensors/quant/declaration.js';
 import { groupBy } from '../../util/collections.js';
 import { agree, count, digits } from '../../util/words.js';
 import { fetchAdvice, PUSH_OBJECTS } from '../advice.js';
 import { missingObjectText } from '../git/missing-lfs-object.js';
+import { legacyCheck } from '../legacy.js';
 import { weightlessOutcomes } from './no-weights.js';
+import { missingShard } from './rules.js';
 
 interface Cause {
   readonly shards: readonly [Shard, ...Shard[]];
@@ -94,7 +97,7 @@ function* causesOf(
       const text =
         shards.length > 1
           ? `each of ${shardList(shards)} ${fault}`
-          : `${first.name} ${isAbsent(first) ? first.problem : fault}`;
+          : `${first.name} ${isAbsent(first) ? refusalText(first) : fault}`;
       yield {
         shards,
         text,
@@ -104,32 +107,11 @@ function* causesOf(
   }
 }
 
-export const missingShard = defineRule({
-  id: 'missing-shard',
-  severity: 'error',
+export const missingShardCheck = legacyCheck({
+  rule: missingShard,
   needs: ['files'],
   asks: { absence: absentWeights, otherWeights, missing: missingObjects },
   appliesTo: () => true,
-  docs: {
-    summary: 'The weights, or a shard of them, are not there.',
-    why: 'Loading fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
-    reports: [
-      'Some shards missing, or all of them. Without an index, a hole in the numbering.',
-      'An index left from another build, whose shards were replaced by others.',
-      'A file whose name differs from the index by case or spaces, which works on one system and not on another.',
-      'A dangling symlink, a committed link that leaves the repository, a folder or pipe in the place of a shard.',
-      'In the Action, and with `--lfs`: an LFS pointer whose object was never pushed.',
-      'An empty shard; and, under `--require weights`, an LFS pointer or other stand-in.',
-      'Weights whose name the loader does not look for, as the only ones beside a config.',
-      'A config with no weights: an error under `--require weights`, when the change deletes them or leaves them unstaged, and at a named path that holds none at all; otherwise a warning.',
-      'As a warning: a stale index that the main loader never opens.',
-    ],
-    allows: [
-      'LFS pointers, git-annex links, DVC entries and old Xet pointers.',
-      'Absent weights under `--require index`.',
-      'Weights for another runtime, such as ONNX, OpenVINO, TensorFlow or Flax, in the folder or one below it.',
-    ],
-  },
   *check(facts) {
     const { checkpoint, files, config } = facts;
     if (checkpoint.format === 'none') return yield* weightlessOutcomes(facts);
@@ -169,7 +151,7 @@ export const missingShard = defineRule({
     const absent = files.shards.filter(isAbsent);
     if (checkpoint.require === 'index' && absent.length) {
       yield {
-        skipped: `whether the shards exist: only the index is required, and ${count(absent.length, 'is', 'are')} not here`,
+        unread: `whether the shards exist: only the index is required, and ${count(absent.length, 'is', 'are')} not here`,
       };
     }
   },

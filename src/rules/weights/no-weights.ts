@@ -1,4 +1,5 @@
-import type { Outcome, Problem } from '../../engine/check.js';
+import type { Outcome } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Absence } from '../../facts/absence.js';
 import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
 import { strayWeights } from '../../facts/weightless.js';
@@ -35,12 +36,12 @@ function misnamed({ checkpoint, files, config }: Known, { name, proof }: Absence
 export function* weightlessOutcomes(facts: Known): Iterable<Outcome> {
   const { checkpoint, files, absence, otherWeights } = facts;
   if (otherWeights && !otherWeights.endsWith('.gguf'))
-    yield { skipped: 'weights for other runtimes, such as ONNX: only their presence is checked' };
+    yield { unread: 'weights for other runtimes, such as ONNX: only their presence is checked' };
   if (!absence) return;
   const { name, proof } = absence;
   const strays = checkpoint.loader === 'other' ? [] : strayWeights(files.names);
   if (checkpoint.require === 'index' && proof !== 'named') {
-    yield { skipped: 'whether the weights exist: only the index is required, and there are none here' };
+    yield { unread: 'whether the weights exist: only the index is required, and there are none here' };
   } else if (strays.length) {
     yield misnamed(facts, absence, strays);
   } else {

@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Config, Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { shardList } from '../../facts/weight-files.js';
 import type { AdapterConfig } from '../../formats/adapter.js';

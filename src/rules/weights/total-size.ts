@@ -1,4 +1,4 @@
-import type { Problem } from '../../engine/check.js';
+import type { Problem } from '../../engine/problem.js';
 import type { Values } from '../../expect/bytes.js';
 import type { Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { copiesAmong, validTotals } from '../../facts/weight-files.js';
@@ -16,7 +16,7 @@ const MAX_SHARD_BYTES = 1e12;
 export function measuredAmong(shards: readonly Shard[]): Shard[] {
   const copies = new Set(copiesAmong(shards).flat());
   return shards.filter(
-    (shard) => shard.size && !shard.damage && (!shard.fault || shard.fault.code === 'lost') && !copies.has(shard),
+    (shard) => shard.size && !shard.cause && (!shard.fault || shard.fault.code === 'lost') && !copies.has(shard),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { JsonFile, Shard } from '../../../facts/checkpoint.js';
+import { fileFaultText, refusalText } from '../../../facts/faults.js';
 import {
   absentMembers,
   looseName,
@@ -7,6 +8,7 @@ import {
   shardFamilies,
   weightsAmong,
 } from '../../../facts/file-names.js';
+import { WITHHELD } from '../../../facts/unread.js';
 import { shardList } from '../../../facts/weight-files.js';
 import { exceededFileLimit } from '../../../formats/json/limits.js';
 import { EMPTY_FILE } from '../../../formats/json/syntax.js';
@@ -16,13 +18,14 @@ import { nameOf } from '../../../util/paths.js';
 import { layerList, nameList } from '../../../util/ranges.js';
 import { agree, count } from '../../../util/words.js';
 
-// Each function gives the reason why a new index would hide damage, if it would.
+// Each function gives the reason why a new index would hide cause, if it would.
 
 const START_OVER = 'delete the index and run fix again';
 
 /** `listed` counts the entries that can still be made out in it. */
-export function unreadableIndex({ json, problem, standIn }: JsonFile, listed: number): string | undefined {
-  if (!json) return `the index ${problem ?? `is a ${standIn} stand-in; fetch it first`}`;
+export function unreadableIndex({ json, isWithheld, fault, standIn }: JsonFile, listed: number): string | undefined {
+  if (isWithheld) return `the index ${WITHHELD}`;
+  if (!json) return `the index ${fault ? fileFaultText(fault) : `is a ${standIn} stand-in; fetch it first`}`;
   const last = json.problems.at(-1);
   if (json.isMisencoded && listed)
     return 'the index is not UTF-8 text, so some of its characters would be lost; save it as UTF-8, then run fix again';
@@ -44,12 +47,13 @@ export function absentShards(shards: readonly Shard[], present: readonly string[
 }
 
 export function unreadableShard(shards: readonly Shard[]): string | undefined {
-  const bad = shards.find(({ header, damage }) => damage || !header);
+  const bad = shards.find(({ header, cause }) => cause || !header);
   if (!bad) return shards.length ? undefined : 'there are no shards to rebuild it from';
-  const { name, damage, problem, standIn, size } = bad;
+  const { name, standIn, size } = bad;
   const unsafe = unsafeShardName(name);
   if (unsafe) return `${name} ${unsafe}; put the shards beside the index, then ${START_OVER}`;
-  if (damage ?? problem) return `${name} ${damage ?? problem}`;
+  if (bad.isWithheld) return `${name} ${WITHHELD}`;
+  if (refusalText(bad)) return `${name} ${refusalText(bad)}`;
   if (standIn) return `${name} is a ${standIn} stand-in; fetch the weights first`;
   return `${name} ${size === 0 ? 'is empty' : 'has no header that shard-lint reads, so there is nothing to rebuild from'}`;
 }

@@ -1,0 +1,135 @@
+import type { Basis } from '../expect/comparison.js';
+import type { Facts } from '../facts/checkpoint.js';
+import type { DeepTotals } from '../facts/deep/progress.js';
+import type { JsonPath } from '../formats/json/json.js';
+import type { Diff, FolderOutline } from './diff-types.js';
+export type Severity = 'error' | 'warning';
+/** A place that a person would edit. The engine turns it into a line and a column. */
+export type Location = 
+/** The tensor's key in the index or, where it has none, the shard that holds it. */
+{
+    readonly tensor: string;
+}
+/** The shard's first mention in the index or, where it has none, the shard itself. */
+ | {
+    readonly shard: string;
+}
+/** A key of the index or of a config, or its value. `file` is a path as the facts give it. */
+ | {
+    readonly file: string;
+    readonly key: JsonPath;
+    readonly on?: 'key' | 'value';
+} | {
+    readonly file: string;
+    readonly offset?: number;
+    readonly length?: number;
+};
+export interface Finding {
+    readonly rule: string;
+    readonly severity: Severity;
+    readonly message: string;
+    readonly help: string;
+    readonly file: string;
+    /** From 1. A finding about a whole file is at line 1, column 1. */
+    readonly line: number;
+    readonly column: number;
+    /** Just past the text that the finding points at, where it points at text. */
+    readonly endColumn?: number;
+    readonly tensors: readonly string[];
+    /** With the rule and the checkpoint, identifies the finding across runs. */
+    readonly subject: string;
+    /** Those of the checkpoint's targets that it holds for. */
+    readonly targets: readonly string[];
+    /** `shard-lint fix` repairs it. */
+    readonly fixable?: boolean;
+    /** With a base: whether the base was free of it. */
+    readonly new?: boolean;
+    /** Part of the line, from the column `column`. */
+    readonly excerpt?: {
+        readonly text: string;
+        readonly column: number;
+    };
+}
+export interface Skipped {
+    readonly rule: string;
+    readonly reason: string;
+}
+/** Whether a checkpoint loads in one target. */
+export interface TargetVerdict {
+    /** Such as "transformers@4.51+". */
+    readonly target: string;
+    /** The same in words. */
+    readonly label: string;
+    readonly status: 'loads' | 'fails' | 'unknown' | 'not-applicable';
+}
+export interface CheckpointReport {
+    /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
+    readonly path: string;
+    readonly status: 'passed' | 'failed' | 'not-checked';
+    readonly findings: readonly Finding[];
+    readonly skipped: readonly Skipped[];
+    readonly targets: readonly TargetVerdict[];
+    /** What its tensors were held against. Absent if they were not judged. */
+    readonly basis?: Basis;
+    /** How many findings the settings ignore. */
+    readonly ignored: number;
+    readonly shards: number;
+    readonly headersRead: number;
+    /** In a deep run: how much was read and hashed. */
+    readonly deep?: DeepTotals;
+    /** In the Action: the commit lacks it, so it was read from the disk. */
+    readonly uncommitted?: boolean;
+    /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
+    readonly change?: Diff | 'added';
+    /** For the main checkpoint of a folder that was added: what else the folder holds. */
+    readonly contents?: FolderOutline;
+}
+/** What a change to the settings took out of the report. */
+export interface Hidden {
+    readonly path: string;
+    /** The whole checkpoint is left out. */
+    readonly excluded: boolean;
+    /** As the earlier settings report them. Each is now ignored, turned off or only a warning. */
+    readonly findings: readonly Finding[];
+}
+export interface Report {
+    readonly version: 1;
+    readonly checkpoints: readonly CheckpointReport[];
+    /** Findings about the settings. */
+    readonly findings: readonly Finding[];
+    /** With a base: its checkpoints that are gone. */
+    readonly removed: readonly string[];
+    /** Where the change edits the settings: what that hid, if anything. */
+    readonly hidden?: readonly Hidden[];
+    /** What a reader should know about the run, such as a base that could not be had. */
+    readonly notes: readonly string[];
+    /** Values and hashes were read, but for the stated skips. */
+    readonly deep?: true;
+    readonly summary: {
+        readonly errors: number;
+        readonly warnings: number;
+        /** Whether the run fails, by `--fail-on` and `--only-new`. */
+        readonly failed: boolean;
+    };
+}
+export declare const findingsOf: (report: Pick<Report, "checkpoints" | "findings">) => Finding[];
+/** Whether a reader should look at it. */
+export declare const isDoubtful: ({ findings, status }: CheckpointReport) => boolean;
+export declare const hasDoubts: ({ findings, checkpoints, hidden }: Report) => boolean;
+/** A rule as the settings and the docs see it. */
+export interface RulePage {
+    /** Named after the defect, in lower case with hyphens. */
+    readonly id: string;
+    /** That of its usual findings. */
+    readonly severity: Severity;
+    /** The facts without which it is skipped. */
+    readonly needs?: readonly (keyof Facts)[];
+    readonly docs: {
+        readonly summary: string;
+        readonly why: string;
+        /** Each thing that it reports. */
+        readonly reports?: readonly string[];
+        /** Each look-alike that it leaves alone. */
+        readonly allows?: readonly string[];
+    };
+}

@@ -1,0 +1,15 @@
+/** What a version control system keeps in place of a large file. */
+export interface Pointer {
+    readonly system: 'Git LFS' | 'git-annex' | 'DVC' | 'Xet';
+    /** Of the real file, where the stand-in gives it. */
+    readonly size?: number;
+    /** The SHA-256 of the real file, for Git LFS. */
+    readonly oid?: string;
+}
+/** No pointer is longer. */
+export declare const POINTER_BYTES = 1024;
+/** Recognises a pointer by its content. */
+export declare function readPointer(content: string): Pointer | undefined;
+export declare function readAnnexLink(target: string): Pointer | undefined;
+/** Reads a `.dvc` file. A size counts only when the file tracks one output, and that is not a folder. */
+export declare function readDvcEntry(text: string): Pointer | undefined;

@@ -1,0 +1,72 @@
+// The one place where what a problem does meets the targets.
+import type { Listed, Scope } from '../loaders/scope.js';
+import { outsideData, overlap, rangeLabel, type Target } from '../loaders/target.js';
+import type { Impact, Problem } from './problem.js';
+import type { Severity, TargetVerdict } from './report.js';
+
+type Stated = Pick<Problem, 'unproven'> & { readonly impacts: readonly Impact[] };
+
+interface Hit {
+  readonly impact: Impact;
+  /** Every release that stands for the target has it. */
+  readonly isSure: boolean;
+  readonly isNamed: boolean;
+}
+
+const loaderOf = ({ loader }: Impact, { own }: Scope) => (loader === 'own' ? (own ?? 'any') : loader);
+
+function hitsOn(targets: readonly Target[], impacts: readonly Impact[], scope: Scope): Hit[] {
+  return impacts.flatMap((impact) => {
+    const loader = loaderOf(impact, scope);
+    if (loader === 'any') return { impact, isSure: true, isNamed: targets.some(({ isNamed }) => isNamed) };
+    return targets.flatMap((target) => {
+      const reach = target.loader === loader ? overlap(target, impact) : 'no';
+      return reach === 'no' ? [] : { impact, isSure: reach === 'yes', isNamed: target.isNamed };
+    });
+  });
+}
+
+export function severityOf({ impacts, unproven }: Stated, scope: Scope): Severity | 'off' {
+  const hits = hitsOn(scope.active, impacts, scope);
+  const isError = ({ impact, isSure, isNamed }: Hit): boolean =>
+    isSure && impact.effect !== 'some-uses' && (isNamed || !impact.isAdvisory);
+  if (hits.length) return !unproven && hits.some(isError) ? 'error' : 'warning';
+  // Whoever names another target should still hear what the folder's own loader minds.
+  return impacts.some(({ isAdvisory }) => isAdvisory) || hitsOn(scope.usual, impacts, scope).length ? 'warning' : 'off';
+}
+
+/** The names of the targets that a problem holds for. */
+export const targetsOf = ({ impacts }: Stated, scope: Scope): string[] =>
+  scope.listed
+    .filter(({ stack }) => stack.length && hitsOn(stack, impacts, scope).length)
+    .map(({ target }) => target.name);
+
+/** `doubted` are the problems that the settings ignore. `isUnlearnt`: the data does not cover this model. */
+export function verdictsOf(
+  scope: Scope,
+  { problems, doubted, isUnlearnt }: { problems: readonly Stated[]; doubted: readonly Stated[]; isUnlearnt: boolean },
+): TargetVerdict[] {
+  function statusOf({ opens, stack }: Listed): TargetVerdict['status'] {
+    if (opens === 'no') return 'not-applicable';
+    const harm = ({ impacts }: Stated): Hit[] =>
+      hitsOn(stack, impacts, scope).filter(({ impact }) => ['fails', 'loads-wrong'].includes(impact.effect));
+    if (problems.some((problem) => !problem.unproven && harm(problem).some(({ isSure }) => isSure))) return 'fails';
+    const isCovered = opens !== 'unknown' && !isUnlearnt && !stack.some((target) => outsideData(target).length);
+    return isCovered && ![...problems, ...doubted].some((problem) => harm(problem).length) ? 'loads' : 'unknown';
+  }
+  return scope.listed.map((listed) => ({
+    target: listed.target.name,
+    label: listed.target.label,
+    status: statusOf(listed),
+  }));
+}
+
+/** A message with what each loader does, as in "…, so transformers 4.57 refuses it". */
+export function withEffects(message: string, impacts: readonly Impact[], scope: Scope): string {
+  const effects = impacts.flatMap((impact) => {
+    const loader = loaderOf(impact, scope);
+    if (!impact.does) return [];
+    return `${loader === 'any' ? 'the loader' : rangeLabel(loader, impact)} ${impact.does}`;
+  });
+  return effects.length ? `${message}, so ${effects.join(', and ')}` : message;
+}

@@ -1,0 +1,10 @@
+import type { Loader } from './loader.js';
+
+export const ADAPTER_CONFIG = 'adapter_config.json';
+
+export const peft: Loader = {
+  id: 'peft',
+  opens: ({ loader, format, names }) =>
+    loader === 'peft' || (format !== 'gguf' && names.includes(ADAPTER_CONFIG)) ? 'own' : 'no',
+  uses: () => ['transformers'],
+};

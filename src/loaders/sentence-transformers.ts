@@ -1,0 +1,13 @@
+import type { Loader } from './loader.js';
+
+export const MODULES = 'modules.json';
+
+/** How the library names the folders of the modules that change an embedding. */
+export const MODULE_FOLDER = /^\d+_(Pooling|Dense)$/;
+
+export const sentenceTransformers: Loader = {
+  id: 'sentence-transformers',
+  opens: ({ format, names, folders }) =>
+    format !== 'gguf' && (names.includes(MODULES) || folders.some((name) => MODULE_FOLDER.test(name))) ? 'own' : 'no',
+  uses: () => ['transformers'],
+};

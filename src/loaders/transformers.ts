@@ -1,0 +1,10 @@
+import type { Loader } from './loader.js';
+
+export const transformers: Loader = {
+  id: 'transformers',
+  opens({ loader, format }) {
+    if (loader === 'transformers') return 'own';
+    // Exports for other runtimes still take their config and tokenizer through it.
+    return loader === 'other' && format !== 'gguf' ? 'unknown' : 'no';
+  },
+};

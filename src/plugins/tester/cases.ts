@@ -1,0 +1,79 @@
+// Test cases as data: a folder in memory, and edits to it.
+import type { Severity } from '../../engine/report.js';
+import type { Requirement } from '../../facts/checkpoint.js';
+import type { JsonPath } from '../../formats/json/json.js';
+import type { SparseFile } from '../../sources/memory.js';
+import { product } from '../../util/collections.js';
+
+/** By path. A file is text, bytes, what `safetensors` gives, or else a value that is written as JSON. */
+export type Folder = Readonly<Record<string, string | Uint8Array | SparseFile | object>>;
+
+export type Edit =
+  | { readonly op: 'set'; readonly file: string; readonly key: JsonPath; readonly value: unknown }
+  | { readonly op: 'write'; readonly file: string; readonly content: Folder[string] }
+  | { readonly op: 'replace'; readonly file: string; readonly text: string | RegExp; readonly by: string }
+  | { readonly op: 'rename'; readonly file: string; readonly to: string }
+  | { readonly op: 'remove'; readonly file: string };
+
+const pathOf = (key: string | JsonPath): JsonPath => (typeof key === 'string' ? [key] : key);
+
+export const edit = {
+  set: (file: string, key: string | JsonPath, value: unknown): Edit => ({ op: 'set', file, key: pathOf(key), value }),
+  unset: (file: string, key: string | JsonPath): Edit => ({ op: 'set', file, key: pathOf(key), value: undefined }),
+  write: (file: string, content: Folder[string]): Edit => ({ op: 'write', file, content }),
+  replace: (file: string, text: string | RegExp, by: string): Edit => ({ op: 'replace', file, text, by }),
+  rename: (file: string, to: string): Edit => ({ op: 'rename', file, to }),
+  remove: (file: string): Edit => ({ op: 'remove', file }),
+};
+
+/** A file of tensors, each given as `[dtype, shape]`. Their values are zeros, and take no memory. */
+export function safetensors(tensors: Readonly<Record<string, readonly [string, readonly number[]]>>): SparseFile {
+  let end = 0;
+  const entries = Object.entries(tensors).map(([name, [dtype, shape]]) => {
+    const start = end;
+    end += (product(shape) * Number(/\d+/.exec(dtype)?.[0] ?? 8)) / 8;
+    return [name, { dtype, shape, data_offsets: [start, end] }];
+  });
+  const json = Buffer.from(JSON.stringify({ __metadata__: { format: 'pt' }, ...Object.fromEntries(entries) }));
+  const head = Buffer.concat([Buffer.alloc(8), json]);
+  head.writeBigUInt64LE(BigInt(json.length));
+  return { head, size: head.length + end };
+}
+
+/** What a case may set, and what all the cases of a check may share. */
+interface Setup {
+  readonly from?: Folder;
+  /** The folder as a base revision has it. */
+  readonly base?: Folder;
+  readonly require?: Requirement;
+  readonly target?: string | readonly string[];
+  readonly deep?: boolean;
+  /** The findings of the other checks, each as "error missing-shard". Default: they are not looked at. */
+  readonly others?: readonly string[];
+}
+
+export interface Case extends Setup {
+  readonly name?: string;
+  readonly change?: readonly Edit[];
+  /** Part of the reason of a skip that the rule must give. */
+  readonly skipped?: string | RegExp;
+}
+
+/** The fields after `subjects` describe the first finding. A text need only be a part of the message or help. */
+export interface InvalidCase extends Case {
+  readonly subjects: readonly string[];
+  /** Default: the rule's. */
+  readonly severity?: Severity;
+  readonly message?: string | RegExp;
+  readonly help?: string | RegExp;
+  readonly file?: string;
+  readonly line?: number;
+  readonly tensors?: readonly string[];
+}
+
+export interface Cases extends Setup {
+  /** The rule must find nothing here. */
+  readonly from: Folder;
+  readonly valid?: readonly Case[];
+  readonly invalid: readonly InvalidCase[];
+}

@@ -1,0 +1,121 @@
+import assert from 'node:assert/strict';
+import type { Check } from '../../engine/check.js';
+import { checkCheckpoint } from '../../engine/check-checkpoint.js';
+import type { Finding } from '../../engine/report.js';
+import { openContext } from '../../facts/context.js';
+import { mainOf, searchFolder } from '../../facts/discover.js';
+import { openFolder } from '../../facts/model-folder.js';
+import { parseTargets } from '../../loaders/target.js';
+import { BUILT_IN_CHECKS } from '../../rules/index.js';
+import { openMemory } from '../../sources/memory.js';
+import { sha256 } from '../../util/hash.js';
+import { quoted } from '../../util/words.js';
+import type { Case, Cases, InvalidCase } from './cases.js';
+import { behindPointers, type Files, filesOf } from './folder.js';
+
+async function lintFiles(files: Files, checks: readonly Check[], { base, require = 'pointers', target, deep }: Case) {
+  const [source, previous] = [openMemory(files), base && openMemory(filesOf(base))];
+  const search = (tree = source) => searchFolder(tree, '.', () => false);
+  const [refs, oldRefs] = [await search(), previous ? await search(previous) : []];
+  assert.ok(refs.length, 'the folder has no checkpoint');
+  const reports = [];
+  for (const ref of refs) {
+    const isMain = ref === mainOf(refs.filter(({ folder }) => folder === ref.folder));
+    const old = oldRefs.find(({ folder }) => folder === ref.folder);
+    const before = previous && old && (await openContext(await openFolder(previous, old.folder), old, { require }));
+    const context = await openContext(await openFolder(source, ref.folder), ref, {
+      require,
+      isMain,
+      deep,
+      previous,
+      before,
+    });
+    reports.push(await checkCheckpoint(context, { checks, targets: parseTargets(target ?? [], 'target') }));
+  }
+  return {
+    findings: reports.flatMap(({ findings }) => findings),
+    skips: reports.flatMap(({ skipped }) => skipped.map(({ reason }) => reason)),
+  };
+}
+
+const lineOf = ({ severity, rule, subject, message }: Finding): string =>
+  `${severity} ${rule} (${subject}): ${message}`;
+const holds = (text: string, part: string | RegExp): boolean =>
+  typeof part === 'string' ? text.includes(part) : part.test(text);
+
+function assertFirst(finding: Finding, { severity, message, help, file, line, tensors }: InvalidCase, check: Check) {
+  assert.equal(finding.severity, severity ?? check.rule.severity, `wrong severity: ${lineOf(finding)}`);
+  if (message) assert.ok(holds(finding.message, message), `the message lacks ${message}: ${finding.message}`);
+  if (help) assert.ok(holds(finding.help, help), `the help lacks ${help}: ${finding.help}`);
+  if (file) assert.equal(finding.file, file);
+  if (line) assert.equal(finding.line, line);
+  if (tensors) assert.deepEqual([...finding.tensors], [...tensors]);
+}
+
+async function runCase(check: Check, files: Files, given: Case | InvalidCase): Promise<void> {
+  const { findings, skips } = await lintFiles(files, [check], given);
+  const subjects = 'subjects' in given ? given.subjects : [];
+  const own = findings.map(lineOf);
+  assert.deepEqual(
+    findings.map(({ subject }) => subject),
+    [...subjects],
+    `wanted [${subjects}], found: ${own.join('\n') || 'nothing'}`,
+  );
+  const { skipped, others } = given;
+  if (skipped)
+    assert.ok(
+      skips.some((reason) => holds(reason, skipped)),
+      `no skip has ${skipped}: ${skips.join('\n')}`,
+    );
+  if (others || findings.length) {
+    const checks = BUILT_IN_CHECKS.includes(check) ? BUILT_IN_CHECKS : [...BUILT_IN_CHECKS, check];
+    const all = (await lintFiles(files, checks, given)).findings;
+    const shown = all.map(lineOf);
+    assert.ok(
+      own.every((line) => shown.includes(line)),
+      `with the other rules on, the findings are: ${shown.join('\n')}`,
+    );
+    const rest = all.filter((finding) => !own.includes(lineOf(finding)));
+    const verdicts = rest.map(({ severity, rule }) => `${severity} ${rule}`);
+    if (others)
+      assert.deepEqual(verdicts, [...others], `the other checks found: ${rest.map(lineOf).join('\n') || 'nothing'}`);
+  }
+  if (!('subjects' in given) || !findings[0]) return;
+  assertFirst(findings[0], given, check);
+  const blind = await lintFiles(behindPointers(files), [check], given);
+  assert.ok(blind.findings.length + blind.skips.length, 'behind LFS pointers it gives neither a finding nor a skip');
+}
+
+const nameOf = ({ name, change = [] }: Case): string =>
+  name ??
+  change
+    .map((edit) =>
+      Object.values(edit)
+        .map((part) => (typeof part === 'string' ? part : quoted(part)))
+        .join(' '),
+    )
+    .join(', ');
+
+/** One test for the folder as it is, and one for each case. */
+export function testsOf(check: Check, { valid = [], invalid, ...shared }: Cases): [string, () => Promise<void>][] {
+  assert.ok(
+    invalid.length && invalid.every(({ subjects }) => subjects.length),
+    'give invalid cases, each with its subjects',
+  );
+  const seen = new Set<string>();
+  const testOf = (kind: string, own: Case): [string, () => Promise<void>] => [
+    `${check.rule.id} ${kind} ${nameOf(own) || 'the folder as it is'}`,
+    async () => {
+      const given = { ...shared, ...own };
+      const files = filesOf(given.from, given.change);
+      const contents = [files, filesOf(given.base ?? {})].map((tree) =>
+        [...tree].map(([path, { head, size }]) => [path, sha256(head), size]).sort(),
+      );
+      const key = JSON.stringify([contents, given.require, given.target, given.deep]);
+      assert.ok(!seen.has(key), 'this case repeats another');
+      seen.add(key);
+      await runCase(check, files, given);
+    },
+  ];
+  return [...[{}, ...valid].map((one) => testOf('allows', one)), ...invalid.map((one) => testOf('reports', one))];
+}

@@ -1,0 +1,41 @@
+// What docs/plugins.md promises. Built-in checks have types of their own, which may change.
+import type { Location, RulePage, Severity } from '../engine/report.js';
+import type { Checkpoint, Document, Facts, SomeFacts } from '../facts/checkpoint.js';
+
+/** One cause, however many tensors it touches. */
+export interface Problem {
+  /** What is wrong, and what that does to loading. */
+  readonly message: string;
+  /** How to fix it. */
+  readonly help: string;
+  /** Tells this problem from the rule's others across runs. Default: the message. */
+  readonly subject?: string;
+  /** Where it differs from the rule's. */
+  readonly severity?: Severity;
+  /** Default: the first of `tensors`, or else the checkpoint itself. */
+  readonly at?: Location;
+  readonly tensors?: readonly string[];
+}
+
+/** Part of a check could not be made: says what, and how to enable it. */
+export interface Skip {
+  readonly skipped: string;
+}
+
+export type Outcome = Problem | Skip;
+
+export interface Rule<Needs extends keyof Facts = keyof Facts> extends RulePage {
+  /** Without one of these the rule is skipped. Other facts are passed where they are known. */
+  readonly needs: readonly Needs[];
+  /** Small files of the folder, by name, which `check` then gets as `documents`. */
+  readonly reads?: readonly string[];
+  /** Default: the checkpoints that have safetensors or PyTorch weights. */
+  readonly appliesTo?: (checkpoint: Checkpoint) => boolean;
+  /** Synchronous, and without I/O. */
+  check(
+    facts: Pick<Facts, Needs> & SomeFacts & { readonly documents?: ReadonlyMap<string, Document> },
+  ): Iterable<Outcome>;
+}
+
+/** Infers the facts that `check` gets from `needs`. */
+export const defineRule = <const Needs extends keyof Facts = never>(rule: Rule<Needs>): Rule<Needs> => rule;

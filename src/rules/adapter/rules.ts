@@ -1,0 +1,40 @@
+import type { Rule } from '../../engine/check.js';
+
+export const invalidAdapter: Rule = {
+  id: 'invalid-adapter',
+  severity: 'error',
+  stage: 'names',
+  docs: {
+    summary: 'A PEFT adapter’s config and tensors do not agree.',
+    why: 'peft builds the adapter from `adapter_config.json` and fills it by name. What does not match is dropped, often in silence, and the base model answers in place of the trained one.',
+    reports: [
+      'A config that is not JSON, or has a method, task, rank or pattern that peft refuses.',
+      'A float such as `4.0` where peft needs an integer, as in `r`, `rank_pattern` or `num_virtual_tokens`.',
+      'A rank other than `r` or `rank_pattern` gives; `lora_A` without `lora_B`; empty tensors, or a file too small to hold any; beside a full model, a damaged file.',
+      'Tensors of modules that `target_modules`, `exclude_modules` or `layers_to_transform` leave out.',
+      '`use_dora` or `lora_bias` against the tensors; no tensor for `modules_to_save`, a task’s head, trainable tokens or a prompt.',
+      'A doubled `base_model.model.`, or the adapter’s name left in the keys.',
+      'As warnings: no `base_model.model.`; an adapter beside a full model or its `config.json`.',
+    ],
+    allows: [
+      'Targets without tensors, unknown config keys, and whole tensors that `modules_to_save` does not name.',
+      'The `adapter_config.json` of MLX or AdapterHub.',
+    ],
+  },
+};
+
+export const baseMismatch: Rule = {
+  id: 'base-mismatch',
+  severity: 'error',
+  docs: {
+    summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
+    why: 'peft fails on a module of another size, and silently drops what was trained for a module that the base does not have.',
+    reports: [
+      'Adapted modules or layers that the base lacks; behind pointers, a `target_modules` of which it has none.',
+      'LoRA factors, embeddings and heads whose sizes differ from the base’s, also through packing.',
+      'In the hook and against a base revision: a base model that the change moved or deleted.',
+      'As a warning: a resized vocabulary, with no tokenizer beside the adapter.',
+    ],
+    allows: ['A base that is not in the tree, and modules that the loader may rename: each is a stated skip.'],
+  },
+};

@@ -1,0 +1,3 @@
+import { missingCodeCheck } from './missing-code.js';
+
+export const checks = [missingCodeCheck];

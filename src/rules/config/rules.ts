@@ -1,0 +1,41 @@
+import type { Rule } from '../../engine/check.js';
+
+export const invalidConfig: Rule = {
+  id: 'invalid-config',
+  severity: 'error',
+  docs: {
+    summary: 'The loader cannot read `config.json`, or refuses what it says.',
+    why: 'The loader builds the model from the config before it opens any weight.',
+    reports: [
+      'Invalid JSON, a byte-order mark or UTF-16, at its position; also in a `quantize_config.json` or the like that is in use.',
+      'Weights with no config: an error under `--require weights`, and when the change deletes it or leaves it unstaged; otherwise a warning.',
+      'A file of the model in the wrong case, such as `Config.json`: an error for the config, manifest or index that loading starts from; otherwise a warning.',
+      'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
+      'A `model_type` that is a slip for the type whose class `architectures` names.',
+      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; a number as text in a config of diffusers; duplicate keys.',
+    ],
+    allows: [
+      'Bare `Infinity` and `NaN`, which Python reads and writes.',
+      'Heads that do not divide the width, in types that take them, such as Qwen3.',
+      'An absent `num_key_value_heads` whose default does not divide the heads, where headers show its true value.',
+      'Any fields in a model with code of its own (`auto_map`). Only a width, depth or vocabulary size that is not a whole number warns.',
+      'No config under `--require index`.',
+    ],
+  },
+};
+
+export const unsupportedByTarget: Rule = {
+  id: 'unsupported-by-target',
+  severity: 'error',
+  docs: {
+    summary: 'Under `--target transformers@4`, the folder has something that only transformers 5 reads.',
+    why: 'transformers 5 saves some things in forms that 4.57 refuses, and others in forms that it silently passes over.',
+    reports: [
+      'A model type, or a tokenizer or processor class, that 4.57 lacks.',
+      'Config fields that it misreads: `rope_parameters`, a top-level `tie_word_embeddings`, renamed fields and layer types, infinity as an object.',
+      'Tokenizer settings: `extra_special_tokens` as a list, and a bos or eos token that only `tokenizer.json` adds or leaves out.',
+      'Tensor names that only 5 loads, such as fused experts.',
+    ],
+    allows: ["`rope_parameters` that equal 4.57's defaults, or with the older fields beside them."],
+  },
+};

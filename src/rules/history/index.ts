@@ -1,0 +1,3 @@
+import { vanishedTensorsCheck } from './vanished-tensors.js';
+
+export const checks = [vanishedTensorsCheck];

@@ -1,0 +1,71 @@
+import type { Check, Rule } from '../engine/check.js';
+import * as adapter from './adapter/rules.js';
+import * as chat from './chat/rules.js';
+import * as code from './code/rules.js';
+import * as config from './config/rules.js';
+import * as gguf from './gguf/rules.js';
+import * as git from './git/rules.js';
+import * as history from './history/rules.js';
+import * as pipeline from './pipeline/rules.js';
+import * as processor from './processor/rules.js';
+import * as quant from './quant/rules.js';
+import * as tensors from './tensors/rules.js';
+import * as tokenizer from './tokenizer/rules.js';
+import * as values from './values/rules.js';
+import * as weights from './weights/rules.js';
+
+/** About the settings and not a checkpoint, so it has no check: `settings-file.ts` reports it. */
+export const unusedIgnore: Rule = {
+  id: 'unused-ignore',
+  severity: 'warning',
+  docs: {
+    summary: 'An entry of `ignore` or `exclude` in the settings matches nothing.',
+    why: 'A stale entry hides the next real fault of its kind.',
+    allows: ['Any entry in a run that covers only some paths or only changed checkpoints, or that has `--exclude`.'],
+  },
+};
+
+/** In the order in which a loader would meet their problems. */
+export const BUILT_IN_RULES: readonly Rule[] = [
+  git.lfsMismatch,
+  pipeline.invalidPipeline,
+  config.invalidConfig,
+  code.missingCode,
+  weights.invalidIndex,
+  weights.missingIndex,
+  weights.missingShard,
+  git.missingLfsObject,
+  weights.invalidShard,
+  gguf.invalidGguf,
+  gguf.ggufTensorMismatch,
+  weights.leftoverWeights,
+  weights.indexMismatch,
+  tensors.misnamedTensors,
+  adapter.invalidAdapter,
+  adapter.baseMismatch,
+  quant.quantConfigMismatch,
+  quant.incompleteQuantGroup,
+  tensors.inconsistentLayers,
+  tensors.missingComponent,
+  tensors.shapeMismatch,
+  tensors.unusedTensors,
+  weights.implausibleSize,
+  tokenizer.invalidTokenizer,
+  chat.invalidChatTemplate,
+  chat.invalidGenerationConfig,
+  processor.invalidProcessor,
+  processor.missingPreprocessor,
+  git.unstagedFile,
+  config.unsupportedByTarget,
+  values.hashMismatch,
+  values.nonFiniteValues,
+  values.zeroedValues,
+  history.vanishedTensors,
+];
+
+/** All that can appear in a report. */
+export const knownRules = (plugins: readonly Check[] = []): Rule[] => [
+  ...BUILT_IN_RULES,
+  unusedIgnore,
+  ...plugins.map(({ rule }) => rule),
+];

@@ -1,0 +1,3 @@
+import { invalidPipelineCheck } from './invalid-pipeline.js';
+
+export const checks = [invalidPipelineCheck];

@@ -1,0 +1,33 @@
+import type { Rule } from '../../engine/check.js';
+
+export const invalidProcessor: Rule = {
+  id: 'invalid-processor',
+  severity: 'error',
+  docs: {
+    summary: 'The image or audio processor does not load, or gives what the model does not take.',
+    why: 'Its settings repeat sizes and ids of `config.json`, and the two meet only at the first image or sound.',
+    reports: [
+      'A file that the loader opens is not valid JSON.',
+      'No image or audio settings beside `processor_config.json`, or beside the tokenizer of a speech recogniser.',
+      "An image size, a number of mel bins, an image token or LLaVA's patch size that differs from the config.",
+      'As a warning: an unknown class.',
+    ],
+    allows: ['Settings nested in `processor_config.json`.', 'No `processor_config.json`, for all but LLaVA.'],
+  },
+};
+
+export const missingPreprocessor: Rule = {
+  id: 'missing-preprocessor',
+  severity: 'warning',
+  stage: 'values',
+  about: 'preprocessor',
+  docs: {
+    summary: 'A transformers model has no tokenizer or processor files at all.',
+    why: '`model.save_pretrained` writes neither, and without them `pipeline` and the servers cannot use the folder.',
+    reports: ['No tokenizer for a model that takes text.', 'No processor for a model that takes images or sound.'],
+    allows: [
+      "An adapter, a diffusers model, a part of a pipeline, and a trainer's `checkpoint-N` folder.",
+      'A model whose type shows no need of either. Under `--require index` it is a skip.',
+    ],
+  },
+};

@@ -1,0 +1,46 @@
+import type { Rule } from '../../engine/check.js';
+
+export const quantConfigMismatch: Rule = {
+  id: 'quant-config-mismatch',
+  severity: 'error',
+  needs: ['tensors', 'config'],
+  stage: 'names',
+  docs: {
+    summary: 'The quantization config and the tensors disagree.',
+    why: 'The loader builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails or leaves them random.',
+    reports: [
+      'A config over plain weights, as left by a merge or a conversion; packed weights with no config, or of another scheme.',
+      'Modules left in float while their like are packed and no entry excludes them; packed modules that an entry excludes.',
+      'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
+      'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
+      'Bits, a group size or a block size that the shapes contradict.',
+      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
+    ],
+    allows: [
+      'Mixed precision that the config declares.',
+      'A float router; a float head where there is no list.',
+      'An entry that matches nothing.',
+    ],
+  },
+};
+
+export const incompleteQuantGroup: Rule = {
+  id: 'incomplete-quant-group',
+  severity: 'error',
+  needs: ['tensors'],
+  stage: 'structure',
+  about: 'missing',
+  docs: {
+    summary: 'A quantized module lacks one of the tensors that store it.',
+    why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',
+    reports: [
+      'A member that the scheme requires, or that the config calls for, such as `g_idx` with `desc_act`.',
+      'A member that the config leaves open but the same module has in nearly every other layer.',
+      'As warnings, with no config: a member that no module has, if the rest may be another scheme; several weights without their only scale, which may be in float on purpose.',
+    ],
+    allows: [
+      'Members in different shards.',
+      'Look-alike names: `logit_scale`, AWQ activation `scales`, KV-cache scales, a router’s `scale`.',
+    ],
+  },
+};

@@ -1,0 +1,107 @@
+import type { Rule } from '../../engine/check.js';
+import { WRAPPERS } from '../../expect/wrappers.js';
+import { list } from '../../util/words.js';
+
+export const misnamedTensors: Rule = {
+  id: 'misnamed-tensors',
+  severity: 'error',
+  needs: ['tensors'],
+  stage: 'names',
+  docs: {
+    summary: 'Tensor names carry a training wrapper or a wrong prefix, or are another architecture’s.',
+    why: 'The loader matches weights by name. It reports the right names as missing, fills them with random values and goes on.',
+    reports: [
+      `Names left by ${list(
+        WRAPPERS.map(({ text }) => `\`${text}\``),
+        WRAPPERS.length,
+      )}. The other rules judge the names with that taken off.`,
+      'By the catalogue: tensors under another prefix than the model’s; a text model’s config over multimodal weights; another type’s tensors, with the type that they fit.',
+      'As a warning: a wrapper’s class in `architectures`, such as `FSDPLlamaForCausalLM`. The model is judged as the class inside.',
+    ],
+    allows: [
+      'PEFT’s names in an adapter, or in a model whose own code has adapters built in.',
+      'Older names that the loader converts, and a base model’s prefix that it adds or strips.',
+    ],
+  },
+};
+
+export const inconsistentLayers: Rule = {
+  id: 'inconsistent-layers',
+  severity: 'error',
+  needs: ['tensors'],
+  stage: 'structure',
+  about: 'missing',
+  docs: {
+    summary: 'A tensor, module, layer or expert is lost.',
+    why: 'transformers fills what it does not find with random values, logs a line, and returns a model that runs and is wrong.',
+    reports: [
+      'By the catalogue: whatever a layer or an expert lacks, with the config field or the model type that would explain it.',
+      'For any other model: a hole in the numbering of layers or experts, and what one of them lacks of those most like it.',
+      'As warnings: without the catalogue, a loss at either end of a stack or in a short stage; layers beyond the configured depth.',
+    ],
+    allows: [
+      'Layer kinds that recur or replace one module by another: dense then MoE, hybrid, cross-attention, shared KV.',
+      'Appended multi-token-prediction layers, layers left unquantized, and modules that a quantizer fused.',
+    ],
+  },
+};
+
+export const missingComponent: Rule = {
+  id: 'missing-component',
+  severity: 'error',
+  needs: ['config', 'tensors'],
+  stage: 'structure',
+  about: 'missing',
+  docs: {
+    summary: 'The config declares a part of the model that the checkpoint does not have.',
+    why: 'A part that is stored only once has no sibling to show that it is gone. The loader fills it with random weights.',
+    reports: [
+      'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
+      'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
+      'As warnings: a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
+    ],
+    allows: [
+      'Draft models for speculative decoding, which keep their parent’s config.',
+      'One tensor of a tied pair, by the flag or by the type’s default.',
+      'An encoder without its pooler, and a sentence-transformers model without its head.',
+    ],
+  },
+};
+
+export const shapeMismatch: Rule = {
+  id: 'shape-mismatch',
+  severity: 'error',
+  needs: ['tensors', 'headers'],
+  stage: 'shapes',
+  about: 'shape',
+  docs: {
+    summary: 'A tensor has another shape than the config or its sibling layers give it.',
+    why: 'The loader builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
+    reports: [
+      'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would mend it.',
+      'Empty and flattened tensors, as ZeRO-3 and FSDP leave them, where the config or a sibling gives the real shape.',
+      'As warnings, for other models: the embedding and a few usual modules against the config, and one layer against all the others.',
+    ],
+    allows: ['Empty tensors that nothing gives a shape, which sound models have.', 'Mixed dtypes.'],
+  },
+};
+
+export const unusedTensors: Rule = {
+  id: 'unused-tensors',
+  severity: 'warning',
+  needs: ['config', 'tensors'],
+  stage: 'values',
+  about: 'unexpected',
+  docs: {
+    summary: 'The checkpoint has tensors that the model does not.',
+    why: 'The loader logs a line and leaves them out. If the model was trained with them, it runs and is wrong.',
+    reports: [
+      'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
+    ],
+    allows: [
+      'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',
+      'A head that another class of the same type takes.',
+      'Any further tensor of a quantized model, or of one that brings its own code.',
+    ],
+  },
+};

@@ -1,0 +1,3 @@
+import { invalidTokenizerCheck } from './invalid-tokenizer.js';
+
+export const checks = [invalidTokenizerCheck];

@@ -1,0 +1,21 @@
+import type { Rule } from '../../engine/check.js';
+
+export const invalidTokenizer: Rule = {
+  id: 'invalid-tokenizer',
+  severity: 'error',
+  docs: {
+    summary: 'The tokenizer does not load, or gives ids that the model does not have.',
+    why: 'A tokenizer is saved apart from its model, and nothing compares the two until a wrong id reaches the embedding.',
+    reports: [
+      'A file that the loader opens is absent, cut or not UTF-8 JSON; a merge or an added token is malformed; a setting is refused.',
+      'Ordinary tokens, or those of the chat template or the post-processor, beyond the rows of the embedding.',
+      'Added tokens in use that get other ids on loading than the files give them, as after a gap.',
+      'A class of another family than `tokenizer.json`.',
+      'As warnings: a pad, bos or eos token beyond the rows; files that disagree on an id; an unknown class; no `tokenizer_config.json` where the model type does not settle the class.',
+    ],
+    allows: [
+      'More rows than tokens, and added tokens beyond the rows that nothing uses.',
+      'Damage in a file that the loader never opens, such as `merges.txt` beside `tokenizer.json`.',
+    ],
+  },
+};
