@@ -5,7 +5,6 @@ import standalone from 'ajv/dist/standalone/index.js';
 
 for (const name of ['entry', 'index', 'settings']) {
   const ajv = new Ajv({
-    allowUnionTypes: true,
     allErrors: true,
     allowUnionTypes: true,
     code: { source: true, esm: true, lines: true },
