@@ -1,6 +1,8 @@
 // The text of each "generated" block in the docs, by its name.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { probedReleases } from '../../.build/data/releases.js';
+import { LOADERS } from '../../.build/loaders/index.js';
 import { knownRules } from '../../.build/rules/pages.js';
 import { SCHEMES } from '../../.build/tensors/quant/schemes.js';
 import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
@@ -34,6 +36,11 @@ function map(folder) {
 }
 
 export const BLOCKS = {
+  loaders: () =>
+    table(
+      ['Loader', 'Releases that the data covers'],
+      LOADERS.map(({ id }) => [`\`${id}\``, probedReleases(id).join(', ')]),
+    ),
   example: () => transcript('.', 'examples/broken'),
   comment: () => inScratch(comment),
   map: () => inScratch(map),

@@ -12,7 +12,7 @@ import type { Target } from '../loaders/target.js';
 import type { PluginCheck } from '../plugins/as-check.js';
 import { BUILT_IN_CHECKS } from '../rules/index.js';
 import type { RunOptions } from '../settings/options.js';
-import type { Settings } from '../settings/settings.js';
+import type { Settings } from '../settings/types.js';
 import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';
 import { groupBy } from '../util/collections.js';

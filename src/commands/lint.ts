@@ -3,14 +3,8 @@ import { parseTargets, releaseNotes } from '../loaders/target.js';
 import { loadPlugins } from '../plugins/load.js';
 import { knownRules } from '../rules/pages.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
-import {
-  earlierSettings,
-  loadSettings,
-  type Settings,
-  settingsPath,
-  settingsRoot,
-  withExclusions,
-} from '../settings/settings.js';
+import { earlierSettings, loadSettings, settingsPath, settingsRoot, withExclusions } from '../settings/settings.js';
+import type { Settings } from '../settings/types.js';
 import { unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { rebase } from '../util/paths.js';

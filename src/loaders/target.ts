@@ -16,7 +16,7 @@ interface Release {
 export interface Target {
   /** As it is written, with the release filled in, such as "transformers@4.51+". */
   readonly name: string;
-  /** In words, such as "transformers 4.51 and later". */
+  /** In words, such as "transformers 4.57 and 5.17". */
   readonly label: string;
   readonly loader: LoaderId;
   readonly releases: readonly Release[];
@@ -65,7 +65,7 @@ function parseTarget(text: string, source: string): Target {
     throw new CannotRun(`${source} ${quoted(text)} names no release; write it as ${loader}@${newest}`);
   const version = build ? `b${Number(build)}` : `${Number(major)}.${Number(minor ?? 0)}`;
   const later = probedReleases(loader).filter((other) => compareVersions(other, version) > 0);
-  if (isOpen) return targetOf(loader, `${version}+`, [version, ...later], `${version} and later`);
+  if (isOpen) return targetOf(loader, `${version}+`, [version, ...later], `${version}+`);
   if (build || minor) return targetOf(loader, version, [version]);
   const last = later.findLast((other) => other.startsWith(`${Number(major)}.`)) ?? version;
   return targetOf(loader, `${Number(major)}`, unique([last, newest]));

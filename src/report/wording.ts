@@ -1,11 +1,18 @@
 import { folderFigures } from '../commands/review/folder-text.js';
 import { type Change, type Diff, THE_BASE } from '../engine/diff-types.js';
-import { type CheckpointReport, type Finding, findingsOf, type Report } from '../engine/report.js';
+import {
+  type CheckpointReport,
+  type Finding,
+  findingsOf,
+  isDoubtful,
+  type Report,
+  type TargetVerdict,
+} from '../engine/report.js';
 import { groupBy, sumOf, unique } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { layerList } from '../util/ranges.js';
 import { shortenAdvice } from '../util/shell.js';
-import { byteSize, count, digits, list, shorten } from '../util/words.js';
+import { agree, byteSize, count, digits, list, shorten } from '../util/words.js';
 import { deepEvidence } from './deep-evidence.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
@@ -16,13 +23,30 @@ export function tally(findings: readonly Finding[]): string {
   return list([...(errors ? [count(errors, 'error')] : []), ...(warnings ? [count(warnings, 'warning')] : [])]);
 }
 
-/** What some checkpoint was checked for. */
-export const targetLabels = ({ checkpoints }: Report): string[] =>
+const labelsWhere = ({ checkpoints }: Report, isWanted: (status: TargetVerdict['status']) => boolean): string[] =>
   unique(
-    checkpoints.flatMap(({ targets }) =>
-      targets.filter(({ status }) => status !== 'not-applicable').map(({ label }) => label),
-    ),
+    checkpoints.flatMap(({ targets }) => targets.filter(({ status }) => isWanted(status)).map(({ label }) => label)),
   );
+
+/** What some checkpoint was checked for. */
+export const targetLabels = (report: Report): string[] => labelsWhere(report, (status) => status !== 'not-applicable');
+
+/** A pass must not read as a promise for a target that the data does not cover, or that opens nothing here. */
+function targetCaveats(report: Report): string[] {
+  const quiet = { ...report, checkpoints: report.checkpoints.filter((checkpoint) => !isDoubtful(checkpoint)) };
+  const unknown = labelsWhere(quiet, (status) => status === 'unknown');
+  const doubted = quiet.checkpoints.filter(({ targets }) => targets.some(({ status }) => status === 'unknown'));
+  const which =
+    report.checkpoints.length > 1
+      ? `${digits(doubted.length)} of them ${agree(doubted.length, 'loads', 'load')}`
+      : 'it loads';
+  const applied = targetLabels(report);
+  const idle = labelsWhere(report, () => true).filter((label) => !applied.includes(label));
+  return [
+    ...(unknown.length ? [`Whether ${which} in ${list(unknown)} is not known.`] : []),
+    ...(idle.length ? [`No checkpoint here is for ${list(idle)}.`] : []),
+  ];
+}
 
 /** Such as "2 errors in 1 of 3 checkpoints (1 new) for transformers 5.17". */
 export function verdict(report: Report): string {
@@ -48,11 +72,17 @@ export function verdict(report: Report): string {
 }
 
 /** Such as "Read 3 of 4 shard headers." */
-export function evidence({ checkpoints }: Report): string {
+export function evidence(report: Report): string {
+  const { checkpoints } = report;
   const shards = sumOf(checkpoints, (checkpoint) => checkpoint.shards);
   const ignored = sumOf(checkpoints, (checkpoint) => checkpoint.ignored);
   const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}.`;
-  return [shards && read, deepEvidence(checkpoints), ignored && `The settings ignore ${count(ignored, 'finding')}.`]
+  return [
+    ...targetCaveats(report),
+    shards && read,
+    deepEvidence(checkpoints),
+    ignored && `The settings ignore ${count(ignored, 'finding')}.`,
+  ]
     .filter(Boolean)
     .join(' ');
 }

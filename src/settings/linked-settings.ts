@@ -1,6 +1,6 @@
 import { withoutDetails } from '../engine/without-details.js';
 import { CannotRun } from '../util/errors.js';
-import type { Settings } from './settings.js';
+import type { Settings } from './types.js';
 
 /** Settings that are linked from outside the linted tree apply, but their text is never shown. */
 export async function withoutQuotes(path: string, loading: Promise<Settings>): Promise<Settings> {

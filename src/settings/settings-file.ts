@@ -12,7 +12,7 @@ import { isHubPath } from '../util/paths.js';
 import { shorten } from '../util/words.js';
 import { matchingPaths, pathGlob } from './globs.js';
 import { type IgnoreEntry, readIgnores } from './ignores.js';
-import type { Settings } from './settings.js';
+import type { Settings } from './types.js';
 
 /** What an override can set. */
 interface Layer {

@@ -1,29 +1,15 @@
 import { isAbsolute } from 'node:path';
-import type { Finding, RulePage, Severity } from '../engine/report.js';
-import type { Requirement } from '../facts/checkpoint.js';
+import type { RulePage } from '../engine/report.js';
 import { fileFaultText } from '../facts/faults.js';
 import { readJsonFile } from '../facts/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
-import type { Target } from '../loaders/target.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
 import { CannotRun } from '../util/errors.js';
 import { joinPath, rebase } from '../util/paths.js';
 import { SETTINGS_NAME } from '../util/project.js';
 import { withoutQuotes } from './linked-settings.js';
-import type { LintOptions } from './options.js';
-
-/** Paths are report paths. */
-export interface Settings {
-  readonly failOn?: LintOptions['failOn'];
-  severitiesFor(path: string): ReadonlyMap<string, Severity | 'off'>;
-  targetsFor(path: string): readonly Target[];
-  requirementFor(path: string): Requirement | undefined;
-  isExcluded(path: string): boolean;
-  ignores(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>, checkpoint: string): boolean;
-  /** The entries that no call of `isExcluded` or `ignores` had a use for. */
-  unusedEntries(): Finding[];
-}
+import type { Settings } from './types.js';
 
 const NO_SETTINGS: Settings = {
   severitiesFor: () => new Map(),

@@ -4,7 +4,7 @@ import type { CheckpointReport } from '../../engine/report.js';
 import { hasWeights, isGguf } from '../../facts/discover.js';
 import { isForReaders } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
-import type { Settings } from '../../settings/settings.js';
+import type { Settings } from '../../settings/types.js';
 import type { GitTree, Unread } from '../../sources/git/tree.js';
 import type { Source } from '../../sources/source.js';
 import { unique } from '../../util/collections.js';

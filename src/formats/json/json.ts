@@ -1,26 +1,11 @@
 import { decode, encodingFault } from '../text.js';
 import { exceededFileLimit } from './limits.js';
 import { parseStrictly } from './syntax.js';
+import type { JsonProblem, JsonText } from './text.js';
 
+export type { JsonText };
 export type JsonObject = Readonly<Record<string, unknown>>;
 export type JsonPath = readonly (string | number)[];
-
-export interface JsonProblem {
-  /** Continues a sentence that starts with the file's name. */
-  readonly cause: string;
-  readonly help: string;
-  readonly offset: number;
-}
-
-export interface JsonText {
-  readonly text: string;
-  /** Undefined when a problem leaves the content in doubt. */
-  readonly value?: unknown;
-  /** Why Python's `json` module rejects the file. */
-  readonly problems: readonly JsonProblem[];
-  /** The file is not UTF-8, so `text` lacks some of what it holds. */
-  readonly isMisencoded?: boolean;
-}
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

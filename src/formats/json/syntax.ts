@@ -1,6 +1,6 @@
 import { createScanner, printParseErrorCode, visit } from 'jsonc-parser';
 import { shorten } from '../../util/words.js';
-import type { JsonProblem, JsonText } from './json.js';
+import type { JsonProblem, JsonText } from './text.js';
 
 const RESTORE = 'restore the file from the export or from version control';
 export const EMPTY_FILE: JsonProblem = { cause: 'is empty', help: RESTORE, offset: 0 };

@@ -1,6 +1,5 @@
 import { count, digits, list, shapeText, shorten } from '../../util/words.js';
 import { NAME_LIMIT } from '../limits.js';
-import type { Layout } from './format.js';
 
 type OfTensor = { tensor: string };
 
@@ -29,7 +28,11 @@ const WORDS = {
   gap: ({ tensor }: OfTensor) => `has wrong data_offsets: ${tensor} starts after a gap`,
   overlap: ({ tensor }: OfTensor) => `has wrong data_offsets: ${tensor} overlaps the tensor before it`,
   backwards: ({ tensor }: OfTensor) => `has data_offsets that run backwards for ${tensor}`,
-  'wrong-bytes': ({ tensor, layout, needed }: OfTensor & { layout: Layout; needed: number }) =>
+  'wrong-bytes': ({
+    tensor,
+    layout,
+    needed,
+  }: OfTensor & { layout: { dtype: string; shape: readonly number[]; bytes: number }; needed: number }) =>
     `gives ${tensor} ${count(layout.bytes, 'byte')}, but ${layout.dtype} ${shapeText(layout.shape)} needs ${digits(needed)}`,
   'not-utf8': () => 'has a header that is not UTF-8',
   'not-json': () => 'has a header that is not a JSON object',

@@ -1,6 +1,6 @@
 import { CannotRun } from '../../util/errors.js';
 import type { FindObjects, LfsObject } from '../source.js';
-import type { Server } from './server.js';
+import { BATCH_SIZE, type Server } from './server.js';
 
 export interface ObjectFinder {
   /** Asks the server. Trouble with it leaves the answer unknown, and never ends the run. */
@@ -9,8 +9,6 @@ export interface ObjectFinder {
   readonly recall: FindObjects;
 }
 
-/** GitHub refuses larger batches. */
-export const BATCH_SIZE = 100;
 /** For all the questions of a run. Each answer earns a little more, so only a slow server uses it up. */
 const BUDGET_SECONDS = 15;
 const SECONDS_PER_ANSWER = 0.5;

@@ -4,8 +4,9 @@ import { openHttp, proxyHint, Refusal, readTimeout, webUrl } from '../http.js';
 import { hubEndpoint, isPublicHub, offlineVariable } from '../hub/account.js';
 import type { Content, LfsContents, LfsObject, Presence } from '../source.js';
 import type { Endpoint } from './endpoint.js';
-import { BATCH_SIZE } from './presence.js';
 
+/** GitHub refuses larger batches. */
+export const BATCH_SIZE = 100;
 const MEDIA_TYPE = 'application/vnd.git-lfs+json';
 /** Whether objects exist is not worth waiting out a rate limit. */
 const MAX_WAIT_SECONDS = 2;

@@ -39,14 +39,14 @@ test.each([['../secret'], ['/etc/hostname'], [7]])('a plugin cannot read %j', as
   await expect(lint({ cwd: scratch(), rules: [{ ...card, reads: [name] }] })).rejects.toThrow('inside the model');
 });
 
-test('a plugin sees a new kind of checkpoint only if it asks to', async () => {
+test('a plugin sees a folder without weights only if it asks to', async () => {
   const root = write(write(scratch(), 'a/config.json', llama().config), 'b/pytorch_model.bin', '');
   const seen = async (fields) => {
     const check = ({ checkpoint }) => [{ message: checkpoint.format, help: 'none' }];
     const rules = [{ id: 'team/seen', severity: 'warning', needs: [], docs, check, ...fields }];
     return (await findings(root, { rules })).filter(({ rule }) => rule === 'team/seen').map(({ message }) => message);
   };
-  expect(await seen({})).toEqual([]);
+  expect(await seen({})).toEqual(['torch']);
   expect(await seen({ appliesTo: () => true })).toEqual(['none', 'torch']);
 });
 
