@@ -18,7 +18,7 @@ test.each([
   '{% for m in messages %}{% generation %}x{% endgeneration %}{% continue %}{% endfor %}',
   '{% set recursive = 1 %}{{ recursive + 1 }}{{ a | tojson(indent=2) }}{{ a.constructor }}',
 ])('accepts %s', async (text) => {
-  expect((await parseTemplate(text)).fault).toBeUndefined();
+  expect((await parseTemplate(text)).error).toBeUndefined();
 });
 
 test.each([
@@ -41,15 +41,15 @@ test.each([
   ['{{ a is text }}', 'there is no test text', 8],
   ['{% set _ = a.append(1) %}', 'the sandbox forbids .append()', 13],
 ])('refuses %s', async (text, cause, offset) => {
-  const { fault } = await parseTemplate(text);
-  expect(fault).toMatchObject({ cause, offset });
-  expect(fault.isConditional).toBeFalsy();
+  const { error } = await parseTemplate(text);
+  expect(error).toMatchObject({ cause, offset });
+  expect(error.isConditional).toBeFalsy();
 });
 
 test.each(['{% if a %}{{ a | from_json }}{% endif %}', '{% macro m(a) %}{{ a.pop() }}{% endmacro %}'])(
   'fails only for some conversations: %s',
   async (text) => {
-    expect((await parseTemplate(text)).fault.isConditional).toBe(true);
+    expect((await parseTemplate(text)).error.isConditional).toBe(true);
   },
 );
 
@@ -60,13 +60,13 @@ test('finds the markers and the end of a turn', async () => {
   expect(turnEndOf(await parseTemplate('[INST]{{ eos_token }}'), new Map([['eos_token', '<e>']]))).toBe('<e>');
 });
 
-test('a fault in any text has a place inside it', async () => {
+test('an error in any text has a place inside it', async () => {
   const parts = fc.constantFrom(..."{{|}}|{%|%}|{#|#}|'|\\|(|)|if |endif|raw|a| |+|=".split('|'));
   await fc.assert(
     fc.asyncProperty(fc.array(parts, { maxLength: 12 }), async (chosen) => {
       const text = chosen.join('');
-      const { fault } = await parseTemplate(text);
-      if (fault) expect(fault.offset).toBeLessThan(text.length);
+      const { error } = await parseTemplate(text);
+      if (error) expect(error.offset).toBeLessThan(text.length);
     }),
     { seed: 1, numRuns: 300 },
   );
@@ -76,6 +76,6 @@ test('deep nesting is a partial parse, not a crash', async () => {
   expect((await parseTemplate(`{{ ${'('.repeat(20_000)}1${')'.repeat(20_000)} }}`)).isPartlyParsed).toBe(true);
 });
 
-test('a long chain of unknown filters is a fault, and does not overflow the stack', async () => {
-  expect((await parseTemplate(`{{ a${'|nope'.repeat(30_000)} }}`)).fault?.cause).toBe('there is no filter nope');
+test('a long chain of unknown filters is an error, and does not overflow the stack', async () => {
+  expect((await parseTemplate(`{{ a${'|nope'.repeat(30_000)} }}`)).error?.cause).toBe('there is no filter nope');
 });

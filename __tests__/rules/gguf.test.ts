@@ -5,6 +5,13 @@ import { llama, pointerText } from '../../scripts/checkpoints.js';
 import { REPOSITORY, startHub } from '../../scripts/hub-stand-in.js';
 import { ggufFile, ggufLlama, ggufSplits, writeSparse } from '../../scripts/weight-files.js';
 import { lint } from '../../src/index.js';
+import { architectureName } from '../../src/rules/gguf/architecture-name.js';
+import { embeddedTemplate } from '../../src/rules/gguf/embedded-template.js';
+import { headerKeys } from '../../src/rules/gguf/header-keys.js';
+import { splits } from '../../src/rules/gguf/splits.js';
+import { tensorsAgainstKeys } from '../../src/rules/gguf/tensors-against-keys.js';
+import { tokenList } from '../../src/rules/gguf/token-list.js';
+import { testCheck } from '../support/checks.js';
 import { remove, saved, scratch, write } from '../support/files.js';
 import { cli, commit, findings, initRepository } from '../support/run.js';
 
@@ -14,6 +21,14 @@ function put(folder, name, model) {
   writeSparse(join(folder, name), ggufFile(model));
   return folder;
 }
+function inMemory(model) {
+  const [head, zeros] = ggufFile(model);
+  return { head, size: head.length + zeros };
+}
+const folderOf = (model) => ({ 'model.gguf': inMemory(model) });
+const from = folderOf(ggufLlama());
+const error = (name, model, subject, message) => ({ name, from: folderOf(model), subjects: [subject], message });
+const warning = (...row) => ({ ...error(...row), severity: 'warning' });
 const single = (model) => put(scratch(), 'model.gguf', model);
 const part = (number, total = 3) => `m-Q8_0-0000${number}-of-0000${total}.gguf`;
 const split = (parts = ggufSplits(ggufLlama(), 3)) =>
@@ -40,8 +55,7 @@ const said = async (folder) =>
   (await findings(folder)).map(({ severity, rule, message }) => `${severity} ${rule}: ${message}`);
 const fusedQkv = Object.fromEntries([0, 1, 2].map((i) => [`blk.${i}.attn_qkv.weight`, [128, 64]]));
 
-test.each([
-  ['a Llama', ggufLlama()],
+const SOUND = [
   ['a tied head', lacking(/^output\.weight/)],
   [
     'biases, scales and rope factors',
@@ -80,82 +94,186 @@ test.each([
     { keys: { 'general.architecture': ['string', 'flux'] }, tensors: { 'img_in.weight': ['F32', [4]] } },
   ],
   ['an adapter', withKeys({ 'general.type': ['string', 'adapter'] }, lacking(/ffn/))],
-])('passes %s', async (_, model) => {
-  expect(await said(single(model))).toEqual([]);
+];
+
+testCheck(tensorsAgainstKeys, {
+  from,
+  valid: SOUND.map(([name, model]) => ({ name, from: folderOf(model) })),
+  invalid: [
+    error('a missing tensor', lacking(/^blk\.1\.ffn_up/), 'missing', /blk.1.ffn_up.weight is missing/),
+    error('a tensor missing from every block', lacking(/attn_v/), 'missing', /blk.\{0..2\}.attn_v.weight are missing/),
+    warning(
+      'a missing tensor in a hybrid',
+      named('qwen35', lacking(/^blk\.1\.ffn_up/)),
+      'missing',
+      /blk.1.ffn_up.weight is missing/,
+    ),
+    warning(
+      'an odd shape in a hybrid',
+      named('qwen35', withTensors({ 'blk.2.ffn_norm.weight': [32] }, ggufLlama({ blocks: 4 }))),
+      'odd shapes',
+      /\[32\], but \[64\] in every other/,
+    ),
+    error('a head that the architecture never reads', named('gemma'), 'unused', /gemma has no use for output.weight/),
+    error('a missing block', lacking(/^blk\.1\./), 'blocks', /block_count is 3, but the model holds blk.\{0,2\}/),
+    error('a block too many', withKeys({ 'llama.block_count': ['u32', 2] }), 'blocks', /block_count is 2/),
+    error(
+      'four billion blocks',
+      withKeys({ 'llama.block_count': ['u32', 4e9] }),
+      'blocks',
+      /block_count is 4000000000/,
+    ),
+    error(
+      "another architecture's tensor",
+      withTensors({ 'blk.0.attn_q_norm.weight': [16] }),
+      'unused',
+      /no use for blk.0.attn_q_norm/,
+    ),
+    error(
+      'wrong heads',
+      withKeys({ 'llama.attention.head_count_kv': ['u32', 4] }),
+      'shapes',
+      /\[32, 64\], but llama.attention.head_count_kv 4.* it \[64, 64\] \(likewise 5/,
+    ),
+    error(
+      'a padded embedding',
+      named('qwen35', withTensors({ 'token_embd.weight': [48, 64] })),
+      'shapes',
+      /a token list of 40/,
+    ),
+  ],
+});
+
+testCheck(architectureName, {
+  from,
+  invalid: [
+    error(
+      'no architecture',
+      withKeys({ 'general.architecture': undefined }),
+      'architecture',
+      /no general.architecture/,
+    ),
+    warning('an unknown architecture', named('constructor'), 'architecture', /architecture "constructor"/),
+  ],
+});
+
+testCheck(headerKeys, {
+  from,
+  invalid: [
+    error(
+      'an absent key',
+      withKeys({ 'llama.attention.layer_norm_rms_epsilon': undefined }),
+      'absent keys',
+      /the header has no llama.attention.layer_norm_rms/,
+    ),
+    error('absent merges', withKeys({ 'tokenizer.ggml.merges': undefined }), 'absent keys', /no tokenizer.ggml.merges/),
+    error('a signed count', withKeys({ 'llama.block_count': ['i32', 3] }), 'values', /block_count is i32, not u32/),
+    error(
+      'a short list of sizes',
+      withKeys({ 'llama.feed_forward_length': ['i32', [96]] }),
+      'values',
+      /1 item for 3 blocks/,
+    ),
+    error(
+      'too few token types',
+      withKeys({ 'tokenizer.ggml.token_type': ['i32', [1]] }),
+      'values',
+      /1 item for 40 tokens/,
+    ),
+    warning(
+      'an unknown tokenizer',
+      withKeys({ 'tokenizer.ggml.model': ['string', 'new'] }),
+      'tokenizer',
+      /tokenizer "new"/,
+    ),
+  ],
+});
+
+testCheck(tokenList, {
+  from,
+  invalid: [
+    error(
+      'a token twice',
+      withKeys({ 'tokenizer.ggml.tokens': tokensWith(9, 'tok0') }),
+      'tokens',
+      /"tok0" as both 2 and 9/,
+    ),
+    error(
+      'an end beyond the tokens',
+      withKeys({ 'tokenizer.ggml.eos_token_id': ['u32', 40] }),
+      'tokenizer.ggml.eos_token_id',
+      /eos_token_id is 40/,
+    ),
+    warning(
+      'a start beyond the tokens',
+      withKeys({ 'tokenizer.ggml.bos_token_id': ['u32', 40] }),
+      'tokenizer.ggml.bos_token_id',
+      /bos_token_id is 40/,
+    ),
+  ],
+});
+
+testCheck(embeddedTemplate, {
+  from,
+  invalid: [
+    warning(
+      'a cut template',
+      withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE.slice(0, -12)] }),
+      'tokenizer.chat_template',
+      /in tokenizer.chat_template/,
+    ),
+    warning(
+      'a turn end that stops nothing',
+      withKeys({
+        'tokenizer.ggml.tokens': ['string', tokensWith(9, '<|end_of_turn|>')[1].with(1, '</s>')],
+        'tokenizer.chat_template': ['string', '{{ x }}<|end_of_turn|>'],
+      }),
+      'end',
+      /ends a turn with 9 \("<\|end_of_turn\|>"\)/,
+    ),
+  ],
+});
+
+test('an unknown ggml type is one warning', async () => {
+  expect(await said(single(ggufLlama({ dtype: 'FORK' })))).toEqual([
+    expect.stringMatching(/^warning invalid-shard: .*unknown ggml type 140/),
+  ]);
 });
 
 test.each([
-  ['a lost tensor', lacking(/^blk\.1\.ffn_up/), /^error gguf-tensor-mismatch: blk.1.ffn_up.weight is missing/],
-  ['a tensor lost from every block', lacking(/attn_v/), /^error .* blk.\{0..2\}.attn_v.weight are missing/],
-  [
-    'a lost tensor in a hybrid',
-    named('qwen35', lacking(/^blk\.1\.ffn_up/)),
-    /^warning .* blk.1.ffn_up.weight is missing/,
-  ],
-  [
-    'an odd shape in a hybrid',
-    named('qwen35', withTensors({ 'blk.2.ffn_norm.weight': [32] }, ggufLlama({ blocks: 4 }))),
-    /^warning .*\[32\], but \[64\] in every other/,
-  ],
-  ['a head that the architecture never reads', named('gemma'), /^error .*gemma has no use for output.weight/],
-  ['a lost block', lacking(/^blk\.1\./), /^error .*block_count is 3, but the model holds blk.\{0,2\}/],
-  ['a block too many', withKeys({ 'llama.block_count': ['u32', 2] }), /^error .*block_count is 2/],
-  ['four billion blocks', withKeys({ 'llama.block_count': ['u32', 4e9] }), /^error .*block_count is 4000000000/],
-  [
-    "another architecture's tensor",
-    withTensors({ 'blk.0.attn_q_norm.weight': [16] }),
-    /^error .*no use for blk.0.attn_q_norm/,
-  ],
-  [
-    'wrong heads',
-    withKeys({ 'llama.attention.head_count_kv': ['u32', 4] }),
-    /^error .*\[32, 64\], but llama.attention.head_count_kv 4.* it \[64, 64\] \(likewise 5/,
-  ],
-  [
-    'a padded embedding',
-    named('qwen35', withTensors({ 'token_embd.weight': [48, 64] })),
-    /^error .*a token list of 40/,
-  ],
-  [
-    'an absent key',
-    withKeys({ 'llama.attention.layer_norm_rms_epsilon': undefined }),
-    /^error invalid-gguf: the header has no llama.attention.layer_norm_rms/,
-  ],
-  ['no architecture', withKeys({ 'general.architecture': undefined }), /^error .*no general.architecture/],
-  ['absent merges', withKeys({ 'tokenizer.ggml.merges': undefined }), /^error .*no tokenizer.ggml.merges/],
-  ['a signed count', withKeys({ 'llama.block_count': ['i32', 3] }), /^error .*block_count is i32, not u32/],
-  ['a short list of sizes', withKeys({ 'llama.feed_forward_length': ['i32', [96]] }), /^error .*1 item for 3 blocks/],
-  ['too few token types', withKeys({ 'tokenizer.ggml.token_type': ['i32', [1]] }), /^error .*1 item for 40 tokens/],
-  ['a token twice', withKeys({ 'tokenizer.ggml.tokens': tokensWith(9, 'tok0') }), /^error .*"tok0" as both 2 and 9/],
-  ['an end beyond the tokens', withKeys({ 'tokenizer.ggml.eos_token_id': ['u32', 40] }), /^error .*eos_token_id is 40/],
-  [
-    'a start beyond the tokens',
-    withKeys({ 'tokenizer.ggml.bos_token_id': ['u32', 40] }),
-    /^warning .*bos_token_id is 40/,
-  ],
-  [
-    'a cut template',
-    withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE.slice(0, -12)] }),
-    /^warning .*in tokenizer.chat_template/,
-  ],
-  [
-    'a turn end that stops nothing',
-    withKeys({
-      'tokenizer.ggml.tokens': ['string', tokensWith(9, '<|end_of_turn|>')[1].with(1, '</s>')],
-      'tokenizer.chat_template': ['string', '{{ x }}<|end_of_turn|>'],
-    }),
-    /^warning .*ends a turn with 9 \("<\|end_of_turn\|>"\)/,
-  ],
-  ['an unknown architecture', named('constructor'), /^warning invalid-gguf: .*architecture "constructor"/],
-  ['an unknown tokenizer', withKeys({ 'tokenizer.ggml.model': ['string', 'new'] }), /^warning .*tokenizer "new"/],
-  ['an unknown type', ggufLlama({ dtype: 'FORK' }), /^warning invalid-shard: .*unknown ggml type 140/],
-])('reports %s, once', async (_, model, finding) => {
-  expect(await said(single(model))).toEqual([expect.stringMatching(finding)]);
+  ['a Llama', 'loads', ggufLlama()],
+  ['a missing tensor', 'fails', lacking(/attn_v/)],
+  ['an architecture outside the table', 'unknown', named('qwen35')],
+  ['an unknown architecture', 'unknown', named('novel')],
+])('the verdict for %s is "%s"', async (_, status, model) => {
+  expect((await lint({ cwd: single(model) })).checkpoints[0].targets).toMatchObject([{ status }]);
 });
 
 describe('splits', () => {
   const [first, second, third] = ggufSplits(ggufLlama(), 3);
   const pointer = pointerText('a'.repeat(64), 5000);
+
+  const folderWith = (...parts) => Object.fromEntries(parts.map((model, i) => [part(i + 1), inMemory(model)]));
+
+  testCheck(splits, {
+    from: folderWith(first, second, third),
+    invalid: [
+      ['swapped', folderWith(first, third, second), /^m-Q8_0-00002-of-00003.gguf is split 3 of 3/],
+      ['from another count', folderWith(first, ggufSplits(ggufLlama(), 4)[1], third), /is split 2 of 4/],
+      ['a whole model among them', folderWith(first, ggufLlama(), third), /named as a split but is none/],
+      [
+        'overlapping',
+        folderWith(first, withTensors({ 'output_norm.weight': [64] }, second), third),
+        /both hold output_norm/,
+      ],
+      [
+        'with a gap',
+        folderWith(first, lacking(/ffn_up/, second), third),
+        /^the splits hold 28 tensors, but .* says 30/,
+      ],
+      ['unnumbered', folderOf(first), /^model.gguf is split 1 of 3/],
+    ].map(([name, from, message]) => ({ name, from, message, subjects: ['splits'] })),
+  });
 
   test('are one checkpoint, which any of them stands for', async () => {
     expect(await said(split())).toEqual([]);
@@ -170,20 +288,6 @@ describe('splits', () => {
       () => write(write(scratch(), part(1), pointer), part(3), pointer),
       /^error missing-shard/,
     ],
-    ['swapped', () => split([first, third, second]), /^error invalid-gguf: m-Q8_0-00002-of-00003.gguf is split 3 of 3/],
-    ['from another count', () => split([first, ggufSplits(ggufLlama(), 4)[1], third]), /^error .*is split 2 of 4/],
-    ['a whole model among them', () => split([first, ggufLlama(), third]), /^error .*named as a split but is none/],
-    [
-      'overlapping',
-      () => split([first, withTensors({ 'output_norm.weight': [64] }, second), third]),
-      /^error .*both hold output_norm/,
-    ],
-    [
-      'with a gap',
-      () => split([first, lacking(/ffn_up/, second), third]),
-      /^error invalid-gguf: the splits hold 28 tensors, but .* says 30/,
-    ],
-    ['unnumbered', () => single(first), /^error invalid-gguf: model.gguf is split 1 of 3/],
   ])('%s', async (_, build, finding) => {
     expect(await said(build())).toEqual([expect.stringMatching(finding)]);
   });
@@ -218,7 +322,7 @@ test('on the Hub, a cut split shows from range reads', async () => {
   expect([status, stdout]).toEqual([1, expect.stringContaining(`${part(3)} is cut short by`)]);
 });
 
-test('inspect shows the mix of types, and a lost tensor', async () => {
+test('inspect shows the mix of types, and a missing tensor', async () => {
   const model = lacking(/blk\.1\.ffn_up/, ggufLlama({ width: 256, inner: 256, dtype: 'Q4_K' }));
   model.tensors['output.weight'][0] = 'Q8_0';
   const { stdout } = await cli(single(model), ['inspect', '.']);

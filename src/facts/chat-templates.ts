@@ -78,6 +78,8 @@ export const chatTemplates: Fact<StoredTemplate[]> = async ({ folder }) => {
   return parsed;
 };
 
-/** The one that serves a plain conversation. */
+/** It serves a conversation that asks for no template by name. */
+export const isDefault = ({ name }: StoredTemplate): boolean => name === 'default' || name === 'processor';
+
 export const defaultTemplate = (stored: readonly StoredTemplate[]): Template | undefined =>
   (stored.find(({ name }) => name === 'default') ?? stored.find(({ name }) => name === 'processor'))?.template;

@@ -1,7 +1,12 @@
 import { architectureOf, type Config, hasRemoteCode, textSection } from '../formats/config.js';
 import { type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
+import type { SpecialTokens } from '../formats/template/markers.js';
+import type { Template } from '../formats/template/template.js';
+import type { Tokens } from '../formats/tokenizer/tokens.js';
+import { chatTemplates, defaultTemplate } from './chat-templates.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
+import { tokenizer } from './tokenizer/tokenizer.js';
 
 /** The `eos_token_id` that `generate` goes by. */
 export interface StopIds {
@@ -22,6 +27,16 @@ export interface Generation {
   readonly stop?: StopIds;
   /** It continues a text, so that the tokenizer's end and the chat template apply. */
   readonly isCausal: boolean;
+  /** It has code of its own, and so perhaps its own `generate`. */
+  readonly hasCode: boolean;
+}
+
+/** What decides where an answer ends. */
+export interface Chat {
+  readonly tokens: Tokens;
+  readonly special: SpecialTokens;
+  readonly template?: Template;
+  readonly stopIds: readonly number[];
 }
 
 /** Finding the text of an id takes a pass over the vocabulary. */
@@ -48,12 +63,19 @@ export const generation: Fact<Generation | undefined> = async ({ folder, facts: 
   if (!config || checkpoint.loader === 'diffusers') return undefined;
   const architecture = architectureOf(config);
   const isSaved = folder.names.includes('generation_config.json');
-  if (!GENERATIVE.test(architecture ?? '') && !(isSaved && (!architecture || hasRemoteCode(config)))) return undefined;
+  const hasCode = hasRemoteCode(config);
+  if (!GENERATIVE.test(architecture ?? '') && !(isSaved && (!architecture || hasCode))) return undefined;
   const file = await folder.json('generation_config.json');
   const settings = file.json?.problems.length ? undefined : objectIn(file);
   // The loader falls back on config.json without a word, and never merges the two.
   const fallsBack = file.state === 'absent' || file.json?.problems.length;
   const place = { name: file.name, file: file.path, key: ['eos_token_id'] };
   const stop = settings ? stopIds(settings.eos_token_id, place) : fallsBack ? inConfig(config) : undefined;
-  return { file, settings, stop, isCausal: CAUSAL.test(architecture ?? '') };
+  return { file, settings, stop, hasCode, isCausal: CAUSAL.test(architecture ?? '') };
+};
+
+export const chat: Fact<Chat | undefined> = async ({ ask }) => {
+  const stopIds = (await ask(generation))?.stop?.ids;
+  const known = stopIds && (await ask(tokenizer));
+  return known && { ...known, stopIds, template: defaultTemplate(await ask(chatTemplates)) };
 };

@@ -19,7 +19,7 @@ export interface Comparison {
   /** The blocks that are stored, when they are not the ones that `block_count` asks for. */
   readonly wrongBlocks?: readonly number[];
   readonly missing: readonly string[];
-  readonly unused: readonly string[];
+  readonly unexpected: readonly string[];
   readonly mismatches: readonly Mismatch[];
   /** Outside the table: the shapes that differ from those in the other blocks. */
   readonly odd: readonly OddShape[];
@@ -64,7 +64,7 @@ function mismatchesOf(model: GgufModel, shapes: ReadonlyMap<string, string>, ten
   });
 }
 
-/** Holds the tensors of a whole model against its keys. */
+/** Compares the tensors of a whole model with its keys. */
 export function compareGguf(model: GgufModel, architecture: Architecture | undefined, all: Layouts): Comparison {
   const stored = [...blocksOf(all.keys()).keys()];
   const [count = Infinity] = model.numbers('block_count');
@@ -72,7 +72,7 @@ export function compareGguf(model: GgufModel, architecture: Architecture | undef
   const main = count - (model.numbers('nextn_predict_layers')[0] ?? 0);
   const tensors = new Map([...all].filter(([name]) => blockNumberOf(name) < main));
   const blocks = blocksOf(tensors.keys());
-  const nothing = { isTabled: false, missing: [], unused: [], mismatches: [], odd: [] };
+  const nothing = { isTabled: false, missing: [], unexpected: [], mismatches: [], odd: [] };
   if (NO_PLAIN_BLOCKS.includes(model.architecture) || (!blocks.size && stored.length && main < count)) return nothing;
   // Deci has blocks with no attention, and these may hold nothing at all.
   const empty = model.numbers('attention.head_count').filter((heads, number) => !heads && !blocks.has(number)).length;
@@ -87,13 +87,13 @@ export function compareGguf(model: GgufModel, architecture: Architecture | undef
       missing: missingBySiblings(model, blocks),
       odd: oddShapes(model, tensors),
     };
-  const unused = [...tensors.keys()].filter((name) => !architecture.modules.has(moduleOf(name)));
+  const unexpected = [...tensors.keys()].filter((name) => !architecture.modules.has(moduleOf(name)));
   return {
     ...nothing,
     isTabled: true,
     wrongBlocks,
     mismatches,
-    unused,
+    unexpected,
     missing: missingByTable(architecture, tensors, blocks),
   };
 }

@@ -1,4 +1,6 @@
+import { unreadTensors } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
+import { isUnread, type Unread } from '../../facts/unread.js';
 import type { Template } from '../../formats/template/template.js';
 import type { Layout } from '../../formats/weights/format.js';
 import { GgufModel } from '../../formats/weights/gguf/model.js';
@@ -13,9 +15,9 @@ export interface Gguf {
 }
 
 /** The keys of a GGUF checkpoint, which its first split holds. */
-export const gguf: Fact<Gguf | undefined> = async ({ facts }) => {
+export const gguf: Fact<Gguf | Unread> = async ({ facts }) => {
   const keys = facts.files.shards[0]?.header?.keys;
-  if (!keys) return undefined;
+  if (!keys) return unreadTensors(facts);
   const model = new GgufModel(keys);
   const { architectureOf, KNOWN_ARCHITECTURES } = await import('./architectures.js');
   const hasExperts = Boolean(model.numbers('expert_count')[0]);
@@ -26,18 +28,34 @@ export const gguf: Fact<Gguf | undefined> = async ({ facts }) => {
   };
 };
 
-/** Undefined unless it is a language model that llama.cpp knows, and every split was read. */
-export const ggufComparison: Fact<Comparison | undefined> = async ({ facts: { tensors, files }, ask }) => {
-  const { model, isKnown, architecture } = (await ask(gguf)) ?? {};
-  if (!tensors || !isKnown || !model?.isLanguageModel) return undefined;
-  // A vocabulary is also published alone.
-  if (!tensors.byName.size && /vocab|tokenizer/i.test(files.shards[0]?.name ?? '')) return undefined;
-  const layouts = new Map([...tensors.byName].map(([name, { layout }]) => [name, layout as Layout]));
-  return (await import('./compare.js')).compareGguf(model, architecture, layouts);
+export const languageModel: Fact<Gguf | Unread> = async ({ answer }) => {
+  const found = await answer(gguf);
+  if (isUnread(found) || found.model.isLanguageModel) return found;
+  return { what: 'keys', unread: 'these are not the keys of a language model', isUnlearnt: true };
 };
 
+/** Absent if llama.cpp lacks the architecture, which is a finding of its own. */
+export const knownModel: Fact<Gguf | Unread | undefined> = async ({ answer }) => {
+  const found = await answer(languageModel);
+  return isUnread(found) || found.isKnown ? found : undefined;
+};
+
+export const comparison: Fact<Comparison | Unread> = async ({ facts, ask }) => {
+  const { tensors, files } = facts;
+  if (!tensors) return unreadTensors(facts);
+  const known = await ask(knownModel);
+  // A vocabulary is also published alone.
+  if (!known || (!tensors.byName.size && /vocab|tokenizer/i.test(files.shards[0]?.name ?? '')))
+    return { unread: 'this is no language model that llama.cpp knows', isUnlearnt: true };
+  const layouts = new Map([...tensors.byName].map(([name, { layout }]) => [name, layout as Layout]));
+  return (await import('./compare.js')).compareGguf(known.model, known.architecture, layouts);
+};
+
+export const tokenTexts: Fact<string[] | undefined> = async ({ ask }) =>
+  (await ask(knownModel))?.model.tokens?.items().map(String);
+
 export const ggufTemplate: Fact<Template | undefined> = async ({ ask }) => {
-  const text = (await ask(gguf))?.model.text('tokenizer.chat_template');
+  const text = (await ask(knownModel))?.model.text('tokenizer.chat_template');
   // llama.cpp takes an empty template for none.
   return text ? (await import('../../formats/template/template.js')).parseTemplate(text) : undefined;
 };

@@ -3,7 +3,7 @@ import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { groupBy } from '../../util/collections.js';
 import { type Blocks, withinBlock } from './names.js';
 
-// For an architecture that the table lacks, the blocks are held against each other.
+// For an architecture that the table lacks, the blocks are compared with each other.
 
 export interface OddShape {
   readonly name: string;
@@ -18,7 +18,7 @@ const FIRST_BLOCK_DIFFERS = ['modern-bert', 'rwkv7', 'arwkv7'];
 const MAX_KINDS = 16;
 const MIN_AGREEING = 3;
 
-/** What a block lacks, if it is like no other and holds only part of what another kind of block holds. */
+/** The missing tensors of each block whose names are unique and a strict subset of another block's. */
 export function missingBySiblings(model: GgufModel, blocks: Blocks): string[] {
   const lists = BY_BLOCK.map((key) => model.numbers(key));
   const partsOf = (number: number): string => lists.map((list) => list[number] === 0).join();

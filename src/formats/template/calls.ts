@@ -1,6 +1,6 @@
 import { shorten, words } from '../../util/words.js';
 import { asObject, asString, type JsonObject } from '../json/json.js';
-import type { TemplateFault } from './scan.js';
+import type { TemplateError } from './scan.js';
 
 const FILTERS = new Set(
   words(`
@@ -19,7 +19,7 @@ const MUTATORS = new Set(words('append clear extend insert pop popitem remove re
 
 const BRANCHES = new Set(words('If Ternary SelectExpression'));
 
-interface CallFault extends TemplateFault {
+interface CallError extends TemplateError {
   /** The filter, test or method. */
   readonly name: string;
   /** It fails only for the conversations that reach it. */
@@ -31,7 +31,7 @@ const nameOf = (node: unknown): string | undefined => {
   return named?.type === 'Identifier' ? asString(named.value) : undefined;
 };
 
-function faultIn(node: JsonObject): Omit<CallFault, 'isConditional'> | undefined {
+function errorIn(node: JsonObject): Omit<CallError, 'isConditional'> | undefined {
   const [what, known] = node.type === 'TestExpression' ? ['test', TESTS] : ['filter', FILTERS];
   const name = what === 'test' || node.filter ? nameOf(node[what]) : undefined;
   if (name && !known.has(name)) {
@@ -45,16 +45,16 @@ function faultIn(node: JsonObject): Omit<CallFault, 'isConditional'> | undefined
 }
 
 /** The unknown filters and tests and the forbidden methods in a syntax tree of `@huggingface/jinja`. */
-export function* callFaults(root: unknown): Iterable<CallFault> {
+export function* callErrors(root: unknown): Iterable<CallError> {
   // A stack, since a chain of filters is as deep as it is long.
   const pending = [{ tree: root, isInBranch: false, isInMacro: false }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { tree, isInBranch, isInMacro } = next;
     if (typeof tree !== 'object' || !tree) continue;
     const node = tree as JsonObject;
-    const fault = faultIn(node);
+    const error = errorIn(node);
     // Jinja2 looks filters up on compiling, unless under an `if`; methods it looks up on calling.
-    if (fault) yield { ...fault, isConditional: isInBranch || (isInMacro && MUTATORS.has(fault.name)) };
+    if (error) yield { ...error, isConditional: isInBranch || (isInMacro && MUTATORS.has(error.name)) };
     const isBranch = BRANCHES.has(String(node.type)) || /^(and|or)$/.test(String(asObject(node.operator)?.value));
     const place = { isInBranch: isInBranch || isBranch, isInMacro: isInMacro || node.type === 'Macro' };
     for (const child of (tree instanceof Map ? [...tree] : Object.values(tree)).reverse())

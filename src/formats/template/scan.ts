@@ -1,7 +1,7 @@
 import { shorten } from '../../util/words.js';
 
 /** Why Jinja2 refuses a template. */
-export interface TemplateFault {
+export interface TemplateError {
   /** A clause, such as "{% for %} is never closed". */
   readonly cause: string;
   readonly help: string;
@@ -44,12 +44,12 @@ function readLexeme(text: string, offset: number): Lexeme | undefined {
   return match ? { kind: match[1] ? 'number' : match[2] ? 'name' : 'sign', text: match[0], offset } : undefined;
 }
 
-function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number } | TemplateFault {
+function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number } | TemplateError {
   const opener = text.slice(start, start + 2);
   const [closer, closing] = opener === '{{' ? ['}}', /-?\}\}/y] : ['%}', /[-+]?%\}/y];
   const lexemes: Lexeme[] = [];
   const brackets: Lexeme[] = [];
-  const unclosed = (): TemplateFault => {
+  const unclosed = (): TemplateError => {
     const { text: what, offset } = brackets.at(-1) ?? { text: opener, offset: start };
     return { cause: `"${what}" is not closed`, help: `close it with "${CLOSERS.get(what) ?? closer}"`, offset };
   };
@@ -74,7 +74,7 @@ function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number 
   }
 }
 
-function strayCharacter(text: string, offset: number, tagStart: number): TemplateFault {
+function strayCharacter(text: string, offset: number, tagStart: number): TemplateError {
   const character = String.fromCodePoint(text.codePointAt(offset) ?? 0);
   if (/['"]/.test(character)) return { cause: 'a string is not closed', help: 'add the closing quote', offset };
   const help =
@@ -84,8 +84,8 @@ function strayCharacter(text: string, offset: number, tagStart: number): Templat
   return { cause: `"${character}" cannot stand in ${shorten(text.slice(tagStart, offset + 1), 40)}`, help, offset };
 }
 
-/** Splits a template by the delimiters of Jinja2, as far as its first fault. */
-export function scan(text: string): { pieces: Piece[]; fault?: TemplateFault } {
+/** Splits a template by the delimiters of Jinja2, as far as its first error. */
+export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
   const pieces: Piece[] = [];
   for (let at = 0; at < text.length; ) {
     const offset = matchAt(/\{[{%#]/g, text, at)?.index ?? text.length;
@@ -97,13 +97,13 @@ export function scan(text: string): { pieces: Piece[]; fault?: TemplateFault } {
       const end = matchAt(raw ? /\{%[-+]?\s*endraw\s*[-+]?%\}/g : /#\}/g, text, start);
       if (!end && start === text.length) break;
       const [what, closer] = raw ? ['{% raw %}', '{% endraw %}'] : ['a comment', '"#}"'];
-      if (!end) return { pieces, fault: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
+      if (!end) return { pieces, error: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
       if (raw) pieces.push({ kind: 'text', text: text.slice(start, end.index) });
       at = end.index + end[0].length;
       continue;
     }
     const tag = readTag(text, offset);
-    if ('cause' in tag) return { pieces, fault: tag };
+    if ('cause' in tag) return { pieces, error: tag };
     pieces.push({ kind: text[offset + 1] === '{' ? 'output' : 'statement', lexemes: tag.lexemes, offset });
     at = tag.end;
   }

@@ -1,5 +1,5 @@
 import { shorten, words } from '../../util/words.js';
-import type { Lexeme, Piece, TemplateFault } from './scan.js';
+import type { Lexeme, Piece, TemplateError } from './scan.js';
 
 // Only what Jinja2 is certain to refuse, with the extensions that transformers turns on.
 
@@ -12,20 +12,20 @@ const WORDY = /^(block|include|import|from|call)$/;
 const JOINERS = new Set(words('and or in is if else not recursive'));
 const BINARY = /^([*/%~<>=.|]|\/\/|\*\*|[=!<>]=)$/;
 
-const unexpected = ({ text, offset }: Lexeme, after?: Lexeme): TemplateFault => ({
+const unexpected = ({ text, offset }: Lexeme, after?: Lexeme): TemplateError => ({
   cause: `${shorten(text, 30)} is unexpected${after ? ` after ${shorten(after.text, 30)}` : ''}`,
   help: 'correct the expression; an operator or an operand is missing',
   offset,
 });
 
-const misplacedEquals = ({ offset }: Lexeme): TemplateFault => ({
+const misplacedEquals = ({ offset }: Lexeme): TemplateError => ({
   cause: '"=" stands in an expression',
   help: 'compare with "=="',
   offset,
 });
 
 /** Two operands in a row, or an operator that lacks one. */
-function expressionFault(lexemes: readonly Lexeme[]): TemplateFault | undefined {
+function expressionError(lexemes: readonly Lexeme[]): TemplateError | undefined {
   const isSign = (lexeme: Lexeme | undefined, pattern: RegExp): boolean =>
     lexeme?.kind === 'sign' && pattern.test(lexeme.text);
   let follows: 'operand' | 'operator' | 'either' = 'operator';
@@ -69,7 +69,7 @@ function outermost(lexemes: readonly Lexeme[]): Lexeme[] {
   });
 }
 
-function operandFault(tag: string, operands: readonly Lexeme[], offset: number): TemplateFault | undefined {
+function operandError(tag: string, operands: readonly Lexeme[], offset: number): TemplateError | undefined {
   const [first] = operands;
   if (BARE.test(tag)) {
     if (!first || (first.text === ':' && operands.length === 1)) return undefined;
@@ -84,7 +84,7 @@ function operandFault(tag: string, operands: readonly Lexeme[], offset: number):
   if (tag === 'for' && !operands.slice(1).some(({ text }) => text === 'in')) {
     return { cause: '{% for %} lacks its variable or its "in"', help: 'write {% for item in list %}', offset };
   }
-  return WORDY.test(tag) ? undefined : expressionFault(operands);
+  return WORDY.test(tag) ? undefined : expressionError(operands);
 }
 
 const TAG_ADVICE = new Map([
@@ -93,7 +93,7 @@ const TAG_ADVICE = new Map([
 ]);
 
 /** The first tag that is unknown, malformed, out of place or never closed. */
-export function structureFault(pieces: readonly Piece[]): TemplateFault | undefined {
+export function structureError(pieces: readonly Piece[]): TemplateError | undefined {
   const open: { tag: string; offset: number; hasElse?: boolean }[] = [];
   for (const piece of pieces) {
     if (piece.kind === 'text') continue;
@@ -101,7 +101,7 @@ export function structureFault(pieces: readonly Piece[]): TemplateFault | undefi
     const tag = piece.kind === 'output' ? '' : (lexemes[0]?.text ?? ' ');
     const operands = tag ? lexemes.slice(1) : lexemes;
     const inner = open.at(-1);
-    const misplaced = (): TemplateFault => ({
+    const misplaced = (): TemplateError => ({
       cause: `{% ${tag} %} stands ${inner ? `where {% end${inner.tag} %} is due` : 'outside any block'}`,
       help: inner ? `add {% end${inner.tag} %} before it, or remove it` : 'remove it, or open its block',
       offset,
@@ -119,8 +119,8 @@ export function structureFault(pieces: readonly Piece[]): TemplateFault | undefi
     } else if (/^(break|continue)$/.test(tag) && !open.some((block) => block.tag === 'for')) {
       return { cause: `{% ${tag} %} stands outside any loop`, help: 'remove it', offset };
     }
-    const fault = operandFault(tag, operands, offset);
-    if (fault) return fault;
+    const error = operandError(tag, operands, offset);
+    if (error) return error;
   }
   const last = open.at(-1);
   return last && { cause: `{% ${last.tag} %} is never closed`, help: `add {% end${last.tag} %}`, offset: last.offset };

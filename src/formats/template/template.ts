@@ -1,12 +1,12 @@
-import { callFaults } from './calls.js';
-import { type Piece, scan, type TemplateFault } from './scan.js';
-import { structureFault } from './structure.js';
+import { callErrors } from './calls.js';
+import { type Piece, scan, type TemplateError } from './scan.js';
+import { structureError } from './structure.js';
 
 /** A chat template, parsed and never rendered. */
 export interface Template {
   readonly text: string;
   /** Why Jinja2 fails on it: always or, if `isConditional`, for some conversations. */
-  readonly fault?: TemplateFault & { readonly isConditional?: boolean };
+  readonly error?: TemplateError & { readonly isConditional?: boolean };
   /** Its blocks and delimiters are sound, but it has syntax that the parser lacks. */
   readonly isPartlyParsed?: boolean;
   /** Its text and strings, in order. */
@@ -38,17 +38,17 @@ function offsetOfCall(pieces: readonly Piece[], name: string): number | undefine
 
 /**
  * The parser refuses some valid Jinja and gives no positions, so its failure proves nothing:
- * syntax is judged from the delimiters and tags, and its tree shows what the template calls.
+ * syntax is checked from the delimiters and tags, and its tree shows what the template calls.
  */
 export async function parseTemplate(text: string): Promise<Template> {
-  const { pieces, fault = structureFault(pieces) } = scan(text);
+  const { pieces, error = structureError(pieces) } = scan(text);
   const template = { text, ...contentsOf(pieces) };
-  if (fault) return { ...template, fault };
+  if (error) return { ...template, error };
   const { parse, tokenize } = await import('@huggingface/jinja');
   try {
-    const faults = [...callFaults(parse(tokenize(text)))];
-    const worst = faults.find(({ isConditional }) => !isConditional) ?? faults[0];
-    return { ...template, fault: worst && { ...worst, offset: offsetOfCall(pieces, worst.name) } };
+    const errors = [...callErrors(parse(tokenize(text)))];
+    const worst = errors.find(({ isConditional }) => !isConditional) ?? errors[0];
+    return { ...template, error: worst && { ...worst, offset: offsetOfCall(pieces, worst.name) } };
   } catch {
     return { ...template, isPartlyParsed: true };
   }

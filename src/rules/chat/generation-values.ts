@@ -1,10 +1,12 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
-import type { JsonFile } from '../../facts/checkpoint.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
+import { generation } from '../../facts/generation.js';
 import type { JsonObject } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
 import { quoted, words } from '../../util/words.js';
+import { invalidGenerationConfig } from './rules.js';
 
-interface Demand {
+interface Constraint {
   /** The loader refuses the file itself; otherwise `generate` fails, always or when it samples. */
   readonly when: 'load' | 'generate' | 'sample';
   /** `isFloat` tells 2.0 from 2, as Python does. */
@@ -23,7 +25,7 @@ const isId = (value: unknown): boolean => Number.isInteger(value);
 const FRACTION = 'write a number above 0 and up to 1';
 
 // biome-ignore format: one row a setting
-const DEMANDS: Readonly<Record<string, Demand>> = {
+const CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   eos_token_id: { when: 'generate', accepts: (value) => [value].flat().every(isId), help: "write the token's id, or a list of ids" },
   bos_token_id: { when: 'generate', accepts: (value) => [value].flat().every(isId), help: "write the token's id" },
   pad_token_id: { when: 'load', accepts: isId, help: "write the token's id" },
@@ -45,28 +47,34 @@ const DEMANDS: Readonly<Record<string, Demand>> = {
   min_p: { when: 'sample', accepts: (value) => isNumber(value) && value >= 0 && value <= 1, help: 'write a number from 0 to 1' },
 };
 
-/** The settings that transformers refuses. A model's own code may have its own `generate`. */
-export function* valueProblems(settings: JsonObject, file: JsonFile, hasCode: boolean): Iterable<Problem> {
-  const text = file.json?.text ?? '';
-  const given = Object.entries(DEMANDS).filter(
-    ([name, { when }]) => settings[name] != null && (when !== 'sample' || settings.do_sample),
-  );
-  const spans = findSpans(
-    text,
-    given.map(([name]) => [name]),
-  );
-  for (const [i, [name, { when, accepts, help }]] of given.entries()) {
-    const value = settings[name];
-    const { offset = 0, length = 0 } = spans[i]?.value ?? {};
-    const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
-    if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
-    const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
-    yield {
-      subject: name,
-      severity: hasCode && when !== 'load' ? 'warning' : 'error',
-      message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}`,
-      help,
-      at: valueAt(file, name),
-    };
-  }
-}
+export const generationValues = defineCheck({
+  rule: invalidGenerationConfig,
+  what: 'the generation config',
+  impacts: [fails('transformers')],
+  appliesTo: oncePerFolder,
+  needs: { generation },
+  *run({ generation: { file, settings = {}, hasCode } }) {
+    const text = file.json?.text ?? '';
+    const given = Object.entries(CONSTRAINTS).filter(
+      ([name, { when }]) => settings[name] != null && (when !== 'sample' || settings.do_sample),
+    );
+    const spans = findSpans(
+      text,
+      given.map(([name]) => [name]),
+    );
+    for (const [i, [name, { when, accepts, help }]] of given.entries()) {
+      const value = settings[name];
+      const { offset = 0, length = 0 } = spans[i]?.value ?? {};
+      const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
+      if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
+      const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
+      yield {
+        subject: name,
+        unproven: hasCode && when !== 'load',
+        message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}`,
+        help,
+        at: valueAt(file, name),
+      };
+    }
+  },
+});

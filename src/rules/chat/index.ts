@@ -1,4 +1,8 @@
-import { invalidChatTemplateCheck } from './invalid-chat-template.js';
-import { invalidGenerationConfigCheck } from './invalid-generation-config.js';
+import { generationFile } from './generation-file.js';
+import { generationValues } from './generation-values.js';
+import { stopIds } from './stop-ids.js';
+import { templateNames } from './template-names.js';
+import { templateSyntax } from './template-syntax.js';
+import { turnEndToken } from './turn-end-token.js';
 
-export const checks = [invalidChatTemplateCheck, invalidGenerationConfigCheck];
+export const checks = [templateSyntax, turnEndToken, templateNames, generationFile, generationValues, stopIds];

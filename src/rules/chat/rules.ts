@@ -5,7 +5,7 @@ export const invalidChatTemplate: Rule = {
   severity: 'error',
   docs: {
     summary: 'The chat template fails, or gives a prompt that the model never saw.',
-    why: 'A template is compiled at the first chat, so the model loads without a word and fails in use.',
+    why: 'A template is compiled at the first chat, so `from_pretrained` succeeds and `apply_chat_template` fails.',
     reports: [
       'What Jinja2 is certain to refuse: an unclosed block, tag or string, an unknown tag, filter or test, a broken expression, a method that the sandbox forbids.',
       'An empty template, one that is not UTF-8, and under `--require weights` a pointer, which would become the prompt.',
@@ -29,7 +29,7 @@ export const invalidGenerationConfig: Rule = {
     reports: [
       'A setting that transformers refuses, such as sampling with `temperature` 0 or `top_k` -1, or a token as text.',
       'Where the folder has a tokenizer: stop ids that are all beyond the embedding, and a chat model with none.',
-      'Invalid JSON, which the loader passes over; an error if the end of a turn is then no stop id.',
+      'Invalid JSON, which the loader ignores; an error if the end of a turn is then no stop id.',
       'As a warning, since base models are published so: the end of a turn, or the `eos_token`, is no stop id.',
     ],
     allows: [

@@ -1,4 +1,8 @@
-import { ggufTensorMismatchCheck } from './gguf-tensor-mismatch.js';
-import { invalidGgufCheck } from './invalid-gguf.js';
+import { architectureName } from './architecture-name.js';
+import { embeddedTemplate } from './embedded-template.js';
+import { headerKeys } from './header-keys.js';
+import { splits } from './splits.js';
+import { tensorsAgainstKeys } from './tensors-against-keys.js';
+import { tokenList } from './token-list.js';
 
-export const checks = [invalidGgufCheck, ggufTensorMismatchCheck];
+export const checks = [splits, architectureName, headerKeys, tokenList, embeddedTemplate, tensorsAgainstKeys];

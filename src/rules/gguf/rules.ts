@@ -28,11 +28,11 @@ export const ggufTensorMismatch: Rule = {
   stage: 'structure',
   docs: {
     summary: 'The tensors of a GGUF model are not those that its keys describe.',
-    why: 'llama.cpp builds the model from the keys, and refuses a tensor that is missing, left over or of another shape.',
+    why: 'llama.cpp builds the model from the keys, and refuses a tensor that is missing, unexpected or of another shape.',
     reports: [
       'Blocks against `block_count`, and the token list against the rows of the embedding.',
-      'In an architecture whose blocks are all alike: any tensor that is missing, unused or of the wrong shape.',
-      'As a warning, in other architectures: a tensor that one block lacks and its like have, or whose shape differs in one block.',
+      'In an architecture whose blocks are all alike: any tensor that is missing, unexpected or of the wrong shape.',
+      'As a warning, in other architectures: a tensor that one block lacks and similar blocks have, or whose shape differs in one block.',
     ],
     allows: [
       'No `output.weight`, where llama.cpp ties it to the embedding.',

@@ -1,13 +1,16 @@
-import type { Problem } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, type Problem } from '../../engine/problem.js';
 import type { Comparison } from '../../expect/gguf/compare.js';
-import { gguf, ggufComparison } from '../../expect/gguf/facts.js';
+import { comparison, gguf } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { namesOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shapeText } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
-import { CONVERT } from './key-problems.js';
 import { ggufTensorMismatch } from './rules.js';
+import { CONVERT, isGguf, REFUSED } from './shared.js';
+
+/** For an architecture that the table lacks, where blocks may differ by design. */
+const GUESSED = { impacts: [fails('llama.cpp')], unproven: true };
 
 function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable<Problem> {
   if (!wrongBlocks) return;
@@ -16,32 +19,32 @@ function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable
   yield {
     subject: 'blocks',
     about: wrongBlocks.some((number) => number >= stated) ? 'unexpected' : 'missing',
-    message: `${model.architecture}.block_count is ${stated}, but the model holds ${stored}, so llama.cpp refuses it`,
+    message: `${model.architecture}.block_count is ${stated}, but the model holds ${stored}`,
     help: `${CONVERT}, from a folder whose config has the right number of layers`,
   };
 }
 
-function* nameProblems({ architecture }: GgufModel, { missing, unused, isTabled }: Comparison): Iterable<Problem> {
+function* nameProblems({ architecture }: GgufModel, { missing, unexpected, isTabled }: Comparison): Iterable<Problem> {
   if (missing.length) {
     const absent = `${nameList(missing)} ${agree(missing.length, 'is', 'are')} missing`;
     yield {
       subject: 'missing',
       about: 'missing',
-      severity: isTabled ? undefined : 'warning',
+      ...(!isTabled && GUESSED),
       message: isTabled
-        ? `${absent}, so llama.cpp refuses the model`
+        ? absent
         : `${absent}, which blocks that are otherwise alike have; llama.cpp refuses the model unless that is by design`,
       help: `${CONVERT}, from a checkpoint that has ${agree(missing.length, 'it', 'them')}`,
       tensors: missing,
     };
   }
-  if (unused.length) {
+  if (unexpected.length) {
     yield {
       subject: 'unused',
       about: 'unexpected',
-      message: `${architecture} has no use for ${nameList(unused)}, and llama.cpp refuses a model with tensors left over`,
-      help: `${CONVERT} without ${agree(unused.length, 'it', 'them')}, or as the architecture that it really is`,
-      tensors: unused,
+      message: `${architecture} has no use for ${nameList(unexpected)}`,
+      help: `${CONVERT} without ${agree(unexpected.length, 'it', 'them')}, or as the architecture that it really is`,
+      tensors: unexpected,
     };
   }
 }
@@ -52,7 +55,7 @@ function* oddShapeProblems({ odd }: Comparison): Iterable<Problem> {
   yield {
     subject: 'odd shapes',
     about: 'shape',
-    severity: 'warning',
+    ...GUESSED,
     message: `${first.name} is ${shapeText(first.shape)}, but ${shapeText(first.expected)} in every other block; llama.cpp refuses the model unless that is by design`,
     help: `${CONVERT}, from a checkpoint whose layers agree`,
     tensors: namesOf(odd),
@@ -67,7 +70,7 @@ function* shapeProblems({ mismatches }: Comparison): Iterable<Problem> {
   yield {
     subject: 'shapes',
     about: 'shape',
-    message: `${name} is ${shapeText(shape)}, but ${list(from)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}, so llama.cpp refuses the model`,
+    message: `${name} is ${shapeText(shape)}, but ${list(from)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}`,
     help: mismatches.every(({ isVocabulary }) => isVocabulary)
       ? `llama.cpp needs exactly one row for each token: make the tokenizer and the embedding agree, and ${CONVERT}`
       : `${CONVERT}, with the config that belongs to these weights`,
@@ -75,22 +78,22 @@ function* shapeProblems({ mismatches }: Comparison): Iterable<Problem> {
   };
 }
 
-export const ggufTensorMismatchCheck = legacyCheck({
+export const tensorsAgainstKeys = defineCheck({
   rule: ggufTensorMismatch,
-  needs: ['tensors'],
-  asks: { gguf, comparison: ggufComparison },
-  appliesTo: ({ format }) => format === 'gguf',
-  *check({ gguf, comparison }) {
-    if (!gguf || !comparison)
-      return yield { unread: 'tensors against the keys: this is no language model that llama.cpp knows' };
-    const { model } = gguf;
+  what: 'tensors against the keys',
+  impacts: REFUSED,
+  appliesTo: isGguf,
+  needs: { comparison, gguf },
+  *run({ comparison, gguf: { model } }) {
     yield* blockProblems(model, comparison);
     yield* nameProblems(model, comparison);
     yield* shapeProblems(comparison);
     yield* oddShapeProblems(comparison);
     if (!comparison.isTabled)
       yield {
-        unread: `which tensors ${model.architecture} needs, and their shapes: its blocks are only compared with each other`,
+        what: `which tensors ${model.architecture} needs, and their shapes`,
+        unread: 'its blocks are only compared with each other',
+        isUnlearnt: true,
       };
   },
 });

@@ -1,9 +1,9 @@
-import type { Problem } from '../../engine/problem.js';
-import type { Gguf } from '../../expect/gguf/facts.js';
+import { defineCheck } from '../../engine/check.js';
+import { type Gguf, knownModel } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
-import { count, list, shorten } from '../../util/words.js';
-
-export const CONVERT = 'convert the model again';
+import { count, list } from '../../util/words.js';
+import { invalidGguf } from './rules.js';
+import { CONVERT, isGguf, REFUSED, unknownKind } from './shared.js';
 
 const REQUIRED = ['context_length', 'embedding_length', 'block_count'];
 /** These may also be lists, with an item for each block. */
@@ -57,28 +57,27 @@ function* refusedValues(model: GgufModel): Iterable<string> {
   }
 }
 
-export function* keyProblems(gguf: Gguf): Iterable<Problem> {
-  const { model } = gguf;
-  const absent = requiredKeys(gguf).filter((key) => !model.keys.has(key));
-  if (absent.length) {
-    yield {
-      subject: 'absent keys',
-      message: `the header has no ${list(absent)}, so llama.cpp refuses the model`,
-      help: absent.every((key) => key.startsWith('tokenizer.'))
-        ? `${CONVERT}, with all its tokenizer files beside it`
-        : CONVERT,
-    };
-  }
-  const refused = [...refusedValues(model)];
-  if (refused.length)
-    yield { subject: 'values', message: `${list(refused, 2)}, so llama.cpp refuses the model`, help: CONVERT };
-  const kind = model.text('tokenizer.ggml.model');
-  if (kind !== undefined && !TOKENIZERS.includes(kind)) yield unknownKind('tokenizer', kind);
-}
-
-export const unknownKind = (what: string, name: string): Problem => ({
-  subject: what,
-  severity: 'warning',
-  message: `llama.cpp b9222 does not know the ${what} "${shorten(name, 40)}", and refuses the model`,
-  help: 'check the name, and that your users have a release or a fork that knows it',
+export const headerKeys = defineCheck({
+  rule: invalidGguf,
+  what: 'keys',
+  impacts: REFUSED,
+  appliesTo: isGguf,
+  needs: { gguf: knownModel },
+  *run({ gguf }) {
+    const { model } = gguf;
+    const absent = requiredKeys(gguf).filter((key) => !model.keys.has(key));
+    if (absent.length) {
+      yield {
+        subject: 'absent keys',
+        message: `the header has no ${list(absent)}`,
+        help: absent.every((key) => key.startsWith('tokenizer.'))
+          ? `${CONVERT}, with all its tokenizer files beside it`
+          : CONVERT,
+      };
+    }
+    const refused = [...refusedValues(model)];
+    if (refused.length) yield { subject: 'values', message: list(refused, 2), help: CONVERT };
+    const kind = model.text('tokenizer.ggml.model');
+    if (kind !== undefined && !TOKENIZERS.includes(kind)) yield unknownKind('tokenizer', kind);
+  },
 });

@@ -1,18 +1,8 @@
 import type { Problem } from '../../engine/problem.js';
-import type { Location } from '../../engine/report.js';
-import { MAX_STOPS } from '../../facts/generation.js';
-import { type SpecialTokens, turnEndOf, writes } from '../../formats/template/markers.js';
-import type { Template } from '../../formats/template/template.js';
+import { type Chat, MAX_STOPS } from '../../facts/generation.js';
+import { turnEndOf, writes } from '../../formats/template/markers.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { list, quoted } from '../../util/words.js';
-
-export interface Chat {
-  readonly tokens: Tokens;
-  readonly special: SpecialTokens;
-  readonly template?: Template;
-  /** The ids at which generation stops. */
-  readonly stopIds: readonly number[];
-}
 
 /** How base models spell the end of a document. */
 const END_OF_TEXT = /end.?of.?(text|sentence|sequence|doc)|\Weo[sdt]\W|^<\/s>$/i;
@@ -24,12 +14,12 @@ function idText(id: number, tokens: Tokens): string {
 }
 
 /** The token with which the model ends its answer, when that is no stop id. */
-export function unheededEnd({ tokens, special, template, stopIds }: Chat): { id: number; claim: string } | undefined {
+export function missingStop({ tokens, special, template, stopIds }: Chat): { id: number; claim: string } | undefined {
   const turnEnd = template && turnEndOf(template, special);
   const text = turnEnd ?? special.get('eos_token');
   const id = text === undefined ? undefined : tokens.idOf(text);
   if (id === undefined || stopIds.includes(id)) return undefined;
-  // An end that the authors chose for the tokenizer and for generation alike is the one that they trained.
+  // A custom eos_token that is also a stop id was chosen on purpose, so the model was trained to write it.
   const eos = special.get('eos_token');
   if (eos && !END_OF_TEXT.test(eos) && stopIds.includes(tokens.idOf(eos) ?? -1)) return undefined;
   // Some models have several ends, or stop at the next speaker's marker.
@@ -42,16 +32,14 @@ export function unheededEnd({ tokens, special, template, stopIds }: Chat): { id:
   return { id, claim: `${subject} with ${idText(id, tokens)}` };
 }
 
-/** A warning if generation would run past the end of an answer. `field` names where the stop ids are set. */
-export function* stopProblems(chat: Chat, field: string, at?: Location): Iterable<Problem> {
-  const end = unheededEnd(chat);
-  if (!end) return;
+/** Generation would run past the end of an answer. `field` names where the stop ids are set. */
+export function missingStopProblem(chat: Chat, field: string): Problem | undefined {
+  const end = missingStop(chat);
+  if (!end) return undefined;
   const stops = list(chat.stopIds.slice(0, MAX_STOPS).map((id) => idText(id, chat.tokens)));
-  yield {
+  return {
     subject: 'end',
-    severity: 'warning',
     message: `${end.claim}, but generation ${stops ? `stops only at ${stops}` : 'has no stop id'}, so an answer runs on to the length limit`,
     help: `add ${end.id} to ${field}${chat.template ? ', unless this is a base model that is not meant for chat' : ''}`,
-    at,
   };
 }

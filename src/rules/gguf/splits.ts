@@ -1,10 +1,14 @@
-import type { Problem } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, type Problem } from '../../engine/problem.js';
+import { files, headers, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import { readWeightName } from '../../facts/file-names.js';
 import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
+import { invalidGguf } from './rules.js';
+import { isGguf } from './shared.js';
 
 const AGAIN = 'upload all the splits of one run of llama-gguf-split';
 
@@ -55,7 +59,7 @@ function repeated(tensors: Tensors): Problem | undefined {
 }
 
 /** The first reason why llama.cpp cannot put the splits together. `tensors` is known when all were read. */
-export function splitProblem(shards: readonly Shard[], tensors?: Tensors): Problem | undefined {
+function splitProblem(shards: readonly Shard[], tensors?: Tensors): Problem | undefined {
   const read = shards.filter(({ header }) => header);
   const [first] = read;
   if (!first) return undefined;
@@ -70,3 +74,16 @@ export function splitProblem(shards: readonly Shard[], tensors?: Tensors): Probl
   const message = `the splits hold ${count(held, 'tensor')}, but ${first.name} ${statement}, so llama.cpp refuses them`;
   return repeated(tensors) ?? (held === stated ? undefined : { message, help: AGAIN });
 }
+
+export const splits = defineCheck({
+  rule: invalidGguf,
+  what: 'the splits',
+  impacts: [fails('llama.cpp')],
+  appliesTo: isGguf,
+  needs: { files, headers },
+  optional: { tensors },
+  *run({ files, tensors }) {
+    const problem = splitProblem(files.shards, tensors);
+    if (problem) yield { ...problem, subject: 'splits', explains: [{ about: 'missing' }] };
+  },
+});

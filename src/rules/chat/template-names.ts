@@ -1,0 +1,24 @@
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses } from '../../engine/problem.js';
+import { chatTemplates, isDefault } from '../../facts/chat-templates.js';
+import { list, quoted, shorten } from '../../util/words.js';
+import { invalidChatTemplate } from './rules.js';
+import { placeOf } from './template-problems.js';
+
+export const templateNames = defineCheck({
+  rule: invalidChatTemplate,
+  what: 'the names of the chat templates',
+  impacts: [breaksSomeUses('transformers')],
+  appliesTo: oncePerFolder,
+  needs: { chatTemplates },
+  *run({ chatTemplates }) {
+    const [first] = chatTemplates;
+    if (!first || chatTemplates.some(isDefault)) return;
+    yield {
+      subject: 'default',
+      message: `the chat templates are named ${shorten(list(chatTemplates.map(({ name }) => quoted(name))), 200)}; with none named "default", a plain chat fails`,
+      help: first.key ? 'name one of them "default"' : 'add chat_template.jinja, which is the default',
+      at: placeOf(first),
+    };
+  },
+});

@@ -1,0 +1,42 @@
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses } from '../../engine/problem.js';
+import { ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
+import { tokensOf } from '../../formats/tokenizer/tokens.js';
+import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
+import { unique } from '../../util/collections.js';
+import { words } from '../../util/words.js';
+import { missingStopProblem } from '../chat/missing-stop.js';
+import { templateOutcome } from '../chat/template-problems.js';
+import { invalidGguf } from './rules.js';
+import { isGguf, tokenId, tokenKey } from './shared.js';
+
+const KEY = 'tokenizer.chat_template';
+/** llama.cpp stops at these, whatever the keys say. */
+const KNOWN_ENDS = `<|eot_id|> <|eom_id|> <|im_end|> <|end|> <|return|> <|call|> <end_of_turn> <|endoftext|> </s> <EOT>
+  [EOT] [EOS] <|end_of_text|> <end_of_utterance> <eos> <turn|> <｜end▁of▁sentence｜>`;
+
+export const embeddedTemplate = defineCheck({
+  rule: invalidGguf,
+  what: 'the chat template',
+  impacts: [breaksSomeUses('llama.cpp')],
+  appliesTo: isGguf,
+  needs: { gguf: knownModel },
+  optional: { template: ggufTemplate, texts: tokenTexts },
+  *run({ gguf: { model }, template, texts }) {
+    if (!template || !texts?.length) return;
+    // These are Jinja2's errors. llama.cpp's engine takes more, and the model loads without its template.
+    const outcome = templateOutcome(template, { subject: KEY, label: KEY, loader: 'llama.cpp', isOptional: true });
+    if (outcome) yield outcome;
+    const textOf = (role: string): [string, string][] => {
+      const text = texts[tokenId(model, role) ?? -1];
+      return text === undefined ? [] : [[`${role}_token`, text]];
+    };
+    const special = new Map(['bos', 'eos'].flatMap(textOf));
+    if (template.error || !special.has('eos_token')) return;
+    const tokens = tokensOf(listedVocabulary(texts));
+    const ids = [...['eos', 'eot', 'eom'].map((role) => tokenId(model, role)), ...words(KNOWN_ENDS).map(tokens.idOf)];
+    const stopIds = unique(ids.filter((id) => id !== undefined));
+    const problem = missingStopProblem({ tokens, special, template, stopIds }, `the file as ${tokenKey('eot')}`);
+    if (problem) yield problem;
+  },
+});
