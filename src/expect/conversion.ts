@@ -1,4 +1,6 @@
 import type { Fact } from '../facts/context.js';
+import { type RemoteCode, remoteCodeFact } from '../facts/remote-code.js';
+import type { Unread } from '../facts/unread.js';
 import { isMlx } from './allowances.js';
 
 /**
@@ -6,3 +8,9 @@ import { isMlx } from './allowances.js';
  * behind the code and the subfolders that those name.
  */
 export const isConverted: Fact<boolean> = ({ ref, facts }) => ref.otherWeights !== undefined || isMlx(facts);
+
+/** The code that the folder must hold. */
+export const neededCode: Fact<RemoteCode | Unread | undefined> = async ({ facts, ask }) => {
+  const code = await ask(remoteCodeFact);
+  return code && facts.config && (await ask(isConverted)) ? { unread: 'its weights are for another runtime' } : code;
+};

@@ -45,6 +45,16 @@ export interface RemoteCode {
 export const importedFile = (importer: string, module: string): string =>
   posix.join(posix.dirname(importer), `${module}.py`);
 
+export const importsOf = ({ files }: RemoteCode, name: string): string[] =>
+  files.get(name)?.python?.imports.map((imported) => importedFile(name, imported.name)) ?? [];
+
+/** A file and all that it imports, directly or not. */
+export function reachedFrom(code: RemoteCode, start: string): Set<string> {
+  const reached = new Set([start]);
+  for (const name of reached) for (const imported of importsOf(code, name)) reached.add(imported);
+  return reached;
+}
+
 function targetOf(text: string, folder = ''): CodeReference['target'] {
   const [module, className, ...rest] = text.split('.');
   return module && className && !rest.length ? { file: posix.join(folder, `${module}.py`), className } : undefined;

@@ -1,3 +1,4 @@
-import { missingCodeCheck } from './missing-code.js';
+import { indirectImports } from './indirect-imports.js';
+import { mappedClasses } from './mapped-classes.js';
 
-export const checks = [missingCodeCheck];
+export const checks = [mappedClasses, indirectImports];

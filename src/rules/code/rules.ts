@@ -5,7 +5,7 @@ export const missingCode: Rule = {
   severity: 'error',
   docs: {
     summary: '`auto_map`, or an import in the code that it names, points to a file or class that is absent.',
-    why: 'Saving and uploading often leave the Python files behind, and without them the model cannot be built. shard-lint reads them as text and runs nothing.',
+    why: 'Saving and uploading often leave the Python files behind, and without them `from_pretrained` fails with `trust_remote_code=True`. shard-lint reads them as text and runs nothing.',
     reports: [
       'A file or class that is named by the config, the tokenizer, a processor or a pipeline, and is not there.',
       'A relative import of an absent file, even inside `try`, or of a parent or a package, which transformers does not follow.',
