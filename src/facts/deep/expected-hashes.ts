@@ -5,45 +5,47 @@ import { decode } from '../../formats/text.js';
 import { type GitTree, openGitTree } from '../../sources/git/tree.js';
 import { downloadedHash } from '../../sources/hub/download-metadata.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
-import { getOrInsert, groupBy } from '../../util/collections.js';
+import { getOrInsert, groupBy, namesOf } from '../../util/collections.js';
 import { CannotRun, messageOf } from '../../util/errors.js';
 import { folderOf, joinPath, nameOf, rebase } from '../../util/paths.js';
+import { nameList } from '../../util/ranges.js';
 import type { StoredFile } from '../checkpoint.js';
 import type { ModelFolder } from '../model-folder.js';
 import type { Opened } from '../stored-files.js';
-import type { ExpectedHash, ExpectedHashTrouble } from './deep.js';
+import { type Unread, unreadFile } from '../unread.js';
+import type { ExpectedHash } from './types.js';
 
 /** The entries of a folder's SHA256SUMS that start with `prefix`, by the rest of their names. */
-async function listedIn(folder: ModelFolder, prefix: string, troubles: ExpectedHashTrouble[]) {
+async function listedIn(folder: ModelFolder, prefix: string, skips: Unread[]) {
   const { text, ...file } = await folder.text(CHECKSUMS_NAME);
-  if (text === undefined && file.state !== 'absent') troubles.push({ code: 'unread', file });
-  const { checksums, unreadLines } = readChecksums(text ?? '');
-  if (unreadLines.length && !prefix) troubles.push({ code: 'lines', file, offsets: unreadLines });
-  else if (text !== undefined && !checksums.length && !prefix) troubles.push({ code: 'empty', file });
-  return checksums
+  const what = 'the listed hashes';
+  if (text === undefined && file.state !== 'absent') skips.push(unreadFile(file, what));
+  const { checksums, unreadLines: offsets } = readChecksums(text ?? '');
+  if (text !== undefined && !checksums.length && !offsets.length && !prefix)
+    skips.push({ what, unread: `${file.name} lists no file` });
+  const entries = checksums
     .filter(({ name }) => name.startsWith(prefix) && name !== CHECKSUMS_NAME)
     .map(({ name, sha256, offset }) => ({
       name: name.slice(prefix.length),
       expectedHash: { by: 'checksums', sha256, file: file.path, offset } as const,
     }));
+  return { entries, malformed: offsets.length ? { file, offsets } : undefined };
 }
 
 /** By file name. A part of a pipeline may be listed in the folder above. */
-export async function listedHashes(
-  folder: ModelFolder,
-  troubles: ExpectedHashTrouble[],
-): Promise<Map<string, ExpectedHash[]>> {
+export async function listedHashes(folder: ModelFolder, skips: Unread[]) {
   const { source, path } = folder;
-  const entries = await listedIn(folder, '', troubles);
+  const { entries, malformed } = await listedIn(folder, '', skips);
   const isInside = !/^\.\.?$/.test(nameOf(path));
   if (isInside && (await source.open(joinPath(folderOf(path), CHECKSUMS_NAME))).kind === 'file')
-    entries.push(...(await listedIn(await folder.at('..'), `${nameOf(path)}/`, troubles)));
+    entries.push(...(await listedIn(await folder.at('..'), `${nameOf(path)}/`, skips)).entries);
   const byName = groupBy(entries, ({ name }) => name);
-  return new Map([...byName].map(([name, same]) => [name, same.map(({ expectedHash }) => expectedHash)]));
+  const listed = new Map([...byName].map(([name, same]) => [name, same.map(({ expectedHash }) => expectedHash)]));
+  return { listed, malformed };
 }
 
 /** For files that `hf download --local-dir` wrote, and that nobody has written since. */
-export function downloadHashes(files: readonly Opened[], troubles: ExpectedHashTrouble[]): Map<Opened, ExpectedHash> {
+export function downloadHashes(files: readonly Opened[], skips: Unread[]): Map<Opened, ExpectedHash> {
   const hashes = new Map<Opened, ExpectedHash>();
   const stale: StoredFile[] = [];
   for (const opened of files) {
@@ -52,12 +54,13 @@ export function downloadHashes(files: readonly Opened[], troubles: ExpectedHashT
     if (recorded?.isStale) stale.push(file);
     else if (recorded) hashes.set(opened, { by: 'download', sha256: recorded.sha256 });
   }
-  if (stale.length) troubles.push({ code: 'stale', files: stale });
+  const what = `the hashes that \`hf download\` recorded for ${nameList(namesOf(stale), 2)}`;
+  if (stale.length) skips.push({ what, unread: 'written since the download' });
   return hashes;
 }
 
 /** For files in a work tree, the LFS pointers that the git index has for them. */
-export async function stagedHashes(files: readonly Opened[], troubles: ExpectedHashTrouble[]) {
+export async function stagedHashes(files: readonly Opened[], skips: Unread[]) {
   const expectedHashes = new Map<Opened, ExpectedHash>();
   const trees = new Map<string, GitTree>();
   try {
@@ -76,7 +79,7 @@ export async function stagedHashes(files: readonly Opened[], troubles: ExpectedH
   } catch (error) {
     // A folder on disk can be linted where git is absent, or refuses the repository.
     if (!(error instanceof CannotRun)) throw error;
-    troubles.push({ code: 'git', cause: messageOf(error) });
+    skips.push({ what: 'hashes against the LFS pointers in git', unread: messageOf(error) });
   } finally {
     for (const tree of trees.values()) tree.close?.();
   }

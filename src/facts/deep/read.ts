@@ -12,9 +12,10 @@ import { type Context, openContext } from '../context.js';
 import { checkpointsAt, mainOf } from '../discover.js';
 import type { ModelFolder } from '../model-folder.js';
 import { type Opened, openFiles } from '../stored-files.js';
+import type { Unread } from '../unread.js';
 import { forgottenShards, weightFiles } from '../weight-files.js';
-import type { DeepFile, DeepReading, ExpectedHashTrouble, Obstacle } from './deep.js';
 import { downloadHashes, listedHashes, stagedHashes } from './expected-hashes.js';
+import type { DeepFile, DeepReading, Obstacle } from './types.js';
 
 /** Git can give a blob only from its start, so one is held whole. GitHub refuses any that is larger. */
 const MAX_BLOB_BYTES = 100 * 2 ** 20;
@@ -51,8 +52,8 @@ async function otherFiles(context: Context, listed: readonly string[]): Promise<
 function obstacleOf({ file, content }: Opened, shard?: Shard): Obstacle | undefined {
   if (shard?.cause || file.fault || (shard && file.size === 0)) return 'damaged';
   if (content?.diskPath) return undefined;
-  if (file.oid) return 'pointer';
-  if (!content) return file.standIn ? 'stand-in' : 'absent';
+  if (file.oid) return 'lfs-pointer';
+  if (!content) return file.standIn ? 'other-pointer' : 'absent';
   return content.size > MAX_BLOB_BYTES ? 'large-blob' : undefined;
 }
 
@@ -79,16 +80,16 @@ export async function readDeeply(context: Context): Promise<DeepReading> {
     const files = [...shards.values()].map(
       (shard): DeepFile => ({ ...shard, isShard: true, expectedHashes: [], obstacle: 'remote' }),
     );
-    return { files, troubles: [] };
+    return { files, skips: [] };
   }
-  const troubles: ExpectedHashTrouble[] = [];
-  const listed = await listedHashes(folder, troubles);
+  const skips: Unread[] = [];
+  const { listed, malformed } = await listedHashes(folder, skips);
   const opened = await openFiles(
     folder,
     unique([...shards.keys(), ...(await otherFiles(context, [...listed.keys()]))]),
   );
-  const staged = await stagedHashes(opened, troubles);
-  const downloaded = downloadHashes(opened, troubles);
+  const staged = await stagedHashes(opened, skips);
+  const downloaded = downloadHashes(opened, skips);
   const requests = new Map<DeepFile, ScanRequest>();
   const damages = new Map<DeepFile, Damage>();
   const files = opened.flatMap((one) => {
@@ -119,5 +120,5 @@ export async function readDeeply(context: Context): Promise<DeepReading> {
     const lateDamage = damages.get(file);
     return { ...file, scan: scanOf.get(file), lateDamage, obstacle: lateDamage ? 'damaged' : file.obstacle };
   };
-  return { files: files.map(finished), troubles };
+  return { files: files.map(finished), skips, malformed };
 }
