@@ -1,4 +1,25 @@
-import { incompleteQuantGroupCheck } from './incomplete-quant-group.js';
-import { quantConfigMismatchCheck } from './quant-config-mismatch.js';
+import { declaredScheme } from './declared-scheme.js';
+import { excludedModules } from './excluded-modules.js';
+import { unexcludedHead } from './float-head.js';
+import { unexcludedModules } from './float-modules.js';
+import { invalidPatterns } from './invalid-patterns.js';
+import { missingMembers } from './missing-members.js';
+import { mlxOverrides } from './mlx-overrides.js';
+import { packedShapes } from './packed-shapes.js';
+import { quantMethod } from './quant-method.js';
+import { staleSettings } from './stale-settings.js';
+import { undeclaredWeights } from './undeclared-weights.js';
 
-export const checks = [quantConfigMismatchCheck, incompleteQuantGroupCheck];
+export const checks = [
+  quantMethod,
+  undeclaredWeights,
+  invalidPatterns,
+  declaredScheme,
+  packedShapes,
+  mlxOverrides,
+  staleSettings,
+  unexcludedModules,
+  unexcludedHead,
+  excludedModules,
+  missingMembers,
+];

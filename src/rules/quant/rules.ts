@@ -7,10 +7,10 @@ export const quantConfigMismatch: Rule = {
   stage: 'names',
   docs: {
     summary: 'The quantization config and the tensors disagree.',
-    why: 'The loader builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails or leaves them random.',
+    why: '`from_pretrained` builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails with a size mismatch, or lists missing keys and unexpected keys and leaves those modules random.',
     reports: [
       'A config over plain weights, as left by a merge or a conversion; packed weights with no config, or of another scheme.',
-      'Modules left in float while their like are packed and no entry excludes them; packed modules that an entry excludes.',
+      'Modules left in float while the same ones in other layers are packed and no entry excludes them; packed modules that an entry excludes.',
       'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
       'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
       'Bits, a group size or a block size that the shapes contradict.',
@@ -32,7 +32,7 @@ export const incompleteQuantGroup: Rule = {
   about: 'missing',
   docs: {
     summary: 'A quantized module lacks one of the tensors that store it.',
-    why: 'A packed weight means nothing without its scales and zero points. Some loaders fail; others, vLLM among them, go on with garbage.',
+    why: 'A packed weight means nothing without its scales and zero points. Some loaders fail on the missing keys; others, vLLM among them, go on with garbage.',
     reports: [
       'A member that the scheme requires, or that the config calls for, such as `g_idx` with `desc_act`.',
       'A member that the config leaves open but the same module has in nearly every other layer.',

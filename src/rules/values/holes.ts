@@ -1,5 +1,5 @@
-// Tells a stretch of a file that was never written from zeros that a model has on purpose. Those follow its tensors'
-// rows and columns, and a lost stretch knows nothing of them.
+// Tells a stretch of a file that was never written from zeros that a model has on purpose. Those line up with
+// the rows and columns of its tensors, and an unwritten stretch does not.
 
 import type { FileValues, TensorValues } from '../../sources/scan/tally.js';
 import type { Range } from '../../sources/scan/worker.js';
@@ -33,7 +33,7 @@ function rowUnits({ name, layout: { shape }, unitValues }: TensorValues): number
 }
 
 /** Whether one end of a run lies within a row, further in than the tensor's other zeros would explain. */
-function tears(tensor: TensorValues, [from, to]: Range, side: 'start' | 'end', isTail: boolean): boolean {
+function cutsRow(tensor: TensorValues, [from, to]: Range, side: 'start' | 'end', isTail: boolean): boolean {
   const { start, layout, units, counts } = tensor;
   const offset = side === 'start' ? from : to;
   if (offset <= start || offset >= endOf(tensor) || !isDense(tensor)) return false;
@@ -57,18 +57,18 @@ function holeAt(range: Range, all: readonly TensorValues[], dataEnd: number): Ho
   const [first, last] = [tensors[0], tensors.at(-1)];
   if (!first || !last) return undefined;
   const isTail = to >= dataEnd;
-  const tornEnds = Number(tears(first, range, 'start', isTail)) + Number(tears(last, range, 'end', isTail));
+  const cutRows = Number(cutsRow(first, range, 'start', isTail)) + Number(cutsRow(last, range, 'end', isTail));
   const whole = tensors.filter((tensor) => tensor.start >= from && endOf(tensor) <= to);
   const matrices = whole.filter(isDense);
   // Experts that pad a layer to a round number may be zeros, and may come last.
-  const isLostTail =
+  const isMissingTail =
     isTail &&
     matrices.length > 0 &&
     (whole.length === all.length
       ? whole.length > 1
       : matrices.filter(({ name }) => !/experts\.\d/.test(name)).length > 1);
-  if (!tornEnds && !isLostTail) return undefined;
-  return { range, isTail, tensors, isCertain: isTail || tornEnds === 2 || matrices.length > 0 };
+  if (!cutRows && !isMissingTail) return undefined;
+  return { range, isTail, tensors, isCertain: isTail || cutRows === 2 || matrices.length > 0 };
 }
 
 export function holesIn({ tensors, zeroRuns }: FileValues): Hole[] {

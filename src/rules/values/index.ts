@@ -1,5 +1,8 @@
-import { hashMismatchCheck } from './hash-mismatch.js';
-import { nonFiniteValuesCheck } from './non-finite-values.js';
-import { zeroedValuesCheck } from './zeroed-values.js';
+import { checksumLines } from './checksum-lines.js';
+import { fileHashes } from './file-hashes.js';
+import { nonFinite } from './non-finite.js';
+import { zeroRuns } from './zero-runs.js';
+import { zeroScales } from './zero-scales.js';
+import { zeroTensors } from './zero-tensors.js';
 
-export const checks = [hashMismatchCheck, nonFiniteValuesCheck, zeroedValuesCheck];
+export const checks = [fileHashes, checksumLines, nonFinite, zeroRuns, zeroTensors, zeroScales];

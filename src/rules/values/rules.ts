@@ -4,13 +4,13 @@ export const hashMismatch: Rule = {
   id: 'hash-mismatch',
   severity: 'error',
   docs: {
-    summary: 'A file does not have the SHA-256 that vouches for it. Only with `--deep`.',
+    summary: 'A file does not have its expected SHA-256. Only with `--deep`.',
     why: 'No loader checks a hash, and only a hash shows a flipped bit or a file from another save.',
     reports: [
       'Weights that differ from their LFS pointer in the git index, their name in the LFS store or the Hub’s cache, the metadata of `hf download --local-dir`, or their line in `SHA256SUMS`.',
       'As warnings: the same for any other file; a file of another size than its pointer, which was saved anew; lines of `SHA256SUMS` that cannot be read.',
     ],
-    allows: ['A file that nothing vouches for, which is not hashed.', 'A file that was written after its download.'],
+    allows: ['A file with no expected hash, which is not hashed.', 'A file that was written after its download.'],
   },
 };
 

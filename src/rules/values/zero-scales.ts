@@ -1,10 +1,13 @@
-import type { Problem } from '../../engine/problem.js';
-import type { SomeFacts } from '../../facts/checkpoint.js';
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
+import * as basic from '../../facts/basic.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
+import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
-import { placeOf } from './reading.js';
+import { hasValues, placeOf, scannedZeros } from './facts.js';
+import { zeroedValues } from './rules.js';
 
 const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;
 /** A setting of HQQ. */
@@ -18,9 +21,9 @@ export const isAllZero = ({ counts, units }: TensorValues): boolean => counts.ze
 /** Blocks that hold values, and scales that cancel them. */
 export const hasCancelledBlocks = (tensor: TensorValues): boolean => isAllZero(tensor) && tensor.counts.cancelled > 0;
 
-type Verdict = 'weights' | 'activations' | 'some';
+type ScaleKind = 'weights' | 'activations' | 'some';
 
-function* suspects(scanned: readonly TensorValues[], { tensors }: SomeFacts): Iterable<[Verdict, TensorValues]> {
+function* suspects(scanned: readonly TensorValues[], tensors?: Tensors): Iterable<[ScaleKind, TensorValues]> {
   for (const tensor of scanned) if (hasCancelledBlocks(tensor)) yield ['weights', tensor];
   const byName = new Map(scanned.filter(({ counts }) => counts.zero).map((tensor) => [tensor.name, tensor]));
   for (const { scheme, members } of tensors?.series.flatMap(({ forms }) => forms.flat()) ?? []) {
@@ -36,26 +39,35 @@ function* suspects(scanned: readonly TensorValues[], { tensors }: SomeFacts): It
   }
 }
 
-export function* zeroScales(scanned: readonly TensorValues[], facts: SomeFacts): Iterable<Problem> {
-  for (const [verdict, found] of groupBy(suspects(scanned, facts), ([verdict]) => verdict)) {
-    const tensors = found.map(([, tensor]) => tensor);
-    const names = nameList(namesOf(tensors), 2);
-    const zeros = sumOf(tensors, ({ counts }) => counts.zero);
-    const messages = {
-      weights: `every quantization scale in ${names} is zero, so the weights dequantize to zeros or NaN`,
-      activations: `the activation scale in ${names} is zero, as when calibration never reached a module; a loader that divides by it computes NaN`,
-      some: `${digits(zeros)} of the ${count(
-        sumOf(tensors, ({ units }) => units),
-        'quantization scale',
-      )} in ${names} ${zeros > 1 ? 'are' : 'is'} zero, so those groups of weights are lost unless they were zeros`,
-    };
-    yield {
-      subject: `scales: ${verdict}`,
-      severity: verdict === 'weights' ? undefined : 'warning',
-      message: messages[verdict],
-      help: 'quantize again from sound weights, with calibration data that reaches every module',
-      at: placeOf(found[0][1], facts),
-      tensors: namesOf(tensors),
-    };
-  }
-}
+export const zeroScales = defineCheck({
+  rule: zeroedValues,
+  what: 'quantization scales of zero',
+  impacts: [loadsWrong('any')],
+  appliesTo: hasValues,
+  needs: { zeros: scannedZeros },
+  optional: { named: basic.tensors },
+  *run({ zeros: { intact, skips }, named }) {
+    yield* skips;
+    for (const [kind, found] of groupBy(suspects(intact, named), ([kind]) => kind)) {
+      const tensors = found.map(([, tensor]) => tensor);
+      const names = nameList(namesOf(tensors), 2);
+      const zeros = sumOf(tensors, ({ counts }) => counts.zero);
+      const messages = {
+        weights: `every quantization scale in ${names} is zero, so the weights dequantize to zeros or NaN`,
+        activations: `the activation scale in ${names} is zero, as when calibration never reached a module; a loader that divides by it computes NaN`,
+        some: `${digits(zeros)} of the ${count(
+          sumOf(tensors, ({ units }) => units),
+          'quantization scale',
+        )} in ${names} ${zeros > 1 ? 'are' : 'is'} zero, so those groups of weights dequantize to zeros`,
+      };
+      yield {
+        subject: `scales: ${kind}`,
+        unproven: kind !== 'weights',
+        message: messages[kind],
+        help: 'quantize again from sound weights, with calibration data that reaches every module',
+        at: placeOf(found[0][1], named),
+        tensors: namesOf(tensors),
+      };
+    }
+  },
+});

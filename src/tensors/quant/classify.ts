@@ -61,7 +61,7 @@ function assignRecipes(allSeries: readonly Series[], declared: Quantization): Qu
     assign(() => recipe);
     return declared;
   }
-  // Configs repeat one override for thousands of modules, which are judged as one only if they share the object.
+  // Configs repeat one override for thousands of modules, which are checked as one only if they share the object.
   const byText = new Map([[JSON.stringify(recipe), recipe]]);
   const byObject = new Map<Recipe, Recipe>();
   const shared = (override: Recipe): Recipe => getOrInsert(byText, JSON.stringify(override), () => override);

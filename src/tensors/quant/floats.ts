@@ -6,15 +6,15 @@ import { isMtpName, moduleName, outermost, plainTensor } from '../parameters.js'
 import { isTowerName } from '../roles.js';
 import type { Exclusions } from './types.js';
 
-/** A module that is stored in float although its like, in other layers or experts, are packed. */
+/** A module that is stored in float although the same one in other layers or experts is packed. */
 interface FloatModule {
   readonly parameter: Parameter;
   readonly like: Parameter;
-  /** Set where the names cannot tell it from a packed module that lost its one companion. */
-  readonly lostCompanion?: string;
+  /** Set where the names cannot tell it from a packed module whose one companion is missing. */
+  readonly missingCompanion?: string;
 }
 
-/** The plain parameters of a series, less those that the config leaves unjudged. */
+/** The plain parameters of a series, less those that the config leaves unchecked. */
 export const plainOf = ({ parameters }: Series): Parameter[] =>
   parameters.filter((parameter) => plainTensor(parameter) && parameter.recipe?.schemes.length !== 0);
 
@@ -33,7 +33,7 @@ export function floatModules({ series, quantization }: Tensors): FloatModule[] {
     const companions = members.filter((member) => member !== 'weight' && member !== '');
     const isOneApart = members.length === 2 && companions.length === 1;
     const mayBePacked = isOneApart && !plainTensor(parameter)?.layout && packedParts.has(partOf(parameter));
-    return { parameter, like, lostCompanion: mayBePacked ? companions[0] : undefined };
+    return { parameter, like, missingCompanion: mayBePacked ? companions[0] : undefined };
   });
 }
 

@@ -32,21 +32,21 @@ function calledFor({ members, recipe, series }: Parameter, scheme: Scheme): stri
 }
 
 /** What a rare form lacks of the usual one, where the config leaves that open. */
-function lostAgainst(form: Form, usual: Form): string[] {
+function missingAgainst(form: Form, usual: Form): string[] {
   const [{ members, scheme, recipe }] = form;
   const [example] = usual;
   const isAlike = ([member, { layout }]: [string, Tensor]): boolean =>
     member in example.members &&
     (member !== scheme?.required[0] || layout?.dtype === example.members[member]?.layout?.dtype);
   if (form === usual || recipe !== example.recipe || !Object.entries(members).every(isAlike)) return [];
-  const lost = Object.keys(example.members).filter((member) => {
+  const missing = Object.keys(example.members).filter((member) => {
     const condition = example.scheme?.conditional?.[member];
     const isRuledOut = condition !== undefined && recipe?.conditions?.[condition] === false;
     return !members[member] && !isRuledOut && !example.scheme?.optional?.includes(member);
   });
   // Mixed precision also makes one form a subset of another; it is seldom one member of one module.
-  if (scheme !== example.scheme) return form.length === 1 && usual.length > 1 && lost.length === 1 ? lost : [];
-  return form.length * 3 <= usual.length ? lost : [];
+  if (scheme !== example.scheme) return form.length === 1 && usual.length > 1 && missing.length === 1 ? missing : [];
+  return form.length * 3 <= usual.length ? missing : [];
 }
 
 function gapOf(form: Form, usual: Form, seen: ReadonlySet<string>): Gap | undefined {
@@ -55,7 +55,7 @@ function gapOf(form: Form, usual: Form, seen: ReadonlySet<string>): Gap | undefi
   const spelled = (names: string[]): string => names.find((name) => seen.has(name)) ?? (names[0] as string);
   const required = unmet(scheme, Object.keys(first.members)).map((member) => spelled([member].flat()));
   const configured = calledFor(first, scheme).map(spelled);
-  const missing = unique([...required, ...configured, ...lostAgainst(form, usual)]);
+  const missing = unique([...required, ...configured, ...missingAgainst(form, usual)]);
   if (!missing.length) return undefined;
   if (required.length) {
     const present = Object.keys(first.members);

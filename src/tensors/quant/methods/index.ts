@@ -13,7 +13,7 @@ import {
   patternsOf,
   schemesOf,
   skipList,
-  UNJUDGED,
+  UNCHECKED,
   UNKNOWN,
   widths,
 } from './settings.js';
@@ -21,7 +21,7 @@ import {
 const SKIPS = 'modules_to_not_convert';
 const PLAIN: Plan = { ...UNKNOWN, allowsPlain: true };
 
-/** A method whose list of excluded modules, if it has one, is not held against the tensors. */
+/** A method whose list of excluded modules, if it has one, is not compared with the tensors. */
 const unlisted =
   (schemes: string[], rest?: Partial<Plan>): Method =>
   () => ({ recipe: { schemes }, ...rest });
@@ -96,7 +96,7 @@ const mlx: Method = (settings) => {
   });
   const overrides = Object.entries(settings)
     .filter(([, override]) => override === false || asObject(override))
-    .map(([module, override]) => [module, override ? recipeOf(override as JsonObject) : UNJUDGED] as const);
+    .map(([module, override]) => [module, override ? recipeOf(override as JsonObject) : UNCHECKED] as const);
   // The keys are MLX's own module paths, and it tries no other spelling.
   const exact = new Map(overrides);
   return {

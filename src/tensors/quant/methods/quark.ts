@@ -2,10 +2,10 @@ import { asObject, asStrings, type JsonObject } from '../../../formats/json/json
 import { wildcard } from '../entries.js';
 import { anySpelling, listedIn } from '../exclusions.js';
 import type { Recipe } from '../types.js';
-import { entriesOf, lowerCase, type Method, UNJUDGED } from './settings.js';
+import { entriesOf, lowerCase, type Method, UNCHECKED } from './settings.js';
 
 function quarkRecipe({ weight, input_tensors }: JsonObject): Recipe {
-  if (weight === null) return UNJUDGED;
+  if (weight === null) return UNCHECKED;
   const [weights, input] = [asObject(weight), asObject(input_tensors)];
   return {
     schemes: ['scaled'],
@@ -22,12 +22,12 @@ export const quark: Method = (settings) => {
   );
   const global = quarkRecipe(asObject(settings.global_quant_config) ?? {});
   // Files do not record classes, so settings by class leave open what any module has.
-  const isOpen = entriesOf(settings.layer_type_quant_config).length > 0 || (global === UNJUDGED && layers.length > 0);
+  const isOpen = entriesOf(settings.layer_type_quant_config).length > 0 || (global === UNCHECKED && layers.length > 0);
   return {
     recipe: isOpen ? { schemes: ['scaled'] } : global,
     overrideFor: layers.length ? (module) => layers.find(([matches]) => matches(module))?.[1] : undefined,
     otherSchemes: ['modelopt-fused'],
     exclusions: isOpen ? undefined : listedIn('exclude', asStrings(settings.exclude), 'wildcards'),
-    allowsPlain: global === UNJUDGED,
+    allowsPlain: global === UNCHECKED,
   };
 };

@@ -8,8 +8,8 @@ import type { Plan, Recipe } from '../types.js';
 
 export type Method = (settings: JsonObject) => Plan;
 
-export const UNJUDGED: Recipe = { schemes: [] };
-export const UNKNOWN: Plan = { recipe: UNJUDGED };
+export const UNCHECKED: Recipe = { schemes: [] };
+export const UNKNOWN: Plan = { recipe: UNCHECKED };
 
 export const lowerCase = (value: unknown, fallback: string): string => (asString(value) ?? fallback).toLowerCase();
 

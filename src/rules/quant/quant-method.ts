@@ -1,40 +1,37 @@
-// Quantization configs that the loader stops at, or passes over, before it looks at a tensor.
-
-import type { Problem } from '../../engine/problem.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, loadsWrong, type Problem } from '../../engine/problem.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
-import { pythonRefuses } from '../../formats/patterns.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isInTransformers } from '../../tensors/quant/methods/index.js';
-import type { Quantization } from '../../tensors/quant/types.js';
-import { agree, list, quoted } from '../../util/words.js';
+import { quoted } from '../../util/words.js';
+import { NEEDS } from './facts.js';
+import { quantConfigMismatch } from './rules.js';
 
 const FIELD = 'quantization_config';
 
-function withoutSettings(config: Config, loader: string, isPacked: boolean): Problem {
+function withoutSettings(config: Config, loader: 'transformers' | 'diffusers', isPacked: boolean): Problem {
   const value = config.value[FIELD];
   // transformers 5 takes an empty one for none where it has a text model's config to look in instead.
-  const isOnly4 =
+  const isOlderOnly =
     value === null || (loader === 'transformers' && asObject(value) && textSection(config).key.length > 0 && !isPacked);
   return {
     subject: 'no settings',
-    severity: isOnly4 ? 'warning' : undefined,
-    impacts: isOnly4 ? [fails('transformers', { before: '5.0', isAdvisory: value !== null })] : undefined,
-    message: `${FIELD} is ${quoted(value)}, which names no quant_method, so ${isOnly4 ? 'transformers 4.57' : loader} fails`,
+    impacts: [fails(loader, { does: 'fails', ...(isOlderOnly && { before: '5.0', isAdvisory: value !== null }) })],
+    message: `${FIELD} is ${quoted(value)}, which names no quant_method`,
     help: isPacked ? `restore the ${FIELD} that the quantizer wrote` : `remove ${FIELD}`,
     at: { file: config.path, key: [FIELD] },
   };
 }
 
 /** A `quantization_config` from which the loader cannot tell the method. */
-export function unreadDeclaration(config: Config, { loader }: Checkpoint, tensors: Tensors): Problem | undefined {
+export function methodProblem(config: Config, { loader }: Checkpoint, tensors: Tensors): Problem | undefined {
   if (loader !== 'transformers' && loader !== 'diffusers') return undefined;
   const { quantization, series } = tensors;
   const isPacked = series.some(({ forms }) => forms.length);
   if (quantization?.file !== config.path) {
-    // Only transformers 4 fails on null, so that counts only where it is the target.
+    // Only transformers 4 fails on null, and null is common, so that is reported only for such a target.
     const isRefusedNull = config.value[FIELD] === null && loader === 'transformers' && !isPacked;
     return config.value[FIELD] != null || isRefusedNull ? withoutSettings(config, loader, isPacked) : undefined;
   }
@@ -47,7 +44,7 @@ export function unreadDeclaration(config: Config, { loader }: Checkpoint, tensor
     return {
       subject: 'no method',
       // The model's code may take the field for itself.
-      severity: hasRemoteCode(config) ? 'warning' : undefined,
+      unproven: hasRemoteCode(config),
       message: `${FIELD} has no quant_method, so ${loader} fails`,
       help:
         isPacked && method !== 'unnamed'
@@ -62,27 +59,20 @@ export function unreadDeclaration(config: Config, { loader }: Checkpoint, tensor
     loader === 'diffusers' ? 'fails' : 'takes the packed weights for plain ones, and leaves their modules random';
   return {
     subject: 'method spelling',
+    impacts: [loader === 'diffusers' ? fails(loader) : loadsWrong(loader)],
     message: `quant_method is ${quoted(written)}, which ${loader} does not know in that spelling, so it ${outcome}`,
     help: `write "${method}"`,
     at: { file, key: [...key, 'quant_method'], on: 'value' },
   };
 }
 
-/** Entries that the loader compiles as patterns, and cannot. */
-export function* refusedPatterns({ file, key, patterns = [] }: Quantization): Iterable<Problem> {
-  const refused = patterns.filter(({ source }) => pythonRefuses(source));
-  const [first] = refused;
-  if (!first) return;
-  const sources = refused.map(({ source }) => quoted(source));
-  // The usual slip is a shell wildcard.
-  const meant = first.source.replaceAll('.', '\\.').replace(/\*+/g, '.*');
-  const isWildcard = /^[\w.*-]+$/.test(first.source);
-  yield {
-    subject: 'refused pattern',
-    message: `${list(sources, 2)} in ${first.key[0]} ${agree(sources.length, 'is no regular expression', 'are no regular expressions')} that Python accepts, so the loader fails when it matches the modules`,
-    help: isWildcard
-      ? `write it as a pattern, such as ${JSON.stringify(`${meant}$`)}`
-      : 'mend the pattern, or name the modules in full',
-    at: { file, key: [...key, ...first.key], on: typeof first.key.at(-1) === 'number' ? 'value' : 'key' },
-  };
-}
+export const quantMethod = defineCheck({
+  rule: quantConfigMismatch,
+  what: 'the quantization method',
+  impacts: [fails('own')],
+  needs: NEEDS,
+  *run({ config, checkpoint, tensors }) {
+    const problem = methodProblem(config, checkpoint, tensors);
+    if (problem) yield problem;
+  },
+});

@@ -1,14 +1,13 @@
-import type { Outcome } from '../../engine/check.js';
-import type { Problem } from '../../engine/problem.js';
-import { type DeepFile, deepReading, type ExpectedHash, type ExpectedHashTrouble } from '../../facts/deep/deep.js';
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong, POLICY, type Problem } from '../../engine/problem.js';
+import { deepReading } from '../../facts/deep/deep.js';
+import type { DeepFile, ExpectedHash } from '../../facts/deep/types.js';
 import { roleOf } from '../../facts/roles.js';
-import { unreadFile } from '../../facts/unread.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
-import { agree, count } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
-import { unreadFiles } from './reading.js';
+import { agree } from '../../util/words.js';
+import { unreadFiles } from './facts.js';
 import { hashMismatch } from './rules.js';
 
 interface Mismatch {
@@ -36,23 +35,25 @@ const HASH_SOURCES: Readonly<Record<ExpectedHash['by'], { readonly source: strin
   checksums: { source: 'SHA256SUMS', help: 'download or copy again; if the change is meant, write SHA256SUMS again' },
 };
 
+const holdsWeights = ({ isShard, name }: DeepFile): boolean =>
+  isShard || ['weights', 'otherWeights'].includes(roleOf(nameOf(name)) ?? '');
+
 const isResized = ({ size }: DeepFile, expectedHash: ExpectedHash): boolean =>
   expectedHash.by === 'pointer' && expectedHash.size !== size;
 
-/** The first voucher that a file fails: one cause, however many vouch for it. */
+/** The first expected hash that a file does not have, so that the file gets one finding. */
 function mismatchOf(file: DeepFile): Mismatch[] {
   const sha256 = file.scan?.sha256;
   const failed = file.expectedHashes.filter((expectedHash) =>
     sha256 ? expectedHash.sha256 !== sha256 : !file.obstacle && isResized(file, expectedHash),
   );
-  // A pointer's oid can be held against a list without the object.
+  // A pointer's oid can be compared with a list without the object.
   const unlike =
     sha256 || !file.oid ? [] : file.expectedHashes.filter((expectedHash) => expectedHash.sha256 !== file.oid);
   const all = [...failed, ...unlike];
   const expectedHash = all.find((one) => !isResized(file, one)) ?? all[0];
-  const holdsWeights = file.isShard || ['weights', 'otherWeights'].includes(roleOf(nameOf(file.name)) ?? '');
   // People edit small files, and a sound file of another size was saved anew.
-  return expectedHash ? [{ file, expectedHash, isCertain: holdsWeights && !isResized(file, expectedHash) }] : [];
+  return expectedHash ? [{ file, expectedHash, isCertain: holdsWeights(file) && !isResized(file, expectedHash) }] : [];
 }
 
 function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
@@ -66,7 +67,8 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
   const isStored = ['lfs-store', 'hub-cache', 'download'].includes(expectedHash.by);
   return {
     subject: `${expectedHash.by}: ${namesOf(files)}`,
-    severity: isCertain ? undefined : 'warning',
+    impacts: files.some(holdsWeights) ? undefined : [POLICY],
+    unproven: !isCertain,
     message: `the SHA-256 of ${nameList(namesOf(files), 2)} differs from ${source}${digests}, so ${agree(files.length, 'it was', 'they were')} damaged or changed since; no loader notices`,
     help,
     at:
@@ -78,41 +80,22 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]]): Problem {
   };
 }
 
-function troubleOutcome(trouble: ExpectedHashTrouble): Outcome {
-  if (trouble.code === 'git') return { unread: `hashes against the LFS pointers in git: ${trouble.cause}` };
-  if (trouble.code === 'stale')
-    return {
-      unread: `the hashes that \`hf download\` recorded for ${nameList(namesOf(trouble.files), 2)}: written since the download`,
-    };
-  if (trouble.code === 'empty') return { unread: `the listed hashes: ${trouble.file.name} lists no file` };
-  if (trouble.code !== 'lines') return unreadFile(trouble.file, 'the listed hashes');
-  const { file, offsets } = trouble;
-  return {
-    subject: 'unread lines',
-    severity: 'warning',
-    message: `${count(offsets.length, 'line')} of ${file.name} ${agree(offsets.length, 'is not a SHA-256 and a name, so it vouches', 'are not a SHA-256 and a name, so they vouch')} for nothing`,
-    help: 'write the file with sha256sum, as UTF-8',
-    at: { file: file.path, offset: offsets[0] },
-  };
-}
-
-export const hashMismatchCheck = legacyCheck({
+export const fileHashes = defineCheck({
   rule: hashMismatch,
-  needs: [],
-  asks: { deep: deepReading },
+  what: 'the hashes of the files',
+  impacts: [loadsWrong('any')],
   appliesTo: () => true,
-  *check({ deep }) {
-    if (!deep) return;
-    const mismatches = deep.files.flatMap(mismatchOf);
-    for (const alike of groupBy(
-      mismatches,
+  needs: { deep: deepReading },
+  *run({ deep: { files, skips } }) {
+    const groups = groupBy(
+      files.flatMap(mismatchOf),
       ({ expectedHash, isCertain }) => `${expectedHash.by} ${isCertain}`,
-    ).values())
-      yield problemOf(alike);
-    yield* deep.troubles.map(troubleOutcome);
+    );
+    for (const alike of groups.values()) yield problemOf(alike);
+    yield* skips;
     yield* unreadFiles(
       'hashes',
-      deep.files.filter(({ expectedHashes, oid }) => expectedHashes.length || oid),
+      files.filter(({ expectedHashes, oid }) => expectedHashes.length || oid),
     );
   },
 });

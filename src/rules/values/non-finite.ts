@@ -1,16 +1,15 @@
-import type { Problem } from '../../engine/problem.js';
-import type { Severity } from '../../engine/report.js';
-import type { SomeFacts } from '../../facts/checkpoint.js';
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
+import * as basic from '../../facts/basic.js';
+import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
-import { deepReading } from '../../facts/deep/deep.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
 import { groupBy, namesOf, sumOf, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, digits, list } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
+import { hasValues, placeOf, scannedValues } from './facts.js';
 import { holdsPackedBits, isHead, isLimit, isMask, kindOf } from './kinds.js';
-import { hasValues, placeOf, scannedTensors, unreadValues } from './reading.js';
 import { nonFiniteValues } from './rules.js';
 
 /** The rows of the embedding that a token can reach. All are in use where it may serve as the head too. */
@@ -45,7 +44,7 @@ function firstIndex({ layout: { shape }, counts: { firstBad = 0 }, unitValues }:
   return `[${index.reverse().join(', ')}]`;
 }
 
-function problemOf(tensors: readonly [TensorValues, ...TensorValues[]], severity: Severity, facts: SomeFacts): Problem {
+function describe(tensors: readonly [TensorValues, ...TensorValues[]], { format }: Checkpoint) {
   const [first] = tensors;
   // Tied tensors share their counts.
   const counts = unique(tensors.map((tensor) => tensor.counts));
@@ -55,47 +54,47 @@ function problemOf(tensors: readonly [TensorValues, ...TensorValues[]], severity
   );
   const areScales = tensors.every(({ unitValues }) => unitValues > 1);
   const what = `${found} ${areScales ? 'block scale' : 'value'}${agree(nan + infinite, '', 's')}`;
-  const isLocated = first.layout.shape.length > 0 && facts.checkpoint.format !== 'torch';
+  const isLocated = first.layout.shape.length > 0 && format !== 'torch';
   const where =
     tensors.length > 1
       ? `${count(tensors.length, 'tensor')} hold ${what}: ${nameList(namesOf(tensors), 2)}`
       : `${first.name} holds ${what}${isLocated ? `, ${agree(nan + infinite, '', 'the first ')}at ${firstIndex(first)}` : ''}`;
   const hasOverflowed = !nan && tensors.every(({ layout }) => layout.dtype === 'F16');
   return {
-    subject: `not finite, ${severity}`,
-    severity,
-    message: `${where}; the model loads, and ${severity === 'error' ? 'its output is spoilt' : 'unless that is meant its output is spoilt'}`,
+    where,
     help: hasOverflowed
       ? 'F16 ends at 65,504; convert again from the source weights, to BF16 or F32'
       : 'go back to sound weights, and repeat the training step, merge or conversion that wrote these',
-    at: placeOf(first, facts),
-    tensors: namesOf(tensors),
   };
 }
 
-export const nonFiniteValuesCheck = legacyCheck({
+export const nonFinite = defineCheck({
   rule: nonFiniteValues,
-  needs: [],
-  asks: { deep: deepReading, rowsInUse },
+  what: 'NaN and infinity',
+  impacts: [loadsWrong('any')],
   appliesTo: hasValues,
-  *check(facts) {
-    const { deep, tensors: named } = facts;
-    if (!deep) return;
-    yield* unreadValues(deep, facts);
-    const scanned = scannedTensors(deep);
-    const names = named?.byName ?? new Set(namesOf(scanned));
-    const has = (name: string): boolean => names.has(name);
-    const spoilt = scanned.filter(
+  needs: { values: scannedValues },
+  optional: { tensors: basic.tensors, rowsInUse },
+  *run({ values: { scanned, skips }, tensors, rowsInUse, checkpoint }) {
+    yield* skips;
+    const names = tensors?.byName ?? new Set(namesOf(scanned));
+    const found = scanned.filter(
       (tensor) =>
         tensor.counts.firstBad !== undefined &&
         !isHarmless(tensor) &&
-        !isUnreachable(tensor, facts.rowsInUse) &&
-        !holdsPackedBits(tensor.name, has),
+        !isUnreachable(tensor, rowsInUse) &&
+        !holdsPackedBits(tensor.name, (name) => names.has(name)),
     );
     // A method that we do not know may also store bits under a float dtype.
-    const { recipe, allowsPlain } = named?.quantization ?? {};
+    const { recipe, allowsPlain } = tensors?.quantization ?? {};
     const mayBePacked = recipe?.schemes.length === 0 && !allowsPlain;
-    const severityOf = (tensor: TensorValues): Severity => (isCertain(tensor) && !mayBePacked ? 'error' : 'warning');
-    for (const [severity, tensors] of groupBy(spoilt, severityOf)) yield problemOf(tensors, severity, facts);
+    const subjectOf = (tensor: TensorValues) =>
+      mayBePacked ? 'unknown packing' : isCertain(tensor) ? 'weights' : 'buffers';
+    for (const [subject, group] of groupBy(found, subjectOf)) {
+      const { where, help } = describe(group, checkpoint);
+      const unproven = subject !== 'weights';
+      const message = `${where}; the model loads, and ${unproven ? 'unless that is meant ' : ''}its output is spoilt`;
+      yield { subject, unproven, message, help, at: placeOf(group[0], tensors), tensors: namesOf(group) };
+    }
   },
 });

@@ -1,6 +1,6 @@
-import type { Outcome } from '../../engine/check.js';
-import type { Problem } from '../../engine/problem.js';
-import type { Severity } from '../../engine/report.js';
+import { defineCheck, type Outcome } from '../../engine/check.js';
+import { fails, type Problem } from '../../engine/problem.js';
+import * as basic from '../../facts/basic.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -12,38 +12,34 @@ import { groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
+import { undecidedSkip, unknownFormSkip } from './facts.js';
 import { incompleteQuantGroup } from './rules.js';
-import { undecidedSkip, unknownFormSkip } from './skips.js';
 
-const spoken = (members: readonly string[]): string =>
+const memberList = (members: readonly string[]): string =>
   list(
     members.map((member) => member || 'weight'),
     5,
   );
 
-function problemOf(
-  gaps: readonly [Gap, ...Gap[]],
-  { quantization }: Tensors,
-  severity?: Severity,
-  orElse = '',
-): Problem {
+const subjectOf = ({ scheme, missing }: Gap): string => `${scheme.id} ${missing}`;
+
+function problemOf(gaps: readonly [Gap, ...Gap[]], { quantization }: Tensors, unproven: boolean, orElse = ''): Problem {
   const [{ scheme, missing, because }] = gaps;
   const parameters = gaps.flatMap((gap) => gap.parameters);
   const modules = nameList(parameters.map(moduleName), 2);
   const inUse = [...missing, ...Object.keys(gaps[0].parameters[0]?.members ?? {})];
   const needed = scheme.required.map((names) => inUse.find((name) => [names].flat().includes(name)) ?? String(names));
   const reasons = {
-    scheme: `${scheme.label} needs ${spoken(needed)}`,
+    scheme: `${scheme.label} needs ${memberList(needed)}`,
     config: `${nameOf(quantization?.file ?? '')} calls for ${agree(missing.length, 'it', 'them')}`,
     partner: `${scheme.label} needs ${agree(missing.length, 'it', 'them')} beside the other members`,
     siblings: `the other ${scheme.label} modules have ${agree(missing.length, 'it', 'them')}`,
   };
-  const subject = parameters.length > 1 ? `${count(parameters.length, 'module')} have` : `${modules} has`;
+  const who = parameters.length > 1 ? `${count(parameters.length, 'module')} have` : `${modules} has`;
   return {
-    subject: `${scheme.id} ${missing}`,
-    severity,
-    message: `${subject} no ${spoken(missing)}${parameters.length > 1 ? `: ${modules}` : ''}; ${reasons[because]}`,
+    subject: subjectOf(gaps[0]),
+    unproven,
+    message: `${who} no ${memberList(missing)}${parameters.length > 1 ? `: ${modules}` : ''}; ${reasons[because]}`,
     help: `export again, since the weights cannot be dequantized as they are${orElse}`,
     at: { tensor: tensorNames(parameters.slice(0, 1))[0] ?? '' },
     tensors: parameters.flatMap((parameter) => missing.map((member) => memberName(parameter, member))),
@@ -51,15 +47,15 @@ function problemOf(
   };
 }
 
-/** Behind pointers, a weight that lost its only scale looks the same as one that was left in float. */
-function* bareWeights(tensors: Tensors, config?: Config): Iterable<Outcome> {
+/** Behind pointers, a weight whose only scale is missing looks the same as one that was left in float. */
+function* bareWeights(tensors: Tensors, taken: ReadonlyMap<string, unknown>, config?: Config): Iterable<Outcome> {
   const { quantization } = tensors;
-  const suspects = floatModules(tensors).filter(({ lostCompanion }) => lostCompanion);
+  const suspects = floatModules(tensors).filter(({ missingCompanion }) => missingCompanion);
   if (!suspects.length) return;
   const { remaining: bare, undecided } = notExcluded(suspects, quantization?.exclusions);
   if (undecided) yield undecidedSkip(undecided);
   const field = quantization?.exclusions?.field;
-  for (const [companion = '', modules] of groupBy(bare, ({ lostCompanion }) => lostCompanion)) {
+  for (const [companion = '', modules] of groupBy(bare, ({ missingCompanion }) => missingCompanion)) {
     const [{ like }] = modules;
     const parameters = modules.map(({ parameter }) => parameter);
     const gap: Gap = { parameters, scheme: like.scheme as Scheme, missing: [companion], because: 'siblings' };
@@ -67,19 +63,26 @@ function* bareWeights(tensors: Tensors, config?: Config): Iterable<Outcome> {
     const isCertain = quantization ? field !== undefined && !parameters.every(draftTest(config)) : isLone;
     const orElse =
       field && `; or, if left in float on purpose, add ${nameList(parameters.map(moduleName), 2)} to ${field}`;
-    yield problemOf([gap], tensors, isCertain ? undefined : 'warning', orElse);
+    // With some headers read, the same member can be missing for certain elsewhere.
+    const subject = `${taken.has(subjectOf(gap)) ? 'bare ' : ''}${subjectOf(gap)}`;
+    // If it is a float module that the config does not exclude, another loader may cope.
+    yield { ...problemOf([gap], tensors, !isCertain, orElse), subject, impacts: [fails('own')] };
   }
 }
 
-export const incompleteQuantGroupCheck = legacyCheck({
+export const missingMembers = defineCheck({
   rule: incompleteQuantGroup,
-  needs: ['tensors'],
-  *check({ tensors, config }) {
+  what: 'the members of quantized modules',
+  impacts: [fails('any')],
+  needs: { tensors: basic.tensors },
+  optional: { config: basic.config },
+  *run({ tensors, config }) {
     const { quantization } = tensors;
     const isGuess = !quantization && (!config || hasRemoteCode(config));
-    for (const gaps of groupBy(incompleteGroups(tensors), ({ scheme, missing }) => `${scheme.id} ${missing}`).values())
-      yield problemOf(gaps, tensors, isGuess && gaps.every(({ mayBeWhole }) => mayBeWhole) ? 'warning' : undefined);
-    yield* bareWeights(tensors, config);
+    const bySubject = groupBy(incompleteGroups(tensors), subjectOf);
+    for (const gaps of bySubject.values())
+      yield problemOf(gaps, tensors, isGuess && gaps.every(({ mayBeWhole }) => mayBeWhole));
+    yield* bareWeights(tensors, bySubject, config);
     if (quantization && !quantization.recipe.schemes.length && !quantization.allowsPlain)
       yield unknownFormSkip(quantization);
   },

@@ -1,0 +1,52 @@
+import { defineCheck, type Outcome } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
+import type { Config } from '../../facts/checkpoint.js';
+import type { Tensors } from '../../tensors/model.js';
+import { tensorNames } from '../../tensors/parameters.js';
+import { declaredSchemes } from '../../tensors/quant/members.js';
+import type { Quantization } from '../../tensors/quant/types.js';
+import { nameOf } from '../../util/paths.js';
+import { formsOf, labelsOf, NEEDS, undecidedSkip, unknownFormSkip } from './facts.js';
+import { quantConfigMismatch } from './rules.js';
+
+function overPlainWeights({ series }: Tensors, quantization: Quantization, config: Config): Outcome {
+  const { file, key, method } = quantization;
+  if (
+    series.some(({ template }) =>
+      /experts\.\D\w*[._](weight_)?(scales?|packed)|_quantizer\.|\.quantized_/.test(template),
+    )
+  )
+    return unknownFormSkip(quantization);
+  const isIgnored = quantization.followsTensors || file !== config.path;
+  return {
+    subject: 'plain',
+    unproven: isIgnored,
+    message: `${nameOf(file)} declares ${method} quantization, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : 'the loader'} fails or computes garbage`,
+    help: 'remove the quantization config if the weights were merged or converted; otherwise export again',
+    at: { file, key },
+  };
+}
+
+/** A config over plain weights, or over those of another scheme. */
+export const declaredScheme = defineCheck({
+  rule: quantConfigMismatch,
+  what: 'the quantization scheme',
+  impacts: [fails('own')],
+  needs: NEEDS,
+  *run({ tensors, config }) {
+    const { quantization } = tensors;
+    if (!quantization?.recipe.schemes.length) return;
+    const { file, key, method, undecided, allowsPlain } = quantization;
+    if (undecided) yield undecidedSkip(undecided);
+    const [forms, schemes] = [formsOf(tensors), declaredSchemes(quantization)];
+    if (!forms.length && !allowsPlain) yield overPlainWeights(tensors, quantization, config);
+    if (!forms.length || forms.some(([{ scheme }]) => schemes.includes(scheme?.id ?? ''))) return;
+    yield {
+      subject: 'scheme',
+      message: `${nameOf(file)} declares ${method} quantization, but the tensors are ${labelsOf(forms)}, which that config does not describe`,
+      help: 'restore the quantization config that was saved with these weights',
+      at: { file, key },
+      tensors: tensorNames(forms.flat()),
+    };
+  },
+});
