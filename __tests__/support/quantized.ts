@@ -1,7 +1,12 @@
 // Quantized layouts as their libraries write them. Nothing here is derived from the table of schemes.
-import { llama, quantized, without } from '../../scripts/checkpoints.js';
-import { lint } from '../../src/index.js';
-import { saved, write } from './files.js';
+import { checkpointFiles, llama, quantized, without } from '../../scripts/checkpoints.js';
+import { checkCheckpoint } from '../../src/engine/check-checkpoint.js';
+import { openContext } from '../../src/facts/context.js';
+import { searchFolder } from '../../src/facts/discover.js';
+import { openFolder } from '../../src/facts/model-folder.js';
+import { filesOf } from '../../src/plugins/tester/folder.js';
+import { BUILT_IN_CHECKS } from '../../src/rules/index.js';
+import { openMemory } from '../../src/sources/memory.js';
 import { llava } from './models.js';
 
 const ONE = ['F32', [1]];
@@ -359,20 +364,18 @@ export const VIEWS = {
   'index alone': { bare: true, pointers: true },
 };
 
-export function savedIn(model, view = 'headers') {
+/** The report of every rule, on a folder in memory. `require: index` allows for a config that is kept elsewhere. */
+export async function linted(model, view = 'headers') {
   const { bare, pointers } = VIEWS[view];
-  const folder = saved(bare ? { tensors: model.tensors } : model, { pointers, shards: 2 });
-  for (const [name, value] of Object.entries((!bare && model.files) || {})) write(folder, name, value);
-  return folder;
-}
-
-/** The findings and skips of every rule. `require: index` allows for a config that is kept elsewhere. */
-export async function judged(model, view = 'headers') {
-  const [checkpoint] = (await lint({ cwd: savedIn(model, view), require: 'index' })).checkpoints;
+  const files = checkpointFiles(bare ? { tensors: model.tensors } : model, { pointers, shards: 2 });
+  const source = openMemory(filesOf({ ...files, ...(!bare && model.files) }));
+  const [ref] = await searchFolder(source, '.', () => false);
+  const context = await openContext(await openFolder(source, '.'), ref, { require: 'index' });
+  const checkpoint = await checkCheckpoint(context, { checks: BUILT_IN_CHECKS });
   // Some models here have an invented type, or name code that they do not bring.
   const isOfFixture = ({ rule, subject }) => rule === 'missing-code' || subject === 'model_type unknown';
   return { ...checkpoint, findings: checkpoint.findings.filter((finding) => !isOfFixture(finding)) };
 }
 
 export const verdictsOn = async (model, view = 'headers') =>
-  (await judged(model, view)).findings.map(({ severity, rule }) => `${severity} ${rule}`);
+  (await linted(model, view)).findings.map(({ severity, rule }) => `${severity} ${rule}`);
