@@ -1,3 +1,6 @@
+import { adapterFact, adapterTensors } from '../facts/adapter.js';
+import type { Fact } from '../facts/context.js';
+import { isUnread, type Unread } from '../facts/unread.js';
 import { type AdapterConfig, ALL_LINEAR, type ModuleChoice, PEFT_PREFIX, readAdapterKey } from '../formats/adapter.js';
 import { asCount } from '../formats/json/json.js';
 import { anyOf, candidatesIn, type Matcher, pythonPattern } from '../formats/patterns.js';
@@ -24,13 +27,15 @@ export interface AdapterContents {
   readonly misnamed: ReadonlyMap<Misnaming, readonly string[]>;
   /** The name that is left in, if one is. */
   readonly adapterName?: string;
+  /** The adapter's weights. Beside a full model, a tensor's location would be looked for among that model's. */
+  readonly at: { readonly file: string };
 }
 
 const WRAPPER = /^(module\.)+|(?<=^|\.)_(orig_mod|checkpoint_wrapped_module|fsdp_wrapped_module)\./g;
 const PREFIXES = /^(base_model\.model\.)*/;
 
-/** Names are mended first, so that a real loss shows beside a wrong prefix. */
-export function contentsOf({ byName }: Tensors, method?: string): AdapterContents {
+/** Names are normalized first, so that a missing key shows beside a wrong prefix. */
+function contentsOf({ byName }: Tensors, method?: string): Omit<AdapterContents, 'at'> {
   const modules = new Map<string, AdaptedModule>();
   const whole = new Map<string, Tensor>();
   const misnamed = new Map<Misnaming, string[]>();
@@ -43,7 +48,7 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
       whole.set(bare, tensor);
       continue;
     }
-    const note = (fault: Misnaming) => getOrInsert(misnamed, fault, () => []).push(tensor.name);
+    const note = (kind: Misnaming) => getOrInsert(misnamed, kind, () => []).push(tensor.name);
     if (unwrapped !== tensor.name) note('wrapper');
     if (bare === unwrapped) note('no prefix');
     if (unwrapped.length - bare.length > PEFT_PREFIX.length) note('doubled prefix');
@@ -53,6 +58,15 @@ export function contentsOf({ byName }: Tensors, method?: string): AdapterContent
   }
   return { modules: [...modules.values()], whole, misnamed, adapterName };
 }
+
+/** Absent for an adapter with no tensor. */
+export const adapterContents: Fact<AdapterContents | Unread | undefined> = async ({ ask, answer }) => {
+  const { config, weights } = (await ask(adapterFact)) ?? {};
+  const tensors = await answer(adapterTensors);
+  if (isUnread(tensors)) return tensors;
+  if (!config || !weights || !tensors?.byName.size) return undefined;
+  return { ...contentsOf(tensors, config.method), at: { file: weights.checkpoint.path } };
+};
 
 export const tensorsOf = (modules: readonly AdaptedModule[]): string[] =>
   modules.flatMap(({ members }) => [...members.values()].map(({ name }) => name));

@@ -2,13 +2,16 @@ import { posix } from 'node:path';
 import { type AdapterConfig, readAdapterConfig } from '../formats/adapter.js';
 import { objectIn } from '../formats/json/json.js';
 import { ADAPTER_CONFIG } from '../loaders/peft.js';
+import type { Tensors } from '../tensors/model.js';
 import { unique } from '../util/collections.js';
 import { isHubPath, rebase } from '../util/paths.js';
+import { unreadTensors } from './basic.js';
 import type { JsonFile } from './checkpoint.js';
 import { type Fact, openContext, openMain } from './context.js';
 import { checkpointsIn } from './discover.js';
 import type { GatheredFacts } from './gather.js';
 import { openNeighbour } from './model-folder.js';
+import { type Unread, unreadFile } from './unread.js';
 
 /** A PEFT adapter. */
 export interface Adapter {
@@ -44,6 +47,16 @@ export const adapterFact: Fact<Adapter | undefined> = async ({ folder, facts, ru
   };
 };
 
+export const adapterConfig: Fact<AdapterConfig | Unread | undefined> = async ({ ask }) => {
+  const adapter = await ask(adapterFact);
+  return adapter && (adapter.config ?? unreadFile(adapter.file, 'the adapter'));
+};
+
+export const adapterTensors: Fact<Tensors | Unread | undefined> = async ({ ask }) => {
+  const weights = (await ask(adapterFact))?.weights;
+  return weights && (weights.tensors ?? unreadTensors(weights));
+};
+
 const climbOf = (path: string): number => path.split('/').lastIndexOf('..') + 1;
 
 /**
@@ -76,7 +89,7 @@ export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, a
 };
 
 /** The folder that held the adapter's base model until this change. */
-export const lostBaseFact: Fact<string | undefined> = async ({ folder, ask, runContext }) => {
+export const removedBaseFact: Fact<string | undefined> = async ({ folder, ask, runContext }) => {
   const { previous, isBaseChanged, cwd } = runContext;
   const base = (await ask(adapterFact))?.config?.base;
   // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.

@@ -36,7 +36,6 @@ interface AdapterKey {
 
 export const PEFT_PREFIX = 'base_model.model.';
 export const ALL_LINEAR = 'all-linear';
-export const PEFT_VERSION = '0.18';
 
 /** The methods that adapt chosen modules, and how the names of their tensors start within a module. */
 const MARKS = new Map([
@@ -48,12 +47,6 @@ const MARKS = new Map([
   ),
 ]);
 export const PROMPT_METHODS = ['PROMPT_TUNING', 'MULTITASK_PROMPT_TUNING', 'P_TUNING', 'PREFIX_TUNING', 'CPT'];
-export const METHODS = [
-  ...MARKS.keys(),
-  ...PROMPT_METHODS,
-  ...words('ADAPTION_PROMPT LN_TUNING OSF RANDLORA SHIRA TRAINABLE_TOKENS VBLORA XLORA'),
-];
-export const TASKS = ['CAUSAL_LM', 'SEQ_2_SEQ_LM', 'SEQ_CLS', 'TOKEN_CLS', 'QUESTION_ANS', 'FEATURE_EXTRACTION'];
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 

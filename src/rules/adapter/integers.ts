@@ -1,10 +1,13 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
-import { type AdaptedModule, ranker } from '../../expect/adapter-modules.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
+import { type AdaptedModule, adapterContents, ranker } from '../../expect/adapter-modules.js';
+import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import type { JsonPath } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
 import { decideEach } from '../../formats/patterns.js';
 import { list, shorten, words } from '../../util/words.js';
+import { invalidAdapter } from './rules.js';
 
 // Python tells 4.0 from 4, and torch takes only the second as a size or an index.
 
@@ -42,19 +45,19 @@ const INTEGER_FIELDS = new Map(
 /** Of these, a method uses the one that is not zero. */
 const BLOCK_SIZE = /^(r|b?oft_block_size)$/;
 
-interface Slot {
+interface Entry {
   readonly key: JsonPath;
   readonly value: number;
 }
 
-function numbersIn(value: unknown, key: JsonPath): Slot[] {
+function numbersIn(value: unknown, key: JsonPath): Entry[] {
   if (typeof value === 'number') return [{ key, value }];
   if (typeof value !== 'object' || !value || key.length > 2) return [];
   return Object.entries(value).flatMap(([step, item]) => numbersIn(item, [...key, step]));
 }
 
-function slotsOf({ method = '', value, rank, targets }: AdapterConfig): Slot[] {
-  const slots = words(INTEGER_FIELDS.get(method))
+function entriesOf({ method = '', value, rank, targets }: AdapterConfig): Entry[] {
+  const entries = words(INTEGER_FIELDS.get(method))
     .flatMap((field) => numbersIn(value[field], [field]))
     .filter(({ key, value }) => value !== 0 || !BLOCK_SIZE.test(String(key[0])))
     // A rank that is no count at all is refused as such.
@@ -62,12 +65,12 @@ function slotsOf({ method = '', value, rank, targets }: AdapterConfig): Slot[] {
   // A list of layers may hold floats, and a target that is a whole name is not looked up in the layers.
   const layer = value.layers_to_transform;
   const isLookedUp = typeof layer === 'number' && Array.isArray(targets) && targets.some((name) => !/\.\d/.test(name));
-  return isLookedUp ? [...slots, { key: ['layers_to_transform'], value: layer }] : slots;
+  return isLookedUp ? [...entries, { key: ['layers_to_transform'], value: layer }] : entries;
 }
 
 /** Whether peft reads a number: of `r` and `rank_pattern`, only what gives some module its rank. Undefined if unknown. */
-function usage(config: AdapterConfig, modules?: readonly AdaptedModule[]): (slot: Slot) => boolean | undefined {
-  const isRank = ({ key: [field] }: Slot): boolean => field === 'r' || field === 'rank_pattern';
+function usage(config: AdapterConfig, modules?: readonly AdaptedModule[]): (entry: Entry) => boolean | undefined {
+  const isRank = ({ key: [field] }: Entry): boolean => field === 'r' || field === 'rank_pattern';
   const isKronecker = config.method === 'LOKR';
   if (!config.rankPattern.length && !isKronecker) return () => true;
   // LoKr has no use for the rank where it keeps both matrices whole.
@@ -75,41 +78,45 @@ function usage(config: AdapterConfig, modules?: readonly AdaptedModule[]): (slot
   const rankOf = ranker(config);
   const { answers, undecided } = decideEach(ranked ?? [], ({ name }) => rankOf(name).pattern);
   const used = new Set<unknown>(answers.values());
-  return (slot) => !isRank(slot) || used.has(slot.key[1]) || (modules && !undecided ? false : undefined);
+  return (entry) => !isRank(entry) || used.has(entry.key[1]) || (modules && !undecided ? false : undefined);
 }
 
 const keyText = ([field, ...steps]: JsonPath): string =>
   field + steps.map((step) => (/^\d+$/.test(`${step}`) ? `[${step}]` : `["${shorten(`${step}`, 60)}"]`)).join('');
 
-/** Integers that are written as floats. `text` is the file, and `modules` are unknown behind a pointer. */
-export function* floatProblems(
-  config: AdapterConfig,
-  text: string,
-  modules?: readonly AdaptedModule[],
-): Iterable<Problem> {
-  const slots = slotsOf(config);
-  const spans = findSpans(
-    text,
-    slots.map(({ key }) => key),
-  );
-  const floats = slots.flatMap((slot, i) => {
-    const { offset = 0, length = 0 } = spans[i]?.value ?? {};
-    const spelling = Number.isInteger(slot.value) ? text.slice(offset, offset + length) : String(slot.value);
-    return /^-?\d+$/.test(spelling) ? [] : { ...slot, spelling };
-  });
-  if (!floats.length) return;
-  const isUsed = usage(config, modules);
-  const certain = floats.filter(isUsed);
-  const [first, ...rest] = certain.length ? certain : floats.filter((slot) => isUsed(slot) === undefined);
-  if (!first) return;
-  const others = rest.length ? ` (likewise ${list(rest.map(({ key }) => keyText(key)))})` : '';
-  yield {
-    subject: 'floats',
-    severity: certain.length ? undefined : 'warning',
-    message: `${keyText(first.key)} is ${shorten(first.spelling, 40)}, not an integer${others}, so peft fails${certain.length ? '' : ' if a module has that rank'}`,
-    help: Number.isSafeInteger(first.value)
-      ? `write it as ${first.value}`
-      : 'write the integer that was used in training',
-    at: valueAt(config, ...first.key),
-  };
-}
+export const integers = defineCheck({
+  rule: invalidAdapter,
+  what: 'the integers of the adapter',
+  impacts: [fails('peft')],
+  appliesTo: oncePerFolder,
+  needs: { adapter: adapterFact, config: adapterConfig },
+  optional: { contents: adapterContents },
+  *run({ adapter, config, contents }) {
+    const text = adapter.file.json?.text ?? '';
+    const entries = entriesOf(config);
+    const spans = findSpans(
+      text,
+      entries.map(({ key }) => key),
+    );
+    const floats = entries.flatMap((entry, i) => {
+      const { offset = 0, length = 0 } = spans[i]?.value ?? {};
+      const spelling = Number.isInteger(entry.value) ? text.slice(offset, offset + length) : String(entry.value);
+      return /^-?\d+$/.test(spelling) ? [] : { ...entry, spelling };
+    });
+    if (!floats.length) return;
+    const isUsed = usage(config, contents?.modules);
+    const certain = floats.filter(isUsed);
+    const [first, ...rest] = certain.length ? certain : floats.filter((entry) => isUsed(entry) === undefined);
+    if (!first) return;
+    const others = rest.length ? ` (likewise ${list(rest.map(({ key }) => keyText(key)))})` : '';
+    yield {
+      subject: 'floats',
+      unproven: !certain.length,
+      message: `${keyText(first.key)} is ${shorten(first.spelling, 40)}, not an integer${others}, so peft fails${certain.length ? '' : ' if a module has that rank'}`,
+      help: Number.isSafeInteger(first.value)
+        ? `write it as ${first.value}`
+        : 'write the integer that was used in training',
+      at: valueAt(config, ...first.key),
+    };
+  },
+});

@@ -6,7 +6,7 @@ export const invalidAdapter: Rule = {
   stage: 'names',
   docs: {
     summary: 'A PEFT adapter’s config and tensors do not agree.',
-    why: 'peft builds the adapter from `adapter_config.json` and fills it by name. What does not match is dropped, often in silence, and the base model answers in place of the trained one.',
+    why: '`PeftModel.from_pretrained` builds the adapter from `adapter_config.json` and fills it by name. Unexpected keys are dropped and missing keys stay untrained, often in silence, so the base model answers in place of the trained one. A wrong rank fails with "size mismatch".',
     reports: [
       'A config that is not JSON, or has a method, task, rank or pattern that peft refuses.',
       'A float such as `4.0` where peft needs an integer, as in `r`, `rank_pattern` or `num_virtual_tokens`.',
@@ -28,7 +28,7 @@ export const baseMismatch: Rule = {
   severity: 'error',
   docs: {
     summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
-    why: 'peft fails on a module of another size, and silently drops what was trained for a module that the base does not have.',
+    why: 'peft fails with "size mismatch" on a module of another size, and silently drops what was trained for a module that the base does not have.',
     reports: [
       'Adapted modules or layers that the base lacks; behind pointers, a `target_modules` of which it has none.',
       'LoRA factors, embeddings and heads whose sizes differ from the base’s, also through packing.',

@@ -1,11 +1,14 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
-import type { AdapterContents } from '../../expect/adapter-modules.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails, type Problem, valueAt } from '../../engine/problem.js';
+import { type AdapterContents, adapterContents } from '../../expect/adapter-modules.js';
+import { adapterConfig, baseModelFact } from '../../facts/adapter.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../formats/adapter.js';
 import { asCount } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { unique } from '../../util/collections.js';
 import { list, shapeText } from '../../util/words.js';
-import { SAVE_AGAIN } from './lora.js';
+import { invalidAdapter } from './rules.js';
+import { RESTORE_CONFIG, SAVE_AGAIN } from './wording.js';
 
 // The tensors that peft looks up by name, and fails without.
 
@@ -38,36 +41,40 @@ function heldAmong(modules: readonly string[], names: Iterable<string>): Set<str
   return held;
 }
 
-/** A name that the base model lacks is harmless, so a fault is certain only where the model is known to have it. */
-function* savedModuleProblems(config: AdapterConfig, { modules, whole }: AdapterContents, base?: Tensors) {
+/** A name that the base model lacks is harmless, so the error is certain only where the model is known to have it. */
+function* savedModuleProblems(
+  config: AdapterConfig,
+  { modules, whole }: AdapterContents,
+  base?: Tensors,
+): Iterable<Problem> {
   const { task = '', savedModules, value } = config;
   const heads = HEADS.get(task) ?? [];
   const isLlama = modules.some(({ name }) => LLAMA_LAYER.test(name));
   const usual = ['embed_tokens', ...(task === 'CAUSAL_LM' ? ['lm_head'] : [])];
   const stored = heldAmong([...savedModules, ...heads, 'head'], whole.keys());
-  const lost = savedModules.filter((name) => !heads.includes(name) && !stored.has(name));
-  const inBase = heldAmong(lost, base?.byName.keys() ?? []);
+  const missing = savedModules.filter((name) => !heads.includes(name) && !stored.has(name));
+  const inBase = heldAmong(missing, base?.byName.keys() ?? []);
   const isInModel = (name: string): boolean =>
     (isLlama && usual.includes(name)) || (name !== 'lm_head' && inBase.has(name));
-  const certain = value.ensure_weight_tying ? [] : lost.filter(isInModel);
-  const named = certain.length ? certain : lost.filter((name) => !base || name === 'lm_head');
+  const certain = value.ensure_weight_tying ? [] : missing.filter(isInModel);
+  const named = certain.length ? certain : missing.filter((name) => !base || name === 'lm_head');
   if (named[0] !== undefined) {
     yield {
       subject: 'modules_to_save',
-      severity: certain.length ? undefined : 'warning',
+      unproven: !certain.length,
       message: `modules_to_save names ${list(named)}, for which there is no tensor, so loading fails${certain.length ? '' : ' if the base model has such a module'}`,
       help: `${SAVE_AGAIN} or, if it was not trained, take the name out of modules_to_save`,
       at: valueAt(config, 'modules_to_save', savedModules.indexOf(named[0])),
-    } satisfies Problem;
+    };
   }
   if (heads.length && modules.length && ![...heads, 'head'].some((name) => stored.has(name))) {
     yield {
       subject: 'head',
-      severity: isLlama ? undefined : 'warning',
+      unproven: !isLlama,
       message: `task_type is ${task}, but the head (${heads.join(' or ')}) is not stored, so loading fails${isLlama ? '' : ' or leaves it random'}`,
       help: `${SAVE_AGAIN}, or correct task_type`,
       at: valueAt(config, 'task_type'),
-    } satisfies Problem;
+    };
   }
 }
 
@@ -77,7 +84,7 @@ function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iter
   const mismatch = (field: string, tensor: string, wanted: string, shape?: readonly number[]): Problem => ({
     subject: field,
     message: `${field} asks for ${wanted}, but ${tensor} is ${shape ? shapeText(shape) : 'not stored'}, so loading fails`,
-    help: `restore the adapter_config.json that was saved with these weights, or ${SAVE_AGAIN}`,
+    help: `${RESTORE_CONFIG}, or ${SAVE_AGAIN}`,
     at: valueAt(config, field),
   });
   const indices = value.trainable_token_indices;
@@ -91,7 +98,15 @@ function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iter
     yield mismatch('num_virtual_tokens', 'prompt_embeddings', `${tokens} rows`, prompt);
 }
 
-export function* savedProblems(config: AdapterConfig, contents: AdapterContents, base?: Tensors): Iterable<Problem> {
-  yield* savedModuleProblems(config, contents, base);
-  yield* tokenProblems(config, contents);
-}
+export const missingKeys = defineCheck({
+  rule: invalidAdapter,
+  what: 'the tensors that the adapter saves whole',
+  impacts: [fails('peft')],
+  appliesTo: oncePerFolder,
+  needs: { config: adapterConfig, contents: adapterContents },
+  optional: { base: baseModelFact },
+  *run({ config, contents, base }) {
+    yield* savedModuleProblems(config, contents, base?.tensors);
+    yield* tokenProblems(config, contents);
+  },
+});

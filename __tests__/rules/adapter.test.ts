@@ -3,6 +3,16 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { awq, llama, moe, pointerText, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
+import { baseModules } from '../../src/rules/adapter/base-modules.js';
+import { baseShapes } from '../../src/rules/adapter/base-shapes.js';
+import { besideModel } from '../../src/rules/adapter/beside-model.js';
+import { emptyTensors } from '../../src/rules/adapter/empty-tensors.js';
+import { fields as fieldsCheck } from '../../src/rules/adapter/fields.js';
+import { loraTensors } from '../../src/rules/adapter/lora-tensors.js';
+import { missingKeys } from '../../src/rules/adapter/missing-keys.js';
+import { ranks } from '../../src/rules/adapter/ranks.js';
+import { unexpectedKeys } from '../../src/rules/adapter/unexpected-keys.js';
+import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { editText, remove, scratch, write } from '../support/files.js';
 import { factors, loraShapes, POINTER, sayings, writeAdapter } from '../support/parts.js';
 import { findings } from '../support/run.js';
@@ -48,14 +58,10 @@ test.each([
 
 // biome-ignore format: a table
 test.each([
-  [{ r: 8 }, loraShapes(), /^error: r is 8, but .* have rank 4/],
   [{}, plus(factors(Q, 8)), /^error: r is 4, but the tensors of model.layers.1.self_attn.q_proj have rank 8/],
-  [{ rank_pattern: { v_proj: 2 } }, loraShapes(), /^error: rank_pattern\["v_proj"\] is 2/],
   [{ rank_pattern: { _proj: 8 } }, loraShapes(8), /^error: r is 4/],
-  [{}, less(`${Q}.lora_B`), /^error: model.layers.1.self_attn.q_proj has no lora_B.weight/],
   [{ target_modules: ['q_proj', '_proj'] }, loraShapes(), /^error: target_modules leaves out .*v_proj, .* 2 modules/],
   [{ target_modules: '.*q_proj|v_proj' }, loraShapes(), /^error: target_modules leaves out .*v_proj, .* 2 modules/],
-  [{ exclude_modules: [Q] }, loraShapes(), /^error: exclude_modules leaves out model.layers.1.self_attn.q_proj/],
   [{ layers_to_transform: 0 }, loraShapes(), /^error: layers_to_transform leaves out model.layers.1/],
   [{ use_dora: true }, loraShapes(), /^error: use_dora is on, but/],
   [{}, dora(), /^error: use_dora is off/],
@@ -64,17 +70,14 @@ test.each([
   [{}, renamed(/^/, 'base_model.model.'), /^error: 8 tensors have "base_model.model." more than once/],
   [{}, renamed('.weight', '.default.weight'), /^error: 8 tensors have the name of the adapter left in/],
   [{}, { 'lora_unet_to_q.alpha': [1] }, /^error: no tensor is named as those of LORA are/],
-  [{}, plus({ 'base_model.model.lm_head.weight': [0] }), /^error: base_model.model.lm_head.weight is empty/],
   [{ modules_to_save: ['lm_head'] }, loraShapes(), /^error: modules_to_save names lm_head/],
   [{ modules_to_save: ['lm_head'] }, plus({ 'base_model.model.lm_head.modules_to_save.default.weight': [96, 64] }), /^error: modules_to_save names lm_head/],
   [{ modules_to_save: ['pooler'] }, loraShapes(), /^warning: .* if the base model has such a module/],
-  [{ task_type: 'SEQ_CLS' }, loraShapes(), /^error: task_type is SEQ_CLS, but the head/],
   [{ trainable_token_indices: [1, 2] }, loraShapes(), /^error: trainable_token_indices asks for 2 rows/],
   [{ peft_type: 'PROMPT_TUNING', num_virtual_tokens: 5 }, { prompt_embeddings: [4, 64] }, /^error: num_virtual_tokens asks for 5 rows/],
   [{ peft_type: undefined }, loraShapes(), /^error: peft_type is absent/],
   [{ peft_type: 'lora' }, loraShapes(), /^error: peft_type is "lora"/],
-  [{ peft_type: ' LORA.' }, loraShapes(), /^error: .* mistyped/],
-  [{ peft_type: 'NOVEL' }, loraShapes(), /^warning: peft_type is "NOVEL"/],
+  [{ peft_type: ' LORA.' }, loraShapes(), /^error: .* a typo/],
   [{ task_type: 'CASUAL_LM' }, loraShapes(), /^error: task_type is "CASUAL_LM"/],
   [{ task_type: 'NOVEL', peft_version: '0.30.0' }, loraShapes(), /^warning: task_type/],
   [{ r: '4' }, loraShapes(), /^error: r is "4"/],
@@ -85,7 +88,48 @@ test.each([
   expect(await sayings(adapter(fields, shapes), RULES)).toEqual([expect.stringMatching(saying)]);
 });
 
-test('a lost factor shows beside a wrapper’s prefix', async () => {
+describe('in memory', () => {
+  const WEIGHTS = 'adapter_model.safetensors';
+  const stored = (shapes) =>
+    safetensors(Object.fromEntries(Object.entries(shapes).map(([name, shape]) => [name, ['F32', shape]])));
+  const from = {
+    [CONFIG]: {
+      peft_type: 'LORA',
+      task_type: 'CAUSAL_LM',
+      base_model_name_or_path: 'base',
+      r: 4,
+      target_modules: ['q_proj', 'v_proj'],
+    },
+    [WEIGHTS]: stored(loraShapes()),
+  };
+  const set = (field, value) => ({ change: [edit.set(CONFIG, field, value)] });
+  const holding = (name, shapes) => ({ name, change: [edit.write(WEIGHTS, stored(shapes))] });
+  const model = checkpointFiles(llama());
+  const withBase = {
+    ...from,
+    ...Object.fromEntries(Object.entries(model).map(([name, file]) => [`base/${name}`, file])),
+  };
+
+  // biome-ignore format: a table
+  for (const [check, folder, ...invalid] of [
+    [fieldsCheck, from, { ...set('peft_type', 'NOVEL'), subjects: ['peft_type'], severity: 'warning', message: /^peft_type is "NOVEL", a method that peft \d/ }],
+    [ranks, from,
+      { ...set('r', 8), subjects: ['rank'], message: /^r is 8, but .* have rank 4/ },
+      { ...set('rank_pattern', { v_proj: 2 }), subjects: ['rank'], message: 'rank_pattern["v_proj"] is 2' }],
+    [loraTensors, from, { ...holding('one factor', less(`${Q}.lora_B`)), subjects: ['pairs'], message: `${Q} has no lora_B.weight`, file: WEIGHTS }],
+    [unexpectedKeys, from, { ...set('exclude_modules', [Q]), subjects: ['exclude_modules'], message: `exclude_modules leaves out ${Q}` }],
+    [missingKeys, from, { ...set('task_type', 'SEQ_CLS'), subjects: ['head'], message: 'task_type is SEQ_CLS, but the head' }],
+    [emptyTensors, from, { ...holding('an empty head', plus({ 'base_model.model.lm_head.weight': [0] })), subjects: ['empty'], message: 'base_model.model.lm_head.weight is empty' }],
+    [baseModules, withBase, { ...holding('a layer too many', loraShapes(4, [3, 4])), subjects: ['modules'], message: 'has no model.layers.4.self_attn.q_proj' }],
+    [baseShapes, withBase, { ...holding('a resized vocabulary', plus({ 'base_model.model.lm_head.weight': [100, 64] })), subjects: ['shapes'], severity: 'warning', message: 'unless the base is resized first' }],
+    [besideModel, from, ...['transformers@4.57', 'transformers'].flatMap((target) => [
+      { name: `a full model, for ${target}`, target, from: { ...from, ...model }, subjects: ['full model'], severity: 'warning', message: /4.57 loads base in place of .* transformers 5.* on top of/ },
+      { name: `a config, for ${target}`, target, from: { ...from, 'config.json': llama().config }, subjects: ['config.json'], severity: 'warning', message: /so transformers 5.* looks for full weights/ },
+    ])],
+  ]) testCheck(check, { from: folder, invalid });
+});
+
+test('a missing factor shows beside a wrapper’s prefix', async () => {
   const found = await findings(adapter({}, less(`${Q}.lora_B`, renamed(/^/, '_orig_mod.'))));
   expect(found.map(({ rule, subject }) => `${rule} ${subject}`)).toEqual([
     'misnamed-tensors _orig_mod.',
@@ -93,7 +137,7 @@ test('a lost factor shows beside a wrapper’s prefix', async () => {
   ]);
 });
 
-test('a pattern that never ends is a stated skip, and the ranks are still judged', async () => {
+test('a pattern that never ends is a stated skip, and the ranks are still checked', async () => {
   const cwd = adapter({ target_modules: '(.*.*)*(.*.*)*!', r: 8 });
   const [{ findings: found, skipped }] = (await lint({ cwd })).checkpoints;
   expect(found).toMatchObject([{ subject: 'rank', file: CONFIG, line: 5 }]);
@@ -110,7 +154,9 @@ test('a config with a byte-order mark is refused, and one that is a pointer is a
   const cwd = write(adapter(), CONFIG, POINTER);
   expect(await sayings(cwd, RULES)).toEqual([]);
   expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('adapter_config.json is an LFS pointer'));
-  expect(await sayings(cwd, RULES, { require: 'weights' })).toEqual([expect.stringMatching(/^error: .*stand-in/)]);
+  expect(await sayings(cwd, RULES, { require: 'weights' })).toEqual([
+    expect.stringMatching(/^error: .*LFS (stand-in|pointer)/),
+  ]);
 });
 
 test('behind a pointer, a size shows an adapter with no tensors', async () => {
@@ -119,7 +165,7 @@ test('behind a pointer, a size shows an adapter with no tensors', async () => {
   expect(await sayings(sized(4800), RULES)).toEqual([]);
 });
 
-test('beside a full model, an adapter is a warning and is still judged', async () => {
+test('beside a full model, an adapter is a warning and is still checked', async () => {
   const found = await findings(writeCheckpoint(adapter({}, less(`${Q}.lora_B`)), llama()));
   expect(found.filter(({ rule }) => RULES.includes(rule))).toMatchObject([
     { severity: 'error', file: 'adapter_model.safetensors' },
@@ -172,14 +218,12 @@ describe('against a base in the same tree', () => {
     ['a quantized base of another width', awq(NARROW), {}, loraShapes(), [/^error: the adapter is for/]],
     ['pooled inputs', llama(), { use_qalora: true }, factors(Q, 4, 4), []],
     ['a backbone’s adapter', llama(), { task_type: 'FEATURE_EXTRACTION' }, renamed('model.layers', 'layers'), []],
-    ['a layer too many', llama(), {}, loraShapes(4, [3, 4]), [/^error: .* has no model.layers.4.self_attn.q_proj/]],
     ['replicated layers', llama(), { layer_replication: [[0, 4], [2, 4]] }, loraShapes(4, [3, 4]), []],
     ['names of a multimodal model', llama(), {}, renamed('.layers', '.language_model.layers'), [/^error: .* has no model.language_model/]],
     ['modules that the loader may rename', moe(), { target_modules: ['router'] }, factors('model.layers.1.mlp.router', 4), []],
     ['a base whose names the loader converts', llama({ model_type: 'qwen3_5_text', architectures: ['Qwen3_5ForCausalLM'] }), {}, renamed('.layers', '.inner.layers'), []],
     ['a base whose name no folder can have', llama(), { base_model_name_or_path: 'a'.repeat(300) }, loraShapes(), []],
     ['a dropout in quotes', llama(), { lora_dropout: '0.1' }, loraShapes(), [/^error: lora_dropout is "0.1"/]],
-    ['a resized vocabulary', llama(), {}, RESIZED, [/^warning: .* unless the base is resized first/]],
     ['a module to save that the base has', llama(), { modules_to_save: ['norm'] }, loraShapes(), [/^error: modules_to_save names norm/]],
     ['a module to save that the base lacks', llama(), { modules_to_save: ['wte'] }, loraShapes(), []],
   ])('%s', async (_, model, fields, shapes, expected) => {
