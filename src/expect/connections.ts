@@ -33,7 +33,7 @@ const CLIP_TEXT = {
   unless: 'encoder_hid_dim',
 };
 
-/** No loader compares these: a misfit shows as an error in the first call. */
+/** No loader compares these: a mismatch shows as an error in the first call. */
 // biome-ignore format: a table
 export const CONNECTIONS: readonly Connection[] = [
   { ...CLIP_TEXT, takes: field('unet', 'cross_attention_dim') },

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { type JsonObject, objectIn } from '../formats/json/json.js';
 import { isModuleList, type ModuleEntry, moduleEntries } from '../formats/pipeline.js';
 import { MODULE_FOLDER, MODULES } from '../loaders/sentence-transformers.js';
-import type { Tensors } from '../tensors/model.js';
 import type { JsonFile } from './checkpoint.js';
 import { type Fact, openMain } from './context.js';
+import type { GatheredFacts } from './gather.js';
 import type { ModelFolder } from './model-folder.js';
 import { MAX_PARTS } from './pipeline.js';
 import { whyPartIsUnread } from './unread-part.js';
@@ -36,7 +36,7 @@ export interface EmbedderModule extends ModuleEntry {
   readonly config?: JsonObject;
   readonly needsWeights: boolean;
   /** Of a Dense module. */
-  readonly tensors?: Tensors;
+  readonly weights?: GatheredFacts;
   /** A Transformer module's sentence_bert_config.json. */
   readonly settings?: JsonFile;
 }
@@ -64,7 +64,7 @@ async function readModule(folder: ModelFolder, entry: ModuleEntry): Promise<Embe
     file,
     config: objectIn(file),
     needsWeights: needs?.hasWeights ?? false,
-    tensors: place && entry.className === 'Dense' ? (await openMain(place))?.facts.tensors : undefined,
+    weights: place && entry.className === 'Dense' ? (await openMain(place))?.facts : undefined,
     settings: isTransformer(entry) ? await folder.json(inside('sentence_bert_config.json')) : undefined,
   };
 }

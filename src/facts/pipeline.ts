@@ -1,5 +1,4 @@
 import { diffusersClasses } from '../data/libraries.js';
-import { newestRelease } from '../data/releases.js';
 import { asString, asStrings, type JsonObject, objectIn } from '../formats/json/json.js';
 import { type PartEntry, partEntries, withoutFlax } from '../formats/pipeline.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
@@ -8,6 +7,7 @@ import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import { type ModelFolder, openNeighbour } from './model-folder.js';
 import { readTokenizer, type Tokenizer } from './tokenizer/tokenizer.js';
+import { type Unread, unreadFile } from './unread.js';
 import { whyPartIsUnread } from './unread-part.js';
 
 export const DENOISERS = ['unet', 'transformer'];
@@ -44,12 +44,11 @@ export interface Pipeline {
   /** Those that the loader opens. */
   readonly parts: readonly Part[];
   /** By name, why some others cannot be read. */
-  readonly unread: ReadonlyMap<string, string>;
+  readonly unreadParts: ReadonlyMap<string, string>;
   /** The required parts that the index leaves out, with the entry that a folder of that name suggests. */
   readonly unnamed: readonly { readonly name: string; readonly entry?: readonly [string, string] }[];
   /** What the pinned diffusers has. */
   readonly library: {
-    readonly version: string;
     readonly pipelineClasses: readonly string[];
     readonly modelClasses: readonly string[];
     readonly schedulerClasses: readonly string[];
@@ -98,11 +97,10 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
     index,
     className,
     slots,
-    unread,
+    unreadParts: unread,
     parts: await Promise.all(entries.filter(({ name }) => !unread.has(name)).map((entry) => readPart(folder, entry))),
     unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),
     library: {
-      version: newestRelease('diffusers'),
       pipelineClasses: pipelines.flatMap(([, classes]) => classes),
       modelClasses: models,
       schedulerClasses: schedulers,
@@ -110,8 +108,14 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
   };
 };
 
+/** A pipeline whose model_index.json was read. */
+export const indexedPipeline: Fact<Pipeline | Unread | undefined> = async ({ ask }) => {
+  const pipeline = await ask(pipelineFact);
+  return !pipeline || pipeline.index ? pipeline : unreadFile(pipeline.file, 'the pipeline’s parts');
+};
+
 /** For the denoiser among a pipeline's folders: the model_index.json that is not there, and whether it just was. */
-export const lostIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (context) => {
+export const missingIndexFact: Fact<{ path: string; isDeleted: boolean } | undefined> = async (context) => {
   const { folder, facts, runContext } = context;
   if (!DENOISERS.includes(nameOf(folder.path)) || !facts.config?.value._class_name) return undefined;
   const parent = await openNeighbour(folder.source, folderOf(folder.path));

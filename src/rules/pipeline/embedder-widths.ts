@@ -1,9 +1,13 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
+import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
-import { type EmbedderModule, isTransformer } from '../../facts/embedder.js';
-import { asCount, asString, type JsonObject, objectIn } from '../../formats/json/json.js';
+import type { EmbedderModule } from '../../facts/embedder.js';
+import { unreadHeaders } from '../../facts/unread.js';
+import { asCount, type JsonObject } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
 import { quoted, shapeText, shorten } from '../../util/words.js';
+import { listedEmbedder } from './embedder.js';
+import { invalidPipeline } from './rules.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
 
@@ -20,11 +24,6 @@ const WIDTH_FIELDS = ['hidden_size', 'd_model', 'n_embd', 'dim'];
 /** With one of these, a model's output is not as wide as its layers. */
 const PROJECTING_FIELDS = ['auto_map', 'word_embed_proj_dim', 'output_embedding_size', 'text_config'];
 const WIDTH_KEEPERS = ['Normalize', 'Dropout', 'LayerNorm'];
-/** The model types with learned positions, and how many of them are reserved. */
-const RESERVED_POSITIONS = new Map([
-  ...['bert', 'distilbert', 'albert', 'electra'].map((type) => [type, 0] as const),
-  ...['roberta', 'xlm-roberta', 'camembert', 'mpnet'].map((type) => [type, 2] as const),
-]);
 
 const isLoaded = (module: EmbedderModule): module is Loaded => Boolean(module.file && module.config);
 
@@ -47,7 +46,7 @@ function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Pro
   } else if (tokens && stated !== tokens) {
     yield {
       subject: `${path} width`,
-      severity: 'warning',
+      impacts: [breaksSomeUses('sentence-transformers')],
       message: `${field} is ${quoted(config[field])}, but the model is ${tokens} wide, so the size of its embeddings is misreported`,
       help: `set it to ${tokens}`,
       at: valueAt(file, field),
@@ -58,7 +57,10 @@ function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Pro
   return width ? { width, source, isCertain: tokens !== undefined } : undefined;
 }
 
-function* projected({ path, file, config, tensors }: Loaded, flow?: Flow): Generator<Problem, Flow | undefined> {
+function* projected({ path, file, config, weights }: Loaded, flow?: Flow): Generator<Outcome, Flow | undefined> {
+  const tensors = weights?.tensors;
+  const unread = weights && unreadHeaders(weights);
+  if (unread) yield { ...unread, what: `the weights in ${shorten(path, 60)}/` };
   const [inputs, outputs] = [asCount(config.in_features), asCount(config.out_features)];
   const weight = tensors?.byName.get('linear.weight')?.layout?.shape;
   const hasBias = tensors?.byName.has('linear.bias');
@@ -91,36 +93,27 @@ function* projected({ path, file, config, tensors }: Loaded, flow?: Flow): Gener
   if (config.module_input_name && config.module_input_name !== 'sentence_embedding') return undefined;
   if (flow && flow.width !== inputs) {
     const message = `${shorten(path, 60)} takes ${inputs} values, but ${flow.source} gives ${flow.width}, so encoding fails`;
-    yield { ...mismatch('width', message, 'in_features'), severity: flow.isCertain ? undefined : 'warning' };
+    yield { ...mismatch('width', message, 'in_features'), unproven: !flow.isCertain };
   }
   return { width: outputs, source: shorten(path, 60), isCertain: true };
 }
 
-export function* widthProblems(modules: readonly EmbedderModule[]): Iterable<Problem> {
-  let tokens: number | undefined;
-  let flow: Flow | undefined;
-  for (const module of modules) {
-    if (WIDTH_KEEPERS.includes(module.className ?? '')) continue;
-    if (isLoaded(module) && module.className === 'Pooling') flow = yield* pooled(module, tokens);
-    else if (isLoaded(module) && module.className === 'Dense')
-      [tokens, flow] = [undefined, yield* projected(module, flow)];
-    else [tokens, flow] = [module.className === 'Transformer' ? tokenWidth(module.config ?? {}) : undefined, undefined];
-  }
-}
-
-export function* lengthProblems(module: EmbedderModule): Iterable<Problem> {
-  const { config, settings } = module;
-  if (!isTransformer(module) || !config || !settings || config.auto_map) return;
-  const reserved = RESERVED_POSITIONS.get(asString(config.model_type) ?? '');
-  const positions = asCount(config.max_position_embeddings);
-  const length = asCount(objectIn(settings)?.max_seq_length);
-  const isLearned = (config.position_embedding_type ?? 'absolute') === 'absolute';
-  if (reserved === undefined || !positions || !length || !isLearned || length <= positions - reserved) return;
-  yield {
-    subject: 'max_seq_length',
-    severity: 'warning',
-    message: `max_seq_length is ${length}, but the model has positions for ${positions - reserved} tokens, so a longer text fails`,
-    help: `set it to ${positions - reserved}`,
-    at: valueAt(settings, 'max_seq_length'),
-  };
-}
+export const embedderWidths = defineCheck({
+  rule: invalidPipeline,
+  what: 'the embedder’s widths',
+  impacts: [fails('sentence-transformers')],
+  appliesTo: oncePerFolder,
+  needs: { embedder: listedEmbedder },
+  *run({ embedder: { modules } }) {
+    let tokens: number | undefined;
+    let flow: Flow | undefined;
+    for (const module of modules) {
+      if (WIDTH_KEEPERS.includes(module.className ?? '')) continue;
+      if (isLoaded(module) && module.className === 'Pooling') flow = yield* pooled(module, tokens);
+      else if (isLoaded(module) && module.className === 'Dense')
+        [tokens, flow] = [undefined, yield* projected(module, flow)];
+      else
+        [tokens, flow] = [module.className === 'Transformer' ? tokenWidth(module.config ?? {}) : undefined, undefined];
+    }
+  },
+});

@@ -1,32 +1,17 @@
-import type { Outcome } from '../../engine/check.js';
-import { type Problem, valueAt } from '../../engine/problem.js';
+import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { readIndexName, readWeightName } from '../../facts/file-names.js';
-import { PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
-import { roleOf, withoutDvc } from '../../facts/roles.js';
+import { indexedPipeline, PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
+import { roleOf } from '../../facts/roles.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
-import { asString, asStrings, type JsonObject } from '../../formats/json/json.js';
-import { withoutFlax } from '../../formats/pipeline.js';
-import { unique } from '../../util/collections.js';
-import { agree, list, shorten } from '../../util/words.js';
+import { isUnread } from '../../facts/unread.js';
+import { shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
+import { otherClassOf, WEIGHT_STEMS, weightsIn } from './part-kinds.js';
+import { invalidPipeline } from './rules.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
-
-/** diffusers turns the first into one of the others, by its config. */
-const INTERCHANGEABLE = ['Transformer2DModel', 'DiTTransformer2DModel', 'PixArtTransformer2DModel'];
-const WEIGHT_STEMS = new Map([
-  ['diffusers', ['diffusion_pytorch_model']],
-  ['transformers', ['model', 'pytorch_model']],
-]);
-
-/** The weights of a part that diffusers or transformers would look for. */
-const weightsIn = ({ names }: Part) =>
-  names
-    .map(withoutDvc)
-    .flatMap((name) => (roleOf(name) === 'index' ? readIndexName(name) : readWeightName(name)) ?? [])
-    .filter(({ stem }) => [...WEIGHT_STEMS.values()].flat().includes(stem));
 
 /** Exports for ONNX Runtime and OpenVINO keep the index of their source, and split or drop some of its parts. */
 const isExport = ({ parts }: Pipeline): boolean =>
@@ -38,7 +23,7 @@ const isExport = ({ parts }: Pipeline): boolean =>
   );
 
 /** The file that a part's loader misses. A model with its config or its weights has a checkpoint to say which it lacks. */
-function lackedBy(part: Part): string | undefined {
+function missingFrom(part: Part): string | undefined {
   const { kind, names, file, hasFolder, config } = part;
   const has = (role: string): boolean => names.some((name) => roleOf(name) === role);
   if (kind === 'tokenizer') return part.tokenizer ? undefined : 'vocabulary';
@@ -51,63 +36,41 @@ function lackedBy(part: Part): string | undefined {
   return isOthers ? 'weights' : undefined;
 }
 
-/** The two families of text encoder that pipelines hold side by side, and so get swapped. */
-function otherEncoder(className: string, config: JsonObject): string | undefined {
-  const [type, [saved]] = [asString(config.model_type), asStrings(config.architectures)];
-  const family = /^CLIP|T5(?=EncoderModel$)/.exec(className)?.[0].toLowerCase();
-  if (family && type && /clip|t5/.test(type) && !type.includes(family)) return saved ?? type;
-  return className === `${saved}WithProjection` ? saved : undefined;
-}
-
-/** What a part's config says that it is, if that is not what the index says. */
-export function otherClassOf({ kind, library, className, config }: Part, { modelClasses }: Pipeline['library']) {
-  if (kind !== 'model' || !config) return undefined;
-  const saved = withoutFlax(asString(config._class_name) ?? '');
-  if (library === 'transformers') return modelClasses.includes(saved) ? saved : otherEncoder(className, config);
-  if (library !== 'diffusers' || !modelClasses.includes(className)) return undefined;
-  if (!saved) return config.transformers_version ? asString(config.model_type) : undefined;
-  const isSame = saved === className || [saved, className].every((name) => INTERCHANGEABLE.includes(name));
-  return !isSame && modelClasses.includes(saved) && !className.includes('Multi') ? saved : undefined;
-}
-
 /** The findings on a tokenizer's files, said of the part. */
 function* tokenizerOutcomes(
   { name, hasFolder }: Part,
   tokenizer: Tokenizer,
   checkpoint: Checkpoint,
 ): Iterable<Outcome> {
-  for (const outcome of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
-    if ('unread' in outcome || !hasFolder) yield outcome;
+  for (const found of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
+    // LEGACY: goes with `severity`.
+    const outcome = 'severity' in found && found.severity === 'warning' ? { ...found, unproven: true } : found;
+    if (isUnread(outcome) || !hasFolder) yield outcome;
     else {
-      const { subject, message, lacks } = outcome;
-      const inPart = lacks?.map((file) => `${name}/${file}`);
-      yield {
-        ...outcome,
-        subject: `${name} ${subject}`,
-        message: `in ${shorten(name, 60)}/, ${message}`,
-        lacks: inPart,
-      };
+      const lacks = outcome.lacks?.map((file) => `${name}/${file}`);
+      const message = `in ${shorten(name, 60)}/, ${outcome.message}`;
+      yield { ...outcome, subject: `${name} ${outcome.subject}`, message, lacks };
     }
   }
 }
 
-export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): Iterable<Outcome> {
+function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): Iterable<Outcome> {
   const { kind, library, className, hasFolder, file, names } = part;
   const name = shorten(part.name, 60);
   const at = valueAt(pipeline.file, part.name);
-  const lacked = lackedBy(part);
-  if (lacked && kind === 'model' && isExport(pipeline))
-    return yield { unread: `the pipeline’s ${name}: an export for another runtime may lay it out otherwise` };
-  if (lacked) {
+  const missing = missingFrom(part);
+  if (missing && kind === 'model' && isExport(pipeline))
+    return yield { what: `the pipeline’s ${name}`, unread: 'an export for another runtime may lay it out otherwise' };
+  if (missing) {
     const isOptional = pipeline.slots?.get(part.name) === false;
     const isMisnamed = hasFolder && kind === 'scheduler' && names.includes('config.json');
     yield {
       subject: part.name,
       // A pipeline's own code may ignore an entry, or fetch the part from elsewhere.
-      severity: pipeline.slots || WEIGHT_STEMS.has(library) ? undefined : 'warning',
-      message: `model_index.json names ${name}, but ${hasFolder ? `${name}/ has no ${lacked}` : 'there is no such folder'}, so loading fails`,
+      unproven: !pipeline.slots && !WEIGHT_STEMS.has(library),
+      message: `model_index.json names ${name}, but ${hasFolder ? `${name}/ has no ${missing}` : 'there is no such folder'}, so loading fails`,
       help: isMisnamed
-        ? `rename ${name}/config.json to ${lacked}`
+        ? `rename ${name}/config.json to ${missing}`
         : `restore ${name}/ from the source model${isOptional ? ', or set the entry to [null, null]' : ''}`,
       at,
       lacks: [hasFolder && file ? file.name : part.name],
@@ -115,7 +78,7 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
     return;
   }
   if (part.tokenizer) return yield* tokenizerOutcomes(part, part.tokenizer, checkpoint);
-  // A model's config is judged with its checkpoint.
+  // A model's config is checked with its checkpoint.
   if (file && kind !== 'model') yield* jsonOutcomes(file, checkpoint, `the pipeline’s ${name}`);
   const saved = otherClassOf(part, pipeline.library);
   const stems = kind === 'model' ? WEIGHT_STEMS.get(library) : undefined;
@@ -138,16 +101,14 @@ export function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkp
   }
 }
 
-export function* variantProblems({ file, parts }: Pipeline): Iterable<Problem> {
-  const variantsOf = (part: Part) => weightsIn(part).map(({ variant }) => variant);
-  const only = parts.filter((part) => part.hasFolder && variantsOf(part).length && variantsOf(part).every(Boolean));
-  if (!only[0]) return;
-  const [variant] = unique(only.flatMap(variantsOf));
-  yield {
-    subject: 'variant',
-    severity: 'warning',
-    message: `${list(only.map(({ name }) => shorten(name, 60)))} ${agree(only.length, 'has', 'have')} only the weights of a variant, so loading fails without variant="${variant}"`,
-    help: `take ".${variant}" out of the file names, or tell users to pass it`,
-    at: valueAt(file, only[0].name),
-  };
-}
+export const parts = defineCheck({
+  rule: invalidPipeline,
+  what: 'the pipeline’s parts',
+  impacts: [fails('diffusers')],
+  appliesTo: oncePerFolder,
+  needs: { pipeline: indexedPipeline },
+  *run({ checkpoint, pipeline }) {
+    for (const [name, unread] of pipeline.unreadParts) yield { what: `the pipeline’s ${name}`, unread };
+    for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);
+  },
+});

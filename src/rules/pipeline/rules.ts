@@ -5,10 +5,10 @@ export const invalidPipeline: Rule = {
   severity: 'error',
   docs: {
     summary: 'A diffusers or sentence-transformers pipeline lacks a part, or its parts do not fit each other.',
-    why: 'Each part can be sound alone. The loader follows `model_index.json` or `modules.json` and fails on what is absent, and widths are compared only by the first call.',
+    why: 'Each part can be sound alone. `from_pretrained` follows `model_index.json` or `modules.json` and fails on what is absent, and widths are compared only by the first call.',
     reports: [
       'A part or module with no folder, config, vocabulary or weights; a small file of one that is not JSON.',
-      'A part that the pipeline’s class needs and `model_index.json` does not name, or names as another class of model; a mistyped class.',
+      'A part that the pipeline’s class needs and `model_index.json` does not name, or names as another class of model; a typo in a class name.',
       'Widths that do not meet: text encoder and denoiser, denoiser and VAE, pooling and Dense, a Dense and its weights.',
       'A CLIP tokenizer with no `model_max_length` or too large a one; a `default_prompt_name` that is no prompt.',
       'Module folders with no `modules.json`, unless they only say mean pooling, which is a warning.',

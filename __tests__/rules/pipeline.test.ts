@@ -1,9 +1,12 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { llama } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
+import { embedderWidths } from '../../src/rules/pipeline/embedder-widths.js';
+import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { editJson, editText, read, remove, write } from '../support/files.js';
-import { embedder, POINTER, pipeline, sayings, writeShapes } from '../support/parts.js';
+import { embedder, POINTER, pipeline, sayings } from '../support/parts.js';
 import { commit, findings, git, initRepository } from '../support/run.js';
 
 const RULE = ['invalid-pipeline'];
@@ -20,7 +23,7 @@ const moved = (from, to) => (folder) => {
   return folder;
 };
 const expectSayings = (make) => async (_, edits, expected) => {
-  const folder = edits.reduce((made, edit) => edit(made), make());
+  const folder = edits.reduce((made, change) => change(made), make());
   expect(await sayings(folder, RULE)).toEqual(expected.map((one) => expect.stringMatching(one)));
 };
 
@@ -94,6 +97,16 @@ describe('diffusers', () => {
     ['an index that is a list', [put(INDEX, '[]'), put('config.json', { model_type: 'llama', hidden_size: 8 })], [/^error: .* not a JSON object/]],
   ])('%s', expectSayings(pipeline));
 
+  test.each([
+    ['loads', { vae: [null, null] }],
+    ['unknown', { _class_name: 'NovelPipeline' }],
+    ['unknown', { scheduler: ['diffusers', 'NovelScheduler'] }],
+    ['fails', { vae: undefined }],
+  ])('the verdict is "%s" with %j', async (status, fields) => {
+    const [{ targets }] = (await lint({ cwd: set(INDEX, fields)(pipeline()) })).checkpoints;
+    expect(targets).toMatchObject([{ target: expect.stringMatching(/^diffusers@/), status }]);
+  });
+
   test('an index that is a pointer is a skip, unless weights are required', async () => {
     const cwd = write(pipeline(), INDEX, POINTER);
     const [{ findings: found, skipped }] = (await lint({ cwd })).checkpoints;
@@ -102,7 +115,9 @@ describe('diffusers', () => {
       rule: RULE[0],
       reason: expect.stringContaining('model_index.json is an LFS pointer'),
     });
-    expect(await sayings(cwd, RULE, { require: 'weights' })).toEqual([expect.stringMatching(/^error: .*stand-in/)]);
+    expect(await sayings(cwd, RULE, { require: 'weights' })).toEqual([
+      expect.stringMatching(/^error: .*LFS (stand-in|pointer)/),
+    ]);
   });
 
   test.each([
@@ -110,10 +125,10 @@ describe('diffusers', () => {
     ['a deleted part', gone('vae'), INDEX],
     ['a deleted index', gone(INDEX), 'unet/diffusion_pytorch_model.safetensors'],
     ['a scheduler', put('scheduler/scheduler_config.json', '{'), 'scheduler/scheduler_config.json'],
-  ])('a change to %s gets the pipeline linted', async (_, edit, file) => {
+  ])('a change to %s gets the pipeline linted', async (_, change, file) => {
     const cwd = initRepository(pipeline());
     const base = commit(cwd);
-    commit(edit(cwd));
+    commit(change(cwd));
     const found = await findings(cwd, { base });
     expect(found.filter(({ rule }) => RULE.includes(rule))).toMatchObject([{ file, severity: 'error', new: true }]);
   });
@@ -152,14 +167,28 @@ describe('sentence-transformers', () => {
     ['no list', [gone('modules.json')], [/^error: there is no modules.json/]],
     ['no list, for mean pooling', [gone('modules.json', '2_Dense'), put(POOLING, { word_embedding_dimension: 64 })], [/^warning: there is no modules.json/]],
     ['a list cut short', [(folder) => write(folder, 'modules.json', read(folder, 'modules.json').slice(0, 99))], [/^error: modules.json is cut short/]],
-    ['a wrong stated width', [set(POOLING, { word_embedding_dimension: 32 })], [/^warning: word_embedding_dimension is 32/]],
     ['mean pooling left on by default', [set(POOLING, { pooling_mode_mean_tokens: undefined })], [/^error: 2_Dense takes 64 values, but .* gives 128/]],
     ['no mode', [set(POOLING, { pooling_mode_cls_token: false })], [/^error: .* turns every pooling mode off/]],
-    ['a Dense against its weights', [set(DENSE, { out_features: 8 })], [/^error: .* \[8, 64\], but it is \[16, 64\]/]],
-    ['a Dense without its bias', [(folder) => writeShapes(folder, '2_Dense/model.safetensors', { 'linear.weight': [16, 64] })], [/^error: bias is true/]],
     ['a prompt that is not there', [put(SETTINGS, { prompts: {}, default_prompt_name: 'constructor' })], [/^error: default_prompt_name/]],
     ['a pooling config in UTF-16', [put(POOLING, Buffer.from('\ufeff{}', 'utf16le'))], [/^error: .*UTF-16/]],
   ])('%s', expectSayings(embedder));
+
+  const LINEAR = { 'linear.weight': ['F32', [16, 64]] };
+  // biome-ignore format: a table
+  testCheck(embedderWidths, {
+    from: {
+      ...checkpointFiles(llama()),
+      'modules.json': ['Transformer', 'Pooling', 'Dense'].map((name, i) => ({ name, path: i ? `${i}_${name}` : '', type: `sentence_transformers.models.${name}` })),
+      [POOLING]: { word_embedding_dimension: 64 },
+      [DENSE]: { in_features: 64, out_features: 16, bias: true },
+      '2_Dense/model.safetensors': safetensors({ ...LINEAR, 'linear.bias': ['F32', [16]] }),
+    },
+    invalid: [
+      { change: [edit.set(POOLING, 'word_embedding_dimension', 32)], subjects: ['1_Pooling width'], severity: 'warning', message: 'word_embedding_dimension is 32' },
+      { change: [edit.set(DENSE, 'out_features', 8)], subjects: ['2_Dense weights'], message: '[8, 64], but it is [16, 64]' },
+      { name: 'no bias', change: [edit.write('2_Dense/model.safetensors', safetensors(LINEAR))], subjects: ['2_Dense bias'], message: 'bias is true' },
+    ],
+  });
 
   test('a Dense with no weights is a skip where only the index is required', async () => {
     const cwd = remove(embedder(), '2_Dense/model.safetensors');

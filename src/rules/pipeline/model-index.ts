@@ -1,13 +1,18 @@
-import type { Outcome } from '../../engine/check.js';
-import { type Problem, valueAt } from '../../engine/problem.js';
-import type { Pipeline } from '../../facts/pipeline.js';
-import { asString } from '../../formats/json/json.js';
+import { newestName, newestRelease } from '../../data/releases.js';
+import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
+import { type Pipeline, pipelineFact } from '../../facts/pipeline.js';
+import { asString, type JsonObject } from '../../formats/json/json.js';
 import { namesOf } from '../../util/collections.js';
 import { mistypedFrom } from '../../util/nearest.js';
 import { isLaterRelease } from '../../util/versions.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
+import { jsonOutcomes } from '../small-files.js';
+import { invalidPipeline } from './rules.js';
 
 // What model_index.json says, against the classes of diffusers.
+
+const isNewer = (index: JsonObject): boolean => isLaterRelease(index._diffusers_version, newestRelease('diffusers'));
 
 function* pipelineClassOutcomes({ file, index = {}, className = '', slots, library }: Pipeline): Iterable<Outcome> {
   const meant = mistypedFrom(className, library.pipelineClasses);
@@ -19,8 +24,11 @@ function* pipelineClassOutcomes({ file, index = {}, className = '', slots, libra
       at: valueAt(file, '_class_name'),
     };
   } else if (!slots) {
-    const unread = `which parts ${quoted(index._class_name)} needs: it is no pipeline of diffusers ${library.version}`;
-    yield { unread };
+    yield {
+      what: `which parts ${quoted(index._class_name)} needs`,
+      unread: `it is no pipeline of ${newestName('diffusers')}`,
+      isUnlearnt: true,
+    };
   }
 }
 
@@ -30,25 +38,25 @@ function* partClassProblems({ file, index = {}, slots, parts, library }: Pipelin
   for (const { name, className, kind, library: source } of slots ? parts : []) {
     if (source !== 'diffusers' || kind === 'other' || known.includes(className)) continue;
     const meant = mistypedFrom(className, known);
-    if (!meant && isLaterRelease(index._diffusers_version, library.version)) continue;
+    if (!meant && isNewer(index)) continue;
     yield {
       subject: `${name} class`,
-      severity: meant ? undefined : 'warning',
-      message: `${name} is of the class ${quoted(className)}, which diffusers ${library.version} does not have, so loading fails`,
+      unproven: !meant,
+      message: `${name} is of the class ${quoted(className)}, which ${newestName('diffusers')} does not have, so loading fails`,
       help: meant ? `write "${meant}"` : 'correct the name, or say which build of diffusers the pipeline needs',
       at: valueAt(file, name, 1),
     };
   }
 }
 
-function* slotProblems({ file, index = {}, className, slots, unnamed, library }: Pipeline): Iterable<Problem> {
+function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipeline): Iterable<Problem> {
   const required = [...(slots ?? [])].filter(([, isRequired]) => isRequired).map(([name]) => name);
   if (unnamed.length) {
     const entries = unnamed.flatMap(({ name, entry }) => (entry ? `"${name}": ["${entry.join('", "')}"]` : []));
     const isThere = entries.length === unnamed.length;
     yield {
       subject: 'unnamed',
-      severity: !isThere && isLaterRelease(index._diffusers_version, library.version) ? 'warning' : undefined,
+      unproven: !isThere && isNewer(index),
       message: `${className} needs ${list(namesOf(unnamed))}, which model_index.json does not name, so loading fails`,
       help: isThere
         ? `add ${shorten(entries.join(', '), 300)}`
@@ -60,7 +68,7 @@ function* slotProblems({ file, index = {}, className, slots, unnamed, library }:
   if (nulls[0] !== undefined) {
     yield {
       subject: 'null',
-      severity: 'warning',
+      impacts: [breaksSomeUses('diffusers')],
       message: `${className} needs ${list(nulls)}, which ${agree(nulls.length, 'is', 'are')} null, so loading fails unless the caller passes ${agree(nulls.length, 'it', 'them')} in`,
       help: 'save the pipeline with all its parts',
       at: valueAt(file, nulls[0]),
@@ -79,8 +87,17 @@ function* slotProblems({ file, index = {}, className, slots, unnamed, library }:
   }
 }
 
-export function* indexOutcomes(pipeline: Pipeline): Iterable<Outcome> {
-  yield* pipelineClassOutcomes(pipeline);
-  yield* slotProblems(pipeline);
-  yield* partClassProblems(pipeline);
-}
+export const modelIndex = defineCheck({
+  rule: invalidPipeline,
+  what: 'the pipeline’s parts',
+  impacts: [fails('diffusers')],
+  appliesTo: oncePerFolder,
+  needs: { pipeline: pipelineFact },
+  *run({ checkpoint, pipeline }) {
+    yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');
+    if (!pipeline.index) return;
+    yield* pipelineClassOutcomes(pipeline);
+    yield* entryProblems(pipeline);
+    yield* partClassProblems(pipeline);
+  },
+});

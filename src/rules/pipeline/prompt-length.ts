@@ -1,0 +1,34 @@
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
+import { PADS_PROMPTS } from '../../expect/connections.js';
+import { indexedPipeline } from '../../facts/pipeline.js';
+import { asCount } from '../../formats/json/json.js';
+import { withoutFlax } from '../../formats/pipeline.js';
+import { quoted } from '../../util/words.js';
+import { invalidPipeline } from './rules.js';
+
+export const promptLength = defineCheck({
+  rule: invalidPipeline,
+  what: 'the length of the pipeline’s prompts',
+  impacts: [fails('diffusers')],
+  appliesTo: oncePerFolder,
+  needs: { pipeline: indexedPipeline },
+  *run({ pipeline: { className: pipeline = '', slots, parts } }) {
+    if (!slots || !PADS_PROMPTS.test(withoutFlax(pipeline))) return;
+    for (const { name, className, file, config, tokenizer } of parts) {
+      if (!className.startsWith('CLIPTokenizer') || !file || !tokenizer || (!config && file.state !== 'absent'))
+        continue;
+      const encoder = parts.find((part) => part.name === name.replace('tokenizer', 'text_encoder'));
+      if (!encoder?.className.startsWith('CLIPTextModel')) continue;
+      const positions = asCount(encoder.config?.max_position_embeddings);
+      const length = config?.model_max_length ?? config?.max_len;
+      if (typeof length === 'number' && length <= (positions ?? 1e6)) continue;
+      yield {
+        subject: `${name} length`,
+        message: `model_max_length is ${quoted(length)} in ${name}, but every prompt is padded to it${positions ? ` and ${encoder.name} has ${positions} positions` : ''}, so the pipeline fails in use`,
+        help: `set model_max_length to ${positions ?? 77} in ${file.name}`,
+        at: config ? valueAt(file, 'model_max_length') : undefined,
+      };
+    }
+  },
+});
