@@ -35,3 +35,9 @@ export function releasesWithout(loader: LoaderId, feature: string): VersionRange
   if (!range) return [{}];
   return [...(range.since ? [{ before: range.since }] : []), ...(range.before ? [{ since: range.before }] : [])];
 }
+
+/** The names of one kind of feature in any release, such as LORA for `method`. */
+export const featureNames = (loader: LoaderId, kind: string): string[] =>
+  Object.keys(dataOf(loader).features ?? {})
+    .filter((feature) => feature.startsWith(`${kind}/`))
+    .map((feature) => feature.slice(kind.length + 1));
