@@ -9,7 +9,7 @@ export interface Absence {
   readonly name: string;
   /** What shows that it is not left out on purpose. */
   readonly proof?: 'deleted' | 'unstaged' | 'required' | 'named';
-  /** The files that the disk has of it, when the git index is judged. */
+  /** The files that the disk has of it, when the git index is checked. */
   readonly unstaged?: readonly string[];
 }
 

@@ -3,18 +3,17 @@ import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { LfsObject, Presence } from '../sources/source.js';
 import { folderOf, isHubPath, joinPath } from '../util/paths.js';
-import type { StoredFile } from './checkpoint.js';
+import type { Shard, StoredFile } from './checkpoint.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsAt } from './discover.js';
 import type { ModelFolder } from './model-folder.js';
 import { mayMatter, roleOf } from './roles.js';
+import type { Unread } from './unread.js';
 
 /** The files of a checkpoint whose objects the LFS server lacks. */
 export interface MissingObjects {
   readonly shards: readonly StoredFile[];
   readonly others: readonly StoredFile[];
-  /** Why the server's answer for some file is not known. */
-  readonly unknown?: string;
 }
 
 /** Files of a model that have no role: external data of ONNX, and BPE codes. */
@@ -68,7 +67,7 @@ async function objectsOf(files: readonly StoredFile[], { folder, runContext }: C
 }
 
 /** Undefined unless the caller lets the server be asked. An object in the local store is asked about too. */
-export const missingObjects: Fact<MissingObjects | undefined> = async (context) => {
+export const missingObjects: Fact<MissingObjects | Unread<MissingObjects> | undefined> = async (context) => {
   const { folder, facts, runContext } = context;
   if (!runContext.findObjects || isHubPath(folder.path)) return undefined;
   const { files, indexFile, checkpoint } = facts;
@@ -90,5 +89,12 @@ export const missingObjects: Fact<MissingObjects | undefined> = async (context) 
   const answerFor = (file: StoredFile) => answers.get(file);
   const isMissing = (file: StoredFile): boolean => answerFor(file) === 'missing';
   const doubt = [...objects.keys()].map(answerFor).find((answer) => typeof answer === 'object');
-  return { shards: shards.filter(isMissing), others: others.filter(isMissing), unknown: doubt?.unknown };
+  const known = { shards: shards.filter(isMissing), others: others.filter(isMissing) };
+  return doubt ? { unread: doubt.unknown, known } : known;
+};
+
+/** The shards whose object the server lacks, found by asking it or by trying to read them. */
+export const unpushedShards: Fact<Shard[]> = async ({ facts: { files }, ask }) => {
+  const missing = new Set((await ask(missingObjects))?.shards);
+  return [...files.shards, ...files.substitutes].filter((shard) => shard.fault?.code === 'lost' || missing.has(shard));
 };

@@ -69,9 +69,9 @@ async function storedInGit(source: Source, folder: string, name: string): Promis
   const entry = await source.open(joinPath(folder, name));
   // git-lfs keeps an empty file as it is.
   if (entry.kind !== 'file' || !entry.attributes || !entry.size) return undefined;
-  const standIn = entry.size < POINTER_BYTES ? readPointer(decode(await entry.read(0, entry.size))) : undefined;
-  if (standIn && standIn.system !== 'Git LFS') return undefined;
-  return { name, size: entry.size, isPointer: Boolean(standIn), ...(await entry.attributes()) };
+  const pointer = entry.size < POINTER_BYTES ? readPointer(decode(await entry.read(0, entry.size))) : undefined;
+  if (pointer && pointer.system !== 'Git LFS') return undefined;
+  return { name, size: entry.size, isPointer: Boolean(pointer), ...(await entry.attributes()) };
 }
 
 /** How git stores the checkpoint's files and, for the main one, the rest of the model's. Undefined outside git. */

@@ -2,7 +2,7 @@ import { salvagedEntries } from '../formats/shard-index.js';
 import { groupBy, namesOf, sumOf, unique } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 import { nameList } from '../util/ranges.js';
-import type { Facts, Files, Shard } from './checkpoint.js';
+import type { Checkpoint, Facts, Files, Shard } from './checkpoint.js';
 import { type CheckpointRef, likeliestWeights } from './discover.js';
 import {
   absentMembers,
@@ -110,6 +110,14 @@ export function copiesAmong(shards: readonly Shard[]): [Shard, ...Shard[]][] {
   return [...groupBy(shards, identityOf)].flatMap(([identity, alike]) => (identity && alike.length > 1 ? [alike] : []));
 }
 
+/** The shards whose size says something of their tensors. A pointer gives it even where its object was never pushed. */
+export function measuredAmong(shards: readonly Shard[]): Shard[] {
+  const copies = new Set(copiesAmong(shards).flat());
+  return shards.filter(
+    (shard) => shard.size && !shard.cause && (!shard.fault || shard.fault.code === 'lost') && !copies.has(shard),
+  );
+}
+
 /**
  * What `total_size` may be for shards whose headers were read: their files' bytes or their tensors'. The versions of
  * transformers that wrote `.bin` shards also counted tied tensors twice, and a boolean as one bit.
@@ -123,6 +131,8 @@ export function validTotals(shards: readonly Shard[]): number[] {
   const unusedBits = sumOf(layouts, ({ dtype, bytes }) => (dtype === 'BOOL' ? (7 * bytes) / 8 : 0));
   return [...totals, named, stored - unusedBits, named - unusedBits];
 }
+
+export const hasWeights = ({ format }: Checkpoint): boolean => format !== 'none';
 
 /** Nothing is at its path, or at the end of its link. */
 export const isAbsent = ({ state }: Shard): boolean => state === 'absent' || state === 'broken-link';

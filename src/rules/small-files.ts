@@ -10,20 +10,18 @@ import { fetchAdvice, PUSH_OBJECTS } from './advice.js';
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
   const { name, path, fault, standIn } = file;
-  const problem = fault && fileFaultText(fault);
-  if (file.fault?.code === 'lost') {
-    const explains = [{ about: 'lfs-object' }] as const;
-    return yield { subject: name, message: `${name} ${problem}`, help: PUSH_OBJECTS, at: { file: path }, explains };
-  }
-  if (problem) {
-    yield { subject: name, message: `${name} ${problem}`, help: 'put the real file in its place', at: { file: path } };
+  if (fault) {
+    const problem = { subject: name, message: `${name} ${fileFaultText(fault)}`, at: { file: path } };
+    if (fault.code === 'lost') return yield { ...problem, help: PUSH_OBJECTS, explains: [{ about: 'lfs-object' }] };
+    yield { ...problem, help: 'put the real file in its place' };
   }
   if (standIn && require === 'weights') {
-    const message = `${name} is a ${standIn} stand-in, which a loader cannot read`;
+    const message = `${name} is a ${standIn} pointer, which a loader cannot read`;
     yield { subject: name, message, help: fetchAdvice(standIn), at: { file: path } };
   }
-  for (const [i, { cause, help, offset }] of (file.json?.problems ?? []).entries()) {
-    yield { subject: `${name} ${i}`, message: `${name} ${cause}`, help, at: { file: path, offset } };
+  for (const { cause, help, offset } of file.json?.problems ?? []) {
+    const kind = file.json?.isMisencoded || cause.includes('byte-order mark') ? 'encoding' : 'syntax';
+    yield { subject: `${name} ${kind}`, message: `${name} ${cause}`, help, at: { file: path, offset } };
   }
 }
 

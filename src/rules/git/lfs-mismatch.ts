@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
-import type { Problem } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses, fails, POLICY, type Problem } from '../../engine/problem.js';
+import { files } from '../../facts/basic.js';
 import { lfsTracking, type StoredInGit } from '../../facts/lfs-tracking.js';
 import { roleOf } from '../../facts/roles.js';
 import { POINTER_BYTES } from '../../formats/pointer.js';
@@ -8,7 +10,6 @@ import { folderOf, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { gitOn } from '../../util/shell.js';
 import { agree } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
 import { HOST_LIMITS, lfsMismatch } from './rules.js';
 
 type Group = readonly [StoredInGit, ...StoredInGit[]];
@@ -47,40 +48,41 @@ const PROBLEMS = {
     help: `${trackAdvice(files)}, and commit .gitattributes`,
   }),
   content: (files: Group, names: string): Problem => ({
-    severity: 'warning',
+    impacts: [breaksSomeUses('any')],
     message: `${names} ${agree(files.length, 'has', 'have')} filter=lfs in .gitattributes, but git holds the content and no pointer, so a clone warns and shows ${agree(files.length, 'it', 'them')} as modified${files.some(({ size }) => size > MAX_PLAIN_BYTES) ? `; ${HOST_LIMITS}` : ''}`,
     help: `run \`git lfs install\`, then ${addAgain(files)}`,
   }),
   large: (files: Group, names: string): Problem => ({
-    severity: 'warning',
+    impacts: [POLICY],
+    unproven: true,
     message: `${names} ${agree(files.length, 'is', 'are')} in git without LFS, at ${agree(files.length, '', 'up to ')}${((maxBy(files, ({ size }) => size)?.size ?? 0) / MIB).toFixed(1)} MiB; ${HOST_LIMITS}`,
     help: `${trackAdvice(files)}, then ${addAgain(files)}, and commit .gitattributes too; the limits also hold for earlier commits`,
   }),
 };
 
-function faultOf({ isPointer, filter, size }: StoredInGit): keyof typeof PROBLEMS | undefined {
+function mismatchOf({ isPointer, filter, size }: StoredInGit): keyof typeof PROBLEMS | undefined {
   if (filter === 'lfs') return isPointer ? undefined : 'content';
   return isPointer ? 'pointer' : size > MAX_PLAIN_BYTES ? 'large' : undefined;
 }
 
-export const lfsMismatchCheck = legacyCheck({
+export const lfsMismatchCheck = defineCheck({
   rule: lfsMismatch,
-  needs: ['files'],
-  asks: { tracking: lfsTracking },
+  what: 'which files LFS tracks',
+  impacts: [fails('any')],
   appliesTo: () => true,
-  *check({ tracking, files }) {
-    if (!tracking) return;
-    // A garbled pointer is one fault, which `invalid-shard` names.
+  needs: { tracking: lfsTracking, files },
+  *run({ tracking, files }) {
+    // `invalid-shard` reports a garbled pointer.
     const garbled = new Set(namesOf(files.shards.filter(({ cause, size = 0 }) => cause && size < POINTER_BYTES)));
-    const judged = tracking.files.filter(({ name, isPointer }) => isPointer || !garbled.has(name));
-    for (const [submodule, together] of groupBy(judged, ({ submodule }) => submodule)) {
-      for (const [fault, alike] of groupBy(together, faultOf)) {
-        if (!fault) continue;
-        const subject = submodule ? `${fault} in ${submodule}` : fault;
-        yield { ...PROBLEMS[fault](alike, nameList(namesOf(alike))), subject, at: { file: alike[0].path } };
+    const checked = tracking.files.filter(({ name, isPointer }) => isPointer || !garbled.has(name));
+    for (const [submodule, together] of groupBy(checked, ({ submodule }) => submodule)) {
+      for (const [kind, alike] of groupBy(together, mismatchOf)) {
+        if (!kind) continue;
+        const subject = submodule ? `${kind} in ${submodule}` : kind;
+        yield { ...PROBLEMS[kind](alike, nameList(namesOf(alike))), subject, at: { file: alike[0].path } };
       }
     }
     const [first] = tracking.unknown;
-    if (first) yield { unread: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}: ${first.cause}` };
+    if (first) yield { what: `whether LFS tracks ${nameList(namesOf(tracking.unknown))}`, unread: first.cause };
   },
 });

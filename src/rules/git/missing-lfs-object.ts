@@ -1,3 +1,5 @@
+import { defineCheck } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
 import type { StoredFile } from '../../facts/checkpoint.js';
 import { faultText } from '../../facts/faults.js';
 import { missingObjects } from '../../facts/lfs-objects.js';
@@ -6,7 +8,6 @@ import { shardList } from '../../facts/weight-files.js';
 import { groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { PUSH_OBJECTS } from '../advice.js';
-import { legacyCheck } from '../legacy.js';
 import { missingLfsObject } from './rules.js';
 
 export const missingObjectText = (files: readonly StoredFile[]): string =>
@@ -15,14 +16,15 @@ export const missingObjectText = (files: readonly StoredFile[]): string =>
 const isSmall = ({ name }: StoredFile): boolean =>
   !['weights', 'otherWeights'].includes(roleOf(nameOf(name)) ?? 'weights');
 
-export const missingLfsObjectCheck = legacyCheck({
+export const missingLfsObjectCheck = defineCheck({
   rule: missingLfsObject,
-  needs: [],
-  asks: { missing: missingObjects },
+  what: 'whether the LFS objects were pushed',
+  // The clone itself fails.
+  impacts: [fails('any')],
   appliesTo: () => true,
-  *check({ missing }) {
-    if (missing?.unknown) yield { unread: `whether the LFS objects were pushed: ${missing.unknown}` };
-    for (const [areSmall, files] of groupBy(missing?.others ?? [], isSmall)) {
+  needs: { missing: missingObjects },
+  *run({ missing }) {
+    for (const [areSmall, files] of groupBy(missing.others, isSmall)) {
       yield {
         subject: areSmall ? 'small files' : 'weights',
         about: areSmall ? 'lfs-object' : undefined,

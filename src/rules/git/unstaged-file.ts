@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
-import { oncePerFolder } from '../../engine/check.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
 import type { Fact } from '../../facts/context.js';
 import { checkpointsIn, isSearched } from '../../facts/discover.js';
 import { openNeighbour } from '../../facts/model-folder.js';
 import { type Role, roleOf } from '../../facts/roles.js';
 import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import { joinPath } from '../../util/paths.js';
-import { legacyCheck } from '../legacy.js';
+import { gitOn } from '../../util/shell.js';
 import { unstagedFile } from './rules.js';
 
 const TEMPLATES = 'additional_chat_templates';
@@ -47,18 +48,21 @@ const unstaged: Fact<string[]> = async ({ folder, runContext: { workTree } }) =>
   return found;
 };
 
-export const unstagedFileCheck = legacyCheck({
+export const unstagedFileCheck = defineCheck({
   rule: unstagedFile,
-  needs: [],
-  asks: { unstaged },
+  what: 'files that are not staged',
+  impacts: [loadsWrong('any')],
+  needs: { unstaged },
   appliesTo: (checkpoint) => oncePerFolder(checkpoint) && checkpoint.format !== 'gguf',
-  *check({ checkpoint, unstaged }) {
+  *run({ checkpoint, unstaged }) {
     for (const name of unstaged) {
+      const file = joinPath(checkpoint.folder, name);
       yield {
         subject: name,
+        unproven: true,
         message: `${name} is on disk but not staged, so a clone will load the model without it`,
-        help: 'add it with `git add`, and `--force` if git ignores it; or delete it',
-        at: { file: joinPath(checkpoint.folder, name) },
+        help: `run ${gitOn(['add', '--force'], [file])}, or delete it`,
+        at: { file },
       };
     }
   },

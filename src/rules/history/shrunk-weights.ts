@@ -1,15 +1,14 @@
 import type { Problem } from '../../engine/problem.js';
 import type { Config, Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
-import { shardList, weightFiles } from '../../facts/weight-files.js';
+import { measuredAmong, shardList, weightFiles } from '../../facts/weight-files.js';
 import { fieldChanges } from '../../formats/compare-configs.js';
 import { sumOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { byteSize } from '../../util/words.js';
-import { measuredAmong } from '../weights/total-size.js';
 
 /** Dropping the copy of a tied embedding takes up to two fifths off a small model. */
 const SHARP_SHARE = 0.6;
-/** Where a missing shard keeps `total_size` from showing a cut, any loss that no header explains counts. */
+/** Where a missing shard keeps `total_size` from showing a cut, any shrinkage that no header explains counts. */
 const SLIGHT_SHARE = 0.99;
 /** Every save writes these anew. */
 const STAMP = /_version$|_name_or_path$/;
@@ -37,7 +36,7 @@ export function shrunkWeights(
       ? adapters.now && isSameConfig(adapters.before, adapters.now)
       : isSameConfig(base.config, facts.config) && quantConfigsOf(base) === quantConfigsOf(facts);
   // Where tensors are gone by name, the rules for names say which.
-  const hasLostNames = tensors && base.tensors && tensors.byName.size < base.tensors.byName.size;
+  const hasFewerNames = tensors && base.tensors && tensors.byName.size < base.tensors.byName.size;
   if (!isSame) return undefined;
   const [allOld, all] = [weightFiles(base.files), weightFiles(facts.files)];
   const [old, now] = [measuredAmong(allOld), measuredAmong(all)];
@@ -48,20 +47,21 @@ export function shrunkWeights(
     const was = byName.get(shard.name);
     const share = isUnseen && !shard.header ? SLIGHT_SHARE : SHARP_SHARE;
     const isAlike = was && String(was.listed.toSorted()) === String(shard.listed.toSorted());
-    return isAlike && (shard.listed.length || !hasLostNames) && bytesOf([shard]) < share * bytesOf([was])
+    return isAlike && (shard.listed.length || !hasFewerNames) && bytesOf([shard]) < share * bytesOf([was])
       ? [{ was, shard }]
       : [];
   });
-  const isAllSmaller = isWhole && !hasLostNames && bytesOf(now) < SHARP_SHARE * bytesOf(old);
+  const isAllSmaller = isWhole && !hasFewerNames && bytesOf(now) < SHARP_SHARE * bytesOf(old);
   const [before, after] = isAllSmaller
     ? [old, now]
     : [smaller.map(({ was }) => was), smaller.map(({ shard }) => shard)];
-  const lost = bytesOf(before) - bytesOf(after);
+  const shrinkage = bytesOf(before) - bytesOf(after);
   // Splitting anew moves bytes between files of the same names.
-  if (!after[0] || (isWhole && bytesOf(old) - bytesOf(now) < lost / 2)) return undefined;
+  if (!after[0] || (isWhole && bytesOf(old) - bytesOf(now) < shrinkage / 2)) return undefined;
   const stayed = checkpoint.format === 'gguf' ? 'the name is' : 'the name and the config are';
   return {
     subject: 'shrunk',
+    unproven: true,
     message: `${shardList(after)} shrank from ${byteSize(bytesOf(before))} to ${byteSize(bytesOf(after))}, though ${stayed} as in the base: the weights are cut short, another model's, or in a narrower dtype`,
     help: 'upload or export again; if the change is meant, say so in the config or the name',
     at: { shard: after[0].name },

@@ -1,4 +1,7 @@
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
 import { declaredTowers } from '../../expect/siblings/components.js';
+import { baseRevision, config, tensors } from '../../facts/basic.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { type FieldChange, fieldChanges } from '../../formats/compare-configs.js';
 import { mtpCount, sectionsOf } from '../../formats/config.js';
@@ -9,7 +12,6 @@ import { isMtpName, parameterName, tensorNames } from '../../tensors/parameters.
 import { MTP, SPARE } from '../../tensors/roles.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
 import { vanishedTensors } from './rules.js';
 
 /** Parts that have fields of their own, so that the rest of the config says nothing of them. */
@@ -21,7 +23,7 @@ const PARTS = [
   { names: MTP, fields: /mtp|nextn/ },
 ];
 const IDENTITY = /^(architectures|model_type|_class_name|auto_map)|_only$/;
-const QUANTISER = /(^|\.)(quantization|compression)/;
+const QUANTIZER = /(^|\.)(quantization|compression)/;
 // Fields that add or remove no module.
 const INERT =
   /_version$|_name_or_path$|dtype$|token_id$|token_index$|vocab_size$|rope_|max_|use_cache$|dropout|_eps(ilon)?$|initializer|attn_impl/;
@@ -32,7 +34,7 @@ const TIED =
 
 /** A library writes out new defaults on every save, so a new field counts only if it may turn something off. */
 const mayRemoveModules = ({ path, from, to }: FieldChange): boolean =>
-  !INERT.test(path) && !QUANTISER.test(path) && (from !== undefined || !to || /tie_|share|_only$/.test(path));
+  !INERT.test(path) && !QUANTIZER.test(path) && (from !== undefined || !to || /tie_|share|_only$/.test(path));
 
 function isReflected({ template }: Series, changes: readonly FieldChange[]): boolean {
   const parts = PARTS.filter(({ names }) => names.test(template));
@@ -64,15 +66,17 @@ function unreplaced(names: NameComparison, base: Tensors, now: Tensors, isRequan
 const declaringKey = (config: Config, name: string): JsonPath | undefined =>
   isMtpName(name) ? mtpCount(config)?.key : declaredTowers(config).find(({ names }) => names.test(name))?.key;
 
-export const vanishedTensorsCheck = legacyCheck({
+export const vanishedTensorsCheck = defineCheck({
   rule: vanishedTensors,
-  needs: ['base', 'config', 'tensors'],
-  *check({ base, config, tensors }) {
+  what: 'tensors against the base',
+  impacts: [loadsWrong('own')],
+  needs: { base: baseRevision, config, tensors },
+  *run({ base, config, tensors }) {
     // The diff says what could not be read of the base. A skip here would read as one of the head.
     if (!base.tensors || !base.config) return;
     const changes = [...fieldChanges(base.config.value, config.value)];
     const structural = changes.filter(mayRemoveModules);
-    const isRequantized = changes.some(({ path }) => QUANTISER.test(path));
+    const isRequantized = changes.some(({ path }) => QUANTIZER.test(path));
     const isUntied = sectionsOf(config.value).some(({ value }) => value.tie_word_embeddings === false);
     const isSpare = ({ template }: Series): boolean => SPARE.test(template) || (!isUntied && TIED.test(template));
     const gone = unreplaced(compareNames(base.tensors, tensors), base.tensors, tensors, isRequantized).filter(
@@ -80,12 +84,13 @@ export const vanishedTensorsCheck = legacyCheck({
     );
     const names = tensorNames(gone.flatMap(({ parameters }) => parameters));
     if (names[0] === undefined) return;
-    const lost = new Set(gone);
-    const others = base.tensors.series.flatMap((series) => (lost.has(series) ? [] : series.parameters));
+    const vanished = new Set(gone);
+    const others = base.tensors.series.flatMap((series) => (vanished.has(series) ? [] : series.parameters));
     const parts = nameList(wholeParts(names, others.map(parameterName)), 2);
     const key = declaringKey(config, names[0]);
     yield {
       subject: 'vanished',
+      unproven: true,
       message: `${count(names.length, 'tensor')} of the base ${agree(names.length, 'is', 'are')} gone, though config.json declares the same parts: ${parts}`,
       help: `copy ${agree(names.length, 'it', 'them')} from the base, or remove that part from the config`,
       at: { file: config.path, ...(key && { key }) },

@@ -1,17 +1,33 @@
-import { implausibleSizeCheck } from './implausible-size.js';
-import { indexMismatchCheck } from './index-mismatch.js';
-import { invalidIndexCheck } from './invalid-index.js';
-import { invalidShardCheck } from './invalid-shard.js';
+import { copiedShardsCheck } from './copied-shards.js';
+import { damagedShardsCheck } from './damaged-shards.js';
+import { formatMetadataCheck } from './format-metadata.js';
+import { indexContentCheck } from './index-content.js';
+import { indexFileCheck } from './index-file.js';
+import { indexTotalsCheck } from './index-totals.js';
 import { leftoverWeightsCheck } from './leftover-weights.js';
 import { missingIndexCheck } from './missing-index.js';
-import { missingShardCheck } from './missing-shard.js';
+import { missingShardsCheck } from './missing-shards.js';
+import { noWeightsCheck } from './no-weights.js';
+import { shardSizesCheck } from './shard-sizes.js';
+import { tensorLocationsCheck } from './tensor-locations.js';
+import { unknownDtypesCheck } from './unknown-dtypes.js';
+import { unlistedShardsCheck } from './unlisted-shards.js';
+import { unpushedShardsCheck } from './unpushed-shards.js';
 
 export const checks = [
-  invalidIndexCheck,
+  indexFileCheck,
+  indexContentCheck,
   missingIndexCheck,
-  missingShardCheck,
-  invalidShardCheck,
+  noWeightsCheck,
+  unpushedShardsCheck,
+  missingShardsCheck,
+  damagedShardsCheck,
+  unknownDtypesCheck,
+  formatMetadataCheck,
   leftoverWeightsCheck,
-  indexMismatchCheck,
-  implausibleSizeCheck,
+  copiedShardsCheck,
+  unlistedShardsCheck,
+  tensorLocationsCheck,
+  shardSizesCheck,
+  indexTotalsCheck,
 ];

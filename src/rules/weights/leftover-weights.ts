@@ -1,14 +1,19 @@
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses, loadsWrong } from '../../engine/problem.js';
+import { config, files, index } from '../../facts/basic.js';
 import { parsedNames, readIndexName, readWeightName } from '../../facts/file-names.js';
 import { forgottenShards } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
-import { legacyCheck } from '../legacy.js';
 import { leftoverWeights } from './rules.js';
 
-export const leftoverWeightsCheck = legacyCheck({
+export const leftoverWeightsCheck = defineCheck({
   rule: leftoverWeights,
-  needs: ['files'],
-  *check({ checkpoint: { path, form, loader }, files, index, config }) {
+  what: 'weights from another save',
+  impacts: [loadsWrong('own')],
+  needs: { files },
+  optional: { index, config },
+  *run({ checkpoint: { path, form, loader }, files, index, config }) {
     const naming = form === 'indexed' ? readIndexName(nameOf(path)) : readWeightName(nameOf(path));
     if (!naming || (form === 'indexed' && !index?.shards.size)) return;
     const used = new Set([...files.shards, ...files.substitutes, ...forgottenShards(files)].map(({ name }) => name));
@@ -21,7 +26,7 @@ export const leftoverWeightsCheck = legacyCheck({
       const wins = loader === 'transformers';
       yield {
         subject: single.name,
-        severity: wins && single.extension === 'safetensors' ? 'error' : undefined,
+        unproven: !wins || single.extension !== 'safetensors',
         message: `${single.name} lies beside the index: ${wins ? 'transformers' : 'accelerate'} silently loads it and ignores the shards`,
         help: `delete ${single.name} or, if it is the newer save, the index and its shards`,
         at: { shard: single.name },
@@ -31,6 +36,7 @@ export const leftoverWeightsCheck = legacyCheck({
     if (numbered[0] && !isMisnamed) {
       yield {
         subject: 'numbered',
+        impacts: [breaksSomeUses('any')],
         about: files.unlisted.length === numbered.length ? 'spare-file' : undefined,
         message: `the checkpoint does not use ${nameList(numbered)}; mlx-lm and TGI load every file, used or not`,
         help: 'delete what is left from another save; if these are part of the model, rebuild the index',

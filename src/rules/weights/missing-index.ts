@@ -1,4 +1,7 @@
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses, fails } from '../../engine/problem.js';
 import { isMlx } from '../../expect/allowances.js';
+import { config, files, headers, index, tensors } from '../../facts/basic.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import {
   indexNameFor,
@@ -10,7 +13,6 @@ import {
 } from '../../facts/file-names.js';
 import { shardList } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
-import { legacyCheck } from '../legacy.js';
 import { missingIndex } from './rules.js';
 
 /** An ordinary index of an ordinary model's shards, under a name that no loader looks for. */
@@ -32,10 +34,13 @@ function isLoadedInstead(name: string, names: readonly string[]): boolean {
   return loaderOfStem(index.stem) !== 'other' && parsedNames(names).namedLike(index).length > 0;
 }
 
-export const missingIndexCheck = legacyCheck({
+export const missingIndexCheck = defineCheck({
   rule: missingIndex,
-  needs: ['files'],
-  *check(facts) {
+  what: 'whether the shards have an index',
+  impacts: [fails('own')],
+  needs: { files },
+  optional: { index, config, headers, tensors },
+  *run(facts) {
     const { checkpoint, files } = facts;
     const { form, path } = checkpoint;
     const present = files.shards.filter(({ state }) => state !== 'absent');
@@ -48,7 +53,8 @@ export const missingIndexCheck = legacyCheck({
     const hasOthers = !naming.variant && files.names.some((name) => isLoadedInstead(name, files.names));
     yield {
       subject: 'index',
-      severity: hasOthers || isMlx(facts) ? 'warning' : undefined,
+      impacts: hasOthers ? [breaksSomeUses('own')] : undefined,
+      unproven: isMlx(facts),
       message: `there is no ${wanted}, so ${loader} does not find ${shardList(present)}`,
       help: isRenamed
         ? `rename ${nameOf(path)} to that`

@@ -40,14 +40,14 @@ export const missingShard: Rule = {
   needs: ['files'],
   docs: {
     summary: 'The weights, or a shard of them, are not there.',
-    why: 'Loading fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
+    why: '`from_pretrained` fails, often after a long download. Older vLLM and SGLang skip the shard and serve random weights.',
     reports: [
       'Some shards missing, or all of them. Without an index, a hole in the numbering.',
       'An index left from another build, whose shards were replaced by others.',
       'A file whose name differs from the index by case or spaces, which works on one system and not on another.',
       'A dangling symlink, a committed link that leaves the repository, a folder or pipe in the place of a shard.',
       'In the Action, and with `--lfs`: an LFS pointer whose object was never pushed.',
-      'An empty shard; and, under `--require weights`, an LFS pointer or other stand-in.',
+      'An empty shard; and, under `--require weights`, an LFS or other pointer.',
       'Weights whose name the loader does not look for, as the only ones beside a config.',
       'A config with no weights: an error under `--require weights`, when the change deletes them or leaves them unstaged, and at a named path that holds none at all; otherwise a warning.',
       'As a warning: a stale index that the main loader never opens.',
@@ -72,7 +72,7 @@ export const invalidShard: Rule = {
       'safetensors: trailing bytes, and a header that fails any check of the reference reader: offsets, shapes against bytes, `__metadata__` values, a field given twice.',
       'PyTorch: a deflated archive, a storage that is absent or short, tensors nested under a key such as `state_dict`, and any global or opcode that `weights_only` loading refuses.',
       'GGUF: offsets and alignment, a key or a tensor given twice, rows that do not fill their blocks.',
-      'As warnings: an unknown dtype or ggml type, since new ones keep coming; a `format` that transformers 4.57 refuses; big-endian GGUF.',
+      'As warnings: an unknown dtype or ggml type, since new ones keep coming; a `format` that transformers 4 refuses; big-endian GGUF.',
     ],
     allows: [
       'No `__metadata__`, which only transformers 4.40 and older need; whitespace around the header.',
@@ -105,12 +105,12 @@ export const indexMismatch: Rule = {
   stage: 'index',
   docs: {
     summary: 'The index and the shards disagree about where the tensors are.',
-    why: 'transformers 4 trusts the index and 5 trusts the shards, so one of them loads random or stale weights, often in silence.',
+    why: 'transformers 4 trusts the index and 5 trusts the shards, so one of them reports missing keys, or loads random or stale weights in silence.',
     reports: [
       'A tensor that is listed but not stored, or stored but not listed; a whole shard that the index forgot.',
       'A tensor in two shards, when the copy that wins is not the listed one.',
       'A shard from another save of the model.',
-      'From pointers alone: two shards with the same object id; a forgotten shard, where tensors are lost.',
+      'From pointers alone: two shards with the same object id; a forgotten shard, where tensors are missing.',
       'As warnings: a tensor in the wrong shard, or a spare copy that loses.',
     ],
   },

@@ -71,7 +71,6 @@ export function minimumsOf({ checkpoint, config }: SomeFacts, adapter?: AdapterC
 
 const problemOf = (shards: readonly Shard[], { what }: Minimum, likewise: readonly Shard[] = []): Problem => ({
   subject: 'too-small',
-  severity: 'error',
   message: `${shardList(shards)}: ${byteSize(sumOf(shards, ({ size = 0 }) => size))}, far too small for ${what}${likewise.length ? `; likewise ${shardList(likewise)}` : ''}; what was stored is cut short, empty or no weights at all`,
   help: 'upload or export again; an error page or another pointer may have been stored in place of the weights',
   at: { shard: shards[0]?.name ?? '' },
@@ -102,5 +101,5 @@ export function tooSmallTogether(shards: readonly Shard[], minimums: readonly Mi
 export function tinySplits(unread: readonly Shard[]): Problem | undefined {
   const tiny = unread.filter(({ size = 0 }) => size < GGUF_MODEL_BYTES);
   if (!tiny.length || !unread.some(({ size = 0 }) => size > 1000 * GGUF_MODEL_BYTES)) return undefined;
-  return { ...problemOf(tiny, { bytes: GGUF_MODEL_BYTES, what: 'a split of this model' }), severity: 'warning' };
+  return { ...problemOf(tiny, { bytes: GGUF_MODEL_BYTES, what: 'a split of this model' }), unproven: true };
 }

@@ -25,7 +25,7 @@ const START_OVER = 'delete the index and run fix again';
 /** `listed` counts the entries that can still be made out in it. */
 export function unreadableIndex({ json, isWithheld, fault, standIn }: JsonFile, listed: number): string | undefined {
   if (isWithheld) return `the index ${WITHHELD}`;
-  if (!json) return `the index ${fault ? fileFaultText(fault) : `is a ${standIn} stand-in; fetch it first`}`;
+  if (!json) return `the index ${fault ? fileFaultText(fault) : `is a ${standIn} pointer; fetch it first`}`;
   const last = json.problems.at(-1);
   if (json.isMisencoded && listed)
     return 'the index is not UTF-8 text, so some of its characters would be lost; save it as UTF-8, then run fix again';
@@ -54,7 +54,7 @@ export function unreadableShard(shards: readonly Shard[]): string | undefined {
   if (unsafe) return `${name} ${unsafe}; put the shards beside the index, then ${START_OVER}`;
   if (bad.isWithheld) return `${name} ${WITHHELD}`;
   if (refusalText(bad)) return `${name} ${refusalText(bad)}`;
-  if (standIn) return `${name} is a ${standIn} stand-in; fetch the weights first`;
+  if (standIn) return `${name} is a ${standIn} pointer; fetch the weights first`;
   return `${name} ${size === 0 ? 'is empty' : 'has no header that shard-lint reads, so there is nothing to rebuild from'}`;
 }
 

@@ -1,4 +1,6 @@
-import type { Problem } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses, fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { index } from '../../facts/basic.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { NAME_LIMIT } from '../../formats/limits.js';
 import { type ShardIndex, unsafeShardName } from '../../formats/shard-index.js';
@@ -6,9 +8,9 @@ import { groupBy, maxBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shorten } from '../../util/words.js';
 import { REBUILD } from '../advice.js';
-import { legacyCheck } from '../legacy.js';
-import { unreadableProblems } from '../small-files.js';
 import { invalidIndex } from './rules.js';
+
+const TOOLS_ONLY = [breaksSomeUses('any')];
 
 function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): Iterable<Problem> {
   const isStrict = loader === 'transformers' || loader === 'diffusers';
@@ -26,7 +28,7 @@ function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): 
   }
   if (isStrict && !index.mapKey.length) {
     const message = `the index is a flat map with no weight_map, which ${loader} cannot read`;
-    yield { ...fix, subject: 'weight_map', message };
+    yield { ...fix, subject: 'flat map', message };
   } else if (isStrict && !index.metadata) {
     const message = `the index has no metadata object, and ${loader} fails without one`;
     yield { ...fix, subject: 'metadata', message, help: 'add "metadata": {}', at: { file, key: ['metadata'] } };
@@ -34,7 +36,7 @@ function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): 
   const size = shape.find(({ path }) => path[1] === 'total_size');
   if (size) {
     const message = 'total_size is not a number of bytes; loaders ignore it, but other tools read it';
-    yield { ...fix, subject: 'total_size', severity: 'warning', message, at: { file, key: size.path, on: 'value' } };
+    yield { ...fix, subject: 'total_size', impacts: TOOLS_ONLY, message, at: { file, key: size.path, on: 'value' } };
   }
 }
 
@@ -62,7 +64,8 @@ function* entryProblems({ defects, mapKey }: ShardIndex, { path: file }: Checkpo
     const keys = unique(duplicates.map(({ key }) => key));
     yield {
       subject: 'duplicates',
-      severity: 'warning',
+      impacts: [loadsWrong('own')],
+      unproven: true,
       message: `duplicate ${agree(keys.length, 'key', 'keys')} ${nameList(keys)}: the last one silently wins`,
       help: 'keep one entry for each; duplicates are often left by a merge',
       at: { file, offset: duplicates[0].offset, length: duplicates[0].length },
@@ -76,11 +79,11 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   const names = [...shards.keys()].sort();
   const nested = (name: string): string | undefined =>
     loader === 'diffusers' && name.includes('/') ? 'is in a subfolder, which diffusers refuses' : undefined;
-  for (const [fault, shardNames] of groupBy(names, (name) => unsafeShardName(name) ?? nested(name))) {
-    if (!fault) continue;
+  for (const [reason, shardNames] of groupBy(names, (name) => unsafeShardName(name) ?? nested(name))) {
+    if (!reason) continue;
     yield {
-      subject: fault,
-      message: `shard path ${shorten(shardNames[0], 120)} ${fault}${shardNames.length > 1 ? ` (and ${shardNames.length - 1} more)` : ''}`,
+      subject: `path ${/absolute|backslash|NUL|subfolder/.exec(reason)?.[0] ?? 'outside'}`,
+      message: `shard path ${shorten(shardNames[0], 120)} ${reason}${shardNames.length > 1 ? ` (and ${shardNames.length - 1} more)` : ''}`,
       help: 'put the shards beside the index and name them by file name alone',
       at: { shard: shardNames[0] },
       tensors: shardNames.flatMap((name) => shards.get(name) ?? []),
@@ -93,7 +96,7 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   if (odd) {
     yield {
       subject: 'extensions',
-      severity: 'warning',
+      impacts: TOOLS_ONLY,
       message: `the index mixes .safetensors and .bin shards (${list(odd)}), which huggingface_hub refuses`,
       help: 'convert the odd shard, or correct its entries',
       at: { shard: odd[0] },
@@ -101,12 +104,12 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   }
 }
 
-export const invalidIndexCheck = legacyCheck({
+export const indexContentCheck = defineCheck({
   rule: invalidIndex,
-  needs: ['indexFile'],
-  *check({ checkpoint, indexFile, index }) {
-    for (const problem of unreadableProblems(indexFile, checkpoint)) yield { ...problem, fixable: true };
-    if (!index) return;
+  what: 'the index',
+  impacts: [fails('own')],
+  needs: { index },
+  *run({ checkpoint, index }) {
     yield* shapeProblems(index, checkpoint);
     yield* entryProblems(index, checkpoint);
     yield* pathProblems(index, checkpoint);

@@ -1,0 +1,29 @@
+import { defineCheck, hasNamedTensors } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
+import { headers } from '../../facts/basic.js';
+import { count, shorten } from '../../util/words.js';
+import { invalidShard } from './rules.js';
+
+const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];
+
+export const formatMetadataCheck = defineCheck({
+  rule: invalidShard,
+  what: 'the format in __metadata__',
+  impacts: [fails('transformers', { before: '5.0', isAdvisory: true, does: 'refuses to load the model' })],
+  appliesTo: (checkpoint) => hasNamedTensors(checkpoint) && checkpoint.loader === 'transformers',
+  needs: { headers },
+  *run({ headers }) {
+    // Python takes an empty object for no metadata at all.
+    const [refused, ...alike] = headers.filter(
+      ({ header: { metadata = {} } }) => Object.keys(metadata).length && !KNOWN_FORMATS.includes(metadata.format ?? ''),
+    );
+    if (!refused) return;
+    const format = refused.header.metadata?.format;
+    yield {
+      subject: 'format',
+      message: `__metadata__ has ${format ? `format "${shorten(format, 40)}"` : 'no format'} in ${count(alike.length + 1, 'shard')}`,
+      help: 'save with metadata={"format": "pt"}',
+      at: { shard: refused.name },
+    };
+  },
+});

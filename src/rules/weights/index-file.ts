@@ -1,0 +1,15 @@
+import { defineCheck } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
+import { indexFile } from '../../facts/basic.js';
+import { unreadableProblems } from '../small-files.js';
+import { invalidIndex } from './rules.js';
+
+export const indexFileCheck = defineCheck({
+  rule: invalidIndex,
+  what: 'the index',
+  impacts: [fails('own')],
+  needs: { indexFile },
+  *run({ checkpoint, indexFile }) {
+    for (const problem of unreadableProblems(indexFile, checkpoint)) yield { ...problem, fixable: true };
+  },
+});
