@@ -37,7 +37,7 @@ function indexed(config, tensors, entries, metadata = {}) {
 }
 
 /** The folders have no tokenizer. */
-const judged = async (folder, options = {}) =>
+const checked = async (folder, options = {}) =>
   (await verdicts(folder, options)).filter((text) => !text.endsWith('missing-preprocessor'));
 const nested = torchFile(llama().tensors, py.dict([['state_dict', stateDict(llama().tensors)]]));
 
@@ -55,7 +55,7 @@ test.each([
     () => single(without(awq(llama()), 'model.layers.1.mlp.up_proj.scales')),
     ['error incomplete-quant-group'],
   ],
-  ['a lost tensor', () => single(without(llama(), 'model.layers.1.mlp.up_proj')), ['error inconsistent-layers']],
+  ['a missing tensor', () => single(without(llama(), 'model.layers.1.mlp.up_proj')), ['error inconsistent-layers']],
   ['a wrong shape', () => single(having(llama(), { 'model.norm.weight': [65] })), ['error shape-mismatch']],
   [
     'a tensor that the index forgot',
@@ -70,14 +70,14 @@ test.each([
   ['nested tensors', () => single(llama(), nested), ['error invalid-shard']],
   ["nested tensors of another library's", () => single({ config: { architecture: 'resnet50' } }, nested), []],
 ])('%s', async (_, build, expected) => {
-  expect(await judged(build())).toEqual(expected);
+  expect(await checked(build())).toEqual(expected);
 });
 
 test('a cut shard shows in a commit', async () => {
   const folder = initRepository(sharded(llama()));
   truncateSync(join(folder, part(2)), 100_000);
   commit(folder);
-  expect(await judged(remove(folder, part(2)), { rev: 'HEAD' })).toEqual(['error invalid-shard']);
+  expect(await checked(remove(folder, part(2)), { rev: 'HEAD' })).toEqual(['error invalid-shard']);
 });
 
 test.each([
@@ -90,7 +90,7 @@ test.each([
     name,
     pickledTensor(name === 'lm_head.weight' ? '0' : `${i}`, tensor),
   ]);
-  expect(await judged(indexed(config, tensors, entries, { total_size: total }))).toEqual(expected);
+  expect(await checked(indexed(config, tensors, entries, { total_size: total }))).toEqual(expected);
 });
 
 test('an index may list values that are no tensors, as it did for bitsandbytes', async () => {
@@ -106,7 +106,7 @@ test('an index may list values that are no tensors, as it did for bitsandbytes',
     [name, pickledTensor(`${i}`, tensor)],
     ...(name.endsWith('SCB') ? [[name.replace('SCB', 'weight_format'), py.text('row')]] : []),
   ]);
-  expect(await judged(indexed(config, tensors, entries))).toEqual([]);
+  expect(await checked(indexed(config, tensors, entries))).toEqual([]);
 });
 
 test('tensors that cannot be described are a stated skip', async () => {

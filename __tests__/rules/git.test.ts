@@ -8,6 +8,7 @@ import { action, hosted, push } from '../support/action.js';
 import { withEnvironment } from '../support/environment.js';
 import { remove, scratch, write } from '../support/files.js';
 import { CONFLICTED, OID, POINTER } from '../support/pointers.js';
+import { commandIn, runPrinted } from '../support/printed.js';
 import { committed, link, repositoryWith, SHARD, script } from '../support/repository.js';
 import { bundledCli, cli, commit, findings, git, verdicts } from '../support/run.js';
 
@@ -189,4 +190,13 @@ test('attributes stop at a submodule, and a path that climbs is refused', async 
   } finally {
     attributes.close();
   }
+});
+
+test('the command for an unstaged file runs as printed, even if git ignores the file', async () => {
+  const root = committed(write(repositoryWith(["it's a"]), '.gitignore', 'generation_config.json'));
+  write(root, "it's a/generation_config.json", {});
+  const [{ rule, help }] = await findings(root, { staged: true });
+  expect(rule).toBe('unstaged-file');
+  await runPrinted(root, commandIn(help, 'git add'));
+  expect(await verdicts(root, { staged: true })).toEqual([]);
 });

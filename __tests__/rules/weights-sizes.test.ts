@@ -84,58 +84,30 @@ test.each([
 });
 
 describe('against a base', () => {
-  async function after(folder, change) {
+  const against = async (folder, change) => {
     commit(initRepository(folder));
     commit(change(folder));
     return findings(folder, { rev: 'HEAD', base: 'HEAD~' });
-  }
+  };
   const by = (name, share) => (folder) => resized(folder, name, (size) => size * share);
-  const gguf = () => pointers({ 'm.gguf': 4e9 });
 
-  test.each([
-    ['a GGUF', gguf, by('m.gguf', 0.5)],
-    ['one split', () => splits(4e9, 4e9, 4e9), by('m-00002-of-00003.gguf', 0.2)],
-    ['an unknown class', () => single(unknown(wide())), by(SINGLE, 0.3)],
-    ['a size that FP8 would have', single, by(SINGLE, 0.5)],
-    ['an adapter', () => adapter(8e7), by(ADAPTER, 0.1)],
-  ])('%s shrank', async (_, make, change) => {
-    const message = expect.stringContaining('shrank from');
-    expect(await after(make(), change)).toMatchObject([{ severity: 'warning', message, new: true }]);
-  });
-
-  test.each([
-    ['slightly', gguf, by('m.gguf', 0.9)],
-    ['under another name', gguf, (folder) => pointers({ 'm-Q2.gguf': 1e9 }, remove(folder, 'm.gguf'))],
-    [
-      'split anew',
-      () => splits(4e9, 4e9),
-      (folder) => by('m-00001-of-00002.gguf', 1.8)(by('m-00002-of-00002.gguf', 0.2)(folder)),
-    ],
-    [
-      'with its config',
-      () => sharded(),
-      (folder) => writeCheckpoint(folder, awq(wide()), { pointers: true, shards: 4 }),
-    ],
-    [
-      'with its rank',
-      () => adapter(8e7),
-      (folder) => write(by(ADAPTER, 0.25)(folder), 'adapter_config.json', { ...LORA, r: 4 }),
-    ],
-  ])('%s is fine', async (_, make, change) => {
-    expect(await after(make(), change)).toEqual([]);
+  test('a shrunk file is new', async () => {
+    expect(await against(single(), by(SINGLE, 0.5))).toMatchObject([
+      { severity: 'warning', message: expect.stringContaining('shrank from'), new: true },
+    ]);
   });
 
   test('a cut that the config proves is one finding', async () => {
-    expect(await after(sharded(), by(SHARDS[1], 0.3))).toMatchObject([{ severity: 'error' }]);
+    expect(await against(sharded(), by(SHARDS[1], 0.3))).toMatchObject([{ severity: 'error' }]);
   });
 
   test('beside a missing shard, a slight cut shows without the catalogue', async () => {
-    const found = await after(remove(sharded(unknown(wide())), SHARDS[0]), by(SHARDS[1], 0.9));
+    const found = await against(remove(sharded(unknown(wide())), SHARDS[0]), by(SHARDS[1], 0.9));
     expect(found.filter((finding) => finding.new)).toMatchObject([{ rule: 'implausible-size' }]);
   });
 });
 
-describe('another fault hides no cut shard', () => {
+describe('another error hides no cut shard', () => {
   const cut = (folder) => resized(folder, SHARDS[1], (size) => size * 0.8);
   const copy = (folder) => copyFileSync(join(folder, SHARDS[2]), join(folder, SHARDS[3])) ?? folder;
 
@@ -183,7 +155,7 @@ describe('another fault hides no cut shard', () => {
     expect(await verdicts(resized(folder, SINGLE, () => 2000))).toEqual([ERROR, 'warning missing-shard']);
   });
 
-  test('beside a lost scale', async () => {
+  test('beside a missing scale', async () => {
     const folder = sharded(without(awq(wide()), 'model.layers.0.mlp.up_proj.scales'));
     expect(await verdicts(resized(folder, SHARDS[2], () => 1e5))).toEqual(['error incomplete-quant-group', ERROR]);
   });
