@@ -14,7 +14,7 @@ export interface EmbeddingRows {
   readonly isDoubtful: boolean;
 }
 
-/** Speech and multimodal models have several vocabularies; the largest is taken, since it refuses the least. */
+/** Speech and multimodal models have several vocabularies; the largest is taken, to avoid false errors. */
 export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) => {
   // An adapter may carry a resized embedding.
   if (!config || folder.names.includes('adapter_config.json')) return undefined;

@@ -18,8 +18,8 @@ export interface ChosenClass {
   readonly namedIn?: string;
   /** Undefined for a class whose files are not known. */
   readonly facts?: TokenizerClass;
-  /** What transformers 5 takes, which for some model types is not what the config names. */
-  readonly factsIn5?: TokenizerClass;
+  /** The class that the newest transformers builds. For some model types it is not the one that the config names. */
+  readonly rebuiltAs?: TokenizerClass;
   /** The folder brings its own class. */
   readonly isRemote: boolean;
   /** It takes tokenizer.json where there is one. */
@@ -43,6 +43,6 @@ export function chooseClass(settings: Config, config: Config | undefined): Chose
   const facts = isKnown ? tokenizerClass(name) : undefined;
   const registered = inputs?.tokenizer;
   const isOverruled = registered && (inputs.isForced || isGenericTokenizer(registered));
-  const factsIn5 = isOverruled ? tokenizerClass(registered) : facts;
-  return { ...chosen, facts, factsIn5, isRemote: false, readsJson: !facts || Boolean(facts.isFast) };
+  const rebuiltAs = isOverruled ? tokenizerClass(registered) : facts;
+  return { ...chosen, facts, rebuiltAs, isRemote: false, readsJson: !facts || Boolean(facts.isFast) };
 }

@@ -69,7 +69,7 @@ export async function readTokenizer(folder: ModelFolder, config?: Config): Promi
   const settingsFile = await folder.json('tokenizer_config.json');
   const settings = contentOf(settingsFile);
   const isUnread = settingsFile.state !== 'absent' && !objectIn(settingsFile);
-  // Without its settings, the class is anyone's guess.
+  // Unread settings may name any class, so the model type says nothing.
   const chosen = chooseClass({ path: settingsFile.path, value: settings }, isUnread ? undefined : config);
   const read = await readVocabulary(folder, chosen);
   const { vocabulary, json, files } = read;

@@ -1,24 +1,33 @@
-import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
-import type { Problem } from '../../engine/problem.js';
-import type { Config } from '../../formats/config.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
+import { catalogueOf } from '../../expect/model-class.js';
+import { modelConfig } from '../../facts/model-config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
 import { keyText } from './accepted.js';
+import { invalidConfig } from './rules.js';
 
 const isQuotedNumber = (value: unknown): boolean => typeof value === 'string' && /^-?[\d.]+(e-?\d+)?$/i.test(value);
 
-/** diffusers validates nothing, and fails only where it computes with a field. So this is a warning. */
-export function* quotedArguments({ path, value }: Config, catalogue: Catalogue): Iterable<Problem> {
-  const { defaults } = catalogue.entry(asString(value._class_name) ?? '', 'diffusers') ?? {};
-  for (const [name, stated] of Object.entries(value)) {
-    if (typeof memberOf(defaults, name) !== 'number' || !isQuotedNumber(stated)) continue;
-    yield {
-      subject: name,
-      severity: 'warning',
-      message: `${keyText([name])} is ${quoted(stated)}, not a number, and diffusers passes it to the model as text`,
-      help: 'remove the quotes',
-      at: { file: path, key: [name], on: 'value' },
-    };
-  }
-}
+export const diffusersFields = defineCheck({
+  rule: invalidConfig,
+  what: 'the fields of the config',
+  impacts: [fails('diffusers')],
+  appliesTo: ({ isMain, loader }) => isMain && loader === 'diffusers',
+  needs: { config: modelConfig, catalogue: catalogueOf },
+  *run({ config, catalogue }) {
+    const { defaults } = catalogue.entry(asString(config.value._class_name) ?? '', 'diffusers') ?? {};
+    for (const [name, stated] of Object.entries(config.value)) {
+      if (typeof memberOf(defaults, name) !== 'number' || !isQuotedNumber(stated)) continue;
+      yield {
+        subject: name,
+        // diffusers validates nothing, and fails only where it computes with the field.
+        unproven: true,
+        message: `${keyText([name])} is ${quoted(stated)}, not a number, and diffusers passes it to the model as text`,
+        help: 'remove the quotes',
+        at: valueAt(config, name),
+      };
+    }
+  },
+});

@@ -2,27 +2,23 @@ import type { Catalogue } from '../../data/catalogue.js';
 import { type Entry, memberOf } from '../../data/entry.js';
 import { type Fields, fieldsOf } from '../../data/fields.js';
 import { newestRelease } from '../../data/releases.js';
-import { type Problem, valueAt } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, type Impact, type Problem, valueAt } from '../../engine/problem.js';
 import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
-import { classMeant } from '../../expect/model-class.js';
-import { architectureOf, type Config, hasRemoteCode, isSavedBy5, textSection } from '../../formats/config.js';
-import { asObject, asString } from '../../formats/json/json.js';
-import { isLaterRelease } from '../../util/versions.js';
+import { catalogueOf, classMeant } from '../../expect/model-class.js';
+import { configFiles, headers } from '../../facts/basic.js';
+import { modelConfig } from '../../facts/model-config.js';
+import { architectureOf, type Config, isSavedBy5, textSection } from '../../formats/config.js';
+import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
-import { acceptedBy, keyText, type Refusal } from './accepted.js';
+import { acceptedBy, hasOwnCode, isMainOfTransformers, isNewerThanData, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
 import { ropeRefusals } from './rope.js';
+import { invalidConfig } from './rules.js';
 import { sizeRefusals } from './sizes.js';
-import { unknownType } from './unknown-type.js';
 
 const COUNTS = ['num_hidden_layers', 'hidden_size', 'vocab_size'];
-
-const EFFECTS = {
-  always: 'so transformers cannot build the model',
-  strict: 'so transformers 5 refuses the config',
-  use: 'so the model loads, and fails on its first input',
-};
 
 /** The config and its towers, as far as their types are known. */
 const knownSections = (fields: Fields | undefined): Fields[] =>
@@ -31,14 +27,14 @@ const knownSections = (fields: Fields | undefined): Fields[] =>
     : [];
 
 /** All that can be said with no knowledge of the type. */
-function* guesses(config: Config): Iterable<Problem> {
+function* nonIntegerSizes(config: Config): Iterable<Problem> {
   const { key, value } = textSection(config);
   for (const name of COUNTS) {
     const size = value[name];
     if (typeof size !== 'string' && (typeof size !== 'number' || Number.isInteger(size))) continue;
     yield {
       subject: name,
-      severity: 'warning',
+      unproven: true,
       message: `${name} is ${quoted(size)}, not a whole number, so the model cannot be built`,
       help: 'write it as an integer, with no quotes',
       at: valueAt(config, ...key, name),
@@ -55,6 +51,7 @@ function buildsTower(className: string, whole: Fields, { key: [name] }: Fields):
   return unknown.size > 0 || [...expectedTensors.values()].some(isOfTower);
 }
 
+/** `text` is the file, for the spelling of numbers. */
 function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
   const whole = fieldsOf(entry, config.value, catalogue);
   const sections = knownSections(whole);
@@ -66,47 +63,45 @@ function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catal
     );
   const all = [...kindRefusals(sections, text), ...sections.flatMap(refusalsIn)];
   // In an older, flat layout, a field belongs to the config and to its text section as well.
-  return [...new Map(all.map((refusal) => [refusal.fault, refusal])).values()];
+  return [...new Map(all.map((refusal) => [refusal.message, refusal])).values()];
 }
 
-/** What transformers makes of the fields of a config. `text` is the file, for the spelling of numbers. */
-export function* fieldProblems(
-  config: Config,
-  text: string,
-  catalogue: Catalogue,
-  hasShapes: boolean,
-): Iterable<Problem> {
-  const { path: file, value } = config;
-  const hasConfigCode = !!asObject(value.auto_map)?.AutoConfig;
-  const hasCode = hasConfigCode || hasRemoteCode(config);
-  const isNewer = isLaterRelease(value.transformers_version, newestRelease('transformers'));
-  const entry = catalogue.entry(asString(value.model_type) ?? '');
-  if (!value.model_type && !value._class_name && !hasConfigCode) {
-    yield {
-      subject: 'model_type',
-      severity: 'warning',
-      message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
-      help: 'restore model_type from the source model',
-      at: { file },
-    };
-  }
-  if (value.model_type && !entry && !hasCode) yield* unknownType(config, catalogue, isNewer);
-  if (!entry?.config || (hasCode && !catalogue.isSupplied(entry))) return yield* guesses(config);
-
-  const className = architectureOf(config);
-  const isForeign = className !== undefined && !classMeant(entry, className);
-  const refusals = refusalsOf(config, text, entry, catalogue);
-  const isBuilt = refusals.every(({ when }) => when);
-  for (const { key, fault, help, when, restsOnDefault, skewsShapes } of refusals) {
-    if ((when === 'use' && !isBuilt) || (restsOnDefault && hasShapes)) continue;
-    const mayLoadWhereMeant = isNewer || isForeign || (when === 'strict' && !isSavedBy5(config));
-    yield {
-      subject: keyText(key),
-      severity: mayLoadWhereMeant ? 'warning' : 'error',
-      message: `${fault}, ${isNewer ? `so transformers ${newestRelease('transformers')} fails on it` : EFFECTS[when ?? 'always']}`,
-      help,
-      at: { file, key, on: 'value' },
-      explains: skewsShapes && !when ? [{ about: 'shape' }, { about: 'size' }] : [],
-    };
-  }
+function impactOf({ when }: Refusal, config: Config): Impact {
+  if (isNewerThanData(config))
+    return fails('transformers', { since: newestRelease('transformers'), does: 'fails on it' });
+  if (when === 'strict')
+    return fails('transformers', { since: '5.0', isAdvisory: !isSavedBy5(config), does: 'refuses the config' });
+  return fails('transformers', {
+    does: when ? 'loads the model, and fails on its first input' : 'cannot build the model',
+  });
 }
+
+export const configFields = defineCheck({
+  rule: invalidConfig,
+  what: 'the fields of the config',
+  impacts: [fails('transformers')],
+  appliesTo: isMainOfTransformers,
+  needs: { config: modelConfig, configFiles, catalogue: catalogueOf },
+  optional: { headers },
+  *run({ config, configFiles: [file], catalogue, headers }) {
+    const entry = catalogue.entry(asString(config.value.model_type) ?? '');
+    if (!entry?.config || (hasOwnCode(config) && !catalogue.isSupplied(entry))) return yield* nonIntegerSizes(config);
+    const className = architectureOf(config);
+    const isUnknownClass = className !== undefined && !classMeant(entry, className);
+    const refusals = refusalsOf(config, file?.json?.text ?? '', entry, catalogue);
+    const isBuilt = refusals.every(({ when }) => when);
+    for (const refusal of refusals) {
+      const { key, about = key, message, help, when, restsOnDefault, skewsShapes } = refusal;
+      if ((when === 'use' && !isBuilt) || (restsOnDefault && headers?.length)) continue;
+      yield {
+        subject: keyText(about.map((step) => (typeof step === 'number' ? '*' : step))),
+        impacts: [impactOf(refusal, config)],
+        unproven: isUnknownClass || isNewerThanData(config),
+        message,
+        help,
+        at: valueAt(config, ...key),
+        explains: skewsShapes && !when ? [{ about: 'shape' }, { about: 'size' }] : [],
+      };
+    }
+  },
+});

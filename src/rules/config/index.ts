@@ -1,4 +1,23 @@
-import { invalidConfigCheck } from './invalid-config.js';
-import { unsupportedByTargetCheck } from './unsupported-by-target.js';
+import { configExists } from './absent.js';
+import { diffusersFields } from './diffusers.js';
+import { configFields } from './fields.js';
+import { fileCase } from './file-case.js';
+import { modelType } from './model-type.js';
+import { olderFields } from './older-fields.js';
+import { olderTensorNames } from './older-tensor-names.js';
+import { olderTying } from './older-tying.js';
+import { olderType } from './older-type.js';
+import { configSyntax } from './syntax.js';
 
-export const checks = [invalidConfigCheck, unsupportedByTargetCheck];
+export const checks = [
+  configSyntax,
+  modelType,
+  configFields,
+  diffusersFields,
+  fileCase,
+  configExists,
+  olderTensorNames,
+  olderType,
+  olderFields,
+  olderTying,
+];

@@ -18,13 +18,13 @@ const KIND_WORDS = {
 type Kind = keyof typeof KIND_WORDS;
 
 /** A field's value, or an item of its list, with the kinds that may stand there. */
-interface Slot {
+interface FieldValue {
   readonly key: JsonPath;
   readonly value: unknown;
   readonly kinds: readonly Kind[];
 }
 
-interface Written extends Slot {
+interface Written extends FieldValue {
   readonly kind: Kind;
   readonly spelling: string;
 }
@@ -38,10 +38,10 @@ function kindOf(value: unknown): Kind {
   return typeof value === 'string' ? 'text' : 'bool';
 }
 
-function slotsOf(fields: Fields): Slot[] {
+function valuesOf(fields: Fields): FieldValue[] {
   const groups = [...Object.entries(commonConfig().kinds), ...Object.entries(acceptedBy(fields).kinds ?? {})];
   const byField = new Map(groups.flatMap(([kinds, names]) => names.split(' ').map((name) => [name, kinds] as const)));
-  return [...byField].flatMap(([name, words]): Slot[] => {
+  return [...byField].flatMap(([name, words]): FieldValue[] => {
     const { key, stated } = fields.setting(name);
     // The loader does not check a value that comes under an alias.
     if (stated === undefined || key.at(-1) !== name) return [];
@@ -54,22 +54,22 @@ function slotsOf(fields: Fields): Slot[] {
 }
 
 /** Python tells 32.0 from 32 and JSON.parse does not, so where that matters the text is looked at. */
-function asWritten(slots: readonly Slot[], text: string): Written[] {
-  const doubtful = slots.filter(
+function asWritten(values: readonly FieldValue[], text: string): Written[] {
+  const doubtful = values.filter(
     ({ value, kinds }) => kindOf(value) === 'int' && kinds.includes('int') !== kinds.includes('float'),
   );
   const spans = findSpans(
     text,
     doubtful.map(({ key }) => key),
   );
-  const spanOf = new Map(doubtful.map((slot, i) => [slot, spans[i]?.value]));
-  return slots.map((slot) => {
-    const span = spanOf.get(slot);
-    const spelling = span ? text.slice(span.offset, span.offset + span.length) : quoted(slot.value);
+  const spanOf = new Map(doubtful.map((field, i) => [field, spans[i]?.value]));
+  return values.map((field) => {
+    const span = spanOf.get(field);
+    const spelling = span ? text.slice(span.offset, span.offset + span.length) : quoted(field.value);
     return {
-      ...slot,
+      ...field,
       spelling: shorten(spelling, 40),
-      kind: span && /[.e]/i.test(spelling) ? 'float' : kindOf(slot.value),
+      kind: span && /[.e]/i.test(spelling) ? 'float' : kindOf(field.value),
     };
   });
 }
@@ -94,23 +94,23 @@ const isUnusableSize = ({ key, value }: Written): boolean =>
   /^(hidden_size|num_hidden_layers)$/.test(String(key.at(-1))) &&
   (value === null || (typeof value === 'number' && !Number.isInteger(value)));
 
-/** Values of a kind that their field does not take. One careless export makes many, so like ones are told once. */
+/** Values of a kind that their field does not take. One export often makes many, so those of a kind are reported together. */
 export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
-  const wrong = asWritten(sections.flatMap(slotsOf), text).filter((slot) => !slot.kinds.includes(slot.kind));
+  const wrong = asWritten(sections.flatMap(valuesOf), text).filter((field) => !field.kinds.includes(field.kind));
   return [
-    ...groupBy(wrong, (slot) => (isUnusableSize(slot) ? 'size' : isNumberAsText(slot) || slot.kind)).values(),
+    ...groupBy(wrong, (field) => (isUnusableSize(field) ? 'size' : isNumberAsText(field) || field.kind)).values(),
   ].map(([first, ...rest]) => {
     const { key, kinds, spelling } = first;
     const isAnyNumber = kinds.includes('int') && kinds.includes('float');
     const wanted = isAnyNumber ? 'a number' : KIND_WORDS[kinds[0] ?? 'null'];
-    const others = rest.length ? ` (likewise ${list(rest.map((slot) => keyText(slot.key)))})` : '';
+    const others = rest.length ? ` (likewise ${list(rest.map((field) => keyText(field.key)))})` : '';
     const right = respelling(first);
     const otherwise = isUnusableSize(first)
       ? 'restore it from the source model'
       : `give it ${wanted}, or remove it to take the default`;
     return {
       key,
-      fault: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
+      message: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
       help: right ? `write it as ${right}` : otherwise,
       when: isNumberAsText(first) || isUnusableSize(first) ? undefined : 'strict',
     };

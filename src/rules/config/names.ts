@@ -12,7 +12,7 @@ export function* unknownName(key: JsonPath, name: unknown, what: string, known: 
   const meant = nearest(name, known);
   yield {
     key,
-    fault: `${keyText(key)} is ${quoted(name)}, which is not a known ${what}`,
+    message: `${keyText(key)} is ${quoted(name)}, which is not a known ${what}`,
     help: meant ? `did you mean "${meant}"?` : `restore it from the source model; known are ${list(known, 30)}`,
   };
 }
@@ -27,7 +27,7 @@ function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
   const meant = nearest(spelt, USUAL_DTYPES);
   yield {
     key,
-    fault: `${keyText(key)} is ${quoted(stated)}, which is not the name of a dtype in torch`,
+    message: `${keyText(key)} is ${quoted(stated)}, which is not the name of a dtype in torch`,
     help: meant ? `write it as "${meant}"` : `name the dtype of the weights, such as "bfloat16", or remove it`,
   };
 }
@@ -38,7 +38,7 @@ function* labelRefusals(fields: Fields): Iterable<Refusal> {
   if (name === undefined) return;
   yield {
     key,
-    fault: `${keyText(key)} has the key ${quoted(name)}, which is not a number`,
+    message: `${keyText(key)} has the key ${quoted(name)}, which is not a number`,
     help: 'map each number to its label, as in {"0": "negative"}; label2id goes the other way',
   };
 }

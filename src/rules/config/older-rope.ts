@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Section } from '../../formats/config.js';
 import { asObject, type JsonObject } from '../../formats/json/json.js';
 
-/** Of each list, 4.57 reads the first field that the model type has. */
+/** Of each list, transformers 4 reads the first field that the model type has. */
 const BASE_FIELDS = ['global_rope_theta', 'rotary_emb_base', 'rope_theta'];
 const LOCAL_BASE_FIELDS = ['local_rope_theta', 'rope_local_base_freq'];
 const SHARE_FIELDS = ['rotary_pct', 'partial_rotary_factor'];
 
-/** The older fields that say what `rope_parameters` says, given the defaults of the model type in 4.57. */
+/** The older fields that say what `rope_parameters` says, given the defaults of the model type in an older release. */
 function olderFields(parameters: JsonObject, defaults: JsonObject): JsonObject {
   const {
     rope_theta: base,
@@ -25,7 +25,7 @@ function olderFields(parameters: JsonObject, defaults: JsonObject): JsonObject {
   return Object.fromEntries(fields.filter(([name, value]) => name && value !== undefined));
 }
 
-/** 5 repeats `rope_type` as `type`, and leaves the scaling's own defaults to the code. */
+/** transformers 5 repeats `rope_type` as `type`, and leaves the scaling's own defaults to the code. */
 function agrees(wanted: unknown, read: unknown): boolean {
   const [scaling, given] = [asObject(wanted), asObject(read)];
   if (!scaling || !given) return wanted === read;
@@ -36,7 +36,7 @@ function agrees(wanted: unknown, read: unknown): boolean {
 }
 
 /**
- * 4.57 does not know `rope_parameters`, and takes its defaults. Returns the first field that it gets wrong, and all the
+ * transformers 4 does not know `rope_parameters`, and takes its defaults. Returns the first field that it gets wrong, and all the
  * fields to write: once `rope_scaling` is there, 5 too reads the older fields.
  */
 export function misreadRope(
@@ -44,7 +44,7 @@ export function misreadRope(
   defaults: JsonObject,
 ): { name: string; read: unknown; fields: JsonObject } | undefined {
   const parameters = asObject(value.rope_parameters);
-  // Some towers have a fixed encoding in 4.57, which 5 merely writes down.
+  // Some towers have a fixed encoding in transformers 4, which 5 merely writes down.
   if (!parameters || !BASE_FIELDS.some((field) => field in defaults)) return undefined;
   const fields = olderFields(parameters, defaults);
   const readAs = (name: string): unknown => (name in value ? value[name] : defaults[name]) ?? null;

@@ -22,7 +22,7 @@ function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: Js
 
 const quotedNumber = (key: JsonPath, value: unknown): Refusal => ({
   key,
-  fault: `${keyText(key)} is ${quoted(value)}, not a number`,
+  message: `${keyText(key)} is ${quoted(value)}, not a number`,
   help: 'remove the quotes',
 });
 
@@ -41,7 +41,7 @@ export function* ropeRefusals(fields: Fields): Iterable<Refusal> {
     if (absent.length) {
       yield {
         key,
-        fault: `${keyText(key)} has no ${list(absent)}, which ${type} scaling needs`,
+        message: `${keyText(key)} has no ${list(absent)}, which ${type} scaling needs`,
         help: `restore ${list(absent)} from the source model`,
       };
     }

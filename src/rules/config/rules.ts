@@ -5,13 +5,13 @@ export const invalidConfig: Rule = {
   severity: 'error',
   docs: {
     summary: 'The loader cannot read `config.json`, or refuses what it says.',
-    why: 'The loader builds the model from the config before it opens any weight.',
+    why: '`from_pretrained` builds the model from the config before it opens any weight.',
     reports: [
       'Invalid JSON, a byte-order mark or UTF-16, at its position; also in a `quantize_config.json` or the like that is in use.',
       'Weights with no config: an error under `--require weights`, and when the change deletes it or leaves it unstaged; otherwise a warning.',
       'A file of the model in the wrong case, such as `Config.json`: an error for the config, manifest or index that loading starts from; otherwise a warning.',
       'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
-      'A `model_type` that is a slip for the type whose class `architectures` names.',
+      'A `model_type` that is a typo for the type whose class `architectures` names.',
       'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; a number as text in a config of diffusers; duplicate keys.',
     ],
     allows: [
@@ -28,14 +28,14 @@ export const unsupportedByTarget: Rule = {
   id: 'unsupported-by-target',
   severity: 'error',
   docs: {
-    summary: 'Under `--target transformers@4`, the folder has something that only transformers 5 reads.',
-    why: 'transformers 5 saves some things in forms that 4.57 refuses, and others in forms that it silently passes over.',
+    summary: 'The folder has something that a release named by `--target` does not read.',
+    why: 'A newer transformers saves some things in forms that an older `from_pretrained` refuses, and others in forms that it silently ignores.',
     reports: [
-      'A model type, or a tokenizer or processor class, that 4.57 lacks.',
+      'A model type, or a tokenizer or processor class, that the release lacks.',
       'Config fields that it misreads: `rope_parameters`, a top-level `tie_word_embeddings`, renamed fields and layer types, infinity as an object.',
       'Tokenizer settings: `extra_special_tokens` as a list, and a bos or eos token that only `tokenizer.json` adds or leaves out.',
-      'Tensor names that only 5 loads, such as fused experts.',
+      'Tensor names that only newer releases load, such as fused experts. The older one reports missing keys and unexpected keys.',
     ],
-    allows: ["`rope_parameters` that equal 4.57's defaults, or with the older fields beside them."],
+    allows: ["`rope_parameters` that equal the release's defaults, or with the older fields beside them."],
   },
 };

@@ -27,8 +27,9 @@ function* mismatch(fields: Fields, { field, of, unless = [], inUse }: Multiple):
   const hasHeadSize = typeof fields.setting('head_dim').stated === 'number';
   yield {
     reading: of,
+    about: part.key,
     key: (part.isStated ? part : whole).key,
-    fault: `${part.text} does not divide ${whole.text}`,
+    message: `${part.text} does not divide ${whole.text}`,
     help: `restore ${keyText(part.key)} and ${keyText(whole.key)} from the source model`,
     when: inUse ? 'use' : hasHeadSize ? 'strict' : undefined,
     skewsShapes: !inUse,
@@ -42,7 +43,7 @@ function* layerCount(fields: Fields, field: string): Iterable<Refusal> {
   if (!Array.isArray(stated) || !layers || stated.length === layers.value) return;
   yield {
     key,
-    fault: `${keyText(key)} has ${count(stated.length, 'entry', 'entries')}, which is not ${layers.text}`,
+    message: `${keyText(key)} has ${count(stated.length, 'entry', 'entries')}, which is not ${layers.text}`,
     help: 'give it one entry for each layer that the weights hold: after pruning, those of the layers that were kept',
   };
 }
@@ -52,8 +53,9 @@ function* padId(fields: Fields, field: string): Iterable<Refusal> {
   if (!id || !rows || rows.value < 1 || (id.value < rows.value && id.value >= -rows.value)) return;
   yield {
     reading: 'pad_token_id',
+    about: id.key,
     key: (id.isStated ? id : rows).key,
-    fault: `${id.text} is outside the embedding, which has ${rows.text} rows`,
+    message: `${id.text} is outside the embedding, which has ${rows.text} rows`,
     help: `set pad_token_id to a token below ${rows.value}; after adding a pad token, resize the embeddings and save again`,
   };
 }

@@ -1,10 +1,13 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails, type Problem, valueAt } from '../../engine/problem.js';
 import type { Config } from '../../facts/checkpoint.js';
-import type { Preprocessor, Processor } from '../../facts/processor.js';
-import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { builtInConfig } from '../../facts/model-config.js';
+import { type Preprocessor, type Processor, processor } from '../../facts/processor.js';
+import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString } from '../../formats/json/json.js';
 import { quoted, words } from '../../util/words.js';
+import { invalidProcessor } from './rules.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.
 
@@ -94,11 +97,20 @@ function* imageToken({ main }: Processor, config: Config, { tokens, special }: T
   };
 }
 
-export function* fitProblems(processor: Processor, config: Config, tokenizer?: Tokenizer): Iterable<Problem> {
-  const { main, image, audio } = processor;
-  const name = asString((main ?? image)?.value.processor_class ?? tokenizer?.settings.processor_class) ?? 'Llava';
-  if (image) yield* imageSize(image, config);
-  if (audio) yield* melBins(audio, config);
-  if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) yield* patchSize(processor, config);
-  if (tokenizer) yield* imageToken(processor, config, tokenizer);
-}
+export const processorFit = defineCheck({
+  rule: invalidProcessor,
+  what: 'the processor against the config',
+  impacts: [fails('own')],
+  appliesTo: oncePerFolder,
+  needs: { processor, config: builtInConfig },
+  optional: { tokenizer },
+  *run({ processor, config, tokenizer }) {
+    const { main, image, audio } = processor;
+    if (main?.value.auto_map) return;
+    const name = asString((main ?? image)?.value.processor_class ?? tokenizer?.settings.processor_class) ?? 'Llava';
+    if (image) yield* imageSize(image, config);
+    if (audio) yield* melBins(audio, config);
+    if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) yield* patchSize(processor, config);
+    if (tokenizer) yield* imageToken(processor, config, tokenizer);
+  },
+});

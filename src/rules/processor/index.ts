@@ -1,4 +1,15 @@
-import { invalidProcessorCheck } from './invalid-processor.js';
-import { missingPreprocessorCheck } from './missing-preprocessor.js';
+import { processorSettings } from './absent-settings.js';
+import { processorClass } from './class.js';
+import { processorFiles } from './files.js';
+import { processorFit } from './fit.js';
+import { preprocessorExists } from './missing-preprocessor.js';
+import { olderProcessor } from './older-class.js';
 
-export const checks = [invalidProcessorCheck, missingPreprocessorCheck];
+export const checks = [
+  processorFiles,
+  processorSettings,
+  processorClass,
+  processorFit,
+  olderProcessor,
+  preprocessorExists,
+];

@@ -1,13 +1,15 @@
 import { inputsOf } from '../../data/libraries.js';
-import { oncePerFolder } from '../../engine/check.js';
+import { defineCheck } from '../../engine/check.js';
+import { breaksSomeUses } from '../../engine/problem.js';
 import type { Fact } from '../../facts/context.js';
 import { generation } from '../../facts/generation.js';
+import { modelConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { TRAINER_SAVE } from '../../facts/roles.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import { nameOf } from '../../util/paths.js';
-import { legacyCheck } from '../legacy.js';
+import { isMainOfTransformers } from '../config/accepted.js';
 import { missingPreprocessor } from './rules.js';
 
 /** A part of a pipeline and a trainer's snapshot take their tokenizer from elsewhere. */
@@ -19,30 +21,29 @@ const isPart: Fact<boolean> = async ({ folder, ask }) => {
   return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));
 };
 
-export const missingPreprocessorCheck = legacyCheck({
+export const preprocessorExists = defineCheck({
   rule: missingPreprocessor,
-  needs: [],
-  asks: { tokenizer, processor, generation, isPart },
-  appliesTo: (checkpoint) =>
-    oncePerFolder(checkpoint) && checkpoint.loader === 'transformers' && checkpoint.format !== 'none',
-  *check({ checkpoint, config, tokenizer, processor, generation, isPart }) {
-    if (!config || isPart) return;
+  what: 'whether there is a tokenizer or processor',
+  impacts: [breaksSomeUses('transformers')],
+  appliesTo: (checkpoint) => isMainOfTransformers(checkpoint) && checkpoint.format !== 'none',
+  needs: { config: modelConfig, isPart },
+  optional: { tokenizer, processor, generation },
+  *run({ checkpoint, config, tokenizer, processor, generation, isPart }) {
+    if (isPart) return;
     const { text = generation?.isCausal, image, audio } = inputsOf(config.value.model_type) ?? {};
     // An encoder of images or sound needs its type's tokenizer only under a head that writes text.
     const lacksTokenizer = text && !tokenizer && (!(image || audio) || generation);
     const lacksProcessor = (image || audio) && !processor;
     const absent = [lacksTokenizer && 'tokenizer', lacksProcessor && 'processor'].filter(Boolean).join(' or ');
     if (!absent) return;
-    if (checkpoint.require === 'index') yield { unread: `the ${absent}: there are no such files` };
-    else {
-      const medium = lacksTokenizer ? 'text' : image ? 'images' : 'sound';
-      yield {
-        subject: 'absent',
-        message: `there are no ${absent} files, so the folder alone cannot turn ${medium} into the model's input`,
-        help: `call ${lacksProcessor ? 'processor' : 'tokenizer'}.save_pretrained() on this folder, or copy the files from the source model`,
-        at: { file: config.path },
-        lacks: [lacksTokenizer ? 'tokenizer_config.json' : 'preprocessor_config.json'],
-      };
-    }
+    if (checkpoint.require === 'index') return yield { what: `the ${absent}`, unread: 'there are no such files' };
+    const medium = lacksTokenizer ? 'text' : image ? 'images' : 'sound';
+    yield {
+      subject: 'absent',
+      message: `there are no ${absent} files, so the folder alone cannot turn ${medium} into the model's input`,
+      help: `call ${lacksProcessor ? 'processor' : 'tokenizer'}.save_pretrained() on this folder, or copy the files from the source model`,
+      at: { file: config.path },
+      lacks: [lacksTokenizer ? 'tokenizer_config.json' : 'preprocessor_config.json'],
+    };
   },
 });

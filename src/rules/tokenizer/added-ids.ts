@@ -1,6 +1,15 @@
-import { type Problem, valueAt } from '../../engine/problem.js';
-import type { PlacedToken, Tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses, loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { chatTemplates, defaultTemplate } from '../../facts/chat-templates.js';
+import { generation } from '../../facts/generation.js';
+import { type PlacedToken, type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { writes } from '../../formats/template/markers.js';
 import { count, quoted } from '../../util/words.js';
+import { invalidTokenizer } from './rules.js';
+
+/** Wrong ids of tokens in use also make the stop ids look wrong. Those of other tokens break only some texts. */
+const effectOf = (isUsed: unknown): Pick<Problem, 'explains' | 'impacts'> =>
+  isUsed ? { explains: [{ about: 'tokens' }] } : { impacts: [breaksSomeUses('own')] };
 
 const placeOf = ({ file, key }: PlacedToken) => ({ file: file.path, key });
 function others(tokens: readonly PlacedToken[]): string {
@@ -22,7 +31,7 @@ function* movedTokens({ written, tokens, vocabulary }: Tokenizer, isUsed: (text:
   const claim = `${file.name} gives ${quoted(text)} the id ${id}${others(moved)}`;
   yield {
     subject: 'added ids',
-    severity: harmful ? 'error' : 'warning',
+    ...effectOf(harmful),
     message: other
       ? `${claim}, but ${other.file.name} gives it ${other.id}, and loaders differ in which they follow`
       : `${claim}, but it gets ${tokens.idOf(text)} on loading, so the model reads another token's embedding`,
@@ -33,17 +42,19 @@ function* movedTokens({ written, tokens, vocabulary }: Tokenizer, isUsed: (text:
   } satisfies Problem;
 }
 
-/** With no tokenizer.json, added_tokens.json is the only witness to what `added_tokens_decoder` should say. */
+/** With no tokenizer.json, only added_tokens.json can show that `added_tokens_decoder` is wrong. */
 function* overruledTokens({ overruled, written, tokens }: Tokenizer, stopIds: readonly number[]) {
   const differing = overruled.filter(({ text, id }) => (tokens.idOf(text) ?? id) !== id);
-  const lostStop = differing.find(({ text, id }) => stopIds.includes(id) && !stopIds.includes(tokens.idOf(text) ?? id));
-  const token = lostStop ?? differing[0];
+  const movedStop = differing.find(
+    ({ text, id }) => stopIds.includes(id) && !stopIds.includes(tokens.idOf(text) ?? id),
+  );
+  const token = movedStop ?? differing[0];
   const rival = written.find(({ text, id }) => text === token?.text && id !== token.id);
   if (!token || !rival) return;
   yield {
     subject: 'overruled ids',
-    severity: lostStop ? 'error' : 'warning',
-    message: `${rival.file.name} gives ${quoted(token.text)} the id ${rival.id}${others(differing)}, which the loader takes, but added_tokens.json ${lostStop ? 'and the stop ids have' : 'has'} ${token.id}`,
+    ...effectOf(movedStop),
+    message: `${rival.file.name} gives ${quoted(token.text)} the id ${rival.id}${others(differing)}, which the loader takes, but added_tokens.json ${movedStop ? 'and the stop ids have' : 'has'} ${token.id}`,
     help: 'write the ids that the model was trained with in both files',
     at: placeOf(rival),
   } satisfies Problem;
@@ -54,20 +65,26 @@ function* framingProblems({ json, tokens, files: [file] }: Tokenizer): Iterable<
   if (!wrong || !file) return;
   yield {
     subject: 'post_processor',
-    severity: 'warning',
+    unproven: true,
     message: `the post-processor adds id ${wrong.id} to every text as ${quoted(wrong.text)}, but that token is ${tokens.idOf(wrong.text)}`,
     help: `write ${tokens.idOf(wrong.text)} there`,
     at: valueAt(file, ...wrong.key),
   };
 }
 
-export function* addedIdProblems(
-  tokenizer: Tokenizer,
-  isUsed: (text: string) => boolean,
-  stopIds: readonly number[],
-): Iterable<Problem> {
-  if (!tokenizer.vocabulary) return;
-  yield* movedTokens(tokenizer, isUsed);
-  yield* overruledTokens(tokenizer, stopIds);
-  yield* framingProblems(tokenizer);
-}
+export const addedIds = defineCheck({
+  rule: invalidTokenizer,
+  what: 'the ids of added tokens',
+  impacts: [loadsWrong('own')],
+  appliesTo: oncePerFolder,
+  needs: { tokenizer, chatTemplates },
+  optional: { generation },
+  *run({ tokenizer, chatTemplates, generation }) {
+    if (!tokenizer.vocabulary) return;
+    const template = defaultTemplate(chatTemplates);
+    const inUse = new Set([tokenizer.special.get('bos_token'), tokenizer.special.get('eos_token')]);
+    yield* movedTokens(tokenizer, (text) => inUse.has(text) || (!!template && writes(template, text)));
+    yield* overruledTokens(tokenizer, generation?.stop?.ids ?? []);
+    yield* framingProblems(tokenizer);
+  },
+});

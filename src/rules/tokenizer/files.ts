@@ -1,11 +1,12 @@
-import type { Outcome } from '../../engine/check.js';
-import { type Problem, valueAt } from '../../engine/problem.js';
+import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
+import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { type Tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
+import { type Tokenizer, tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
 import { asObject, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
 import { agree, list, quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
 import { fileOutcomes, jsonOutcomes } from '../small-files.js';
+import { invalidTokenizer } from './rules.js';
 
 const ROLES = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((role) => `${role}_token`);
 
@@ -49,12 +50,12 @@ function* absentFiles({ files, chosen, settingsFile }: Tokenizer, checkpoint: Ch
   const absence = alternatives.length
     ? `there is neither tokenizer.json nor ${list(lacks)}`
     : `${list(lacks)} ${agree(lacks.length, 'is', 'are')} missing`;
-  if (checkpoint.require === 'index') yield { unread: `the vocabulary: ${absence}` };
+  if (checkpoint.require === 'index') yield { what: 'the vocabulary', unread: absence };
   else {
     yield {
       subject: 'absent',
       // An adapter's users take the base model's tokenizer, and other runtimes have files of their own.
-      severity: checkpoint.loader === 'peft' || checkpoint.loader === 'other' || !chosen.namedIn ? 'warning' : 'error',
+      unproven: checkpoint.loader === 'peft' || checkpoint.loader === 'other' || !chosen.namedIn,
       message: `${absence}, so ${chosen.name} fails to load, or loads with no vocabulary`,
       help: restoreAdvice(alternatives[0] ?? list(lacks)),
       at: settingsFile.state === 'absent' ? undefined : { file: settingsFile.path, key: ['tokenizer_class'] },
@@ -76,16 +77,25 @@ export function* tokenizerFileProblems(tokenizer: Tokenizer, checkpoint: Checkpo
     const { file, cause, help = restoreAdvice(file.name), key, offset } = fault;
     const at = key ? ({ file: file.path, key, on: 'value' } as const) : { file: file.path, offset };
     // With a class that no library has, the file may be in a format of its own.
-    const severity = chosen.facts || chosen.isRemote ? 'error' : 'warning';
-    yield { subject: file.name, severity, message: `${file.name} ${cause}, so the tokenizer does not work`, help, at };
+    const unproven = !chosen.facts && !chosen.isRemote;
+    yield { subject: file.name, unproven, message: `${file.name} ${cause}, so the tokenizer does not work`, help, at };
   }
   if (json?.absentUnknown !== undefined) {
     yield {
       subject: 'unk_token',
-      severity: 'warning',
+      impacts: [breaksSomeUses('own')],
       message: `the unknown token ${quoted(json.absentUnknown)} is not in the vocabulary, so text with an unknown character fails to encode`,
       help: 'name a token that the vocabulary has',
       at: { file: files[0]?.path ?? '', key: ['model', 'unk_token'], on: 'value' },
     };
   }
 }
+
+export const tokenizerFiles = defineCheck({
+  rule: invalidTokenizer,
+  what: 'the tokenizer',
+  impacts: [fails('own')],
+  appliesTo: oncePerFolder,
+  needs: { tokenizer },
+  run: ({ tokenizer, checkpoint }) => tokenizerFileProblems(tokenizer, checkpoint),
+});

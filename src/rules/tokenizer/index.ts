@@ -1,3 +1,7 @@
-import { invalidTokenizerCheck } from './invalid-tokenizer.js';
+import { addedIds } from './added-ids.js';
+import { tokenizerClass } from './class.js';
+import { tokenizerFiles } from './files.js';
+import { olderTokenizer } from './older-settings.js';
+import { tokenRows } from './rows.js';
 
-export const checks = [invalidTokenizerCheck];
+export const checks = [tokenizerFiles, tokenizerClass, addedIds, tokenRows, olderTokenizer];

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
+import { impactIn, intersection, joined } from '../../src/rules/config/older.js';
 import { chatModel, withFields } from '../support/chat.js';
 import { saved, write } from '../support/files.js';
 import { cli, findings, verdicts } from '../support/run.js';
@@ -82,10 +83,28 @@ test.each([
   expect(await said(folder, {})).toEqual([]);
 });
 
-test('a warning about 4.57 becomes an error', async () => {
-  const folder = set({ tokenizer_class: 'Unheard' });
-  expect(await verdicts(folder)).toEqual(['warning invalid-tokenizer']);
-  expect(await verdicts(folder, { target })).toEqual(['error invalid-tokenizer']);
+test('a class is an error only before it came', async () => {
+  const folder = set({ tokenizer_class: 'TokenizersBackend' });
+  const under = (release) => verdicts(folder, { target: `transformers@${release}` });
+  expect(await under('4.57')).toEqual(['error unsupported-by-target']);
+  expect(await under('5.17')).toEqual([]);
+});
+
+test('a type that no release has fails in transformers 4, and hides what follows from it', async () => {
+  const folder = rope({ rope_theta: 5 }, { model_type: 'unheard' });
+  expect(await said(folder)).toEqual([expect.stringContaining('no model type "unheard", so transformers 4.57 cannot')]);
+  expect(await said(folder, { target: 'transformers@5.1' })).not.toContainEqual(expect.stringContaining('rope'));
+});
+
+test('ranges of releases are cut to their common part, and joined where the effect is the same', () => {
+  expect(intersection({ since: '4.9', before: '4.51' }, { since: '4.40' })).toEqual({ since: '4.40', before: '4.51' });
+  expect(intersection({ before: '4.51' }, { since: '4.51' })).toBeUndefined();
+  const [a, b, c] = [{ before: '4.45' }, { since: '4.45', before: '4.51' }, { since: '4.51', before: '5.0' }];
+  expect(joined([impactIn(c, 'x'), impactIn(a, 'y'), impactIn(b, 'x')])).toEqual([
+    impactIn(a, 'y'),
+    impactIn({ since: '4.45', before: '5.0' }, 'x'),
+  ]);
+  expect(joined([impactIn(a, 'x'), impactIn(c, 'x')])).toHaveLength(2);
 });
 
 test('it is a flag and a setting, and no other value passes', async () => {

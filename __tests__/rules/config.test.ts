@@ -1,7 +1,96 @@
 import { expect, test } from '@jest/globals';
-import { llama } from '../../scripts/checkpoints.js';
-import { read, saved, write } from '../support/files.js';
+import { llama, pointerText } from '../../scripts/checkpoints.js';
+import { lint } from '../../src/index.js';
+import { configExists } from '../../src/rules/config/absent.js';
+import { configFields } from '../../src/rules/config/fields.js';
+import { modelType } from '../../src/rules/config/model-type.js';
+import { configSyntax } from '../../src/rules/config/syntax.js';
+import { checkpointFiles, edit, testCheck } from '../support/checks.js';
+import { editText, read, remove, saved, write } from '../support/files.js';
 import { findings } from '../support/run.js';
+
+const CONFIG = 'config.json';
+const from = checkpointFiles(llama(), { shards: 1 });
+const replace = (text, by) => [edit.replace(CONFIG, text, by)];
+const pointer = [edit.write(CONFIG, pointerText('a'.repeat(64), 700))];
+const unparsed = (name, change) => ({ name, change, subjects: ['config.json 0'] });
+
+testCheck(configSyntax, {
+  from,
+  valid: [
+    { name: 'Infinity and NaN', change: replace('{', '{"limit": [0.0, Infinity, -Infinity, NaN], "note": "NaN",') },
+    { name: 'CRLF', change: replace(/\n/g, '\r\n') },
+    { name: 'a pointer', change: pointer },
+  ],
+  invalid: [
+    unparsed('a byte-order mark', replace(/^/, '\ufeff')),
+    unparsed('a trailing comma', replace(/\n}/, ',$&')),
+    unparsed('Python’s True', replace('false', 'False')),
+    unparsed('-NaN', replace('{', '{"a": -NaN,')),
+    { name: 'a list', change: [edit.write(CONFIG, [])], subjects: [CONFIG] },
+    { name: 'a pointer where weights are required', change: pointer, require: 'weights', subjects: [CONFIG] },
+    { change: replace('{', '{"vocab_size": 1,'), subjects: ['config.json duplicates'], severity: 'warning' },
+  ],
+});
+
+testCheck(configExists, {
+  from,
+  valid: [{ change: [edit.remove(CONFIG)], require: 'index', skipped: 'whether config.json exists' }],
+  invalid: [{ change: [edit.remove(CONFIG)], subjects: ['absent'], severity: 'warning' }],
+});
+
+testCheck(modelType, {
+  from,
+  invalid: [{ change: [edit.unset(CONFIG, 'model_type')], subjects: ['model_type'], severity: 'warning' }],
+});
+
+const strict = (writer, target, severity) => ({
+  name: `a value that only 5 refuses, written by ${writer}, for ${target}`,
+  change: [edit.set(CONFIG, 'rms_norm_eps', 1), edit.set(CONFIG, 'transformers_version', writer)],
+  target,
+  subjects: ['rms_norm_eps'],
+  severity,
+});
+
+testCheck(configFields, {
+  from,
+  valid: [{ name: 'a pointer', change: pointer, skipped: 'the fields of the config: config.json is an LFS pointer' }],
+  invalid: [
+    { change: replace('96', '"96"'), subjects: ['vocab_size'] },
+    {
+      change: replace(/(?<="hidden_size": )64/, 'Infinity'),
+      subjects: ['hidden_size'],
+      message: 'hidden_size is Infinity',
+    },
+    { change: [edit.set(CONFIG, 'eos_token_id', [1, '2'])], subjects: ['eos_token_id.*'] },
+    strict('5.17.0', 'transformers@4.57', 'warning'),
+    strict('5.17.0', 'transformers@5.17', 'error'),
+    strict('4.57.6', 'transformers@4.57', 'warning'),
+    strict('4.57.6', 'transformers@5.17', 'error'),
+  ],
+});
+
+test('positions stay true after a bare Infinity', async () => {
+  const folder = editText(saved(llama()), CONFIG, (text) =>
+    text.replace('"vocab_size": 96', '"a": [NaN, Infinity], "vocab_size": 100'),
+  );
+  const [{ file, line, column }] = await findings(folder);
+  expect(
+    read(folder, file)
+      .split('\n')
+      [line - 1].slice(column - 1),
+  ).toMatch(/^"vocab_size"/);
+});
+
+test('with no config, the tensors are a skip where only the index is required', async () => {
+  const cwd = remove(saved(llama()), CONFIG);
+  const [{ findings: found, skipped }] = (await lint({ cwd, require: 'index' })).checkpoints;
+  expect(found).toEqual([]);
+  expect(skipped).toContainEqual({
+    rule: 'missing-component',
+    reason: expect.stringContaining('there is no config.json'),
+  });
+});
 
 // What is expected here is what transformers 5.17 did with each config.
 
@@ -13,7 +102,7 @@ const FULL = 'full_attention';
 /** A Llama's folder with other fields in its config. `#32.0` stands for that spelling of a number. */
 function folderWith(fields) {
   const config = { ...llama().config, transformers_version: '5.17.0', ...fields };
-  return write(saved(llama()), 'config.json', JSON.stringify(config, null, 2).replace(/"#([^"]+)"/g, '$1'));
+  return write(saved(llama(), { shards: 1 }), CONFIG, JSON.stringify(config, null, 2).replace(/"#([^"]+)"/g, '$1'));
 }
 
 const configFindings = async (folder) => (await findings(folder)).filter(({ rule }) => rule === 'invalid-config');
@@ -26,14 +115,14 @@ test.each([
   [{ max_position_embeddings: '8192', ...BY_4 }, /^error/],
   [{ max_position_embeddings: '#256.0' }, /^error: max_position_embeddings is 256\.0, not an integer.*as 256$/],
   [{ max_position_embeddings: '#1e3' }, /^error: .* is 1e3, not an integer.*as 1000$/],
-  [{ max_position_embeddings: '#256.0', ...BY_4 }, /^warning: .*transformers 5 refuses/],
+  [{ max_position_embeddings: '#256.0', ...BY_4 }, /^warning: .*transformers 5\.17 refuses/],
   [{ rms_norm_eps: 1 }, /^error: rms_norm_eps is 1, not a number with a decimal point.*as 1\.0$/],
   [{ mlp_bias: 'False' }, /^error: mlp_bias is "False", not true or false.*as false$/],
   [{ vocab_size: null }, /^error: vocab_size is null, not an integer/],
   [{ eos_token_id: [1, '2'] }, /^error: eos_token_id\.1 is "2", not an integer/],
   [{ hidden_size: '64', vocab_size: '96' }, /^error: hidden_size is "64".*likewise vocab_size/],
   [{ num_attention_heads: 6 }, /^error: num_attention_heads \(6\) does not divide hidden_size \(64\)/],
-  [{ num_attention_heads: 6, head_dim: 16, ...BY_4 }, /^warning: .*transformers 5 refuses/],
+  [{ num_attention_heads: 6, head_dim: 16, ...BY_4 }, /^warning: .*transformers 5\.17 refuses/],
   [{ num_key_value_heads: 3 }, /^error: num_key_value_heads \(3\) does not divide .*first input/],
   [{ ...QWEN3, layer_types: [FULL, FULL] }, /^error: layer_types has 2 entries.*num_hidden_layers \(4\)/],
   [{ ...QWEN3, layer_types: [FULL, 'full_atention', FULL, FULL] }, /^error: layer_types\.1 .*mean "full_attention"/],
@@ -75,7 +164,7 @@ test.each([
   expect(await said(fields)).toEqual([]);
 });
 
-test('a tower is judged as its type, at its own line', async () => {
+test('a tower is checked as its type, at its own line', async () => {
   const folder = folderWith({
     model_type: 'llava',
     architectures: ['LlavaForConditionalGeneration'],

@@ -1,0 +1,159 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { llama } from '../../scripts/checkpoints.js';
+import { chatFiles } from '../../scripts/tokenizers.js';
+import { addedIds } from '../../src/rules/tokenizer/added-ids.js';
+import { tokenizerClass } from '../../src/rules/tokenizer/class.js';
+import { tokenizerFiles } from '../../src/rules/tokenizer/files.js';
+import { tokenRows } from '../../src/rules/tokenizer/rows.js';
+import { chatModel, POINTER, said, sentencePiece } from '../support/chat.js';
+import { checkpointFiles, edit, testCheck } from '../support/checks.js';
+
+const [JSON_FILE, SETTINGS] = ['tokenizer.json', 'tokenizer_config.json'];
+const { remove, write } = edit;
+
+const model = (fields = {}, tokenizer = {}) => ({
+  ...checkpointFiles(llama({ num_hidden_layers: 1, vocab_size: 6, eos_token_id: 5, ...fields }), { shards: 1 }),
+  ...chatFiles(tokenizer),
+});
+const from = model();
+const set = (fields) => Object.entries(fields).map(([key, value]) => edit.set(SETTINGS, key, value));
+
+const bytePairs = (merges = '#version: 0.2\na b\n') => [
+  ...set({ tokenizer_class: 'Qwen2Tokenizer' }),
+  remove(JSON_FILE),
+  write('vocab.json', { a: 0, b: 1, ab: 2 }),
+  write('merges.txt', merges),
+];
+
+const pieces = (bytes) => [
+  edit.set('config.json', 'eos_token_id', 2),
+  ...[JSON_FILE, 'chat_template.jinja', 'generation_config.json'].map(remove),
+  write(SETTINGS, { tokenizer_class: 'LlamaTokenizer' }),
+  write('tokenizer.model', bytes),
+];
+
+const error = (subject, message, change, more = {}) => ({
+  name: message,
+  subjects: [subject],
+  message,
+  change,
+  ...more,
+});
+const warning = (subject, message, change, more = {}) =>
+  error(subject, message, change, { severity: 'warning', ...more });
+
+testCheck(tokenizerFiles, {
+  from,
+  valid: [
+    { name: 'merges as strings', from: model({}, { merges: ['a b'] }) },
+    {
+      name: 'damage in unopened files',
+      change: [write('special_tokens_map.json', '{'), write('tokenizer.model', 'x')],
+    },
+    { name: 'vocab.json and merges.txt with CRLF', change: bytePairs('#version: 0.2\r\na b\r\n') },
+    { name: 'a SentencePiece model', change: pieces(sentencePiece(['<unk>', '<s>', '</s>', '▁a'])) },
+    { name: 'tiktoken ranks', change: pieces('IQ== 0\nIg== 1\n') },
+    { name: 'a class with no vocabulary', from: checkpointFiles(llama()) },
+    {
+      name: 'a class of its own',
+      change: [
+        ...set({ tokenizer_class: 'Mine', auto_map: { AutoTokenizer: ['a/b--c.Mine', null] } }),
+        remove(JSON_FILE),
+      ],
+    },
+    { name: 'a pointer', change: [write(JSON_FILE, POINTER)], skipped: 'is an LFS pointer' },
+  ],
+  invalid: [
+    error('absent', 'tokenizer.json is missing', [remove(JSON_FILE)]),
+    error('absent', 'neither tokenizer.json nor merges.txt', [...bytePairs(), remove('merges.txt')]),
+    error('tokenizer.json 0', 'tokenizer.json is cut short', [edit.replace(JSON_FILE, /(?<=^.{99}).*/s, '')]),
+    error('tokenizer_config.json 0', 'starts with a byte-order mark', [edit.replace(SETTINGS, /^/, '\ufeff')]),
+    error(JSON_FILE, 'has no "model"', [write(JSON_FILE, {})]),
+    error(JSON_FILE, '"ba" is not in the vocabulary', [], { from: model({}, { merges: [['b', 'a']] }) }),
+    error(JSON_FILE, 'has 3 parts, not 2', [], { from: model({}, { merges: ['a b a'] }) }),
+    error(JSON_FILE, 'no valid lstrip', [edit.unset(JSON_FILE, ['added_tokens', 0, 'lstrip'])]),
+    error(JSON_FILE, 'which a loader cannot read', [write(JSON_FILE, POINTER)], { require: 'weights' }),
+    error('merges.txt', 'merges.txt is empty', bytePairs('')),
+    error('merges.txt', 'bare carriage return', bytePairs('#version: 0.2\ra b\r')),
+    error('merges.txt', 'merges.txt has a blank line', bytePairs('a b\n\n')),
+    error('merges.txt', 'merges.txt is saved as UTF-16', bytePairs(Buffer.from('\ufeffa b\n', 'utf16le'))),
+    error('merges.txt', '"bb"', bytePairs('#version: 0.2\na b\nb b\n'), { file: 'merges.txt', line: 3 }),
+    error('tokenizer.model', 'tokenizer.model is cut short', pieces(sentencePiece(['a', 'b']).subarray(0, 15))),
+    error('padding_side', 'padding_side is "Left"', set({ padding_side: 'Left' })),
+    error('eos_token', 'eos_token is 5', set({ eos_token: 5 })),
+    warning(JSON_FILE, 'so the tokenizer does not work', [write(JSON_FILE, { a: 0 })], {
+      name: 'a home-made format where no class is known',
+      from: checkpointFiles({ tensors: llama().tensors }),
+      others: undefined,
+    }),
+  ],
+});
+
+const unheard = set({ tokenizer_class: 'constructor' });
+
+testCheck(tokenizerClass, {
+  from,
+  invalid: [
+    error('class', 'add its token "<unk>"', set({ tokenizer_class: 'LlamaTokenizerFast' })),
+    warning(
+      'class',
+      'splits text wrongly',
+      set({ tokenizer_class: 'LlamaTokenizer', unk_token: null, bos_token: null }),
+    ),
+    warning('class', 'no class "constructor"', unheard),
+    warning('class', 'takes a generic class', unheard, { target: 'transformers@5.17' }),
+    error('class', 'transformers 4.57 fails on it', unheard, { target: 'transformers@4' }),
+    warning('class', 'no tokenizer_config.json', [remove(SETTINGS)]),
+  ],
+});
+
+testCheck(addedIds, {
+  from,
+  invalid: [
+    error('added ids', 'the id 4 (and 1 more token), but it gets 3', [
+      edit.set(JSON_FILE, 'added_tokens', from[JSON_FILE].added_tokens.slice(1)),
+      edit.unset(SETTINGS, ['added_tokens_decoder', '3']),
+      edit.unset(SETTINGS, 'pad_token'),
+    ]),
+    warning(
+      'added ids',
+      'but tokenizer.json gives it 4',
+      set({ added_tokens_decoder: { 3: { content: '<|im_start|>' } } }),
+    ),
+    error('overruled ids', 'and the stop ids have 4', [
+      ...bytePairs(),
+      edit.set('generation_config.json', 'eos_token_id', 4),
+      write('added_tokens.json', { '<|im_end|>': 4 }),
+    ]),
+  ],
+});
+
+testCheck(tokenRows, {
+  from,
+  valid: [
+    { name: 'spare rows', from: model({ vocab_size: 64 }) },
+    { name: 'an unused token beyond the rows', from: model({}, { spare: ['<|spare|>'] }) },
+  ],
+  invalid: [
+    error('rows', 'the vocabulary has 7 tokens', pieces(sentencePiece(['<unk>', '<s>', '</s>', ...'abcd']))),
+    error('rows chat_template', '"<|im_end|>" (id 5) has no row', [], { from: model({ vocab_size: 5 }) }),
+    error(
+      'rows chat_template',
+      '5 rows (vocab_size)',
+      [write(JSON_FILE, POINTER), remove('model-00001-of-00001.safetensors')],
+      {
+        from: model({ vocab_size: 5 }),
+        require: 'index',
+      },
+    ),
+    warning('rows pad_token', 'pad_token "[PAD]" (id 6) has no row', set({ pad_token: '[PAD]' })),
+  ],
+});
+
+test('a vocabulary past the limit is refused unread', async () => {
+  const folder = chatModel();
+  truncateSync(join(folder, JSON_FILE), 100_000_001);
+  expect(await said(folder)).toEqual([expect.stringContaining('past the limit of 100.0 MB')]);
+});

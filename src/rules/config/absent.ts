@@ -1,0 +1,24 @@
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
+import { absentConfig } from '../../facts/absence.js';
+import { miscasedFiles } from '../../facts/miscased.js';
+import { invalidConfig } from './rules.js';
+
+export const configExists = defineCheck({
+  rule: invalidConfig,
+  what: 'whether the config exists',
+  impacts: [fails('own')],
+  appliesTo: oncePerFolder,
+  needs: { absentConfig, miscasedFiles },
+  *run({ checkpoint: { loader, require }, absentConfig: { name, proof }, miscasedFiles }) {
+    if (miscasedFiles.some(({ wanted }) => wanted === name)) return;
+    if (require === 'index') return yield { what: `whether ${name} exists`, unread: 'only the index is required' };
+    yield {
+      subject: 'absent',
+      unproven: !proof,
+      message: `there is no ${name} beside the weights, and ${loader} cannot build the model without one`,
+      help: `add the ${name} that was saved with them`,
+      lacks: [name],
+    };
+  },
+});

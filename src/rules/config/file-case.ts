@@ -1,0 +1,20 @@
+import { defineCheck, oncePerFolder } from '../../engine/check.js';
+import { fails } from '../../engine/problem.js';
+import { miscasedFiles } from '../../facts/miscased.js';
+import { invalidConfig } from './rules.js';
+
+export const fileCase = defineCheck({
+  rule: invalidConfig,
+  what: 'the case of file names',
+  impacts: [fails('own')],
+  appliesTo: oncePerFolder,
+  needs: { miscasedFiles },
+  run: ({ miscasedFiles }) =>
+    miscasedFiles.map(({ name, path, wanted, isNeeded }) => ({
+      subject: `${name} case`,
+      unproven: !isNeeded,
+      message: `${name} is in the wrong case: loaders look for ${wanted}, and do not find it on Linux or on the Hub`,
+      help: `rename it to ${wanted}`,
+      at: { file: path },
+    })),
+});

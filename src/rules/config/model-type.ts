@@ -1,0 +1,67 @@
+import { memberOf } from '../../data/entry.js';
+import { newestName } from '../../data/releases.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, valueAt } from '../../engine/problem.js';
+import { catalogueOf } from '../../expect/model-class.js';
+import type { Fact } from '../../facts/context.js';
+import { modelConfig } from '../../facts/model-config.js';
+import { architectureOf } from '../../formats/config.js';
+import { asObject, asString } from '../../formats/json/json.js';
+import { nearest } from '../../util/nearest.js';
+import { quoted } from '../../util/words.js';
+import { hasOwnCode, isMainOfTransformers, isNewerThanData } from './accepted.js';
+import { invalidConfig } from './rules.js';
+
+const withoutDigits = (name: string): string => name.replace(/\d/g, '');
+
+/** For a `model_type` that the catalogue lacks: all its types, and those that have the class in `architectures`. */
+const candidateTypes: Fact<{ all: readonly string[]; owners: string[] } | undefined> = async ({
+  facts: { config },
+  ask,
+}) => {
+  const catalogue = await ask(catalogueOf);
+  const type = config?.value.model_type;
+  if (!type || hasOwnCode(config) || catalogue.entry(asString(type) ?? '')) return undefined;
+  const className = architectureOf(config) ?? '';
+  const found = /^\w+$/.test(className) ? catalogue.search([`"${className}"`]) : [];
+  const owners = found.map((entry) => entry.type).filter((name) => memberOf(catalogue.entry(name)?.classes, className));
+  return { all: catalogue.types(), owners };
+};
+
+export const modelType = defineCheck({
+  rule: invalidConfig,
+  what: 'the model type',
+  impacts: [fails('transformers')],
+  appliesTo: isMainOfTransformers,
+  needs: { config: modelConfig },
+  optional: { candidates: candidateTypes },
+  *run({ config, candidates }) {
+    const { model_type: type, _class_name: className, auto_map: code } = config.value;
+    if (!type && !className && !asObject(code)?.AutoConfig) {
+      yield {
+        subject: 'model_type',
+        unproven: true,
+        message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
+        help: 'restore model_type from the source model',
+        at: { file: config.path },
+      };
+    }
+    if (!candidates) return;
+    const text = asString(type) ?? '';
+    const typo = nearest(text, candidates.owners);
+    const meant = typo ?? candidates.owners[0] ?? nearest(text, candidates.all);
+    const isNextVersion = /\d/.test(text) && withoutDigits(text) === withoutDigits(typo ?? '');
+    // It is an error only where nothing suggests a newer model.
+    const isTypo = typo !== undefined && !isNewerThanData(config) && !isNextVersion;
+    const unless = 'if it belongs to a newer version or another library, ignore this';
+    yield {
+      subject: 'model_type unknown',
+      unproven: !isTypo,
+      message: `model_type is ${quoted(type)}, which ${newestName('transformers')} does not know, and no auto_map brings its code`,
+      help: isTypo
+        ? `write it as "${typo}"`
+        : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,
+      at: valueAt(config, 'model_type'),
+    };
+  },
+});

@@ -1,0 +1,47 @@
+import { typeDifferences, typeFeature } from '../../data/libraries.js';
+import { releasesWith } from '../../data/releases.js';
+import { defineCheck } from '../../engine/check.js';
+import { valueAt } from '../../engine/problem.js';
+import { builtInConfig } from '../../facts/model-config.js';
+import type { Section } from '../../formats/config.js';
+import { asObject } from '../../formats/json/json.js';
+import { groupBy } from '../../util/collections.js';
+import type { VersionRange } from '../../util/versions.js';
+import { quoted } from '../../util/words.js';
+import { BEFORE_5, impactIn, intersection, joined, olderCheck, releasesBefore } from './older.js';
+
+/** The sections whose `model_type` some of these releases look up and do not have. */
+function* missingTypes(section: Section, releases: VersionRange = {}): Iterable<Section & { range: VersionRange }> {
+  const type = section.value.model_type;
+  if (typeof type !== 'string') return;
+  // A type that no probed release has may be newer than the data, but transformers 4 gets no more types.
+  const lacking = releasesWith('transformers', typeFeature(type)) ? releasesBefore(typeFeature(type)) : BEFORE_5;
+  const range = lacking && intersection(lacking, releases);
+  if (range) yield { ...section, range };
+  for (const differences of typeDifferences(type)) {
+    const within = intersection(differences, releases);
+    for (const name of (within && differences.anyTypeIn) ?? [])
+      yield* missingTypes({ key: [...section.key, name], value: asObject(section.value[name]) ?? {} }, within);
+  }
+}
+
+export const olderType = defineCheck({
+  ...olderCheck,
+  what: 'the model type',
+  needs: { config: builtInConfig },
+  *run({ config }) {
+    const found = [...missingTypes({ key: [], value: config.value })];
+    for (const [subject, places] of groupBy(found, ({ key }) => [...key, 'model_type'].join('.'))) {
+      const [{ key, value }] = places;
+      const impacts = joined(places.map(({ range }) => impactIn(range, 'cannot load the model')));
+      yield {
+        subject,
+        impacts,
+        message: `older releases have no model type ${quoted(value.model_type)}`,
+        help: 'require a release of transformers that has it, or publish the code with an auto_map',
+        at: valueAt(config, ...key, 'model_type'),
+        explains: [{ about: 'target' }],
+      };
+    }
+  },
+});

@@ -1,0 +1,52 @@
+// What the checks of unsupported-by-target share.
+import { newestRelease, releasesWithout } from '../../data/releases.js';
+import { fails, type Impact } from '../../engine/problem.js';
+import type { Checkpoint } from '../../facts/checkpoint.js';
+import { compareVersions, type VersionRange } from '../../util/versions.js';
+import { unsupportedByTarget } from './rules.js';
+
+export const BEFORE_5: VersionRange = { before: '5.0' };
+
+/** Such a check runs only for a release before the newest. The getter puts off reading the data. */
+const OLDER_RELEASES: Impact = {
+  loader: 'transformers',
+  effect: 'fails',
+  get before() {
+    return newestRelease('transformers');
+  },
+};
+
+export const olderCheck = {
+  rule: unsupportedByTarget,
+  impacts: [OLDER_RELEASES],
+  appliesTo: ({ isMain, format }: Checkpoint): boolean => isMain && format !== 'gguf',
+};
+
+/** A release that lacks the model type gets no further, so that problem explains these. */
+export const AFTER_TYPE = { stage: 'values', about: 'target' } as const;
+
+/** The releases before a feature came. Undefined if all that were probed have it, or none does. */
+export const releasesBefore = (feature: string): VersionRange | undefined =>
+  releasesWithout('transformers', feature).find(({ before }) => before);
+
+/** Undefined if the two have no release in common. */
+export function intersection(a: VersionRange, b: VersionRange): VersionRange | undefined {
+  const since = [a.since, b.since].filter(Boolean).sort(compareVersions).at(-1);
+  const [before] = [a.before, b.before].filter(Boolean).sort(compareVersions);
+  return since && before && compareVersions(since, before) >= 0 ? undefined : { since, before };
+}
+
+export const impactIn = ({ since, before }: VersionRange, does: string, effect = fails): Impact =>
+  effect('transformers', { since, before, does });
+
+/** Joins neighbouring ranges with the same effect, so that a message says it once. */
+export function joined(impacts: readonly Impact[]): Impact[] {
+  const result: Impact[] = [];
+  for (const next of [...impacts].sort((a, b) => compareVersions(a.since, b.since))) {
+    const last = result.at(-1);
+    if (last?.before && last.before === next.since && last.does === next.does)
+      result[result.length - 1] = { ...last, before: next.before };
+    else result.push(next);
+  }
+  return result;
+}
