@@ -18,11 +18,11 @@ export const processorSettings = defineCheck({
   what: 'the processor',
   impacts: [fails('transformers')],
   appliesTo: isMainOfTransformers,
-  needs: { config: builtInConfig },
-  optional: { processor, tokenizer },
+  // Most models have no processor, so an unread config is no skip here.
+  optional: { config: builtInConfig, processor, tokenizer },
   *run({ checkpoint, config, processor, tokenizer }) {
-    const { image, audio } = inputsOf(config.value.model_type) ?? {};
-    if (!(image || audio) || processor?.main?.value.auto_map) return;
+    const { image, audio } = inputsOf(config?.value.model_type) ?? {};
+    if (!config || !(image || audio) || processor?.main?.value.auto_map) return;
     const lacksSettings = processor
       ? processor.main && processor.files.length === 1 && !processor.image && !processor.audio && !processor.video
       : tokenizer && isSpeechRecogniser(config);
