@@ -9,5 +9,5 @@ const CHECKS = [
 ];
 const options = { cwd: join(ROOT, 'scripts'), env: { PYTHONPATH: undefined } };
 for (const [program, ...args] of CHECKS) {
-  if (runIn('transformers5', program, args, options).status !== 0) process.exitCode = 1;
+  if (runIn([], program, args, options).status !== 0) process.exitCode = 1;
 }

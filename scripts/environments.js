@@ -1,53 +1,96 @@
-// The real loaders, in conda-forge environments that are made on first use and then kept.
+// The real loaders. One base environment has torch, and a release is a few packages laid over it. All is made on first use.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-export const PINS_FILE = join(ROOT, 'scripts/environments.json');
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'shard-lint');
+export const MANIFEST_FILE = join(ROOT, 'data/manifest.json');
+export const manifest = JSON.parse(readFileSync(MANIFEST_FILE, 'utf8'));
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'shard-lint');
 /** A default config can ask for more memory than the machine has. */
 const MEMORY_CAP_KB = 8_000_000;
 
-export function micromamba(command, args) {
-  const channel = ['--root-prefix', join(CACHE, 'mamba'), '--override-channels', '--channel', 'conda-forge'];
-  const { error, status, stdout } = spawnSync('micromamba', [command, ...channel, ...args], {
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  if (error) throw new Error(`micromamba is needed to install the loaders, and did not start: ${error.message}`);
-  if (status !== 0) throw new Error(`micromamba ${command} ended with ${status}\n${stdout}`);
-  return stdout;
+/** What the catalogue is made in. */
+export const NEWEST = ['transformers', 'diffusers', 'peft'];
+
+export const hashOf = (value) => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+
+function install(program, args, env) {
+  const { error, status } = spawnSync(program, args, { stdio: ['ignore', 2, 2], env: { ...env, ...process.env } });
+  if (error) throw new Error(`${program} is needed to install the loaders, and did not start: ${error.message}`);
+  if (status !== 0) throw new Error(`${program} ${args[0]} ended with ${status}`);
 }
 
-/** The folder of an environment of environments.json. SHARD_LINT_ENV_<NAME> names one that exists already. */
-export function environment(name) {
-  const given = process.env[`SHARD_LINT_ENV_${name.toUpperCase()}`];
-  if (given) return resolve(given);
-  const pins = JSON.parse(readFileSync(PINS_FILE, 'utf8'))[name];
-  const specs = Object.entries(pins).map((pin) => pin.join('='));
-  const folder = join(CACHE, `${name}-${createHash('sha256').update(specs.join()).digest('hex').slice(0, 12)}`);
+/** A folder of the cache, which `make` fills unless an earlier call has finished. */
+function cached(name, pins, make) {
+  const folder = join(CACHE, `${name}-${hashOf(pins)}`);
   const finished = join(folder, '.finished');
   if (!existsSync(finished)) {
     console.error(`Installing ${name} in ${folder}`);
     rmSync(folder, { recursive: true, force: true });
-    micromamba('create', ['--yes', '--quiet', '--prefix', folder, ...specs]);
+    make(folder);
     writeFileSync(finished, '');
   }
   return folder;
 }
 
+function fromConda(name, pins) {
+  const channel = ['--root-prefix', join(CACHE, 'mamba'), '--override-channels', '--channel', 'conda-forge'];
+  return cached(name, pins, (folder) =>
+    install('micromamba', ['create', ...channel, '--yes', '--quiet', '--prefix', folder, ...pins]),
+  );
+}
+
+const program = (name) => join(fromConda('programs', manifest.programs), 'bin', name);
+
+/** It trusts the system's certificates, as micromamba does. */
+export const uv = (args, python = program('python')) =>
+  install(program('uv'), [...args, '--quiet', '--python', python], { UV_SYSTEM_CERTS: '1' });
+
+const base = () =>
+  cached('base', [manifest.programs, manifest.base], (folder) => {
+    uv(['venv', folder]);
+    uv(['pip', 'install', '--no-deps', ...manifest.base], join(folder, 'bin/python'));
+  });
+
+/** One folder a package, so that releases share them. */
+const packageFolder = (pin) =>
+  cached(`packages/${pin.replace('==', '-')}`, manifest.programs, (folder) =>
+    uv(['pip', 'install', '--no-deps', '--target', folder, pin]),
+  );
+
+/** Oldest first. */
+export const releasesOf = (loader) =>
+  Object.keys(manifest.loaders[loader]).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+
+/** The pins of `transformers@4.51`, of the last release of `transformers@4`, or of the newest `transformers`. */
+export function pinsOf(release) {
+  const [loader, wanted] = release.split('@');
+  const version = releasesOf(loader).findLast((each) => !wanted || `${each}.`.startsWith(`${wanted}.`));
+  if (!version) throw new Error(`data/manifest.json does not pin ${release}`);
+  return manifest.loaders[loader][version].split(' ');
+}
+
+const isProgram = (release) => release.startsWith('llama.cpp');
+
+/** Where a release that is a program, and not a Python package, is installed. */
+export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));
+
 /**
- * Runs a program of an environment from the project's root: offline, on one thread, under the memory cap.
+ * Runs a program of the base environment, with some releases over it; where they pin one package, the first wins.
+ * It runs from the project's root: offline, on one thread, under the memory cap.
  * Takes the options of spawnSync and returns its result. Output goes to the terminal unless `stdio` says otherwise.
  */
-export function runIn(name, program, args, options = {}) {
-  const path = join(environment(name), 'bin', program);
-  return spawnSync('bash', ['-c', `ulimit -v ${MEMORY_CAP_KB} 2>/dev/null; exec "$@"`, program, path, ...args], {
+export function runIn(releases, name, args, options = {}) {
+  const pins = releases.filter((release) => !isProgram(release)).flatMap(pinsOf);
+  const nameOf = (pin) => pin.split('==')[0];
+  const packages = pins.filter((pin, i) => pins.findIndex((other) => nameOf(other) === nameOf(pin)) === i);
+  const llamaCpp = releases.find(isProgram);
+  const path = join(base(), 'bin', name);
+  return spawnSync('bash', ['-c', `ulimit -v ${MEMORY_CAP_KB} 2>/dev/null; exec "$@"`, name, path, ...args], {
     cwd: ROOT,
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
@@ -58,16 +101,22 @@ export function runIn(name, program, args, options = {}) {
       HF_HUB_OFFLINE: '1',
       OMP_NUM_THREADS: '1',
       PYTHONHASHSEED: '0',
-      PYTHONPATH: join(ROOT, 'scripts'),
+      PYTHONPATH: [join(ROOT, 'scripts'), ...packages.map(packageFolder)].join(delimiter),
+      // uv compiles nothing, and importing torch from source takes many seconds.
+      PYTHONDONTWRITEBYTECODE: undefined,
+      PYTHONPYCACHEPREFIX: join(CACHE, 'bytecode'),
+      // From 5.25, transformers otherwise needs the `kernels` package.
+      USE_HUB_KERNELS: '0',
+      LLAMA_CPP_PREFIX: llamaCpp && prefixOf(llamaCpp),
       ...options.env,
     },
   });
 }
 
 /** Runs `python -m module`, a module under scripts/, and returns the JSON value on each line that it prints. */
-export function askPython(name, module, args = [], options = {}) {
+export function askPython(releases, module, args = [], options = {}) {
   const stdio = ['pipe', 'pipe', 'inherit'];
-  const { status, signal, stdout } = runIn(name, 'python', ['-m', module, ...args], { stdio, ...options });
+  const { status, signal, stdout } = runIn(releases, 'python', ['-m', module, ...args], { stdio, ...options });
   if (status !== 0) throw new Error(`python -m ${module} ended with ${signal ?? status}`);
   return stdout
     .split('\n')

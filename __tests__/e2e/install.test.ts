@@ -74,8 +74,8 @@ describe.each(['npm pack', 'a git URL'])('installed from %s', (route) => {
     for (const { stdout } of [command, library]) expectAbilities(JSON.parse(stdout));
   });
 
-  test('the whole catalogue comes with it', () => {
-    const entriesIn = (root) => readdirSync(join(root, 'catalogue'), { recursive: true }).sort();
+  test('all the data comes with it', () => {
+    const entriesIn = (root) => readdirSync(join(root, 'data'), { recursive: true }).sort();
     expect(entriesIn(join(cwd, 'node_modules/shard-lint'))).toEqual(entriesIn(PROJECT));
   });
 

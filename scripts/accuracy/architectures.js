@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shardName, writeCheckpoint } from '../checkpoints.js';
-import { askPython } from '../environments.js';
+import { askPython, NEWEST } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
 const MAX_FINDINGS = 4;
@@ -36,7 +36,7 @@ const casesOf = (model) =>
   ].map((each, i) => ({ ...each, model, folder: `${model.type}.${i}` }));
 
 export function trial({ folder, seed, only, models: most }) {
-  const models = askPython('transformers5', 'accuracy.architectures', [seed, only.source, most]);
+  const models = askPython(NEWEST, 'accuracy.architectures', [seed, only.source, most]);
   const drawn = models.flatMap(casesOf);
   for (const each of drawn) write(join(folder, each.folder), each.model, each);
   const results = lint(

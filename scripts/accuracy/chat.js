@@ -10,7 +10,7 @@ const FLAGS = ['--require', 'weights'];
 const said = ({ findings }) => findings.map(({ severity, message }) => `${severity}: ${message}`).join('; ') || 'clean';
 
 function tryVersion(root, major, only) {
-  const python = (...args) => askPython(`transformers${major}`, 'accuracy.chat_model', args);
+  const python = (...args) => askPython([`transformers@${major}`, 'peft'], 'accuracy.chat_model', args);
   const examine = (cases) => {
     const verdicts = python('judge', ...cases.map(({ folder }) => folder));
     const reports = lint(

@@ -1,15 +1,15 @@
 // GGUF files against llama.cpp: those that its own tools write, and the least model of each architecture that it loads.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { askPython, environment, ROOT } from '../environments.js';
+import { askPython, prefixOf, ROOT } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
-const TABLE = readFileSync(join(ROOT, 'src/expect/gguf/architectures.ts'), 'utf8');
-const ARCHITECTURES = /KNOWN_ARCHITECTURES[^`]*`([^`]*)`/.exec(TABLE)[1].split(/\s+/);
+const { features } = JSON.parse(readFileSync(join(ROOT, 'data/loaders/llama.cpp.json'), 'utf8'));
+const ARCHITECTURES = features.architecture.flatMap(({ before, names }) => (before ? [] : names));
 
 export function trial({ folder, seed, only }) {
   const names = ['tools', ...ARCHITECTURES].filter((name) => only.test(name));
-  const cases = askPython('transformers5', 'accuracy.gguf_cases', [environment('llamacpp'), folder, seed, ...names]);
+  const cases = askPython([], 'accuracy.gguf_cases', [prefixOf('llama.cpp'), folder, seed, ...names]);
   const reports = lint(
     folder,
     cases.map((one) => one.folder),

@@ -5,6 +5,7 @@ import { askPython } from '../environments.js';
 import { lint } from './lint.js';
 import { SLIPS, WARNED } from './parts/slips.js';
 
+const RELEASES = ['transformers@4', 'peft', 'diffusers', 'sentence-transformers'];
 const FLAGS = ['--require', 'weights'];
 
 const said = ({ findings: [first] }) => (first ? `${first.severity}: ${first.message} (${first.help})` : 'no finding');
@@ -14,7 +15,7 @@ export function trial({ folder, seed, only }) {
   mkdirSync(saved);
   // The libraries warn of every slip.
   const env = { HF_MODULES_CACHE: join(folder, '.modules'), PYTHONWARNINGS: 'ignore', TQDM_DISABLE: '1' };
-  const python = (module, args, input) => askPython('transformers4', `accuracy.parts.${module}`, args, { input, env });
+  const python = (module, args, input) => askPython(RELEASES, `accuracy.parts.${module}`, args, { input, env });
   const edited = (from, to, edit) => {
     cpSync(join(folder, from), join(folder, to), { recursive: true });
     edit(join(folder, to), saved);

@@ -38,11 +38,16 @@ export function trial({ folder, only }) {
   const judge = (major, names) =>
     [names.filter((name) => name !== 'chat'), names.filter((name) => name === 'chat')].flatMap((group) =>
       group.length
-        ? askPython(`transformers${major}`, moduleOf(group[0]), ['judge', ...group.map((name) => join(folder, name))])
+        ? askPython([`transformers@${major}`, 'peft'], moduleOf(group[0]), [
+            'judge',
+            ...group.map((name) => join(folder, name)),
+          ])
         : [],
     );
-  askPython('transformers5', moduleOf('chat'), ['make', join(folder, 'chat')]);
-  const names = [...askPython('transformers5', moduleOf(), ['make', folder]), 'chat'].filter((name) => only.test(name));
+  askPython(['transformers', 'peft'], moduleOf('chat'), ['make', join(folder, 'chat')]);
+  const names = [...askPython(['transformers', 'peft'], moduleOf(), ['make', folder]), 'chat'].filter((name) =>
+    only.test(name),
+  );
   const right = new Map(judge(5, names).map((verdict, i) => [names[i], verdict]));
   const faultOf = (name, { fault, scores }) => {
     if (right.get(name).fault) throw new Error(`transformers 5 fails on ${name}: ${right.get(name).fault}`);

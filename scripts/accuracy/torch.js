@@ -3,7 +3,7 @@ import { askPython } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
 export function trial({ folder, seed, only }) {
-  const cases = askPython('transformers5', 'accuracy.torch_cases', [folder, seed]).filter(({ note }) =>
+  const cases = askPython(['transformers'], 'accuracy.torch_cases', [folder, seed]).filter(({ note }) =>
     only.test(note),
   );
   const reports = lint(

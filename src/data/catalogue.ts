@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { getOrInsert, unique } from '../util/collections.js';
-import { CannotRun, messageOf } from '../util/errors.js';
 import type { Entry } from './entry.js';
+import { fromStore } from './store.js';
 
 export type Library = 'transformers' | 'diffusers';
 
@@ -18,17 +17,6 @@ export interface Catalogue {
   isSupplied(entry: Entry): boolean;
 }
 
-/** This file and every bundle lie two folders down. ncc would copy a path that it could work out into the bundle. */
-const packageRoot = (): string => join(dirname(fileURLToPath(import.meta.url)), '..', '..');
-
-function fromFolder<Value>(read: (path: string) => Value, ...names: string[]): Value {
-  try {
-    return read(join(packageRoot(), 'catalogue', ...names));
-  } catch (error) {
-    throw new CannotRun(`the catalogue cannot be read, so install shard-lint again: ${messageOf(error)}`);
-  }
-}
-
 const folderOf = (library: Library): string => (library === 'diffusers' ? library : '');
 const listings = new Map<string, string[]>();
 const texts = new Map<string, string>();
@@ -36,11 +24,11 @@ const entries = new Map<string, Entry>();
 
 const listing = (folder: string): string[] =>
   getOrInsert(listings, folder, () =>
-    folder && !listing('').includes(folder) ? [] : fromFolder((path) => readdirSync(path), folder),
+    folder && !listing('').includes(folder) ? [] : fromStore((path) => readdirSync(path), 'catalogue', folder),
   );
 
 const textOf = (file: string): string =>
-  getOrInsert(texts, file, () => fromFolder((path) => readFileSync(path, 'utf8'), file));
+  getOrInsert(texts, file, () => fromStore((path) => readFileSync(path, 'utf8'), 'catalogue', file));
 
 const shippedTypes = (library: Library): string[] =>
   listing(folderOf(library)).flatMap((name) => (name.endsWith('.json') ? [name.slice(0, -'.json'.length)] : []));

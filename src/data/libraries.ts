@@ -1,13 +1,11 @@
 import type { JsonObject } from '../formats/json/json.js';
 import type { TokenizerKind } from '../formats/tokenizer/tokenizer-json.js';
-import { MODEL_CLASSES, PIPELINES, SCHEDULER_CLASSES } from '../generated/pipelines.js';
-import { TRANSFORMERS } from '../generated/transformers.js';
-import { TYPES_4 } from '../generated/transformers-4.js';
-import { INPUTS, TOKENIZERS } from '../generated/transformers-5.js';
 import type { VersionRange } from '../util/versions.js';
+import { memberOf } from './entry.js';
 import { releasesWith } from './releases.js';
+import { readData } from './store.js';
 
-// What the two major versions of transformers know, from the tables that `npm run libraries` writes.
+// What transformers and diffusers know, from data/tables/.
 
 export interface TokenizerClass {
   /** Its vocabulary, where it does not read tokenizer.json. */
@@ -46,12 +44,32 @@ export interface TypeDifferences extends VersionRange {
   readonly prefix?: string;
 }
 
-function lookUp<Facts>(table: string, key: unknown): Facts | undefined {
-  if (typeof key !== 'string' || !/^[\w-]+$/.test(key)) return undefined;
-  if (table.includes(`\n${key}\n`)) return {} as Facts;
-  const start = table.indexOf(`\n${key} `);
-  return start < 0 ? undefined : JSON.parse(table.slice(start + key.length + 2, table.indexOf('\n', start + 1)));
+interface CommonConfig {
+  /** From kinds of JSON value to the fields that take only those, both as words. */
+  readonly kinds: Readonly<Record<string, string>>;
+  readonly choices: Readonly<Record<string, readonly string[]>>;
+  readonly rope: {
+    readonly places: readonly string[];
+    readonly also: readonly string[];
+    readonly needs: Readonly<Record<string, readonly string[]>>;
+  };
+  readonly dtypes: readonly string[];
+  readonly activations: readonly string[];
+  readonly layerTypes: readonly string[];
+  readonly ropeTypes: readonly string[];
 }
+
+interface DiffusersClasses {
+  /** Parts, with "?" after those that may be left out, and the classes that take them. */
+  readonly pipelines: readonly (readonly [string, readonly string[]])[];
+  readonly models: readonly string[];
+  readonly schedulers: readonly string[];
+}
+
+const table = <Row>(name: string): Readonly<Record<string, Row>> => readData(`tables/transformers/${name}.json`);
+
+const lookUp = <Row>(name: string, key: unknown): Row | undefined =>
+  typeof key === 'string' ? memberOf(table<Row>(name), key) : undefined;
 
 export const withoutFast = (name: string): string => name.replace(/Fast$/, '');
 
@@ -60,15 +78,12 @@ export const isGenericTokenizer = (name: string): boolean =>
   /^(PreTrainedTokenizer|TokenizersBackend|PythonBackend|MistralCommon\w+|BloomTokenizer)$/.test(withoutFast(name));
 
 export const tokenizerClass = (name: string): TokenizerClass | undefined =>
-  isGenericTokenizer(name) ? { isFast: true } : lookUp(TOKENIZERS, withoutFast(name));
+  isGenericTokenizer(name) ? { isFast: true } : lookUp('tokenizers', withoutFast(name));
 
-export const inputsOf = (modelType: unknown): Inputs | undefined => lookUp(INPUTS, modelType);
+export const inputsOf = (modelType: unknown): Inputs | undefined => lookUp('inputs', modelType);
 
 /** Only for releases that have the type. */
-export function typeDifferences(modelType: unknown): TypeDifferences[] {
-  const differences = lookUp<TypeDifferences>(TYPES_4, modelType);
-  return differences ? [{ ...differences, before: '5.0' }] : [];
-}
+export const typeDifferences = (modelType: unknown): TypeDifferences[] => lookUp('differences', modelType) ?? [];
 
 /** The feature that stands for a tokenizer, processor or feature extractor. */
 export const classFeature = (name: string): string => `class/${withoutFast(name)}`;
@@ -80,10 +95,10 @@ export const isKnownClass = (name: string): boolean => releasesWith('transformer
 
 /** The names of the files in which tokenizer classes keep a vocabulary. */
 export const vocabularyFileNames = (): string[] =>
-  TOKENIZERS.match(/(?<="files":)\[.*?\]/g)?.flatMap((list) => JSON.parse(list)) ?? [];
+  Object.values(table<TokenizerClass>('tokenizers')).flatMap(({ files }) => files ?? []);
 
 /** What the newest transformers takes in the config of any model type. */
-export const commonConfig = (): Omit<typeof TRANSFORMERS, 'version' | 'modelTypes'> => TRANSFORMERS;
+export const commonConfig = (): CommonConfig => readData('tables/transformers/config.json');
 
-/** The classes of the newest diffusers. A row of `pipelines` has parts, with "?" if optional, and the classes that have them. */
-export const diffusersClasses = () => ({ pipelines: PIPELINES, models: MODEL_CLASSES, schedulers: SCHEDULER_CLASSES });
+/** The classes of the newest diffusers. */
+export const diffusersClasses = (): DiffusersClasses => readData('tables/diffusers/classes.json');

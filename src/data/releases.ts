@@ -4,11 +4,18 @@ import { readData } from './store.js';
 
 export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'llama.cpp';
 
+/** Features that the same releases have. */
+interface Group extends VersionRange {
+  /** The gaps in the range. */
+  readonly except?: readonly VersionRange[];
+  readonly names: readonly string[];
+}
+
 interface LoaderData {
   /** The releases that were asked, oldest first. */
   readonly probed: readonly Version[];
-  /** By a name such as `type/llama`: the releases that have it. */
-  readonly features?: Readonly<Record<string, VersionRange>>;
+  /** By kind. The feature `type/llama` is the name `llama` of the kind `type`. */
+  readonly features: Readonly<Record<string, readonly Group[]>>;
 }
 
 const dataOf = (loader: LoaderId): LoaderData => readData(`loaders/${loader}.json`);
@@ -20,18 +27,38 @@ export const newestRelease = (loader: LoaderId): Version => probedReleases(loade
 /** Such as "peft 0.18", for a message about what the data lacks. */
 export const newestName = (loader: LoaderId): string => `${loader} ${newestRelease(loader)}`;
 
-/** The releases that have a feature. Undefined if none that was probed does. */
-export const releasesWith = (loader: LoaderId, feature: string): VersionRange | undefined =>
-  memberOf(dataOf(loader).features, feature);
+const groupsOf = (loader: LoaderId, kind: string): readonly Group[] => memberOf(dataOf(loader).features, kind) ?? [];
+
+function groupOf(loader: LoaderId, feature: string): Group | undefined {
+  const [kind = ''] = feature.split('/', 1);
+  const name = feature.slice(kind.length + 1);
+  return groupsOf(loader, kind).find(({ names }) => names.includes(name));
+}
+
+const covers = (group: Group, version: Version): boolean =>
+  isInRange(version, group) && !group.except?.some((gap) => isInRange(version, gap));
+
+/** From the first release that has a feature to the last. Undefined if none that was probed does. */
+export function releasesWith(loader: LoaderId, feature: string): VersionRange | undefined {
+  const group = groupOf(loader, feature);
+  return group && { ...(group.since && { since: group.since }), ...(group.before && { before: group.before }) };
+}
 
 export function supports(loader: LoaderId, feature: string, version = newestRelease(loader)): boolean {
-  const range = releasesWith(loader, feature);
-  return range !== undefined && isInRange(version, range);
+  const group = groupOf(loader, feature);
+  return group !== undefined && covers(group, version);
 }
 
-/** The releases that lack a feature: those before it came, and those since it went. */
+/** The releases that lack a feature: those before it came, those in a gap, and those since it went. */
 export function releasesWithout(loader: LoaderId, feature: string): VersionRange[] {
-  const range = releasesWith(loader, feature);
-  if (!range) return [{}];
-  return [...(range.since ? [{ before: range.since }] : []), ...(range.before ? [{ since: range.before }] : [])];
+  const group = groupOf(loader, feature);
+  if (!group) return [{}];
+  const { since, except = [], before } = group;
+  return [...(since ? [{ before: since }] : []), ...except, ...(before ? [{ since: before }] : [])];
 }
+
+/** What follows `kind/` in the features of the newest release. */
+export const featureNames = (loader: LoaderId, kind: string): string[] =>
+  groupsOf(loader, kind)
+    .flatMap((group) => (covers(group, newestRelease(loader)) ? group.names : []))
+    .sort();

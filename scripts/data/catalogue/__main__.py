@@ -5,16 +5,16 @@ import os
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 # The libraries iterate over sets, whose order decides what is drawn next; and some default configs would ask the Hub.
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"}
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="npm run catalogue --", description=__doc__)
+    parser = argparse.ArgumentParser(prog="npm run data -- catalogue", description=__doc__)
     add = parser.add_argument
     add("types", nargs="*", metavar="TYPE", help="a model type of transformers or a class of diffusers (default: all)")
-    add("--out", type=Path, metavar="DIR", help="where to write the entries (default: catalogue/)")
+    add("--out", type=Path, metavar="DIR", help="where to write the entries (default: data/catalogue/)")
     add("--jobs", type=int, default=1, metavar="N", help="how many entries to make at once (default: 1)")
     add("--cache", type=Path, default=ROOT / ".build/catalogue", metavar="DIR", help="keeps the entries that are done")
     add("--class", dest="classes", action="append", metavar="FILE:CLASS", help="your own class, whose code is run")
@@ -42,7 +42,7 @@ def main() -> int:
     store = Store(arguments.cache)
     if arguments.classes:
         return write_user_entry(store, arguments.classes, arguments.config, arguments.out)
-    return regenerate(store, arguments.types, arguments.out or ROOT / "catalogue", arguments.jobs)
+    return regenerate(store, arguments.types, arguments.out or ROOT / "data/catalogue", arguments.jobs)
 
 
 sys.exit(main())

@@ -1,17 +1,21 @@
-"""Prints the model types of transformers 4 or, given the output of five.py, what it makes of that."""
+"""What an older transformers makes of the newest one's samples. It must run in every release since 4.40."""
 
 import contextlib
 import inspect
-import json
 import re
-import sys
 from typing import Any
 
 import torch
 import transformers
-from transformers.modeling_utils import no_init_weights
 
-from libraries.classes import preprocessor_classes, template
+from .common import compact, template
+
+IS_4 = transformers.__version__.startswith("4.")
+if IS_4:
+    from transformers.modeling_utils import no_init_weights
+else:
+    from transformers.core_model_loading import revert_weight_conversion
+    from transformers.initialization import no_init_weights
 
 ROPE_FIELDS = (
     "rope_theta rope_local_base_freq global_rope_theta local_rope_theta rotary_emb_base "
@@ -25,10 +29,12 @@ def describe_config(model_type: str, aliases: dict[str, str]) -> dict[str, Any]:
     values = {name: parameter.default for name, parameter in inspect.signature(cls.__init__).parameters.items()}
     with contextlib.suppress(Exception):
         values |= vars(cls())
-    nested = cls.sub_configs if isinstance(cls.sub_configs, dict) else {}
+    nested = cls.sub_configs if isinstance(getattr(cls, "sub_configs", None), dict) else {}
     renamed = {
         new: old for old, new in aliases.items() if old in values and new not in values and new not in cls.attribute_map
     }
+    if not IS_4:
+        return {"defaults": {name: values[name] for name in renamed.values()}, "renamed": renamed}
     return {
         "defaults": {name: values[name] for name in [*ROPE_FIELDS.split(), *renamed.values()] if name in values},
         "renamed": renamed,
@@ -38,28 +44,31 @@ def describe_config(model_type: str, aliases: dict[str, str]) -> dict[str, Any]:
 
 
 def loaded_name(cls: Any, name: str) -> str:
-    for pattern, replacement in (cls._checkpoint_conversion_mapping or {}).items():
+    for pattern, replacement in (getattr(cls, "_checkpoint_conversion_mapping", None) or {}).items():
         if re.search(pattern, name):
             return re.sub(pattern, replacement, name)
     return name
 
 
 def foreign_names(model_type: str, sample: dict[str, Any]) -> dict[str, Any]:
-    """Names that mark a layout in which 4 does not find its parameters: the last of each sub-tree that it lacks."""
+    """Names that mark a layout in which this release misses parameters: the last of each sub-tree that it lacks."""
     try:
         cls = getattr(transformers, sample["class"])
         with torch.device("meta"), no_init_weights():
             model = cls(transformers.CONFIG_MAPPING[model_type].from_dict(sample["config"]))
         model.tie_weights()
+        parameters = dict(model.named_parameters())
+        # 5 also reads the names that it saves.
+        saved = {} if IS_4 else revert_weight_conversion(model, parameters)
     except Exception:
         return {}
-    known = {template(name) for name in model.state_dict()}
+    known = {template(name) for name in [*model.state_dict(), *saved]}
     trees = {name[: dot.start()] for name in known for dot in re.finditer(r"\.", name)}
-    needed = {template(name) for name, _ in model.named_parameters()}
+    spellings = [{template(name) for name in names} for names in (parameters, saved) if names]
     marks: dict[str, str] = {}
     for layout in sample["layouts"]:
         loaded = {template(name): template(loaded_name(cls, name)) for name in layout}
-        if needed <= set(loaded.values()):
+        if any(needed <= set(loaded.values()) for needed in spellings):
             continue
         for stored, name in sorted(loaded.items()):
             if name not in known:
@@ -69,19 +78,14 @@ def foreign_names(model_type: str, sample: dict[str, Any]) -> dict[str, Any]:
     return {"prefix": cls.base_model_prefix, "foreign": sorted(set(marks.values()))} if marks else {}
 
 
-def main() -> None:
-    types = sorted(transformers.CONFIG_MAPPING.keys())
-    five = json.loads(input())
-    if not five:
-        print(json.dumps(types))
-        return
-    # Importing some models prints.
-    with contextlib.redirect_stdout(sys.stderr):
-        described = {name: describe_config(name, five["aliases"].get(name, {})) for name in types}
-        for name, sample in five["samples"].items():
-            described[name] |= foreign_names(name, sample)
-    print(json.dumps({"version": transformers.__version__, "classes": preprocessor_classes(), "types": described}))
-
-
-if __name__ == "__main__":
-    main()
+def ask(newest: dict[str, Any]) -> dict[str, Any]:
+    """Every type of 4 has a row, since 5 writes all configs in another way."""
+    rows = {}
+    for name in sorted(transformers.CONFIG_MAPPING.keys()):
+        written = newest.get(name, {})
+        facts = describe_config(name, written.get("aliases", {}))
+        if written.get("sample"):
+            facts |= foreign_names(name, written["sample"])
+        if IS_4 or compact(facts):
+            rows[name] = compact(facts)
+    return rows

@@ -15,8 +15,8 @@ TOY = Path(__file__).parent / "toy/modeling_toy.py"
 
 def generate(reference: str) -> tuple[subprocess.CompletedProcess[str], dict[str, str]]:
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "scripts.catalogue", "--class", reference, "--out", out]
-        result = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[3])
+        command = [sys.executable, "-m", "scripts.data.catalogue", "--class", reference, "--out", out]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[4])
         return result, {path.name: path.read_text() for path in Path(out).iterdir()}
 
 

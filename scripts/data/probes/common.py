@@ -1,13 +1,11 @@
-"""What both versions of transformers are asked alike."""
+"""What the probes of transformers share. It must run in every release since 4.40."""
 
 import re
-import warnings
 from typing import Any
 
 import transformers
 
 transformers.logging.set_verbosity(transformers.logging.CRITICAL)
-warnings.simplefilter("ignore")
 
 PREPROCESSOR = re.compile(r"(Tokenizer|Processor|FeatureExtractor|(Tokenizers|Python|Piece|Common)Backend)(Fast)?$")
 
@@ -16,6 +14,10 @@ def preprocessor_classes() -> list[str]:
     """Tokenizers, processors and feature extractors, less any `Fast`."""
     names = (name for name in dir(transformers) if PREPROCESSOR.search(name) and "Logits" not in name)
     return sorted({name.removesuffix("Fast") for name in names if not name.startswith("Auto")})
+
+
+def compact(facts: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in facts.items() if value}
 
 
 def first(value: Any) -> Any:

@@ -1,7 +1,6 @@
-"""Prints the parts of each pipeline class of diffusers, and its other classes, for pipelines.js."""
+"""The parts of each pipeline class of the newest diffusers, and its other classes."""
 
 import inspect
-import json
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -27,16 +26,11 @@ def parts_of(pipeline: Any) -> str:
     return " ".join(name + "?" * (name in pipeline._optional_components) for name in expected)
 
 
-def main() -> None:
+def ask(_: None) -> dict[str, Any]:
     by_parts: dict[str, list[str]] = defaultdict(list)
     for name, pipeline in public_classes(diffusers.DiffusionPipeline).items():
         by_parts[parts_of(pipeline)].append(name)
     models = list(public_classes(diffusers.ModelMixin))
     # By name, so that those that need an optional package are listed too.
     schedulers = sorted(name for name in diffusers.__all__ if "Scheduler" in name and not name.startswith("Flax"))
-    classes = {"pipelines": sorted(by_parts.items()), "models": models, "schedulers": schedulers}
-    print(json.dumps({"version": diffusers.__version__, **classes}))
-
-
-if __name__ == "__main__":
-    main()
+    return {"classes": {"pipelines": sorted(by_parts.items()), "models": models, "schedulers": schedulers}}

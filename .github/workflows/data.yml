@@ -1,4 +1,4 @@
-name: Catalogue
+name: Data
 
 on:
   schedule:
@@ -8,7 +8,7 @@ on:
 permissions:
   contents: read
 
-concurrency: catalogue
+concurrency: data
 
 jobs:
   # Runs releases that nobody here has reviewed, so it cannot write to the repository.
@@ -30,22 +30,25 @@ jobs:
       - name: Pin the newest releases
         id: pins
         run: |
-          releases=$(node scripts/update-pins.js)
+          releases=$(node scripts/data/pin.js)
           echo "releases=$releases" >> "$GITHUB_OUTPUT"
       - name: Regenerate, and try the result against the loader
         if: steps.pins.outputs.releases
         run: |
           npm ci --include=dev
-          npm run catalogue
+          mkdir "$RUNNER_TEMP/proposal"
+          npm run --silent data > "$RUNNER_TEMP/changes.txt"
           npm run bundle
           git add --all
-          mkdir "$RUNNER_TEMP/proposal"
           git diff --cached --binary > "$RUNNER_TEMP/proposal/change.patch"
           # A missed target is for the reviewer to weigh, so it does not stop the proposal.
           npm run --silent accuracy -- architectures --models 1000 > "$RUNNER_TEMP/accuracy.txt" || test $? = 1
           sed -n '/^Seed /,$p' "$RUNNER_TEMP/accuracy.txt" > "$RUNNER_TEMP/proposal/figures.md"
           cat "$RUNNER_TEMP/accuracy.txt"
           test -s "$RUNNER_TEMP/proposal/figures.md"
+          # The text of a pull request holds 65,536 characters.
+          cat "$RUNNER_TEMP/changes.txt"
+          printf '\n~~~text\n%s\n~~~\n' "$(head -c 50000 "$RUNNER_TEMP/changes.txt")" >> "$RUNNER_TEMP/proposal/figures.md"
       - uses: actions/upload-artifact@v4
         if: steps.pins.outputs.releases
         with:
@@ -70,8 +73,8 @@ jobs:
       - name: Open or update the pull request
         env:
           GH_TOKEN: ${{ github.token }}
-          TITLE: Regenerate the catalogue for ${{ needs.regenerate.outputs.releases }}
-          BRANCH: catalogue-update
+          TITLE: Regenerate the data for ${{ needs.regenerate.outputs.releases }}
+          BRANCH: data-update
         run: |
           git switch --create "$BRANCH"
           git apply --index "$RUNNER_TEMP/proposal/change.patch"

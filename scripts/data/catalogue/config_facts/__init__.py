@@ -57,11 +57,9 @@ def describe(config_class: Any) -> Fields:
 def describe_library() -> Fields:
     """What holds for every type."""
     return usual() | {
-        "version": transformers.__version__,
         "kinds": by_kinds(usual()["kinds"]),
         "dtypes": sorted(name for name, value in vars(torch).items() if isinstance(value, torch.dtype)),
         "activations": sorted(names.ACTIVATIONS),
         "layerTypes": sorted(names.LAYER_TYPES),
         "ropeTypes": sorted(names.ROPE_TYPES),
-        "modelTypes": sorted(transformers.CONFIG_MAPPING.keys()),
     }

@@ -1,0 +1,1 @@
+"""Generates data/. See docs/data.md."""

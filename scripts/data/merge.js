@@ -1,0 +1,50 @@
+// Turns the answers of many releases into ranges. `answers` is a list of [version, answer], oldest first.
+
+const sortedUnion = (lists) => [...new Set(lists.flat())].sort();
+
+/** The stretches of releases in which `valueIn` gives one value, other than undefined. */
+function runsOf(answers, valueIn) {
+  const runs = [];
+  for (const [version, answer] of answers) {
+    const value = valueIn(answer);
+    const last = runs.at(-1);
+    if (last && JSON.stringify(last.value) === JSON.stringify(value)) continue;
+    if (last) last.before = version;
+    runs.push({ since: last && version, value });
+  }
+  return runs.filter(({ value }) => value !== undefined);
+}
+
+/** From each release's names by kind: by kind, the names that share a range. `except` holds its gaps. */
+export function mergeFeatures(answers) {
+  const groupsOf = (kind) => {
+    const sets = answers.map(([version, answer]) => [version, new Set(answer[kind])]);
+    const groups = new Map();
+    for (const name of sortedUnion(sets.map(([, names]) => [...names]))) {
+      const runs = runsOf(sets, (names) => names.has(name) || undefined);
+      const gaps = runs.slice(1).map((run, i) => ({ since: runs[i].before, before: run.since }));
+      const range = JSON.stringify({ since: runs[0].since, before: runs.at(-1).before, except: gaps[0] && gaps });
+      groups.set(range, [...(groups.get(range) ?? []), name]);
+    }
+    return [...groups].map(([range, names]) => ({ ...JSON.parse(range), names }));
+  };
+  return Object.fromEntries(
+    sortedUnion(answers.map(([, answer]) => Object.keys(answer))).map((kind) => [kind, groupsOf(kind)]),
+  );
+}
+
+/** From each release's facts by key: by key, the facts with their ranges. The newest release differs in nothing. */
+export function mergeDifferences(answers) {
+  // What changed between two majors is taken to have changed with the first release of the later one.
+  const majorOf = (version) => version.split('.')[0];
+  const dated = answers.map(([version, answer], i) => [
+    i && majorOf(version) !== majorOf(answers[i - 1][0]) ? `${majorOf(version)}.0` : version,
+    new Map(Object.entries(answer)),
+  ]);
+  return Object.fromEntries(
+    sortedUnion(answers.map(([, answer]) => Object.keys(answer))).map((key) => [
+      key,
+      runsOf(dated, (facts) => facts.get(key)).map(({ since, before, value }) => ({ since, before, ...value })),
+    ]),
+  );
+}

@@ -1,0 +1,82 @@
+// usage: npm run data -- [PART [NAME]...]    Regenerates data/, or a part of it, and says what changed.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { manifest, NEWEST, ROOT, releasesOf, runIn } from '../environments.js';
+import { ask } from './ask.js';
+import { describeChanges } from './changes.js';
+import { mergeDifferences, mergeFeatures } from './merge.js';
+
+const DATA = join(ROOT, 'data');
+const LOADERS = Object.keys(manifest.loaders);
+
+const probeOf = (loader, suffix = '') => loader.replace(/\W/g, '_') + suffix;
+const hasProbe = (loader, suffix) => existsSync(join(ROOT, 'scripts/data/probes', `${probeOf(loader, suffix)}.py`));
+const featuresByRelease = (loader) =>
+  releasesOf(loader).map((version) => [version, ask(`${loader}@${version}`, probeOf(loader))]);
+
+function write(name, text) {
+  mkdirSync(dirname(join(DATA, name)), { recursive: true });
+  writeFileSync(join(DATA, name), `${text}\n`);
+}
+
+/** One row a line, which is small and still gives short diffs. */
+function writeTable(loader, name, table) {
+  const rows = Object.entries(table).map(([key, value]) => `${JSON.stringify(key)}:${JSON.stringify(value)}`);
+  write(`tables/${loader}/${name}.json`, `{\n${rows.join(',\n')}\n}`);
+}
+
+function features(loader) {
+  const data = { probed: releasesOf(loader), features: mergeFeatures(featuresByRelease(loader)) };
+  // Not indented, since every run reads it.
+  write(`loaders/${loader}.json`, JSON.stringify(data, null, 1).replace(/^ +/gm, ''));
+  if (!hasProbe(loader, '_tables')) return;
+  for (const [name, table] of Object.entries(ask(loader, probeOf(loader, '_tables')))) writeTable(loader, name, table);
+}
+
+/** The newest release writes a sample of each type that an older one has too, and each older one reads them. */
+function differences(loader) {
+  if (!hasProbe(loader, '_differences')) return;
+  const older = featuresByRelease(loader);
+  const [newest, { type: types }] = older.pop();
+  const shared = types.filter((type) => older.some(([, answer]) => answer.type.includes(type))).sort();
+  const samples = ask(loader, probeOf(loader, '_samples'), shared);
+  const answers = older.map(([version]) => [
+    version,
+    ask(`${loader}@${version}`, probeOf(loader, '_differences'), samples),
+  ]);
+  writeTable(loader, 'differences', mergeDifferences([...answers, [newest, {}]]));
+}
+
+function refuse(name, what, known) {
+  console.error(`There is no ${what} named ${name}. There are: ${known.join(', ')}`);
+  process.exit(2);
+}
+
+const byLoader = (make) => (names) => {
+  for (const name of names) if (!LOADERS.includes(name)) refuse(name, 'loader', LOADERS);
+  for (const loader of names.length ? names : LOADERS) make(loader);
+};
+
+const PARTS = {
+  loaders: byLoader(features),
+  differences: byLoader(differences),
+  catalogue: (args) => {
+    process.exitCode = runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
+  },
+};
+
+function state() {
+  const files = readdirSync(DATA, { recursive: true }).filter((file) => file.endsWith('.json'));
+  return new Map(files.sort().map((file) => [file, readFileSync(join(DATA, file), 'utf8')]));
+}
+
+const [part, ...names] = process.argv.slice(2);
+if (part && !Object.hasOwn(PARTS, part)) refuse(part, 'part', Object.keys(PARTS));
+const before = state();
+try {
+  for (const each of part ? [part] : Object.keys(PARTS)) PARTS[each](names);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
+console.log(describeChanges(before, state()).join('\n'));
