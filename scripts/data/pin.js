@@ -25,7 +25,8 @@ function resolve(requirements) {
 function pin(requirements) {
   const [loader] = requirements[0].split('==');
   if (!LIBRARIES.includes(loader)) throw new Error(`${loader} is not one of ${LIBRARIES.join(', ')}`);
-  const pins = resolve(requirements);
+  // diffusers does not require transformers, but most of its pipelines do.
+  const pins = resolve([...requirements, 'transformers']);
   const own = pins.find((each) => each.startsWith(`${loader}==`));
   const [, minor] = /==(\d+\.\d+)/.exec(own);
   const isNew = !manifest.loaders[loader][minor]?.split(' ').includes(own);
