@@ -49,7 +49,7 @@ function requireLoopbackOnly() {
 /** Only what the runner needs, so the Action cannot lean on node_modules. */
 function published() {
   const folder = scratch();
-  for (const name of ['action.yml', 'dist/action', 'catalogue'])
+  for (const name of ['action.yml', 'dist/action', 'data'])
     cpSync(join(PROJECT, name), join(folder, name), { recursive: true });
   return folder;
 }
