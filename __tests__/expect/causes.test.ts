@@ -29,12 +29,12 @@ const asType = (model, type, name) => configured(model, { model_type: type, arch
 
 /** The config after the advice "set a.b to 1". */
 function advised({ config, tensors }, help) {
-  const mended = structuredClone(config);
+  const fixed = structuredClone(config);
   for (const [, path, value] of help.matchAll(/(?:set|and) ([\w.]+) to (\[.*?\]|"\w+"|\w+)/g)) {
     const keys = path.split('.');
-    keys.slice(0, -1).reduce((section, key) => section[key], mended)[keys.at(-1)] = JSON.parse(value);
+    keys.slice(0, -1).reduce((section, key) => section[key], fixed)[keys.at(-1)] = JSON.parse(value);
   }
-  return { config: mended, tensors };
+  return { config: fixed, tensors };
 }
 
 // biome-ignore format: one row a case
@@ -53,7 +53,7 @@ test.each([
   ['Qwen3 weights under Llama', qwen3, 'warning unused-tensors', 'the tensors fit qwen3', 'model_type'],
   ['Llama weights under Qwen2', asType(llama(), 'qwen2', 'Qwen2'), 'error inconsistent-layers', 'the tensors fit llama', 'model_type'],
   ['Llama weights under Phi-3', asType(llama({ pad_token_id: 0 }), 'phi3', 'Phi3'), 'error misnamed-tensors', 'the tensors fit llama', 'model_type'],
-])('%s is one finding at its line, whose advice mends it', async (_, model, verdict, text, field) => {
+])('%s is one finding at its line, whose advice fixes it', async (_, model, verdict, text, field) => {
   const folder = saved(model);
   const found = await findings(folder);
   expect(found.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual([verdict]);
@@ -82,12 +82,12 @@ test('advice to prune names the lists that must shrink too', async () => {
   ]);
 });
 
-test('a wrong field does not hide a lost tensor', async () => {
+test('a wrong field does not hide a missing tensor', async () => {
   const found = await findings(saved(without(configured(llama(), { vocab_size: 100 }), 'model.norm')));
   expect(found.map(({ rule }) => rule)).toEqual(['missing-component', 'shape-mismatch']);
 });
 
-test('a lost embedding is not put down to tying', async () => {
+test('a missing embedding is not put down to tying', async () => {
   expect(await findings(saved(without(llama(), 'model.embed')))).toMatchObject([
     { help: expect.not.stringContaining('tie') },
   ]);
@@ -99,7 +99,7 @@ test('a text config over multimodal weights', async () => {
   ]);
 });
 
-test.each(['_orig_mod.', 'module.', 'policy.'])('a loss shows behind the prefix %s', async (prefix) => {
+test.each(['_orig_mod.', 'module.', 'policy.'])('a missing key shows behind the prefix %s', async (prefix) => {
   expect(await findings(saved(renamed(without(llama(), /down_proj/), /^/, prefix)))).toMatchObject([
     { rule: 'misnamed-tensors' },
     {
@@ -110,7 +110,7 @@ test.each(['_orig_mod.', 'module.', 'policy.'])('a loss shows behind the prefix 
   ]);
 });
 
-test('a loss in the last layer is not mended by taking that layer for a draft layer', async () => {
+test('a missing key in the last layer is not fixed by taking that layer for a draft layer', async () => {
   const model = without(moe({ num_hidden_layers: 4, num_nextn_predict_layers: 1 }), 'model.layers.3.self_attn.o_proj');
   const errors = (await findings(saved(model))).filter(({ severity }) => severity === 'error');
   expect(errors).toMatchObject([{ message: expect.stringMatching(/^model.layers.3.self_attn.o_proj is missing/) }]);

@@ -67,7 +67,7 @@ test.each([
   ['the same in a copy of the library’s code', renamed(withCode(phi3, 'Phi3ForCausalLM'), 'qkv_proj', 'Wqkv'), ['warning inconsistent-layers']],
   ['a type that a newer version wrote', plus(configured(llama(), { transformers_version: '9.0.0' }), 'model.gate'), []],
   ['no architectures, so any head', configured(without(llama(), 'lm_head'), { architectures: undefined }), []],
-  ['the same with a lost tensor', configured(without(llama(), 'model.norm'), { architectures: undefined }), ['error missing-component']],
+  ['the same with a missing tensor', configured(without(llama(), 'model.norm'), { architectures: undefined }), ['error missing-component']],
   ['the head of another type’s class', configured(without(llama(), 'lm_head'), { architectures: ['MistralForCausalLM'] }), ['error missing-component']],
   ['a spare head that another class takes', having(llama(), { 'score.weight': [2, 64] }), []],
   ['a language model under a multimodal prefix', renamed(llama(), /^model\./, 'model.language_model.'), ['error misnamed-tensors']],

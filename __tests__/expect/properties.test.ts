@@ -52,7 +52,7 @@ test('a stray doubled prefix hides nothing', async () => {
   ]);
 });
 
-test('a class behind a wrapper’s prefix is judged as that class', async () => {
+test('a class behind a wrapper’s prefix is checked as that class', async () => {
   const wrapped = llama({ architectures: ['FSDPLlamaForCausalLM'] });
   expect(await verdicts(saved(wrapped))).toEqual(['warning misnamed-tensors']);
   expect(await verdicts(saved(without(wrapped, 'lm_head')))).toEqual([

@@ -25,21 +25,21 @@ export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
 const isConverted = (facts: Known): boolean =>
   facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
 
-/** The block that a name lies in, if that is past the blocks that have slots. */
+/** The block that a name lies in, if that is past the blocks that the model has. */
 export const blockBeyond = (expectation: Expectation, name: string): Numbered | undefined =>
   blocksIn(expectation, name).find(({ loop, number }) => number >= loop.length);
 
 export const modelName = ({ destination }: Placement): string => destination.names[0] ?? '';
 
-/** The unused tensors that are worth a word. */
+/** Stored tensors that the model does not load, minus harmless ones such as old buffers. */
 function unexpectedKeys(
-  { expectation, unused, missing }: Match,
+  { expectation, unexpected, missing }: Match,
   { config, headers, files, tensors }: Known,
 ): Placement[] {
   const hasPeftWrappers = tensors.series.some(({ template }) => template.includes('.base_layer.'));
   const drafts = mtpCount(config)?.value ?? 0;
   const sharesKeys = fieldIn(textSection(config), ['num_kv_shared_layers']);
-  return unused.filter((placement) => {
+  return unexpected.filter((placement) => {
     const { name, parameters } = placement.stored;
     // The loader goes by the files, not by the index.
     if (headers?.length === files?.shards.length && !tensorsOf(parameters[0]).some(({ storedIn }) => storedIn))
@@ -60,9 +60,9 @@ function unexpectedKeys(
  */
 function mayBeRenamed(
   { expectation, placements, missing }: Match,
-  strangers: readonly Placement[],
+  unexpected: readonly Placement[],
 ): Set<ExpectedTensor> {
-  const names = strangers.map(modelName).filter((name) => !/\.bias$/.test(name));
+  const names = unexpected.map(modelName).filter((name) => !/\.bias$/.test(name));
   const strange = new Set(names.flatMap((name) => [name, expectation.prefix + name]).flatMap(pathsTo));
   const present = new Set(
     placements.flatMap(({ expectedTensor }) => (expectedTensor ? pathsTo(expectedTensor.name) : [])),
@@ -91,13 +91,13 @@ export const isInTower = ({ name }: ExpectedTensor): boolean => PROJECTOR.test(n
 /** A match less what is harmless, or beyond the catalogue's knowledge. */
 export function withAllowances(found: Match, facts: Known, { trust }: Model): Allowed {
   const { expectation, placements, missing } = found;
-  const strangers = unexpectedKeys(found, facts);
-  if (!missing.length && !strangers.length) return { ...found, unused: [], doubtful: new Set() };
+  const unexpected = unexpectedKeys(found, facts);
+  if (!missing.length && !unexpected.length) return { ...found, unexpected: [], doubtful: new Set() };
   const [hasOtherNames, dropsTowers] = [isConverted(facts), isMlx(facts)];
-  const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, strangers) : new Set();
+  const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, unexpected) : new Set();
   const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
   const hasPooler = placements.some(({ expectedTensor }) => expectedTensor && POOLER.test(expectedTensor.name));
-  const hasRewardHead = found.unused.some(({ stored }) => REWARD_HEAD.test(stored.name));
+  const hasRewardHead = found.unexpected.some(({ stored }) => REWARD_HEAD.test(stored.name));
   const isWrittenWhole = isSavedBy5(facts.config);
   const isHarmless = (expectedTensor: ExpectedTensor): boolean =>
     (hasOtherNames && renamed.has(expectedTensor)) ||
@@ -114,7 +114,7 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
   return {
     ...found,
     missing: missing.filter((expectedTensor) => !isHarmless(expectedTensor)),
-    unused: strangers.filter((placement) => knowsAllNames || blockBeyond(expectation, modelName(placement))),
+    unexpected: unexpected.filter((placement) => knowsAllNames || blockBeyond(expectation, modelName(placement))),
     doubtful: new Set(missing.filter(isDoubtful)),
   };
 }

@@ -5,11 +5,11 @@ import { templateOf, tensorNames } from '../tensors/parameters.js';
 import { maxBy } from '../util/collections.js';
 import { type Allowed, blockBeyond, isMlx, type Known, modelName, withAllowances } from './allowances.js';
 import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
-import type { Faults } from './comparison.js';
+import type { Differences } from './comparison.js';
 import { destinations } from './conversions.js';
+import { catalogueDifferences } from './differences.js';
 import { expectationOf, MAX_BLOCKS } from './expectation.js';
-import { catalogueFaults } from './faults.js';
-import { comparableIn, faultsOf, type Inventory, match, type Stored, storedIn } from './match.js';
+import { comparableIn, differencesOf, type Inventory, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
 import { spellingOf } from './spelling.js';
 import { unwrapped } from './wrappers.js';
@@ -21,7 +21,7 @@ export interface Move {
   readonly tensors: readonly string[];
 }
 
-export interface CatalogueDiff extends Faults {
+export interface CatalogueDiff extends Differences {
   /** With the wrappers and moves taken off. */
   readonly match: Allowed;
   readonly moves: readonly Move[];
@@ -40,14 +40,14 @@ function inventoryOf(facts: Known): Inventory {
   };
 }
 
-/** The changes of prefix that turn unused names into missing ones. The longest comes first. */
+/** The changes of prefix that turn unexpected names into missing ones. The longest comes first. */
 function movesIn(found: Allowed, inventory: Inventory): Move[] {
-  if (!found.missing.length || !found.unused.length) return [];
+  if (!found.missing.length || !found.unexpected.length) return [];
   const distinct = (names: readonly string[]) => [...new Set(names.map(templateOf))].map((template) => ({ template }));
   const stacks = new Set(found.placements.map(({ expectedTensor }) => expectedTensor?.loop));
-  const lost = found.missing.filter(({ loop }) => !loop || !stacks.has(loop)).flatMap(spellingOf(found, inventory));
-  const names = found.unused.map(({ stored }) => unwrapped(stored.name));
-  const { renames } = findRenames(distinct(names), distinct(lost));
+  const missing = found.missing.filter(({ loop }) => !loop || !stacks.has(loop)).flatMap(spellingOf(found, inventory));
+  const names = found.unexpected.map(({ stored }) => unwrapped(stored.name));
+  const { renames } = findRenames(distinct(names), distinct(missing));
   // Two towers may each have some names of the one that is missing.
   const moves = renames.filter(
     ({ from, to }, i) => !from.includes('*') && renames.findIndex((other) => other.to === to) === i,
@@ -56,8 +56,8 @@ function movesIn(found: Allowed, inventory: Inventory): Move[] {
     .sort((a, b) => b.from.length - a.from.length)
     .map(({ from, to, pairs }) => {
       const templates = new Set(pairs.map(([{ template }]) => template));
-      const moved = found.unused.filter((_, i) => templates.has(templateOf(names[i] ?? '')));
-      return { from, to, tensors: tensorNames(moved.flatMap(({ stored }) => stored.parameters)) };
+      const movedKeys = found.unexpected.filter((_, i) => templates.has(templateOf(names[i] ?? '')));
+      return { from, to, tensors: tensorNames(movedKeys.flatMap(({ stored }) => stored.parameters)) };
     });
 }
 
@@ -70,8 +70,10 @@ function movedBy(moves: readonly Move[]): Inventory['normalize'] {
 }
 
 /** Published models keep heads that they were trained with, which another class of their type takes. */
-function otherHeads({ expectation, unused }: Allowed, { entry, fields }: Model): Set<Stored> {
-  let left = unused.filter((placement) => !blockBeyond(expectation, modelName(placement))).map(({ stored }) => stored);
+function otherHeads({ expectation, unexpected }: Allowed, { entry, fields }: Model): Set<Stored> {
+  let left = unexpected
+    .filter((placement) => !blockBeyond(expectation, modelName(placement)))
+    .map(({ stored }) => stored);
   const heads = new Set(left);
   for (const className of Object.keys(entry.classes ?? {})) {
     if (!left.length || className === expectation.className) continue;
@@ -83,16 +85,17 @@ function otherHeads({ expectation, unused }: Allowed, { entry, fields }: Model):
   return heads;
 }
 
-/** Whether a whole series is amiss, as when the weights are another architecture's. One lost tensor is no sign of that. */
-function isSystematic({ missing, unused, placements, expectation }: Allowed): boolean {
+/** Whether a whole series is wrong, as when the weights are another architecture's. One missing tensor is no sign of that. */
+function isSystematic({ missing, unexpected, placements, expectation }: Allowed): boolean {
   const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
   return (
     missing.some(({ row, loop }) => loop && !storedRows.has(row)) ||
-    unused.some((placement) => !blockBeyond(expectation, modelName(placement)))
+    unexpected.some((placement) => !blockBeyond(expectation, modelName(placement)))
   );
 }
 
-const doubted = <Fault>(faults: readonly Fault[]): Fault[] => faults.map((fault) => ({ ...fault, isCertain: false }));
+const doubted = <Difference>(differences: readonly Difference[]): Difference[] =>
+  differences.map((difference) => ({ ...difference, isCertain: false }));
 
 /** Holds the stored tensors against what the model's class holds, and looks for the cause of any difference. */
 export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): CatalogueDiff {
@@ -103,7 +106,7 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
     (inventory: Inventory) =>
     (className: string, fields: Fields): Allowed => {
       const found = withAllowances(match(expectationOf(className, fields, maxBlocks), inventory), facts, model);
-      return { ...found, unused: found.unused.filter(({ stored }) => !heads.has(stored)) };
+      return { ...found, unexpected: found.unexpected.filter(({ stored }) => !heads.has(stored)) };
     };
   const experiment = (inventory: Inventory): Experiment => ({
     model,
@@ -113,9 +116,9 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
     compare: compareWith(inventory),
   });
 
-  // Where the config leaves the class open, a fault counts only if the best of them has it.
-  const fit = ({ missing, torn, mismatched, unused, unjudged }: Allowed): number =>
-    -(missing.length + torn.length + mismatched.length) * 1e9 - unused.length - unjudged.length;
+  // Where the config leaves the class open, a difference counts only if the best of them has it.
+  const fit = ({ missing, incomplete, mismatched, unexpected, unchecked }: Allowed): number =>
+    -(missing.length + incomplete.length + mismatched.length) * 1e9 - unexpected.length - unchecked.length;
   const first = maxBy(
     model.classes.map((name) => compareWith(asStored)(name, model.fields)),
     fit,
@@ -123,25 +126,25 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
   const { className } = first.expectation;
   const moves = movesIn(first, asStored);
   const inventory = moves.length ? { ...asStored, normalize: movedBy(moves) } : asStored;
-  const mended = moves.length ? compareWith(inventory)(className, model.fields) : first;
-  heads = otherHeads(mended, model);
-  const found = { ...mended, unused: mended.unused.filter(({ stored }) => !heads.has(stored)) };
+  const moved = moves.length ? compareWith(inventory)(className, model.fields) : first;
+  heads = otherHeads(moved, model);
+  const found = { ...moved, unexpected: moved.unexpected.filter(({ stored }) => !heads.has(stored)) };
 
   const byField = fieldCauses(found, experiment(inventory));
-  const isSolved = !moves.length && faultsOf(found).every((fault) => byField.has(fault));
+  const isSolved = !moves.length && differencesOf(found).every((difference) => byField.has(difference));
   const byType =
     !isSolved && model.trust === 'sure' && isSystematic(first) ? typeCause(first, experiment(asStored)) : undefined;
   if (byType) {
-    const causes: Causes = new Map(faultsOf(first).map((fault) => [fault, byType]));
-    return { ...catalogueFaults(first, asStored, causes), match: first, moves: [], normalize: asStored.normalize };
+    const causes: Causes = new Map(differencesOf(first).map((difference) => [difference, byType]));
+    return { ...catalogueDifferences(first, asStored, causes), match: first, moves: [], normalize: asStored.normalize };
   }
-  const faults = catalogueFaults(found, inventory, byField);
-  const { gaps, surplus, losses, mismatches } = faults;
+  const differences = catalogueDifferences(found, inventory, byField);
+  const { gaps, surplus, missingKeys, mismatches } = differences;
   const doubts = model.trust === 'doubtful' && {
     gaps: doubted(gaps),
     surplus: doubted(surplus),
-    losses: doubted(losses),
+    missingKeys: doubted(missingKeys),
     mismatches: doubted(mismatches),
   };
-  return { ...faults, ...doubts, match: found, moves, normalize: inventory.normalize };
+  return { ...differences, ...doubts, match: found, moves, normalize: inventory.normalize };
 }

@@ -19,7 +19,7 @@ export interface Values {
 /** Sizes in bytes that sound weights can have. */
 export type Window = readonly [least: number, most: number];
 
-/** Tensors of one slot. */
+/** The stored tensors of one expected tensor. */
 interface Stock {
   readonly expectedTensor: ExpectedTensor;
   readonly values: number;

@@ -15,10 +15,10 @@ import {
   type Quantity,
   quantityOf,
 } from './expectation.js';
-import { faultsOf, type Inventory, type Match, match, type Stored } from './match.js';
+import { differencesOf, type Inventory, type Match, match, type Stored } from './match.js';
 import { counterparts, type Model } from './model-class.js';
 
-// A cause is found by experiment: change the config, compare again, and see which faults go.
+// A cause is found by experiment: change the config, compare again, and see which differences go.
 
 export interface Experiment {
   readonly model: Model;
@@ -29,7 +29,7 @@ export interface Experiment {
   compare(className: string, fields: Fields): Match;
 }
 
-/** The cause of each fault that has one, by its value in `faultsOf`. */
+/** The cause of each difference that has one, by its value in `differencesOf`. */
 export type Causes = ReadonlyMap<string, Cause>;
 
 /** A number on which the config and the tensors disagree. */
@@ -76,7 +76,7 @@ function cluesOf(found: Match): Clue[] {
     const ratio = elements / product(expected.map(({ value = 0 }) => value));
     return expected.map((quantity) => ({ quantity, actual: (quantity.value ?? 0) * ratio }));
   });
-  const pieces = found.torn.map(({ count, pieces }) => ({
+  const pieces = found.incomplete.map(({ count, pieces }) => ({
     quantity: count,
     actual: pieces[0]?.stored.parameters.length,
   }));
@@ -88,8 +88,8 @@ function cluesOf(found: Match): Clue[] {
   return [...distinct.values()].map(([first]) => first).slice(0, MAX_CLUES);
 }
 
-/** Values that would mend a clue if it were proportional to the field or its square, or offset from it. */
-function guesses(value: unknown, clue: Clue, others: readonly number[]): unknown[] {
+/** Values of a config field that could give the stored size, if that is proportional to it or its square, or offset. */
+function candidateValues(value: unknown, clue: Clue, others: readonly number[]): unknown[] {
   const {
     quantity: { value: expected = 0 },
     actual,
@@ -99,7 +99,9 @@ function guesses(value: unknown, clue: Clue, others: readonly number[]): unknown
     return value
       .slice(0, LONGEST_LIST)
       .flatMap((item, i) =>
-        typeof item === 'number' ? guesses(item, clue, others).map((guess) => value.with(i, guess)) : [],
+        typeof item === 'number'
+          ? candidateValues(item, clue, others).map((candidate) => value.with(i, candidate))
+          : [],
       );
   // A map of labels counts them.
   if (isObject(value))
@@ -133,7 +135,7 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
         const fields = quantity.fields.key.length ? whole.section(quantity.fields.key.join('.')) : whole;
         return fields && quantityOf(quantity.formula, { ...quantity, fields }).value;
       };
-      const wanted = guesses(setting.value, clue, others).find((guess) => gives(guess) === actual);
+      const wanted = candidateValues(setting.value, clue, others).find((candidate) => gives(candidate) === actual);
       if (wanted === undefined) continue;
       // A model may work out an absent field for itself, so that no config holds the value.
       const implied = (Number(wanted) * (quantity.value ?? 0)) / actual;
@@ -141,13 +143,13 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
       yield { code: 'field', setting: isImplied ? { ...setting, value: implied } : setting, wanted };
     }
   }
-  if (!found.missing.length && !found.unused.length) return;
+  if (!found.missing.length && !found.unexpected.length) return;
   const switches = unique([...found.expectation.switches].flatMap((setting) => [setting, ...(setting.sources ?? [])]));
   for (const setting of switches) {
     if (typeof setting.value === 'boolean') yield { code: 'field', setting, wanted: !setting.value };
   }
   // A list with the kind of each layer.
-  const layers = new Set(faultsOf(found).map((fault) => Number(/\.(\d+)\./.exec(fault)?.[1])));
+  const layers = new Set(differencesOf(found).map((difference) => Number(/\.(\d+)\./.exec(difference)?.[1])));
   for (const setting of switches) {
     const items: unknown[] = Array.isArray(setting.value) ? setting.value : [];
     const kinds = unique(items);
@@ -160,7 +162,7 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
   }
   // A threshold, such as the number of dense layers.
   const numbers = [...layers].filter(Number.isInteger).slice(0, MAX_BLOCKS);
-  for (const setting of found.missing.length && found.unused.length ? switches : []) {
+  for (const setting of found.missing.length && found.unexpected.length ? switches : []) {
     const { value } = setting;
     if (typeof value !== 'number' || !numbers.length) continue;
     for (const wanted of [Math.min(...numbers), Math.max(...numbers) + 1, value - 1, value + 1])
@@ -168,31 +170,31 @@ function* changesFor(found: Match, { model, config, catalogue }: Experiment): It
   }
 }
 
-/** The faults that are gone from `after`, unless it has new ones or merely knows less. */
-function mendedBy(after: Match, before: Match): string[] {
-  const [old, left] = [new Set(faultsOf(before)), new Set(faultsOf(after))];
+/** The differences that are gone from `after`, unless it has new ones or merely knows less. */
+function fixedBy(after: Match, before: Match): string[] {
+  const [old, left] = [new Set(differencesOf(before)), new Set(differencesOf(after))];
   const placed = ({ placements }: Match): number => placements.filter(({ expectedTensor }) => expectedTensor).length;
   const knowsLess =
-    after.unjudged.length > before.unjudged.length ||
+    after.unchecked.length > before.unchecked.length ||
     after.expectation.unknown.size > before.expectation.unknown.size ||
     placed(after) < placed(before);
-  // Tying would put the head in the place of a lost embedding, which no trained model does.
+  // Tying would put the head in the place of a missing embedding, which no trained model does.
   const isFakeTie = before.missing.some(
     ({ name }) => after.expectation.ties.get(name)?.[0] === name && !left.has(`missing ${name}`),
   );
-  return knowsLess || isFakeTie || [...left].some((fault) => !old.has(fault))
+  return knowsLess || isFakeTie || [...left].some((difference) => !old.has(difference))
     ? []
-    : [...old].filter((fault) => !left.has(fault));
+    : [...old].filter((difference) => !left.has(difference));
 }
 
-/** The fields whose change mends faults and makes none. */
+/** The fields whose change fixes differences and makes none. */
 export function fieldCauses(first: Match, experiment: Experiment): Causes {
   const causes = new Map<string, Cause>();
   let { config } = experiment;
   let found = first;
-  for (let round = 0; round < MAX_CAUSES && faultsOf(found).length; round++) {
+  for (let round = 0; round < MAX_CAUSES && differencesOf(found).length; round++) {
     const tried = new Set<string>();
-    const trials: { change: Change; config: JsonObject; after: Match; mended: string[] }[] = [];
+    const trials: { change: Change; config: JsonObject; after: Match; fixed: string[] }[] = [];
     for (const change of changesFor(found, { ...experiment, config })) {
       const id = JSON.stringify([change.setting.key, change.wanted]);
       if (tried.has(id)) continue;
@@ -201,13 +203,13 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
         found.expectation.className,
         fieldsOf(experiment.model.entry, changed, experiment.catalogue),
       );
-      const mended = mendedBy(after, found);
-      if (mended.length) trials.push({ change, config: changed, after, mended });
-      if (tried.add(id).size >= MAX_TRIALS || (mended.length && !faultsOf(after).length)) break;
+      const fixed = fixedBy(after, found);
+      if (fixed.length) trials.push({ change, config: changed, after, fixed });
+      if (tried.add(id).size >= MAX_TRIALS || (fixed.length && !differencesOf(after).length)) break;
     }
-    const best = maxBy(trials, ({ mended }) => mended.length);
+    const best = maxBy(trials, ({ fixed }) => fixed.length);
     if (!best) break;
-    for (const fault of best.mended) causes.set(fault, best.change);
+    for (const difference of best.fixed) causes.set(difference, best.change);
     [config, found] = [best.config, best.after];
   }
   return causes;
@@ -215,8 +217,8 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
 
 /** Whether the first layer alone rules a class out, which is much quicker than comparing them all. */
 function failsAtOnce(expectation: Expectation, inventory: Inventory): boolean {
-  const { missing, mismatched, unjudged } = match(expectation, inventory);
-  return missing.length + mismatched.length + unjudged.length > 0;
+  const { missing, mismatched, unchecked } = match(expectation, inventory);
+  return missing.length + mismatched.length + unchecked.length > 0;
 }
 
 /** A config keeps the fields of the type that wrote it, saving leaves tied copies out, and common types have most heads. */
@@ -248,7 +250,7 @@ export function typeCause(
     const fields = fieldsOf(entry, config, catalogue);
     if (failsAtOnce(expectationOf(name, fields, 1), { ...inventory, stored })) return [];
     const found = compare(name, fields);
-    if (faultsOf(found).length || found.unjudged.length) return [];
+    if (differencesOf(found).length || found.unchecked.length) return [];
     return [{ type: entry.type, className: name, likelihood: likelihoodOf(entry, found, config) }];
   });
   return fits.length

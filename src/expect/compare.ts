@@ -4,16 +4,16 @@ import type { Parameter } from '../tensors/model.js';
 import { isInTower } from './allowances.js';
 import { byCatalogue, type CatalogueDiff } from './by-catalogue.js';
 import { settingsBehind } from './causes.js';
-import type { Basis, Faults, Gap, Loss } from './comparison.js';
+import type { Basis, Differences, Gap, MissingKey } from './comparison.js';
 import { destinations, storedShape } from './conversions.js';
 import { type Expectation, expectationOf, isUnknown, type Loop } from './expectation.js';
 import type { Match } from './match.js';
 import { catalogueOf, type Model, modelOf, type UnknownModel } from './model-class.js';
-import { type SiblingFaults, siblingFaults } from './siblings/faults.js';
+import { type SiblingDifferences, siblingDifferences } from './siblings/differences.js';
 import { type Wrapped, wrappersIn } from './wrappers.js';
 
 /** All that is wrong with a checkpoint's tensors. */
-export interface Comparison extends SiblingFaults {
+export interface Comparison extends SiblingDifferences {
   readonly basis: Basis;
   readonly model: Model | UnknownModel;
   /** Unless the basis is `siblings`. */
@@ -28,14 +28,14 @@ export const openNames = ({ expectation: { unknown, expectedTensors } }: Pick<Ma
 ];
 
 /** The stored parameters of which the catalogue does not know every dimension. */
-export function openShapes({ placements, unjudged }: Match): Parameter[] {
+export function openShapes({ placements, unchecked }: Match): Parameter[] {
   const isOpen = placements.filter(
     ({ expectedTensor, destination }) =>
       expectedTensor &&
       !expectedTensor.isOptional &&
       !storedShape(expectedTensor, destination.rule).shape?.every(({ value }) => value !== undefined),
   );
-  return [...isOpen, ...unjudged].flatMap(({ stored }) => stored.parameters);
+  return [...isOpen, ...unchecked].flatMap(({ stored }) => stored.parameters);
 }
 
 /** The plain parameters that the language model surely has. */
@@ -48,13 +48,13 @@ export function languageParameters(comparison?: Comparison): Set<Parameter> {
   );
 }
 
-/** The losses in layers, with any others that the same field causes. The rest are components. */
-export function layerLosses({ gaps, losses }: Faults): Loss[] {
-  const causes = new Set([...gaps, ...losses.filter(({ isInLayer }) => isInLayer)].map(({ cause }) => cause));
-  return losses.filter(({ isInLayer, cause }) => isInLayer || (cause?.code === 'field' && causes.has(cause)));
+/** The missing keys in layers, with any others that the same field causes. The rest are components. */
+export function missingInLayers({ gaps, missingKeys }: Differences): MissingKey[] {
+  const causes = new Set([...gaps, ...missingKeys.filter(({ isInLayer }) => isInLayer)].map(({ cause }) => cause));
+  return missingKeys.filter(({ isInLayer, cause }) => isInLayer || (cause?.code === 'field' && causes.has(cause)));
 }
 
-/** Siblings pair a stack with a depth by their names. Where the catalogue knows the section, it must agree. */
+/** The fallback guesses which config field counts these layers. Reject the guess if the catalogue uses another. */
 function isLayerCountField({ fields, loops, prefix }: Expectation, { key }: Setting, block: string): boolean {
   const section = key.length > 1 ? fields.section(key.slice(0, -1).join('.')) : fields;
   const isItsLoop = (loop: Loop): boolean =>
@@ -63,8 +63,8 @@ function isLayerCountField({ fields, loops, prefix }: Expectation, { key }: Sett
   return !section?.entry?.classes || [...loops.values()].some(isItsLoop);
 }
 
-/** The catalogue's faults, and the siblings' where the catalogue has no say. */
-function combined(catalogueDiff: CatalogueDiff, siblings: Faults): Faults {
+/** The catalogue's differences, and the siblings' where the catalogue does not cover the model. */
+function combined(catalogueDiff: CatalogueDiff, siblings: Differences): Differences {
   const { match, normalize } = catalogueDiff;
   const destinationOf = destinations(match.expectation);
   const builtName = ([name = '']: readonly string[], ending = ''): string =>
@@ -75,10 +75,12 @@ function combined(catalogueDiff: CatalogueDiff, siblings: Faults): Faults {
     const built = builtName(tensors, '.weight');
     return isOpen(built) && (isInner || !counter || isLayerCountField(match.expectation, counter, built));
   };
-  function openLoss(loss: Loss): Loss | [] {
-    const built = builtName(loss.tensors);
+  function ifOpen(missingKey: MissingKey): MissingKey | [] {
+    const built = builtName(missingKey.tensors);
     // A row is optional because builds showed that it comes and goes, so its siblings prove nothing.
-    return isOpen(built) ? { ...loss, isCertain: loss.isCertain && !match.expectation.expectedTensors.has(built) } : [];
+    return isOpen(built)
+      ? { ...missingKey, isCertain: missingKey.isCertain && !match.expectation.expectedTensors.has(built) }
+      : [];
   }
   const shapeless = new Set(siblings.mismatches.length ? openShapes(match) : []);
   for (const { parameter } of catalogueDiff.mismatches) shapeless.delete(parameter);
@@ -86,12 +88,12 @@ function combined(catalogueDiff: CatalogueDiff, siblings: Faults): Faults {
   return {
     gaps: [...catalogueDiff.gaps, ...siblings.gaps.filter((gap) => !gapless.has(gap.prefix) && isOpenStack(gap))],
     surplus: [...catalogueDiff.surplus, ...siblings.surplus.filter(isOpenStack)],
-    losses: [...catalogueDiff.losses, ...siblings.losses.flatMap(openLoss)],
+    missingKeys: [...catalogueDiff.missingKeys, ...siblings.missingKeys.flatMap(ifOpen)],
     mismatches: [
       ...catalogueDiff.mismatches,
       ...siblings.mismatches.filter(({ parameter }) => shapeless.has(parameter)),
     ],
-    unused: catalogueDiff.unused,
+    unexpected: catalogueDiff.unexpected,
   };
 }
 
@@ -119,7 +121,7 @@ export const comparisonOf: Fact<Comparison | undefined> = async ({ facts, ask })
     config && 'entry' in model ? byCatalogue({ ...facts, config, tensors }, model, await ask(catalogueOf)) : undefined;
   if (!catalogueDiff?.match.expectation.expectedTensors.size) {
     return {
-      ...siblingFaults(facts, tensors),
+      ...siblingDifferences(facts, tensors),
       basis: 'siblings',
       model: catalogueDiff ? { unknown: 'settings' } : model,
       wrappers,
@@ -128,11 +130,11 @@ export const comparisonOf: Fact<Comparison | undefined> = async ({ facts, ask })
   const basis = openNames(catalogueDiff.match).length ? 'mixed' : 'catalogue';
   const siblings =
     basis === 'mixed' || (headers && openShapes(catalogueDiff.match).length)
-      ? siblingFaults(facts, tensors)
+      ? siblingDifferences(facts, tensors)
       : undefined;
-  const faults = siblings ? combined(catalogueDiff, siblings) : catalogueDiff;
+  const differences = siblings ? combined(catalogueDiff, siblings) : catalogueDiff;
   return {
-    ...faults,
+    ...differences,
     limits: siblings?.limits ?? [],
     basis,
     model,
@@ -141,7 +143,7 @@ export const comparisonOf: Fact<Comparison | undefined> = async ({ facts, ask })
   };
 };
 
-/** A single file behind a pointer has no names, and is judged by the size that the catalogue gives. */
+/** A single file behind a pointer has no names, and is checked by the size that the catalogue gives. */
 export const basisOf: Fact<Basis | undefined> = async ({ facts: { checkpoint, files }, ask }) => {
   if (checkpoint.format === 'none' || checkpoint.format === 'gguf') return undefined;
   const [comparison, model] = [await ask(comparisonOf), await ask(modelOf)];

@@ -4,10 +4,10 @@ import { numbersIn, type Run } from '../util/ranges.js';
 
 // How a checkpoint differs from what it should hold. The tensor rules are views of this. Names are spelt as on disk.
 
-/** What a model is judged by: its entry in the catalogue, its layers' likeness, or each for a part. */
+/** What a model is checked against: its entry in the catalogue, its layers' likeness, or each for a part. */
 export type Basis = 'catalogue' | 'mixed' | 'siblings';
 
-/** A change to the config under which some faults would not be there. */
+/** A change to the config under which some differences would not be there. */
 export type Cause =
   | {
       readonly code: 'field';
@@ -17,7 +17,7 @@ export type Cause =
     }
   | { readonly code: 'type'; readonly fits: readonly { readonly type: string; readonly className: string }[] };
 
-interface Fault {
+interface Difference {
   readonly tensors: readonly string[];
   /** The loader would prove it, or no sound model is known to look like this. */
   readonly isCertain: boolean;
@@ -25,7 +25,7 @@ interface Fault {
 }
 
 /** Whole layers or experts that a stack lacks. */
-export interface Gap extends Fault {
+export interface Gap extends Difference {
   /** All before the number. */
   readonly prefix: string;
   readonly runs: readonly Run[];
@@ -38,13 +38,13 @@ export interface Gap extends Fault {
 }
 
 /** Layers or experts beyond the configured count. */
-export interface Surplus extends Fault {
+export interface Surplus extends Difference {
   readonly unit: 'layer' | 'expert';
   readonly counter: Setting;
 }
 
 /** A tensor or a whole module that is missing. */
-export interface Loss extends Fault {
+export interface MissingKey extends Difference {
   readonly name: string;
   /** Who says that it should be there. */
   readonly witness: 'class' | 'layers' | 'experts' | 'module';
@@ -54,7 +54,7 @@ export interface Loss extends Fault {
   readonly section?: Setting['key'];
 }
 
-export interface Mismatch extends Fault {
+export interface Mismatch extends Difference {
   readonly parameter: Parameter;
   readonly actual: readonly number[];
   readonly expected: readonly (number | undefined)[];
@@ -62,16 +62,16 @@ export interface Mismatch extends Fault {
   readonly settings: readonly Setting[];
 }
 
-export interface Unused extends Fault {
+export interface UnexpectedKey extends Difference {
   readonly name: string;
 }
 
-export interface Faults {
+export interface Differences {
   readonly gaps: readonly Gap[];
   readonly surplus: readonly Surplus[];
-  readonly losses: readonly Loss[];
+  readonly missingKeys: readonly MissingKey[];
   readonly mismatches: readonly Mismatch[];
-  readonly unused: readonly Unused[];
+  readonly unexpected: readonly UnexpectedKey[];
 }
 
 /** A config may declare a billion. */
@@ -81,10 +81,10 @@ const MAX_NAMES = 100_000;
 export const blockNames = (prefix: string, runs: readonly Run[], alike = 10): string[] =>
   numbersIn(runs, Math.ceil(MAX_NAMES / alike)).map((number) => prefix + number);
 
-export const allFaults = ({ gaps, surplus, losses, mismatches, unused }: Faults): Fault[] => [
+export const allDifferences = ({ gaps, surplus, missingKeys, mismatches, unexpected }: Differences): Difference[] => [
   ...gaps,
   ...surplus,
-  ...losses,
+  ...missingKeys,
   ...mismatches,
-  ...unused,
+  ...unexpected,
 ];

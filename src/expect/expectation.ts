@@ -30,7 +30,7 @@ export interface Loop {
   /** All before the number, such as `model.layers.`. */
   readonly prefix: string;
   readonly count: Quantity;
-  /** How many of its blocks have slots. */
+  /** How many of its blocks are listed in `expectedTensors`. */
   readonly length: number;
 }
 
@@ -93,7 +93,7 @@ const workOutShape = (expectedTensor: ExpectedTensor): Quantity[] | undefined =>
 const LOOP_VARIABLE = /\b[ijkl]\b/;
 const sharedShapes = new WeakMap<Fields, Map<Row, readonly Quantity[] | undefined>>();
 
-/** Undefined if even the rank is unknown. A row that names no loop variable is worked out once for all its slots. */
+/** Undefined if even the rank is unknown. A row that names no loop variable is worked out once for all its tensors. */
 export function shapeOf(expectedTensor: ExpectedTensor): readonly Quantity[] | undefined {
   const shared = getOrInsert(sharedShapes, expectedTensor.fields, () => new Map());
   if (shared.has(expectedTensor.row)) return shared.get(expectedTensor.row);
@@ -147,7 +147,7 @@ function withinLoops(under: string, { loops }: ModelClass): string {
   return free ? under.slice(0, free.index).replace(/\.?[^.]*$/, '') : under;
 }
 
-/** Works out a class of the entry that `fields` belongs to. `mostBlocks` bounds each loop. */
+/** Works out a class of the entry that `fields` belongs to. `maxBlocks` bounds each loop. */
 export function expectationOf(className: string, fields: Fields, maxBlocks = MAX_BLOCKS): Expectation {
   const expectedTensors = new Map<string, ExpectedTensor>();
   const loops = new Map<string, Loop>();

@@ -18,7 +18,7 @@ export interface Placement {
   readonly destination: Destination;
   /** Undefined if the model has no such tensor, or that is unknown. */
   readonly expectedTensor?: ExpectedTensor;
-  /** It was found only under a mended name. */
+  /** It was found only under a normalized name. */
   readonly isNormalized: boolean;
 }
 
@@ -32,7 +32,7 @@ export interface Mismatched {
 }
 
 /** A tensor of the model that is stored in pieces, but not in the right ones. */
-export interface Torn {
+export interface Incomplete {
   readonly expectedTensor: ExpectedTensor;
   /** By the pattern that they match. */
   readonly pieces: readonly (Placement | undefined)[];
@@ -44,11 +44,11 @@ export interface Match {
   readonly expectation: Expectation;
   readonly placements: readonly Placement[];
   readonly missing: readonly ExpectedTensor[];
-  readonly torn: readonly Torn[];
+  readonly incomplete: readonly Incomplete[];
   readonly mismatched: readonly Mismatched[];
-  readonly unused: readonly Placement[];
+  readonly unexpected: readonly Placement[];
   /** Those of which the catalogue cannot say whether the model has them. */
-  readonly unjudged: readonly Placement[];
+  readonly unchecked: readonly Placement[];
 }
 
 export interface Inventory {
@@ -126,7 +126,7 @@ function mismatchedOf(placement: Placement, { isComparable }: Inventory): Mismat
   });
 }
 
-function tornOf(expectedTensor: ExpectedTensor, placements: readonly Placement[]): Torn[] {
+function tornOf(expectedTensor: ExpectedTensor, placements: readonly Placement[]): Incomplete[] {
   const rule = placements[0]?.destination.rule;
   const isJoined = rule?.steps?.some(([step]) => step === 'stack' || step === 'concat');
   if (!rule || !isJoined || expectedTensor.isOptional || placements.some(({ destination }) => !destination.rule))
@@ -158,15 +158,15 @@ function placementsOf(expectation: Expectation, { stored: all, normalize }: Inve
   };
   function place(stored: Stored): Placement | Placement[] {
     const asItIs = placed(stored, stored.name);
-    const mended = asItIs.expectedTensor ? stored.name : normalize(stored.name);
-    const placement = mended === stored.name ? asItIs : placed(stored, mended);
+    const normalized = asItIs.expectedTensor ? stored.name : normalize(stored.name);
+    const placement = normalized === stored.name ? asItIs : placed(stored, normalized);
     const isOne = stored.parameters.length === 1 || isStacking(placement.destination.rule);
     return isOne ? placement : stored.parameters.flatMap((parameter) => place(storedAs([parameter])));
   }
   return all.flatMap(place);
 }
 
-/** Does on paper what the loader does: puts each stored tensor in its slot, and sees what is left on either side. */
+/** Matches stored tensors to expected ones as the loader would, to find missing, unexpected and mismatched keys. */
 export function match(expectation: Expectation, inventory: Inventory): Match {
   const { expectedTensors, ties, ignoreMissing, ignoreUnused } = expectation;
   const placements = placementsOf(expectation, inventory);
@@ -190,23 +190,23 @@ export function match(expectation: Expectation, inventory: Inventory): Match {
     expectation,
     placements,
     missing,
-    torn: [...filled].flatMap(([name, pieces]) => {
+    incomplete: [...filled].flatMap(([name, pieces]) => {
       const expectedTensor = pieces[0]?.destination.rule && expectedTensors.get(name);
       return expectedTensor ? tornOf(expectedTensor, pieces) : [];
     }),
     mismatched: placements.flatMap((placement) => mismatchedOf(placement, inventory)),
-    unused: placements.filter(
+    unexpected: placements.filter(
       (placement) =>
         !placement.expectedTensor && !isOpen(placement) && !isForgiven(ignoreUnused, placement.destination.names[0]),
     ),
-    unjudged: placements.filter(isOpen),
+    unchecked: placements.filter(isOpen),
   };
 }
 
-/** One value for each fault, by which two matches can be compared. */
-export const faultsOf = ({ missing, torn, mismatched, unused }: Match): string[] => [
+/** One value for each difference, by which two matches can be compared. */
+export const differencesOf = ({ missing, incomplete, mismatched, unexpected }: Match): string[] => [
   ...missing.map(({ name }) => `missing ${name}`),
-  ...torn.map(({ expectedTensor }) => `missing ${expectedTensor.name}`),
-  ...mismatched.flatMap(({ parameters: [first] }) => (first ? `misshapen ${parameterName(first)}` : [])),
-  ...unused.map(({ stored }) => `unused ${stored.name}`),
+  ...incomplete.map(({ expectedTensor }) => `missing ${expectedTensor.name}`),
+  ...mismatched.flatMap(({ parameters: [first] }) => (first ? `mismatched ${parameterName(first)}` : [])),
+  ...unexpected.map(({ stored }) => `unexpected ${stored.name}`),
 ];

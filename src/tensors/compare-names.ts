@@ -27,7 +27,7 @@ export interface NameComparison {
   readonly appeared: readonly Series[];
 }
 
-/** Bounds the search, which tries each lost name against each new one that ends alike. */
+/** Bounds the search, which tries each missing name against each new one that ends alike. */
 const MAX_CANDIDATES = 200;
 const MAX_RENAMES = 20;
 
@@ -61,7 +61,7 @@ function modulesUnder(prefix: string, series: readonly Named[]): number {
   return new Set(rests.map((rest) => /^(.*?\*\.)?[^.]*/s.exec(rest)?.[0])).size;
 }
 
-/** The change of prefix that explains the most lost names. */
+/** The change of prefix that explains the most missing names. */
 function bestRename<Item extends Named>(
   vanished: readonly Item[],
   appeared: readonly Item[],
@@ -103,9 +103,9 @@ function without<Item>(series: readonly Item[], taken: readonly Item[] = []): It
   return series.filter((item) => !set.has(item));
 }
 
-/** The changes of prefix that turn lost names into new ones, and the names that are left on either side. */
-export function findRenames<Item extends Named>(lost: readonly Item[], fresh: readonly Item[]) {
-  let [vanished, appeared] = [lost, fresh];
+/** The changes of prefix that turn missing names into new ones, and the names that are left on either side. */
+export function findRenames<Item extends Named>(missing: readonly Item[], fresh: readonly Item[]) {
+  let [vanished, appeared] = [missing, fresh];
   const renames: Rename<Item>[] = [];
   while (renames.length < MAX_RENAMES) {
     const rename = bestRename(vanished, appeared);

@@ -35,7 +35,7 @@ export interface Series {
   readonly forms: readonly Form[];
 }
 
-/** Parameters of one series with the same members, scheme and recipe, which can be judged as one. */
+/** Parameters of one series with the same members, scheme and recipe, which can be checked as one. */
 export type Form = readonly [Parameter, ...Parameter[]];
 
 /** A layer, an expert or another numbered part; or the root, which holds all that has no number. */

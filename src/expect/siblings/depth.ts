@@ -135,7 +135,7 @@ export function layerGap({ stack, field }: Anchor, config?: Config): Gap[] {
   const mayBeEmpty = Array.isArray(config?.value.block_configs);
   const isEmpty = (run: Run): boolean => numbersIn([run]).every((number) => partsLeftOut(config, number) === 'all');
   const runs = gapsIn(stack, length).filter((run) => !mayBeEmpty || !isEmpty(run));
-  // Only the config tells of layers lost from the end, and the field may mean something else.
+  // Only the config tells of layers missing from the end, and the field may mean something else.
   const isInner = runs.some(([, last]) => last < stored - 1) && blocks.length * 3 > stored * 2;
   const [tensors, counter] = [blockNames(prefix, runs), field && settingOf(field)];
   return runs.length

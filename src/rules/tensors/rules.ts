@@ -9,14 +9,14 @@ export const misnamedTensors: Rule = {
   stage: 'names',
   docs: {
     summary: 'Tensor names carry a training wrapper or a wrong prefix, or are another architecture’s.',
-    why: 'The loader matches weights by name. It reports the right names as missing, fills them with random values and goes on.',
+    why: 'The loader matches weights by name. `from_pretrained` lists the right names as missing keys and the stored ones as unexpected keys, fills the model with random values and goes on.',
     reports: [
       `Names left by ${list(
         WRAPPERS.map(({ text }) => `\`${text}\``),
         WRAPPERS.length,
-      )}. The other rules judge the names with that taken off.`,
+      )}. The other rules check the names with that taken off.`,
       'By the catalogue: tensors under another prefix than the model’s; a text model’s config over multimodal weights; another type’s tensors, with the type that they fit.',
-      'As a warning: a wrapper’s class in `architectures`, such as `FSDPLlamaForCausalLM`. The model is judged as the class inside.',
+      'As a warning: a wrapper’s class in `architectures`, such as `FSDPLlamaForCausalLM`. The model is checked as the class inside.',
     ],
     allows: [
       'PEFT’s names in an adapter, or in a model whose own code has adapters built in.',
@@ -32,12 +32,12 @@ export const inconsistentLayers: Rule = {
   stage: 'structure',
   about: 'missing',
   docs: {
-    summary: 'A tensor, module, layer or expert is lost.',
-    why: 'transformers fills what it does not find with random values, logs a line, and returns a model that runs and is wrong.',
+    summary: 'A tensor, module, layer or expert is missing.',
+    why: '`from_pretrained` fills missing keys with random values, logs a line, and returns a model that runs and is wrong.',
     reports: [
       'By the catalogue: whatever a layer or an expert lacks, with the config field or the model type that would explain it.',
       'For any other model: a hole in the numbering of layers or experts, and what one of them lacks of those most like it.',
-      'As warnings: without the catalogue, a loss at either end of a stack or in a short stage; layers beyond the configured depth.',
+      'As warnings: without the catalogue, missing keys at either end of a stack or in a short stage; layers beyond the configured depth.',
     ],
     allows: [
       'Layer kinds that recur or replace one module by another: dense then MoE, hybrid, cross-attention, shared KV.',
@@ -54,7 +54,7 @@ export const missingComponent: Rule = {
   about: 'missing',
   docs: {
     summary: 'The config declares a part of the model that the checkpoint does not have.',
-    why: 'A part that is stored only once has no sibling to show that it is gone. The loader fills it with random weights.',
+    why: 'A part that is stored only once has no sibling to show that it is gone. `from_pretrained` lists it among the missing keys, and fills it with random weights.',
     reports: [
       'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
       'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
@@ -76,9 +76,9 @@ export const shapeMismatch: Rule = {
   about: 'shape',
   docs: {
     summary: 'A tensor has another shape than the config or its sibling layers give it.',
-    why: 'The loader builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
+    why: '`from_pretrained` builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
     reports: [
-      'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would mend it.',
+      'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would fix it.',
       'Empty and flattened tensors, as ZeRO-3 and FSDP leave them, where the config or a sibling gives the real shape.',
       'As warnings, for other models: the embedding and a few usual modules against the config, and one layer against all the others.',
     ],
@@ -94,7 +94,7 @@ export const unusedTensors: Rule = {
   about: 'unexpected',
   docs: {
     summary: 'The checkpoint has tensors that the model does not.',
-    why: 'The loader logs a line and leaves them out. If the model was trained with them, it runs and is wrong.',
+    why: '`from_pretrained` logs them as unexpected keys and leaves them out. If the model was trained with them, it runs and is wrong.',
     reports: [
       'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
     ],

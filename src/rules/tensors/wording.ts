@@ -2,7 +2,7 @@ import type { Setting } from '../../data/fields.js';
 import type { Problem } from '../../engine/problem.js';
 import type { Location } from '../../engine/report.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
-import { allFaults, type Cause } from '../../expect/comparison.js';
+import { allDifferences, type Cause } from '../../expect/comparison.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Unread } from '../../facts/unread.js';
 import { architectureOf, sectionsOf, typeOf } from '../../formats/config.js';
@@ -12,7 +12,12 @@ import { maxBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, list, quoted, shorten } from '../../util/words.js';
 
-// What the tensor rules say alike.
+// Wording that the tensor checks share.
+
+/** The impact is on transformers 4 alone, and an error only for whoever names it. */
+export const BEFORE_5 = { before: '5.0', isAdvisory: true };
+
+export const TOWER_HELP = 'copy its tensors from the source model, or publish with a text-only config';
 
 const fieldName = ({ key }: Setting): string => key.join('.');
 
@@ -41,6 +46,8 @@ export function settingLine(config: Config, { key, stated }: Setting): Location 
     ? { file: config.path, key: key.slice(0, 1) }
     : typeLine(config);
 }
+
+export const causeSubject = (cause: Cause): string => (cause.code === 'field' ? fieldName(cause.setting) : 'type');
 
 export const causeLine = (config: Config, cause: Cause): Location =>
   cause.code === 'field' ? settingLine(config, cause.setting) : typeLine(config);
@@ -90,7 +97,9 @@ export function causeAdvice(config: Config, cause: Cause): string {
 
 /** One wrong field is one finding: the first that has it for a cause accounts for the others. */
 export function effectsOf(comparison: Comparison, cause?: Cause): NonNullable<Problem['explains']> {
-  const tensors = cause ? allFaults(comparison).flatMap((fault) => (fault.cause === cause ? fault.tensors : [])) : [];
+  const tensors = cause
+    ? allDifferences(comparison).flatMap((difference) => (difference.cause === cause ? difference.tensors : []))
+    : [];
   return (['shape', 'unexpected', 'size'] as const).flatMap((about) =>
     !cause ? [] : about === 'size' ? { about } : { about, tensors },
   );
@@ -123,11 +132,15 @@ export function* unknownSkips(
       draft: 'is here a draft model for speculative decoding',
       settings: 'has settings here that the catalogue does not cover',
     }[model.unknown];
-    return yield { unread: `exact modules and shapes: ${type} ${why}, so only general checks ran` };
+    // An adapter, or another library's model, is no gap in the catalogue.
+    const isUnlearnt = model.unknown !== 'other-loader';
+    return yield { what: 'exact modules and shapes', unread: `${type} ${why}, so only general checks ran`, isUnlearnt };
   }
   const open = catalogueDiff ? openNames(catalogueDiff.match) : [];
   if (open.length)
     yield {
-      unread: `exact modules and shapes of ${nameList(open, 2)}: the catalogue does not cover them under this config, so only general checks ran there`,
+      what: `exact modules and shapes of ${nameList(open, 2)}`,
+      unread: 'the catalogue does not cover them under this config, so only general checks ran there',
+      isUnlearnt: [...(catalogueDiff?.match.expectation.unknown ?? [])].length > 0,
     };
 }

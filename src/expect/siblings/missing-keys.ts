@@ -3,7 +3,7 @@ import type { Block, Parameter, Stack, Tensors } from '../../tensors/model.js';
 import { isExperts, stackLength, tensorsOf } from '../../tensors/parameters.js';
 import { groupBy, maxBy } from '../../util/collections.js';
 import { pathsTo } from '../../util/dotted.js';
-import type { Loss } from '../comparison.js';
+import type { MissingKey } from '../comparison.js';
 import {
   absentModules,
   contentsOf,
@@ -70,7 +70,7 @@ function unreplaced(kind: Kind, reference: Kind): { key: string; module: string 
 }
 
 /**
- * Stages differ in length, and their first and last blocks in structure. So there, a whole module counts as lost
+ * Stages differ in length, and their first and last blocks in structure. So there, a whole module counts as missing
  * only from an inner block, or against many blocks that have it.
  */
 function isPlausibleInStage(block: Block, module: string, key: string, reference: Kind): boolean {
@@ -81,7 +81,7 @@ function isPlausibleInStage(block: Block, module: string, key: string, reference
   return !isNested && module === parentOf(key) && reference.blocks.length >= (isInner ? 3 : 5);
 }
 
-function* kindLosses(kind: Kind, kinds: readonly Kind[], depths: Depths, config?: Config): Iterable<Loss> {
+function* missingInKind(kind: Kind, kinds: readonly Kind[], depths: Depths, config?: Config): Iterable<MissingKey> {
   const { blocks } = kind;
   const [first] = blocks;
   const stack = first.stack as Stack;
@@ -93,7 +93,7 @@ function* kindLosses(kind: Kind, kinds: readonly Kind[], depths: Depths, config?
   const isRare = blocks.length * 4 <= reference.blocks.length && !isPattern(blocks, stackLength(stack));
   if (blocks.length > 1 && !(isUnexplained && isRare)) return;
   const isInner = first.number > 0 && first.number < (depth ?? 0) - 1;
-  // With several kinds of one layer each, the stack is too varied for any of them to prove a loss.
+  // With several kinds of one layer each, the stack is too varied for any of them to prove a key missing.
   const isOdd =
     blocks.length === 1 &&
     reference.blocks.length > 1 &&
@@ -114,7 +114,7 @@ function* kindLosses(kind: Kind, kinds: readonly Kind[], depths: Depths, config?
 }
 
 /** What one layer lacks of what all others have, however much they differ otherwise. */
-function* commonLosses(kinds: readonly Kind[], config?: Config): Iterable<Loss> {
+function* missingOfCommon(kinds: readonly Kind[], config?: Config): Iterable<MissingKey> {
   for (const kind of kinds.length > 2 ? kinds.filter(({ blocks }) => blocks.length === 1) : []) {
     const [example, ...others] = kinds.filter((other) => other !== kind) as [Kind, ...Kind[]];
     const [block] = kind.blocks;
@@ -126,21 +126,21 @@ function* commonLosses(kinds: readonly Kind[], config?: Config): Iterable<Loss> 
   }
 }
 
-/** What a layer lacks of the layers most like it. A set of names that recurs is a kind of layer, not a loss. */
-export function* siblingLosses(pools: readonly Pool[], depths: Depths, config?: Config): Iterable<Loss> {
+/** What a layer lacks of the layers most like it. A set of names that recurs is a kind of layer, not missing keys. */
+export function* missingInSiblings(pools: readonly Pool[], depths: Depths, config?: Config): Iterable<MissingKey> {
   for (const { stacks, kinds } of pools.filter((pool) => !isExperts(pool.stacks[0]))) {
     const isAnchored = depths.has(stacks[0]);
     if (kinds.length > MAX_KINDS || (!isAnchored && isSequential(kinds))) continue;
-    for (const kind of kinds) yield* kindLosses(kind, kinds, depths, config);
-    if (isAnchored) yield* commonLosses(kinds, config);
+    for (const kind of kinds) yield* missingInKind(kind, kinds, depths, config);
+    if (isAnchored) yield* missingOfCommon(kinds, config);
   }
 }
 
 /** What an expert lacks of the commonest kind of expert. */
-export function* expertLosses(pools: readonly Pool[]): Iterable<Loss> {
+export function* missingInExperts(pools: readonly Pool[]): Iterable<MissingKey> {
   for (const { stacks, kinds } of pools.filter((pool) => isExperts(pool.stacks[0]) && pool.kinds.length <= MAX_KINDS)) {
     const [usual, ...others] = kinds as [Kind, ...Kind[]];
-    // Where most experts lost a tensor, the whole ones are the rarer kind.
+    // Where most experts lack a tensor, the whole ones are the rarer kind.
     const whole =
       others.find((kind) => !lacking(kind, usual).length && kind.contents.size > usual.contents.size) ?? usual;
     const numbers = new Set(whole.blocks.map(({ number }) => number));
@@ -222,7 +222,7 @@ function neededKeys(block: Block, used: ReadonlySet<string>): string[] {
 }
 
 /** Modules that lack a part which they cannot work without. This needs no sibling to compare with. */
-export function* tornModules({ root, series }: Tensors, pools: readonly Pool[]): Iterable<Loss> {
+export function* incompleteModules({ root, series }: Tensors, pools: readonly Pool[]): Iterable<MissingKey> {
   const used = new Set(
     PARTNERS.map(({ needs }) => needs).filter((leaf) => series.some(({ key }) => key.endsWith(leaf))),
   );

@@ -14,13 +14,13 @@ import { pathsTo } from '../util/dotted.js';
 import { runsWithout } from '../util/ranges.js';
 import { type Allowed, blockBeyond, modelName } from './allowances.js';
 import { type Causes, settingsBehind } from './causes.js';
-import { blockNames, type Faults, type Gap, type Loss, type Mismatch, type Surplus } from './comparison.js';
+import { blockNames, type Differences, type Gap, type Mismatch, type MissingKey, type Surplus } from './comparison.js';
 import { isStacking, savedNames } from './conversions.js';
 import type { ExpectedTensor, Loop, Quantity } from './expectation.js';
-import type { Inventory, Torn } from './match.js';
+import type { Incomplete, Inventory } from './match.js';
 import { spellingOf, storedName } from './spelling.js';
 
-// From the loader's report to faults that a person knows: whole layers and modules, under their names on disk.
+// Groups the loader's report into whole layers and modules, under their names on disk.
 
 const SPARSE = /expert|switch_mlp|\.(gate|router)\./;
 
@@ -33,7 +33,7 @@ function counterOf(count: Quantity | undefined): Setting | undefined {
 }
 
 /** What is missing of the experts of one layer, and what there is too much of. */
-function expertFaults({ expectedTensor, pieces, count }: Torn, stack: Stack, causes: Causes, alike: number) {
+function expertDifferences({ expectedTensor, pieces, count }: Incomplete, stack: Stack, causes: Causes, alike: number) {
   const cause = causes.get(`missing ${expectedTensor.name}`);
   const [{ prefix }, length, counter] = [stack, count?.value ?? stackLength(stack), counterOf(count)];
   const runs = gapsIn(stack, length);
@@ -65,15 +65,15 @@ function isUnrunLayer(
   return counter?.key[0] === 'vision_config' && run?.[0] === length - 1 && typeof taken === 'number' && taken < -1;
 }
 
-function missingFaults(
+function missingIn(
   found: Allowed,
   inventory: Inventory,
   causes: Causes,
-): Pick<Faults, 'gaps' | 'surplus' | 'losses'> {
-  const { expectation, placements, missing, torn, doubtful } = found;
+): Pick<Differences, 'gaps' | 'surplus' | 'missingKeys'> {
+  const { expectation, placements, missing, incomplete, doubtful } = found;
   const spell = spellingOf(found, inventory);
-  const unused = new Set(found.unused);
-  const used = placements.filter((placement) => !unused.has(placement));
+  const unexpected = new Set(found.unexpected);
+  const used = placements.filter((placement) => !unexpected.has(placement));
   const present = new Set(used.flatMap((placement) => pathsTo(storedName(placement, inventory))));
   const built = new Set(used.flatMap(({ destination }) => destination.names.flatMap(pathsTo)));
   const examples = new Map(used.map(({ expectedTensor, stored }) => [expectedTensor?.row, stored.parameters[0]]));
@@ -87,10 +87,10 @@ function missingFaults(
   // With no expert and no router anywhere, they are one absent component.
   const isDense =
     !used.some(({ stored }) => SPARSE.test(stored.name)) && missing.some(({ name }) => name.includes('experts'));
-  const losses = new Map<string, Loss & { tensors: string[] }>();
+  const missingKeys = new Map<string, MissingKey & { tensors: string[] }>();
   const absentBlocks = new Map<Loop, { prefix: string; numbers: Set<number>; expectedTensor: ExpectedTensor }>();
 
-  function lose(
+  function addMissing(
     expectedTensor: ExpectedTensor,
     name: string,
     module = pathsTo(name).find((path) => !present.has(path)) ?? name,
@@ -98,7 +98,7 @@ function missingFaults(
     const example = examples.get(expectedTensor.row);
     const members = example?.scheme && name.endsWith('.weight') ? Object.keys(example.members) : undefined;
     const isCertain = !doubtful.has(expectedTensor);
-    const loss = getOrInsert(losses, `${isCertain} ${module}`, () => ({
+    const missingKey = getOrInsert(missingKeys, `${isCertain} ${module}`, () => ({
       name: module,
       tensors: [],
       witness: 'class' as const,
@@ -107,13 +107,21 @@ function missingFaults(
       isCertain,
       cause: causes.get(`missing ${expectedTensor.name}`),
     }));
-    loss.tensors.push(...(members?.map((member) => name.replace(/weight$/, member)) ?? [name.replace(/\.\*.*/, '')]));
+    missingKey.tensors.push(
+      ...(members?.map((member) => name.replace(/weight$/, member)) ?? [name.replace(/\.\*.*/, '')]),
+    );
   }
 
   /** The pieces of a stacked tensor that its experts lack. */
-  function losePieces(expectedTensor: ExpectedTensor, stack: Stack, keys: readonly string[], length: number): void {
+  function addMissingPieces(
+    expectedTensor: ExpectedTensor,
+    stack: Stack,
+    keys: readonly string[],
+    length: number,
+  ): void {
     for (const { prefix, parameters } of stack.blocks.filter(({ number }) => number < length)) {
-      for (const key of keys.filter((key) => !parameters.has(key))) lose(expectedTensor, prefix + key, prefix + key);
+      for (const key of keys.filter((key) => !parameters.has(key)))
+        addMissing(expectedTensor, prefix + key, prefix + key);
     }
   }
 
@@ -131,28 +139,29 @@ function missingFaults(
         Number(number),
       );
     else if (stack && pieceKeys(expectedTensor).length)
-      losePieces(expectedTensor, stack, pieceKeys(expectedTensor), Infinity);
-    else for (const name of names) lose(expectedTensor, name);
+      addMissingPieces(expectedTensor, stack, pieceKeys(expectedTensor), Infinity);
+    else for (const name of names) addMissing(expectedTensor, name);
   }
 
   const gaps = new Map<string, Gap>();
   const surplus: Surplus[] = [];
-  for (const item of torn) {
+  for (const item of incomplete) {
     const { expectedTensor, pieces } = item;
     const stack = expertStacks.get(pathsTo(expectedTensor.name).at(-2));
     if (!stack || !pieceKeys(expectedTensor).length) {
       for (const name of savedNames(expectation)(expectedTensor.name).filter((_, i) => !pieces[i]))
-        lose(expectedTensor, name);
+        addMissing(expectedTensor, name);
       continue;
     }
-    const faults = expertFaults(item, stack, causes, torn.length);
-    if (faults.gap && faults.length > (gaps.get(stack.prefix)?.length ?? 0)) gaps.set(stack.prefix, faults.gap);
-    surplus.push(...faults.surplus);
-    losePieces(
+    const differences = expertDifferences(item, stack, causes, incomplete.length);
+    if (differences.gap && differences.length > (gaps.get(stack.prefix)?.length ?? 0))
+      gaps.set(stack.prefix, differences.gap);
+    surplus.push(...differences.surplus);
+    addMissingPieces(
       expectedTensor,
       stack,
       pieceKeys(expectedTensor).map((key, i) => pieces[i]?.stored.parameters[0].series.key ?? key),
-      faults.length,
+      differences.length,
     );
   }
 
@@ -172,11 +181,14 @@ function missingFaults(
       cause: causes.get(`missing ${expectedTensor.name}`),
     });
   }
-  return { gaps: [...gaps.values()], surplus, losses: [...losses.values()] };
+  return { gaps: [...gaps.values()], surplus, missingKeys: [...missingKeys.values()] };
 }
 
-function unusedFaults({ expectation, unused }: Allowed, causes: Causes): Pick<Faults, 'surplus' | 'unused'> {
-  const all = unused.map((placement) => {
+function unexpectedIn(
+  { expectation, unexpected }: Allowed,
+  causes: Causes,
+): Pick<Differences, 'surplus' | 'unexpected'> {
+  const all = unexpected.map((placement) => {
     const { name, parameters } = placement.stored;
     const beyond = blockBeyond(expectation, modelName(placement));
     const block = beyond && pathsTo(name).find((path) => /\d+$/.exec(path)?.[0] === String(beyond.number));
@@ -184,21 +196,23 @@ function unusedFaults({ expectation, unused }: Allowed, causes: Causes): Pick<Fa
       name,
       tensors: tensorNames(parameters),
       isCertain: false,
-      cause: causes.get(`unused ${name}`),
+      cause: causes.get(`unexpected ${name}`),
       loop: block ? beyond.loop : undefined,
       block,
     };
   });
-  const groups = [...groupBy(all, ({ loop }) => loop)].map(([loop, faults]) => ({
+  const groups = [...groupBy(all, ({ loop }) => loop)].map(([loop, differences]) => ({
     counter: counterOf(loop?.count),
-    faults,
+    differences,
   }));
   return {
-    surplus: groups.flatMap(({ counter, faults }) => {
-      const tensors = [...new Set(faults.map(({ block = '' }) => block))];
-      return counter ? [{ unit: 'layer' as const, counter, tensors, isCertain: false, cause: faults[0].cause }] : [];
+    surplus: groups.flatMap(({ counter, differences }) => {
+      const tensors = [...new Set(differences.map(({ block = '' }) => block))];
+      return counter
+        ? [{ unit: 'layer' as const, counter, tensors, isCertain: false, cause: differences[0].cause }]
+        : [];
     }),
-    unused: groups.flatMap(({ counter, faults }) => (counter ? [] : faults)),
+    unexpected: groups.flatMap(({ counter, differences }) => (counter ? [] : differences)),
   };
 }
 
@@ -207,7 +221,7 @@ function mismatchesOf({ mismatched }: Allowed, causes: Causes): Mismatch[] {
     const wrong = sizes.filter((_, axis) => !shape || wrongAxes.includes(axis));
     const settings = wrong.flatMap(settingsBehind).filter(({ value }) => value !== null);
     const [actual, expected] = [shape ?? [elements], sizes.map(({ value }) => value)];
-    const cause = parameters[0] && causes.get(`misshapen ${parameterName(parameters[0])}`);
+    const cause = parameters[0] && causes.get(`mismatched ${parameterName(parameters[0])}`);
     return parameters.map((parameter) => ({
       parameter,
       actual,
@@ -220,17 +234,17 @@ function mismatchesOf({ mismatched }: Allowed, causes: Causes): Mismatch[] {
   });
 }
 
-export function catalogueFaults(found: Allowed, inventory: Inventory, causes: Causes): Faults {
-  const lacks = found.missing.length || found.torn.length;
-  const { gaps, surplus, losses } = lacks
-    ? missingFaults(found, inventory, causes)
-    : { gaps: [], surplus: [], losses: [] };
-  const spare = unusedFaults(found, causes);
+export function catalogueDifferences(found: Allowed, inventory: Inventory, causes: Causes): Differences {
+  const lacks = found.missing.length || found.incomplete.length;
+  const { gaps, surplus, missingKeys } = lacks
+    ? missingIn(found, inventory, causes)
+    : { gaps: [], surplus: [], missingKeys: [] };
+  const spare = unexpectedIn(found, causes);
   return {
     gaps,
     surplus: [...surplus, ...spare.surplus],
-    losses,
+    missingKeys,
     mismatches: mismatchesOf(found, causes),
-    unused: spare.unused,
+    unexpected: spare.unexpected,
   };
 }

@@ -1,29 +1,33 @@
-import { comparisonOf } from '../../expect/compare.js';
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
+import { config, tensors } from '../../facts/basic.js';
 import { wholeParts } from '../../tensors/compare-names.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
-import { legacyCheck } from '../legacy.js';
+import { comparison } from './facts.js';
 import { unusedTensors } from './rules.js';
-import { causeAdvice, causeLine, causeText } from './wording.js';
+import { causeAdvice, causeLine, causeSubject, causeText } from './wording.js';
 
-export const unusedTensorsCheck = legacyCheck({
+export const unexpectedKeys = defineCheck({
   rule: unusedTensors,
-  needs: ['config', 'tensors'],
-  asks: { comparison: comparisonOf },
-  *check({ comparison, config, tensors: { byName } }) {
-    for (const [cause, unused] of groupBy(comparison?.unused ?? [], (fault) => fault.cause)) {
-      const tensors = unused.flatMap((fault) => fault.tensors);
+  what: 'unexpected keys',
+  impacts: [loadsWrong('own')],
+  needs: { config, tensors, comparison },
+  *run({ comparison, config, tensors: { byName } }) {
+    for (const [cause, unexpected] of groupBy(comparison.unexpected, (difference) => difference.cause)) {
+      const tensors = unexpected.flatMap((difference) => difference.tensors);
       const spare = new Set(tensors);
       const parts = wholeParts(
         tensors,
         [...byName.keys()].filter((name) => !spare.has(name)),
       );
       const it = agree(tensors.length, 'it', 'them');
-      const message = `${comparison?.catalogueDiff?.match.expectation.className} has no place for ${nameList(parts, 2)}, so the loader leaves ${it} out`;
+      const message = `${comparison.catalogueDiff?.match.expectation.className} has no place for ${nameList(parts, 2)}, so the loader leaves ${it} out`;
       yield cause
         ? {
-            subject: cause.code === 'field' ? cause.setting.key.join('.') : 'type',
+            subject: causeSubject(cause),
+            unproven: true,
             message: `${causeText(config, cause)}: ${message}`,
             help: `${causeAdvice(config, cause)}; if the model does without ${it}, remove ${it}`,
             at: causeLine(config, cause),
@@ -31,6 +35,7 @@ export const unusedTensorsCheck = legacyCheck({
           }
         : {
             subject: 'unused',
+            unproven: true,
             message,
             help: `if the model was trained with ${it}, restore its config or publish its code; otherwise remove ${it}`,
             tensors,

@@ -2,34 +2,34 @@ import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isExperts, stackLength } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
-import type { Faults, Gap, Loss } from '../comparison.js';
+import type { Differences, Gap, MissingKey } from '../comparison.js';
 import { expertGaps, findAnchors, layerGap, layerSurplus, looseGaps } from './depth.js';
 import { MAX_KINDS, poolsOf } from './kinds.js';
-import { expertLosses, siblingLosses, tornModules } from './losses.js';
+import { incompleteModules, missingInExperts, missingInSiblings } from './missing-keys.js';
 import { siblingMismatches } from './shapes.js';
 
-export const MAX_LOSSES = 200_000;
+export const MAX_MISSING_KEYS = 200_000;
 
-export interface SiblingFaults extends Faults {
+export interface SiblingDifferences extends Differences {
   /** The bounds that the search ran into. */
-  readonly limits: readonly ('losses' | 'kinds')[];
+  readonly limits: readonly ('missingKeys' | 'kinds')[];
 }
 
-/** Several searches may see one loss. It is kept once, from the surest. */
-function distinct(losses: readonly Loss[], gaps: readonly Gap[]): Loss[] {
+/** Several searches may find one missing key. The most certain is kept. */
+function distinct(missingKeys: readonly MissingKey[], gaps: readonly Gap[]): MissingKey[] {
   const seen = new Set(gaps.flatMap(({ tensors }) => tensors));
-  return losses
+  return missingKeys
     .toSorted((a, b) => Number(b.isCertain) - Number(a.isCertain))
     .filter(({ name, tensors }) => {
-      if ([name, ...tensors].some((lost) => isWithin(seen, lost))) return false;
+      if ([name, ...tensors].some((missing) => isWithin(seen, missing))) return false;
       // A quantized module's tensors have other names than the weight that it stands for.
-      for (const lost of [`${name}.weight`, ...tensors]) seen.add(lost);
+      for (const missing of [`${name}.weight`, ...tensors]) seen.add(missing);
       return true;
     });
 }
 
 /** What layers and experts show of each other, for a model or a part of one that the catalogue does not know. */
-export function siblingFaults({ checkpoint, config, headers }: SomeFacts, tensors: Tensors): SiblingFaults {
+export function siblingDifferences({ checkpoint, config, headers }: SomeFacts, tensors: Tensors): SiblingDifferences {
   const anchors = findAnchors(tensors, config);
   const depths = new Map(anchors.map(({ stack, field }) => [stack, field?.value ?? stackLength(stack)]));
   const mismatches = headers
@@ -38,7 +38,7 @@ export function siblingFaults({ checkpoint, config, headers }: SomeFacts, tensor
   if (checkpoint.loader === 'peft') {
     // An adapter may touch any subset of the layers, each with a rank of its own.
     const empty = mismatches.filter(({ actual, expected }) => actual.includes(0) || actual.length < expected.length);
-    return { gaps: [], surplus: [], losses: [], mismatches: empty, unused: [], limits: [] };
+    return { gaps: [], surplus: [], missingKeys: [], mismatches: empty, unexpected: [], limits: [] };
   }
   const pools = poolsOf(tensors.stacks);
   const experts = pools.filter(({ stacks }) => isExperts(stacks[0]));
@@ -47,17 +47,24 @@ export function siblingFaults({ checkpoint, config, headers }: SomeFacts, tensor
     ...pools.filter(({ stacks }) => !depths.has(stacks[0]) && !isExperts(stacks[0])).flatMap(looseGaps),
     ...experts.flatMap((pool) => expertGaps(pool, experts.length === 1, config)),
   ];
-  const losses: Loss[] = [];
-  for (const search of [siblingLosses(pools, depths, config), expertLosses(pools), tornModules(tensors, pools)]) {
-    for (const loss of search) if (losses.push(loss) > MAX_LOSSES) break;
+  const missingKeys: MissingKey[] = [];
+  for (const search of [
+    missingInSiblings(pools, depths, config),
+    missingInExperts(pools),
+    incompleteModules(tensors, pools),
+  ]) {
+    for (const missingKey of search) if (missingKeys.push(missingKey) > MAX_MISSING_KEYS) break;
   }
-  const isPast = { losses: losses.length > MAX_LOSSES, kinds: pools.some(({ kinds }) => kinds.length > MAX_KINDS) };
+  const isPast = {
+    missingKeys: missingKeys.length > MAX_MISSING_KEYS,
+    kinds: pools.some(({ kinds }) => kinds.length > MAX_KINDS),
+  };
   return {
     gaps,
     surplus: anchors.flatMap((anchor) => layerSurplus(anchor, config)),
-    losses: distinct(losses, gaps),
+    missingKeys: distinct(missingKeys, gaps),
     mismatches,
-    unused: [],
-    limits: (['losses', 'kinds'] as const).filter((limit) => isPast[limit]),
+    unexpected: [],
+    limits: (['missingKeys', 'kinds'] as const).filter((limit) => isPast[limit]),
   };
 }

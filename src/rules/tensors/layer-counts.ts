@@ -1,33 +1,26 @@
-import type { Problem } from '../../engine/problem.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, loadsWrong, type Problem } from '../../engine/problem.js';
 import type { Location } from '../../engine/report.js';
-import { type Comparison, comparisonOf, layerLosses } from '../../expect/compare.js';
-import type { Gap, Loss, Surplus } from '../../expect/comparison.js';
-import { MAX_LOSSES } from '../../expect/siblings/faults.js';
-import { MAX_KINDS } from '../../expect/siblings/kinds.js';
-import type { Config, SomeFacts } from '../../facts/checkpoint.js';
+import type { Comparison } from '../../expect/compare.js';
+import type { Gap, Surplus } from '../../expect/comparison.js';
+import { config, tensors } from '../../facts/basic.js';
+import type { Config } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { someTensor, templateOf } from '../../tensors/parameters.js';
+import { isTowerName } from '../../tensors/roles.js';
 import { groupBy, sumOf, unique } from '../../util/collections.js';
 import { nameList, runsText } from '../../util/ranges.js';
-import { agree, count, digits, list } from '../../util/words.js';
+import { agree, count, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
-import { legacyCheck } from '../legacy.js';
+import { type Compared, comparison, type Group } from './facts.js';
 import { inconsistentLayers } from './rules.js';
-import {
-  causeAdvice,
-  causeLine,
-  causeText,
-  effectsOf,
-  listsAdvice,
-  nearestTo,
-  settingLine,
-  settingText,
-} from './wording.js';
-
-type Known = SomeFacts & { readonly tensors: Tensors; readonly comparison: Comparison };
-type Group<Fault> = readonly [Fault, ...Fault[]];
+import { causeAdvice, effectsOf, listsAdvice, settingLine, settingText } from './wording.js';
 
 const MAX_COUNT_PROBLEMS = 4;
+const WITHOUT_EXPERTS = [
+  fails('transformers', { since: '5.0', does: 'fails' }),
+  loadsWrong('transformers', { before: '5.0', does: 'uses random weights' }),
+];
 
 /** The first entry after a gap, or else the last before it. */
 function beside(tensors: Tensors, { prefix, runs: [run] }: Gap): Location {
@@ -53,7 +46,7 @@ function pruningAdvice({ unit, counter, cause }: Gap, config?: Config): string {
   return `; after pruning, renumber the ${unit}s and correct ${counter.key.at(-1)}${listsAdvice(config, counter)}`;
 }
 
-function gapProblem(gaps: Group<Gap>, { tensors, config, comparison }: Known): Problem {
+function gapProblem(gaps: Group<Gap>, { checkpoint, tensors, config, comparison }: Compared): Problem {
   const [first] = gaps;
   const { unit, prefix, counter, cause, length } = first;
   const absent = sumOf(
@@ -64,18 +57,24 @@ function gapProblem(gaps: Group<Gap>, { tensors, config, comparison }: Known): P
   const counted = counter && ` (${settingText(counter)})`;
   const message = {
     layer: `${names} ${is} missing${counted ?? ''}, so the loader fills ${count(absent, 'layer')} with random weights`,
-    expert: `${count(absent, 'expert')} ${is} missing: ${names}${counted ?? ` (other layers have ${length})`}; transformers 5 fails, and 4.57 uses random weights`,
+    expert: `${count(absent, 'expert')} ${is} missing: ${names}${counted ?? ` (other layers have ${length})`}`,
     block: `${names} ${is} missing from the numbering; unless it has no weights, the loader fills it with random ones`,
   }[unit];
   const isCountInDoubt = config && counter && !first.isInner && (unit === 'layer' || cause);
-  const following = cause?.code === 'field' ? comparison.losses.filter((loss) => loss.cause === cause) : [];
+  const following =
+    cause?.code === 'field' ? comparison.missingKeys.filter((missingKey) => missingKey.cause === cause) : [];
   return {
     subject: unit === 'layer' ? prefix.replace(/[._]$/, '') : templateOf(prefix),
-    severity: gaps.some(({ isCertain }) => isCertain) ? undefined : 'warning',
+    // A text-only loader does without a tower.
+    impacts: [
+      loadsWrong(isTowerName(prefix) ? 'own' : 'any'),
+      ...(unit === 'expert' && checkpoint.loader === 'transformers' ? WITHOUT_EXPERTS : []),
+    ],
+    unproven: !gaps.some(({ isCertain }) => isCertain),
     message,
     help: restoreAdvice(agree(absent, 'it', 'them')) + pruningAdvice(first, config),
     at: isCountInDoubt ? settingLine(config, counter) : beside(tensors, first),
-    tensors: [...gaps, ...following].flatMap((fault) => fault.tensors),
+    tensors: [...gaps, ...following].flatMap((difference) => difference.tensors),
     explains: effectsOf(comparison, cause),
   };
 }
@@ -87,7 +86,8 @@ function surplusProblem(all: Group<Surplus>, config: Config, comparison: Compari
   const correct = cause ? causeAdvice(config, cause) : `correct ${counter.key.at(-1)}${listsAdvice(config, counter)}`;
   return {
     subject: `${templateOf(tensors[0] ?? '').replace(unit === 'layer' ? /[._]\*$/ : /\*$/, '')} extra`,
-    severity: isCertain ? undefined : 'warning',
+    impacts: unit === 'layer' ? undefined : [fails('own')],
+    unproven: !isCertain,
     about: 'unexpected',
     message: `${beyond}, so ${unit === 'layer' ? `the loader leaves ${agree(tensors.length, 'it', 'them')} out` : 'loading fails'}`,
     help:
@@ -100,7 +100,7 @@ function surplusProblem(all: Group<Surplus>, config: Config, comparison: Compari
 
 /** Keeps the report to a screen, and hides nothing: the last problem stands for all the rest. */
 function folded(problems: readonly Problem[]): readonly Problem[] {
-  const worstFirst = problems.toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'));
+  const worstFirst = problems.toSorted((a, b) => Number(a.unproven) - Number(b.unproven));
   const rest = worstFirst.slice(MAX_COUNT_PROBLEMS - 1);
   const [first] = rest;
   if (!first || rest.length === 1) return problems;
@@ -109,45 +109,15 @@ function folded(problems: readonly Problem[]): readonly Problem[] {
   return [...worstFirst.slice(0, MAX_COUNT_PROBLEMS - 1), { ...first, subject: 'more', message, tensors }];
 }
 
-function lossProblem(losses: Group<Loss>, { tensors, config, comparison }: Known): Problem {
-  const [{ witness, name, isCertain, cause }] = losses;
-  const names = unique(losses.map((loss) => loss.name));
-  const [is, it] = [agree(names.length, 'is', 'are'), agree(names.length, 'it', 'them')];
-  const evidence = {
-    class: `${comparison.catalogueDiff?.match.expectation.className} has`,
-    layers: 'other layers have',
-    experts: 'other experts have',
-    module: 'the rest of the module needs',
-  }[witness];
-  const missing = `${nameList(names)} ${is} missing${losses.every((loss) => loss.witness === witness) ? `, though ${evidence} ${it}` : ''}`;
-  const problem: Problem = {
-    subject: isCertain ? 'lost' : 'maybe lost',
-    severity: isCertain ? undefined : 'warning',
-    message: `${missing}; ${isCertain ? '' : 'unless that is by design, '}the loader fills in random weights`,
-    help: restoreAdvice(it),
-    at: nearestTo(tensors, name),
-    tensors: losses.flatMap((loss) => loss.tensors),
-    explains: [{ about: 'missing', tensors: names }, ...effectsOf(comparison, cause)],
-  };
-  if (!cause || !config) return problem;
-  return {
-    ...problem,
-    subject: cause.code === 'field' ? cause.setting.key.join('.') : problem.subject,
-    message: `${causeText(config, cause)}: ${nameList(names, 1)} ${is} missing, so the loader fills in random weights`,
-    help: `if the model was trained so, ${causeAdvice(config, cause)}; otherwise ${problem.help}`,
-    at: causeLine(config, cause),
-  };
-}
-
-export const inconsistentLayersCheck = legacyCheck({
+export const layerCounts = defineCheck({
   rule: inconsistentLayers,
-  needs: ['tensors'],
-  asks: { comparison: comparisonOf },
-  *check(facts) {
-    const { comparison, config } = facts;
-    if (!comparison) return;
-    const known = { ...facts, comparison };
-    const { gaps, surplus, limits } = comparison;
+  what: 'the numbers of layers and experts',
+  impacts: [loadsWrong('own')],
+  optional: { config },
+  needs: { tensors, comparison },
+  *run(known) {
+    const { comparison, config } = known;
+    const { gaps, surplus } = comparison;
     // One field may count several stacks.
     const byCount = groupBy(
       gaps,
@@ -158,12 +128,5 @@ export const inconsistentLayersCheck = legacyCheck({
       ...[...byCount.values()].map((group) => gapProblem(group, known)),
       ...[...beyond.values()].flatMap((group) => (config ? surplusProblem(group, config, comparison) : [])),
     ]);
-    const counts = new Set(gaps.map(({ cause }) => cause));
-    const losses = layerLosses(comparison).filter(({ cause }) => cause?.code !== 'field' || !counts.has(cause));
-    for (const group of groupBy(losses, ({ cause, isCertain }) => (isCertain && cause) || isCertain).values())
-      yield lossProblem(group, known);
-    if (limits.includes('losses')) yield { unread: `further losses: the search ends after ${digits(MAX_LOSSES)}` };
-    if (limits.includes('kinds'))
-      yield { unread: `layers or experts against each other, where they are of more than ${MAX_KINDS} kinds` };
   },
 });

@@ -1,17 +1,26 @@
-import type { Problem } from '../../engine/problem.js';
-import { type Comparison, comparisonOf, openShapes } from '../../expect/compare.js';
+import { defineCheck } from '../../engine/check.js';
+import { fails, type Problem } from '../../engine/problem.js';
+import { openShapes } from '../../expect/compare.js';
 import type { Mismatch } from '../../expect/comparison.js';
-import type { Config } from '../../facts/checkpoint.js';
+import { config, headers, tensors } from '../../facts/basic.js';
 import { asObject } from '../../formats/json/json.js';
-import type { Tensors } from '../../tensors/model.js';
 import { parameterName } from '../../tensors/parameters.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
-import { count, digits, list, shapeText } from '../../util/words.js';
+import { digits, list, shapeText } from '../../util/words.js';
 import { GATHER } from '../advice.js';
-import { legacyCheck } from '../legacy.js';
+import { type Compared, comparison, type Group } from './facts.js';
 import { shapeMismatch } from './rules.js';
-import { causeAdvice, causeLine, causeText, effectsOf, settingLine, settingText, unknownSkips } from './wording.js';
+import {
+  causeAdvice,
+  causeLine,
+  causeSubject,
+  causeText,
+  effectsOf,
+  settingLine,
+  settingText,
+  unknownSkips,
+} from './wording.js';
 
 function kindOf({ parameter, actual, expected, settings }: Mismatch): 'empty' | 'flattened' | 'config' | 'siblings' {
   if (actual.includes(0)) return 'empty';
@@ -19,8 +28,8 @@ function kindOf({ parameter, actual, expected, settings }: Mismatch): 'empty' | 
   return settings.length ? 'config' : 'siblings';
 }
 
-/** The surest misfit of a kind speaks for them all. */
-function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]], comparison: Comparison, config?: Config): Problem {
+/** One problem for a group, worded from its most certain mismatch. */
+function problemOf(mismatches: Group<Mismatch>, { checkpoint, comparison, config }: Compared): Problem {
   const first = mismatches.find(({ isCertain }) => isCertain) ?? mismatches[0];
   const { parameter, actual, expected, settings, isCertain, cause } = first;
   const kind = kindOf(first);
@@ -41,24 +50,28 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]], comparison: C
     },
   }[kind];
   const others = mismatches.filter((other) => other !== first).map((other) => parameterName(other.parameter));
-  const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${others.length ? `; likewise ${nameList(others, 2)}` : ''}`;
-  const isConfigAtFault = config && setting && mismatches.length >= parameter.series.parameters.length;
+  const likewise = others.length ? `; likewise ${nameList(others, 2)}` : '';
+  const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${likewise}`;
+  const isConfigWrong = config && setting && mismatches.length >= parameter.series.parameters.length;
   const problem: Problem = {
-    subject: kind,
-    severity: isCertain ? undefined : 'warning',
+    subject: cause ? causeSubject(cause) : kind,
+    impacts: kind === 'empty' || kind === 'flattened' ? [fails('any')] : undefined,
+    unproven: !isCertain,
     message: `${parameterName(parameter)} ${is}, ${effect}`,
     help,
-    at: isConfigAtFault ? settingLine(config, setting) : { tensor: first.tensors[0] ?? '' },
+    at: isConfigWrong ? settingLine(config, setting) : { tensor: first.tensors[0] ?? '' },
     tensors: mismatches.flatMap(({ tensors }) => tensors),
   };
   if (
     config &&
+    checkpoint.loader === 'transformers' &&
     Object.keys(asObject(config.value.pruned_heads) ?? {}).length &&
     /att(n|ention)\./.test(parameterName(parameter))
   ) {
     return {
       ...problem,
-      message: `transformers 5 no longer applies pruned_heads: ${parameterName(parameter)} is ${stored} in place of ${wanted}, ${effect}`,
+      impacts: [fails('transformers', { since: '5.0', does: 'fails: it no longer applies pruned_heads' })],
+      message: `heads were pruned: ${parameterName(parameter)} is ${stored} in place of ${wanted}${likewise}`,
       help: 'require transformers 4, or publish the model with all its heads',
       at: { file: config.path, key: ['pruned_heads'] },
     };
@@ -73,37 +86,23 @@ function problemOf(mismatches: readonly [Mismatch, ...Mismatch[]], comparison: C
   };
 }
 
-/** With no shape to go by, as in an adapter: sound models have a few empty tensors, never most. */
-function* emptyProblems({ byName }: Tensors): Iterable<Problem> {
-  const empty: string[] = [];
-  for (const { name, layout } of byName.values()) if (layout?.shape.includes(0)) empty.push(name);
-  if (empty.length * 4 < byName.size) return;
-  const state = byName.size
-    ? `${digits(empty.length)} of ${count(byName.size, 'tensor')} hold no data`
-    : 'there is no tensor at all';
-  yield {
-    subject: 'empty',
-    severity: empty.length === byName.size ? undefined : 'warning',
-    message: `${state}, so the weights were not saved`,
-    help: GATHER,
-    tensors: empty,
-    explains: byName.size ? [] : [{ about: 'shape' }],
-  };
-}
-
-export const shapeMismatchCheck = legacyCheck({
+export const shapes = defineCheck({
   rule: shapeMismatch,
-  needs: ['tensors', 'headers'],
-  asks: { comparison: comparisonOf },
-  *check({ tensors, config, comparison }) {
-    if (!comparison) return;
+  what: 'the shapes of tensors',
+  impacts: [fails('own')],
+  optional: { config },
+  needs: { tensors, headers, comparison },
+  *run(known) {
+    const { comparison, config } = known;
     const { mismatches, catalogueDiff, basis } = comparison;
     for (const group of groupBy(mismatches, (mismatch) => mismatch.cause ?? kindOf(mismatch)).values())
-      yield problemOf(group, comparison, config);
-    if (!mismatches.some((mismatch) => kindOf(mismatch) === 'empty')) yield* emptyProblems(tensors);
+      yield problemOf(group, known);
     yield* unknownSkips(comparison, config);
     const open = catalogueDiff && basis === 'catalogue' ? openShapes(catalogueDiff.match).map(parameterName) : [];
     if (open.length)
-      yield { unread: `some dimensions of ${nameList(open, 2)}: the catalogue does not know them under this config` };
+      yield {
+        what: `some dimensions of ${nameList(open, 2)}`,
+        unread: 'the catalogue does not know them under this config',
+      };
   },
 });

@@ -1,0 +1,26 @@
+import { defineCheck } from '../../engine/check.js';
+import { loadsWrong } from '../../engine/problem.js';
+import { absentTowers } from '../../expect/siblings/components.js';
+import { config, tensors } from '../../facts/basic.js';
+import { architectureOf } from '../../formats/config.js';
+import { comparison, hasKnownLoader, isDraft, savedByMlx } from './facts.js';
+import { missingComponent } from './rules.js';
+import { TOWER_HELP } from './wording.js';
+
+/** Where the catalogue does not cover a tower: one that no tensor seems to belong to. */
+export const declaredTowers = defineCheck({
+  rule: missingComponent,
+  what: 'the towers that the config declares',
+  impacts: [loadsWrong('own')],
+  appliesTo: hasKnownLoader,
+  needs: { config, tensors, comparison, savedByMlx },
+  *run({ config, tensors, comparison, savedByMlx }) {
+    if (isDraft(comparison, config, tensors) || (comparison.basis === 'catalogue' && !savedByMlx)) return;
+    if (comparison.catalogueDiff && architectureOf(config)?.endsWith('ForCausalLM')) return;
+    const known = new Set(comparison.missingKeys.map(({ section }) => String(section)));
+    for (const { key } of absentTowers(tensors, config).filter(({ key }) => !known.has(String(key)))) {
+      const message = `the config declares ${key.join('.')}, but no tensor belongs to that tower, so transformers leaves it random`;
+      yield { subject: key.join('.'), unproven: true, message, help: TOWER_HELP, at: { file: config.path, key } };
+    }
+  },
+});
