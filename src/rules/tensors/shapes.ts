@@ -50,8 +50,8 @@ function problemOf(mismatches: Group<Mismatch>, { checkpoint, comparison, config
     },
   }[kind];
   const others = mismatches.filter((other) => other !== first).map((other) => parameterName(other.parameter));
-  const likewise = others.length ? `; likewise ${nameList(others, 2)}` : '';
-  const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${likewise}`;
+  const likewise = others.length ? `likewise ${nameList(others, 2)}` : '';
+  const effect = `so loading ${isCertain ? 'fails' : 'may fail'}${likewise && `; ${likewise}`}`;
   const isConfigWrong = config && setting && mismatches.length >= parameter.series.parameters.length;
   const problem: Problem = {
     subject: cause ? causeSubject(cause) : kind,
@@ -71,7 +71,7 @@ function problemOf(mismatches: Group<Mismatch>, { checkpoint, comparison, config
     return {
       ...problem,
       impacts: [fails('transformers', { since: '5.0', does: 'fails: it no longer applies pruned_heads' })],
-      message: `heads were pruned: ${parameterName(parameter)} is ${stored} in place of ${wanted}${likewise}`,
+      message: `heads were pruned: ${parameterName(parameter)} is ${stored} in place of ${wanted}${likewise && ` (${likewise})`}`,
       help: 'require transformers 4, or publish the model with all its heads',
       at: { file: config.path, key: ['pruned_heads'] },
     };
