@@ -80,8 +80,8 @@ testCheck(generationFile, {
   from,
   valid: [{ change: [edit.remove(GENERATION)] }],
   invalid: [
-    error(`${GENERATION} 0`, 'does not stop generation', [staleId(3), edit.write(GENERATION, '{')]),
-    warning(`${GENERATION} 0`, 'takes config.json in its place', [edit.write(GENERATION, '{')]),
+    error(`${GENERATION} syntax`, 'does not stop generation', [staleId(3), edit.write(GENERATION, '{')]),
+    warning(`${GENERATION} syntax`, 'takes config.json in its place', [edit.write(GENERATION, '{')]),
   ],
 });
 

@@ -13,7 +13,7 @@ const CONFIG = 'config.json';
 const from = checkpointFiles(llama(), { shards: 1 });
 const replace = (text, by) => [edit.replace(CONFIG, text, by)];
 const pointer = [edit.write(CONFIG, pointerText('a'.repeat(64), 700))];
-const unparsed = (name, change) => ({ name, change, subjects: ['config.json 0'] });
+const unparsed = (name, change) => ({ name, change, subjects: ['config.json syntax'] });
 
 testCheck(configSyntax, {
   from,

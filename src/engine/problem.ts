@@ -47,10 +47,13 @@ export type Topic =
   | 'lfs-object'
   | 'unstaged';
 
+/** A problem whose subject the caller adds. */
+export type Description = Omit<Problem, 'subject'>;
+
 /** One cause, however many tensors it touches. */
 export interface Problem {
   /** Tells it from the rule's other problems across runs, so it holds no wording, count or position. */
-  readonly subject?: string;
+  readonly subject: string;
   /** What is wrong. It names no release: `does` of an impact is for that. */
   readonly message: string;
   /** How to fix it. */
@@ -59,10 +62,6 @@ export interface Problem {
   readonly impacts?: readonly Impact[];
   /** The evidence has an innocent reading, so it is a warning at most. */
   readonly unproven?: boolean;
-  /** LEGACY */
-  readonly severity?: 'error' | 'warning';
-  /** LEGACY */
-  readonly failsIn4?: boolean;
   /** Default: the first of `tensors`, or else the checkpoint itself. */
   readonly at?: Location;
   readonly tensors?: readonly string[];

@@ -11,7 +11,6 @@ import { severityOf, targetsOf, withEffects } from './severity.js';
 
 /** A problem with all that the engine has worked out of it. */
 export interface Diagnostic extends Problem {
-  readonly subject: string;
   readonly rule: Rule;
   readonly impacts: readonly Impact[];
   readonly severity: Severity;
@@ -66,7 +65,6 @@ export async function runChecks(checks: readonly Check[], context: Context, scop
       diagnostics.push({
         ...outcome,
         ...{ rule, impacts, about, stage, severity, message },
-        subject: outcome.subject ?? message,
         targets: targetsOf({ impacts }, scope),
         help: withRemedy(help, remedy, frontEnd),
       });

@@ -1,9 +1,9 @@
 import type { Setting } from '../data/fields.js';
 import type { Parameter } from '../tensors/model.js';
 import { type Run } from '../util/ranges.js';
-/** What a model is judged by: its entry in the catalogue, its layers' likeness, or each for a part. */
+/** What a model is checked against: its entry in the catalogue, its layers' likeness, or each for a part. */
 export type Basis = 'catalogue' | 'mixed' | 'siblings';
-/** A change to the config under which some faults would not be there. */
+/** A change to the config under which some differences would not be there. */
 export type Cause = {
     readonly code: 'field';
     /** With the value that the library takes it for. */
@@ -16,14 +16,14 @@ export type Cause = {
         readonly className: string;
     }[];
 };
-interface Fault {
+interface Difference {
     readonly tensors: readonly string[];
     /** The loader would prove it, or no sound model is known to look like this. */
     readonly isCertain: boolean;
     readonly cause?: Cause;
 }
 /** Whole layers or experts that a stack lacks. */
-export interface Gap extends Fault {
+export interface Gap extends Difference {
     /** All before the number. */
     readonly prefix: string;
     readonly runs: readonly Run[];
@@ -35,12 +35,12 @@ export interface Gap extends Fault {
     readonly isInner: boolean;
 }
 /** Layers or experts beyond the configured count. */
-export interface Surplus extends Fault {
+export interface Surplus extends Difference {
     readonly unit: 'layer' | 'expert';
     readonly counter: Setting;
 }
 /** A tensor or a whole module that is missing. */
-export interface Loss extends Fault {
+export interface MissingKey extends Difference {
     readonly name: string;
     /** Who says that it should be there. */
     readonly witness: 'class' | 'layers' | 'experts' | 'module';
@@ -49,24 +49,24 @@ export interface Loss extends Fault {
     /** The config's section that declares it. */
     readonly section?: Setting['key'];
 }
-export interface Mismatch extends Fault {
+export interface Mismatch extends Difference {
     readonly parameter: Parameter;
     readonly actual: readonly number[];
     readonly expected: readonly (number | undefined)[];
     /** The fields that it contradicts; none when it contradicts its siblings, or has another rank. */
     readonly settings: readonly Setting[];
 }
-export interface Unused extends Fault {
+export interface UnexpectedKey extends Difference {
     readonly name: string;
 }
-export interface Faults {
+export interface Differences {
     readonly gaps: readonly Gap[];
     readonly surplus: readonly Surplus[];
-    readonly losses: readonly Loss[];
+    readonly missingKeys: readonly MissingKey[];
     readonly mismatches: readonly Mismatch[];
-    readonly unused: readonly Unused[];
+    readonly unexpected: readonly UnexpectedKey[];
 }
 /** `alike` is the number of stacks that may have such a gap. */
 export declare const blockNames: (prefix: string, runs: readonly Run[], alike?: number) => string[];
-export declare const allFaults: ({ gaps, surplus, losses, mismatches, unused }: Faults) => Fault[];
+export declare const allDifferences: ({ gaps, surplus, missingKeys, mismatches, unexpected }: Differences) => Difference[];
 export {};

@@ -31,7 +31,7 @@ export interface Series {
     /** Its quantized parameters, commonest form first. */
     readonly forms: readonly Form[];
 }
-/** Parameters of one series with the same members, scheme and recipe, which can be judged as one. */
+/** Parameters of one series with the same members, scheme and recipe, which can be checked as one. */
 export type Form = readonly [Parameter, ...Parameter[]];
 /** A layer, an expert or another numbered part; or the root, which holds all that has no number. */
 export interface Block {

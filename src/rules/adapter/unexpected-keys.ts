@@ -1,5 +1,5 @@
 import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { type Description, loadsWrong, valueAt } from '../../engine/problem.js';
 import { adapterContents, type Misnaming, omitter, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
@@ -9,7 +9,7 @@ import { count, list, shorten } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, RESTORE_CONFIG, SAVE_AGAIN } from './wording.js';
 
-const misnamings = (adapterName = ''): Record<Misnaming, Problem> => ({
+const misnamings = (adapterName = ''): Record<Misnaming, Description> => ({
   wrapper: {
     message: 'the name of a wrapper from training left in, so peft does not apply them',
     help: 'unwrap the model before saving, or rename the tensors',

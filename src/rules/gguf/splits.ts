@@ -1,5 +1,5 @@
 import { defineCheck } from '../../engine/check.js';
-import { fails, type Problem } from '../../engine/problem.js';
+import { type Description, fails } from '../../engine/problem.js';
 import { files, headers, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import { readWeightName } from '../../facts/file-names.js';
@@ -21,7 +21,7 @@ const suffixOf = (number: number, total: number): string =>
   `-${String(number).padStart(5, '0')}-of-${String(total).padStart(5, '0')}.gguf`;
 
 /** llama.cpp takes the count from the first split, and finds the others by their names. */
-function misnamed(shard: Shard, first: Shard, all: readonly Shard[]): Problem | undefined {
+function misnamed(shard: Shard, first: Shard, all: readonly Shard[]): Description | undefined {
   const { name } = shard;
   const { total: named = 1 } = readWeightName(name) ?? {};
   const total = numberOf(shard, 'count') ?? 1;
@@ -45,7 +45,7 @@ function misnamed(shard: Shard, first: Shard, all: readonly Shard[]): Problem | 
   };
 }
 
-function repeated(tensors: Tensors): Problem | undefined {
+function repeated(tensors: Tensors): Description | undefined {
   const twice = [...tensors.byName.values()].filter(({ copies }) => copies);
   const [shared] = groupBy(twice, ({ storedIn }) => storedIn).values();
   if (!shared) return undefined;
@@ -59,7 +59,7 @@ function repeated(tensors: Tensors): Problem | undefined {
 }
 
 /** The first reason why llama.cpp cannot put the splits together. `tensors` is known when all were read. */
-function splitProblem(shards: readonly Shard[], tensors?: Tensors): Problem | undefined {
+function splitProblem(shards: readonly Shard[], tensors?: Tensors): Description | undefined {
   const read = shards.filter(({ header }) => header);
   const [first] = read;
   if (!first) return undefined;

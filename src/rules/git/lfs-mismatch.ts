@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, POLICY, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, type Description, fails, POLICY } from '../../engine/problem.js';
 import { files } from '../../facts/basic.js';
 import { lfsTracking, type StoredInGit } from '../../facts/lfs-tracking.js';
 import { roleOf } from '../../facts/roles.js';
@@ -43,16 +43,16 @@ const addAgain = (files: Group): string =>
   );
 
 const PROBLEMS = {
-  pointer: (files: Group, names: string): Problem => ({
+  pointer: (files: Group, names: string): Description => ({
     message: `${names} ${agree(files.length, 'is an LFS pointer', 'are LFS pointers')} with no filter=lfs in .gitattributes, so a clone gets ${files[0].size} bytes of text in place of ${agree(files.length, 'the', 'each')} file`,
     help: `${trackAdvice(files)}, and commit .gitattributes`,
   }),
-  content: (files: Group, names: string): Problem => ({
+  content: (files: Group, names: string): Description => ({
     impacts: [breaksSomeUses('any')],
     message: `${names} ${agree(files.length, 'has', 'have')} filter=lfs in .gitattributes, but git holds the content and no pointer, so a clone warns and shows ${agree(files.length, 'it', 'them')} as modified${files.some(({ size }) => size > MAX_PLAIN_BYTES) ? `; ${HOST_LIMITS}` : ''}`,
     help: `run \`git lfs install\`, then ${addAgain(files)}`,
   }),
-  large: (files: Group, names: string): Problem => ({
+  large: (files: Group, names: string): Description => ({
     impacts: [POLICY],
     unproven: true,
     message: `${names} ${agree(files.length, 'is', 'are')} in git without LFS, at ${agree(files.length, '', 'up to ')}${((maxBy(files, ({ size }) => size)?.size ?? 0) / MIB).toFixed(1)} MiB; ${HOST_LIMITS}`,

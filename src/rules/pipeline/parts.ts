@@ -42,9 +42,7 @@ function* tokenizerOutcomes(
   tokenizer: Tokenizer,
   checkpoint: Checkpoint,
 ): Iterable<Outcome> {
-  for (const found of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
-    // LEGACY: goes with `severity`.
-    const outcome = 'severity' in found && found.severity === 'warning' ? { ...found, unproven: true } : found;
+  for (const outcome of tokenizerFileProblems(tokenizer, { ...checkpoint, loader: 'diffusers' })) {
     if (isUnread(outcome) || !hasFolder) yield outcome;
     else {
       const lacks = outcome.lacks?.map((file) => `${name}/${file}`);

@@ -1,5 +1,5 @@
 import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, type Description, fails } from '../../engine/problem.js';
 import { config, files } from '../../facts/basic.js';
 import type { Checkpoint, Config, Files, Shard } from '../../facts/checkpoint.js';
 import { faultText, refusalText } from '../../facts/faults.js';
@@ -17,7 +17,7 @@ type Shards = readonly [Shard, ...Shard[]];
 /** An index that the main loader never opens. Deleting it is the fix, and not rebuilding it. */
 const UNOPENED = { impacts: [breaksSomeUses('any')], help: 'delete the index', fixable: false };
 
-function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, config?: Config): Problem {
+function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, config?: Config): Description {
   const present = substitutes.filter(({ state }) => state !== 'absent');
   const name = present[0]?.name ?? '';
   const singleWins = loader === 'transformers' && /^(model\.safetensors|pytorch_model\.bin)$/.test(name);
@@ -32,7 +32,7 @@ function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, conf
   };
 }
 
-function absent(shards: Shards, files: Files, { form, format }: Checkpoint): Problem {
+function absent(shards: Shards, files: Files, { form, format }: Checkpoint): Description {
   const { length } = shards;
   if (length !== files.shards.length) {
     return {
@@ -46,13 +46,13 @@ function absent(shards: Shards, files: Files, { form, format }: Checkpoint): Pro
     : { message, help: 'add the shards', remedy: { code: 'kept-elsewhere' } };
 }
 
-const misnamed = ([{ name }, ...others]: Shards, present: ReadonlyMap<string, string>): Problem => ({
+const misnamed = ([{ name }, ...others]: Shards, present: ReadonlyMap<string, string>): Description => ({
   message: `the index names "${name}", but the file is "${present.get(looseName(name))}": they differ by case, spaces, accents or a download's number${others.length ? ` (and ${others.length} more like it)` : ''}`,
   help: 'rename the file to match the index',
 });
 
 /** Something is at the shard's path, but not the weights. */
-function unusable(shards: Shards, { require }: Checkpoint): Problem {
+function unusable(shards: Shards, { require }: Checkpoint): Description {
   const stateOf = ({ size, standIn, fault }: Shard): string | undefined => {
     if (size === 0) return 'is empty';
     return standIn && require === 'weights' ? `is a ${standIn} pointer, not the weights` : fault && faultText(fault);
@@ -88,7 +88,7 @@ export const missingShardsCheck = defineCheck({
       if (size === 0) return 'empty';
       return standIn && require === 'weights' ? `${standIn} pointer` : fault?.code;
     }
-    function problemOf(subject: string, shards: Shards): Problem {
+    function problemOf(subject: string, shards: Shards): Description {
       if (subject === 'misnamed') return misnamed(shards, present);
       if (subject !== 'shards') return unusable(shards, checkpoint);
       return files.substitutes.length ? staleIndex(files, checkpoint, config) : absent(shards, files, checkpoint);

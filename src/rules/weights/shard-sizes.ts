@@ -1,6 +1,6 @@
 import { defineCheck } from '../../engine/check.js';
 import { fails } from '../../engine/problem.js';
-import { allFaults } from '../../expect/comparison.js';
+import { allDifferences } from '../../expect/comparison.js';
 import { baseRevision } from '../../facts/basic.js';
 import { previousAdapterConfig } from '../../facts/previous-adapter.js';
 import { hasWeights } from '../../facts/weight-files.js';
@@ -21,8 +21,7 @@ export const shardSizesCheck = defineCheck({
   optional: { base: baseRevision, previousAdapter: previousAdapterConfig },
   *run({ checkpoint, sizes, base, previousAdapter }) {
     const { config, model, comparison, adapter, headerless, isAllMeasured } = sizes;
-    if (checkpoint.form === 'single' && headerless.length)
-      for (const skip of unknownSkips({ model }, config)) yield { what: '', ...skip };
+    if (checkpoint.form === 'single' && headerless.length) yield* unknownSkips({ model }, config);
     const ofFiles = fileProblem(sizes);
     const problem =
       ofFiles ??
@@ -31,7 +30,7 @@ export const shardSizesCheck = defineCheck({
       shrunkWeights({ ...sizes, base }, { before: previousAdapter, now: adapter?.config });
     if (!problem) return;
     // A missing or copied shard explains a wrong sum, and never the size of another file. A wrong config may.
-    const hasConfigCause = comparison && allFaults(comparison).some(({ cause }) => cause);
+    const hasConfigCause = comparison && allDifferences(comparison).some(({ cause }) => cause);
     yield (ofFiles || !isAllMeasured) && !hasConfigCause ? { ...problem, about: 'shape' } : problem;
   },
 });

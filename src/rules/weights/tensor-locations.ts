@@ -99,7 +99,7 @@ export const tensorLocationsCheck = defineCheck({
       yield {
         ...rest,
         ...(kind === 'unlisted' && checkpoint.loader === 'transformers' && { impacts: UNLISTED }),
-        subject: kind,
+        subject: kind ?? 'unstored',
         message: `${names.length > 1 ? `${count(names.length, 'tensor')} are` : `${names[0]} is`} ${is}`,
         tensors: names,
         explains: [{ about: 'size' }],

@@ -1,4 +1,4 @@
-import { POLICY, type Problem } from '../../engine/problem.js';
+import { type Description, POLICY, type Problem } from '../../engine/problem.js';
 import type { Values } from '../../expect/bytes.js';
 import type { Facts, Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { validTotals } from '../../facts/weight-files.js';
@@ -25,7 +25,7 @@ export const usualSizes = ({ all, matrices }: Values): number[] => [all, 2 * all
 export const isAbout = (size: number, exact: number, allowance = 0): boolean =>
   size >= exact && size <= exact * 1.002 + allowance;
 
-function againstShards({ index, files, tensors }: Known, stated: number): Problem | undefined {
+function againstShards({ index, files, tensors }: Known, stated: number): Description | undefined {
   const { shards } = files;
   const fileBytes = sumOf(shards, ({ size = 0 }) => size);
   if (shards.every(({ header }) => header)) {
@@ -56,7 +56,11 @@ function againstShards({ index, files, tensors }: Known, stated: number): Proble
   };
 }
 
-function againstBounds({ index }: Known, stated: number, byShard?: ReadonlyMap<string, Values>): Problem | undefined {
+function againstBounds(
+  { index }: Known,
+  stated: number,
+  byShard?: ReadonlyMap<string, Values>,
+): Description | undefined {
   const tensors = sumOf(index.shards.values(), (names) => names.length);
   const help = 'total_size is a number of bytes: correct it, or export again if the weights really are that size';
   if (stated < tensors || stated > index.shards.size * MAX_SHARD_BYTES) {
@@ -75,7 +79,7 @@ function againstBounds({ index }: Known, stated: number, byShard?: ReadonlyMap<s
   };
 }
 
-const atMetadata = ({ checkpoint }: SomeFacts, name: string): Partial<Problem> => ({
+const atMetadata = ({ checkpoint }: SomeFacts, name: string): Pick<Problem, 'subject' | 'at'> => ({
   subject: name,
   unproven: true,
   at: { file: checkpoint.path, key: ['metadata', name], on: 'value' },

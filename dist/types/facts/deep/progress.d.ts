@@ -4,7 +4,7 @@ export interface DeepProgress {
     readonly doneBytes: number;
     readonly totalBytes: number;
 }
-/** What a deep run read whole, and the part of that which it held against an expected hash. */
+/** What a deep run read whole, and the part of that which it compared with an expected hash. */
 export interface DeepTotals {
     readonly filesRead: number;
     readonly bytesRead: number;

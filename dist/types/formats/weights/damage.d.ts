@@ -1,4 +1,3 @@
-import type { Layout } from './format.js';
 type OfTensor = {
     tensor: string;
 };
@@ -44,8 +43,12 @@ declare const WORDS: {
     gap: ({ tensor }: OfTensor) => string;
     overlap: ({ tensor }: OfTensor) => string;
     backwards: ({ tensor }: OfTensor) => string;
-    'wrong-bytes': ({ tensor, layout, needed }: OfTensor & {
-        layout: Layout;
+    'wrong-bytes': ({ tensor, layout, needed, }: OfTensor & {
+        layout: {
+            dtype: string;
+            shape: readonly number[];
+            bytes: number;
+        };
         needed: number;
     }) => string;
     'not-utf8': () => string;

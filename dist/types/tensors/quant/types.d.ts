@@ -4,7 +4,7 @@ import type { Layout } from '../../formats/weights/format.js';
 type Condition = 'actOrder' | 'asymmetric' | 'asymmetricInput' | 'doubleQuant' | 'globalInput' | 'staticInput' | 'staticOutput' | 'unstated';
 /** How the config says that one module is stored. Whatever is undefined is unknown. */
 export interface Recipe {
-    /** The ids of the schemes that it may use. With none, it is plain or stored in an unknown way, and is not judged. */
+    /** The ids of the schemes that it may use. With none, it is plain or stored in an unknown way, and is not checked. */
     readonly schemes: readonly string[];
     readonly bits?: number;
     /** -1 for one group a row. */
@@ -36,7 +36,7 @@ export type Contradiction = {
 export interface Unpacked {
     /** The weight's shape before packing, give or take padding. */
     readonly shape?: readonly number[];
-    /** Its number of values, where the shape is lost. */
+    /** Its number of values, where packing hides the shape. */
     readonly elements?: number;
     readonly contradiction?: Contradiction;
 }
