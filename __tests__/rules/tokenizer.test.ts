@@ -69,7 +69,7 @@ testCheck(tokenizerFiles, {
     error('absent', 'tokenizer.json is missing', [remove(JSON_FILE)]),
     error('absent', 'neither tokenizer.json nor merges.txt', [...bytePairs(), remove('merges.txt')]),
     error('tokenizer.json syntax', 'tokenizer.json is cut short', [edit.replace(JSON_FILE, /(?<=^.{99}).*/s, '')]),
-    error('tokenizer_config.json syntax', 'starts with a byte-order mark', [edit.replace(SETTINGS, /^/, '\ufeff')]),
+    error('tokenizer_config.json encoding', 'starts with a byte-order mark', [edit.replace(SETTINGS, /^/, '\ufeff')]),
     error(JSON_FILE, 'has no "model"', [write(JSON_FILE, {})]),
     error(JSON_FILE, '"ba" is not in the vocabulary', [], { from: model({}, { merges: [['b', 'a']] }) }),
     error(JSON_FILE, 'has 3 parts, not 2', [], { from: model({}, { merges: ['a b a'] }) }),
