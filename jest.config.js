@@ -1,3 +1,16 @@
+import { existsSync, readFileSync, statfsSync } from 'node:fs';
+
+/** In a container it is often small, and may not hold programs. */
+function canUseMemory() {
+  const mounts = existsSync('/proc/mounts') ? readFileSync('/proc/mounts', 'utf8') : '';
+  if (!mounts.includes(' /dev/shm ') || / \/dev\/shm .*noexec/.test(mounts)) return false;
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  return bavail * bsize > 2e9;
+}
+
+// The unit tests write many small files, which costs least in memory.
+if (process.argv.includes('unit') && canUseMemory()) process.env.TMPDIR ??= '/dev/shm';
+
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
@@ -10,6 +23,7 @@ const shared = {
 export default {
   testTimeout: 120_000,
   maxWorkers: '100%',
+  filter: '<rootDir>/__tests__/support/filter.cjs',
   projects: [
     {
       ...shared,

@@ -9,4 +9,15 @@ export default class extends TestEnvironment {
     await super.setup();
     runInContext(`const { ${GLOBALS} } = globalThis;`, this.getVmContext());
   }
+
+  handleTestEvent({ name }, state) {
+    if (name !== 'setup') return;
+    // `describe` takes no async function, and an import is async.
+    this.global.inLastDescribe = async (declare) => {
+      const outer = state.currentDescribeBlock;
+      state.currentDescribeBlock = outer.children.at(-1);
+      await declare();
+      state.currentDescribeBlock = outer;
+    };
+  }
 }
