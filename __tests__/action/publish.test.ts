@@ -102,13 +102,14 @@ describe('the comment', () => {
   test.each([BOT, 'release-account'])('of %s is found on a later page, past a pasted marker', async (login) => {
     const github = Object.assign(await hosted(), { login });
     const event = pullRequest(github, breakGood);
-    await action(github, event);
+    const workspace = checkOut(github, event.ref);
+    await action(github, event, {}, workspace);
     const { body } = github.comments.pop();
     const others = Array.from({ length: 120 }, (_, i) => ({ id: i + 1, user: { login: 'visitor' }, body }));
     github.comments.push(...structuredClone(others));
-    await action(github, event);
+    await action(github, event, {}, workspace);
     github.comments[120].body += 'outdated';
-    await action(github, event);
+    await action(github, event, {}, workspace);
     expect(github.comments).toEqual([...others, { id: 121, user: { login }, body }]);
   });
 
@@ -147,7 +148,8 @@ describe('the comment', () => {
   test('is kept apart by its key', async () => {
     const github = await hosted();
     const event = pullRequest(github, breakGood);
-    for (const key of ['a -->', 'b', 'a -->']) await action(github, event, { 'comment-key': key });
+    const workspace = checkOut(github, event.ref);
+    for (const key of ['a -->', 'b', 'a -->']) await action(github, event, { 'comment-key': key }, workspace);
     expect(writes(github)).toEqual(['POST', 'POST']);
   });
 });
@@ -164,7 +166,9 @@ test.each([
   const event = pullRequest(github, breakGood);
   const workspace = checkOut(github, event.ref);
   for (const [level, status] of Object.entries({ error: 1, never: 0 })) {
-    const result = await bundledAction(github, event, { 'fail-on': level }, workspace);
+    // Only a process shows that a long wait or a lost connection leaves nothing running.
+    const start = status === 0 && (reply.headers || reply.isDropped) ? bundledAction : action;
+    const result = await start(github, event, { 'fail-on': level }, workspace);
     expect(result).toMatchObject({ status, stderr: '', summary: expect.stringContaining('missing-shard') });
     expect(result.commands.at(-1)).toMatch(new RegExp(`^::notice .*The comment could not be written: .*${cause}`));
     expect(result.stdout).not.toContain(TOKEN);
@@ -226,13 +230,13 @@ test('what stops the run is one clear error', async () => {
   const github = await hosted();
   const event = push(github, breakGood);
   const clone = checkOut(github, event.ref);
-  for (const [inputs, workspace, cause] of [
+  for (const [inputs, workspace, cause, start = action] of [
     [{ all: 'yes' }, clone, 'the input all must be one of true, false, not "yes"'],
     [{ paths: 'typo' }, clone, 'typo does not exist'],
     [{ sarif: 'good' }, clone, 'cannot write'],
-    [{}, scratch(), 'run actions/checkout first'],
+    [{}, scratch(), 'run actions/checkout first', bundledAction],
   ]) {
-    const { status, stderr, commands, outputs } = await bundledAction(github, event, inputs, workspace);
+    const { status, stderr, commands, outputs } = await start(github, event, inputs, workspace);
     expect([status, stderr, outputs]).toEqual([2, '', {}]);
     expect(commands.at(-1)).toMatch(new RegExp(`^::error title=shard-lint could not run::.*${cause}`));
   }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { summary } from '@actions/core';
 import { context } from '@actions/github';
@@ -8,7 +8,7 @@ import { main } from '../../src/action/main.js';
 import { withEnvironment } from './environment.js';
 import { PROJECT, read, remove, scratch, write } from './files.js';
 import { GIT_AUTHORIZATION, REPOSITORY, startGitHub, TOKEN } from './github.js';
-import { commit, git, initRepository, runBriefly } from './run.js';
+import { commit, git, idOf, initRepository, runBriefly } from './run.js';
 
 /** Writes a checkpoint as a repository with LFS holds it. */
 export const putModel = (root, name, model = llama(), options = {}) =>
@@ -16,20 +16,31 @@ export const putModel = (root, name, model = llama(), options = {}) =>
 
 export const loseShard = (root, name) => remove(root, `${name}/${shardName(2, 3)}`);
 
-/** A repository on the stand-in with two models: `good`, and `old`, which lacks a shard. */
-export async function hosted(prepare = (_) => {}) {
-  const origin = initRepository(scratch());
-  git(origin, 'config', 'uploadpack.allowFilter', 'true');
+const configure = (root, text) => appendFileSync(join(root, '.git/config'), `${text}\n`);
+
+function withModels(origin, prepare = (_) => {}) {
+  configure(origin, '[uploadpack]\nallowFilter = true');
   putModel(origin, 'good');
   putModel(origin, 'old');
   prepare(loseShard(origin, 'old'));
   commit(origin);
+  return origin;
+}
+
+let usual: string | undefined;
+
+/** A repository on the stand-in with two models: `good`, and `old`, which lacks a shard. */
+export function hosted(prepare = undefined) {
+  if (prepare) return startGitHub(withModels(initRepository(scratch()), prepare));
+  usual ??= withModels(initRepository(scratch()));
+  const origin = scratch();
+  cpSync(usual, origin, { recursive: true });
   return startGitHub(origin);
 }
 
 /** Adds a commit to main. Like the next, it returns the event. */
 export function push({ origin }, change) {
-  const before = git(origin, 'rev-parse', 'HEAD');
+  const before = idOf(origin);
   change(origin);
   return { name: 'push', ref: 'main', sha: commit(origin), payload: { before } };
 }
@@ -37,53 +48,56 @@ export function push({ origin }, change) {
 /** Adds a commit to pull request 1 and makes its merge commit, after `onMain` has moved the base branch on. */
 export function pullRequest(github, change, onMain = undefined) {
   const { origin } = github;
-  git(origin, 'switch', '--quiet', ...(git(origin, 'branch', '--list', 'topic') ? [] : ['--create']), 'topic');
+  const isOpen = existsSync(join(origin, '.git/refs/heads/topic'));
+  git(origin, 'switch', '--quiet', ...(isOpen ? [] : ['--create']), 'topic');
   change(origin);
   const head = commit(origin);
   git(origin, 'switch', '--quiet', 'main');
   if (onMain) push(github, onMain);
-  const base = git(origin, 'rev-parse', 'main');
-  git(origin, 'switch', '--quiet', '--detach');
-  git(origin, 'merge', '--quiet', '--no-ff', '--no-edit', 'topic');
-  const sha = git(origin, 'rev-parse', 'HEAD');
-  git(origin, 'switch', '--quiet', 'main');
-  git(origin, 'update-ref', 'refs/pull/1/head', head);
-  git(origin, 'update-ref', 'refs/pull/1/merge', sha);
+  const base = idOf(origin);
+  const tree = git(origin, 'merge-tree', '--write-tree', base, head);
+  const sha = git(origin, 'commit-tree', '-p', base, '-p', head, '-m', 'merge', tree);
+  write(write(origin, '.git/refs/pull/1/head', `${head}\n`), '.git/refs/pull/1/merge', `${sha}\n`);
   const payload = { number: 1, pull_request: { number: 1, base: { sha: base }, head: { sha: head } } };
   return { name: 'pull_request', ref: 'refs/pull/1/merge', sha, payload, base, head };
 }
 
 /** What actions/checkout leaves: one commit, a remote and, by default, its credentials. */
 export function checkOut({ origin, url }, ref, { folder = scratch(), isDeep, sparse, persist = true } = {}) {
-  git(initRepository(folder), 'remote', 'add', 'origin', `file://${origin}`);
+  const remote = `${url}/${REPOSITORY}`;
+  configure(initRepository(folder), `[remote "origin"]\nurl = ${remote}\nfetch = +refs/heads/*:refs/remotes/origin/*`);
+  const directly = ['-c', `url.file://${origin}.insteadOf=${remote}`];
   const flags = [...(isDeep ? [] : ['--depth=1']), ...(sparse ? ['--filter=blob:none'] : [])];
-  git(folder, 'fetch', '--quiet', ...flags, 'origin', ref);
-  if (sparse) git(folder, 'sparse-checkout', 'set', sparse);
-  git(folder, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
-  git(folder, 'remote', 'set-url', 'origin', `${url}/${REPOSITORY}`);
-  if (persist) git(folder, 'config', `http.${url}/.extraheader`, `AUTHORIZATION: ${GIT_AUTHORIZATION}`);
+  git(folder, ...directly, 'fetch', '--quiet', ...flags, 'origin', ref);
+  if (sparse) git(folder, ...directly, 'sparse-checkout', 'set', sparse);
+  git(folder, ...directly, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
+  if (persist) configure(folder, `[http "${url}/"]\nextraheader = AUTHORIZATION: ${GIT_AUTHORIZATION}`);
   return folder;
 }
 
 async function inProcess({ env }) {
-  let stdout = '';
-  const writing = jest.spyOn(process.stdout, 'write').mockImplementation((text) => {
-    stdout += text;
-    return true;
-  });
+  const output = { stdout: '', stderr: '' };
+  const spies = Object.keys(output).map((name) =>
+    jest.spyOn(process[name], 'write').mockImplementation((text) => {
+      output[name] += text;
+      return true;
+    }),
+  );
   const status = await withEnvironment(env, () => {
     // The toolkit reads the environment once, and keeps what it found.
     Object.assign(context, new context.constructor());
     summary._filePath = undefined;
     return main();
-  }).finally(() => writing.mockRestore());
-  return { status, stdout };
+  }).finally(() => {
+    for (const spy of spies) spy.mockRestore();
+  });
+  return { status, ...output };
 }
 
 /** Runs the Action as the runner does, from the source. `linted` maps each checkpoint's folder to its status. */
 export const action = (...args) => runAction(inProcess, ...args);
 
-/** The same with the bundle, which is slower and also gives `stderr`. */
+/** The same with the bundle, which is far slower, so it is for what only a process shows. */
 export const bundledAction = (...args) =>
   runAction((options) => runBriefly([join(PROJECT, 'dist/action/index.js')], options), ...args);
 

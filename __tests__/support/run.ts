@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { main } from '../../src/cli/main.js';
 import { findingsOf } from '../../src/engine/report.js';
 import { lint } from '../../src/index.js';
 import { withEnvironment } from './environment.js';
-import { PROJECT } from './files.js';
+import { PROJECT, scratch } from './files.js';
 import { trackPointers } from './pointers.js';
 
 export const CLI = join(PROJECT, 'dist/cli/index.js');
@@ -49,19 +50,38 @@ export const plainGit = (cwd, ...args) =>
 
 /** Git for someone who uses LFS as it should be used: `add` first tracks the pointers, unless the test has a `.gitattributes`. */
 export function git(cwd, ...args) {
-  const wasRemoved = () => plainGit(cwd, 'ls-files', '.gitattributes') !== '';
-  if (args[0] === 'add' && trackPointers(cwd, wasRemoved)) plainGit(cwd, 'add', '--force', '.gitattributes');
+  const has = (name) => existsSync(join(cwd, name));
+  const wasRemoved = () =>
+    (has('.git/index') || !has('.git/HEAD')) && plainGit(cwd, 'ls-files', '.gitattributes') !== '';
+  const addsAll = args.join(' ') === 'add --all' && !has('.gitignore') && !has('.git/info');
+  if (args[0] === 'add' && trackPointers(cwd, wasRemoved) && !addsAll)
+    plainGit(cwd, 'add', '--force', '.gitattributes');
   return plainGit(cwd, ...args);
 }
 
+let empty: string | undefined;
+
+/** A copy of what `git init` made once. */
 export function initRepository(folder) {
-  git(folder, 'init', '--quiet', '--initial-branch=main');
+  if (!empty) {
+    empty = scratch();
+    git(empty, 'init', '--quiet', '--initial-branch=main');
+  }
+  cpSync(empty, folder, { recursive: true, force: false });
   return folder;
+}
+
+/** The id of HEAD or a full ref. Starting git is what tests spend most on, so a ref that has a file is read. */
+export function idOf(folder, ref = 'HEAD') {
+  const path = join(folder, '.git', ref);
+  if (!existsSync(path)) return git(folder, 'rev-parse', ref);
+  const text = readFileSync(path, 'utf8').trim();
+  return text.startsWith('ref: ') ? idOf(folder, text.slice('ref: '.length)) : text;
 }
 
 /** Commits everything, and returns the commit's id. */
 export function commit(folder) {
   git(folder, 'add', '--all');
   git(folder, 'commit', '--quiet', '--allow-empty', '--message=change');
-  return git(folder, 'rev-parse', 'HEAD');
+  return idOf(folder);
 }

@@ -29,8 +29,8 @@ const FRONT_ENDS = {
 describe.each(Object.entries(FRONT_ENDS))('%s', (name, args) => {
   /** Judges what was done to the work tree since the last commit. */
   async function judge(root, ...more) {
-    git(root, 'add', '--all');
     if (name === '--rev') commit(root);
+    else git(root, 'add', '--all');
     const { status, stdout, stderr } = await cli(root, [...args, ...more]);
     const errors = [...stdout.matchAll(/^error\[(.*?)\].*\n {2}--> ([^:\n]*)/gm)].map(
       ([, rule, file]) => `${rule} ${file}`,

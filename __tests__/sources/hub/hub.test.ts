@@ -166,7 +166,8 @@ describe('access', () => {
   ])('the token comes from %s', async (_, env) => {
     const hub = await hubOf(sound, { token: TOKEN });
     // Node reads the home folder from the real environment.
-    expect((await bundledCli(home, [MODEL], { HF_ENDPOINT: hub.url, HF_TOKEN_PATH: '', ...env })).status).toBe(0);
+    const start = env.HOME ? bundledCli : cli;
+    expect((await start(home, [MODEL], { HF_ENDPOINT: hub.url, HF_TOKEN_PATH: '', ...env })).status).toBe(0);
   });
 
   test('HF_HUB_DISABLE_IMPLICIT_TOKEN holds back any token, and the advice says so', async () => {
