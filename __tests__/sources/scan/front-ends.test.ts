@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { llama, WIDE } from '../../../scripts/checkpoints.js';
 import { progressLines } from '../../../src/report/progress.js';
 import { action, hosted, push, putModel } from '../../support/action.js';
-import { PROJECT, saved } from '../../support/files.js';
+import { PROJECT, saved, scratch, write } from '../../support/files.js';
 import { bundledCli, CLI, cli, run } from '../../support/run.js';
 import { savedWith } from '../../support/values.js';
 
@@ -60,8 +60,12 @@ test('progress gives bytes, rate and time left, now and then', () => {
 test('Ctrl-C ends a scan, with no verdict', async () => {
   // Far more zeros than a test has time to read.
   const cwd = saved(llama({ ...WIDE, num_hidden_layers: 2000 }));
-  const child = spawn(process.execPath, [CLI, '--deep'], { cwd, env: process.env, stdio: 'ignore' });
-  await setTimeout(1500);
-  child.kill('SIGINT');
-  expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+  // Progress shows only on a terminal, and only once data has been read.
+  const terminal = join(write(scratch(), 'terminal.cjs', 'process.stderr.isTTY = true;'), 'terminal.cjs');
+  const env = { ...process.env, TERM: 'xterm' };
+  const child = spawn(process.execPath, ['--require', terminal, CLI, '--deep'], { cwd, env });
+  const [closed, stdout] = [once(child, 'close'), text(child.stdout)];
+  const [progress] = await Promise.race([once(child.stderr, 'data'), closed]).finally(() => child.kill('SIGINT'));
+  expect(String(progress)).toMatch(/Read .* of .* left/);
+  expect([await closed, await stdout]).toEqual([[null, 'SIGINT'], '']);
 });
