@@ -19,7 +19,7 @@ test('the text report', async () => {
   help: add the shard, or rebuild the index if you resharded
 
 Not checked: the headers of 1 of 3 shards: the files are absent or damaged
-1 error in 1 checkpoint. Read 2 of 3 shard headers.
+1 error in 1 checkpoint for transformers 5.17. Read 2 of 3 shard headers.
 Details: shard-lint explain missing-shard
 `,
   });

@@ -12,10 +12,16 @@ const tokensOf = (text) => parser.parse(text, {}).flatMap((token) => token.child
 const times = (length, make) => Array.from({ length }, (_, i) => make(i));
 
 test.each([
-  [report([checkpoint([])]), '✅ shard-lint: 1 checkpoint passed'],
-  [report([checkpoint([finding({ severity: 'warning' })])]), '⚠️ shard-lint: 1 warning in 1 checkpoint'],
+  [report([checkpoint([])]), '✅ shard-lint: 1 checkpoint passed for transformers 5.17'],
+  [
+    report([checkpoint([finding({ severity: 'warning' })])]),
+    '⚠️ shard-lint: 1 warning in 1 checkpoint for transformers 5.17',
+  ],
   [report([checkpoint([], { status: 'not-checked' })]), '⚠️ shard-lint: 1 checkpoint not checked'],
-  [report([checkpoint([]), checkpoint([finding()])]), '❌ shard-lint: 1 error in 1 of 2 checkpoints'],
+  [
+    report([checkpoint([]), checkpoint([finding()])]),
+    '❌ shard-lint: 1 error in 1 of 2 checkpoints for transformers 5.17',
+  ],
 ])('the verdict comes first: %#', (own, verdict) => {
   expect(comment(own).split('\n')[0]).toBe(`### ${verdict}`);
 });

@@ -101,7 +101,7 @@ test('flags beat the settings, and --settings replaces them', async () => {
 test.each([
   [{ exlude: [] }, ':2:3: unknown setting "exlude"'],
   [{ plugins: ['x.js'] }, 'plugins are named only by'],
-  [{ overrides: [{ path: 'a' }] }, 'needs a path, and require or rules'],
+  [{ overrides: [{ path: 'a' }] }, 'needs a path, and require, rules or target'],
   [{ overrides: [{ path: 'a', rules: { nope: 'off' } }] }, ':6:9: unknown rule "nope"'],
   [{ failOn: 'errors' }, 'failOn must be one of'],
   [{ require: 'all' }, 'require must be one of: index, pointers, weights'],

@@ -33,14 +33,18 @@ export const finding = (fields = {}) => ({
   excerpt: { text: '    "ab": "c"', column: 1 },
   tensors: [],
   subject: 'shards',
+  targets: ['transformers'],
   ...fields,
 });
 
+const isError = ({ severity }) => severity === 'error';
+
 export const checkpoint = (findings, fields = {}) => ({
   path: 'a/model.safetensors.index.json',
-  status: findings.some(({ severity }) => severity === 'error') ? 'failed' : 'passed',
+  status: findings.some(isError) ? 'failed' : 'passed',
   findings,
   skipped: [],
+  targets: [{ target: 'transformers', label: 'transformers 5.17', status: findings.some(isError) ? 'fails' : 'loads' }],
   ignored: 0,
   shards: 3,
   headersRead: 0,
@@ -49,7 +53,7 @@ export const checkpoint = (findings, fields = {}) => ({
 
 export function report(checkpoints, fields = {}) {
   const all = findingsOf({ checkpoints, findings: fields.findings ?? [] });
-  const errors = all.filter(({ severity }) => severity === 'error').length;
+  const errors = all.filter(isError).length;
   const summary = { errors, warnings: all.length - errors, failed: errors > 0 };
   return { version: 1, checkpoints, findings: [], notes: [], summary, ...fields };
 }
