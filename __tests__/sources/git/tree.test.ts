@@ -4,6 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { INDEX, llama, writeCheckpoint } from '../../../scripts/checkpoints.js';
 import { runLint } from '../../../src/commands/lint.js';
 import { lint } from '../../../src/index.js';
+import { openBlobs } from '../../../src/sources/git/blobs.js';
 import { editJson, remove, scratch, write } from '../../support/files.js';
 import { byFolder, committed, countingGit, link, linted, repositoryWith, SHARD } from '../../support/repository.js';
 import { commit, findings, git } from '../../support/run.js';
@@ -104,6 +105,14 @@ describe.each([[{ staged: true }], [{ rev: 'HEAD' }]])('%j', (mode) => {
     expect(await linted(cwd, { ...mode, paths: ['a'] })).toEqual({ a: [] });
     await expect(lint({ cwd, ...mode })).rejects.toThrow('is not in this clone');
   });
+});
+
+test('a read that comes after the end starts no git, which would keep Node running', async () => {
+  const root = committed();
+  const blobs = openBlobs({ root });
+  blobs.close();
+  const late = blobs.open(git(root, 'rev-parse', `HEAD:a/${INDEX}`));
+  await expect(late.finally(blobs.close)).rejects.toThrow('was stopped');
 });
 
 // Git 2.39 expands such a folder by itself; 2.56 does not.

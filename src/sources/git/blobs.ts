@@ -80,15 +80,20 @@ export function openBlobs(repository: Repository): { open(oid: string): Promise<
   let sizes: Reader | undefined;
   let contents: Reader | undefined;
   let queue: Promise<unknown> = Promise.resolve();
-  function close(): void {
+  let isClosed = false;
+  function stop(): void {
     sizes?.stop();
     contents?.stop();
     sizes = contents = undefined;
   }
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
-    const result = queue.then(work);
+    const result = queue.then(() => {
+      // Reads go on beside one that failed, and a process that they started now would keep Node from exiting.
+      if (isClosed) throw new CannotRun('the reading from git was stopped');
+      return work();
+    });
     // Some versions of git exit on a missing object, so the next read starts afresh.
-    queue = result.catch(close);
+    queue = result.catch(stop);
     return result;
   };
 
@@ -114,7 +119,9 @@ export function openBlobs(repository: Repository): { open(oid: string): Promise<
       const read = size > MAX_BATCHED_BYTES ? readAlone : readBatched;
       return { size, read: (start, length) => inTurn(() => read(oid, start, length)) };
     },
-    // Reads that are still queued after a failure would start new processes, which keep Node from exiting.
-    close: () => void inTurn(async () => close()),
+    close() {
+      isClosed = true;
+      queue = queue.then(stop);
+    },
   };
 }

@@ -5,7 +5,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { maxBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { plainUrl } from '../../util/paths.js';
-import { type Repository, tryGit } from '../git/run.js';
+import { type Repository, splitNul, tryGit } from '../git/run.js';
 import { basicAuth, webUrl } from '../http.js';
 import { hubEndpoint, hubToken } from '../hub/account.js';
 
@@ -61,12 +61,20 @@ function askHelpers(repository: Repository, url: URL): string | undefined {
   return password ? basicAuth(user ?? '', password) : undefined;
 }
 
+type Config = ReadonlyMap<string, string>;
+
+/** Each key's last value. Git gives sections and names in lower case. */
+function readConfig(repository: Repository, place: readonly string[] = []): Config {
+  const rows = splitNul(tryGit(repository, ['config', ...place, '--null', '--list']) ?? '');
+  return new Map(rows.map((row) => row.split('\n')).map(([key = '', ...value]) => [key, value.join('\n').trim()]));
+}
+
 /** The remote that the branch follows, else `remote.lfsdefault`, else origin, else the first. */
-function remoteOf(repository: Repository): string {
+function remoteOf(repository: Repository, config: Config): string {
   const names = (tryGit(repository, ['remote']) ?? '').split('\n');
-  const followed = tryGit(repository, ['config', `branch.${tryGit(repository, ['branch', '--show-current'])}.remote`]);
-  const preferred = tryGit(repository, ['config', 'remote.lfsdefault']);
-  return [followed, preferred, 'origin', ...names].find((name) => name && names.includes(name)) ?? 'origin';
+  const followed = names.length > 1 && config.get(`branch.${tryGit(repository, ['branch', '--show-current'])}.remote`);
+  const preferred = config.get('remote.lfsdefault');
+  return [followed, preferred, 'origin', ...names].find((name) => name && names.includes(name)) || 'origin';
 }
 
 /** The server that a setting names, after the longest `url.*.insteadOf` that fits. */
@@ -97,15 +105,14 @@ const loginIn = (url?: URL): string | undefined =>
 
 /** A repository nested in the caller's, such as a submodule, keeps its objects with its own remote. */
 export function findEndpoint(repository: Repository, caller: CallerServer | undefined, isNested: boolean): Endpoint {
-  const remote = remoteOf(repository);
+  const config = readConfig(repository);
+  const remote = remoteOf(repository, config);
   const address = tryGit(repository, ['remote', 'get-url', '--', remote]) ?? '';
-  const setting = (key: string, place: string[] = []) => tryGit(repository, ['config', ...place, key]) || undefined;
   // As in git-lfs, git's config beats .lfsconfig key by key, and lfs.url beats the remote's key.
-  const [general, place, remoteKey] = [setting('lfs.url'), lfsconfigPlace(repository), `remote.${remote}.lfsurl`];
-  const configured = general ?? setting(remoteKey);
-  const inTree = general
-    ? undefined
-    : (setting('lfs.url', place) ?? (configured ? undefined : setting(remoteKey, place)));
+  const [general, remoteKey] = [config.get('lfs.url'), `remote.${remote}.lfsurl`];
+  const configured = general || config.get(remoteKey);
+  const lfsconfig = general ? undefined : readConfig(repository, lfsconfigPlace(repository));
+  const inTree = lfsconfig?.get('lfs.url') || (configured ? undefined : lfsconfig?.get(remoteKey));
 
   const ofRemote = lfsUrlOf(address);
   const usual = caller && !(isNested && ofRemote) ? webUrl(caller.url) : ofRemote;
