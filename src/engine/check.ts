@@ -4,6 +4,9 @@ import type { Unread } from '../facts/unread.js';
 import type { Impact, Problem, Stage, Topic } from './problem.js';
 import type { RulePage } from './report.js';
 
+// So that a check imports all that it is written with from one module.
+export * from './problem.js';
+
 /** An id and a page. Its checks do the work. */
 export interface Rule extends RulePage {
   /** Default: the first, so that nothing explains its problems away. */
@@ -42,5 +45,6 @@ export const defineCheck = <Needs extends FactTable = None, Optional extends Fac
 
 export const hasNamedTensors = ({ format }: Checkpoint): boolean => format !== 'gguf' && format !== 'none';
 
-/** For a check of the folder, which then runs once however many checkpoints the folder has. */
-export const oncePerFolder = ({ isMain }: Checkpoint): boolean => isMain;
+/** For a check of the folder: it runs on the main checkpoint alone, which is never a GGUF file. */
+export const defineFolderCheck: typeof defineCheck = ({ appliesTo = () => true, ...check }) =>
+  defineCheck({ ...check, appliesTo: (checkpoint) => checkpoint.isMain && appliesTo(checkpoint) });

@@ -119,7 +119,7 @@ export function omitter(config: AdapterConfig): (module: string) => string | und
   };
 }
 
-export interface Rank {
+interface Rank {
   readonly value?: number;
   /** The key of `rank_pattern` that gives it. */
   readonly pattern?: string;

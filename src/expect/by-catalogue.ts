@@ -15,7 +15,7 @@ import { spellingOf } from './spelling.js';
 import { unwrapped } from './wrappers.js';
 
 /** Tensors that the model has, but under another prefix. */
-export interface Move {
+interface Move {
   readonly from: string;
   readonly to: string;
   readonly tensors: readonly string[];

@@ -17,7 +17,7 @@ export interface Values {
 }
 
 /** Sizes in bytes that sound weights can have. */
-export type Window = readonly [least: number, most: number];
+type Window = readonly [least: number, most: number];
 
 /** The stored tensors of one expected tensor. */
 interface Stock {

@@ -62,7 +62,7 @@ export interface Mismatch extends Difference {
   readonly settings: readonly Setting[];
 }
 
-export interface UnexpectedKey extends Difference {
+interface UnexpectedKey extends Difference {
   readonly name: string;
 }
 

@@ -5,7 +5,7 @@ export interface PartField {
 }
 
 /** Where one part of a pipeline feeds another. */
-export interface Connection {
+interface Connection {
   /** The classes of diffusers that have it. */
   readonly pipelines: RegExp;
   readonly takes: PartField;

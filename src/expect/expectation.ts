@@ -13,7 +13,7 @@ import { getOrInsert } from '../util/collections.js';
 import { isWithin } from '../util/dotted.js';
 
 /** Where an expression is worked out: under which part of the config, and in which turn of its loops. */
-export interface Site {
+interface Site {
   readonly fields: Fields;
   readonly variables: Readonly<Record<string, number>>;
 }
@@ -43,7 +43,7 @@ export interface ExpectedTensor extends Site {
   readonly loop?: Loop;
 }
 
-export interface ScopedConversions {
+interface ScopedConversions {
   readonly id: string;
   readonly at: string;
   readonly rules: readonly Conversion[];

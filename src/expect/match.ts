@@ -23,7 +23,7 @@ export interface Placement {
 }
 
 /** Parameters of one shape, which is not the one that the config gives. */
-export interface Mismatched {
+interface Mismatched {
   readonly parameters: readonly Parameter[];
   readonly actual: Unpacked;
   readonly expected: NonNullable<StoredShape['shape']>;

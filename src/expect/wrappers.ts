@@ -2,7 +2,7 @@ import type { SomeFacts } from '../facts/checkpoint.js';
 import { hasRemoteCode } from '../formats/config.js';
 import type { Series } from '../tensors/model.js';
 
-export interface Wrapper {
+interface Wrapper {
   readonly text: string;
   readonly pattern: RegExp;
   readonly source: string;

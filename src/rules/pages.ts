@@ -20,7 +20,7 @@ export const unusedIgnore: Rule = {
   severity: 'warning',
   docs: {
     summary: 'An entry of `ignore` or `exclude` in the settings matches nothing.',
-    why: 'A stale entry hides the next real fault of its kind.',
+    why: 'A stale entry hides the next real error of its kind.',
     allows: ['Any entry in a run that covers only some paths or only changed checkpoints, or that has `--exclude`.'],
   },
 };

@@ -1,5 +1,4 @@
-import type { Outcome } from '../engine/check.js';
-import type { Problem } from '../engine/problem.js';
+import type { Outcome, Problem } from '../engine/check.js';
 import type { Checkpoint, JsonFile } from '../facts/checkpoint.js';
 import { fileFaultText } from '../facts/faults.js';
 import type { StrictText } from '../facts/strict-text.js';

@@ -18,7 +18,7 @@ import { blockNames, type Gap, type Surplus } from '../comparison.js';
 import { contentsOf, isSequential, kindsOf, type Pool, partsLeftOut } from './kinds.js';
 
 /** A stack that is surely a list of like layers, with the field that counts them if there is one. */
-export interface Anchor {
+interface Anchor {
   readonly stack: Stack;
   readonly field?: Field;
 }

@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, loadsWrong, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, chooser, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig, adapterTensors } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
@@ -44,11 +43,10 @@ function* targetProblems(config: AdapterConfig, base: Base): Iterable<Problem> {
   };
 }
 
-export const baseModules = defineCheck({
+export const baseModules = defineFolderCheck({
   rule: baseMismatch,
   what: 'the adapter’s modules against its base model',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig, base: knownBase },
   optional: { tensors: adapterTensors, contents: adapterContents },
   *run({ config, base, tensors, contents }) {

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { type AdapterContents, adapterContents, factorsOf, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import { roleOf } from '../../facts/roles.js';
@@ -29,11 +28,10 @@ function assumedShapes(config: AdapterConfig, { modules, whole }: AdapterContent
   return [...factored, ...copied];
 }
 
-export const baseShapes = defineCheck({
+export const baseShapes = defineFolderCheck({
   rule: baseMismatch,
   what: 'the adapter’s shapes against its base model',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { adapter: adapterFact, config: adapterConfig, base: knownBase, contents: adapterContents },
   *run({ adapter, config, base, contents }) {
     const mismatches = assumedShapes(config, contents).flatMap((assumed) => {

@@ -1,15 +1,13 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, loadsWrong } from '../../engine/check.js';
 import { adapterFact } from '../../facts/adapter.js';
 import { folderOf, joinPath, nameOf } from '../../util/paths.js';
 import { shorten } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
 
-export const besideModel = defineCheck({
+export const besideModel = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the files beside the adapter',
   impacts: [loadsWrong('transformers')],
-  appliesTo: oncePerFolder,
   needs: { adapter: adapterFact },
   *run({ adapter: { file, config, weights, fullModel, names } }) {
     const base = config?.base ? shorten(config.base, 80) : 'the base model, which is not named,';

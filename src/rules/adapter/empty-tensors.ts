@@ -1,16 +1,14 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, loadsWrong } from '../../engine/problem.js';
+import { defineFolderCheck, fails, loadsWrong } from '../../engine/check.js';
 import { adapterFact, adapterTensors } from '../../facts/adapter.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
 import { GATHER } from '../advice.js';
 import { invalidAdapter } from './rules.js';
 
-export const emptyTensors = defineCheck({
+export const emptyTensors = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the adapter’s tensors',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { adapter: adapterFact, tensors: adapterTensors },
   *run({ adapter: { file, config, weights, fullModel }, tensors: { byName } }) {
     const empty = [...byName.values()].filter(({ layout }) => layout?.bytes === 0).map(({ name }) => name);

@@ -1,6 +1,5 @@
 import { featureNames, newestName, newestRelease, supports } from '../../data/releases.js';
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { mistypedFrom } from '../../util/nearest.js';
@@ -9,11 +8,10 @@ import { list, quoted } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
-export const fields = defineCheck({
+export const fields = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the fields of the adapter',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig },
   *run({ config }) {
     const { path, value, method, rank, targets, layers, layersPatterns } = config;

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, loadsWrong } from '../../engine/problem.js';
+import { defineFolderCheck, fails, loadsWrong } from '../../engine/check.js';
 import { adapterFact } from '../../facts/adapter.js';
 import { refusalText } from '../../facts/faults.js';
 import { count } from '../../util/words.js';
@@ -10,11 +9,10 @@ import { invalidAdapter } from './rules.js';
 /** A file with one pair of factors is larger, by its names alone. */
 const MIN_BYTES = { safetensors: 128, bin: 1000 };
 
-export const adapterFiles = defineCheck({
+export const adapterFiles = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the adapter',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { adapter: adapterFact },
   *run({ checkpoint, adapter: { file, weights, fullModel } }) {
     yield* jsonOutcomes(file, checkpoint, 'the adapter');

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, ranker } from '../../expect/adapter-modules.js';
 import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
@@ -84,11 +83,10 @@ function usage(config: AdapterConfig, modules?: readonly AdaptedModule[]): (entr
 const keyText = ([field, ...steps]: JsonPath): string =>
   field + steps.map((step) => (/^\d+$/.test(`${step}`) ? `[${step}]` : `["${shorten(`${step}`, 60)}"]`)).join('');
 
-export const integers = defineCheck({
+export const integers = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the integers of the adapter',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { adapter: adapterFact, config: adapterConfig },
   optional: { contents: adapterContents },
   *run({ adapter, config, contents }) {

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { loadsWrong, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, loadsWrong, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, factorsOf, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { unique } from '../../util/collections.js';
@@ -13,11 +12,10 @@ const EXTRAS = [
   { flag: 'lora_bias', members: ['lora_B.bias'] },
 ] as const;
 
-export const loraTensors = defineCheck({
+export const loraTensors = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the tensors of each LoRA module',
   impacts: [loadsWrong('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig, contents: adapterContents },
   *run({ config, contents: { modules, at } }) {
     if (config.method !== 'LORA') return;

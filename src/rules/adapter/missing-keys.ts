@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
 import { type AdapterContents, adapterContents } from '../../expect/adapter-modules.js';
 import { adapterConfig, baseModelFact } from '../../facts/adapter.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../formats/adapter.js';
@@ -98,11 +97,10 @@ function* tokenProblems(config: AdapterConfig, { whole }: AdapterContents): Iter
     yield mismatch('num_virtual_tokens', 'prompt_embeddings', `${tokens} rows`, prompt);
 }
 
-export const missingKeys = defineCheck({
+export const missingKeys = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the tensors that the adapter saves whole',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig, contents: adapterContents },
   optional: { base: baseModelFact },
   *run({ config, contents, base }) {

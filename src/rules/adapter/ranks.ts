@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import {
   type AdaptedModule,
   adapterContents,
@@ -22,11 +21,10 @@ function storedRanks(module: AdaptedModule): number[] {
   return unique([ofA?.[0], ofB?.length === 2 ? ofB[1] : undefined].filter((rank) => rank !== undefined));
 }
 
-export const ranks = defineCheck({
+export const ranks = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the ranks of some modules',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig, contents: adapterContents },
   *run({ config, contents: { modules } }) {
     if (config.method !== 'LORA') return;

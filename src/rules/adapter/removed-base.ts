@@ -1,14 +1,12 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { adapterConfig, removedBaseFact } from '../../facts/adapter.js';
 import { quoted } from '../../util/words.js';
 import { baseMismatch } from './rules.js';
 
-export const removedBase = defineCheck({
+export const removedBase = defineFolderCheck({
   rule: baseMismatch,
   what: 'the adapter’s base model',
   impacts: [fails('peft')],
-  appliesTo: oncePerFolder,
   needs: { folder: removedBaseFact, config: adapterConfig },
   *run({ folder, config }) {
     yield {

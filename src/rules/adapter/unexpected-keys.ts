@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { type Description, loadsWrong, valueAt } from '../../engine/problem.js';
+import { type Description, defineFolderCheck, loadsWrong, valueAt } from '../../engine/check.js';
 import { adapterContents, type Misnaming, omitter, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
@@ -33,11 +32,10 @@ const misnamings = (adapterName = ''): Record<Misnaming, Description> => ({
 });
 
 /** Tensors that peft drops, for their names or because the config leaves their modules out. */
-export const unexpectedKeys = defineCheck({
+export const unexpectedKeys = defineFolderCheck({
   rule: invalidAdapter,
   what: 'whether the adapter’s modules are targeted',
   impacts: [loadsWrong('peft')],
-  appliesTo: oncePerFolder,
   needs: { config: adapterConfig, contents: adapterContents },
   *run({ config, contents: { modules, whole, misnamed, adapterName, at } }) {
     if (!adaptsModules(config.method)) return;

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, loadsWrong } from '../../engine/check.js';
 import { chat, generation } from '../../facts/generation.js';
 import { isUnread } from '../../facts/unread.js';
 import { jsonOutcomes } from '../small-files.js';
@@ -7,11 +6,10 @@ import { missingStop } from './missing-stop.js';
 import { invalidGenerationConfig } from './rules.js';
 
 /** The loader ignores a file that is not JSON, which matters most when it alone had the stop id. */
-export const generationFile = defineCheck({
+export const generationFile = defineFolderCheck({
   rule: invalidGenerationConfig,
   what: 'the generation config',
   impacts: [fails('transformers')],
-  appliesTo: oncePerFolder,
   needs: { generation },
   optional: { chat },
   *run({ checkpoint, generation: { file }, chat }) {

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { generation } from '../../facts/generation.js';
 import type { JsonObject } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
@@ -47,11 +46,10 @@ const CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   min_p: { when: 'sample', accepts: (value) => isNumber(value) && value >= 0 && value <= 1, help: 'write a number from 0 to 1' },
 };
 
-export const generationValues = defineCheck({
+export const generationValues = defineFolderCheck({
   rule: invalidGenerationConfig,
   what: 'the generation config',
   impacts: [fails('transformers')],
-  appliesTo: oncePerFolder,
   needs: { generation },
   *run({ generation: { file, settings = {}, hasCode } }) {
     const text = file.json?.text ?? '';

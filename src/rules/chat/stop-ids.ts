@@ -1,16 +1,14 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, loadsWrong } from '../../engine/check.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
 import { chat, generation } from '../../facts/generation.js';
 import { count, list } from '../../util/words.js';
 import { missingStop, missingStopProblem } from './missing-stop.js';
 import { invalidGenerationConfig } from './rules.js';
 
-export const stopIds = defineCheck({
+export const stopIds = defineFolderCheck({
   rule: invalidGenerationConfig,
   what: 'the stop ids',
   impacts: [loadsWrong('transformers')],
-  appliesTo: oncePerFolder,
   needs: { generation, chat },
   optional: { rows: embeddingRows },
   *run({ generation: { stop, hasCode, isCausal }, chat, rows }) {

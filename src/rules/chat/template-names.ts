@@ -1,15 +1,13 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
 import { chatTemplates, isDefault } from '../../facts/chat-templates.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { invalidChatTemplate } from './rules.js';
 import { placeOf } from './template-problems.js';
 
-export const templateNames = defineCheck({
+export const templateNames = defineFolderCheck({
   rule: invalidChatTemplate,
   what: 'the names of the chat templates',
   impacts: [breaksSomeUses('transformers')],
-  appliesTo: oncePerFolder,
   needs: { chatTemplates },
   *run({ chatTemplates }) {
     const [first] = chatTemplates;

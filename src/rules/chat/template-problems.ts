@@ -1,5 +1,4 @@
-import type { Outcome } from '../../engine/check.js';
-import { breaksSomeUses, fails, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, fails, loadsWrong, type Outcome } from '../../engine/check.js';
 import type { Location } from '../../engine/report.js';
 import type { StoredTemplate } from '../../facts/chat-templates.js';
 import type { Template } from '../../formats/template/template.js';

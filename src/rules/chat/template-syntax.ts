@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineFolderCheck, fails, type Outcome } from '../../engine/check.js';
 import { chatTemplates, isDefault, type StoredTemplate } from '../../facts/chat-templates.js';
 import { LIMITS } from '../../formats/limits.js';
 import { byteSize, quoted } from '../../util/words.js';
@@ -22,11 +21,10 @@ function contentOutcome(stored: StoredTemplate, subject: string): Outcome | unde
   };
 }
 
-export const templateSyntax = defineCheck({
+export const templateSyntax = defineFolderCheck({
   rule: invalidChatTemplate,
   what: 'the chat template',
   impacts: [fails('transformers')],
-  appliesTo: oncePerFolder,
   needs: { chatTemplates },
   *run({ checkpoint, chatTemplates }) {
     const reported = new Set<string>();

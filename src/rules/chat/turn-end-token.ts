@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
 import { chatTemplates, isDefault } from '../../facts/chat-templates.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { turnEndOf, writes } from '../../formats/template/markers.js';
@@ -8,11 +7,10 @@ import { invalidChatTemplate } from './rules.js';
 import { placeOf } from './template-problems.js';
 
 /** A template whose end of turn is split into ordinary tokens was written for another vocabulary. */
-export const turnEndToken = defineCheck({
+export const turnEndToken = defineFolderCheck({
   rule: invalidChatTemplate,
   what: 'the chat template against the tokenizer',
   impacts: [breaksSomeUses('transformers')],
-  appliesTo: oncePerFolder,
   needs: { chatTemplates, tokenizer },
   *run({ chatTemplates, tokenizer: { tokens, special } }) {
     const stored = chatTemplates.find(isDefault);

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
 import { neededCode } from '../../expect/conversion.js';
 import { config } from '../../facts/basic.js';
 import { importsOf, reachedFrom } from '../../facts/remote-code.js';
@@ -15,11 +14,10 @@ const IMPACT = breaksSomeUses('transformers', {
 });
 
 /** From a local folder, transformers 4 copies only the files that a mapped file imports directly. */
-export const indirectImports = defineCheck({
+export const indirectImports = defineFolderCheck({
   rule: missingCode,
   what: 'the model’s code',
   impacts: [IMPACT],
-  appliesTo: oncePerFolder,
   needs: { code: neededCode },
   optional: { config },
   *run({ code, config }) {

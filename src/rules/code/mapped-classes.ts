@@ -1,7 +1,6 @@
 import { inputsOf } from '../../data/libraries.js';
 import type { LoaderId } from '../../data/releases.js';
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem } from '../../engine/check.js';
 import { neededCode } from '../../expect/conversion.js';
 import { config } from '../../facts/basic.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
@@ -148,11 +147,10 @@ function* skipsOf({ files, repositories, isCut }: RemoteCode): Iterable<Outcome>
     yield { what: 'the code in another repository', unread: list(unique(repositories).map(quoted)) };
 }
 
-export const mappedClasses = defineCheck({
+export const mappedClasses = defineFolderCheck({
   rule: missingCode,
   what: 'the model’s code',
   impacts: [fails('transformers'), fails('diffusers')],
-  appliesTo: oncePerFolder,
   needs: { code: neededCode },
   optional: { config },
   *run({ checkpoint, config, code }) {

@@ -1,14 +1,12 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineFolderCheck, fails } from '../../engine/check.js';
 import { absentConfig } from '../../facts/absence.js';
 import { miscasedFiles } from '../../facts/miscased.js';
 import { invalidConfig } from './rules.js';
 
-export const configExists = defineCheck({
+export const configExists = defineFolderCheck({
   rule: invalidConfig,
   what: 'whether the config exists',
   impacts: [fails('own')],
-  appliesTo: oncePerFolder,
   needs: { absentConfig, miscasedFiles },
   *run({ checkpoint: { loader, require }, absentConfig: { name, proof }, miscasedFiles }) {
     if (miscasedFiles.some(({ wanted }) => wanted === name)) return;

@@ -1,6 +1,5 @@
 import { memberOf } from '../../data/entry.js';
-import { defineCheck } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { asString } from '../../formats/json/json.js';
@@ -10,11 +9,11 @@ import { invalidConfig } from './rules.js';
 
 const isQuotedNumber = (value: unknown): boolean => typeof value === 'string' && /^-?[\d.]+(e-?\d+)?$/i.test(value);
 
-export const diffusersFields = defineCheck({
+export const diffusersFields = defineFolderCheck({
   rule: invalidConfig,
   what: 'the fields of the config',
   impacts: [fails('diffusers')],
-  appliesTo: ({ isMain, loader }) => isMain && loader === 'diffusers',
+  appliesTo: ({ loader }) => loader === 'diffusers',
   needs: { config: modelConfig, catalogue: catalogueOf },
   *run({ config, catalogue }) {
     const { defaults } = catalogue.entry(asString(config.value._class_name) ?? '', 'diffusers') ?? {};

@@ -1,13 +1,11 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineFolderCheck, fails } from '../../engine/check.js';
 import { miscasedFiles } from '../../facts/miscased.js';
 import { invalidConfig } from './rules.js';
 
-export const fileCase = defineCheck({
+export const fileCase = defineFolderCheck({
   rule: invalidConfig,
   what: 'the case of file names',
   impacts: [fails('own')],
-  appliesTo: oncePerFolder,
   needs: { miscasedFiles },
   run: ({ miscasedFiles }) =>
     miscasedFiles.map(({ name, path, wanted, isNeeded }) => ({

@@ -1,7 +1,6 @@
 import { memberOf } from '../../data/entry.js';
 import { newestName } from '../../data/releases.js';
-import { defineCheck } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineCheck, fails, valueAt } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import type { Fact } from '../../facts/context.js';
 import { modelConfig } from '../../facts/model-config.js';

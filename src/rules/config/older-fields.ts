@@ -1,7 +1,6 @@
 import { memberOf } from '../../data/entry.js';
 import { type TypeDifferences, typeDifferences } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { type Impact, loadsWrong } from '../../engine/problem.js';
+import { defineCheck, type Impact, loadsWrong } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Section, sectionsOf, textSection } from '../../formats/config.js';
 import { asObject, asStrings, type JsonObject, type JsonPath } from '../../formats/json/json.js';

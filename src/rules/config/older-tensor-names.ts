@@ -1,6 +1,5 @@
 import { typeDifferences } from '../../data/libraries.js';
-import { defineCheck, hasNamedTensors } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, hasNamedTensors, loadsWrong } from '../../engine/check.js';
 import { tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { tensorNames } from '../../tensors/parameters.js';

@@ -1,6 +1,5 @@
 import { typeDifferences } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { tensors } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import { builtInConfig } from '../../facts/model-config.js';

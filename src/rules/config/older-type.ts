@@ -1,7 +1,6 @@
 import { typeDifferences, typeFeature } from '../../data/libraries.js';
 import { releasesWith } from '../../data/releases.js';
-import { defineCheck } from '../../engine/check.js';
-import { valueAt } from '../../engine/problem.js';
+import { defineCheck, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Section } from '../../formats/config.js';
 import { asObject } from '../../formats/json/json.js';

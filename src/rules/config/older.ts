@@ -7,6 +7,9 @@ import { unsupportedByTarget } from './rules.js';
 
 export const BEFORE_5: VersionRange = { before: '5.0' };
 
+/** An error for whoever names such a release, and a warning for everyone else. */
+export const ADVISORY_BEFORE_5 = { ...BEFORE_5, isAdvisory: true };
+
 /** Such a check runs only for a release before the newest. The getter puts off reading the data. */
 const OLDER_RELEASES: Impact = {
   loader: 'transformers',
@@ -19,7 +22,7 @@ const OLDER_RELEASES: Impact = {
 export const olderCheck = {
   rule: unsupportedByTarget,
   impacts: [OLDER_RELEASES],
-  appliesTo: ({ isMain, format }: Checkpoint): boolean => isMain && format !== 'gguf',
+  appliesTo: ({ isMain }: Checkpoint): boolean => isMain,
 };
 
 /** A release that lacks the model type gets no further, so that problem explains these. */

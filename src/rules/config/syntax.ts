@@ -1,16 +1,14 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, POLICY } from '../../engine/problem.js';
+import { defineFolderCheck, fails, POLICY } from '../../engine/check.js';
 import { configFiles } from '../../facts/basic.js';
 import { countKeys, findDuplicateKeys } from '../../formats/json/position.js';
 import { shorten } from '../../util/words.js';
 import { nonObjectProblems, unreadableProblems } from '../small-files.js';
 import { invalidConfig } from './rules.js';
 
-export const configSyntax = defineCheck({
+export const configSyntax = defineFolderCheck({
   rule: invalidConfig,
   what: 'the syntax of the config',
   impacts: [fails('any')],
-  appliesTo: oncePerFolder,
   needs: { configFiles },
   *run({ checkpoint, configFiles }) {
     for (const file of configFiles) {

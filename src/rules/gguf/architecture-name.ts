@@ -1,13 +1,10 @@
 import { defineCheck } from '../../engine/check.js';
 import { languageModel } from '../../expect/gguf/facts.js';
-import { invalidGguf } from './rules.js';
-import { CONVERT, isGguf, REFUSED, unknownKind } from './shared.js';
+import { CONVERT, ggufCheck, unknownKind } from './shared.js';
 
 export const architectureName = defineCheck({
-  rule: invalidGguf,
+  ...ggufCheck,
   what: 'the architecture',
-  impacts: REFUSED,
-  appliesTo: isGguf,
   needs: { gguf: languageModel },
   *run({ gguf: { model, isKnown } }) {
     if (!model.architecture)

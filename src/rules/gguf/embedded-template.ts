@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import { ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
 import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
@@ -7,8 +6,7 @@ import { unique } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { missingStopProblem } from '../chat/missing-stop.js';
 import { templateOutcome } from '../chat/template-problems.js';
-import { invalidGguf } from './rules.js';
-import { isGguf, tokenId, tokenKey } from './shared.js';
+import { ggufCheck, tokenId, tokenKey } from './shared.js';
 
 const KEY = 'tokenizer.chat_template';
 /** llama.cpp stops at these, whatever the keys say. */
@@ -16,10 +14,9 @@ const KNOWN_ENDS = `<|eot_id|> <|eom_id|> <|im_end|> <|end|> <|return|> <|call|>
   [EOT] [EOS] <|end_of_text|> <end_of_utterance> <eos> <turn|> <｜end▁of▁sentence｜>`;
 
 export const embeddedTemplate = defineCheck({
-  rule: invalidGguf,
+  ...ggufCheck,
   what: 'the chat template',
   impacts: [breaksSomeUses('llama.cpp')],
-  appliesTo: isGguf,
   needs: { gguf: knownModel },
   optional: { template: ggufTemplate, texts: tokenTexts },
   *run({ gguf: { model }, template, texts }) {

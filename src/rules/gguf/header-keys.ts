@@ -2,8 +2,7 @@ import { defineCheck } from '../../engine/check.js';
 import { type Gguf, knownModel } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { count, list } from '../../util/words.js';
-import { invalidGguf } from './rules.js';
-import { CONVERT, isGguf, REFUSED, unknownKind } from './shared.js';
+import { CONVERT, ggufCheck, unknownKind } from './shared.js';
 
 const REQUIRED = ['context_length', 'embedding_length', 'block_count'];
 /** These may also be lists, with an item for each block. */
@@ -58,10 +57,8 @@ function* refusedValues(model: GgufModel): Iterable<string> {
 }
 
 export const headerKeys = defineCheck({
-  rule: invalidGguf,
+  ...ggufCheck,
   what: 'keys',
-  impacts: REFUSED,
-  appliesTo: isGguf,
   needs: { gguf: knownModel },
   *run({ gguf }) {
     const { model } = gguf;

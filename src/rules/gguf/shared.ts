@@ -3,6 +3,7 @@ import { fails, type Problem } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { shorten } from '../../util/words.js';
+import { invalidGguf } from './rules.js';
 
 export const CONVERT = 'convert the model again';
 export const REFUSED = [fails('llama.cpp', { does: 'refuses the model' })];
@@ -24,3 +25,6 @@ export const unknownKind = (what: string, name: string): Problem => ({
   message: `${newestName('llama.cpp')} does not know the ${what} "${shorten(name, 40)}", and refuses the model`,
   help: 'check the name, and that your users have a release or a fork that knows it',
 });
+
+/** What the checks of invalid-gguf share. */
+export const ggufCheck = { rule: invalidGguf, impacts: REFUSED, appliesTo: isGguf };

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { type Description, fails } from '../../engine/problem.js';
+import { type Description, defineCheck, fails } from '../../engine/check.js';
 import { files, headers, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import { readWeightName } from '../../facts/file-names.js';
@@ -7,8 +6,7 @@ import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
-import { invalidGguf } from './rules.js';
-import { isGguf } from './shared.js';
+import { ggufCheck } from './shared.js';
 
 const AGAIN = 'upload all the splits of one run of llama-gguf-split';
 
@@ -76,10 +74,9 @@ function splitProblem(shards: readonly Shard[], tensors?: Tensors): Description 
 }
 
 export const splits = defineCheck({
-  rule: invalidGguf,
+  ...ggufCheck,
   what: 'the splits',
   impacts: [fails('llama.cpp')],
-  appliesTo: isGguf,
   needs: { files, headers },
   optional: { tensors },
   *run({ files, tensors }) {

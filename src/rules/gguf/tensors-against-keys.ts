@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, type Problem } from '../../engine/check.js';
 import type { Comparison } from '../../expect/gguf/compare.js';
 import { comparison, gguf } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';

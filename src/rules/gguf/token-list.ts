@@ -1,10 +1,8 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import { knownModel, tokenTexts } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { count, digits, quoted } from '../../util/words.js';
-import { invalidGguf } from './rules.js';
-import { CONVERT, isGguf, tokenId, tokenKey } from './shared.js';
+import { CONVERT, ggufCheck, tokenId, tokenKey } from './shared.js';
 
 /** What older converters wrote for "no such token". */
 const MINUS_ONE = 2 ** 32 - 1;
@@ -39,10 +37,9 @@ function* idsOutOfRange(model: GgufModel, size: number): Iterable<Problem> {
 }
 
 export const tokenList = defineCheck({
-  rule: invalidGguf,
+  ...ggufCheck,
   what: 'the tokens',
   impacts: [fails('llama.cpp')],
-  appliesTo: isGguf,
   needs: { gguf: knownModel },
   optional: { texts: tokenTexts },
   *run({ gguf: { model }, texts }) {

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, type Description, fails, POLICY } from '../../engine/problem.js';
+import { breaksSomeUses, type Description, defineCheck, fails, POLICY } from '../../engine/check.js';
 import { files } from '../../facts/basic.js';
 import { lfsTracking, type StoredInGit } from '../../facts/lfs-tracking.js';
 import { roleOf } from '../../facts/roles.js';

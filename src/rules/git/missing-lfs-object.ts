@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import type { StoredFile } from '../../facts/checkpoint.js';
 import { faultText } from '../../facts/faults.js';
 import { missingObjects } from '../../facts/lfs-objects.js';

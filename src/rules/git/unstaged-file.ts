@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineFolderCheck, loadsWrong } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { checkpointsIn, isSearched } from '../../facts/discover.js';
 import { openNeighbour } from '../../facts/model-folder.js';
@@ -48,12 +47,11 @@ const unstaged: Fact<string[]> = async ({ folder, runContext: { workTree } }) =>
   return found;
 };
 
-export const unstagedFileCheck = defineCheck({
+export const unstagedFileCheck = defineFolderCheck({
   rule: unstagedFile,
   what: 'files that are not staged',
   impacts: [loadsWrong('any')],
   needs: { unstaged },
-  appliesTo: (checkpoint) => oncePerFolder(checkpoint) && checkpoint.format !== 'gguf',
   *run({ checkpoint, unstaged }) {
     for (const name of unstaged) {
       const file = joinPath(checkpoint.folder, name);

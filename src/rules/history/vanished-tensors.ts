@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { declaredTowers } from '../../expect/siblings/components.js';
 import { baseRevision, config, tensors } from '../../facts/basic.js';
 import type { Config } from '../../facts/checkpoint.js';

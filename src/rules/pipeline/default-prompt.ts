@@ -1,20 +1,15 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, valueAt } from '../../engine/check.js';
 import { asObject, objectIn } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
-import { listedEmbedder } from './embedder.js';
-import { invalidPipeline } from './rules.js';
+import { embedderCheck } from './embedder.js';
 
 /** The library has these two prompts without being given them. */
 const BUILT_IN_PROMPTS = ['query', 'document'];
 
-export const defaultPrompt = defineCheck({
-  rule: invalidPipeline,
+export const defaultPrompt = defineFolderCheck({
+  ...embedderCheck,
   what: 'the embedder’s prompts',
-  impacts: [fails('sentence-transformers')],
-  appliesTo: oncePerFolder,
-  needs: { embedder: listedEmbedder },
   *run({ checkpoint, embedder: { settings } }) {
     yield* jsonOutcomes(settings, checkpoint, 'the embedder’s prompts');
     const { prompts, default_prompt_name: name } = objectIn(settings) ?? {};

@@ -1,13 +1,11 @@
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
 import type { EmbedderModule } from '../../facts/embedder.js';
 import { unreadHeaders } from '../../facts/unread.js';
 import { asCount, type JsonObject } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
 import { quoted, shapeText, shorten } from '../../util/words.js';
-import { listedEmbedder } from './embedder.js';
-import { invalidPipeline } from './rules.js';
+import { embedderCheck } from './embedder.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
 
@@ -98,12 +96,9 @@ function* projected({ path, file, config, weights }: Loaded, flow?: Flow): Gener
   return { width: outputs, source: shorten(path, 60), isCertain: true };
 }
 
-export const embedderWidths = defineCheck({
-  rule: invalidPipeline,
+export const embedderWidths = defineFolderCheck({
+  ...embedderCheck,
   what: 'the embedder’s widths',
-  impacts: [fails('sentence-transformers')],
-  appliesTo: oncePerFolder,
-  needs: { embedder: listedEmbedder },
   *run({ embedder: { modules } }) {
     let tokens: number | undefined;
     let flow: Flow | undefined;

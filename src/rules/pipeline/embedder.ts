@@ -1,7 +1,9 @@
+import { fails } from '../../engine/problem.js';
 import { isConverted } from '../../expect/conversion.js';
 import type { Fact } from '../../facts/context.js';
 import { type Embedder, embedderFact } from '../../facts/embedder.js';
 import { isUnfetched, type Unread, unreadFile } from '../../facts/unread.js';
+import { invalidPipeline } from './rules.js';
 
 const what = 'the embedder’s modules';
 
@@ -17,3 +19,10 @@ export const readableEmbedder: Fact<Embedder | Unread | Unread<Embedder> | undef
 /** Without modules.json the loader opens no module, so nothing in them counts. */
 export const listedEmbedder: typeof readableEmbedder = async ({ ask, answer }) =>
   (await ask(embedderFact))?.file.state === 'absent' ? undefined : answer(readableEmbedder);
+
+/** What the checks of an embedder’s modules share. */
+export const embedderCheck = {
+  rule: invalidPipeline,
+  impacts: [fails('sentence-transformers')],
+  needs: { embedder: listedEmbedder },
+};

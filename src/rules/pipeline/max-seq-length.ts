@@ -1,9 +1,7 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, valueAt } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, valueAt } from '../../engine/check.js';
 import { isTransformer } from '../../facts/embedder.js';
 import { asCount, asString, objectIn } from '../../formats/json/json.js';
-import { listedEmbedder } from './embedder.js';
-import { invalidPipeline } from './rules.js';
+import { embedderCheck } from './embedder.js';
 
 /** The model types with learned positions, and how many of them are reserved. */
 const RESERVED_POSITIONS = new Map([
@@ -11,12 +9,10 @@ const RESERVED_POSITIONS = new Map([
   ...['roberta', 'xlm-roberta', 'camembert', 'mpnet'].map((type) => [type, 2] as const),
 ]);
 
-export const maxSeqLength = defineCheck({
-  rule: invalidPipeline,
+export const maxSeqLength = defineFolderCheck({
+  ...embedderCheck,
   what: 'the length of the embedder’s input',
   impacts: [breaksSomeUses('sentence-transformers')],
-  appliesTo: oncePerFolder,
-  needs: { embedder: listedEmbedder },
   *run({ embedder }) {
     for (const module of embedder.modules) {
       const { path, config, settings } = module;

@@ -1,13 +1,11 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails } from '../../engine/check.js';
 import { missingIndexFact } from '../../facts/pipeline.js';
 import { invalidPipeline } from './rules.js';
 
-export const missingIndex = defineCheck({
+export const missingIndex = defineFolderCheck({
   rule: invalidPipeline,
   what: 'the pipeline’s index',
   impacts: [breaksSomeUses('own')],
-  appliesTo: oncePerFolder,
   needs: { index: missingIndexFact },
   *run({ index }) {
     yield {

@@ -1,6 +1,5 @@
 import { newestName, newestRelease } from '../../data/releases.js';
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import { type Pipeline, pipelineFact } from '../../facts/pipeline.js';
 import { asString, type JsonObject } from '../../formats/json/json.js';
 import { namesOf } from '../../util/collections.js';
@@ -87,11 +86,10 @@ function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipelin
   }
 }
 
-export const modelIndex = defineCheck({
+export const modelIndex = defineFolderCheck({
   rule: invalidPipeline,
   what: 'the pipeline’s parts',
   impacts: [fails('diffusers')],
-  appliesTo: oncePerFolder,
   needs: { pipeline: pipelineFact },
   *run({ checkpoint, pipeline }) {
     yield* jsonOutcomes(pipeline.file, checkpoint, 'the pipeline’s parts');

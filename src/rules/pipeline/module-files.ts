@@ -1,14 +1,12 @@
 import { posix } from 'node:path';
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { fails, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Embedder, type EmbedderModule, isTransformer } from '../../facts/embedder.js';
 import { withoutDvc } from '../../facts/roles.js';
 import { isUnfetched, unreadFile } from '../../facts/unread.js';
 import { quoted, shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
-import { listedEmbedder } from './embedder.js';
-import { invalidPipeline } from './rules.js';
+import { embedderCheck } from './embedder.js';
 
 const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
 const NEEDS_NO_FILE = ['Normalize', 'Dropout', 'SpladePooling'];
@@ -54,12 +52,9 @@ function* moduleOutcomes(
   else yield { ...lacks('model.safetensors'), unproven: isKeptElsewhere };
 }
 
-export const moduleFiles = defineCheck({
-  rule: invalidPipeline,
+export const moduleFiles = defineFolderCheck({
+  ...embedderCheck,
   what: 'the files of the embedder’s modules',
-  impacts: [fails('sentence-transformers')],
-  appliesTo: oncePerFolder,
-  needs: { embedder: listedEmbedder },
   *run({ checkpoint, embedder }) {
     for (const module of embedder.modules) yield* moduleOutcomes(module, embedder, checkpoint);
   },

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import type { Embedder, EmbedderModule } from '../../facts/embedder.js';
 import { asObject } from '../../formats/json/json.js';
 import { poolingModes } from '../../formats/pipeline.js';
@@ -40,11 +39,10 @@ function* listProblems({ file }: Embedder): Iterable<Problem> {
   yield { subject: 'entry', message, help: 'restore the file', at: { file: file.path } };
 }
 
-export const moduleList = defineCheck({
+export const moduleList = defineFolderCheck({
   rule: invalidPipeline,
   what: 'the embedder’s modules',
   impacts: [fails('sentence-transformers')],
-  appliesTo: oncePerFolder,
   needs: { embedder: readableEmbedder },
   *run({ checkpoint, embedder }) {
     if (embedder.file.state === 'absent') return yield* unlistedProblems(embedder);

@@ -1,8 +1,10 @@
+import { fails } from '../../engine/problem.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
-import type { Part, Pipeline } from '../../facts/pipeline.js';
+import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { roleOf, withoutDvc } from '../../facts/roles.js';
 import { asString, asStrings, type JsonObject } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
+import { invalidPipeline } from './rules.js';
 
 /** diffusers turns the first into one of the others, by its config. */
 const INTERCHANGEABLE = ['Transformer2DModel', 'DiTTransformer2DModel', 'PixArtTransformer2DModel'];
@@ -36,3 +38,10 @@ export function otherClassOf({ kind, library, className, config }: Part, { model
   const isSame = saved === className || [saved, className].every((name) => INTERCHANGEABLE.includes(name));
   return !isSame && modelClasses.includes(saved) && !className.includes('Multi') ? saved : undefined;
 }
+
+/** What the checks of a pipeline’s parts share. */
+export const partsCheck = {
+  rule: invalidPipeline,
+  impacts: [fails('diffusers')],
+  needs: { pipeline: indexedPipeline },
+};

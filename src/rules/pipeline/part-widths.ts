@@ -1,13 +1,11 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, valueAt } from '../../engine/check.js';
 import { CONNECTIONS, type PartField } from '../../expect/connections.js';
-import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
+import type { Part, Pipeline } from '../../facts/pipeline.js';
 import { isUnfetched, unreadFile } from '../../facts/unread.js';
 import { asCount, asString } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { sumOf } from '../../util/collections.js';
-import { otherClassOf } from './part-kinds.js';
-import { invalidPipeline } from './rules.js';
+import { otherClassOf, partsCheck } from './part-kinds.js';
 
 /** A part with code of its own can give a field any meaning. */
 const isStock = ({ library, hasFolder }: Part): boolean => hasFolder && ['diffusers', 'transformers'].includes(library);
@@ -19,12 +17,9 @@ function endOf(part: Part, { names }: PartField, library: Pipeline['library']) {
   return { part, name, value: value ?? Number.NaN, text: `${name} is ${value} in ${part.name}` };
 }
 
-export const partWidths = defineCheck({
-  rule: invalidPipeline,
+export const partWidths = defineFolderCheck({
+  ...partsCheck,
   what: 'the widths of the pipeline’s parts',
-  impacts: [fails('diffusers')],
-  appliesTo: oncePerFolder,
-  needs: { pipeline: indexedPipeline },
   *run({ pipeline: { className = '', slots, parts, library } }) {
     if (!slots) return;
     const endsOf = (field: PartField) =>

@@ -1,15 +1,13 @@
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, type Outcome, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { indexedPipeline, PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
+import { PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { roleOf } from '../../facts/roles.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { isUnread } from '../../facts/unread.js';
 import { shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
-import { otherClassOf, WEIGHT_STEMS, weightsIn } from './part-kinds.js';
-import { invalidPipeline } from './rules.js';
+import { otherClassOf, partsCheck, WEIGHT_STEMS, weightsIn } from './part-kinds.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
 
@@ -99,12 +97,9 @@ function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): 
   }
 }
 
-export const parts = defineCheck({
-  rule: invalidPipeline,
+export const parts = defineFolderCheck({
+  ...partsCheck,
   what: 'the pipeline’s parts',
-  impacts: [fails('diffusers')],
-  appliesTo: oncePerFolder,
-  needs: { pipeline: indexedPipeline },
   *run({ checkpoint, pipeline }) {
     for (const [name, unread] of pipeline.unreadParts) yield { what: `the pipeline’s ${name}`, unread };
     for (const part of pipeline.parts) yield* partOutcomes(part, pipeline, checkpoint);

@@ -1,18 +1,13 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, valueAt } from '../../engine/check.js';
 import { PADS_PROMPTS } from '../../expect/connections.js';
-import { indexedPipeline } from '../../facts/pipeline.js';
 import { asCount } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { quoted } from '../../util/words.js';
-import { invalidPipeline } from './rules.js';
+import { partsCheck } from './part-kinds.js';
 
-export const promptLength = defineCheck({
-  rule: invalidPipeline,
+export const promptLength = defineFolderCheck({
+  ...partsCheck,
   what: 'the length of the pipeline’s prompts',
-  impacts: [fails('diffusers')],
-  appliesTo: oncePerFolder,
-  needs: { pipeline: indexedPipeline },
   *run({ pipeline: { className: pipeline = '', slots, parts } }) {
     if (!slots || !PADS_PROMPTS.test(withoutFlax(pipeline))) return;
     for (const { name, className, file, config, tokenizer } of parts) {

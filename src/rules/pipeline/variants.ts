@@ -1,17 +1,13 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, valueAt } from '../../engine/problem.js';
-import { indexedPipeline, type Part } from '../../facts/pipeline.js';
+import { breaksSomeUses, defineFolderCheck, valueAt } from '../../engine/check.js';
+import type { Part } from '../../facts/pipeline.js';
 import { unique } from '../../util/collections.js';
 import { agree, list, shorten } from '../../util/words.js';
-import { weightsIn } from './part-kinds.js';
-import { invalidPipeline } from './rules.js';
+import { partsCheck, weightsIn } from './part-kinds.js';
 
-export const variants = defineCheck({
-  rule: invalidPipeline,
+export const variants = defineFolderCheck({
+  ...partsCheck,
   what: 'the variants of the pipeline’s weights',
   impacts: [breaksSomeUses('diffusers')],
-  appliesTo: oncePerFolder,
-  needs: { pipeline: indexedPipeline },
   *run({ pipeline: { file, parts } }) {
     const variantsOf = (part: Part) => weightsIn(part).map(({ variant }) => variant);
     const only = parts.filter((part) => part.hasFolder && variantsOf(part).length && variantsOf(part).every(Boolean));

@@ -1,6 +1,5 @@
 import { inputsOf } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';

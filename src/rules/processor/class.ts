@@ -1,17 +1,15 @@
 import { isKnownClass } from '../../data/libraries.js';
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
 import { invalidProcessor } from './rules.js';
 
-export const processorClass = defineCheck({
+export const processorClass = defineFolderCheck({
   rule: invalidProcessor,
   what: 'the class of the processor',
   impacts: [fails('own')],
-  appliesTo: oncePerFolder,
   needs: { processor, config: builtInConfig },
   *run({ processor: { main, image, audio } }) {
     if (main?.value.auto_map) return;

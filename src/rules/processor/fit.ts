@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { fails, type Problem, valueAt } from '../../engine/problem.js';
+import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Preprocessor, type Processor, processor } from '../../facts/processor.js';
@@ -97,11 +96,10 @@ function* imageToken({ main }: Processor, config: Config, { tokens, special }: T
   };
 }
 
-export const processorFit = defineCheck({
+export const processorFit = defineFolderCheck({
   rule: invalidProcessor,
   what: 'the processor against the config',
   impacts: [fails('own')],
-  appliesTo: oncePerFolder,
   needs: { processor, config: builtInConfig },
   optional: { tokenizer },
   *run({ processor, config, tokenizer }) {

@@ -1,6 +1,5 @@
 import { inputsOf } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { generation } from '../../facts/generation.js';
 import { modelConfig } from '../../facts/model-config.js';

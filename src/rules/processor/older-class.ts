@@ -1,6 +1,5 @@
 import { classFeature } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { valueAt } from '../../engine/problem.js';
+import { defineCheck, valueAt } from '../../engine/check.js';
 import { processor } from '../../facts/processor.js';
 import { asString } from '../../formats/json/json.js';
 import { compareVersions } from '../../util/versions.js';

@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails, type Outcome } from '../../engine/check.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Tensors } from '../../tensors/model.js';
 import { tensorNames } from '../../tensors/parameters.js';

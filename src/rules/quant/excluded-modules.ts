@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import { decideEach } from '../../formats/patterns.js';
 import type { Parameter } from '../../tensors/model.js';
 import { moduleName, tensorNames } from '../../tensors/parameters.js';
@@ -7,8 +6,7 @@ import { draftTest } from '../../tensors/quant/floats.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count } from '../../util/words.js';
-import { NEEDS_DECLARED, undecidedSkip } from './facts.js';
-import { quantConfigMismatch } from './rules.js';
+import { schemeCheck, undecidedSkip } from './facts.js';
 
 const VERBS = new Map([
   ['dynamic', 'skips'],
@@ -17,10 +15,8 @@ const VERBS = new Map([
 
 /** Packed modules that the config tells the loader to leave in float. */
 export const excludedModules = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'excluded modules',
-  impacts: [fails('own')],
-  needs: NEEDS_DECLARED,
   *run({ config, declared: { forms, quantization } }) {
     const { exclusions, file, key } = quantization;
     const demands = exclusions?.demands;

@@ -1,3 +1,4 @@
+import { fails } from '../../engine/problem.js';
 import * as basic from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import type { Unread } from '../../facts/unread.js';
@@ -6,6 +7,7 @@ import { declaredSchemes } from '../../tensors/quant/members.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
 import { list, shorten } from '../../util/words.js';
+import { quantConfigMismatch } from './rules.js';
 
 export const formsOf = ({ series }: Tensors): Form[] => series.flatMap(({ forms }) => forms);
 
@@ -37,4 +39,8 @@ const declaredForms: Fact<{ forms: Form[]; quantization: Quantization } | Unread
 export const NEEDS = { tensors: basic.tensors, config: basic.config };
 
 /** For a check that makes sense only where the config and the tensors agree on the scheme. */
-export const NEEDS_DECLARED = { ...NEEDS, declared: declaredForms };
+export const schemeCheck = {
+  rule: quantConfigMismatch,
+  impacts: [fails('own')],
+  needs: { ...NEEDS, declared: declaredForms },
+};

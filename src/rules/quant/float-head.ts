@@ -1,5 +1,4 @@
-import { defineCheck, hasNamedTensors } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails, hasNamedTensors } from '../../engine/check.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { architectureOf, hasRemoteCode, textSection } from '../../formats/config.js';
@@ -8,8 +7,7 @@ import { isMtpName, moduleName, tensorNames, withoutWeight } from '../../tensors
 import { notExcluded, plainOf } from '../../tensors/quant/floats.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { nameList } from '../../util/ranges.js';
-import { NEEDS_DECLARED, undecidedSkip } from './facts.js';
-import { quantConfigMismatch } from './rules.js';
+import { schemeCheck, undecidedSkip } from './facts.js';
 
 /** The float heads that the config's class builds as linear modules with weights of their own. */
 function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison): Parameter[] {
@@ -30,11 +28,10 @@ function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison)
 
 /** A list takes the place of the loader's default one, which would have kept the head in float. */
 export const unexcludedHead = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'a head in float',
   impacts: [fails('transformers')],
   appliesTo: (checkpoint) => hasNamedTensors(checkpoint) && checkpoint.loader === 'transformers',
-  needs: NEEDS_DECLARED,
   optional: { comparison: comparisonOf },
   *run({ tensors, config, comparison, declared }) {
     const { convertsHead, exclusions, file, key, settings } = declared.quantization;

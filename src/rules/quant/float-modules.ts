@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import { comparisonOf, languageParameters } from '../../expect/compare.js';
 import type { Parameter, Tensors } from '../../tensors/model.js';
 import { isMtpName, moduleName, tensorNames } from '../../tensors/parameters.js';
@@ -8,8 +7,7 @@ import type { Quantization } from '../../tensors/quant/types.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
-import { NEEDS_DECLARED, undecidedSkip } from './facts.js';
-import { quantConfigMismatch } from './rules.js';
+import { schemeCheck, undecidedSkip } from './facts.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
 const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
@@ -53,10 +51,8 @@ function isSurelyConverted(
 
 /** Modules left in float that the config does not exclude. */
 export const unexcludedModules = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'modules in float',
-  impacts: [fails('own')],
-  needs: NEEDS_DECLARED,
   optional: { comparison: comparisonOf },
   *run({ tensors, config, comparison, declared: { quantization } }) {
     const { exclusions, file, key, settings } = quantization;

@@ -1,5 +1,4 @@
-import { defineCheck, hasNamedTensors } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails, hasNamedTensors } from '../../engine/check.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { agree, list, quoted } from '../../util/words.js';
 import { NEEDS } from './facts.js';

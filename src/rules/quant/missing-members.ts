@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome } from '../../engine/check.js';
-import { fails, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, type Outcome, type Problem } from '../../engine/check.js';
 import * as basic from '../../facts/basic.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode } from '../../formats/config.js';

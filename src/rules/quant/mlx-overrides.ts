@@ -1,20 +1,17 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { asObject } from '../../formats/json/json.js';
 import { moduleName } from '../../tensors/parameters.js';
 import { bare } from '../../tensors/quant/exclusions.js';
 import { nameList } from '../../util/ranges.js';
 import { count } from '../../util/words.js';
-import { NEEDS_DECLARED } from './facts.js';
+import { schemeCheck } from './facts.js';
 import { contradictionsIn } from './packed-shapes.js';
-import { quantConfigMismatch } from './rules.js';
 
 /** Overrides that name a packed module, but in a spelling that MLX does not look up. */
 export const mlxOverrides = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'the names of MLX overrides',
   impacts: [loadsWrong('own')],
-  needs: NEEDS_DECLARED,
   *run({ declared: { forms, quantization } }) {
     const { file, key, method, settings } = quantization;
     if (method !== 'mlx') return;

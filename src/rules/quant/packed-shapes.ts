@@ -1,5 +1,4 @@
 import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
 import * as basic from '../../facts/basic.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import type { Form } from '../../tensors/model.js';
@@ -9,8 +8,7 @@ import type { Contradiction } from '../../tensors/quant/types.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { shapeText } from '../../util/words.js';
-import { NEEDS_DECLARED } from './facts.js';
-import { quantConfigMismatch } from './rules.js';
+import { schemeCheck } from './facts.js';
 
 function contradictionText(contradiction: Contradiction): string {
   if ('found' in contradiction) {
@@ -38,10 +36,9 @@ export const contradictionsIn = (forms: readonly Form[]) =>
     .flatMap(({ actual: { contradiction }, parameters }) => (contradiction ? [{ parameters, contradiction }] : []));
 
 export const packedShapes = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'the shapes of packed weights',
-  impacts: [fails('own')],
-  needs: { ...NEEDS_DECLARED, headers: basic.headers },
+  needs: { ...schemeCheck.needs, headers: basic.headers },
   *run({ declared: { forms, quantization }, config }) {
     for (const [code, group] of groupBy(contradictionsIn(forms), ({ contradiction }) => contradiction.code)) {
       const parameters = group.flatMap((alike) => alike.parameters);

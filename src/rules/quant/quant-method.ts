@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';

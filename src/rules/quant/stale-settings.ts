@@ -1,12 +1,10 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Impact, loadsWrong, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, fails, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
-import { formsOf, NEEDS_DECLARED } from './facts.js';
-import { quantConfigMismatch } from './rules.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
+import { formsOf, schemeCheck } from './facts.js';
 
-const BEFORE_5 = { before: '5.0', isAdvisory: true };
 /** ModelOpt's algorithms that quantize activations to NVFP4 with a calibrated scale. */
 const STATIC_NVFP4 = /^nvfp4/i;
 
@@ -20,10 +18,9 @@ function isWeightOnly({ config_groups, with_input_scale }: Quantization['setting
 
 /** Settings that one loader goes by and another does not, or that only cost accuracy. */
 export const staleSettings = defineCheck({
-  rule: quantConfigMismatch,
+  ...schemeCheck,
   what: 'the quantization settings',
   impacts: [loadsWrong('own')],
-  needs: NEEDS_DECLARED,
   *run({ tensors, declared }) {
     const { file, key, method, settings } = declared.quantization;
     const members = unique(formsOf(tensors).flatMap(([first]) => Object.keys(first.members)));
@@ -39,12 +36,12 @@ export const staleSettings = defineCheck({
     const stored = members.find((member) => member.includes('bitsandbytes__'))?.slice(-3);
     if (stored && (type === 'nf4' || type === 'fp4') && type !== stored) {
       const message = `${type}, but the weights are ${stored}`;
-      const impact = fails('transformers', { ...BEFORE_5, does: 'fails' });
+      const impact = fails('transformers', { ...ADVISORY_BEFORE_5, does: 'fails' });
       yield { ...stale('bnb_4bit_quant_type', message, `set it to "${stored}"`, impact), unproven: false };
     }
     if (settings.bnb_4bit_use_double_quant === false && members.includes('weight.nested_absmax')) {
       const message = 'false, but the weights have nested scales';
-      const impact = loadsWrong('transformers', { ...BEFORE_5, does: 'leaves those out' });
+      const impact = loadsWrong('transformers', { ...ADVISORY_BEFORE_5, does: 'leaves those out' });
       yield stale('bnb_4bit_use_double_quant', message, 'set it to true', impact);
     }
     const algorithm = method === 'modelopt' ? (asString(settings.quant_algo) ?? '') : '';

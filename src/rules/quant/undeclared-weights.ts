@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { hasFloatPayload } from '../../tensors/quant/members.js';

@@ -1,14 +1,13 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { sumOf } from '../../util/collections.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { catalogueDiff } from './facts.js';
 import { misnamedTensors } from './rules.js';
-import { BEFORE_5 } from './wording.js';
 
 export const bareBackbone = defineCheck({
   rule: misnamedTensors,
   what: 'the prefix of the backbone',
-  impacts: [fails('transformers', { ...BEFORE_5, does: 'refuses it' })],
+  impacts: [fails('transformers', { ...ADVISORY_BEFORE_5, does: 'refuses it' })],
   needs: { catalogueDiff },
   *run({ catalogueDiff: { match } }) {
     const { placements, expectation } = match;

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { absentTowers } from '../../expect/siblings/components.js';
 import { config, tensors } from '../../facts/basic.js';
 import { architectureOf } from '../../formats/config.js';

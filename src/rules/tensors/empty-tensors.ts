@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { headers, tensors } from '../../facts/basic.js';
 import { count, digits } from '../../util/words.js';
 import { GATHER } from '../advice.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import type { Location } from '../../engine/report.js';
 import type { Comparison } from '../../expect/compare.js';
 import type { Gap, Surplus } from '../../expect/comparison.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, loadsWrong, type Problem } from '../../engine/check.js';
 import { missingInLayers } from '../../expect/compare.js';
 import type { MissingKey } from '../../expect/comparison.js';
 import { MAX_MISSING_KEYS } from '../../expect/siblings/differences.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import { missingInLayers } from '../../expect/compare.js';
 import type { MissingKey } from '../../expect/comparison.js';
 import type { Match } from '../../expect/match.js';

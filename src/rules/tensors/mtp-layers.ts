@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import { config, files, tensors } from '../../facts/basic.js';
 import { DEPTH_FIELDS, fieldIn, fieldText, mtpCount, sectionsOf, textSection, typeOf } from '../../formats/config.js';
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, loadsWrong } from '../../engine/problem.js';
+import { defineCheck, fails, loadsWrong } from '../../engine/check.js';
 import type { CatalogueDiff } from '../../expect/by-catalogue.js';
 import { typeOf } from '../../formats/config.js';
 import { templateOf } from '../../tensors/parameters.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, type Problem } from '../../engine/check.js';
 import { openShapes } from '../../expect/compare.js';
 import type { Mismatch } from '../../expect/comparison.js';
 import { config, headers, tensors } from '../../facts/basic.js';

@@ -1,16 +1,15 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, loadsWrong } from '../../engine/problem.js';
+import { defineCheck, fails, loadsWrong } from '../../engine/check.js';
 import { config } from '../../facts/basic.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import { EMBEDDING } from '../../tensors/roles.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { catalogueDiff } from './facts.js';
 import { missingComponent } from './rules.js';
-import { BEFORE_5 } from './wording.js';
 
 export const tiedEmbeddings = defineCheck({
   rule: missingComponent,
   what: 'tied embeddings',
-  impacts: [fails('transformers', { ...BEFORE_5, does: 'fails' })],
+  impacts: [fails('transformers', { ...ADVISORY_BEFORE_5, does: 'fails' })],
   needs: { config, catalogueDiff },
   *run({
     config,
@@ -38,7 +37,7 @@ export const tiedEmbeddings = defineCheck({
     if (inner?.value !== false || !isUnstated || isSavedBy5(config)) return;
     yield {
       subject: 'head',
-      impacts: [loadsWrong('transformers', { ...BEFORE_5, does: 'gives the model a random head' })],
+      impacts: [loadsWrong('transformers', { ...ADVISORY_BEFORE_5, does: 'gives the model a random head' })],
       message: 'lm_head.weight is missing and the language model does not tie its embeddings by default',
       help: 'restore the head or, if the model was trained with tied embeddings, set tie_word_embeddings to true',
       at: { file: config.path, key: ['text_config'] },

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { config, tensors } from '../../facts/basic.js';
 import { wholeParts } from '../../tensors/compare-names.js';
 import { groupBy } from '../../util/collections.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { isDraftModel } from '../../expect/model-class.js';
 import { absentEnds, absentStacks } from '../../expect/siblings/components.js';
 import { config, files, tensors } from '../../facts/basic.js';

@@ -14,9 +14,6 @@ import { count, list, quoted, shorten } from '../../util/words.js';
 
 // Wording that the tensor checks share.
 
-/** The impact is on transformers 4 alone, and an error only for whoever names it. */
-export const BEFORE_5 = { before: '5.0', isAdvisory: true };
-
 export const TOWER_HELP = 'copy its tensors from the source model, or publish with a text-only config';
 
 const fieldName = ({ key }: Setting): string => key.join('.');

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck } from '../../engine/check.js';
 import { wrappedClass } from '../../expect/model-class.js';
 import { architectureOf } from '../../formats/config.js';
 import { shorten } from '../../util/words.js';

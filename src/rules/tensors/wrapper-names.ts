@@ -1,14 +1,13 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import type { Wrapped } from '../../expect/wrappers.js';
 import { config } from '../../facts/basic.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { count } from '../../util/words.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { comparison } from './facts.js';
 import { misnamedTensors } from './rules.js';
-import { BEFORE_5 } from './wording.js';
 
 function unwrapAdvice({ isPeft }: Wrapped, { loader }: Checkpoint): string {
   if (!isPeft) return 'unwrap the model before saving, or rename the tensors';
@@ -35,7 +34,7 @@ export const wrapperNames = defineCheck({
       const does = 'does not find the weights and leaves them random';
       yield {
         subject: text,
-        impacts: isDoubtful ? [loadsWrong('transformers', { ...BEFORE_5, does })] : undefined,
+        impacts: isDoubtful ? [loadsWrong('transformers', { ...ADVISORY_BEFORE_5, does })] : undefined,
         unproven: mayBeMember,
         message: `${count(tensors.length, 'tensor name has', 'tensor names have')} "${text}" from ${source}${isDoubtful ? '' : `, so the loader ${does}`}`,
         help: unwrapAdvice(wrapper, checkpoint),

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { typeOf } from '../../formats/config.js';
 import { isTowerName } from '../../tensors/roles.js';

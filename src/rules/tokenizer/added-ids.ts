@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, loadsWrong, type Problem, valueAt } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import { chatTemplates, defaultTemplate } from '../../facts/chat-templates.js';
 import { generation } from '../../facts/generation.js';
 import { type PlacedToken, type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
@@ -72,11 +71,10 @@ function* framingProblems({ json, tokens, files: [file] }: Tokenizer): Iterable<
   };
 }
 
-export const addedIds = defineCheck({
+export const addedIds = defineFolderCheck({
   rule: invalidTokenizer,
   what: 'the ids of added tokens',
   impacts: [loadsWrong('own')],
-  appliesTo: oncePerFolder,
   needs: { tokenizer, chatTemplates },
   optional: { generation },
   *run({ tokenizer, chatTemplates, generation }) {

@@ -1,9 +1,9 @@
 import { isKnownClass } from '../../data/libraries.js';
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, loadsWrong } from '../../engine/check.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { invalidTokenizer } from './rules.js';
 
 const GENERIC_ADVICE = 'set tokenizer_class to "PreTrainedTokenizerFast", which takes tokenizer.json as it is';
@@ -16,11 +16,10 @@ function foreignDefault({ chosen, settings, special, tokens }: Tokenizer): strin
   return tokens.size === undefined ? undefined : unset.find(([, text]) => tokens.idOf(text) === undefined)?.[1];
 }
 
-export const tokenizerClass = defineCheck({
+export const tokenizerClass = defineFolderCheck({
   rule: invalidTokenizer,
   what: 'the class of the tokenizer',
   impacts: [loadsWrong('own')],
-  appliesTo: oncePerFolder,
   needs: { tokenizer },
   *run({ tokenizer }) {
     const { chosen, json, settingsFile, files } = tokenizer;
@@ -47,7 +46,7 @@ export const tokenizerClass = defineCheck({
       yield {
         subject: 'class',
         impacts: [
-          fails('transformers', { before: '5.0', isAdvisory: true, does: 'fails on it' }),
+          fails('transformers', { ...ADVISORY_BEFORE_5, does: 'fails on it' }),
           breaksSomeUses('transformers', { since: '5.0', does: 'takes a generic class' }),
         ],
         message: `there is no class ${quoted(name)} and no auto_map for it`,

@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem, valueAt } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Tokenizer, tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
 import { asObject, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
@@ -91,11 +90,10 @@ export function* tokenizerFileProblems(tokenizer: Tokenizer, checkpoint: Checkpo
   }
 }
 
-export const tokenizerFiles = defineCheck({
+export const tokenizerFiles = defineFolderCheck({
   rule: invalidTokenizer,
   what: 'the tokenizer',
   impacts: [fails('own')],
-  appliesTo: oncePerFolder,
   needs: { tokenizer },
   run: ({ tokenizer, checkpoint }) => tokenizerFileProblems(tokenizer, checkpoint),
 });

@@ -1,6 +1,5 @@
 import { classFeature, isGenericTokenizer, withoutFast } from '../../data/libraries.js';
-import { defineCheck } from '../../engine/check.js';
-import { type Impact, loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck, releasesBefore } from '../config/older.js';

@@ -1,5 +1,4 @@
-import { defineCheck, oncePerFolder } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Problem } from '../../engine/check.js';
 import { chatTemplates, defaultTemplate } from '../../facts/chat-templates.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
@@ -26,11 +25,10 @@ const placeholderIds = (config: Config): unknown[] =>
     Object.entries(value).flatMap(([name, id]) => (/^(?!bos|eos|pad).*_token_(id|index)$/.test(name) ? [id] : [])),
   );
 
-export const tokenRows = defineCheck({
+export const tokenRows = defineFolderCheck({
   rule: invalidTokenizer,
   what: 'token ids against the embedding',
   impacts: [fails('any')],
-  appliesTo: oncePerFolder,
   needs: { tokenizer, rows: embeddingRows, config: modelConfig, chatTemplates },
   *run({ tokenizer, rows, config, chatTemplates }) {
     const template = defaultTemplate(chatTemplates);

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { POLICY } from '../../engine/problem.js';
+import { defineCheck, POLICY } from '../../engine/check.js';
 import { deepReading } from '../../facts/deep/deep.js';
 import { agree, count } from '../../util/words.js';
 import { hashMismatch } from './rules.js';

@@ -1,3 +1,4 @@
+import { loadsWrong } from '../../engine/problem.js';
 import type { Location } from '../../engine/report.js';
 import type { Checkpoint, SomeFacts } from '../../facts/checkpoint.js';
 import type { Context } from '../../facts/context.js';
@@ -9,6 +10,7 @@ import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { holesIn } from './holes.js';
+import { zeroedValues } from './rules.js';
 
 const OBSTACLES: Readonly<Record<Obstacle, string>> = {
   'lfs-pointer': 'behind an LFS pointer, with no object in the local store; run `git lfs pull`',
@@ -68,3 +70,11 @@ export async function scannedZeros({ ask }: Context) {
   );
   return { holes, intact: values.scanned.filter(({ name }) => !inHoles.has(name)), skips: values.skips };
 }
+
+/** What the checks of zeroed-values share. */
+export const zerosCheck = {
+  rule: zeroedValues,
+  impacts: [loadsWrong('any')],
+  appliesTo: hasValues,
+  needs: { zeros: scannedZeros },
+};

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong, POLICY, type Problem } from '../../engine/problem.js';
+import { defineCheck, loadsWrong, POLICY, type Problem } from '../../engine/check.js';
 import { deepReading } from '../../facts/deep/deep.js';
 import type { DeepFile, ExpectedHash } from '../../facts/deep/types.js';
 import { roleOf } from '../../facts/roles.js';

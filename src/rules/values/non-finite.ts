@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import * as basic from '../../facts/basic.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';

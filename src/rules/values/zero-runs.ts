@@ -1,12 +1,10 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong, type Problem } from '../../engine/problem.js';
+import { defineCheck, type Problem } from '../../engine/check.js';
 import type { DeepFile } from '../../facts/deep/types.js';
 import { namesOf, sumOf, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { byteSize, count, digits } from '../../util/words.js';
-import { hasValues, scannedZeros } from './facts.js';
+import { zerosCheck } from './facts.js';
 import type { Hole } from './holes.js';
-import { zeroedValues } from './rules.js';
 
 function holeProblem(file: DeepFile, holes: readonly [Hole, ...Hole[]]): Problem {
   const [{ range, isTail }] = holes;
@@ -27,11 +25,8 @@ function holeProblem(file: DeepFile, holes: readonly [Hole, ...Hole[]]): Problem
 }
 
 export const zeroRuns = defineCheck({
-  rule: zeroedValues,
+  ...zerosCheck,
   what: 'runs of zeros',
-  impacts: [loadsWrong('any')],
-  appliesTo: hasValues,
-  needs: { zeros: scannedZeros },
   *run({ zeros }) {
     yield* zeros.skips;
     for (const [file, [first, ...more]] of zeros.holes) if (first) yield holeProblem(file, [first, ...more]);

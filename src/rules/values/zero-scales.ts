@@ -1,13 +1,11 @@
 import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
 import * as basic from '../../facts/basic.js';
 import type { TensorValues } from '../../sources/scan/tally.js';
 import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
-import { hasValues, placeOf, scannedZeros } from './facts.js';
-import { zeroedValues } from './rules.js';
+import { placeOf, zerosCheck } from './facts.js';
 
 const SCALE = /(scales?|scale_inv|scale_2|scale_factors|absmax|SCB|qscale_\w+)$/;
 /** A setting of HQQ. */
@@ -40,11 +38,8 @@ function* suspects(scanned: readonly TensorValues[], tensors?: Tensors): Iterabl
 }
 
 export const zeroScales = defineCheck({
-  rule: zeroedValues,
+  ...zerosCheck,
   what: 'quantization scales of zero',
-  impacts: [loadsWrong('any')],
-  appliesTo: hasValues,
-  needs: { zeros: scannedZeros },
   optional: { named: basic.tensors },
   *run({ zeros: { intact, skips }, named }) {
     yield* skips;

@@ -1,7 +1,6 @@
 import { typeFeature } from '../../data/libraries.js';
 import { supports } from '../../data/releases.js';
 import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
 import * as basic from '../../facts/basic.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, sectionsOf } from '../../formats/config.js';
@@ -9,9 +8,8 @@ import { asString } from '../../formats/json/json.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
-import { hasValues, placeOf, scannedZeros } from './facts.js';
+import { placeOf, zerosCheck } from './facts.js';
 import { kindOf, OFFSET_NORMS } from './kinds.js';
-import { zeroedValues } from './rules.js';
 import { hasCancelledBlocks, isAllZero } from './zero-scales.js';
 
 type Norms = 'factors' | 'offsets' | 'unknown';
@@ -29,11 +27,8 @@ function normsOf(checkpoint: Checkpoint, config?: Config): Norms {
 }
 
 export const zeroTensors = defineCheck({
-  rule: zeroedValues,
+  ...zerosCheck,
   what: 'tensors of zeros',
-  impacts: [loadsWrong('any')],
-  appliesTo: hasValues,
-  needs: { zeros: scannedZeros },
   optional: { tensors: basic.tensors, config: basic.config },
   *run({ zeros, tensors, config, checkpoint }) {
     yield* zeros.skips;

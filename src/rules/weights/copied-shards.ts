@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { files, index } from '../../facts/basic.js';
 import { copiesAmong, shardList } from '../../facts/weight-files.js';
 import { list } from '../../util/words.js';

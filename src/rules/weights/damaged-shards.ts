@@ -1,5 +1,4 @@
-import { defineCheck, type Outcome } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails, type Outcome } from '../../engine/check.js';
 import { files, headers } from '../../facts/basic.js';
 import type { Checkpoint, Files, Shard } from '../../facts/checkpoint.js';
 import { deepReading } from '../../facts/deep/deep.js';

@@ -1,7 +1,7 @@
-import { defineCheck, hasNamedTensors } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails, hasNamedTensors } from '../../engine/check.js';
 import { headers } from '../../facts/basic.js';
 import { count, shorten } from '../../util/words.js';
+import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { invalidShard } from './rules.js';
 
 const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];
@@ -9,7 +9,7 @@ const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];
 export const formatMetadataCheck = defineCheck({
   rule: invalidShard,
   what: 'the format in __metadata__',
-  impacts: [fails('transformers', { before: '5.0', isAdvisory: true, does: 'refuses to load the model' })],
+  impacts: [fails('transformers', { ...ADVISORY_BEFORE_5, does: 'refuses to load the model' })],
   appliesTo: (checkpoint) => hasNamedTensors(checkpoint) && checkpoint.loader === 'transformers',
   needs: { headers },
   *run({ headers }) {

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, loadsWrong, type Problem } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import { index } from '../../facts/basic.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { NAME_LIMIT } from '../../formats/limits.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { indexFile } from '../../facts/basic.js';
 import { unreadableProblems } from '../small-files.js';
 import { invalidIndex } from './rules.js';

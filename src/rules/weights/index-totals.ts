@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { hasWeights } from '../../facts/weight-files.js';
 import { fileProblem } from './against-config.js';
 import { implausibleSize } from './rules.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, loadsWrong } from '../../engine/check.js';
 import { config, files, index } from '../../facts/basic.js';
 import { parsedNames, readIndexName, readWeightName } from '../../facts/file-names.js';
 import { forgottenShards } from '../../facts/weight-files.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, fails } from '../../engine/check.js';
 import { isMlx } from '../../expect/allowances.js';
 import { config, files, headers, index, tensors } from '../../facts/basic.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, type Description, fails } from '../../engine/problem.js';
+import { breaksSomeUses, type Description, defineCheck, fails } from '../../engine/check.js';
 import { config, files } from '../../facts/basic.js';
 import type { Checkpoint, Config, Files, Shard } from '../../facts/checkpoint.js';
 import { faultText, refusalText } from '../../facts/faults.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails, type Problem } from '../../engine/problem.js';
+import { defineCheck, fails, type Problem } from '../../engine/check.js';
 import { type Absence, absentWeights, otherWeights } from '../../facts/absence.js';
 import { config, files } from '../../facts/basic.js';
 import type { Facts, SomeFacts } from '../../facts/checkpoint.js';

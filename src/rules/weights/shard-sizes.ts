@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { allDifferences } from '../../expect/comparison.js';
 import { baseRevision } from '../../facts/basic.js';
 import { previousAdapterConfig } from '../../facts/previous-adapter.js';

@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { breaksSomeUses, fails, type Impact, loadsWrong } from '../../engine/problem.js';
+import { breaksSomeUses, defineCheck, fails, type Impact, loadsWrong } from '../../engine/check.js';
 import { files, headers, index, tensors } from '../../facts/basic.js';
 import { copiesAmong, shardList } from '../../facts/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';

@@ -23,7 +23,7 @@ const GGUF_MODEL_BYTES = 4096;
 /** What llama.cpp reads as GGUF beside a model. It may be a few short vectors. */
 const GGUF_ADDITION = /lora|adapter|control|vector|imatrix/i;
 
-export interface Minimum {
+interface Minimum {
   readonly bytes: number;
   /** Continues "too small for". */
   readonly what: string;

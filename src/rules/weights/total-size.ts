@@ -79,7 +79,7 @@ function againstBounds(
   };
 }
 
-const atMetadata = ({ checkpoint }: SomeFacts, name: string): Pick<Problem, 'subject' | 'at'> => ({
+const atMetadata = ({ checkpoint }: SomeFacts, name: string): Pick<Problem, 'subject' | 'unproven' | 'at'> => ({
   subject: name,
   unproven: true,
   at: { file: checkpoint.path, key: ['metadata', name], on: 'value' },

@@ -1,6 +1,5 @@
 import { newestName } from '../../data/releases.js';
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { headers } from '../../facts/basic.js';
 import { hasWeights, shardList } from '../../facts/weight-files.js';
 import { unique } from '../../util/collections.js';

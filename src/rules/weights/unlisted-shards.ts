@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { loadsWrong } from '../../engine/problem.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { files, index } from '../../facts/basic.js';
 import { copiesAmong, forgottenShards, shardList } from '../../facts/weight-files.js';
 import { agree, count } from '../../util/words.js';

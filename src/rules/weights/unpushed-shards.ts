@@ -1,5 +1,4 @@
-import { defineCheck } from '../../engine/check.js';
-import { fails } from '../../engine/problem.js';
+import { defineCheck, fails } from '../../engine/check.js';
 import { unpushedShards } from '../../facts/lfs-objects.js';
 import { hasWeights } from '../../facts/weight-files.js';
 import { PUSH_OBJECTS } from '../advice.js';

@@ -10,7 +10,7 @@ import { layerList } from '../../../util/ranges.js';
 import { count, digits } from '../../../util/words.js';
 import {
   absentShards,
-  lostTensors,
+  droppedTensors,
   numberingHole,
   repeatedTensors,
   rivalWeights,
@@ -95,7 +95,7 @@ export function planRepair(facts: GatheredFacts): Plan {
     numberingHole(shards, !changes.length) ??
     rivalWeights(shards, files.names, naming) ??
     repeatedTensors(shards, weightMap) ??
-    lostTensors(before.keys(), weightMap);
+    droppedTensors(before.keys(), weightMap);
   if (refusal) return { path, refusal };
   const keepsSize = !resized && index && (index.metadata || checkpoint.loader === 'other');
   if (!index?.shards.size) changes.push(...leftOut(shards, files.names));

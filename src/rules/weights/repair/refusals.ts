@@ -39,11 +39,11 @@ export function absentShards(shards: readonly Shard[], present: readonly string[
   if (!first) return undefined;
   const alike = present.find((name) => looseName(name) === looseName(first.name));
   if (alike) return `the index names "${first.name}", but the file is "${alike}"; rename it, or ${START_OVER}`;
-  const lost = absent.flatMap(({ listed }) => listed);
-  const loss = lost.length
-    ? `${count(lost.length, 'tensor')} would be lost (${layerList(lost)})`
+  const dropped = absent.flatMap(({ listed }) => listed);
+  const effect = dropped.length
+    ? `${count(dropped.length, 'tensor')} would be lost (${layerList(dropped)})`
     : `${agree(absent.length, 'its', 'their')} tensors would be lost`;
-  return `${shardList(absent)} ${agree(absent.length, 'is', 'are')} missing, and ${loss}`;
+  return `${shardList(absent)} ${agree(absent.length, 'is', 'are')} missing, and ${effect}`;
 }
 
 export function unreadableShard(shards: readonly Shard[]): string | undefined {
@@ -93,8 +93,8 @@ export function repeatedTensors(shards: readonly Shard[], weightMap: ReadonlyMap
   return undefined;
 }
 
-export function lostTensors(listed: Iterable<string>, weightMap: ReadonlyMap<string, string>): string | undefined {
-  const lost = [...listed].filter((name) => !weightMap.has(name));
-  if (!lost.length) return undefined;
-  return `${count(lost.length, 'tensor')} that no shard holds would drop out of the index (${layerList(lost)}); restore the shards or, if the index is left from another build, ${START_OVER}`;
+export function droppedTensors(listed: Iterable<string>, weightMap: ReadonlyMap<string, string>): string | undefined {
+  const dropped = [...listed].filter((name) => !weightMap.has(name));
+  if (!dropped.length) return undefined;
+  return `${count(dropped.length, 'tensor')} that no shard holds would drop out of the index (${layerList(dropped)}); restore the shards or, if the index is left from another build, ${START_OVER}`;
 }
