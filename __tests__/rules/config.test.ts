@@ -23,7 +23,7 @@ testCheck(configSyntax, {
     { name: 'a pointer', change: pointer },
   ],
   invalid: [
-    unparsed('a byte-order mark', replace(/^/, '\ufeff')),
+    { ...unparsed('a byte-order mark', replace(/^/, '\ufeff')), subjects: [`${CONFIG} encoding`] },
     unparsed('a trailing comma', replace(/\n}/, ',$&')),
     unparsed('Python’s True', replace('false', 'False')),
     unparsed('-NaN', replace('{', '{"a": -NaN,')),

@@ -355,3 +355,9 @@ test('a quantization that was removed is reported, though another changed', asyn
   commit(put(remove(folder, 'a.Q8.gguf'), 'a.Q4.gguf', ggufLlama({ blocks: 2 })));
   expect((await lint({ cwd: folder, rev: 'HEAD', base })).removed).toEqual(['a.Q8.gguf']);
 });
+
+test('a GGUF file does not answer for a broken tokenizer.json beside it, which llama.cpp never reads', async () => {
+  const folder = single(ggufLlama());
+  for (const name of ['tokenizer.json', 'tokenizer_config.json', 'preprocessor_config.json']) write(folder, name, '{');
+  expect(await findings(folder)).toEqual([]);
+});

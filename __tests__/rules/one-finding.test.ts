@@ -105,14 +105,14 @@ describe('implausible-size', () => {
       SHARDS[1],
     ],
     [
-      'a hollow model with a total to match',
+      'empty tensors with a total to match',
       () =>
         saved(
           reshaped(llama(), (shape, name) => (name.includes('mlp') ? [0] : shape)),
           { pointers: true },
         ),
       'error',
-      'hollow',
+      'tensors are empty',
     ],
     ['a total left from 32 bits', () => withTotal(llama(), (total) => total * 2), 'warning', 'the total is stale'],
     ['a surplus beyond headers', () => withTotal(llama(), (total) => total / 2), 'warning', 'larger'],
@@ -134,7 +134,7 @@ describe('implausible-size', () => {
           ...SHARDS,
         ),
       'warning',
-      'hollow',
+      'they are empty',
     ],
     ['0, which is unknown', () => withTotal(llama(), () => 0)],
     [
