@@ -1,5 +1,4 @@
-import type { Config } from '../../formats/config.js';
-import { textSection } from '../../formats/config.js';
+import { type Config, textSection } from '../../formats/config.js';
 import {
   asObject,
   asString,

@@ -1,5 +1,4 @@
-import type { Config } from '../../formats/config.js';
-import { DEPTH_FIELDS, fieldIn, textSection } from '../../formats/config.js';
+import { type Config, DEPTH_FIELDS, fieldIn, textSection } from '../../formats/config.js';
 import { decideEach } from '../../formats/patterns.js';
 import type { Parameter, Series, Tensors } from '../model.js';
 import { isMtpName, moduleName, outermost, plainTensor } from '../parameters.js';
