@@ -23,8 +23,6 @@ const shared = {
 export default {
   testTimeout: 120_000,
   maxWorkers: '100%',
-  // On a busy machine a worker can need more than the default half second to exit, and jest calls that a leak.
-  workerGracefulExitTimeout: 5000,
   filter: '<rootDir>/__tests__/support/filter.cjs',
   projects: [
     {
