@@ -7,6 +7,8 @@ for (const name of ['entry', 'index', 'settings']) {
   const ajv = new Ajv({
     allErrors: true,
     allowUnionTypes: true,
+    // One function for each definition, and not a copy of it at every use.
+    inlineRefs: false,
     code: { source: true, esm: true, lines: true },
   });
   const validate = ajv.compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8')));

@@ -4,11 +4,11 @@ import { CannotRun, codeOf, messageOf } from '../util/errors.js';
 import { HELP } from './help.js';
 
 type Options = NonNullable<ParseArgsConfig['options']>;
+export type Parsed<Flags extends Options> = ReturnType<typeof parseArgs<{ options: Flags; allowPositionals: true }>>;
 
 export function readArguments<const Flags extends Options>(args: readonly string[], options: Flags) {
-  type Parsed = ReturnType<typeof parseArgs<{ options: Flags; allowPositionals: true }>>;
   // Loading the parser costs more than most rules take.
-  if (!args.some((arg) => arg.startsWith('-'))) return { values: {}, positionals: [...args] } as Parsed;
+  if (!args.some((arg) => arg.startsWith('-'))) return { values: {}, positionals: [...args] } as Parsed<Flags>;
   try {
     return parseArgs({ args: [...args], options, allowPositionals: true });
   } catch (error) {

@@ -1,6 +1,7 @@
 import { parseTargets } from '../loaders/target.js';
 import { FAIL_LEVELS, type LintOptions, REQUIREMENTS } from '../settings/options.js';
 import { oneOf } from '../util/errors.js';
+import type { Parsed } from './arguments.js';
 import { deepProgress } from './io.js';
 
 export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
@@ -17,16 +18,7 @@ export const CHECK_FLAGS = {
   plugin: { type: 'string', multiple: true },
 } as const;
 
-export const checkFlagOptions = (flags: {
-  require?: string;
-  target?: string[];
-  'fail-on'?: string;
-  exclude?: string[];
-  quiet?: boolean;
-  deep?: boolean;
-  settings?: string;
-  plugin?: string[];
-}): LintOptions => ({
+export const checkFlagOptions = (flags: Parsed<typeof CHECK_FLAGS>['values']): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
   target: flags.target && parseTargets(flags.target, '--target').map(({ name }) => name),
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),

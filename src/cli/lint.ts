@@ -7,7 +7,7 @@ import { topFolder } from '../sources/work-tree.js';
 import { CannotRun, oneOf } from '../util/errors.js';
 import { isHubAddress, rebase } from '../util/paths.js';
 import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../util/shell.js';
-import { readArguments } from './arguments.js';
+import { type Parsed, readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';
 import { CHECK_FLAGS, checkFlagOptions, FORMATS } from './lint-flags.js';
 import { textOf } from './report-text.js';
@@ -21,7 +21,7 @@ const FLAGS = {
   format: { type: 'string' },
 } as const;
 
-type Given = ReturnType<typeof readArguments<typeof FLAGS>>;
+type Given = Parsed<typeof FLAGS>;
 
 /** The same run, as text. A URL may hold a login, so it gets the hf:// form. */
 async function reproduction({ values, positionals }: Given): Promise<string> {

@@ -1,6 +1,7 @@
 import type { Entry } from '../data/entry.js';
 import { checkCheckpoint } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
+import { uncheckedReport } from '../engine/report.js';
 import { basisOf } from '../expect/compare.js';
 import { openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
@@ -106,16 +107,11 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   };
 }
 
-const unsearchedReport = ({ path, unsearched }: CheckpointRef): CheckpointReport => ({
-  path,
-  status: 'not-checked',
-  findings: [],
-  skipped: [{ rule: 'missing-shard', reason: `models behind the link ${path}: ${unsearched}; name it, or exclude it` }],
-  targets: [],
-  ignored: 0,
-  shards: 0,
-  headersRead: 0,
-});
+const unsearchedReport = ({ path, unsearched }: CheckpointRef): CheckpointReport =>
+  uncheckedReport(path, {
+    rule: 'missing-shard',
+    reason: `models behind the link ${path}: ${unsearched}; name it, or exclude it`,
+  });
 
 /** Adds the reports on the checkpoints of one folder. */
 async function lintFolder(jobs: readonly [Job, ...Job[]], run: Run, reports: Map<Job, CheckpointReport>) {

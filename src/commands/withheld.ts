@@ -1,4 +1,5 @@
 import type { CheckpointReport, Finding } from '../engine/report.js';
+import { errorsFirst } from '../engine/report.js';
 import { withoutDetails } from '../engine/without-details.js';
 import type { ModelFolder } from '../facts/model-folder.js';
 import { SHOW_LINKED } from '../facts/unread.js';
@@ -51,7 +52,7 @@ export async function withHiddenFindings(
       ({ file }) => (known.has(file) ? file : shown.path),
       { cause: links, help },
     ),
-  ].sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  ].sort(errorsFirst);
   const isFailed = findings.some(({ severity }) => severity === 'error' || failOn === 'warning');
 
   const shownReasons = new Set(shown.skipped.map(({ reason }) => reason));

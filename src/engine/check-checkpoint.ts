@@ -7,6 +7,7 @@ import { foldByCause, keepConfirmed } from './fold.js';
 import { inFile, positionsOf } from './locate.js';
 import type { FrontEnd } from './remedies.js';
 import type { CheckpointReport, Finding, Severity } from './report.js';
+import { errorsFirst } from './report.js';
 import { type Diagnostic, runChecks, scopeFor } from './run-checks.js';
 import { verdictsOf } from './severity.js';
 import { withStagingAdvice } from './staging.js';
@@ -92,7 +93,7 @@ export async function checkCheckpoint(
   const kept = confirmed.filter((problem) => !problem.isTentative || isKept(problem));
   const causes = await withStagingAdvice(foldByCause(await withAges(kept, context, config)), context);
   const findings = findingsFrom(causes, context);
-  findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  findings.sort(errorsFirst);
   const { indexFile } = context.facts;
   const isBlind = isUnlearnt || Boolean(indexFile && !indexFile.json);
   const targets = verdictsOf(scope, { problems: kept, doubted: ignored, isUnlearnt: isBlind });

@@ -136,3 +136,18 @@ export interface RulePage {
     readonly allows?: readonly string[];
   };
 }
+
+export const errorsFirst = (a: Finding, b: Finding): number =>
+  Number(b.severity === 'error') - Number(a.severity === 'error');
+
+/** Stands in the report for whatever checkpoints lie at a path that could not be searched. */
+export const uncheckedReport = (path: string, skip: Skipped): CheckpointReport => ({
+  path,
+  status: 'not-checked',
+  findings: [],
+  skipped: [skip],
+  targets: [],
+  ignored: 0,
+  shards: 0,
+  headersRead: 0,
+});

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { LfsObject, Presence } from '../sources/source.js';
 import { folderOf, isHubPath, joinPath } from '../util/paths.js';
@@ -7,7 +6,7 @@ import type { Shard, StoredFile } from './checkpoint.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsAt } from './discover.js';
 import type { ModelFolder } from './model-folder.js';
-import { mayMatter, roleOf } from './roles.js';
+import { hasParts, mayMatter, roleOf } from './roles.js';
 import type { Unread } from './unread.js';
 
 /** The files of a checkpoint whose objects the LFS server lacks. */
@@ -39,9 +38,8 @@ async function folderFiles({ folder, ref }: Context): Promise<string[]> {
   const names = folder.names.filter(
     (name) => isModelFile(name) && (isAlone || !['weights', 'index'].includes(roleOf(name) ?? '')),
   );
-  const hasParts = folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json');
   const isPart = (name: string): boolean =>
-    hasParts || MODEL_SUBFOLDER.test(name) || name === folderOf(ref.otherWeights ?? '');
+    hasParts(folder.names) || MODEL_SUBFOLDER.test(name) || name === folderOf(ref.otherWeights ?? '');
   for (const name of folder.folders)
     if (!name.startsWith('.') && isPart(name)) names.push(...(await filesBelow(folder, name)));
   return names;

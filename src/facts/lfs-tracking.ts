@@ -1,6 +1,4 @@
-import { POINTER_BYTES, readPointer } from '../formats/pointer.js';
-import { decode } from '../formats/text.js';
-import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { pointerIn } from '../formats/pointer.js';
 import type { Source } from '../sources/source.js';
 import { namesOf, unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
@@ -8,7 +6,7 @@ import { isHubPath, joinPath, nameOf } from '../util/paths.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsAt, checkpointsIn, listedPaths } from './discover.js';
 import { readWeightName, sameNaming } from './file-names.js';
-import { mayMatter } from './roles.js';
+import { hasParts, mayMatter } from './roles.js';
 import { tokenizer } from './tokenizer/tokenizer.js';
 
 /** A file as git stores it. */
@@ -54,10 +52,9 @@ const vocabularyFiles = async ({ ask }: Context): Promise<string[]> => namesOf((
 
 /** The files of the parts that are no checkpoints themselves, such as a pipeline's tokenizer. */
 async function partFiles({ folder, ref }: Context): Promise<string[]> {
-  const hasParts = folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json');
   const names: string[] = [];
   for (const part of folder.folders) {
-    if (!hasParts && !MODEL_SUBFOLDER.test(part) && !ref.otherWeights?.startsWith(`${part}/`)) continue;
+    if (!hasParts(folder.names) && !MODEL_SUBFOLDER.test(part) && !ref.otherWeights?.startsWith(`${part}/`)) continue;
     const inside = await folder.at(part);
     if (part.startsWith('.') || (await checkpointsAt(folder.source, inside.path, inside.names)).length) continue;
     names.push(...inside.names.filter(isModelFile).map((name) => `${part}/${name}`));
@@ -69,7 +66,7 @@ async function storedInGit(source: Source, folder: string, name: string): Promis
   const entry = await source.open(joinPath(folder, name));
   // git-lfs keeps an empty file as it is.
   if (entry.kind !== 'file' || !entry.attributes || !entry.size) return undefined;
-  const pointer = entry.size < POINTER_BYTES ? readPointer(decode(await entry.read(0, entry.size))) : undefined;
+  const pointer = await pointerIn(entry);
   if (pointer && pointer.system !== 'Git LFS') return undefined;
   return { name, size: entry.size, isPointer: Boolean(pointer), ...(await entry.attributes()) };
 }

@@ -1,6 +1,6 @@
 import { objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
-import { CannotRun } from '../util/errors.js';
+import { unlessUnreadable } from '../util/errors.js';
 import { adapterFact } from './adapter.js';
 import type { Config } from './checkpoint.js';
 import type { Fact } from './context.js';
@@ -10,12 +10,7 @@ import { readJsonFile } from './stored-files.js';
 export const previousAdapterConfig: Fact<Config | undefined> = async ({ ask, runContext: { previous } }) => {
   const path = (await ask(adapterFact))?.config?.path;
   if (!previous || !path) return undefined;
-  try {
-    const value = objectIn(await readJsonFile(previous, path, LIMITS.configBytes));
-    return value && { path, value };
-  } catch (error) {
-    // A partial clone may lack the tree before the change.
-    if (error instanceof CannotRun) return undefined;
-    throw error;
-  }
+  // A partial clone may lack the tree before the change.
+  const value = objectIn(await readJsonFile(previous, path, LIMITS.configBytes).catch(unlessUnreadable));
+  return value && { path, value };
 };

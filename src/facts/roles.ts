@@ -85,3 +85,7 @@ export function hookPattern(): string {
   const others = [SETTINGS_NAME, ...STORAGE_FILES, GIT_MODULES, ...COMMIT_MESSAGES];
   return `(^|/)(${[...names, ...others.map((name) => name.replaceAll('.', '\\.'))].join('|')})(\\.dvc)?$`;
 }
+
+/** The folder is a pipeline's or an embedder's, so its subfolders are parts of it. */
+export const hasParts = (names: readonly string[]): boolean =>
+  names.includes('model_index.json') || names.includes('modules.json');

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import { readJson } from '../formats/json/json.js';
-import { POINTER_BYTES, type Pointer, readAnnexLink, readPointer } from '../formats/pointer.js';
+import { POINTER_BYTES, type Pointer, pointerIn, readAnnexLink } from '../formats/pointer.js';
 import { unsafeShardName } from '../formats/shard-index.js';
-import { decode } from '../formats/text.js';
 import { readWeights } from '../formats/weights/read.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
@@ -51,7 +50,7 @@ const mayBePointer = ({ oid, size }: Content & { oid?: string }): boolean => !oi
 async function pointerFor(source: Source, path: string, entry: Entry): Promise<Pointer | undefined> {
   if (entry.kind === 'absent') return dvcEntryFor(source, path);
   if (entry.kind === 'broken-link') return readAnnexLink(entry.target);
-  return entry.kind === 'file' && mayBePointer(entry) ? readPointer(decode(await readAll(entry))) : undefined;
+  return entry.kind === 'file' && mayBePointer(entry) ? pointerIn(entry) : undefined;
 }
 
 /** Keeps a file that may be a pointer in memory, so that telling and then reading it cost one request. */

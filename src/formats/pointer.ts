@@ -1,3 +1,4 @@
+import { decode } from './text.js';
 /** What a version control system keeps in place of a large file. */
 export interface Pointer {
   readonly system: 'Git LFS' | 'git-annex' | 'DVC' | 'Xet';
@@ -61,3 +62,7 @@ export function readDvcEntry(text: string): Pointer | undefined {
   const isOneFile = text.match(/^[ -]+path:/gm)?.length === 1 && !/nfiles:|\.dir\b/.test(text);
   return { system: 'DVC', size: isOneFile ? sizeIn(text, /^[ -]+size: (\d+)\s*$/m) : undefined };
 }
+
+/** The pointer that a file holds, if it is small enough to be one. */
+export const pointerIn = async (file: { size: number; read(start: number, length: number): Promise<Uint8Array> }) =>
+  file.size < POINTER_BYTES ? readPointer(decode(await file.read(0, file.size))) : undefined;

@@ -25,7 +25,6 @@ export class Refusal extends CannotRun {
   }
 }
 
-/** Trouble that another try may not meet. */
 class RetryableError extends Error {
   constructor(
     message: string,

@@ -26,3 +26,9 @@ export function oneOf<const Choice extends string>(
   if (value === undefined || choices.includes(value as Choice)) return value as Choice | undefined;
   throw new CannotRun(`${name} must be one of ${choices.join(', ')}, not "${value}"`);
 }
+
+/** For `catch`, where a run can do without what could not be read, as in a partial clone. */
+export function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof CannotRun)) throw error;
+  return undefined;
+}

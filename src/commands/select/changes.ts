@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isForReaders, mayMatter } from '../../facts/roles.js';
-import { POINTER_BYTES, readPointer } from '../../formats/pointer.js';
-import { decode } from '../../formats/text.js';
+import { pointerIn } from '../../formats/pointer.js';
 import type { RunOptions } from '../../settings/options.js';
 import { settingsPath } from '../../settings/settings.js';
 import {
@@ -16,10 +15,10 @@ import {
 } from '../../sources/git/history.js';
 import { requireCommit, requireRepository, requireWorkTree } from '../../sources/git/repository.js';
 import { type Repository, submoduleOf, tryGit } from '../../sources/git/run.js';
-import { type GitTree, unlessUnreadable } from '../../sources/git/tree.js';
+import type { GitTree } from '../../sources/git/tree.js';
 import type { Content, Entry } from '../../sources/source.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
-import { CannotRun } from '../../util/errors.js';
+import { CannotRun, unlessUnreadable } from '../../util/errors.js';
 import { sha256 } from '../../util/hash.js';
 import { folderOf, isHubAddress, nameOf, rebase } from '../../util/paths.js';
 import { commandLine, pathArgument } from '../../util/shell.js';
@@ -52,7 +51,7 @@ async function isSame(inGit: Entry, onDisk: Entry): Promise<boolean> {
   if (inGit.kind === 'broken-link' && onDisk.kind === 'broken-link') return inGit.target === onDisk.target;
   if (inGit.kind !== 'file' || onDisk.kind !== 'file' || onDisk.size > MAX_COMPARED_BYTES) return false;
   if (inGit.size === onDisk.size) return (await hashOf(inGit)) === (await hashOf(onDisk));
-  const pointer = inGit.size < POINTER_BYTES ? readPointer(decode(await inGit.read(0, inGit.size))) : undefined;
+  const pointer = await pointerIn(inGit);
   return pointer?.size === onDisk.size && pointer.oid === (await hashOf(onDisk));
 }
 

@@ -4,6 +4,7 @@ import { commitOf } from '../../sources/git/history.js';
 import type { Repository } from '../../sources/git/run.js';
 import { foldersAbove } from '../../sources/listings.js';
 import { unique } from '../../util/collections.js';
+import { unlessUnreadable } from '../../util/errors.js';
 import { nameOf } from '../../util/paths.js';
 import { SETTINGS_NAME } from '../../util/project.js';
 
@@ -25,7 +26,7 @@ export async function mayTouchModels(
   // A plugin may read any file.
   const paths = changed.filter((path) => plugins?.length || !isForReaders(nameOf(path)));
   if (!paths.length) return false;
-  const { openGitTree, unlessUnreadable } = await import('../../sources/git/tree.js');
+  const { openGitTree } = await import('../../sources/git/tree.js');
   const open = (commit?: string) => openGitTree(repository, repository.root, mayMatter, commit);
   const tree = open(rev);
   const trees = [tree];

@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CheckpointReport } from '../../engine/report.js';
+import { uncheckedReport } from '../../engine/report.js';
 import { hasWeights, isGguf } from '../../facts/discover.js';
 import { isForReaders } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
 import type { Settings } from '../../settings/types.js';
-import type { GitTree, Unread } from '../../sources/git/tree.js';
+import type { Unread } from '../../sources/git/tree.js';
 import type { Source } from '../../sources/source.js';
 import { unique } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
@@ -14,7 +15,7 @@ import { gitOn } from '../../util/shell.js';
 import { list } from '../../util/words.js';
 import type { Changes } from './changes.js';
 import { touchedAmong, touchedCheckpoints } from './touched.js';
-import { isSearchedFrom, isWithin, unreadFolders, unreadReport, whyUnread } from './unread.js';
+import { isSearchedFrom, isWithin, unreadFolders, whyUnread } from './unread.js';
 import { type Job, jobsAt, noCheckpoint, type Root, type Workspace } from './workspace.js';
 
 interface Selection {
@@ -56,12 +57,11 @@ async function touchedJobs(root: Root, { changed, reads }: Touch, workspace: Wor
 }
 
 /** Each checkpoint once, however many links lead to its folder, and under its own path if that is among them. */
-async function withoutAliases(jobs: readonly Job[], { cwd }: Workspace): Promise<Job[]> {
+async function withoutAliases(jobs: readonly Job[]): Promise<Job[]> {
   const byRealPath = new Map<string, Job>();
   for (const job of jobs) {
     const { folder, path } = job.ref;
-    const tree: Partial<GitTree> = job.source;
-    const real = (await tree.realPath?.(folder)) ?? rebase(realPath(resolve(cwd, folder)), cwd, realPath(cwd));
+    const real = (await job.source.realPath?.(folder)) ?? folder;
     const key = joinPath(real, nameOf(path));
     if (real === folder || !byRealPath.has(key)) byRealPath.set(key, job);
   }
@@ -84,8 +84,8 @@ async function selectChanged(
       ({ ref }) => !settings.isExcluded(ref.path),
     );
   const touched = await touchedIn(root.source);
-  const jobs = await withoutAliases(touched, workspace);
-  const before = await withoutAliases(await touchedIn(previous), workspace);
+  const jobs = await withoutAliases(touched);
+  const before = await withoutAliases(await touchedIn(previous));
   // One that changed its form or its format is still there, and one that lost its weights is a finding.
   const placeOf = ({ ref }: Job): string =>
     `${ref.folder}\0${(isGguf(ref) ? ref.naming?.stem : ref.naming?.variant) ?? ''}`;
@@ -196,7 +196,8 @@ export async function selectJobs(
     for (const folder of hidden) {
       // The Action reads a named path from the disk when the commit has nothing there.
       if (selection.jobs.some(({ ref }) => isWithin(folder.path, ref.path))) continue;
-      if (reach?.unread.includes(folder)) unchecked.set(folder.path, unreadReport(folder));
+      if (reach?.unread.includes(folder))
+        unchecked.set(folder.path, uncheckedReport(folder.path, { rule: 'no-weights', reason: whyUnread(folder) }));
       else if (!changed || isFull) notes.push(`Not checked: ${whyUnread(folder)}.`);
     }
     notes.push(...selection.notes, ...unseenNotes(root, changes, workspace, settings));

@@ -3,7 +3,7 @@ import { vocabularyFileNames } from '../../data/libraries.js';
 import { type CheckpointRef, checkpointsAt, isGguf, isSearched, listedPaths } from '../../facts/discover.js';
 import { readWeightName } from '../../facts/file-names.js';
 import { DENOISERS } from '../../facts/pipeline.js';
-import { mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
+import { hasParts, mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
 import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert, groupBy } from '../../util/collections.js';
@@ -11,8 +11,6 @@ import { CannotRun } from '../../util/errors.js';
 import { folderOf, joinPath, nameOf } from '../../util/paths.js';
 
 // The folder is the unit of change: any file of a model touches every checkpoint beside it.
-
-const isPipeline = ({ names }: CheckpointRef): boolean => names.includes(MODEL_INDEX) || names.includes('modules.json');
 
 let vocabularyNames: Set<string> | undefined;
 
@@ -37,12 +35,13 @@ async function owns(source: Source, ref: CheckpointRef, changed: readonly string
   const all = new Set(changed.map(withoutDvc));
   if (all.has(ref.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
   // Each class of an embedder's modules names its config in its own way.
-  const isPartConfig = (path: string) => isPipeline(ref) && folderOf(path) !== folder && path.endsWith('_config.json');
+  const isPartConfig = (path: string) =>
+    hasParts(ref.names) && folderOf(path) !== folder && path.endsWith('_config.json');
   // A DVC entry can stand for a whole folder, and lies beside it.
   const paths = changed.filter((path) => isModelFile(nameOf(path)) || isPartConfig(path)).map(withoutDvc);
   // A GGUF model has no files but its splits.
   if (isGguf(ref)) return paths.some((path) => path === folder || readWeightName(nameOf(path))?.stem === naming?.stem);
-  if ((isPipeline(ref) && paths.length) || paths.some((path) => path === folder || folderOf(path) === folder))
+  if ((hasParts(ref.names) && paths.length) || paths.some((path) => path === folder || folderOf(path) === folder))
     return true;
   const isNextLevel = (path: string): boolean => folderOf(folderOf(path)) === folder;
   if (paths.some((path) => isNextLevel(path) && (isWeightless || roleOf(nameOf(path)) === 'template'))) return true;

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
-import type { CheckpointReport } from '../../engine/report.js';
 import { isSearched } from '../../facts/discover.js';
 import { GIT_MODULES } from '../../facts/roles.js';
 import type { Unread } from '../../sources/git/tree.js';
@@ -40,18 +39,6 @@ export const isSearchedFrom = (folder: string, path: string): boolean =>
   stepsFrom(folder, path)?.split('/').every(isSearched) ?? false;
 
 export const whyUnread = ({ path, why }: Unread): string => `${path} ${CAUSES[why]}`;
-
-/** It stands in the report for whatever checkpoints lie there. */
-export const unreadReport = (unread: Unread): CheckpointReport => ({
-  path: unread.path,
-  status: 'not-checked',
-  findings: [],
-  skipped: [{ rule: 'no-weights', reason: whyUnread(unread) }],
-  targets: [],
-  ignored: 0,
-  shards: 0,
-  headersRead: 0,
-});
 
 /** The disk shows only an empty folder for a submodule that is not checked out, so the git index is asked. */
 async function absentSubmodules(workspace: Workspace): Promise<Unread[]> {

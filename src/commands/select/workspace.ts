@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
+import type { RunContext } from '../../facts/context.js';
 import { type CheckpointRef, searchFolder } from '../../facts/discover.js';
 import { checkpointsOfFile } from '../../facts/named-file.js';
 import { mayMatter } from '../../facts/roles.js';
@@ -20,19 +21,13 @@ export interface Root {
   readonly path: string;
 }
 
-export interface Job {
+export interface Job extends Pick<RunContext, 'isBaseChanged' | 'unread' | 'mustHaveWeights'> {
   readonly source: Source;
   readonly ref: CheckpointRef;
   /** Where the base has it, after a move. */
   readonly movedFrom?: CheckpointRef;
   /** It is unchanged, or nothing is left of it to compare. */
   readonly needsNoDiff?: boolean;
-  /** It is an adapter, and the change reached a folder where its base may be. */
-  readonly isBaseChanged?: boolean;
-  /** By path, why a submodule or a linked folder cannot be read. */
-  readonly unread?: ReadonlyMap<string, string>;
-  /** The user named a path, and nothing under it has weights. */
-  readonly mustHaveWeights?: boolean;
 }
 
 /** The sources of one run. Git and the network cost start-up time, so their code loads only when it is needed. */

@@ -7,6 +7,7 @@ import { CannotRun, messageOf } from '../../util/errors.js';
 import { folderOf, joinPath } from '../../util/paths.js';
 import type { Content } from '../source.js';
 import { gitProgram } from './program.js';
+import { readerOf } from './reader.js';
 import { gitFailure } from './run.js';
 
 /** Git ignores an attributes file of this size. */
@@ -33,13 +34,7 @@ function startCheck() {
     ...{ GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull },
   };
   const child = spawn(gitProgram(), [...SETTINGS, ...COMMAND], { cwd: tree, env });
-  const chunks: AsyncIterator<string> = child.stdout.setEncoding('utf8')[Symbol.asyncIterator]();
-  let stderr = '';
-  child.stderr.on('data', (text) => {
-    stderr = (stderr + text).slice(-4096);
-  });
-  child.stdin.on('error', () => {});
-  const ended = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+  const reader = readerOf(child, (stderr) => gitFailure(COMMAND, stderr));
   function remove(): void {
     try {
       rmSync(scratch, { recursive: true, force: true });
@@ -53,21 +48,16 @@ function startCheck() {
       writeFileSync(join(tree, path), bytes);
     },
     async ask(path: string): Promise<string> {
-      child.stdin.write(`${path}\0`);
-      // The path, the attribute and its value, each ended by a NUL.
-      let answer = '';
-      while (answer.split('\0').length < 4) {
-        const next = await chunks.next();
-        if (next.done) throw await ended.then(() => gitFailure(COMMAND, stderr));
-        answer += next.value;
-      }
-      return answer.split('\0')[2] ?? '';
+      reader.send(`${path}\0`);
+      // The answer repeats the path and the attribute before the value.
+      await reader.field('\0');
+      await reader.field('\0');
+      return reader.field('\0');
     },
     stop(): void {
-      child.stdout.destroy();
-      child.kill();
+      reader.stop();
       remove();
-      void ended.then(remove);
+      void reader.ended.then(remove);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { getOrInsert, groupBy } from '../../util/collections.js';
-import { CannotRun } from '../../util/errors.js';
+import { CannotRun, unlessUnreadable } from '../../util/errors.js';
 import { folderOf, joinPath, leavesFolder, nameOf, rebase } from '../../util/paths.js';
 import { EMPTY_LISTING, foldersAbove, listingsOf } from '../listings.js';
 import type { Content, Entry, Listing, Source } from '../source.js';
@@ -41,12 +41,6 @@ export interface GitTree extends Source {
   isLinkOrSubmodule(path: string): boolean;
   submodules(): string[];
   unread(): Promise<Unread[]>;
-}
-
-/** A partial clone lacks the links outside its sparse checkout, and they must not stop the run. */
-export function unlessUnreadable(error: unknown): undefined {
-  if (!(error instanceof CannotRun)) throw error;
-  return undefined;
 }
 
 function readTree(repository: Repository, commit: string | undefined): Tree {
@@ -145,6 +139,7 @@ export function openGitTree(
     for (const name of listing.files) {
       const path = joinPath(folder, name);
       if (!isWorthFollowing(path, tree().items.get(path)) || isWanted(name)) continue;
+      // A partial clone lacks the links outside its sparse checkout, and they must not stop the run.
       const end = await follow(path).catch(unlessUnreadable);
       if (typeof end === 'string' && tree().listings.has(end)) links.add(name);
     }

@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
-import { POINTER_BYTES, readPointer } from '../../formats/pointer.js';
-import { decode } from '../../formats/text.js';
+import { pointerIn } from '../../formats/pointer.js';
 import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { rebase } from '../../util/paths.js';
@@ -18,8 +17,7 @@ export async function committedObjects(paths: readonly string[]): Promise<Map<st
       if (!root) continue;
       const tree = getOrInsert(trees, root, () => openGitTree({ root }, root, () => false, 'HEAD'));
       const entry = await tree.open(rebase(path, root, root));
-      if (entry.kind !== 'file' || entry.size >= POINTER_BYTES) continue;
-      const { oid, size } = readPointer(decode(await entry.read(0, entry.size))) ?? {};
+      const { oid, size } = (entry.kind === 'file' && (await pointerIn(entry))) || {};
       if (oid && size) objects.set(path, { oid, size });
     }
   } catch (error) {

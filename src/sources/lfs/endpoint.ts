@@ -72,13 +72,10 @@ function remoteOf(repository: Repository): string {
 /** The server that a setting names, after the longest `url.*.insteadOf` that fits. */
 function serverUrl(repository: Repository, written: string): URL | undefined {
   const rows = tryGit(repository, ['config', '--null', '--get-regexp', String.raw`^url\..*\.insteadof$`]) ?? '';
-  const aliases = [...rows.matchAll(/url\.([^\n\0]*)\.insteadof\n([^\0]*)/g)].map(([, base = '', alias = '']) => ({
-    base,
-    alias,
-  }));
-  const fitting = aliases.filter(({ alias }) => written.startsWith(alias));
-  const { base = '', alias = '' } = maxBy(fitting, ({ alias }) => alias.length) ?? {};
-  return webUrl(overHttps(base + written.slice(alias.length)));
+  const aliases = [...rows.matchAll(/url\.([^\n\0]*)\.insteadof\n([^\0]*)/g)];
+  const [, prefix = '', alias = ''] =
+    maxBy(aliases, ([, , alias = '']) => (written.startsWith(alias) ? alias.length : -Infinity)) ?? [];
+  return webUrl(overHttps(prefix + written.slice(alias.length)));
 }
 
 function lfsconfigPlace({ root }: Repository): string[] {
