@@ -75,3 +75,12 @@ test('the list of layers refuses an import from above, and I/O in a rule', () =>
   });
   expect([status, stderr.match(/(?<=: ).*/g)]).toEqual([1, ['report is not below rules', 'rules does no I/O']]);
 });
+
+test.each([
+  ['no invalid cases', { from, valid: [] }, 'give invalid cases'],
+  ['no subjects', { from, invalid: [{ change: wide.change }] }, 'a list of its subjects'],
+  ['no folder', { invalid: [wide] }, 'as `from`'],
+  ['an edit outside a list', { from, invalid: [{ ...wide, change: wide.change[0] }] }, 'a list of edits'],
+])('cases with %s are refused in words', (_, cases, message) =>
+  expect(testCheck(rule, cases)).rejects.toThrow(message),
+);

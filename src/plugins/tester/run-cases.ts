@@ -99,8 +99,15 @@ const nameOf = ({ name, change = [] }: Case): string =>
 /** One test for the folder as it is, and one for each case. */
 export function testsOf(check: Check, { valid = [], invalid, ...shared }: Cases): [string, () => Promise<void>][] {
   assert.ok(
-    invalid.length && invalid.every(({ subjects }) => subjects.length),
-    'give invalid cases, each with its subjects',
+    Array.isArray(invalid) &&
+      invalid.length &&
+      invalid.every(({ subjects }) => Array.isArray(subjects) && subjects.length),
+    'give invalid cases, each with a list of its subjects',
+  );
+  assert.ok(shared.from, 'give the folder that the cases change as `from`');
+  assert.ok(
+    [...valid, ...invalid].every(({ change = [] }) => Array.isArray(change)),
+    '`change` must be a list of edits',
   );
   const seen = new Set<string>();
   const testOf = (kind: string, own: Case): [string, () => Promise<void>] => [
