@@ -9,6 +9,7 @@ for (const name of ['entry', 'index', 'settings']) {
     allowUnionTypes: true,
     // One function for each definition, and not a copy of it at every use.
     inlineRefs: false,
+    loopRequired: 2,
     code: { source: true, esm: true, lines: true },
   });
   const validate = ajv.compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8')));
