@@ -6,6 +6,7 @@ import { severityOf, targetsOf, verdictsOf, withEffects } from '../../src/engine
 import { lint } from '../../src/index.js';
 import { scopeOf } from '../../src/loaders/scope.js';
 import { parseTargets } from '../../src/loaders/target.js';
+import { evidence } from '../../src/report/wording.js';
 import { remove, saved, scratch, write } from '../support/files.js';
 import { cli } from '../support/run.js';
 
@@ -21,6 +22,7 @@ describe('syntax', () => {
     ['Transformers@4.57.6', 'transformers@4.57', ['4.57']],
     ['transformers@4', 'transformers@4', ['4.57', NEWEST]],
     ['transformers@5', 'transformers@5', [NEWEST]],
+    ['transformers@99', 'transformers@99', ['99.0']],
     ['transformers@4.57+', 'transformers@4.57+', probedReleases('transformers').filter((one) => /^(4.57|5)/.test(one))],
     ['llama.cpp@b9000', 'llama.cpp@b9000', ['b9000']],
   ])('%s', (text, name, versions) => {
@@ -144,6 +146,14 @@ describe('reports', () => {
       status: 0,
       stdout: expect.stringContaining(text),
     });
+  });
+
+  test('a warning does not hide that a target is unknown', async () => {
+    const check = () => [{ message: 'a doubt', help: 'look at it' }];
+    const rule = { id: 'team/doubt', severity: 'warning', needs: [], docs: { summary: 'A.', why: 'B.' }, check };
+    const report = await lint({ cwd: saved(llama()), target: 'llama.cpp', rules: [rule] });
+    expect(report.summary).toEqual({ errors: 0, warnings: 1, failed: false });
+    expect(evidence(report)).toMatch(/^Whether it loads in llama.cpp b\d+ is not known/);
   });
 
   test('a target that the data does not cover leaves the errors of the folder’s own', async () => {

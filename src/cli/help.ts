@@ -6,7 +6,7 @@ Usage:
   shard-lint diff A B            compare the structure of two checkpoints
   shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin
-  shard-lint hook [FILE]...      judge what is staged, as a git or pre-commit hook
+  shard-lint hook [FILE]...      check what is staged, as a git or pre-commit hook
 
 A PATH is a folder, a file of a model, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
 where a model's URL works too.
@@ -17,7 +17,7 @@ What to read (also for inspect and diff):
   --lfs WHAT             fetch from the LFS server: none (default); index, for an index or
                          other small file that is a pointer; headers, for shard headers too
 
-What to judge:
+What to check:
   --base REV             only checkpoints changed since the merge base with REV, with their changes
   --all                  with --base, the unchanged ones too
   --require LEVEL        the least that must be present: index; pointers (default); weights

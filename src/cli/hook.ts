@@ -10,7 +10,7 @@ import { readArguments } from './arguments.js';
 import type { Command } from './io.js';
 import { CHECK_FLAGS, checkFlagOptions } from './lint-flags.js';
 
-/** pre-commit sets these at the stages that have no change to judge. */
+/** pre-commit sets these at the stages that have no change to check. */
 const OTHER_STAGES = [
   'CHECKOUT_TYPE',
   'COMMIT_MSG_SOURCE',
@@ -28,7 +28,7 @@ function isOtherStage(args: readonly string[], cwd: string): boolean {
 }
 
 /**
- * What pre-commit is judging: the git index or, under --from-ref and before a push, a range of commits.
+ * What pre-commit is checking: the git index or, under --from-ref and before a push, a range of commits.
  * A push that includes the root commit has no range, and all of it is new.
  */
 function lintedRevision(repository: Repository): { rev?: string; previous?: string; changed?: string[] } {

@@ -59,7 +59,7 @@ function repairsText(repairs: readonly Repair[], given: string): string {
   const has = (wanted: Repair['outcome']): boolean => repairs.some(({ outcome }) => outcome === wanted);
   if (has('previewed')) lines.push('Nothing was written; add --write to do so.');
   if (has('written'))
-    lines.push(`Only the index was mended; run \`${commandLine([pathArgument(given)])}\` to check the rest.`);
+    lines.push(`Only the index was fixed; run \`${commandLine([pathArgument(given)])}\` to check the rest.`);
   return `${lines.map(printable).join('\n')}\n`;
 }
 

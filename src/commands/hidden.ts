@@ -1,6 +1,7 @@
-// A change may exclude, ignore or turn off its own fault. The settings hold, and the report says what they hid.
+// A change may exclude, ignore or turn off its own error. The settings hold, and the report says what they hid.
 
 import type { CheckpointReport, Finding, Hidden } from '../engine/report.js';
+import { isError } from '../engine/report.js';
 import { count, list, shorten } from '../util/words.js';
 
 const keyOf = ({ rule, subject }: Finding): string => `${rule}\0${subject}`;
@@ -12,7 +13,7 @@ export function hiddenIn(earlier: readonly CheckpointReport[], present: readonly
     const shown = byPath.get(path);
     if (!shown) return { path, excluded: true, findings };
     const all = new Set(shown.map(keyOf));
-    const errors = new Set(shown.filter(({ severity }) => severity === 'error').map(keyOf));
+    const errors = new Set(shown.filter(isError).map(keyOf));
     const gone = findings.filter((finding) => !(finding.severity === 'error' ? errors : all).has(keyOf(finding)));
     return gone.length ? { path, excluded: false, findings: gone } : [];
   });

@@ -29,8 +29,8 @@ export interface Inspection extends Outline {
 const MAX_MAPS = 4;
 const MAPPED_RULES = ['inconsistent-layers', 'incomplete-quant-group', 'index-mismatch', 'gguf-tensor-mismatch'];
 
-/** What the rules miss, and what the index lists but no file holds. */
-async function lossesOf(context: Context): Promise<Hole[]> {
+/** The missing keys that the checks report, and those that the index lists but no file holds. */
+async function missingKeysOf(context: Context): Promise<Hole[]> {
   const checks = BUILT_IN_CHECKS.filter(({ rule }) => MAPPED_RULES.includes(rule.id));
   const { diagnostics } = await runChecks(checks, context, scopeFor(context));
   const missed = diagnostics
@@ -46,19 +46,19 @@ async function lossesOf(context: Context): Promise<Hole[]> {
 async function inspectionOf(context: Context): Promise<Inspection> {
   const { facts } = context;
   const { tensors, headers = [] } = facts;
-  const losses = await lossesOf(context);
+  const missingKeys = await missingKeysOf(context);
   const contents = facts.checkpoint.isMain ? await context.ask(contentsFact) : undefined;
   const isComplete = tensors && headers.length === weightFiles(facts.files).length;
   const byDtype = groupBy(isComplete ? headers.flatMap(({ header }) => header.layouts) : [], ({ dtype }) => dtype);
   const stacks = (tensors ? mainStacks(tensors) : []).filter(
-    ({ blocks, prefix }, i) => i === 0 || blocks.length > 3 || losses.some(({ name }) => name.startsWith(prefix)),
+    ({ blocks, prefix }, i) => i === 0 || blocks.length > 3 || missingKeys.some(({ name }) => name.startsWith(prefix)),
   );
   return {
     ...outlineOf(facts),
     ...contents?.outline,
     dtypes: Object.fromEntries([...byDtype].map(([dtype, layouts]) => [dtype, sumOf(layouts, ({ bytes }) => bytes)])),
     basis: await context.ask(basisOf),
-    maps: stacks.slice(0, MAX_MAPS).map((stack) => layerMapOf(stack, losses)),
+    maps: stacks.slice(0, MAX_MAPS).map((stack) => layerMapOf(stack, missingKeys)),
     skipped: [
       ...(isComplete ? unusedIndex(facts) : context.ref.isWeightless ? [] : [skipText(unreadTensors(facts))]),
       ...(contents?.unread.map(([what, file]) => skipText(unreadFile(file, what))) ?? []),

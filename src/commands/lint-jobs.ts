@@ -40,19 +40,19 @@ export const namedTargets = (
 ): readonly Target[] => (targets.length ? targets : settings.targetsFor(path));
 
 async function openBaseRevision(base: Source, { ref, movedFrom }: Job, runContext: RunContext) {
-  const old = movedFrom ?? (await (await import('./select/history.js')).inBase(base, ref));
+  const old = movedFrom ?? (await (await import('./select/history.js')).inBaseRevision(base, ref));
   // The base's weights are seldom at hand. That is no error of its own, and must not make a real one look old.
   const require = runContext.require === 'weights' ? 'pointers' : runContext.require;
   return old && openContext(await openFolder(base, old.folder), old, { ...runContext, require });
 }
 
-/** A rule knows which of its findings a rebuilt index would mend, but not whether the index can be rebuilt. */
+/** A rule knows which of its findings a rebuilt index would fix, but not whether the index can be rebuilt. */
 async function withFixAdvice(findings: readonly Finding[], facts: GatheredFacts, cwd: string) {
   if (!findings.some(({ fixable }) => fixable)) return findings;
   const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
   const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
   return findings.map(({ fixable, ...finding }) =>
-    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` mends this)`, fixable } : finding,
+    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` fixes this)`, fixable } : finding,
   );
 }
 
@@ -70,7 +70,7 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
     before,
     mustHaveWeights,
     previous: isLocal ? changes.previous : undefined,
-    isBaseChanged: job.isBaseChanged,
+    isBaseModelChanged: job.isBaseModelChanged,
     unread: job.unread,
     workTree: isLocal && options.staged ? workspace.disk : undefined,
     onProgress: options.onProgress,

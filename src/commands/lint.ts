@@ -1,4 +1,4 @@
-import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { type Finding, findingsOf, isError, type Report } from '../engine/report.js';
 import { parseTargets, releaseNotes } from '../loaders/target.js';
 import { loadPlugins } from '../plugins/load.js';
 import { knownRules } from '../rules/pages.js';
@@ -31,14 +31,13 @@ async function changesOf(options: RunOptions, workspace: Workspace): Promise<Cha
 }
 
 function summaryOf(findings: readonly Finding[], { failOn = 'error', onlyNew }: RunOptions): Report['summary'] {
-  const errors = findings.filter(({ severity }) => severity === 'error');
+  const errors = findings.filter(isError);
   const counted = failOn === 'never' ? [] : failOn === 'error' ? errors : findings;
   const failed = counted.some((finding) => !onlyNew || finding.new !== false);
   return { errors: errors.length, warnings: findings.length - errors.length, failed };
 }
 
 function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' | 'findings'>) {
-  const isError = ({ severity }: Finding): boolean => severity === 'error';
   return {
     checkpoints: checkpoints.map((checkpoint) => ({ ...checkpoint, findings: checkpoint.findings.filter(isError) })),
     findings: findings.filter(isError),
@@ -87,7 +86,7 @@ export async function runLint(given: RunOptions): Promise<Report> {
   return withWorkspace(given, async (workspace) => {
     const { cwd, disk, local } = workspace;
     const { checks: plugins, entries } = await loadPlugins(given.plugins ?? [], cwd, given.rules);
-    // Settings are part of what is judged, unless the caller names a file, which may lie outside the repository.
+    // Settings are part of what is checked, unless the caller names a file, which may lie outside the repository.
     const lintedRevision = given.settings === undefined ? local : disk;
     const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : lintedRevision;
     const settings = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));

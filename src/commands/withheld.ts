@@ -12,7 +12,7 @@ import { joinPath } from '../util/paths.js';
 import { nameList } from '../util/ranges.js';
 import { agree } from '../util/words.js';
 
-// Loaders follow links out of the linted tree, so the verdict must. A checkpoint that has one is judged twice: without
+// Loaders follow links out of the linted tree, so the verdict must. A checkpoint that has one is checked twice: without
 // those files, which gives every word of the report, and with them, which decides the findings that stand.
 
 /** The same source, and the paths that it has withheld so far. */
@@ -31,15 +31,15 @@ const isBuiltIn = ({ rule }: { rule: string }): boolean => BUILT_IN_RULES.some((
 const keyOf = (finding: Finding): string =>
   JSON.stringify([finding.rule, finding.severity, finding.file, finding.subject, finding.message, finding.new]);
 
-/** The report that may be `shown`, with the verdict of `judging`, which reads the withheld files and runs no plugin. */
+/** The report that may be `shown`, with the verdict of `checking`, which reads the withheld files and runs no plugin. */
 export async function withHiddenFindings(
   shown: CheckpointReport,
-  judging: Promise<CheckpointReport>,
+  checking: Promise<CheckpointReport>,
   { folder, withheld, failOn }: { folder: ModelFolder; withheld: ReadonlySet<string>; failOn: LintOptions['failOn'] },
 ): Promise<CheckpointReport> {
   const links = `${nameList([...withheld].sort())} ${agree(withheld.size, 'is', 'are')} linked from outside the linted tree`;
   const help = `to see the details, ${SHOW_LINKED}`;
-  const whole = await judging.catch((error: unknown) => {
+  const whole = await checking.catch((error: unknown) => {
     throw error instanceof Vanished ? error : new CannotRun(`${shown.path} cannot be checked, and ${links}; ${help}`);
   });
   const [shownKeys, wholeKeys] = [new Set(shown.findings.map(keyOf)), new Set(whole.findings.map(keyOf))];

@@ -5,7 +5,7 @@ import type { Entry } from './entry.js';
 import { compile } from './expression.js';
 
 /** Why a value is no entry, if it is none. Plugins are plain JavaScript, so nothing else has checked theirs. */
-export function faultInEntry(value: unknown): string | undefined {
+export function errorInEntry(value: unknown): string | undefined {
   const [error] = schemaErrors(validate, value);
   if (error) {
     const { path, message, params } = error;
@@ -28,8 +28,8 @@ export function faultInEntry(value: unknown): string | undefined {
     for (const expression of [...Object.values(derived), ...expressions])
       if (typeof expression === 'string') compile(expression);
     for (const pattern of patterns) new RegExp(pattern);
-  } catch (fault) {
-    return messageOf(fault);
+  } catch (cause) {
+    return messageOf(cause);
   }
   return undefined;
 }

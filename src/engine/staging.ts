@@ -16,7 +16,7 @@ export async function withStagingAdvice(
 ): Promise<readonly Diagnostic[]> {
   const { workTree } = context.runContext;
   if (!workTree) return problems;
-  // A file whose absence is a fault of its own needs no second finding.
+  // A file whose absence is an error of its own needs no second finding.
   const lacking = new Set(problems.flatMap(({ lacks = [] }) => lacks));
   const kept = problems.filter(({ about, subject }) => about !== 'unstaged' || !lacking.has(subject));
   return Promise.all(

@@ -60,28 +60,28 @@ export const adapterTensors: Fact<Tensors | Unread | undefined> = async ({ ask }
 const climbOf = (path: string): number => path.split('/').lastIndexOf('..') + 1;
 
 /**
- * Where a base may be. The loader resolves it against the working directory, which is tried first; training may have
+ * Where a base model may be. The loader resolves it against the working directory, which is tried first; training may have
  * run in any folder from there down to the adapter's. The name is untrusted, so it cannot lead out of the tree.
  */
-export function placesOf(base: string, folder: string, cwd?: string): string[] {
+export function placesOf(baseModel: string, folder: string, cwd?: string): string[] {
   const segments = folder.split('/');
   const repository = isHubPath(folder) ? segments.splice(0, 4) : [];
-  const places = posix.isAbsolute(base)
+  const places = posix.isAbsolute(baseModel)
     ? cwd && !repository.length
-      ? [rebase(base, cwd, cwd)]
+      ? [rebase(baseModel, cwd, cwd)]
       : []
     : [0, ...segments.map((_, i) => segments.length - i)].map((depth) =>
-        posix.join(...segments.slice(0, depth), base, '.'),
+        posix.join(...segments.slice(0, depth), baseModel, '.'),
       );
   return unique(places)
     .filter((place) => climbOf(place) <= climbOf(segments.join('/')) && !/[\\\0]|:/.test(place))
     .map((place) => [...repository, ...(place === '.' && repository.length ? [] : [place])].join('/'));
 }
 
-/** The model that an adapter names as its base, where that is a folder of the same tree. */
+/** The model that an adapter names as its base model, where that is a folder of the same tree. */
 export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, runContext }) => {
-  const base = (await ask(adapterFact))?.config?.base;
-  for (const place of base ? placesOf(base, folder.path, runContext.cwd) : []) {
+  const baseModel = (await ask(adapterFact))?.config?.base;
+  for (const place of baseModel ? placesOf(baseModel, folder.path, runContext.cwd) : []) {
     const facts = (await openMain(await openNeighbour(folder.source, place)))?.facts;
     if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
   }
@@ -90,11 +90,11 @@ export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, a
 
 /** The folder that held the adapter's base model until this change. */
 export const removedBaseFact: Fact<string | undefined> = async ({ folder, ask, runContext }) => {
-  const { previous, isBaseChanged, cwd } = runContext;
-  const base = (await ask(adapterFact))?.config?.base;
+  const { previous, isBaseModelChanged, cwd } = runContext;
+  const baseModel = (await ask(adapterFact))?.config?.base;
   // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.
-  if (!base || !previous || !isBaseChanged || (await ask(baseModelFact))) return undefined;
-  for (const place of placesOf(base, folder.path, cwd)) {
+  if (!baseModel || !previous || !isBaseModelChanged || (await ask(baseModelFact))) return undefined;
+  for (const place of placesOf(baseModel, folder.path, cwd)) {
     if ((await (await openNeighbour(folder.source, place)).file('config.json')).state !== 'absent') continue;
     // A partial clone may lack the tree before the change.
     const names = (await previous.list(place).catch(() => undefined))?.files ?? [];

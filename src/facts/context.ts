@@ -20,9 +20,9 @@ export interface RunContext {
   readonly before?: Context;
   /** The tree before the change. */
   readonly previous?: Source;
-  /** The change reached a folder where the adapter's base may be. */
-  readonly isBaseChanged?: boolean;
-  /** The disk, when it is the git index that is judged. */
+  /** The change reached a folder where the adapter's base model may be. */
+  readonly isBaseModelChanged?: boolean;
+  /** The disk, when it is the git index that is checked. */
   readonly workTree?: Source;
   /** The architectures that plugins add to the catalogue. */
   readonly entries?: readonly Entry[];

@@ -65,7 +65,7 @@ function folderFrom(source: Source, path: string, listing: Listing, shared: Shar
       const joined = joinPath(path, relative || '.');
       // A path from a model's own files must not pick a place outside the tree, or no place at all.
       if (/^\/|^[a-z]:|[\\\0]/i.test(relative)) return folderFrom(source, joined, EMPTY_LISTING, shared);
-      return glance(source, (isHubPath(path) ? joined : posix.normalize(joined)).replace(/\/\.?$/, ''), shared);
+      return openOrEmpty(source, (isHubPath(path) ? joined : posix.normalize(joined)).replace(/\/\.?$/, ''), shared);
     },
   };
 }
@@ -74,7 +74,7 @@ const open = (source: Source, path: string, shared: Shared): Promise<ModelFolder
   getOrInsert(shared.opened, path, async () => folderFrom(source, path, await source.list(path), shared));
 
 /** Nobody asked for that folder to be linted, so if it cannot be listed it is empty, and does not end the run. */
-const glance = (source: Source, path: string, shared: Shared): Promise<ModelFolder> =>
+const openOrEmpty = (source: Source, path: string, shared: Shared): Promise<ModelFolder> =>
   open(source, path, shared).catch((error: unknown) => {
     if (error instanceof Unlistable) return folderFrom(source, path, EMPTY_LISTING, shared);
     throw error;
@@ -85,4 +85,5 @@ const unshared = (): Shared => ({ texts: new Map(), opened: new Map() });
 export const openFolder = (source: Source, path: string): Promise<ModelFolder> => open(source, path, unshared());
 
 /** A folder that a model merely refers to. */
-export const openNeighbour = (source: Source, path: string): Promise<ModelFolder> => glance(source, path, unshared());
+export const openNeighbour = (source: Source, path: string): Promise<ModelFolder> =>
+  openOrEmpty(source, path, unshared());

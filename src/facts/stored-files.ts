@@ -89,7 +89,7 @@ async function followPointers({ source, path }: FolderView, opened: Opened[], ne
   const pointers = opened.flatMap(({ file: { path, state, oid, size } }) =>
     source.openLfs && state === 'stand-in' && oid && size ? [{ path, oid, size }] : [],
   );
-  const found = new Map<string, Content | 'lost' | undefined>();
+  const found = new Map<string, Content | 'missing' | undefined>();
   for (const [owner, owned] of await byRepository(source, path, pointers)) {
     const contents = await source.openLfs?.(
       owner,
@@ -101,7 +101,7 @@ async function followPointers({ source, path }: FolderView, opened: Opened[], ne
   return opened.map(({ file, content: inPlace }): Opened => {
     const content = found.get(file.path);
     if (!content) return { file, content: inPlace };
-    if (content === 'lost') return { file: { ...file, fault: { code: 'lost' } } };
+    if (content === 'missing') return { file: { ...file, fault: { code: 'lost' } } };
     return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
   });
 }

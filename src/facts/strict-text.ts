@@ -1,4 +1,4 @@
-import { encodingFault } from '../formats/text.js';
+import { encodingError } from '../formats/text.js';
 import type { Document } from './checkpoint.js';
 import type { ModelFolder } from './model-folder.js';
 
@@ -11,6 +11,6 @@ export interface StrictText extends Document {
 export async function readStrictText(folder: ModelFolder, name: string): Promise<StrictText> {
   const { text, ...file } = await folder.text(name);
   const { bytes } = await folder.bytes(name);
-  const fault = bytes && encodingFault(bytes);
-  return fault ? { ...file, misencoded: fault.cause } : { ...file, text };
+  const misencoding = bytes && encodingError(bytes);
+  return misencoding ? { ...file, misencoded: misencoding.cause } : { ...file, text };
 }

@@ -134,7 +134,7 @@ export function validTotals(shards: readonly Shard[]): number[] {
 
 export const hasWeights = ({ format }: Checkpoint): boolean => format !== 'none';
 
-/** Nothing is at its path, or at the end of its link. */
+/** It does not exist, or is a broken link. */
 export const isAbsent = ({ state }: Shard): boolean => state === 'absent' || state === 'broken-link';
 
 export const shardList = (shards: readonly { name: string }[]): string => nameList(namesOf(shards));

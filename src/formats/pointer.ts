@@ -2,7 +2,7 @@ import { decode } from './text.js';
 /** What a version control system keeps in place of a large file. */
 export interface Pointer {
   readonly system: 'Git LFS' | 'git-annex' | 'DVC' | 'Xet';
-  /** Of the real file, where the stand-in gives it. */
+  /** Of the real file, where the pointer gives it. */
   readonly size?: number;
   /** The SHA-256 of the real file, for Git LFS. */
   readonly oid?: string;

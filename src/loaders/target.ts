@@ -68,7 +68,8 @@ function parseTarget(text: string, source: string): Target {
   if (isOpen) return targetOf(loader, `${version}+`, [version, ...later], `${version}+`);
   if (build || minor) return targetOf(loader, version, [version]);
   const last = later.findLast((other) => other.startsWith(`${Number(major)}.`)) ?? version;
-  return targetOf(loader, `${Number(major)}`, unique([last, newest]));
+  // A major that is newer than the data has the newest release of all.
+  return targetOf(loader, `${Number(major)}`, later.length ? [last, newest] : [last]);
 }
 
 /** Each text may be a list with commas. */

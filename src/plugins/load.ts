@@ -18,9 +18,9 @@ async function importPlugin(file: string, cwd: string): Promise<{ default?: unkn
 }
 
 async function checkedEntries(exported: unknown, file: string): Promise<Entry[]> {
-  const { faultInEntry } = await import('../data/check.js');
+  const { errorInEntry } = await import('../data/check.js');
   return [exported].flat().map((entry, i) => {
-    const error = faultInEntry(entry);
+    const error = errorInEntry(entry);
     if (error) throw new CannotRun(`plugin ${file}: entry ${asString(asObject(entry)?.type) ?? i + 1}: ${error}`);
     return entry as Entry;
   });

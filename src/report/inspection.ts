@@ -14,8 +14,8 @@ const LEGEND = {
   [CELLS.plain]: 'stored',
   [CELLS.quantized]: 'quantized',
   [CELLS.absent]: 'not in this kind of layer',
-  [CELLS.lost]: 'lost',
-  [CELLS.doubtful]: 'lost, unless by design',
+  [CELLS.missing]: 'missing',
+  [CELLS.doubtful]: 'missing, unless by design',
 };
 
 const BASES = {
@@ -87,7 +87,7 @@ function inspectionLines(inspection: Inspection): string[] {
     tensors: tensors && digits(tensors),
     layers,
     experts,
-    'judged by': inspection.basis && BASES[inspection.basis],
+    'checked by': inspection.basis && BASES[inspection.basis],
   };
   return [
     printable(path),

@@ -1,4 +1,4 @@
-import { type Finding, findingsOf, type Report } from '../engine/report.js';
+import { type Finding, findingsOf, isError, type Report } from '../engine/report.js';
 
 // What a Markdown report gives up, and in which order, to stay within its size.
 
@@ -15,21 +15,19 @@ export interface Room {
   readonly notes: number;
 }
 
-export const isError = ({ severity }: Finding): boolean => severity === 'error';
-
 /** Errors outweigh warnings, and then new outweighs old. */
 export const weight = (finding: Finding): number => (isError(finding) ? 4 : 2) + Number(finding.new !== false);
 
-/** The gravest first. Among equals a fault comes once before it is repeated, and the checkpoints take turns. */
+/** The gravest first. Among equals a problem comes once before it is repeated, and the checkpoints take turns. */
 export function rankedFindings(report: Report): Finding[] {
   const seen = new Set<string>();
   return [...report.checkpoints, report]
     .flatMap(({ findings }) => findings.map((finding, turn) => ({ finding, turn })))
     .sort((a, b) => weight(b.finding) - weight(a.finding) || a.turn - b.turn)
     .map(({ finding }) => {
-      const fault = `${finding.rule} ${finding.message}`;
-      const isRepeat = seen.has(fault);
-      seen.add(fault);
+      const problem = `${finding.rule} ${finding.message}`;
+      const isRepeat = seen.has(problem);
+      seen.add(problem);
       return { finding, rank: 2 * weight(finding) - Number(isRepeat) };
     })
     .sort((a, b) => b.rank - a.rank)

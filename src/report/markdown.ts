@@ -1,10 +1,10 @@
 import type { Diff } from '../engine/diff-types.js';
-import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, type Report } from '../engine/report.js';
+import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, isError, type Report } from '../engine/report.js';
 import { knownRules } from '../rules/pages.js';
 import { messageOf } from '../util/errors.js';
 import { nameOf } from '../util/paths.js';
 import { byteSize, count, shorten } from '../util/words.js';
-import { isError, type Room, rankedFindings, rooms, weight } from './markdown-room.js';
+import { type Room, rankedFindings, rooms, weight } from './markdown-room.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
 import { changeLines, comparedLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
 
@@ -198,7 +198,7 @@ function render(layout: Layout): string | undefined {
 /** No finding takes fewer bytes, so a room with too many need not be tried. */
 const MIN_FINDING_BYTES = 25;
 
-/** Verdict first, then every error before any warning, and never more than `mostBytes`. */
+/** Verdict first, then every error before any warning, and never more than `maxBytes`. */
 export function reportMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const { maxBytes = Infinity } = options;
   const ranked = rankedFindings(report);

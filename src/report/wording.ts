@@ -5,6 +5,7 @@ import {
   type Finding,
   findingsOf,
   isDoubtful,
+  isError,
   type Report,
   type TargetVerdict,
 } from '../engine/report.js';
@@ -18,7 +19,7 @@ import { deepEvidence } from './deep-evidence.js';
 // Plain sentences that every format shares. Each format escapes them in its own way.
 
 export function tally(findings: readonly Finding[]): string {
-  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const errors = findings.filter(isError).length;
   const warnings = findings.length - errors;
   return list([...(errors ? [count(errors, 'error')] : []), ...(warnings ? [count(warnings, 'warning')] : [])]);
 }
@@ -33,7 +34,11 @@ export const targetLabels = (report: Report): string[] => labelsWhere(report, (s
 
 /** A pass must not read as a promise for a target that the data does not cover, or that opens nothing here. */
 function targetCaveats(report: Report): string[] {
-  const quiet = { ...report, checkpoints: report.checkpoints.filter((checkpoint) => !isDoubtful(checkpoint)) };
+  // A warning explains an unknown verdict, unless the checkpoint is known to load elsewhere.
+  const isQuiet = (checkpoint: CheckpointReport): boolean =>
+    !isDoubtful(checkpoint) ||
+    (checkpoint.status === 'passed' && checkpoint.targets.some(({ status }) => status === 'loads'));
+  const quiet = { ...report, checkpoints: report.checkpoints.filter(isQuiet) };
   const unknown = labelsWhere(quiet, (status) => status === 'unknown');
   const doubted = quiet.checkpoints.filter(({ targets }) => targets.some(({ status }) => status === 'unknown'));
   const which =
@@ -54,14 +59,14 @@ export function verdict(report: Report): string {
   const findings = findingsOf(report);
   const unchecked = checkpoints.filter(({ status }) => status === 'not-checked').length;
   const checked = checkpoints.length - unchecked;
-  const faulty = checkpoints.filter((checkpoint) => checkpoint.findings.length).length;
-  const where = faulty
-    ? ` in ${faulty < checkpoints.length ? `${digits(faulty)} of ` : ''}${count(checkpoints.length, 'checkpoint')}`
+  const affected = checkpoints.filter((checkpoint) => checkpoint.findings.length).length;
+  const where = affected
+    ? ` in ${affected < checkpoints.length ? `${digits(affected)} of ` : ''}${count(checkpoints.length, 'checkpoint')}`
     : ' in the settings';
   const fresh = findings.filter((finding) => finding.new !== false).length;
   const age = findings.some((finding) => finding.new !== undefined) ? ` (${fresh ? digits(fresh) : 'none'} new)` : '';
   const labels = targetLabels(report);
-  const targets = labels.length && (faulty || !findings.length) ? ` for ${list(labels, labels.length)}` : '';
+  const targets = labels.length && (affected || !findings.length) ? ` for ${list(labels, labels.length)}` : '';
   const parts = [
     findings.length
       ? tally(findings) + where + age + targets

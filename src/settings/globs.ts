@@ -58,7 +58,7 @@ const literalParts = (pattern: string, separator: string): string[] =>
         .split(separator)
         .filter((part) => /^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u.test(part));
 
-/** A glob that matches a name or a module that contains it. `a.*` also matches `a`, as a lost layer is named. */
+/** A glob that matches a name or a module that contains it. `a.*` also matches `a`, as a missing layer is named. */
 export function tensorGlob(pattern: string): Glob {
   // Some part of any name would pass a negation.
   if (pattern.includes('!(')) return { parts: [], matches: matcher(pattern) };

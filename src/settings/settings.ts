@@ -5,7 +5,7 @@ import { readJsonFile } from '../facts/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
 import type { Source } from '../sources/source.js';
 import { topFolder } from '../sources/work-tree.js';
-import { CannotRun } from '../util/errors.js';
+import { CannotRun, unlessUnreadable } from '../util/errors.js';
 import { joinPath, rebase } from '../util/paths.js';
 import { SETTINGS_NAME } from '../util/project.js';
 import { withoutQuotes } from './linked-settings.js';
@@ -50,11 +50,7 @@ export async function loadSettings(
 
 /** The settings before a change. Where there were none, or none that a run takes, nothing was hidden then. */
 export async function earlierSettings(previous: Source | undefined, cwd: string, named?: string): Promise<Settings> {
-  if (!previous) return NO_SETTINGS;
-  return loadSettings(previous, cwd, named).catch((error: unknown) => {
-    if (error instanceof CannotRun) return NO_SETTINGS;
-    throw error;
-  });
+  return (previous && (await loadSettings(previous, cwd, named).catch(unlessUnreadable))) ?? NO_SETTINGS;
 }
 
 /** Adds the globs of `--exclude`, which start at the working directory as any path in a command does. */

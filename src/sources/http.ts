@@ -95,7 +95,7 @@ export function proxyHint(): string {
 }
 
 /** Why an answer is not the range that was asked for. */
-function rangeFault({ status, headers }: Response, range: string, size: number): string | undefined {
+function rangeError({ status, headers }: Response, range: string, size: number): string | undefined {
   if (status !== 206) return 'ignores Range and would send the whole file';
   const isRight = [size, '*'].some((total) => headers.get('content-range') === `bytes ${range}/${total}`);
   return isRight ? undefined : 'answers with another range than was asked for';
@@ -173,8 +173,8 @@ export function openHttp(maxWaitSeconds = MAX_WAIT_SECONDS) {
     const isWhole = length === size;
     const headers = isWhole ? request.headers : { ...request.headers, range: `bytes=${range}` };
     const { bytes } = await tryOnce({ ...request, headers }, length, (response) => {
-      const fault = isWhole ? undefined : rangeFault(response, range, size);
-      if (fault) throw new CannotRun(`cannot read ${request.what}: the server ${fault}, so the download was cut off`);
+      const reason = isWhole ? undefined : rangeError(response, range, size);
+      if (reason) throw new CannotRun(`cannot read ${request.what}: the server ${reason}, so the download was cut off`);
     });
     if (bytes.length < length) throw new RetryableError('the answer ended early');
     return bytes;

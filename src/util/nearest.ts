@@ -2,7 +2,7 @@ import leven from 'leven';
 import { maxBy } from './collections.js';
 import { squeezed } from './words.js';
 
-/** The known name that `name` could be a slip for, if any. Case and punctuation count for nothing. */
+/** The known name that `name` could be a typo for, if any. Case and punctuation count for nothing. */
 export function nearest(name: string, known: readonly string[]): string | undefined {
   const wanted = squeezed(name);
   const maxEdits = wanted.length < 5 ? 1 : 2;

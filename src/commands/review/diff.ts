@@ -57,6 +57,9 @@ function tensorSkips(old: SomeFacts, fresh: SomeFacts, sides: Sides): string[] {
 
 function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
   const [before, after] = [outlineOf(old), outlineOf(fresh)];
+  // A folder with no weights has no tensors to compare, but may have a config.
+  if (old.checkpoint.format === 'none' && fresh.checkpoint.format === 'none')
+    return { before, after, changes: [...configChanges(old, fresh)], skipped: [] };
   const isNamedAlike = (old.checkpoint.format === 'gguf') === (fresh.checkpoint.format === 'gguf');
   const ofTensors = isNamedAlike
     ? old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)]
@@ -81,20 +84,9 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
   return { before, after, changes, skipped: tensorSkips(old, fresh, sides) };
 }
 
-/** A folder with no weights has no tensors to compare, but may have a config. */
-const diffWeightless = (old: SomeFacts, fresh: SomeFacts): Diff => ({
-  before: outlineOf(old),
-  after: outlineOf(fresh),
-  changes: [...configChanges(old, fresh)],
-  skipped: [],
-});
-
 /** What became of a checkpoint and, if it is its folder's main one, of the rest of the folder. */
 export async function diffOf(old: Context, fresh: Context, sides: Sides = ['the first', 'the second']): Promise<Diff> {
-  const isWeightless = old.ref.isWeightless && fresh.ref.isWeightless;
-  const { before, after, changes, skipped } = isWeightless
-    ? diffWeightless(old.facts, fresh.facts)
-    : diffFacts(old.facts, fresh.facts, sides);
+  const { before, after, changes, skipped } = diffFacts(old.facts, fresh.facts, sides);
   if (!fresh.facts.checkpoint.isMain || old.facts.checkpoint.format === 'gguf')
     return { before, after, changes, skipped };
   const [from, to] = [await old.ask(contentsFact), await fresh.ask(contentsFact)];

@@ -20,14 +20,14 @@ export interface Hole {
   readonly isCertain: boolean;
 }
 
-export const CELLS = { plain: '#', quantized: 'q', absent: '.', lost: 'X', doubtful: '?' } as const;
+export const CELLS = { plain: '#', quantized: 'q', absent: '.', missing: 'X', doubtful: '?' } as const;
 
 const MAX_LAYERS = 256;
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVW';
 
 type Row = LayerMap['rows'][number];
 
-export const hasHole = ({ cells }: Row): boolean => cells.includes(CELLS.lost) || cells.includes(CELLS.doubtful);
+export const hasHole = ({ cells }: Row): boolean => cells.includes(CELLS.missing) || cells.includes(CELLS.doubtful);
 
 /** The row of a name within a layer: its module, with all experts as one. */
 const rowOf = (key: string): string => /^.*?experts?(?=[._](\d|\*))/.exec(key)?.[0] ?? (parentOf(key) || key);
@@ -60,18 +60,18 @@ function foldRows(rows: readonly Row[], depth = 1): Row[] {
   });
 }
 
-export function layerMapOf(stack: Stack, losses: readonly Hole[]): LayerMap {
+export function layerMapOf(stack: Stack, missingKeys: readonly Hole[]): LayerMap {
   const blocks = stack.blocks.filter(({ number }) => number < MAX_LAYERS);
   const layers = new Map(blocks.map((block) => [block.number, cellsOf(block)]));
   const modules = new Set([...layers.values()].flatMap((cells) => [...cells.keys()]));
   const gone = new Map<number, string>();
   let length = stackLength(stack);
-  // Certain losses come last, and so win a cell.
-  for (const { name, isCertain } of losses.toSorted((a, b) => Number(a.isCertain) - Number(b.isCertain))) {
+  // Keys that are certainly missing come last, and so win a cell.
+  for (const { name, isCertain } of missingKeys.toSorted((a, b) => Number(a.isCertain) - Number(b.isCertain))) {
     const place = name.startsWith(stack.prefix) && /^(\d+)(?:\.(.*))?$/s.exec(name.slice(stack.prefix.length));
     if (!place) continue;
     const [number, key] = [Number(place[1]), place[2]];
-    const mark = isCertain ? CELLS.lost : CELLS.doubtful;
+    const mark = isCertain ? CELLS.missing : CELLS.doubtful;
     length = Math.max(length, number + 1);
     if (key !== undefined) {
       // A companion such as weight.absmax lies deeper than its module.

@@ -2,7 +2,7 @@ import type { Change } from '../../engine/diff-types.js';
 import type { Shard, SomeFacts } from '../../facts/checkpoint.js';
 import { isAbsent, weightFiles } from '../../facts/weight-files.js';
 import type { Tensor } from '../../tensors/model.js';
-import { getOrInsert } from '../../util/collections.js';
+import { getOrInsert, namesOf } from '../../util/collections.js';
 import { nameRanges } from '../../util/ranges.js';
 import { count, digits } from '../../util/words.js';
 import { namesText } from './names-text.js';
@@ -41,7 +41,7 @@ export function* shardChanges(
 }
 
 /** How the index and the headers disagree about a tensor, if they do. */
-function standingIn({ index, files }: SomeFacts): (tensor: Tensor) => string | undefined {
+function indexMismatchIn({ index, files }: SomeFacts): (tensor: Tensor) => string | undefined {
   const allRead = files?.shards.every(({ header }) => header);
   return ({ listedIn, storedIn }) => {
     if (!index || !allRead) return undefined;
@@ -52,15 +52,8 @@ function standingIn({ index, files }: SomeFacts): (tensor: Tensor) => string | u
 
 /** What became of the index entries of tensors that kept their name. */
 export function* tensorPlaces(before: SomeFacts, after: SomeFacts, hasSameTensors: boolean): Iterable<Change> {
-  const [was, is] = [standingIn(before), standingIn(after)];
-  const [oldFiles, newFiles] = [before, after].map(({ files }) =>
-    String(
-      files &&
-        weightFiles(files)
-          .map(({ name }) => name)
-          .sort(),
-    ),
-  );
+  const [was, is] = [indexMismatchIn(before), indexMismatchIn(after)];
+  const [oldFiles, newFiles] = [before, after].map(({ files }) => String(files && namesOf(weightFiles(files)).sort()));
   // After any other change, moves between shards follow from it.
   const areMovesNews = hasSameTensors && oldFiles === newFiles;
   const fates = new Map<string, string[]>();

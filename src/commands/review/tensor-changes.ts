@@ -97,9 +97,9 @@ function isRequantized(pair: Pair): boolean {
   const [before, after] = pair;
   if (schemeOf(before) !== schemeOf(after)) return true;
   if (!before.scheme || !before.recipe || !after.recipe) return false;
-  const [lost, gained] = [membersOnlyIn(before, after).length, membersOnlyIn(after, before).length];
-  if (lost && gained) return true;
-  const differs = lost || gained || [...layoutDifferences(pair)].length;
+  const [removed, added] = [membersOnlyIn(before, after).length, membersOnlyIn(after, before).length];
+  if (removed && added) return true;
+  const differs = removed || added || [...layoutDifferences(pair)].length;
   return differs > 0 && JSON.stringify(before.recipe) !== JSON.stringify(after.recipe);
 }
 

@@ -9,17 +9,17 @@ import type { Job } from './workspace.js';
 // How a checkpoint relates to those of the tree before a change.
 
 /** The same checkpoint in the base; or, after a change of format, the one that stood in its folder. */
-export async function inBase(base: Source, ref: CheckpointRef): Promise<CheckpointRef | undefined> {
+export async function inBaseRevision(base: Source, ref: CheckpointRef): Promise<CheckpointRef | undefined> {
   const { path, folder, form, naming } = ref;
   const names = (await base.list(folder)).files;
   if (form === 'indexed' && (await base.open(path)).kind !== 'absent') return { ...ref, names };
   const candidates = await checkpointsAt(base, folder, names);
-  const isForerunner = (old: CheckpointRef): boolean =>
+  const isPredecessor = (old: CheckpointRef): boolean =>
     !old.isWeightless &&
     old.naming?.variant === (naming?.variant ?? '') &&
     // Each quantization is a model of its own, which may only be split anew.
     (isGguf(ref) ? isGguf(old) && old.naming.stem === naming?.stem : !isGguf(old));
-  return candidates.find((old) => old.path === path) ?? candidates.find(isForerunner);
+  return candidates.find((old) => old.path === path) ?? candidates.find(isPredecessor);
 }
 
 /** Equal for a checkpoint and what it becomes when its folder is moved. */
@@ -45,8 +45,8 @@ export async function fatesOf(
   }
   const jobs: Job[] = [];
   for (const job of found) {
-    const key = gone.length && !(await inBase(previous, job.ref)) && (await moveKey(source, job.ref));
-    const at = gone.findIndex((lost) => lost.key === key);
+    const key = gone.length && !(await inBaseRevision(previous, job.ref)) && (await moveKey(source, job.ref));
+    const at = gone.findIndex((one) => one.key === key);
     jobs.push({ ...job, movedFrom: at < 0 ? undefined : gone.splice(at, 1)[0]?.old });
   }
   return { jobs, removed: gone.map(({ old }) => old.path) };

@@ -19,7 +19,7 @@ import type { Workspace } from './workspace.js';
 interface Reach {
   /** Those paths, and the files that depend on them. */
   readonly paths: readonly string[];
-  /** The folders of the adapters whose base may have changed. */
+  /** The folders of the adapters whose base model may have changed. */
   readonly adapters: ReadonlySet<string>;
   /** The changed submodules and links that cannot be read. */
   readonly unread: readonly Unread[];
@@ -27,8 +27,8 @@ interface Reach {
 
 type History = Source & Partial<GitTree>;
 
-/** What an adapter is held against. */
-const BASE_ROLES: readonly (Role | undefined)[] = ['config', 'quantConfig', 'index', 'weights'];
+/** The files of a base model that an adapter is checked against. */
+const BASE_MODEL_ROLES: readonly (Role | undefined)[] = ['config', 'quantConfig', 'index', 'weights'];
 
 /** Empty for a file, and undefined past the limit. Links to folders below are left out, since they can loop. */
 async function filesUnder(source: Source | undefined, top: string, cwd: string, maxFolders = Number.POSITIVE_INFINITY) {
@@ -55,7 +55,7 @@ async function withContents(paths: readonly string[], { previous }: Changes, { l
   return { direct: unique(found.flat()), tooLarge };
 }
 
-/** The configs of the adapters whose base may lie in one of some folders. */
+/** The configs of the adapters whose base model may lie in one of some folders. */
 async function adaptersOn(
   folders: ReadonlySet<string>,
   changed: readonly string[],
@@ -68,8 +68,8 @@ async function adaptersOn(
   const found: string[] = [];
   for (const path of configs) {
     const value = objectIn(await readJsonFile(local, path, LIMITS.configBytes).catch(unlessUnreadable));
-    const base = value && readAdapterConfig(path, value).base;
-    if (base && placesOf(base, folderOf(path), cwd).some((place) => folders.has(rebase(place, cwd, cwd))))
+    const baseModel = value && readAdapterConfig(path, value).base;
+    if (baseModel && placesOf(baseModel, folderOf(path), cwd).some((place) => folders.has(rebase(place, cwd, cwd))))
       found.push(path);
   }
   return found;
@@ -86,8 +86,8 @@ export async function reachOf(changes: Changes, unread: readonly Unread[], works
   const { direct, tooLarge } = await withContents([...readable, ...linked], changes, workspace);
 
   const isUnseen = new Set(unseen);
-  const ofBases = direct.filter((path) => BASE_ROLES.includes(roleOf(nameOf(path))) && !isUnseen.has(path));
-  const adapters = await adaptersOn(new Set(ofBases.map(folderOf)), direct, history, workspace);
+  const ofBaseModels = direct.filter((path) => BASE_MODEL_ROLES.includes(roleOf(nameOf(path))) && !isUnseen.has(path));
+  const adapters = await adaptersOn(new Set(ofBaseModels.map(folderOf)), direct, history, workspace);
 
   const covered: string[][] = [];
   for (const path of changed.filter((path) => STORAGE_FILES.includes(nameOf(path))))

@@ -86,7 +86,7 @@ async function selectChanged(
   const touched = await touchedIn(root.source);
   const jobs = await withoutAliases(touched);
   const before = await withoutAliases(await touchedIn(previous));
-  // One that changed its form or its format is still there, and one that lost its weights is a finding.
+  // One that changed its form or its format is still there, and one whose weights are gone is a finding.
   const placeOf = ({ ref }: Job): string =>
     `${ref.folder}\0${(isGguf(ref) ? ref.naming?.stem : ref.naming?.variant) ?? ''}`;
   const places = new Set(touched.map(placeOf));
@@ -205,7 +205,7 @@ export async function selectJobs(
     for (const job of selection.jobs) {
       const { path, folder } = job.ref;
       if (!settings.isExcluded(path))
-        jobs.set(path, { ...job, isBaseChanged: reach?.adapters.has(folder), unread: reasons });
+        jobs.set(path, { ...job, isBaseModelChanged: reach?.adapters.has(folder), unread: reasons });
     }
   }
   // With a base that could not be read, a removed checkpoint would go unnoticed.

@@ -74,7 +74,7 @@ export async function touchedAmong(
   return touched;
 }
 
-/** With its index deleted a pipeline is no checkpoint, and only its denoiser can say so. */
+/** A pipeline whose model_index.json was deleted is no longer found, so its denoiser must be linted to report that. */
 const withDenoisers = (path: string): string[] => [
   path,
   ...(nameOf(path) === MODEL_INDEX ? DENOISERS.map((name) => joinPath(folderOf(path), `${name}/config.json`)) : []),

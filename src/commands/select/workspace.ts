@@ -21,7 +21,7 @@ export interface Root {
   readonly path: string;
 }
 
-export interface Job extends Pick<RunContext, 'isBaseChanged' | 'unread' | 'mustHaveWeights'> {
+export interface Job extends Pick<RunContext, 'isBaseModelChanged' | 'unread' | 'mustHaveWeights'> {
   readonly source: Source;
   readonly ref: CheckpointRef;
   /** Where the base has it, after a move. */

@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
 import { CHECKSUMS_NAME, readChecksums } from '../../formats/checksums.js';
-import { POINTER_BYTES, readPointer } from '../../formats/pointer.js';
-import { decode } from '../../formats/text.js';
+import { pointerIn } from '../../formats/pointer.js';
 import { type GitTree, openGitTree } from '../../sources/git/tree.js';
 import { downloadedHash } from '../../sources/hub/download-metadata.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
@@ -72,8 +71,7 @@ export async function stagedHashes(files: readonly Opened[], skips: Unread[]) {
       const entry = await getOrInsert(trees, root, () => openGitTree({ root }, root, () => false)).open(
         rebase(diskPath, root, root),
       );
-      if (entry.kind !== 'file' || entry.size >= POINTER_BYTES) continue;
-      const { oid, size } = readPointer(decode(await entry.read(0, entry.size))) ?? {};
+      const { oid, size } = (entry.kind === 'file' && (await pointerIn(entry))) || {};
       if (oid) expectedHashes.set(opened, { by: 'pointer', sha256: oid, size });
     }
   } catch (error) {

@@ -1,7 +1,7 @@
 import { isTiktoken, readSentencePiece } from '../../formats/tokenizer/sentencepiece.js';
 import { readMergesText, readVocabularyJson, readVocabularyText } from '../../formats/tokenizer/text-files.js';
 import { readTokenizerJson, type TokenizerJson } from '../../formats/tokenizer/tokenizer-json.js';
-import type { Vocabulary, VocabularyFault } from '../../formats/tokenizer/vocabulary.js';
+import type { Vocabulary, VocabularyError } from '../../formats/tokenizer/vocabulary.js';
 import type { JsonFile } from '../checkpoint.js';
 import type { ModelFolder } from '../model-folder.js';
 import { readStrictText } from '../strict-text.js';
@@ -10,7 +10,7 @@ import type { ChosenClass } from './class.js';
 export interface VocabularyFiles {
   /** Those that the loader opens, the vocabulary first. One that it needs may be absent. */
   readonly files: readonly JsonFile[];
-  readonly fault?: VocabularyFault & { readonly file: JsonFile };
+  readonly fault?: VocabularyError & { readonly file: JsonFile };
   /** Only where the loader gives the tokens these ids. */
   readonly vocabulary?: Vocabulary;
   /** Where the file is tokenizer.json. */

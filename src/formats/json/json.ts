@@ -1,4 +1,4 @@
-import { decode, encodingFault } from '../text.js';
+import { decode, encodingError } from '../text.js';
 import { exceededFileLimit } from './limits.js';
 import { parseStrictly } from './syntax.js';
 import type { JsonProblem, JsonText } from './text.js';
@@ -32,9 +32,9 @@ export const BYTE_ORDER_MARK: JsonProblem = {
 /** Reads JSON as Python does: UTF-8 with no byte-order mark, and with bare `NaN` and `Infinity` allowed. */
 export function readJson(bytes: Uint8Array): JsonText {
   const text = decode(bytes);
-  const fault = encodingFault(bytes);
-  if (fault) {
-    const { cause, isWide } = fault;
+  const misencoding = encodingError(bytes);
+  if (misencoding) {
+    const { cause, isWide } = misencoding;
     const offset = isWide ? 0 : Math.max(text.indexOf('\ufffd'), 0);
     return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }], isMisencoded: true };
   }

@@ -2,7 +2,7 @@ import { count, quoted } from '../../util/words.js';
 import type { Vocabulary } from './vocabulary.js';
 
 // Looking up three strings for each of 300,000 merges costs as much as parsing the file, so their hashes are looked up.
-// A sound merge always passes. A broken one slips through if its hash is some token's: with 250,000, once in 17,000 times.
+// A sound merge always passes. A broken one passes too if its hash is some token's: with 250,000, once in 17,000 times.
 
 const SEED = 0x811c9dc5 | 0;
 
@@ -44,7 +44,7 @@ function causeOf(merge: unknown, isText: boolean, { idOf }: Vocabulary, prefix: 
  * The first merge that BPE refuses: each is two tokens, as a pair or with a space between, and their join is a token.
  * `prefix` marks a token that continues a word, and the join drops it.
  */
-export function mergeFault(
+export function mergeError(
   merges: readonly unknown[],
   vocabulary: Vocabulary,
   prefix = '',

@@ -1,13 +1,13 @@
 import { quoted } from '../../util/words.js';
 import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
-import { mergeFault } from './merges.js';
+import { mergeError } from './merges.js';
 import {
   isId,
   listedVocabulary,
   mappedVocabulary,
   type Read,
   type Vocabulary,
-  type VocabularyFault,
+  type VocabularyError,
 } from './vocabulary.js';
 
 /** How text is cut before the vocabulary is consulted. */
@@ -49,11 +49,11 @@ function readModel(model: JsonObject): Read<{ vocabulary: Vocabulary }> {
   const read = mappedVocabulary(vocab, ['model', 'vocab']);
   if (read.fault || (type ?? (merges && 'BPE')) !== 'BPE') return read;
   if (!Array.isArray(merges)) return refusal('has a BPE model with no merges');
-  const merge = mergeFault(merges, read.vocabulary, asString(model.continuing_subword_prefix));
+  const merge = mergeError(merges, read.vocabulary, asString(model.continuing_subword_prefix));
   return merge ? refusal(merge.cause, 'merges', merge.index) : read;
 }
 
-function addedTokenFault(tokens: readonly unknown[]): VocabularyFault | undefined {
+function addedTokenError(tokens: readonly unknown[]): VocabularyError | undefined {
   for (const [index, entry] of tokens.entries()) {
     const token = asObject(entry) ?? {};
     const flag = FLAGS.find((name) => typeof token[name] !== 'boolean');
@@ -96,7 +96,7 @@ export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
   const { model, added_tokens: tokens = [] } = file;
   if (!isObject(model)) return { fault: { cause: 'has no "model", so it is no tokenizer' } };
   if (!Array.isArray(tokens)) return { fault: { cause: 'has added_tokens that are no list', key: ['added_tokens'] } };
-  const fault = addedTokenFault(tokens);
+  const fault = addedTokenError(tokens);
   const read = fault ? { fault } : readModel(model);
   if (read.fault) return read;
   const kind = kindOf(file);

@@ -15,7 +15,7 @@ export interface Vocabulary {
 }
 
 /** Why the loader refuses a vocabulary file. */
-export interface VocabularyFault {
+export interface VocabularyError {
   /** Continues a sentence that starts with the file's name. */
   readonly cause: string;
   readonly help?: string;
@@ -23,7 +23,7 @@ export interface VocabularyFault {
   readonly offset?: number;
 }
 
-export type Read<Value> = (Value & { readonly fault?: undefined }) | { readonly fault: VocabularyFault };
+export type Read<Value> = (Value & { readonly fault?: undefined }) | { readonly fault: VocabularyError };
 
 export const isId = (value: unknown): value is number => Number.isInteger(value) && (value as number) >= 0;
 

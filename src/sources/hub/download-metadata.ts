@@ -22,7 +22,7 @@ function readMetadata(path: string, file: string) {
     const [, sha256, seconds] = METADATA.exec(readFileSync(path, 'utf8')) ?? [];
     return sha256 ? { sha256, isStale: isReplaced(statSync(file), Number(seconds) * 1000) } : undefined;
   } catch {
-    // No loader needs the metadata, so it is no fault if it cannot be read.
+    // No loader needs the metadata, so it is no error if it cannot be read.
     return undefined;
   }
 }

@@ -9,7 +9,7 @@ import { type Repository, tryGit } from '../git/run.js';
 import { basicAuth, webUrl } from '../http.js';
 import { hubEndpoint, hubToken } from '../hub/account.js';
 
-/** A server that the caller vouches for, with the token that is valid there. */
+/** A server that the caller trusts, with the token that is valid there. */
 export interface CallerServer {
   readonly url: string;
   readonly token?: string;
@@ -84,9 +84,9 @@ function lfsconfigPlace({ root }: Repository): string[] {
   return ['--no-includes', isOnDisk ? '--file=.lfsconfig' : '--blob=HEAD:.lfsconfig'];
 }
 
-function requireUrl(url: URL | undefined, fault: string): URL {
+function requireUrl(url: URL | undefined, reason: string): URL {
   if (url) return url;
-  throw new CannotRun(`--lfs needs a server, but ${fault}; name one as lfs.url in the git config`);
+  throw new CannotRun(`--lfs needs a server, but ${reason}; name one as lfs.url in the git config`);
 }
 
 const loginIn = (url?: URL): string | undefined =>

@@ -51,7 +51,7 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Lfs {
       const wanted = new Map<string, LfsObject>();
       for (const object of objects) {
         const known = contents.get(object.oid);
-        if (known === 'lost' || known?.size === object.size) continue;
+        if (known === 'missing' || known?.size === object.size) continue;
         contents.delete(object.oid);
         const stored = await store?.(object);
         if (stored) contents.set(object.oid, stored);
@@ -60,7 +60,7 @@ export function openLfs({ cwd, fetch, server: caller }: LfsAccess): Lfs {
       if (!mayFetch || !wanted.size) return contents;
       const server = await serverOf(folder);
       for (const [oid, content] of await server.open([...wanted.values()]))
-        contents.set(oid, content === 'lost' ? content : readingOnce(content));
+        contents.set(oid, content === 'missing' ? content : readingOnce(content));
       return contents;
     },
     close() {

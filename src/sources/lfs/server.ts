@@ -13,7 +13,7 @@ const MAX_WAIT_SECONDS = 2;
 /** A link that expires this soon may not last until its request arrives. */
 const EXPIRY_MARGIN_MS = 5000;
 
-const VOUCH = 'if you trust it, name it as lfs.url in the git config';
+const TRUST_ADVICE = 'if you trust it, name it as lfs.url in the git config';
 
 function advice({ status, redirected }: Response, host: string, { lfsconfig }: Endpoint): string | undefined {
   if (status === 509) return `the LFS bandwidth of the repository on ${host} is used up`;
@@ -22,7 +22,7 @@ function advice({ status, redirected }: Response, host: string, { lfsconfig }: E
   if (![401, 403, 404].includes(status)) return undefined;
   const remedy =
     lfsconfig === 'followed'
-      ? `a server named by .lfsconfig gets no credentials; ${VOUCH}`
+      ? `a server named by .lfsconfig gets no credentials; ${TRUST_ADVICE}`
       : 'check the remote and its LFS quota, and give a token for that host or log in with a git credential helper';
   return `the LFS server on ${host} answers HTTP ${status}: ${remedy}`;
 }
@@ -74,7 +74,7 @@ export function openServer(endpoint: Endpoint) {
     if (code !== 404 && code !== 410)
       return { unknown: `the server offers no download${typeof code === 'number' ? ` (error ${code})` : ''}` };
     if (endpoint.lfsconfig !== 'ignored') return 'missing';
-    return { unknown: `it is not there, and the server in .lfsconfig is not asked; ${VOUCH}` };
+    return { unknown: `it is not there, and the server in .lfsconfig is not asked; ${TRUST_ADVICE}` };
   }
 
   /** What the server has said so far, by oid. */
@@ -126,13 +126,10 @@ export function openServer(endpoint: Endpoint) {
 
   async function open(objects: readonly LfsObject[]): Promise<LfsContents> {
     const answers = await answersFor(objects);
-    const contents: LfsContents = new Map();
-    for (const object of objects)
-      contents.set(
-        object.oid,
-        known.get(object.oid) === 'missing' ? 'lost' : contentOf(object, answers.get(object.oid)),
-      );
-    return contents;
+    const isMissing = (oid: string): boolean => known.get(oid) === 'missing';
+    return new Map(
+      objects.map((one) => [one.oid, isMissing(one.oid) ? 'missing' : contentOf(one, answers.get(one.oid))]),
+    );
   }
 
   /** Adds the objects to `known`, and downloads none. The limit is on the whole exchange, however it trickles. */

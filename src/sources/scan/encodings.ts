@@ -2,7 +2,7 @@
 import { GGML_TYPES } from '../../formats/weights/gguf/ggml-types.js';
 import { DTYPE_BITS } from '../../formats/weights/safetensors.js';
 
-/** A number of 64 bits is judged by its upper half, with the lowest bit set if the other half has any. */
+/** A number of 64 bits is classified by its upper half, with the lowest bit set if the other half has any. */
 interface NumberBits {
   readonly bytes: number;
   /** The bits that are all clear in a zero. The one left over, if any, is the sign. */
