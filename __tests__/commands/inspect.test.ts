@@ -25,7 +25,7 @@ model.layers
   post_attention_layernorm ############
   self_attn.*              qqqqqqqqqqqq
 
-# stored   q quantized   . not in this kind of layer   X lost
+# stored   q quantized   . not in this kind of layer   X missing
 `);
 });
 
@@ -42,8 +42,8 @@ test.each([
 });
 
 test('a missing shard is a hole, but weights kept elsewhere are not', async () => {
-  expect(await textOf(remove(saved(llama()), shardName(2, 3)))).toContain('X lost');
-  expect(await textOf(remove(saved(llama()), ...[1, 2, 3].map((n) => shardName(n, 3))))).not.toContain('X lost');
+  expect(await textOf(remove(saved(llama()), shardName(2, 3)))).toContain('X missing');
+  expect(await textOf(remove(saved(llama()), ...[1, 2, 3].map((n) => shardName(n, 3))))).not.toContain('X missing');
 });
 
 test('hybrid layers have a letter a kind, and a tower has its own map after the language model', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { llama, without } from '../../scripts/checkpoints.js';
 import { openCatalogue } from '../../src/data/catalogue.js';
-import { faultInEntry } from '../../src/data/check.js';
+import { errorInEntry } from '../../src/data/check.js';
 import { fieldsOf } from '../../src/data/fields.js';
 import { expectationOf } from '../../src/expect/expectation.js';
 import { lint } from '../../src/index.js';
@@ -14,7 +14,7 @@ test.each(['transformers', 'diffusers'])('every entry of %s is well formed', (li
   const types = catalogue.types(library);
   expect(types.length).toBeGreaterThan(0);
   expect(
-    types.flatMap((type) => faultInEntry(catalogue.entry(type, library))?.replace(/^/, `${type}: `) ?? []),
+    types.flatMap((type) => errorInEntry(catalogue.entry(type, library))?.replace(/^/, `${type}: `) ?? []),
   ).toEqual([]);
 });
 

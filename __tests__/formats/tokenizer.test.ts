@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { mergeFault } from '../../src/formats/tokenizer/merges.js';
+import { mergeError } from '../../src/formats/tokenizer/merges.js';
 import { readSentencePiece } from '../../src/formats/tokenizer/sentencepiece.js';
 import { readTokenizerJson } from '../../src/formats/tokenizer/tokenizer-json.js';
 import { listedVocabulary } from '../../src/formats/tokenizer/vocabulary.js';
@@ -14,7 +14,7 @@ test('hashed merges agree with looking each token up', () => {
     fc.property(fc.array(token), fc.array(fc.tuple(token, token)), (tokens, merges) => {
       const wrong = merges.findIndex((pair) => ![...pair, pair.join('')].every((part) => tokens.includes(part)));
       for (const written of [merges, merges.map((pair) => pair.join(' '))]) {
-        expect(mergeFault(written, listedVocabulary(tokens))?.index ?? -1).toBe(wrong);
+        expect(mergeError(written, listedVocabulary(tokens))?.index ?? -1).toBe(wrong);
       }
     }),
     SEEDED,
@@ -22,7 +22,7 @@ test('hashed merges agree with looking each token up', () => {
 });
 
 test('a join drops the prefix of a continuing token', () => {
-  expect(mergeFault([['a', '##b']], listedVocabulary(['a', '##b', 'ab']), '##')).toBeUndefined();
+  expect(mergeError([['a', '##b']], listedVocabulary(['a', '##b', 'ab']), '##')).toBeUndefined();
 });
 
 test('a SentencePiece model is read whole, and refused wherever it is cut', () => {

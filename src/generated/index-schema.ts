@@ -1,11 +1,11 @@
 // Generated from schemas/index.schema.json by scripts/validators.js.
 // @ts-nocheck
 "use strict";
-export const validate = validate10;
-export default validate10;
-const schema11 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"Shard index","type":"object","required":["weight_map"],"properties":{"metadata":{"type":"object","properties":{"total_size":{"type":["number","null"],"minimum":0}}},"weight_map":{"type":"object"}}};
+export const validate = validate21;
+export default validate21;
+const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"Shard index","type":"object","required":["weight_map"],"properties":{"metadata":{"type":"object","properties":{"total_size":{"type":["number","null"],"minimum":0}}},"weight_map":{"type":"object"}}};
 
-function validate10(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
+function validate21(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
 let vErrors = null;
 let errors = 0;
 if(data && typeof data == "object" && !Array.isArray(data)){
@@ -25,7 +25,7 @@ if(data0 && typeof data0 == "object" && !Array.isArray(data0)){
 if(data0.total_size !== undefined){
 let data1 = data0.total_size;
 if((!((typeof data1 == "number") && (isFinite(data1)))) && (data1 !== null)){
-const err1 = {instancePath:instancePath+"/metadata/total_size",schemaPath:"#/properties/metadata/properties/total_size/type",keyword:"type",params:{type: schema11.properties.metadata.properties.total_size.type},message:"must be number,null"};
+const err1 = {instancePath:instancePath+"/metadata/total_size",schemaPath:"#/properties/metadata/properties/total_size/type",keyword:"type",params:{type: schema6.properties.metadata.properties.total_size.type},message:"must be number,null"};
 if(vErrors === null){
 vErrors = [err1];
 }
@@ -83,7 +83,7 @@ vErrors.push(err5);
 }
 errors++;
 }
-validate10.errors = vErrors;
+validate21.errors = vErrors;
 return errors === 0;
 }
 
