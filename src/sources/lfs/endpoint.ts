@@ -9,7 +9,7 @@ import { type Repository, splitNul, tryGit } from '../git/run.js';
 import { basicAuth, webUrl } from '../http.js';
 import { hubEndpoint, hubToken } from '../hub/account.js';
 
-/** A server that the caller vouches for, with the token that is valid there. */
+/** A server that the caller trusts, with the token that is valid there. */
 export interface CallerServer {
   readonly url: string;
   readonly token?: string;
@@ -80,13 +80,10 @@ function remoteOf(repository: Repository, config: Config): string {
 /** The server that a setting names, after the longest `url.*.insteadOf` that fits. */
 function serverUrl(repository: Repository, written: string): URL | undefined {
   const rows = tryGit(repository, ['config', '--null', '--get-regexp', String.raw`^url\..*\.insteadof$`]) ?? '';
-  const aliases = [...rows.matchAll(/url\.([^\n\0]*)\.insteadof\n([^\0]*)/g)].map(([, base = '', alias = '']) => ({
-    base,
-    alias,
-  }));
-  const fitting = aliases.filter(({ alias }) => written.startsWith(alias));
-  const { base = '', alias = '' } = maxBy(fitting, ({ alias }) => alias.length) ?? {};
-  return webUrl(overHttps(base + written.slice(alias.length)));
+  const aliases = [...rows.matchAll(/url\.([^\n\0]*)\.insteadof\n([^\0]*)/g)];
+  const [, prefix = '', alias = ''] =
+    maxBy(aliases, ([, , alias = '']) => (written.startsWith(alias) ? alias.length : -Infinity)) ?? [];
+  return webUrl(overHttps(prefix + written.slice(alias.length)));
 }
 
 function lfsconfigPlace({ root }: Repository): string[] {
@@ -95,9 +92,9 @@ function lfsconfigPlace({ root }: Repository): string[] {
   return ['--no-includes', isOnDisk ? '--file=.lfsconfig' : '--blob=HEAD:.lfsconfig'];
 }
 
-function requireUrl(url: URL | undefined, fault: string): URL {
+function requireUrl(url: URL | undefined, reason: string): URL {
   if (url) return url;
-  throw new CannotRun(`--lfs needs a server, but ${fault}; name one as lfs.url in the git config`);
+  throw new CannotRun(`--lfs needs a server, but ${reason}; name one as lfs.url in the git config`);
 }
 
 const loginIn = (url?: URL): string | undefined =>
