@@ -5,7 +5,7 @@ export interface Catalogue {
     types(library?: Library): readonly string[];
     /** `type` may be any text: one that is not listed is never opened. */
     entry(type: string, library?: Library): Entry | undefined;
-    /** The entries of transformers that hold each of some words. This reads every file, so it is for explaining a fault. */
+    /** The entries of transformers that hold each of some words. This reads every file, so it is for explaining a mismatch. */
     search(words: readonly string[]): Entry[];
     /** A plugin gave it, so it describes the model's code wherever that lives. */
     isSupplied(entry: Entry): boolean;

@@ -42,7 +42,7 @@ export interface Finding {
     readonly targets: readonly string[];
     /** `shard-lint fix` repairs it. */
     readonly fixable?: boolean;
-    /** With a base: whether the base was free of it. */
+    /** With a base revision: whether the base was free of it. */
     readonly new?: boolean;
     /** Part of the line, from the column `column`. */
     readonly excerpt?: {
@@ -69,7 +69,7 @@ export interface CheckpointReport {
     readonly findings: readonly Finding[];
     readonly skipped: readonly Skipped[];
     readonly targets: readonly TargetVerdict[];
-    /** What its tensors were held against. Absent if they were not judged. */
+    /** What its tensors were compared with. Absent if they were not checked. */
     readonly basis?: Basis;
     /** How many findings the settings ignore. */
     readonly ignored: number;
@@ -79,7 +79,7 @@ export interface CheckpointReport {
     readonly deep?: DeepTotals;
     /** In the Action: the commit lacks it, so it was read from the disk. */
     readonly uncommitted?: boolean;
-    /** With a base, if it changed: how, or "added" for a checkpoint that the base does not have. */
+    /** With a base revision, if it changed: how, or "added" for a checkpoint that the base does not have. */
     readonly change?: Diff | 'added';
     /** For the main checkpoint of a folder that was added: what else the folder holds. */
     readonly contents?: FolderOutline;
@@ -97,7 +97,7 @@ export interface Report {
     readonly checkpoints: readonly CheckpointReport[];
     /** Findings about the settings. */
     readonly findings: readonly Finding[];
-    /** With a base: its checkpoints that are gone. */
+    /** With a base revision: its checkpoints that are gone. */
     readonly removed: readonly string[];
     /** Where the change edits the settings: what that hid, if anything. */
     readonly hidden?: readonly Hidden[];
@@ -133,3 +133,7 @@ export interface RulePage {
         readonly allows?: readonly string[];
     };
 }
+export declare const isError: ({ severity }: Pick<Finding, "severity">) => boolean;
+export declare const errorsFirst: (a: Finding, b: Finding) => number;
+/** Stands in the report for whatever checkpoints lie at a path that could not be searched. */
+export declare const uncheckedReport: (path: string, skip: Skipped) => CheckpointReport;

@@ -56,7 +56,7 @@ export interface Mismatch extends Difference {
     /** The fields that it contradicts; none when it contradicts its siblings, or has another rank. */
     readonly settings: readonly Setting[];
 }
-export interface UnexpectedKey extends Difference {
+interface UnexpectedKey extends Difference {
     readonly name: string;
 }
 export interface Differences {

@@ -44,10 +44,10 @@ export interface StoredFile {
     readonly state: 'file' | 'stand-in' | 'absent' | 'broken-link' | 'unreadable' | 'refused';
     /** For a broken link or an unreadable file: why. */
     readonly fault?: FileFault;
-    /** It is linked from outside the linted tree, and so `unreadable`, through no fault of its own. */
+    /** It is linked from outside the linted tree, and so `unreadable`, though nothing is wrong with it. */
     readonly isWithheld?: boolean;
     readonly standIn?: Pointer['system'];
-    /** Of the real file, also behind a stand-in. */
+    /** Of the real file, also behind a pointer. */
     readonly size?: number;
     /** The SHA-256, where it is known without reading the file. */
     readonly oid?: string;
@@ -96,7 +96,7 @@ export interface Facts {
     })[];
     /** Names from the index and the headers together, with shapes where a header was read. */
     readonly tensors: Tensors;
-    /** The same checkpoint before the change, when there is a base. */
+    /** The same checkpoint before the change, when there is a base revision. */
     readonly base: SomeFacts;
 }
 export type SomeFacts = Partial<Facts> & Pick<Facts, 'checkpoint'>;

@@ -1,7 +1,7 @@
 /** What a version control system keeps in place of a large file. */
 export interface Pointer {
     readonly system: 'Git LFS' | 'git-annex' | 'DVC' | 'Xet';
-    /** Of the real file, where the stand-in gives it. */
+    /** Of the real file, where the pointer gives it. */
     readonly size?: number;
     /** The SHA-256 of the real file, for Git LFS. */
     readonly oid?: string;
@@ -13,3 +13,8 @@ export declare function readPointer(content: string): Pointer | undefined;
 export declare function readAnnexLink(target: string): Pointer | undefined;
 /** Reads a `.dvc` file. A size counts only when the file tracks one output, and that is not a folder. */
 export declare function readDvcEntry(text: string): Pointer | undefined;
+/** The pointer that a file holds, if it is small enough to be one. */
+export declare const pointerIn: (file: {
+    size: number;
+    read(start: number, length: number): Promise<Uint8Array>;
+}) => Promise<Pointer | undefined>;

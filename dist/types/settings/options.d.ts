@@ -22,7 +22,7 @@ export interface LintOptions extends ReadOptions {
     readonly paths?: readonly string[];
     /** Lint only the checkpoints changed since the merge base with this revision, and compare them with it. */
     readonly base?: string;
-    /** With a base, lint the unchanged checkpoints too. */
+    /** With a base revision, lint the unchanged checkpoints too. */
     readonly all?: boolean;
     readonly require?: Requirement;
     /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
@@ -32,7 +32,7 @@ export interface LintOptions extends ReadOptions {
     /** Leave the warnings out of the report, unless they fail the run. */
     readonly quiet?: boolean;
     readonly failOn?: (typeof FAIL_LEVELS)[number];
-    /** With a base, fail only on findings that the base does not have. */
+    /** With a base revision, fail only on findings that the base does not have. */
     readonly onlyNew?: boolean;
     /** Also read the tensors' values and check hashes, for the data that is on this machine. */
     readonly deep?: boolean;

@@ -39,7 +39,7 @@ export interface LfsObject {
     readonly oid: string;
     readonly size: number;
 }
-export type LfsContents = Map<string, Content | 'lost'>;
+export type LfsContents = Map<string, Content | 'missing'>;
 /** A tree of files: the disk, the git index, a commit or a Hub repository. Paths are report paths. */
 export interface Source {
     /** Empty when there is no such folder. */

@@ -11,3 +11,5 @@ export declare function messageOf(error: unknown): string;
 export declare function codeOf(error: unknown): string | undefined;
 /** Checks a flag or an input against its choices. */
 export declare function oneOf<const Choice extends string>(name: string, value: string | undefined, choices: readonly Choice[]): Choice | undefined;
+/** For `catch`, where a run can do without what could not be read, as in a partial clone. */
+export declare function unlessUnreadable(error: unknown): undefined;
