@@ -44,7 +44,7 @@ test('the JSON report, with paths from the working directory', async () => {
           path: file,
           status: 'failed',
           findings: [{ rule: 'missing-shard', severity: 'error', file, line: 18, column: 44 }],
-          skipped: [{ rule: 'shape-mismatch' }],
+          skipped: [{ rule: 'invalid-shard' }, { rule: 'index-mismatch' }, { rule: 'shape-mismatch' }],
         },
       ],
       summary: { errors: 1, warnings: 0 },

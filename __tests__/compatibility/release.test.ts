@@ -6,7 +6,7 @@ import { promisedIn, writeScene } from './scene.js';
 
 const HERE = join(PROJECT, '__tests__/compatibility');
 
-// What release 18217e9 printed, by the flags of each run. A later release must not need it changed.
+// What release 18217e9 printed, by the flags of each run. Only an upgrade step in the changelog may change it.
 const RECORDED = JSON.parse(read(HERE, 'recorded.json'));
 
 test.each(Object.keys(RECORDED))('its settings and plugin give the same results with %s', async (flags) => {

@@ -73,7 +73,9 @@ describe.each([[{ staged: true }], [{ rev: 'HEAD' }]])('%j', (mode) => {
     link(root, `annex/${SHARD}`, '../.git/annex/objects/aa/bb/SHA256E--00/SHA256E--00');
     write(remove(root, `dvc/${SHARD}`), `dvc/${SHARD}.dvc`, `outs:\n- md5: 00\n  path: ${SHARD}\n`);
     expect(await linted(committed(root), mode)).toEqual({ linked: [], annex: [], dvc: [] });
-    const broken = { linked: ['missing-shard'], annex: ['missing-shard'], dvc: ['missing-shard'] };
+    // The other shards are LFS pointers, which are a cause of their own.
+    const both = ['missing-shard', 'missing-shard'];
+    const broken = { linked: ['missing-shard'], annex: both, dvc: both };
     expect(await linted(root, { ...mode, require: 'weights' })).toEqual(broken);
   });
 
