@@ -1,10 +1,11 @@
 // usage: npm run data -- [PART [NAME]...]    Regenerates data/, or a part of it, and says what changed.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { manifest, NEWEST, ROOT, releasesOf, runIn } from '../environments.js';
+import { CACHE, manifest, NEWEST, ROOT, releasesOf, runIn } from '../environments.js';
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
 import { mergeDifferences, mergeFeatures } from './merge.js';
+import { writeOlderEntries } from './older-entries.js';
 
 const DATA = join(ROOT, 'data');
 const LOADERS = Object.keys(manifest.loaders);
@@ -57,12 +58,23 @@ const byLoader = (make) => (names) => {
   for (const loader of names.length ? names : LOADERS) make(loader);
 };
 
+/** The catalogue of an older transformers, as what differs from the newest's. */
+function olderCatalogue(names) {
+  const release = manifest.olderCatalogue;
+  const types = names.length ? names : ask(`transformers@${release}`, 'transformers').type;
+  const made = join(CACHE, 'older-catalogue', release);
+  const args = ['-m', 'data.catalogue', '--out', made, '--cache', join(CACHE, 'entries'), ...types];
+  if (runIn([`transformers@${release}`, ...NEWEST], 'python', args).status !== 0) process.exitCode = 1;
+  writeOlderEntries(made, release, types);
+}
+
 const PARTS = {
   loaders: byLoader(features),
   differences: byLoader(differences),
   catalogue: (args) => {
-    process.exitCode = runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
+    process.exitCode ||= runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
   },
+  'older-catalogue': olderCatalogue,
 };
 
 function state() {

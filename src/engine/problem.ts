@@ -17,6 +17,8 @@ export interface Impact extends VersionRange {
   readonly does?: string;
   /** It is an error only for a target that the user named, and a warning for everyone else. */
   readonly isAdvisory?: boolean;
+  /** It is only likely in these releases, and so a warning at most. */
+  readonly unproven?: boolean;
 }
 
 const impactOf =

@@ -3,16 +3,14 @@ import { isUnread, type Unread } from '../facts/unread.js';
 import { type Scope, scopeOf } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { CannotRun, messageOf } from '../util/errors.js';
-import { type Check, hasNamedTensors, type Outcome, type Rule } from './check.js';
-import type { Impact, Problem } from './problem.js';
+import { type Check, hasNamedTensors, type Outcome } from './check.js';
+import { acrossCatalogues, type Found, olderContext } from './older-catalogue.js';
 import { type FrontEnd, skipText, withRemedy } from './remedies.js';
 import type { Severity, Skipped } from './report.js';
 import { severityOf, targetsOf, withEffects } from './severity.js';
 
 /** A problem with all that the engine has worked out of it. */
-export interface Diagnostic extends Problem {
-  readonly rule: Rule;
-  readonly impacts: readonly Impact[];
+export interface Diagnostic extends Found {
   readonly severity: Severity;
   readonly targets: readonly string[];
   /** With a base revision: whether that was free of it. */
@@ -43,32 +41,40 @@ async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {
   }
 }
 
-/** Runs each check that applies, and words a skip for whatever could not be looked at. */
-export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
-  const diagnostics: Diagnostic[] = [];
+/** The problems of each check that applies, and a skip for whatever could not be looked at. */
+async function collect(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
+  const problems: Found[] = [];
   const skips = new Map<string, Skipped>();
   let isUnlearnt = false;
   for (const check of checks) {
-    const { rule, appliesTo = hasNamedTensors } = check;
+    const { rule, impacts, appliesTo = hasNamedTensors } = check;
     if (!appliesTo(context.facts.checkpoint) || severityOf(check, scope) === 'off') continue;
     for (const outcome of await outcomesOf(check, context)) {
       if (isUnread(outcome)) {
         const reason = skipText({ what: check.what, ...outcome }, frontEnd);
         if (reason) skips.set(`${rule.id} ${reason}`, { rule: rule.id, reason });
         isUnlearnt ||= Boolean(outcome.isUnlearnt);
-        continue;
-      }
-      const { impacts = check.impacts, about = rule.about, stage = rule.stage, unproven, help, remedy } = outcome;
-      const severity = severityOf({ impacts, unproven }, scope);
-      if (severity === 'off') continue;
-      const message = withEffects(outcome.message, impacts, scope);
-      diagnostics.push({
-        ...outcome,
-        ...{ rule, impacts, about, stage, severity, message },
-        targets: targetsOf({ impacts }, scope),
-        help: withRemedy(help, remedy, frontEnd),
-      });
+      } else problems.push({ ...outcome, rule, impacts: outcome.impacts ?? impacts });
     }
   }
-  return { diagnostics, skipped: [...skips.values()], isUnlearnt };
+  return { problems, skipped: [...skips.values()], isUnlearnt };
+}
+
+export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
+  const { problems, ...rest } = await collect(checks, context, scope, frontEnd);
+  const older = olderContext(context, scope);
+  const all = older ? acrossCatalogues(problems, (await collect(checks, older, scope)).problems) : problems;
+  const diagnostics = all.flatMap((problem): Diagnostic | [] => {
+    const { rule, impacts, about = rule.about, stage = rule.stage, help, remedy } = problem;
+    const severity = severityOf(problem, scope);
+    if (severity === 'off') return [];
+    return {
+      ...problem,
+      ...{ about, stage, severity },
+      message: withEffects(problem.message, impacts, scope),
+      targets: targetsOf(problem, scope),
+      help: withRemedy(help, remedy, frontEnd),
+    };
+  });
+  return { diagnostics, ...rest };
 }

@@ -21,7 +21,7 @@ function hitsOn(targets: readonly Target[], impacts: readonly Impact[], scope: S
     if (loader === 'any') return { impact, isSure: true, isNamed: targets.some(({ isNamed }) => isNamed) };
     return targets.flatMap((target) => {
       const reach = target.loader === loader ? overlap(target, impact) : 'no';
-      return reach === 'no' ? [] : { impact, isSure: reach === 'yes', isNamed: target.isNamed };
+      return reach === 'no' ? [] : { impact, isSure: reach === 'yes' && !impact.unproven, isNamed: target.isNamed };
     });
   });
 }

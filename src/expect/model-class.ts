@@ -33,7 +33,7 @@ const SHIPS_CODE = /^(phi3|deepseek_v(2|3|32)|glm4_moe_lite)$/;
 /** PyTorch renames a class that it wraps, and saving writes that name. */
 const WRAPPED_CLASS = /^(FSDP|DDP|Parametrized|Compiled|Wrapped)+(?=[A-Z])/;
 
-export const catalogueOf: Fact<Catalogue> = ({ runContext }) => openCatalogue(runContext.entries);
+export const catalogueOf: Fact<Catalogue> = ({ runContext }) => openCatalogue(runContext.entries, runContext.catalogueRelease);
 
 /** Early Llama configs say `LLaMAForCausalLM`. */
 const classNamed = ({ classes = {} }: Entry, name: string): string | undefined =>

@@ -26,6 +26,8 @@ export interface RunContext {
   readonly workTree?: Source;
   /** The architectures that plugins add to the catalogue. */
   readonly entries?: readonly Entry[];
+  /** The release of transformers whose catalogue is meant. Default: the newest. */
+  readonly catalogueRelease?: string;
   /** The working directory, against which a model's files may name another folder. */
   readonly cwd?: string;
   readonly onProgress?: OnProgress;
@@ -56,13 +58,14 @@ export interface Context {
   ask<Value>(fact: Fact<Value>): Promise<Known<Value>>;
 }
 
-export async function openContext(folder: ModelFolder, ref: CheckpointRef, runContext: RunContext): Promise<Context> {
+/** A context that has computed no further fact yet. */
+export function contextOf({ folder, ref, runContext, facts }: Omit<Context, 'answer' | 'ask'>): Context {
   const answers = new Map<Fact<unknown>, Promise<unknown>>();
   const context: Context = {
     folder,
     ref,
     runContext,
-    facts: await gather(folder, ref, runContext),
+    facts,
     answer: <Value>(fact: Fact<Value>) => getOrInsert(answers, fact, async () => fact(context)) as Promise<Value>,
     async ask<Value>(fact: Fact<Value>) {
       const answer = await context.answer(fact);
@@ -71,6 +74,9 @@ export async function openContext(folder: ModelFolder, ref: CheckpointRef, runCo
   };
   return context;
 }
+
+export const openContext = async (folder: ModelFolder, ref: CheckpointRef, runContext: RunContext): Promise<Context> =>
+  contextOf({ folder, ref, runContext, facts: await gather(folder, ref, runContext) });
 
 /** The main checkpoint of another folder, such as an adapter's base model. */
 export async function openMain(folder: ModelFolder): Promise<Context | undefined> {

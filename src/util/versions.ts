@@ -22,3 +22,10 @@ export const isLaterRelease = (version: unknown, than: string | undefined): bool
 
 export const isInRange = (version: unknown, { since, before }: VersionRange): boolean =>
   (!since || compareVersions(version, since) >= 0) && (!before || compareVersions(version, before) < 0);
+
+/** Undefined if the two have no release in common. */
+export function intersection(a: VersionRange, b: VersionRange): VersionRange | undefined {
+  const since = [a.since, b.since].filter(Boolean).sort(compareVersions).at(-1);
+  const [before] = [a.before, b.before].filter(Boolean).sort(compareVersions);
+  return since && before && compareVersions(since, before) >= 0 ? undefined : { since, before };
+}
