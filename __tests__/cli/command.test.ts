@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { newestRelease } from '../../src/data/releases.js';
 import { editJson, editText, PROJECT, read, remove, saved, scratch } from '../support/files.js';
 import { bundledCli, cli } from '../support/run.js';
 
@@ -19,7 +20,7 @@ test('the text report', async () => {
   help: add the shard, or rebuild the index if you resharded
 
 Not checked: the headers of 1 of 3 shards: the files are absent or damaged
-1 error in 1 checkpoint for transformers 5.17. Read 2 of 3 shard headers.
+1 error in 1 checkpoint for transformers ${newestRelease('transformers')}. Read 2 of 3 shard headers.
 Details: shard-lint explain missing-shard
 `,
   });

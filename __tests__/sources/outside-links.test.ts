@@ -25,6 +25,7 @@ async function statusWithoutLeak(cwd, path = '.') {
     ...FORMATS.map((format) => [path, '--format', format]),
     [path, '--deep'],
     ['inspect', path, '--format', 'json'],
+    ['targets', path, '--format', 'json'],
     ['diff', saved(llama()), path, '--format', 'json'],
     ['fix', path],
   ];

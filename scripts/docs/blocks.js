@@ -13,6 +13,8 @@ const codes = (names) => names.map((name) => `\`${name}\``).join(', ');
 const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
+const releasesText = (releases) => (releases.length > 1 ? `${releases[0]} to ${releases.at(-1)}` : releases[0]);
+
 /** A pull request that quantizes a model, and loses a tensor on the way. */
 function comment(root) {
   const folder = writeCheckpoint(join(root, 'llama-8b'), llama8b(), { shards: 4, pointers: true });
@@ -35,15 +37,23 @@ function map(folder) {
   return transcript(folder, 'inspect', 'moe');
 }
 
+/** A config as transformers 5 writes it. */
+function targets(folder) {
+  const rope = { rope_theta: undefined, rope_parameters: { rope_type: 'default', rope_theta: 500000 } };
+  writeCheckpoint(join(folder, 'llama-8b'), llama8b(rope), { shards: 4 });
+  return transcript(folder, 'targets', 'llama-8b');
+}
+
 export const BLOCKS = {
   loaders: () =>
     table(
       ['Loader', 'Releases that the data covers'],
-      LOADERS.map(({ id }) => [`\`${id}\``, probedReleases(id).join(', ')]),
+      LOADERS.map(({ id }) => [`\`${id}\``, releasesText(probedReleases(id))]),
     ),
   example: () => transcript('.', 'examples/broken'),
   comment: () => inScratch(comment),
   map: () => inScratch(map),
+  targets: () => inScratch(targets),
   help: () => fenced(shardLint('.', '--help')),
   rules: () =>
     table(

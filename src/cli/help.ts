@@ -2,6 +2,7 @@ export const HELP = `Checks that a model folder loads: its weights, config, toke
 
 Usage:
   shard-lint [PATH]...           lint the models under each path (default: .)
+  shard-lint targets PATH        say where a model loads, by loader and release; takes --require
   shard-lint inspect PATH        describe a checkpoint, with a map of its layers
   shard-lint diff A B            compare the structure of two checkpoints
   shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
@@ -11,7 +12,7 @@ Usage:
 A PATH is a folder, a file of a model, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
 where a model's URL works too.
 
-What to read (also for inspect and diff):
+What to read (also for targets, inspect and diff):
   --staged               the git index, in place of the disk
   --rev REV              a commit, in place of the disk
   --lfs WHAT             fetch from the LFS server: none (default); index, for an index or
@@ -32,7 +33,7 @@ What to check:
 
 Output:
   --format FORMAT        text (default), json, sarif, markdown or github;
-                         inspect has text and json, diff also markdown
+                         inspect has text and json, targets and diff also markdown
   -q, --quiet            no warnings, unless they fail the run; as text, nothing on a pass
   -h, --help             this text
   -V, --version          the version

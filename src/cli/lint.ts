@@ -5,12 +5,13 @@ import type { Report } from '../engine/report.js';
 import { jsonText } from '../report/json.js';
 import { topFolder } from '../sources/work-tree.js';
 import { CannotRun, oneOf } from '../util/errors.js';
-import { isHubAddress, rebase } from '../util/paths.js';
-import { commandLine, flagArguments, pathArgument, SUBCOMMANDS } from '../util/shell.js';
+import { rebase } from '../util/paths.js';
+import { SUBCOMMANDS } from '../util/shell.js';
 import { type Parsed, readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';
 import { CHECK_FLAGS, checkFlagOptions, FORMATS } from './lint-flags.js';
 import { textOf } from './report-text.js';
+import { reproduction } from './reproduction.js';
 
 const FLAGS = {
   ...READ_FLAGS,
@@ -22,13 +23,6 @@ const FLAGS = {
 } as const;
 
 type Given = Parsed<typeof FLAGS>;
-
-/** The same run, as text. A URL may hold a login, so it gets the hf:// form. */
-async function reproduction({ values, positionals }: Given): Promise<string> {
-  const { readHubAddress } = await import('../sources/hub/address.js');
-  const paths = positionals.map((path) => (isHubAddress(path) ? readHubAddress(path).path : pathArgument(path)));
-  return commandLine([...flagArguments({ ...values, format: undefined }), ...paths]);
-}
 
 async function render(report: Report, format: (typeof FORMATS)[number], given: Given, cwd: string): Promise<string> {
   const { quiet, plugin: plugins, 'only-new': onlyNew } = given.values;
@@ -44,7 +38,8 @@ async function render(report: Report, format: (typeof FORMATS)[number], given: G
       return (await import('../report/annotations.js')).reportGitHub(report, fromRoot, onlyNew);
     case 'markdown': {
       const { reportMarkdown, COMMENT_BYTES } = await import('../report/markdown.js');
-      return reportMarkdown(report, { command: await reproduction(given), maxBytes: COMMENT_BYTES, onlyNew });
+      const command = await reproduction(given.values, given.positionals);
+      return reportMarkdown(report, { command, maxBytes: COMMENT_BYTES, onlyNew });
     }
   }
 }

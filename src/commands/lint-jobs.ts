@@ -1,9 +1,9 @@
 import type { Entry } from '../data/entry.js';
-import { checkCheckpoint } from '../engine/check-checkpoint.js';
+import { checkCheckpoint, type RunConfig } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
-import { uncheckedReport } from '../engine/report.js';
+import { isError, uncheckedReport } from '../engine/report.js';
 import { basisOf } from '../expect/compare.js';
-import { openContext, type RunContext } from '../facts/context.js';
+import { type Context, openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
 import { type CheckpointRef, mainOf } from '../facts/discover.js';
 import type { GatheredFacts } from '../facts/gather.js';
@@ -17,7 +17,7 @@ import type { Settings } from '../settings/types.js';
 import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';
 import { groupBy } from '../util/collections.js';
-import { codeOf } from '../util/errors.js';
+import { CannotRun, codeOf } from '../util/errors.js';
 import { commandLine, pathArgument } from '../util/shell.js';
 import type { Changes } from './select/changes.js';
 import type { Job, Workspace } from './select/workspace.js';
@@ -56,6 +56,20 @@ async function withFixAdvice(findings: readonly Finding[], facts: GatheredFacts,
   );
 }
 
+/** It may read files that the targets do not need. It is only information, so trouble with those fails nothing. */
+async function narrowing(before: Context | undefined, head: Context, config: RunConfig, findings: readonly Finding[]) {
+  if (!before) return { narrowed: [], skipped: [] };
+  const { narrowingOf } = await import('../engine/narrowing.js');
+  try {
+    const narrowed = await narrowingOf(before, head, { ...config, checks: BUILT_IN_CHECKS }, findings.some(isError));
+    return { narrowed, skipped: [] };
+  } catch (error) {
+    if (!(error instanceof CannotRun) || error instanceof Vanished) throw error;
+    const reason = `whether the change narrows where it loads: ${error.message}`;
+    return { narrowed: [], skipped: [{ rule: 'unsupported-by-target', reason }] };
+  }
+}
+
 async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run): Promise<CheckpointReport> {
   const { options, workspace, settings, changes } = run;
   const { source, ref, mustHaveWeights } = job;
@@ -79,24 +93,26 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
     onDeepProgress: options.onDeepProgress,
   });
   const { facts } = context;
-  const checked = await checkCheckpoint(context, {
+  const config: RunConfig = {
     checks: [...BUILT_IN_CHECKS, ...run.plugins],
     targets: namedTargets(run, path),
     severities: settings.severitiesFor(path),
     isIgnored: (finding) => settings.ignores(finding, path),
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),
-  });
+  };
+  const checked = await checkCheckpoint(context, config);
   const findings = await withFixAdvice(checked.findings, facts, workspace.cwd);
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
+  const { narrowed, skipped } = await narrowing(job.needsNoDiff ? undefined : before, context, config, findings);
   return {
     path,
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
     findings,
     basis: await context.ask(basisOf),
-    skipped: checked.skipped,
+    skipped: [...checked.skipped, ...skipped],
     targets: checked.targets,
     ignored: checked.ignored,
     shards: weightFiles(facts.files).length,
@@ -104,6 +120,7 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
     ...(options.deep && { deep: await context.ask(deepTotals) }),
     ...(source === workspace.disk && !isLocal && { uncommitted: true }),
     ...change,
+    ...(narrowed.length > 0 && { narrowed }),
   };
 }
 
@@ -133,7 +150,7 @@ async function lintFolder(jobs: readonly [Job, ...Job[]], run: Run, reports: Map
 }
 
 /** A file can go between any two calls of the system. */
-function explainVanished(error: unknown): never {
+export function explainVanished(error: unknown): never {
   const path = codeOf(error) === 'ENOENT' ? (error as NodeJS.ErrnoException).path : undefined;
   throw path ? new Vanished(path) : error;
 }

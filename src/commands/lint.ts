@@ -100,15 +100,15 @@ export async function runLint(given: RunOptions): Promise<Report> {
     const isFullRun =
       isWhole && isSearched && !given.exclude?.length && checkpoints.every(({ status }) => status !== 'not-checked');
     if (isSearched) notes.push(...unused.map((pattern) => `--exclude ${pattern} matches nothing.`));
-    notes.push(
-      ...unique(checkpoints.flatMap(({ path }) => namedTargets({ targets, settings }, path).flatMap(releaseNotes))),
-    );
+    const named = checkpoints.flatMap(({ path }) => namedTargets({ targets, settings }, path));
+    notes.push(...unique(named.flatMap(releaseNotes)));
     const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
     const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
     const hiding = await hiddenByChange(linted, run);
     return {
       version: 1,
       ...shown,
+      ...(named.length > 0 && { targets: unique(named.map(({ name }) => name)) }),
       removed,
       ...hiding,
       notes: [...hiding.notes, ...changes.notes, ...notes],

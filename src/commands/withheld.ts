@@ -31,17 +31,27 @@ const isBuiltIn = ({ rule }: { rule: string }): boolean => BUILT_IN_RULES.some((
 const keyOf = (finding: Finding): string =>
   JSON.stringify([finding.rule, finding.severity, finding.file, finding.subject, finding.message, finding.new]);
 
+export const linksText = (withheld: ReadonlySet<string>): string =>
+  `${nameList([...withheld].sort())} ${agree(withheld.size, 'is', 'are')} linked from outside the linted tree`;
+
+const HELP = `to see the details, ${SHOW_LINKED}`;
+
+/** Work that reads the withheld files. An error of its own could quote them. */
+export const withoutQuotes = <Result>(work: Promise<Result>, path: string, withheld: ReadonlySet<string>) =>
+  work.catch((error: unknown) => {
+    if (error instanceof Vanished) throw error;
+    throw new CannotRun(`${path} cannot be checked, and ${linksText(withheld)}; ${HELP}`);
+  });
+
 /** The report that may be `shown`, with the verdict of `checking`, which reads the withheld files and runs no plugin. */
 export async function withHiddenFindings(
-  shown: CheckpointReport,
+  // Git has no earlier text of a linked file, so where the base loads is not known.
+  { narrowed: _, ...shown }: CheckpointReport,
   checking: Promise<CheckpointReport>,
   { folder, withheld, failOn }: { folder: ModelFolder; withheld: ReadonlySet<string>; failOn: LintOptions['failOn'] },
 ): Promise<CheckpointReport> {
-  const links = `${nameList([...withheld].sort())} ${agree(withheld.size, 'is', 'are')} linked from outside the linted tree`;
-  const help = `to see the details, ${SHOW_LINKED}`;
-  const whole = await checking.catch((error: unknown) => {
-    throw error instanceof Vanished ? error : new CannotRun(`${shown.path} cannot be checked, and ${links}; ${help}`);
-  });
+  const links = linksText(withheld);
+  const whole = await withoutQuotes(checking, shown.path, withheld);
   const [shownKeys, wholeKeys] = [new Set(shown.findings.map(keyOf)), new Set(whole.findings.map(keyOf))];
   // Even a path can come from a file's text.
   const known = new Set([...withheld, ...folder.names.map((name) => joinPath(folder.path, name))]);
@@ -50,7 +60,7 @@ export async function withHiddenFindings(
     ...withoutDetails(
       whole.findings.filter((finding) => !shownKeys.has(keyOf(finding))),
       ({ file }) => (known.has(file) ? file : shown.path),
-      { cause: links, help },
+      { cause: links, help: HELP },
     ),
   ].sort(errorsFirst);
   const isFailed = findings.some(({ severity }) => severity === 'error' || failOn === 'warning');

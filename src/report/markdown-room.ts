@@ -1,4 +1,6 @@
 import { type Finding, findingsOf, isError, type Report } from '../engine/report.js';
+import { gridRows } from './grid.js';
+import { narrowings } from './wording.js';
 
 // What a Markdown report gives up, and in which order, to stay within its size.
 
@@ -10,6 +12,9 @@ export interface Room {
   readonly sound: number;
   /** How many checkpoints show what changed in them. */
   readonly changes: number;
+  /** How many checkpoints the grid of targets has, and how many lines say where one no longer loads. */
+  readonly rows: number;
+  readonly narrowings: number;
   /** 1 while findings have links. */
   readonly links: number;
   readonly notes: number;
@@ -39,13 +44,18 @@ export function* rooms(report: Report): Iterable<Room> {
   const all = findingsOf(report);
   const { length } = report.checkpoints;
   const limits: [keyof Room, least: number][] = [
+    ['rows', 20],
     ['changes', 10],
+    ['narrowings', 20],
     ['detailed', 15],
     ['notes', 50],
     ['sound', 10],
+    ['rows', 10],
     ['findings', all.filter(isError).length],
     ['changes', 0],
     ['sound', 0],
+    ['rows', 0],
+    ['narrowings', 0],
     ['detailed', 0],
     ['links', 0],
     ['notes', 10],
@@ -58,6 +68,8 @@ export function* rooms(report: Report): Iterable<Room> {
     detailed: all.length,
     sound: length,
     changes: length,
+    rows: gridRows(report).length,
+    narrowings: narrowings(report).length,
     links: 1,
     notes: report.notes.length,
   };

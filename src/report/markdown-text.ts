@@ -40,6 +40,14 @@ export const urlPath = (path: string): string =>
     )
     .join('/');
 
+/** A bar ends a cell even within a code span, unless an odd number of backslashes precedes it. */
+const cell = (markdown: string): string =>
+  markdown.replace(/\\*\|/g, (found) => (found.length % 2 ? `\\${found}` : `\\\\${found}`));
+
+/** The cells are Markdown already. */
+export const table = (head: readonly string[], rows: readonly (readonly string[])[]): string[] =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.map(cell).join(' | ')} |`);
+
 /** `summary` must be the project's own words: GitHub reads no Markdown there. */
 export const folded = (summary: string, lines: readonly string[], isOpen = false): string[] =>
   lines.length

@@ -4,9 +4,20 @@ import { knownRules } from '../rules/pages.js';
 import { messageOf } from '../util/errors.js';
 import { nameOf } from '../util/paths.js';
 import { byteSize, count, shorten } from '../util/words.js';
+import { gridMarkdown, gridRows } from './grid.js';
 import { type Room, rankedFindings, rooms, weight } from './markdown-room.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
-import { changeLines, comparedLines, contentLines, evidence, skips, tally, tensorsText, verdict } from './wording.js';
+import {
+  changeLines,
+  comparedLines,
+  contentLines,
+  evidence,
+  narrowings,
+  skips,
+  tally,
+  tensorsText,
+  verdict,
+} from './wording.js';
 
 export interface MarkdownOptions {
   /** The page of a file at the linted commit. */
@@ -141,6 +152,21 @@ function noteLines({ report: { notes }, room }: Layout): string[] {
   ];
 }
 
+/** Where checkpoints no longer load, and the grid of targets. */
+function targetLines({ report, room }: Layout): string[] {
+  const [lost, rows] = [narrowings(report), gridRows(report)];
+  const items = lost.slice(0, room.narrowings).map(({ path, text }) => `- ${code(shorten(path, 200))} ${prose(text)}`);
+  const rest = items.splice(OPEN_NOTES);
+  const lines = [
+    ...paragraph(...items),
+    ...folded(count(rest.length, 'more range'), rest),
+    ...leftOut(lost.length - room.narrowings, 'lost range'),
+    ...gridMarkdown(rows.slice(0, room.rows)),
+    ...leftOut(rows.length - room.rows, 'row'),
+  ];
+  return lines.length ? [...paragraph('#### Where it loads'), ...lines] : [];
+}
+
 function footerLines({ report, command }: Layout): string[] {
   const reasons = [...skips(report), ...(report.deep ? [] : ['tensor values, which only a deep run reads'])];
   const unchecked = reasons.length ? [...paragraph('**Not checked**'), ...bullets(reasons)] : [];
@@ -190,6 +216,7 @@ function render(layout: Layout): string | undefined {
     ...leftOut(report.summary.warnings - (shown.size - shownErrors), 'warning'),
     ...leftOut(report.checkpoints.length - named.length, 'checkpoint'),
     ...leftOut(named.filter(({ change }) => change).length - described.size, 'diff'),
+    ...targetLines(layout),
     ...footerLines(layout),
   ];
   return `${lines.join('\n').trimEnd()}\n`;

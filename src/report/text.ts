@@ -3,7 +3,17 @@ import { type CheckpointReport, type Finding, findingsOf, hasDoubts, type Report
 import { printable } from '../util/printable.js';
 import { shortenAdvice } from '../util/shell.js';
 import { explainCommand } from './explain-command.js';
-import { changeLines, comparedLines, contentLines, evidence, skips, tensorsText, verdict } from './wording.js';
+import { gridText } from './grid.js';
+import {
+  changeLines,
+  comparedLines,
+  contentLines,
+  evidence,
+  narrowings,
+  skips,
+  tensorsText,
+  verdict,
+} from './wording.js';
 
 // Not a library: they all set up process.stdout on import, which costs a tenth of a small run.
 function coloursOf(hasColour: boolean) {
@@ -72,6 +82,8 @@ export function reportText(report: Report, hasColour = false, plugins?: readonly
   const lines = [
     ...findings.flatMap((finding) => findingLines(finding, palette)),
     ...report.checkpoints.flatMap(changeBlock),
+    ...gridText(report).map(printable),
+    ...narrowings(report).map(({ path, text }) => printable(`${path} ${text}`)),
     ...report.notes.map(printable),
     ...skips(report).map((reason) => `${palette.dim('Not checked:')} ${printable(reason)}`),
     ...(report.checkpoints.length || findings.length ? [summary] : []),

@@ -1,12 +1,14 @@
 import { folderFigures } from '../commands/review/folder-text.js';
 import { type Change, type Diff, THE_BASE } from '../engine/diff-types.js';
 import {
+  type Cause,
   type CheckpointReport,
   type Finding,
   findingsOf,
   isDoubtful,
   isError,
   type Report,
+  type Span,
   type TargetVerdict,
 } from '../engine/report.js';
 import { groupBy, sumOf, unique } from '../util/collections.js';
@@ -105,10 +107,25 @@ export function skips({ checkpoints }: Report, most = 6): string[] {
   return atMost(lines, most, 'reason');
 }
 
-const atMost = (lines: readonly string[], most: number, noun: string): string[] =>
+export const atMost = (lines: readonly string[], most: number, noun: string): string[] =>
   lines.length > most + 1
     ? [...lines.slice(0, most), `and ${count(lines.length - most, `more ${noun}`)}; --format json has them all`]
     : [...lines];
+
+export const spanText = ({ from, to }: Span): string => (from === to ? from : `${from} to ${to}`);
+
+export const causeText = ({ part, message }: Cause): string =>
+  shortenAdvice(part ? `${part}: ${message}` : message, 160);
+
+/** Such as "no longer loads in transformers 4.45 to 4.57: …", with the checkpoint that it is said of. */
+export const narrowings = ({ checkpoints }: Report): { path: string; text: string }[] =>
+  checkpoints.flatMap(({ path, narrowed = [] }) =>
+    narrowed.map(({ loader, causes, ...span }) => {
+      const texts = unique(causes.filter(({ status }) => status !== 'unknown').map(causeText));
+      const more = texts.length > 1 ? ` (and ${count(texts.length - 1, 'more cause')})` : '';
+      return { path, text: `no longer loads in ${loader} ${spanText(span)}: ${texts[0]}${more}` };
+    }),
+  );
 
 /** Where a finding's tensors are, unless its message already says. */
 export function tensorsText({ tensors, message }: Finding): string | undefined {

@@ -53,6 +53,14 @@ test('inspect and diff say what they say on disk', async () => {
   }
 });
 
+test('targets says what it says on disk', async () => {
+  const folder = scratch();
+  writeCheckpoint(join(folder, 'a'), llama({ rope_parameters: { rope_type: 'default', rope_theta: 500000 } }));
+  const remote = await (await hubOf(folder)).run(['targets', `${MODEL}/a`]);
+  expect(remote).toMatchObject({ status: 0, stdout: expect.stringContaining('rope_parameters') });
+  expect(remote.stdout.replaceAll(`${MODEL}/`, '')).toBe((await cli(folder, ['targets', 'a'])).stdout);
+});
+
 test('each file is asked for once, and only the start of a large shard moves', async () => {
   const hub = await hubOf(saved(llama({ hidden_size: 4096, intermediate_size: 16384 })));
   expect(await hub.run()).toEqual({ status: 0, stdout: expect.stringContaining('3 of 3 shard headers'), stderr: '' });

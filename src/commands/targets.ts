@@ -1,0 +1,146 @@
+import { answersOf, loadersOf, type Model, rangesOf } from '../engine/load-ranges.js';
+import type { Cause, LoadRange } from '../engine/report.js';
+import { type Context, openContext, type RunContext } from '../facts/context.js';
+import { type CheckpointRef, checkpointsAt, hasWeights, mainOf, searchFolder } from '../facts/discover.js';
+import { embedderFact } from '../facts/embedder.js';
+import { openFolder } from '../facts/model-folder.js';
+import { pipelineFact } from '../facts/pipeline.js';
+import { SHOW_LINKED } from '../facts/unread.js';
+import { BUILT_IN_CHECKS } from '../rules/index.js';
+import type { LintOptions, ReadOptions } from '../settings/options.js';
+import type { Source } from '../sources/source.js';
+import { unique } from '../util/collections.js';
+import { leavesFolder } from '../util/paths.js';
+import { list } from '../util/words.js';
+import { explainVanished } from './lint-jobs.js';
+import { unreadFolders, whyUnread } from './select/unread.js';
+import { jobsAt, noCheckpoint, withWorkspace } from './select/workspace.js';
+import { linksText, noteWithheld, withoutQuotes } from './withheld.js';
+
+export interface LoaderRanges {
+  readonly loader: string;
+  /** The other libraries that take part, each at its newest release, such as "transformers 5.27". */
+  readonly with: readonly string[];
+  /** Oldest first. Together they hold every probed release. */
+  readonly ranges: readonly LoadRange[];
+}
+
+/** Where one checkpoint loads. */
+export interface Compatibility {
+  readonly path: string;
+  /** The subfolders whose checkpoints are loaded with it. */
+  readonly parts: readonly string[];
+  readonly loaders: readonly LoaderRanges[];
+  readonly skipped: readonly string[];
+}
+
+/** How sentence-transformers names the folders of a router's modules, which modules.json does not list. */
+const ROUTED_MODULE = /_\d+_[A-Z]\w*$/;
+
+async function partNames({ ask, folder }: Context): Promise<string[]> {
+  const [pipeline, embedder] = [await ask(pipelineFact), await ask(embedderFact)];
+  const names = [
+    ...(pipeline?.parts.flatMap(({ name, hasFolder }) => (hasFolder ? name : [])) ?? []),
+    ...(embedder?.modules.flatMap(({ path, names }) => (names.length ? path : [])) ?? []),
+    ...(embedder ? folder.folders.filter((name) => ROUTED_MODULE.test(name)) : []),
+  ];
+  return unique(names).filter((name) => name && !leavesFolder(name));
+}
+
+/** A checkpoint with the main one of each part. `unused` are the parts' others, such as an fp16 variant. */
+async function openModel(source: Source, ref: CheckpointRef, runContext: RunContext) {
+  const folder = await openFolder(source, ref.folder);
+  // Each checkpoint of a folder needs that folder's tokenizer and configs.
+  const isMain = mainOf([ref]) === ref;
+  // A pipeline that is named by its model_index.json has its weights in the folders beside that.
+  const mustHaveWeights =
+    runContext.mustHaveWeights && !(await searchFolder(source, ref.folder, () => false)).some(hasWeights);
+  const context = await openContext(folder, ref, { ...runContext, isMain, mustHaveWeights });
+  const parts: NonNullable<Model['parts']>[number][] = [];
+  const unused: string[] = [];
+  for (const name of isMain ? await partNames(context) : []) {
+    const place = await folder.at(name);
+    const refs = place.path === folder.path ? [] : await checkpointsAt(source, place.path, place.names);
+    const main = mainOf(refs);
+    if (!main) continue;
+    parts.push({ name, context: await openContext(place, main, runContext) });
+    unused.push(...refs.filter((other) => other !== main).map(({ path }) => path));
+  }
+  return { context, parts, unused };
+}
+
+async function examine(source: Source, ref: CheckpointRef, runContext: RunContext) {
+  const model = await openModel(source, ref, runContext);
+  const loaders: LoaderRanges[] = [];
+  const skipped: string[] = [];
+  for (const { target, stack } of loadersOf(model.context)) {
+    const found = await answersOf(model, target.loader, { checks: BUILT_IN_CHECKS });
+    const others = stack.filter(({ loader }) => loader !== target.loader).map(({ label }) => label);
+    loaders.push({ loader: target.loader, with: unique(others), ranges: rangesOf(found.answers) });
+    skipped.push(...found.skipped.map(({ reason }) => reason));
+  }
+  if (model.unused.length) skipped.push(`other weights of its parts: ${list(model.unused)}; name one to check it`);
+  const parts = model.parts.map(({ name }) => name);
+  return {
+    compatibility: { path: ref.path, parts, loaders, skipped: unique(skipped) },
+    covered: [...model.unused, ...model.parts.map(({ context }) => context.ref.path)],
+  };
+}
+
+const causesOf = ({ loaders }: Compatibility): Cause[] =>
+  loaders.flatMap(({ ranges }) => ranges.flatMap(({ causes }) => causes));
+
+/** As in a lint, files that are linked from outside the tree decide the answer, and none of its words. */
+async function examineLinked(source: Source, ref: CheckpointRef, runContext: RunContext) {
+  const { watched, withheld } = noteWithheld(source);
+  const shown = await examine(watched, ref, runContext);
+  if (!withheld.size || !source.unrestricted) return shown;
+  const whole = await withoutQuotes(examine(source.unrestricted, ref, runContext), ref.path, withheld);
+  const links = linksText(withheld);
+  const textOf = ({ message, help, part }: Cause): string => JSON.stringify([message, help, part]);
+  const safe = new Set(causesOf(shown.compatibility).map(textOf));
+  const hide = (cause: Cause): Cause => {
+    const { status, rule, from, to } = cause;
+    if (safe.has(textOf(cause))) return cause;
+    return { status, message: `the cause is hidden, because ${links}`, rule, from, to };
+  };
+  const loaders = whole.compatibility.loaders.map((row) => ({
+    ...row,
+    ranges: row.ranges.map((range) => ({ ...range, causes: range.causes.map(hide) })),
+  }));
+  const skipped = shown.compatibility.skipped.filter((reason) => whole.compatibility.skipped.includes(reason));
+  const hidden = whole.compatibility.skipped.length > skipped.length ? ', and some skips' : '';
+  skipped.unshift(`details for linked files${hidden}: ${links}; ${SHOW_LINKED}`);
+  return { compatibility: { ...shown.compatibility, loaders, skipped }, covered: whole.covered };
+}
+
+/** Where each model under a path loads. A pipeline's or an embedder's parts count towards it, and get no entry. */
+export const targets = (path: string, options: ReadOptions & Pick<LintOptions, 'require'> = {}) =>
+  withWorkspace(options, async (workspace): Promise<Compatibility[]> => {
+    const root = await workspace.rootOf(path);
+    const refs = (await jobsAt(root))?.map(({ ref }) => ref);
+    if (!refs?.length) throw noCheckpoint(root, refs !== undefined);
+    const unread = (await unreadFolders(workspace, { notes: [] })).filter(({ why }) => why !== 'stale');
+    const runContext: RunContext = {
+      require: options.require ?? 'pointers',
+      mustHaveWeights: !refs.some(hasWeights),
+      cwd: workspace.cwd,
+      unread: new Map(unread.map((folder) => [folder.path, whyUnread(folder)])),
+      onProgress: options.onProgress,
+    };
+    const found = new Map<CheckpointRef, Compatibility>();
+    const covered = new Set<string>();
+    const depth = ({ path }: CheckpointRef): number => path.split('/').length;
+    for (const ref of [...refs].sort((a, b) => depth(a) - depth(b))) {
+      if (ref.unsearched) {
+        const skipped = [`models behind the link ${ref.path}: ${ref.unsearched}; name it`];
+        found.set(ref, { path: ref.path, parts: [], loaders: [], skipped });
+      } else if (!covered.has(ref.path)) {
+        const result = await examineLinked(root.source, ref, runContext).catch(explainVanished);
+        found.set(ref, result.compatibility);
+        for (const part of result.covered) covered.add(part);
+      }
+    }
+    root.source.checkUnchanged?.();
+    return refs.flatMap((ref) => found.get(ref) ?? []);
+  });

@@ -1,0 +1,29 @@
+import type { Context } from '../facts/context.js';
+import { runsOf } from '../util/runs.js';
+import type { RunConfig } from './check-checkpoint.js';
+import { type Answer, answersOf, loadersOf, rangesOf } from './load-ranges.js';
+import type { Narrowing } from './report.js';
+
+const isBroken = ({ status }: Answer): boolean => status === 'fails' || status === 'wrong';
+
+/** The releases that load the base's checkpoint and not this one, whatever the targets. */
+export async function narrowingOf(
+  before: Context,
+  context: Context,
+  config: RunConfig,
+  hasError: boolean,
+): Promise<Narrowing[]> {
+  const narrowed: Narrowing[] = [];
+  const earlier = loadersOf(before).flatMap(({ target, opens }) => (opens === 'unknown' ? [] : target.loader));
+  for (const { loader } of loadersOf(context).map(({ target }) => target)) {
+    if (!earlier.includes(loader)) continue;
+    const { answers } = await answersOf({ context }, loader, config);
+    // Of a model that loads nowhere, the errors say all.
+    if (!answers.some(isBroken) || (hasError && answers.every(isBroken))) continue;
+    const old = (await answersOf({ context: before }, loader, config)).answers;
+    const lost = new Set(answers.filter((answer, i) => isBroken(answer) && old[i]?.status === 'loads'));
+    const runs = runsOf(answers, (a, b) => lost.has(a) === lost.has(b)).filter(([first]) => lost.has(first));
+    narrowed.push(...runs.flatMap(rangesOf).map((range) => ({ loader, ...range })));
+  }
+  return narrowed;
+}

@@ -1,0 +1,10 @@
+/** Splits items where two neighbours are not alike. */
+export function runsOf<Item>(items: readonly Item[], areAlike: (a: Item, b: Item) => boolean): [Item, ...Item[]][] {
+  const runs: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && areAlike(run.at(-1) as Item, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
