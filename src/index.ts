@@ -2,10 +2,12 @@ export { lint } from './commands/lint.js';
 export type { Entry } from './data/entry.js';
 export type { Change, Diff, FolderOutline, Outline } from './engine/diff-types.js';
 export type {
+  Cause,
   CheckpointReport,
   Finding,
   Hidden,
   Location,
+  Narrowing,
   Report,
   Severity,
   Skipped,

@@ -25,11 +25,11 @@ export interface RunConfig {
   readonly isCompared?: boolean;
 }
 
-const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
+export const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
   inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
 
 /** The problems of one checkpoint at the severities that the settings give. */
-async function diagnose(context: Context, scope: Scope, { checks, severities, frontEnd }: RunConfig) {
+export async function diagnose(context: Context, scope: Scope, { checks, severities, frontEnd }: RunConfig) {
   const active = checks.filter(({ rule }) => severities?.get(rule.id) !== 'off');
   const result = await runChecks(active, context, scope, frontEnd);
   const diagnostics = result.diagnostics.map((problem) => {

@@ -12,6 +12,8 @@ import { severityOf, targetsOf, withEffects } from './severity.js';
 /** A problem with all that the engine has worked out of it. */
 export interface Diagnostic extends Problem {
   readonly rule: Rule;
+  /** The message without what the loaders do. */
+  readonly cause: string;
   readonly impacts: readonly Impact[];
   readonly severity: Severity;
   readonly targets: readonly string[];
@@ -65,6 +67,7 @@ export async function runChecks(checks: readonly Check[], context: Context, scop
       diagnostics.push({
         ...outcome,
         ...{ rule, impacts, about, stage, severity, message },
+        cause: outcome.message,
         targets: targetsOf({ impacts }, scope),
         help: withRemedy(help, remedy, frontEnd),
       });
