@@ -11,6 +11,8 @@ import { severityOf, targetsOf, withEffects } from './severity.js';
 
 /** A problem with all that the engine has worked out of it. */
 export interface Diagnostic extends Found {
+  /** The message without what the loaders do. */
+  readonly cause: string;
   readonly severity: Severity;
   readonly targets: readonly string[];
   /** With a base revision: whether that was free of it. */
@@ -71,6 +73,7 @@ export async function runChecks(checks: readonly Check[], context: Context, scop
     return {
       ...problem,
       ...{ about, stage, severity },
+      cause: problem.message,
       message: withEffects(problem.message, impacts, scope),
       targets: targetsOf(problem, scope),
       help: withRemedy(help, remedy, frontEnd),
