@@ -1,7 +1,7 @@
 import { answersOf, loadersOf, type Model, rangesOf } from '../engine/load-ranges.js';
 import type { Cause, LoadRange } from '../engine/report.js';
 import { type Context, openContext, type RunContext } from '../facts/context.js';
-import { type CheckpointRef, checkpointsAt, hasWeights, mainOf, searchFolder } from '../facts/discover.js';
+import { type CheckpointRef, checkpointsAt, hasWeights, mainOf } from '../facts/discover.js';
 import { embedderFact } from '../facts/embedder.js';
 import { openFolder } from '../facts/model-folder.js';
 import { pipelineFact } from '../facts/pipeline.js';
@@ -14,7 +14,7 @@ import { leavesFolder } from '../util/paths.js';
 import { list } from '../util/words.js';
 import { explainVanished } from './lint-jobs.js';
 import { unreadFolders, whyUnread } from './select/unread.js';
-import { jobsAt, noCheckpoint, withWorkspace } from './select/workspace.js';
+import { hasWeightsBeside, jobsAt, noCheckpoint, withWorkspace } from './select/workspace.js';
 import { linksText, noteWithheld, withoutQuotes } from './withheld.js';
 
 export interface LoaderRanges {
@@ -52,10 +52,7 @@ async function openModel(source: Source, ref: CheckpointRef, runContext: RunCont
   const folder = await openFolder(source, ref.folder);
   // Each checkpoint of a folder needs that folder's tokenizer and configs.
   const isMain = mainOf([ref]) === ref;
-  // A pipeline that is named by its model_index.json has its weights in the folders beside that.
-  const mustHaveWeights =
-    runContext.mustHaveWeights && !(await searchFolder(source, ref.folder, () => false)).some(hasWeights);
-  const context = await openContext(folder, ref, { ...runContext, isMain, mustHaveWeights });
+  const context = await openContext(folder, ref, { ...runContext, isMain });
   const parts: NonNullable<Model['parts']>[number][] = [];
   const unused: string[] = [];
   for (const name of isMain ? await partNames(context) : []) {
@@ -123,7 +120,7 @@ export const targets = (path: string, options: ReadOptions & Pick<LintOptions, '
     const unread = (await unreadFolders(workspace, { notes: [] })).filter(({ why }) => why !== 'stale');
     const runContext: RunContext = {
       require: options.require ?? 'pointers',
-      mustHaveWeights: !refs.some(hasWeights),
+      mustHaveWeights: !refs.some(hasWeights) && !(await hasWeightsBeside(root)),
       cwd: workspace.cwd,
       unread: new Map(unread.map((folder) => [folder.path, whyUnread(folder)])),
       onProgress: options.onProgress,

@@ -16,7 +16,7 @@ import { list } from '../../util/words.js';
 import type { Changes } from './changes.js';
 import { touchedAmong, touchedCheckpoints } from './touched.js';
 import { isSearchedFrom, isWithin, unreadFolders, whyUnread } from './unread.js';
-import { type Job, jobsAt, noCheckpoint, type Root, type Workspace } from './workspace.js';
+import { hasWeightsBeside, type Job, jobsAt, noCheckpoint, type Root, type Workspace } from './workspace.js';
 
 interface Selection {
   readonly jobs: readonly Job[];
@@ -114,7 +114,7 @@ async function selectAll(root: Root, isNamed: boolean, settings: Settings, fallb
   let jobs = await jobsAt(root, isExcluded);
   const onDisk = !holdWeights(jobs) && fallback && (await jobsAt({ ...root, source: fallback }, isExcluded));
   if (onDisk && (holdWeights(onDisk) || !jobs?.length)) jobs = onDisk;
-  const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(jobs);
+  const mustHaveWeights = isNamed && !hasExcluded && !holdWeights(jobs) && !(await hasWeightsBeside(root));
   if (jobs?.length) return { jobs: jobs.map((job) => ({ ...job, mustHaveWeights })), notes: [] };
   const where = isNamed ? `${root.path} has` : 'There is';
   if (hasExcluded) return { jobs: [], notes: [`${where} no checkpoint outside the paths that are excluded.`] };

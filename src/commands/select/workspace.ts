@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { RunContext } from '../../facts/context.js';
-import { type CheckpointRef, searchFolder } from '../../facts/discover.js';
+import { type CheckpointRef, hasWeights, searchFolder } from '../../facts/discover.js';
 import { checkpointsOfFile } from '../../facts/named-file.js';
 import { mayMatter } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
@@ -13,7 +13,7 @@ import { lintedTree } from '../../sources/linted-tree.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
-import { isHubAddress, isHubPath, rebase } from '../../util/paths.js';
+import { folderOf, isHubAddress, isHubPath, nameOf, rebase } from '../../util/paths.js';
 
 /** A path that the user named, with the source that it is read from. */
 export interface Root {
@@ -101,6 +101,11 @@ export async function jobsAt({ source, path }: Root, isExcluded = (_: string) =>
     kind === 'folder' ? await searchFolder(source, path, isExcluded) : await checkpointsOfFile(source, path);
   return found.filter((ref) => !isExcluded(ref.path)).map((ref) => ({ source, ref }));
 }
+
+/** A pipeline or an embedder that is named by its list of parts has its weights in the folders beside that. */
+export const hasWeightsBeside = async ({ source, path }: Root): Promise<boolean> =>
+  ['model_index.json', 'modules.json'].includes(nameOf(path)) &&
+  (await searchFolder(source, folderOf(path), () => false)).some(hasWeights);
 
 export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun =>
   new CannotRun(
