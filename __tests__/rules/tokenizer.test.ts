@@ -96,7 +96,9 @@ const unheard = set({ tokenizer_class: 'constructor' });
 testCheck(tokenizerClass, {
   from,
   invalid: [
-    error('class', 'add its token "<unk>"', set({ tokenizer_class: 'LlamaTokenizerFast' })),
+    error('class', 'add its token "<unk>"', set({ tokenizer_class: 'GemmaTokenizerFast' })),
+    error('class', '4.57 adds it', set({ tokenizer_class: 'LlamaTokenizerFast' }), { target: 'transformers@4.57' }),
+    warning('class', '5.3 to 5.21 splits text wrongly', set({ tokenizer_class: 'LlamaTokenizerFast' })),
     warning(
       'class',
       'splits text wrongly',
@@ -104,7 +106,7 @@ testCheck(tokenizerClass, {
     ),
     warning('class', 'no class "constructor"', unheard),
     warning('class', 'takes a generic class', unheard, { target: 'transformers@5.17' }),
-    error('class', 'transformers 4.57 fails on it', unheard, { target: 'transformers@4' }),
+    error('class', 'to 4.57 fails on it', unheard, { target: 'transformers@4' }),
     warning('class', 'no tokenizer_config.json', [remove(SETTINGS)]),
   ],
 });

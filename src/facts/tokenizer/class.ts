@@ -1,10 +1,4 @@
-import {
-  classFeature,
-  inputsOf,
-  isGenericTokenizer,
-  type TokenizerClass,
-  tokenizerClass,
-} from '../../data/libraries.js';
+import { classFeature, inputsOf, type TokenizerClass, tokenizerClass } from '../../data/libraries.js';
 import { supports } from '../../data/releases.js';
 import type { Config } from '../../formats/config.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
@@ -18,8 +12,8 @@ export interface ChosenClass {
   readonly namedIn?: string;
   /** Undefined for a class whose files are not known. */
   readonly facts?: TokenizerClass;
-  /** The class that the newest transformers builds. For some model types it is not the one that the config names. */
-  readonly rebuiltAs?: TokenizerClass;
+  /** For some model types, transformers 5 builds another class than the one that is named. */
+  readonly modelType?: string;
   /** The folder brings its own class. */
   readonly isRemote: boolean;
   /** It takes tokenizer.json where there is one. */
@@ -36,13 +30,10 @@ export function chooseClass(settings: Config, config: Config | undefined): Chose
   const naming = [settings, config].find((file) => asString(file?.value.tokenizer_class));
   const inputs = inputsOf(config?.value.model_type);
   const name = asString(naming?.value.tokenizer_class) ?? inputs?.tokenizer ?? GENERIC;
-  const chosen = { name, namedIn: naming?.path };
+  const chosen = { name, namedIn: naming?.path, modelType: asString(config?.value.model_type) };
   const remote = remoteClasses(settings.value) ?? remoteClasses(config?.value ?? {});
   if (remote) return { ...chosen, isRemote: true, readsJson: Boolean(remote[1]) };
   const isKnown = naming ? supports('transformers', classFeature(name)) : Boolean(inputs);
   const facts = isKnown ? tokenizerClass(name) : undefined;
-  const registered = inputs?.tokenizer;
-  const isOverruled = registered && (inputs.isForced || isGenericTokenizer(registered));
-  const rebuiltAs = isOverruled ? tokenizerClass(registered) : facts;
-  return { ...chosen, facts, rebuiltAs, isRemote: false, readsJson: !facts || Boolean(facts.isFast) };
+  return { ...chosen, facts, isRemote: false, readsJson: !facts || Boolean(facts.isFast) };
 }

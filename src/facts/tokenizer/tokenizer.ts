@@ -17,6 +17,8 @@ export interface PlacedToken extends WrittenToken {
 
 /** A folder's tokenizer, as `AutoTokenizer` would put it together. */
 export interface Tokenizer extends VocabularyFiles {
+  /** The files of its folder. */
+  readonly names: readonly string[];
   /** tokenizer_config.json, there or not, and its content. */
   readonly settingsFile: JsonFile;
   readonly settings: JsonObject;
@@ -96,7 +98,8 @@ export async function readTokenizer(folder: ModelFolder, config?: Config): Promi
   }
   const legacyFiles = hasDecoder || isUnread ? [] : [mapFile, addedFile].filter((file) => file !== undefined);
   const overruled = hasDecoder ? legacy : [];
-  return { ...read, settingsFile, settings, legacyFiles, chosen, written, overruled, special, tokens };
+  const { names } = folder;
+  return { ...read, names, settingsFile, settings, legacyFiles, chosen, written, overruled, special, tokens };
 }
 
 export const tokenizer: Fact<Tokenizer | undefined> = ({ folder, facts }) => readTokenizer(folder, facts.config);

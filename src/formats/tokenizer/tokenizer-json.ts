@@ -1,5 +1,5 @@
 import { quoted } from '../../util/words.js';
-import { asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
+import { asCount, asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
 import { mergeError } from './merges.js';
 import {
   isId,
@@ -13,6 +13,9 @@ import {
 /** How text is cut before the vocabulary is consulted. */
 export type TokenizerKind = 'byte-level' | 'SentencePiece' | 'WordPiece';
 
+/** Where a space is put before text, in the words of `prepend_scheme`: `always` is after each special token too. */
+export type PrependScheme = 'always' | 'first' | 'never';
+
 /** A token with the id that a file writes for it. */
 export interface WrittenToken {
   readonly text: string;
@@ -24,6 +27,12 @@ export interface TokenizerJson {
   readonly vocabulary: Vocabulary;
   readonly added: readonly WrittenToken[];
   readonly kind?: TokenizerKind;
+  /** For the SentencePiece kind. */
+  readonly prependScheme?: PrependScheme;
+  /** Its merges are pairs, not texts with a space. */
+  readonly hasMergePairs: boolean;
+  /** The length of a saved truncation. */
+  readonly truncatesAt?: number;
   /** What the post-processor puts around every text. */
   readonly framing: readonly (WrittenToken & { readonly isBefore: boolean })[];
   /** The model's unknown token, when it can be emitted and the vocabulary lacks it. */
@@ -72,6 +81,18 @@ function kindOf({ model, normalizer, pre_tokenizer }: JsonObject): TokenizerKind
   return steps.includes('"ByteLevel"') ? 'byte-level' : steps.includes('▁') ? 'SentencePiece' : undefined;
 }
 
+function stepsOf(step: unknown): JsonObject[] {
+  const { normalizers, pretokenizers } = asObject(step) ?? {};
+  return [normalizers ?? pretokenizers ?? step].flat().filter(isObject);
+}
+
+function prependSchemeOf({ normalizer, pre_tokenizer }: JsonObject): PrependScheme {
+  if (stepsOf(normalizer).some(({ type }) => type === 'Prepend')) return 'always';
+  const metaspace = stepsOf(pre_tokenizer).find(({ type }) => type === 'Metaspace');
+  if (!metaspace || metaspace.add_prefix_space === false || metaspace.prepend_scheme === 'never') return 'never';
+  return metaspace.prepend_scheme === 'first' ? 'first' : 'always';
+}
+
 function framingOf(step: unknown, key: JsonPath): TokenizerJson['framing'] {
   const { processors, single, special_tokens, cls, sep } = asObject(step) ?? {};
   if (Array.isArray(processors)) return processors.flatMap((inner, i) => framingOf(inner, [...key, 'processors', i]));
@@ -93,7 +114,12 @@ function framingOf(step: unknown, key: JsonPath): TokenizerJson['framing'] {
 /** Reads the parsed content of tokenizer.json as the `tokenizers` library does. */
 export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
   const file = asObject(value) ?? {};
-  const { model, added_tokens: tokens = [] } = file;
+  const { version = '1.0', model, added_tokens: tokens = [] } = file;
+  if (version !== '1.0') {
+    const cause = `is in format ${quoted(version)}, and every release of transformers reads only "1.0"`;
+    const help = 'restore the earlier file, or make it again with a release of tokenizers below 1.0';
+    return { fault: { cause, help, key: ['version'] } };
+  }
   if (!isObject(model)) return { fault: { cause: 'has no "model", so it is no tokenizer' } };
   if (!Array.isArray(tokens)) return { fault: { cause: 'has added_tokens that are no list', key: ['added_tokens'] } };
   const fault = addedTokenError(tokens);
@@ -105,6 +131,9 @@ export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
     vocabulary: read.vocabulary,
     added: tokens.map(({ id, content }, i) => ({ id, text: content, key: ['added_tokens', i, 'id'] })),
     kind,
+    prependScheme: kind === 'SentencePiece' ? prependSchemeOf(file) : undefined,
+    hasMergePairs: Array.isArray(model.merges) && Array.isArray(model.merges[0]),
+    truncatesAt: asCount(asObject(file.truncation)?.max_length),
     framing: framingOf(file.post_processor, ['post_processor']),
     absentUnknown: unknown && read.vocabulary.idOf(unknown) === undefined ? unknown : undefined,
   };

@@ -76,7 +76,7 @@ export function* tokenizerFileProblems(tokenizer: Tokenizer, checkpoint: Checkpo
     const { file, cause, help = restoreAdvice(file.name), key, offset } = fault;
     const at = key ? ({ file: file.path, key, on: 'value' } as const) : { file: file.path, offset };
     // With a class that no library has, the file may be in a format of its own.
-    const unproven = !chosen.facts && !chosen.isRemote;
+    const unproven = !chosen.facts && !chosen.isRemote && key?.[0] !== 'version';
     yield { subject: file.name, unproven, message: `${file.name} ${cause}, so the tokenizer does not work`, help, at };
   }
   if (json?.absentUnknown !== undefined) {

@@ -7,7 +7,7 @@ export const invalidTokenizer: Rule = {
     summary: 'The tokenizer does not load, or gives ids that the model does not have.',
     why: 'A tokenizer is saved apart from its model, and nothing compares the two until a wrong id reaches the embedding.',
     reports: [
-      'A file that the loader opens is absent, cut or not UTF-8 JSON; a merge or an added token is malformed; a setting is refused.',
+      'A file that the loader opens is absent, cut or not UTF-8 JSON; `tokenizer.json` is in format 2.0; a merge or an added token is malformed; a setting is refused.',
       'Ordinary tokens, or those of the chat template or the post-processor, beyond the rows of the embedding.',
       'Added tokens in use that get other ids on loading than the files give them, as after a gap.',
       'A class of another family than `tokenizer.json`.',
