@@ -1,4 +1,4 @@
-import { asObject, type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
+import { asObject, asString, type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import { roleOf, withoutDvc } from './roles.js';
@@ -19,6 +19,10 @@ export interface Processor {
   readonly audio?: Preprocessor;
   readonly video?: Preprocessor;
 }
+
+/** The class that `AutoProcessor` takes, where a file names one. `settings` is tokenizer_config.json. */
+export const processorClassOf = ({ main, image, audio }: Processor, settings?: JsonObject): string | undefined =>
+  [main?.value, image?.value, audio?.value, settings].map((value) => asString(value?.processor_class)).find(Boolean);
 
 export const processor: Fact<Processor | undefined> = async ({ folder }) => {
   const names = folder.names.filter((name) => roleOf(name) === 'processorConfig').map(withoutDvc);

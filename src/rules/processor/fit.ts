@@ -1,11 +1,11 @@
-import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { builtInConfig } from '../../facts/model-config.js';
-import { type Preprocessor, type Processor, processor } from '../../facts/processor.js';
+import { type Preprocessor, type Processor, processor, processorClassOf } from '../../facts/processor.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
-import { asCount, asObject, asString } from '../../formats/json/json.js';
-import { quoted, words } from '../../util/words.js';
+import { asCount, asObject, asString, type JsonObject } from '../../formats/json/json.js';
+import { count, list, quoted, words } from '../../util/words.js';
 import { invalidProcessor } from './rules.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.
@@ -18,6 +18,8 @@ const FIXED_SIZE = [
   ...words('clip clip_vision_model chinese_clip siglip siglip_vision_model paligemma gemma3 git vit deit'),
   'vision-encoder-decoder',
 ];
+/** Until then the model made room for an image by itself. */
+const COUNTS_TOKENS = [fails('transformers', { since: '4.48', does: 'fails on the first image' })];
 const FIXED_TOWERS = /^((chinese_)?clip|siglip|git)(_vision_model)?$|^(vit|deit)$/;
 const FIXED_BINS = words('whisper qwen2_audio voxtral audio-spectrogram-transformer');
 /** The token that a processor repeats for an image, unless the files name another. */
@@ -68,6 +70,55 @@ function* melBins(audio: Preprocessor, config: Config): Iterable<Problem> {
   };
 }
 
+/** The settings with which a LLaVA processor counts as the model does. CLIP has a class token, and SigLIP has none. */
+function countingOf(config: Config) {
+  const tower = asString(towerOf(config, 'vision_config').value.model_type) ?? 'clip_vision_model';
+  if (!/^(clip|siglip)_vision_model$/.test(tower)) return undefined;
+  const strategy = typeOf(config) === 'vipllava' ? undefined : asString(config.value.vision_feature_select_strategy);
+  return {
+    num_additional_image_tokens: Number(tower.startsWith('clip')),
+    vision_feature_select_strategy: strategy ?? 'default',
+  };
+}
+
+function* tokenCount({ main }: Processor, config: Config, name: string): Iterable<Problem> {
+  const wanted = countingOf(config);
+  if (!main?.value.patch_size || !wanted) return;
+  const isVideo = name.startsWith('Video');
+  const defaults = {
+    num_additional_image_tokens: Number(isVideo),
+    vision_feature_select_strategy: isVideo && 'default',
+  };
+  const given: JsonObject = { ...defaults, ...main.value };
+  // The strategy "default" drops the first token.
+  const beyondPatches = (settings: JsonObject): number =>
+    Number(settings.num_additional_image_tokens) - Number(settings.vision_feature_select_strategy === 'default');
+  const excess = beyondPatches(given) - beyondPatches(wanted);
+  const wrong = Object.entries(wanted).filter(([key, value]) => given[key] !== value);
+  const [key] = wrong[0] ?? [];
+  if (!excess || !key) return;
+  const state = key in main.value ? `is ${quoted(given[key])}` : 'is not set';
+  yield {
+    subject: 'image tokens',
+    impacts: COUNTS_TOKENS,
+    message: `${key} ${state}, and the processor counts ${count(Math.abs(excess), 'token')} too ${excess < 0 ? 'few' : 'many'} for an image`,
+    help: `set ${list(wrong.map(([field, value]) => `${field} to ${quoted(value)}`))}`,
+    at: key in main.value ? placeOf(main, key) : { file: main.file.path },
+  };
+}
+
+/** The tokenizer takes a saved length as its `max_length`, which a processor passes on with every text. */
+function* savedTruncation({ json, files }: Tokenizer, config: Config): Iterable<Problem> {
+  if (!json?.truncatesAt || !IMAGE_TOKENS.some(([types]) => types.includes(typeOf(config)))) return;
+  yield {
+    subject: 'truncation',
+    impacts: [breaksSomeUses('own')],
+    message: `tokenizer.json was saved with truncation at ${json.truncatesAt} tokens, so the processor fails on a prompt that an image makes longer`,
+    help: 'set truncation to null, and remove any max_length from tokenizer_config.json',
+    at: files[0] && valueAt(files[0], 'truncation'),
+  };
+}
+
 function* patchSize({ main, image, files }: Processor, config: Config): Iterable<Problem> {
   const wanted = fieldIn(towerOf(config, 'vision_config'), ['patch_size']);
   const isUnread = !main && files.some(({ name }) => name === 'processor_config.json');
@@ -75,8 +126,11 @@ function* patchSize({ main, image, files }: Processor, config: Config): Iterable
   const given = main ? `patch_size is ${quoted(main.value.patch_size ?? null)}` : 'there is no processor_config.json';
   yield {
     subject: 'patch size',
-    message: `${given}, so the processor cannot count the tokens of an image as the model does (${fieldText(wanted)})`,
-    help: main ? `set it to ${wanted.value}` : 'restore processor_config.json from the source model',
+    impacts: COUNTS_TOKENS,
+    message: `${given}, and the processor needs the model's ${fieldText(wanted)} to count the tokens of an image`,
+    help: main
+      ? `set it to ${wanted.value}`
+      : `restore processor_config.json from the source model, or write it with ${JSON.stringify({ patch_size: wanted.value, ...countingOf(config) }).slice(1, -1)}`,
     at: main ? placeOf(main, 'patch_size') : { file: image.file.path },
     lacks: main ? [] : ['processor_config.json'],
   };
@@ -105,10 +159,14 @@ export const processorFit = defineFolderCheck({
   *run({ processor, config, tokenizer }) {
     const { main, image, audio } = processor;
     if (main?.value.auto_map) return;
-    const name = asString((main ?? image)?.value.processor_class ?? tokenizer?.settings.processor_class) ?? 'Llava';
+    const name = processorClassOf(processor, tokenizer?.settings) ?? 'Llava';
     if (image) yield* imageSize(image, config);
     if (audio) yield* melBins(audio, config);
-    if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) yield* patchSize(processor, config);
+    if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) {
+      yield* patchSize(processor, config);
+      yield* tokenCount(processor, config, name);
+    }
     if (tokenizer) yield* imageToken(processor, config, tokenizer);
+    if (tokenizer) yield* savedTruncation(tokenizer, config);
   },
 });

@@ -2,14 +2,18 @@ import { processorSettings } from './absent-settings.js';
 import { processorClass } from './class.js';
 import { processorFiles } from './files.js';
 import { processorFit } from './fit.js';
+import { imagePixels } from './image-pixels.js';
 import { preprocessorExists } from './missing-preprocessor.js';
 import { olderProcessor } from './older-class.js';
+import { olderProcessorSettings } from './older-settings.js';
 
 export const checks = [
   processorFiles,
   processorSettings,
   processorClass,
   processorFit,
+  imagePixels,
   olderProcessor,
+  olderProcessorSettings,
   preprocessorExists,
 ];

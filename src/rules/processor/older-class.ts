@@ -3,9 +3,11 @@ import { defineCheck, valueAt } from '../../engine/check.js';
 import { processor } from '../../facts/processor.js';
 import { asString } from '../../formats/json/json.js';
 import { compareVersions } from '../../util/versions.js';
-import { AFTER_TYPE, impactIn, olderCheck, releasesBefore } from '../config/older.js';
+import { AFTER_TYPE, impactIn, intersection, olderCheck, releasesBefore } from '../config/older.js';
 
 const FIELDS = ['processor_class', 'image_processor_type', 'feature_extractor_type', 'video_processor_type'];
+/** Earlier releases have no video processors, and do not open their file. */
+const WITH_VIDEO = { since: '4.52' };
 
 export const olderProcessor = defineCheck({
   ...olderCheck,
@@ -15,7 +17,8 @@ export const olderProcessor = defineCheck({
     const parts = [main, image, audio, video].flatMap((part) => (part && !part.value.auto_map ? part : []));
     const found = parts.flatMap((part) =>
       FIELDS.flatMap((field) => {
-        const lacking = releasesBefore(classFeature(asString(part.value[field]) ?? ''));
+        const before = releasesBefore(classFeature(asString(part.value[field]) ?? ''));
+        const lacking = before && field === 'video_processor_type' ? intersection(before, WITH_VIDEO) : before;
         return lacking ? { ...part, field, lacking } : [];
       }),
     );
