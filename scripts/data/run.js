@@ -47,6 +47,13 @@ function differences(loader) {
   writeTable(loader, 'differences', mergeDifferences([...answers, [newest, {}]]));
 }
 
+/** transformers 4 takes the class that a folder names, so only 5 is asked. */
+function tokenizers() {
+  const releases = releasesOf('transformers').filter((version) => !version.startsWith('4.'));
+  const answers = releases.map((version) => [version, ask(`transformers@${version}`, 'transformers_registered')]);
+  writeTable('transformers', 'registered-tokenizers', mergeDifferences(answers));
+}
+
 function refuse(name, what, known) {
   console.error(`There is no ${what} named ${name}. There are: ${known.join(', ')}`);
   process.exit(2);
@@ -60,6 +67,7 @@ const byLoader = (make) => (names) => {
 const PARTS = {
   loaders: byLoader(features),
   differences: byLoader(differences),
+  tokenizers,
   catalogue: (args) => {
     process.exitCode = runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
   },

@@ -17,6 +17,8 @@ export interface Impact extends VersionRange {
   readonly does?: string;
   /** It is an error only for a target that the user named, and a warning for everyone else. */
   readonly isAdvisory?: boolean;
+  /** It counts only for a target that the user named, since sound and widely used models have it. */
+  readonly isNamedOnly?: boolean;
 }
 
 const impactOf =

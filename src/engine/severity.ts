@@ -20,6 +20,7 @@ function hitsOn(targets: readonly Target[], impacts: readonly Impact[], scope: S
     const loader = loaderOf(impact, scope);
     if (loader === 'any') return { impact, isSure: true, isNamed: targets.some(({ isNamed }) => isNamed) };
     return targets.flatMap((target) => {
+      if (impact.isNamedOnly && !target.isNamed) return [];
       const reach = target.loader === loader ? overlap(target, impact) : 'no';
       return reach === 'no' ? [] : { impact, isSure: reach === 'yes', isNamed: target.isNamed };
     });
