@@ -19,6 +19,8 @@ export interface Impact extends VersionRange {
   readonly isAdvisory?: boolean;
   /** It is only likely in these releases, and so a warning at most. */
   readonly unproven?: boolean;
+  /** It counts only for a target that the user named, since sound and widely used models have it. */
+  readonly isNamedOnly?: boolean;
 }
 
 const impactOf =
