@@ -42,7 +42,8 @@ const MARKS = new Map([
   ['ADALORA', 'lora_'],
   ['LOHA', 'hada_'],
   ['VERA', 'vera_lambda_'],
-  ...words('LORA BOFT BONE C3A DELORA FOURIERFT HRA IA3 LOKR MISS OFT POLY ROAD WAVEFT').map(
+  ['PVERA', 'pvera_lambda_'],
+  ...words('LORA BEFT BOFT BONE C3A DEFT DELORA FOURIERFT GRALORA HIRA HRA IA3 LOKR MISS OFT POLY ROAD WAVEFT').map(
     (method) => [method, `${method.toLowerCase()}_`] as const,
   ),
 ]);
@@ -81,7 +82,9 @@ export function readAdapterKey(name: string, method = ''): AdapterKey | undefine
   if (start < 0) return undefined;
   const module = name.slice(0, start);
   const [first = '', second, ...rest] = name.slice(start + 1).split('.');
-  const isNamed = second !== undefined && second !== 'weight' && second !== 'bias';
+  // MonteCLoRA's sampler has parameters under names of its own.
+  const isNamed =
+    first === 'lora_monteclora_sampler' ? rest.length > 0 : ![undefined, 'weight', 'bias'].includes(second);
   const member = [first, ...(isNamed || second === undefined ? [] : [second]), ...rest].join('.');
   return { module, member, adapterName: isNamed ? second : undefined };
 }

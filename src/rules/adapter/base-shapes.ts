@@ -13,8 +13,9 @@ import { USE_ITS_BASE } from './wording.js';
 
 /** The shapes that a module's tensors assume of the base's weight, as `[outputs, inputs]`. */
 function assumedShapes(config: AdapterConfig, { modules, whole }: AdapterContents) {
-  // QA-LoRA pools its inputs.
-  const factored = (config.method === 'LORA' && !config.value.use_qalora ? modules : []).flatMap((module) => {
+  // QA-LoRA pools its inputs, and BD-LoRA stores only the blocks on the diagonal.
+  const isWhole = !config.value.use_qalora && !config.value.use_bdlora;
+  const factored = (config.method === 'LORA' && isWhole ? modules : []).flatMap((module) => {
     const { a, b, isEmbedding } = factorsOf(module);
     const [ofA, ofB] = [a?.layout?.shape, b?.layout?.shape];
     if (ofA?.length !== 2 || ofB?.length !== 2) return [];

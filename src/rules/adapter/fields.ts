@@ -1,8 +1,8 @@
-import { featureNames, newestName, newestRelease, supports } from '../../data/releases.js';
+import { featureNames, newestName, newestRelease, releasesWith, supports } from '../../data/releases.js';
 import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { pythonRefuses } from '../../formats/patterns.js';
-import { mistypedFrom } from '../../util/nearest.js';
+import { mistypedFrom, nearest } from '../../util/nearest.js';
 import { isLaterRelease } from '../../util/versions.js';
 import { list, quoted } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
@@ -25,7 +25,7 @@ export const fields = defineFolderCheck({
     const meant = mistypedFrom(method ?? '', featureNames('peft', 'method'));
     if (!method) yield refused('peft_type', 'where it should name the method', 'set it, for example to "LORA"');
     else if (meant) yield refused('peft_type', 'which is a typo', `write "${meant}"`);
-    else if (!supports('peft', `method/${method}`))
+    else if (!releasesWith('peft', `method/${method}`))
       yield refused(
         'peft_type',
         `a method that ${newestName('peft')} does not have`,
@@ -33,10 +33,17 @@ export const fields = defineFolderCheck({
         true,
       );
     if (value.task_type != null && !supports('peft', `task/${config.task}`)) {
-      const tasks = featureNames('peft', 'task').filter((task) => supports('peft', `task/${task}`));
+      const tasks = featureNames('peft', 'task');
       const help = `set it to null or to one of ${list(tasks, tasks.length)}`;
-      const isNewer = isLaterRelease(value.peft_version, newestRelease('peft'));
-      yield refused('task_type', `a task that ${newestName('peft')} does not have`, help, isNewer);
+      const mayBeNew =
+        isLaterRelease(value.peft_version, newestRelease('peft')) &&
+        Boolean(config.task) &&
+        !nearest(config.task ?? '', tasks);
+      yield {
+        ...refused('task_type', `a task that ${newestName('peft')} does not have`, help, mayBeNew),
+        // Earlier releases take it for no task.
+        impacts: [fails('peft', { since: '0.14' })],
+      };
     }
     for (const field of ['target_modules', 'exclude_modules']) {
       const pattern = value[field];

@@ -14,11 +14,11 @@ import { list, shorten } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, RESTORE_CONFIG } from './wording.js';
 
-/** Empty tensors have a finding of their own, and a grouped convolution divides the rank in B. */
-function storedRanks(module: AdaptedModule): number[] {
+/** Empty tensors have a finding of their own, and a grouped convolution or BD-LoRA divides the rank in B. */
+function ranksOf(module: AdaptedModule, isBlocked: boolean): number[] {
   const { a, b } = factorsOf(module);
   const [ofA, ofB] = [a, b].map((tensor) => (tensor?.layout?.bytes ? tensor.layout.shape : []));
-  return unique([ofA?.[0], ofB?.length === 2 ? ofB[1] : undefined].filter((rank) => rank !== undefined));
+  return unique([ofA?.[0], ofB?.length === 2 && !isBlocked ? ofB[1] : undefined].filter((rank) => rank !== undefined));
 }
 
 export const ranks = defineFolderCheck({
@@ -28,6 +28,7 @@ export const ranks = defineFolderCheck({
   needs: { config: adapterConfig, contents: adapterContents },
   *run({ config, contents: { modules } }) {
     if (config.method !== 'LORA') return;
+    const storedRanks = (module: AdaptedModule) => ranksOf(module, Boolean(config.value.use_bdlora));
     const rankOf = ranker(config);
     // The factors of a bare parameter hold all its experts, so their rank is a multiple.
     const isModule = config.targetParameters.length ? chooser(config.targets ?? []) : () => true;
