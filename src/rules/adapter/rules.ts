@@ -17,7 +17,7 @@ export const invalidAdapter: Rule = {
       'As warnings: no `base_model.model.`; an adapter beside a full model or its `config.json`.',
     ],
     allows: [
-      'Targets without tensors, unknown config keys, and whole tensors that `modules_to_save` does not name.',
+      'Targets without tensors, config keys that peft ignores, and whole tensors that `modules_to_save` does not name.',
       'The `adapter_config.json` of MLX or AdapterHub.',
     ],
   },
