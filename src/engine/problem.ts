@@ -15,6 +15,8 @@ export interface Impact extends VersionRange {
   readonly effect: 'fails' | 'loads-wrong' | 'some-uses' | 'policy';
   /** Such as "refuses it". The engine ends the message with "so", the loader, its releases and this. */
   readonly does?: string;
+  /** It holds only together with these releases of another library, such as the transformers under peft. */
+  readonly with?: VersionRange & { readonly loader: LoaderId };
   /** It is an error only for a target that the user named, and a warning for everyone else. */
   readonly isAdvisory?: boolean;
 }

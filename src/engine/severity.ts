@@ -1,6 +1,8 @@
 // The one place where what a problem does meets the targets.
+import type { LoaderId } from '../data/releases.js';
 import type { Listed, Scope } from '../loaders/scope.js';
 import { outsideData, overlap, rangeLabel, type Target } from '../loaders/target.js';
+import type { VersionRange } from '../util/versions.js';
 import type { Impact, Problem } from './problem.js';
 import type { Severity, TargetVerdict } from './report.js';
 
@@ -19,10 +21,16 @@ function hitsOn(targets: readonly Target[], impacts: readonly Impact[], scope: S
   return impacts.flatMap((impact) => {
     const loader = loaderOf(impact, scope);
     if (loader === 'any') return { impact, isSure: true, isNamed: targets.some(({ isNamed }) => isNamed) };
-    return targets.flatMap((target) => {
-      const reach = target.loader === loader ? overlap(target, impact) : 'no';
-      return reach === 'no' ? [] : { impact, isSure: reach === 'yes', isNamed: target.isNamed };
-    });
+    const hitsIn = (id: LoaderId, range: VersionRange): Hit[] =>
+      targets.flatMap((target) => {
+        const reach = target.loader === id ? overlap(target, range) : 'no';
+        return reach === 'no' ? [] : { impact, isSure: reach === 'yes', isNamed: target.isNamed };
+      });
+    const hits = hitsIn(loader, impact);
+    if (!impact.with) return hits;
+    return hitsIn(impact.with.loader, impact.with).flatMap((other) =>
+      hits.map((hit) => ({ impact, isSure: hit.isSure && other.isSure, isNamed: hit.isNamed || other.isNamed })),
+    );
   });
 }
 
@@ -66,7 +74,8 @@ export function withEffects(message: string, impacts: readonly Impact[], scope: 
   const effects = impacts.flatMap((impact) => {
     const loader = loaderOf(impact, scope);
     if (!impact.does) return [];
-    return `${loader === 'any' ? 'the loader' : rangeLabel(loader, impact)} ${impact.does}`;
+    const other = impact.with ? ` with ${rangeLabel(impact.with.loader, impact.with)}` : '';
+    return `${loader === 'any' ? 'the loader' : rangeLabel(loader, impact)}${other} ${impact.does}`;
   });
   return effects.length ? `${message}, so ${effects.join(', and ')}` : message;
 }
