@@ -65,12 +65,12 @@ export function trial({ folder, only }) {
       isClean,
     ),
     figure(
-      'slip that breaks it is reported',
+      'typo that breaks it is reported',
       slipped.filter(({ fault }) => fault),
       ({ report }) => report.findings.length,
     ),
     figure(
-      'slip that leaves it working is no error',
+      'typo that leaves it working is no error',
       slipped.filter(({ fault }) => !fault),
       ({ report }) => !hasError(report),
     ),

@@ -67,13 +67,13 @@ export function trial({ folder, seed, only }) {
   return [
     { label: 'Clean as saved', cases: clean.length, wrong: clean.filter(isFlawed).map(line), least: 100 },
     {
-      label: 'Slips with the loader’s verdict',
+      label: 'Typos with the loader’s verdict',
       cases: slipped.length,
       wrong: slipped.filter(isMisjudged).map(line),
       least: 100,
     },
     {
-      label: 'Mended by the advice',
+      label: 'Fixed by the advice',
       cases: advised.length,
       wrong: [...unadvised, ...mended.filter(isFlawed).map(line)],
       least: 100,

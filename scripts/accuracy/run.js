@@ -16,7 +16,7 @@ const TRIALS = [
   'gguf',
   'parts',
   'chat',
-  'target',
+  'releases',
 ];
 
 const { values, positionals } = parseArgs({

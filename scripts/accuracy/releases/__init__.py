@@ -1,0 +1,1 @@
+"""Real releases write tiny folders and read them."""
