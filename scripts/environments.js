@@ -79,15 +79,20 @@ const isProgram = (release) => release.startsWith('llama.cpp');
 /** Where a release that is a program, and not a Python package, is installed. */
 export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));
 
+/** The folders that lay some releases over the base environment. */
+export function packagesOf(releases) {
+  const pins = releases.filter((release) => !isProgram(release)).flatMap(pinsOf);
+  const nameOf = (pin) => pin.split('==')[0];
+  const packages = pins.filter((pin, i) => pins.findIndex((other) => nameOf(other) === nameOf(pin)) === i);
+  return packages.map(packageFolder);
+}
+
 /**
  * Runs a program of the base environment, with some releases over it; where they pin one package, the first wins.
  * It runs from the project's root: offline, on one thread, under the memory cap.
  * Takes the options of spawnSync and returns its result. Output goes to the terminal unless `stdio` says otherwise.
  */
 export function runIn(releases, name, args, options = {}) {
-  const pins = releases.filter((release) => !isProgram(release)).flatMap(pinsOf);
-  const nameOf = (pin) => pin.split('==')[0];
-  const packages = pins.filter((pin, i) => pins.findIndex((other) => nameOf(other) === nameOf(pin)) === i);
   const llamaCpp = releases.find(isProgram);
   const path = join(base(), 'bin', name);
   return spawnSync('bash', ['-c', `ulimit -v ${MEMORY_CAP_KB} 2>/dev/null; exec "$@"`, name, path, ...args], {
@@ -101,7 +106,7 @@ export function runIn(releases, name, args, options = {}) {
       HF_HUB_OFFLINE: '1',
       OMP_NUM_THREADS: '1',
       PYTHONHASHSEED: '0',
-      PYTHONPATH: [join(ROOT, 'scripts'), ...packages.map(packageFolder)].join(delimiter),
+      PYTHONPATH: [join(ROOT, 'scripts'), ...packagesOf(releases)].join(delimiter),
       // uv compiles nothing, and importing torch from source takes many seconds.
       PYTHONDONTWRITEBYTECODE: undefined,
       PYTHONPYCACHEPREFIX: join(CACHE, 'bytecode'),
