@@ -6,6 +6,7 @@ import { verdicts } from '../support/run.js';
 
 const withCode = (model, name) =>
   configured(model, { auto_map: { AutoModelForCausalLM: `maker/model--modeling.${name}` } });
+const fromFuture = (model) => configured(model, { transformers_version: '99.0.0' });
 const fusedAttention = having(without(llama(), /[qkv]_proj/), inLayers({ 'self_attn.qkv_proj.weight': [128, 64] }));
 const phi3 = configured(
   having(without(fusedAttention, /(gate|up)_proj/), inLayers({ 'mlp.gate_up_proj.weight': [256, 64] })),
@@ -65,7 +66,14 @@ test.each([
   ['layers with nothing but norms', without(llama(), /_proj/), ['error inconsistent-layers']],
   ['a module fused in every layer', fusedAttention, ['error inconsistent-layers', 'warning unused-tensors']],
   ['the same in a copy of the library’s code', renamed(withCode(phi3, 'Phi3ForCausalLM'), 'qkv_proj', 'Wqkv'), ['warning inconsistent-layers']],
-  ['a type that a newer version wrote', plus(configured(llama(), { transformers_version: '9.0.0' }), 'model.gate'), []],
+  ['a tensor that a newer release may have added', fromFuture(plus(llama(), 'model.gate')), ['warning unused-tensors']],
+  ['a module that it may have renamed', fromFuture(renamed(llama(), 'o_proj', 'out_proj')), ['warning inconsistent-layers', 'warning unused-tensors']],
+  ['the same outside the layers', fromFuture(renamed(llama(), 'model.norm', 'model.last_norm')), ['warning missing-component', 'warning unused-tensors']],
+  ['a stack that it may have moved', fromFuture(renamed(llama(), 'model.layers', 'model.decoder.layers')), ['warning misnamed-tensors']],
+  ['a wrapper, which it did not add', fromFuture(renamed(llama(), /^/, 'policy.')), ['error misnamed-tensors']],
+  ['biases that its config asks for', fromFuture(configured(llama(), { attention_bias: true })), ['error inconsistent-layers']],
+  ['a norm that it lost', fromFuture(without(llama(), /input_layernorm/)), ['error inconsistent-layers']],
+  ['another type’s tensors under its stamp', fromFuture(having(llama(), inLayers({ 'self_attn.q_norm.weight': [16], 'self_attn.k_norm.weight': [16] }))), ['warning unused-tensors']],
   ['no architectures, so any head', configured(without(llama(), 'lm_head'), { architectures: undefined }), []],
   ['the same with a missing tensor', configured(without(llama(), 'model.norm'), { architectures: undefined }), ['error missing-component']],
   ['the head of another type’s class', configured(without(llama(), 'lm_head'), { architectures: ['MistralForCausalLM'] }), ['error missing-component']],

@@ -97,6 +97,7 @@ test('with no config, the tensors are a skip where only the index is required', 
 const QWEN3 = { model_type: 'qwen3', architectures: ['Qwen3ForCausalLM'] };
 const BY_4 = { transformers_version: '4.57.6' };
 const VAE_FILE = 'diffusion_pytorch_model.safetensors';
+const FUTURE = { transformers_version: '99.0.0' };
 const FULL = 'full_attention';
 
 /** A Llama's folder with other fields in its config. `#32.0` stands for that spelling of a number. */
@@ -115,14 +116,14 @@ test.each([
   [{ max_position_embeddings: '8192', ...BY_4 }, /^error/],
   [{ max_position_embeddings: '#256.0' }, /^error: max_position_embeddings is 256\.0, not an integer.*as 256$/],
   [{ max_position_embeddings: '#1e3' }, /^error: .* is 1e3, not an integer.*as 1000$/],
-  [{ max_position_embeddings: '#256.0', ...BY_4 }, /^warning: .*transformers 5\.17 refuses/],
+  [{ max_position_embeddings: '#256.0', ...BY_4 }, /^warning: .*transformers 5\.0 to .* refuses/],
   [{ rms_norm_eps: 1 }, /^error: rms_norm_eps is 1, not a number with a decimal point.*as 1\.0$/],
   [{ mlp_bias: 'False' }, /^error: mlp_bias is "False", not true or false.*as false$/],
   [{ vocab_size: null }, /^error: vocab_size is null, not an integer/],
   [{ eos_token_id: [1, '2'] }, /^error: eos_token_id\.1 is "2", not an integer/],
   [{ hidden_size: '64', vocab_size: '96' }, /^error: hidden_size is "64".*likewise vocab_size/],
   [{ num_attention_heads: 6 }, /^error: num_attention_heads \(6\) does not divide hidden_size \(64\)/],
-  [{ num_attention_heads: 6, head_dim: 16, ...BY_4 }, /^warning: .*transformers 5\.17 refuses/],
+  [{ num_attention_heads: 6, head_dim: 16, ...BY_4 }, /^warning: .*transformers 5\.0 to .* refuses/],
   [{ num_key_value_heads: 3 }, /^error: num_key_value_heads \(3\) does not divide .*first input/],
   [{ ...QWEN3, layer_types: [FULL, FULL] }, /^error: layer_types has 2 entries.*num_hidden_layers \(4\)/],
   [{ ...QWEN3, layer_types: [FULL, 'full_atention', FULL, FULL] }, /^error: layer_types\.1 .*mean "full_attention"/],
@@ -137,10 +138,23 @@ test.each([
   [{ pad_token_id: 96 }, /^error: pad_token_id \(96\) is outside the embedding/],
   [{ id2label: { negative: '0' } }, /^error: id2label has the key "negative"/],
   [{ model_type: 'phi3', architectures: ['Phi3ForCausalLM'] }, /^error: pad_token_id \(32000 by default\)/],
-  [{ hidden_act: 'newlu', transformers_version: '99.0.0' }, /^warning: hidden_act/],
+  [{ hidden_act: 'novel', ...FUTURE }, /^warning: hidden_act/],
   [{ hidden_act: 'newlu', architectures: ['EagleDraftModel'] }, /^warning: hidden_act/],
   [{ model_type: 'Llama' }, /^error: model_type is "Llama".*as "llama"$/],
-  [{ model_type: 'lama', transformers_version: '99.0.0' }, /^warning: .*mean "llama"/],
+  [{ model_type: 'lama', ...FUTURE }, /^error: .*as "llama"/],
+  [{ model_type: 'llama9', ...FUTURE }, /^warning: model_type/],
+  [{ hidden_act: 'swiglu', ...FUTURE }, /^warning: hidden_act/],
+  [{ hidden_act: 'SiLU', ...FUTURE }, /^error: hidden_act/],
+  [{ rope_scaling: { type: 'llama9' }, ...FUTURE }, /^warning: rope_scaling\.type/],
+  [{ rope_scaling: { type: 'linaer', factor: 2 }, ...FUTURE }, /^error: rope_scaling\.type/],
+  [{ rope_scaling: { type: 'yarn' }, ...FUTURE }, /^error: rope_scaling has no factor/],
+  [{ ...QWEN3, layer_types: [FULL, 'novel_attention', FULL, FULL], ...FUTURE }, /^warning: layer_types\.1/],
+  [{ ...QWEN3, layer_types: [FULL, FULL], ...FUTURE }, /^error: layer_types has 2 entries/],
+  [{ dtype: 'float6_e2m3fn', ...FUTURE }, /^warning: dtype/],
+  [{ dtype: 'bf16', ...FUTURE }, /^error: dtype/],
+  [{ pad_token_id: 96, ...FUTURE }, /^error: pad_token_id/],
+  [{ max_position_embeddings: '8192', ...FUTURE }, /^error: max_position_embeddings/],
+  [{ id2label: ['negative'] }, /^error: id2label is .*not an object/],
   [{ model_type: 'llama9' }, /^warning: model_type is "llama9"/],
   [{ model_type: 'constructor', architectures: ['toString'] }, /^warning: model_type is "constructor"/],
 ])('%j is refused', async (fields, expected) => {
@@ -151,6 +165,7 @@ test.each([
   { attention_dropout: 0, rms_norm_eps: '#1.0', head_dim: null, eos_token_id: [1, 2] },
   { rms_norm_eps: { __float__: 'Infinity' } },
   { pad_token_id: -1 },
+  { ...QWEN3, layer_types: ['attention', 'deepseek_sparse_attention', 'qwen_sparse_attention', 'minimax_m3_sparse'] },
   { dtype: 'half', torch_dtype: 'bf16' },
   { ...QWEN3, num_attention_heads: 6, head_dim: 16 },
   { rope_scaling: { type: 'linear', factor: 2 }, rope_parameters: { rope_type: 'unread' } },

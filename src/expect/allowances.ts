@@ -3,11 +3,13 @@ import { fieldIn, isSavedBy5, mtpCount, textSection } from '../formats/config.js
 import { asObject } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
 import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
+import { unpackAll } from '../tensors/quant/members.js';
 import { FOR_TRAINING, isTowerName, POOLER, PROJECTOR, REWARD_HEAD, SPARE } from '../tensors/roles.js';
 import { groupBy } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
+import { storedShape } from './conversions.js';
 import { blocksIn, type Expectation, type ExpectedTensor, type Numbered } from './expectation.js';
-import type { Match, Placement } from './match.js';
+import { type Match, type Placement, wrongAxesOf } from './match.js';
 import type { Model } from './model-class.js';
 import { WRAPPERS } from './wrappers.js';
 
@@ -81,6 +83,23 @@ function mayBeRenamed(
   ]);
 }
 
+/** The missing tensors that no layer has, where the unexpected ones could hold them under other names. */
+function mayBeMoved({ placements, missing }: Match, unexpected: readonly Placement[]): ExpectedTensor[] {
+  const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
+  const shapes = [
+    ...new Map(
+      unexpected
+        .flatMap(({ stored }) => unpackAll(stored.parameters))
+        .map(({ actual }) => [String(actual.shape), actual]),
+    ).values(),
+  ];
+  return missing.filter((expectedTensor) => {
+    if (!shapes.length || storedRows.has(expectedTensor.row)) return false;
+    const sizes = storedShape(expectedTensor, undefined).shape?.map(({ value }) => value);
+    return !sizes || shapes.some((actual) => !wrongAxesOf(actual, sizes, 0));
+  });
+}
+
 export interface Allowed extends Match {
   /** Missing, but perhaps without harm. */
   readonly doubtful: ReadonlySet<ExpectedTensor>;
@@ -95,6 +114,9 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
   if (!missing.length && !unexpected.length) return { ...found, unexpected: [], doubtful: new Set() };
   const [hasOtherNames, dropsTowers] = [isConverted(facts), isMlx(facts)];
   const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, unexpected) : new Set();
+  const strangers = unexpected.filter((placement) => !blockBeyond(expectation, modelName(placement)));
+  const moved = new Set(trust === 'newer' ? mayBeMoved(found, strangers) : []);
+  const hasOtherTensors = trust === 'likely' || trust === 'doubtful';
   const storedRows = new Set(placements.map(({ expectedTensor }) => expectedTensor?.row));
   const hasPooler = placements.some(({ expectedTensor }) => expectedTensor && POOLER.test(expectedTensor.name));
   const hasRewardHead = found.unexpected.some(({ stored }) => REWARD_HEAD.test(stored.name));
@@ -106,11 +128,12 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
     (!isWrittenWhole && FOR_TRAINING.test(expectedTensor.name));
   const isDoubtful = (expectedTensor: ExpectedTensor): boolean =>
     renamed.has(expectedTensor) ||
+    moved.has(expectedTensor) ||
     (!hasPooler && POOLER.test(expectedTensor.name)) ||
     FOR_TRAINING.test(expectedTensor.name) ||
     (hasRewardHead && expectedTensor.name.startsWith('lm_head.')) ||
-    (trust !== 'sure' && !storedRows.has(expectedTensor.row) && !/\.weight$|\.experts\./.test(expectedTensor.name));
-  const knowsAllNames = trust === 'sure' && !hasOtherNames;
+    (hasOtherTensors && !storedRows.has(expectedTensor.row) && !/\.weight$|\.experts\./.test(expectedTensor.name));
+  const knowsAllNames = !hasOtherTensors && !hasOtherNames;
   return {
     ...found,
     missing: missing.filter((expectedTensor) => !isHarmless(expectedTensor)),

@@ -25,6 +25,8 @@ export interface CatalogueDiff extends Differences {
   /** With the wrappers and moves taken off. */
   readonly match: Allowed;
   readonly moves: readonly Move[];
+  /** A later release wrote it, and may keep its modules elsewhere. */
+  readonly isNewer: boolean;
   readonly normalize: Inventory['normalize'];
 }
 
@@ -101,6 +103,7 @@ const doubted = <Difference>(differences: readonly Difference[]): Difference[] =
 export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): CatalogueDiff {
   const maxBlocks = facts.tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
   const asStored = inventoryOf(facts);
+  const isNewer = model.trust === 'newer';
   let heads = new Set<Stored>();
   const compareWith =
     (inventory: Inventory) =>
@@ -133,10 +136,18 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
   const byField = fieldCauses(found, experiment(inventory));
   const isSolved = !moves.length && differencesOf(found).every((difference) => byField.has(difference));
   const byType =
-    !isSolved && model.trust === 'sure' && isSystematic(first) ? typeCause(first, experiment(asStored)) : undefined;
+    !isSolved && ['sure', 'newer'].includes(model.trust) && isSystematic(first)
+      ? typeCause(first, experiment(asStored))
+      : undefined;
   if (byType) {
     const causes: Causes = new Map(differencesOf(first).map((difference) => [difference, byType]));
-    return { ...catalogueDifferences(first, asStored, causes), match: first, moves: [], normalize: asStored.normalize };
+    return {
+      ...catalogueDifferences(first, asStored, causes),
+      match: first,
+      moves: [],
+      isNewer,
+      normalize: asStored.normalize,
+    };
   }
   const differences = catalogueDifferences(found, inventory, byField);
   const { gaps, surplus, missingKeys, mismatches } = differences;
@@ -146,5 +157,5 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
     missingKeys: doubted(missingKeys),
     mismatches: doubted(mismatches),
   };
-  return { ...differences, ...doubts, match: found, moves, normalize: inventory.normalize };
+  return { ...differences, ...doubts, match: found, moves, isNewer, normalize: inventory.normalize };
 }

@@ -1,6 +1,7 @@
 import { type Catalogue, openCatalogue } from '../data/catalogue.js';
 import { type Entry, memberOf } from '../data/entry.js';
 import { type Fields, fieldsOf } from '../data/fields.js';
+import { newestRelease } from '../data/releases.js';
 import type { Config, SomeFacts } from '../facts/checkpoint.js';
 import type { Fact } from '../facts/context.js';
 import { architectureOf, remoteClasses, typeOf } from '../formats/config.js';
@@ -16,10 +17,11 @@ export interface Model {
   /** One, unless the config leaves the head open. */
   readonly classes: readonly string[];
   /**
-   * `likely`: the code that loads it is a copy or a later version of the library's, and may have other names.
+   * `newer`: a later release wrote it, which may have renamed tensors.
+   * `likely`: the code that loads it is a copy of the library's, and may have other tensors.
    * `doubtful`: it has settings that the catalogue never saw.
    */
-  readonly trust: 'sure' | 'likely' | 'doubtful';
+  readonly trust: 'sure' | 'newer' | 'likely' | 'doubtful';
 }
 
 /** Why the catalogue has nothing to say. */
@@ -34,6 +36,9 @@ const SHIPS_CODE = /^(phi3|deepseek_v(2|3|32)|glm4_moe_lite)$/;
 const WRAPPED_CLASS = /^(FSDP|DDP|Parametrized|Compiled|Wrapped)+(?=[A-Z])/;
 
 export const catalogueOf: Fact<Catalogue> = ({ runContext }) => openCatalogue(runContext.entries);
+
+export const isNewerThanData = ({ value }: Config): boolean =>
+  isLaterRelease(value.transformers_version, newestRelease('transformers'));
 
 /** Early Llama configs say `LLaMAForCausalLM`. */
 const classNamed = ({ classes = {} }: Entry, name: string): string | undefined =>
@@ -96,6 +101,11 @@ export function hasForeignCode(config: Config): boolean {
   return !remoteClasses(config).every(isStock);
 }
 
+function trustIn(config: Config): Model['trust'] {
+  if (remoteClasses(config).length) return 'likely';
+  return isNewerThanData(config) ? 'newer' : 'sure';
+}
+
 function findModel({ checkpoint, config, files, tensors }: SomeFacts, catalogue: Catalogue): Model | UnknownModel {
   if (!config) return { unknown: 'no-config' };
   if (checkpoint.loader === 'diffusers') return diffusersModel(config, catalogue);
@@ -107,7 +117,6 @@ function findModel({ checkpoint, config, files, tensors }: SomeFacts, catalogue:
   if (!isSupplied && isDraftModel(config, tensors)) return { unknown: 'draft' };
   const classes = classesFor(entry, architectureOf(config), catalogue);
   if (!classes.length) return { unknown: 'class' };
-  const isCopy = remoteClasses(config).length > 0 || isLaterRelease(config.value.transformers_version, entry.library);
   return {
     entry,
     fields: fieldsOf(entry, config.value, catalogue),
@@ -115,7 +124,7 @@ function findModel({ checkpoint, config, files, tensors }: SomeFacts, catalogue:
     classes: files?.names.includes('modules.json')
       ? [...new Set([...classes, ...Object.keys(entry.classes)])]
       : classes,
-    trust: isCopy && !isSupplied ? 'likely' : 'sure',
+    trust: isSupplied ? 'sure' : trustIn(config),
   };
 }
 

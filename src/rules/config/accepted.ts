@@ -1,10 +1,8 @@
 import type { Accepted } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
-import { newestRelease } from '../../data/releases.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Config, hasRemoteCode } from '../../formats/config.js';
 import { asObject, type JsonPath } from '../../formats/json/json.js';
-import { isLaterRelease } from '../../util/versions.js';
 import { shorten } from '../../util/words.js';
 
 export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
@@ -21,6 +19,8 @@ export interface Refusal {
   readonly help: string;
   /** `strict`: only the validation that came with transformers 5 refuses it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
+  /** It is an unknown name and no typo, so a later release may have added it. */
+  readonly mayBeNew?: boolean;
   /** The shapes that the config gives are wrong because of it. */
   readonly skewsShapes?: boolean;
   /** It depends on the default of a size that the file leaves out. Where shapes are known, they show the true size. */
@@ -32,7 +32,10 @@ export const isMainOfTransformers = ({ isMain, loader }: Checkpoint): boolean =>
 export const hasOwnCode = (config: Config): boolean =>
   !!asObject(config.value.auto_map)?.AutoConfig || hasRemoteCode(config);
 
-export const isNewerThanData = ({ value }: Config): boolean =>
-  isLaterRelease(value.transformers_version, newestRelease('transformers'));
+const withoutDigits = (name: string): string => name.replace(/\d/g, '');
+
+/** As `llama4` is of `llama3`. It looks like a typo, and is how new names are made. */
+export const isNextVersion = (name: string, known: string): boolean =>
+  /\d/.test(name) && withoutDigits(name) === withoutDigits(known);
 
 export const keyText = (key: JsonPath): string => shorten(key.join('.'), 80);

@@ -4,13 +4,13 @@ import { type Fields, fieldsOf } from '../../data/fields.js';
 import { newestRelease } from '../../data/releases.js';
 import { defineCheck, fails, type Impact, type Problem, valueAt } from '../../engine/check.js';
 import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
-import { catalogueOf, classMeant } from '../../expect/model-class.js';
+import { catalogueOf, classMeant, isNewerThanData } from '../../expect/model-class.js';
 import { configFiles, headers } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { architectureOf, type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
-import { acceptedBy, hasOwnCode, isMainOfTransformers, isNewerThanData, keyText, type Refusal } from './accepted.js';
+import { acceptedBy, hasOwnCode, isMainOfTransformers, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
 import { ropeRefusals } from './rope.js';
@@ -65,8 +65,11 @@ function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catal
   return [...new Map(all.map((refusal) => [refusal.message, refusal])).values()];
 }
 
-function impactOf({ when }: Refusal, config: Config): Impact {
-  if (isNewerThanData(config))
+const isPerhapsAdded = ({ mayBeNew = false }: Refusal, config: Config): boolean => mayBeNew && isNewerThanData(config);
+
+function impactOf(refusal: Refusal, config: Config): Impact {
+  const { when } = refusal;
+  if (isPerhapsAdded(refusal, config))
     return fails('transformers', { since: newestRelease('transformers'), does: 'fails on it' });
   if (when === 'strict')
     return fails('transformers', { since: '5.0', isAdvisory: !isSavedBy5(config), does: 'refuses the config' });
@@ -95,7 +98,7 @@ export const configFields = defineCheck({
       yield {
         subject: keyText(about.map((step) => (typeof step === 'number' ? '*' : step))),
         impacts: [impactOf(refusal, config)],
-        unproven: isUnknownClass || isNewerThanData(config),
+        unproven: isUnknownClass || isPerhapsAdded(refusal, config),
         message,
         help,
         at: valueAt(config, ...key),

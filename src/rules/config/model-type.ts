@@ -8,10 +8,8 @@ import { architectureOf } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
-import { hasOwnCode, isMainOfTransformers, isNewerThanData } from './accepted.js';
+import { hasOwnCode, isMainOfTransformers, isNextVersion } from './accepted.js';
 import { invalidConfig } from './rules.js';
-
-const withoutDigits = (name: string): string => name.replace(/\d/g, '');
 
 /** For a `model_type` that the catalogue lacks: all its types, and those that have the class in `architectures`. */
 const candidateTypes: Fact<{ all: readonly string[]; owners: string[] } | undefined> = async ({
@@ -49,9 +47,8 @@ export const modelType = defineCheck({
     const text = asString(type) ?? '';
     const typo = nearest(text, candidates.owners);
     const meant = typo ?? candidates.owners[0] ?? nearest(text, candidates.all);
-    const isNextVersion = /\d/.test(text) && withoutDigits(text) === withoutDigits(typo ?? '');
-    // It is an error only where nothing suggests a newer model.
-    const isTypo = typo !== undefined && !isNewerThanData(config) && !isNextVersion;
+    // A new type comes with classes of its own, so the stamp makes no difference.
+    const isTypo = typo !== undefined && !isNextVersion(text, typo);
     const unless = 'if it belongs to a newer version or another library, ignore this';
     yield {
       subject: 'model_type unknown',

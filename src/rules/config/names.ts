@@ -2,10 +2,16 @@ import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
 import { asObject, type JsonPath } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
-import { list, quoted } from '../../util/words.js';
-import { acceptedBy, keyText, type Refusal } from './accepted.js';
+import { list, quoted, squeezed } from '../../util/words.js';
+import { acceptedBy, isNextVersion, keyText, type Refusal } from './accepted.js';
 
 const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];
+/** How torch spells the dtypes that it adds. */
+const DTYPE_OF_TORCH = /^(b?float|u?int|complex)\d+(_\w+)?$/;
+
+/** `swiglu` is near `silu`, and no typo for it. */
+const isTypoFor = (name: string, meant: string | undefined): boolean =>
+  meant !== undefined && Math.abs(squeezed(name).length - squeezed(meant).length) < 2 && !isNextVersion(name, meant);
 
 export function* unknownName(key: JsonPath, name: unknown, what: string, known: readonly string[]): Iterable<Refusal> {
   if (typeof name !== 'string' || known.includes(name)) return;
@@ -14,6 +20,7 @@ export function* unknownName(key: JsonPath, name: unknown, what: string, known: 
     key,
     message: `${keyText(key)} is ${quoted(name)}, which is not a known ${what}`,
     help: meant ? `did you mean "${meant}"?` : `restore it from the source model; known are ${list(known, 30)}`,
+    mayBeNew: !isTypoFor(name, meant),
   };
 }
 
@@ -29,11 +36,19 @@ function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
     key,
     message: `${keyText(key)} is ${quoted(stated)}, which is not the name of a dtype in torch`,
     help: meant ? `write it as "${meant}"` : `name the dtype of the weights, such as "bfloat16", or remove it`,
+    mayBeNew: !meant && DTYPE_OF_TORCH.test(stated),
   };
 }
 
 function* labelRefusals(fields: Fields): Iterable<Refusal> {
   const { key, stated } = fields.setting('id2label');
+  if (stated != null && !asObject(stated)) {
+    return yield {
+      key,
+      message: `${keyText(key)} is ${quoted(stated)}, not an object`,
+      help: 'map each number to its label, as in {"0": "negative"}',
+    };
+  }
   const name = Object.keys(asObject(stated) ?? {}).find((id) => !/^\s*[-+]?[\p{Nd}_]+\s*$/u.test(id));
   if (name === undefined) return;
   yield {

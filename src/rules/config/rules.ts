@@ -12,7 +12,7 @@ export const invalidConfig: Rule = {
       'A file of the model in the wrong case, such as `Config.json`: an error for the config, manifest or index that loading starts from; otherwise a warning.',
       'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
       'A `model_type` that is a typo for the type whose class `architectures` names.',
-      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; any refusal in a config from a version newer than the catalogue, or for a class that the library lacks; any other unknown `model_type`, or none; a number as text in a config of diffusers; duplicate keys.',
+      'As warnings: what only transformers 5 refuses, in a config that 5 did not write; an unknown name that is no typo, in a config from a release newer than the catalogue; any refusal for a class that the library lacks; any other unknown `model_type`, or none; a number as text in a config of diffusers; duplicate keys.',
     ],
     allows: [
       'Bare `Infinity` and `NaN`, which Python reads and writes.',

@@ -11,7 +11,7 @@ export const wrongPrefix = defineCheck({
   what: 'the prefix of tensor names',
   impacts: [loadsWrong('own')],
   needs: { config: readConfig, catalogueDiff, catalogue: catalogueOf },
-  *run({ config, catalogue, catalogueDiff: { moves, match, unexpected } }) {
+  *run({ config, catalogue, catalogueDiff: { moves, match, unexpected, isNewer } }) {
     if (!moves.length) return;
     const { className } = match.expectation;
     const { from = '', to = '' } = moves.toSorted((a, b) => b.tensors.length - a.tensors.length)[0] ?? {};
@@ -22,6 +22,8 @@ export const wrongPrefix = defineCheck({
     if (!towers.length || !/language|text|llm/.test(from) || match.expectation.fields.entry?.sections) {
       return yield {
         subject: 'prefix',
+        // Releases add and drop levels within a model, as with `vision_model.`, but leave what wraps it alone.
+        unproven: isNewer && to !== '' && !from.endsWith(`.${to}`),
         message: misplaced,
         help: 'rename the tensors, or save the inner model and not what wraps it',
         tensors,
