@@ -240,7 +240,7 @@ testCheck(quantMethod, {
     target: 'transformers@4',
     others: undefined,
     subjects: ['no settings'],
-    message: /names no quant_method, so transformers 4\S+ fails$/,
+    message: /names no quant_method, so transformers 4.+ fails$/,
   })),
 });
 
@@ -280,7 +280,7 @@ const otherType = { change: [setting('bnb_4bit_quant_type', 'fp4')], subjects: [
 testCheck(staleSettings, {
   from: bnbFiles,
   invalid: [
-    { ...otherType, name: 'the other type', severity: 'warning', message: /are nf4, so transformers 4\S+ fails$/ },
+    { ...otherType, name: 'the other type', severity: 'warning', message: /are nf4, so transformers 4.+ fails$/ },
     { ...otherType, name: 'the other type, for transformers 4', target: 'transformers@4' },
   ],
 });

@@ -143,6 +143,7 @@ describe('zeroed-values', () => {
     ['biases', having(llama(), { 'a.bias': [4096], 'b.bias': [4096] }), /bias/, []],
     ['token types', having(llama(), { 'embeddings.token_type_embeddings.weight': [2, 512] }), /token_type/, []],
     ['Gemma’s norms', configured(llama(), { model_type: 'gemma2' }), /norm/, []],
+    ['Qwen4’s norms', configured(llama(), { model_type: 'qwen4_moe_text' }), /norm/, []],
     ['a nested Gemma’s norms', configured(llama(), { text_config: { model_type: 'gemma3_text' } }), /norm/, []],
     ['every norm of an unknown model', llama({ model_type: 'novel' }), /norm/, []],
     ['one norm of an unknown model', llama({ model_type: 'novel' }), /model\.norm/, ['warning zero norm']],

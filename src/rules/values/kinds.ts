@@ -40,6 +40,6 @@ export const holdsPackedBits = (name: string, has: (name: string) => boolean): b
 export const isMask = (name: string): boolean => MASK.test(name);
 export const isLimit = (name: string): boolean => LIMIT.test(name);
 
-/** The model types whose norms multiply by one plus the stored weight, in transformers 5.17. */
+/** The model types whose norms multiply by one plus the stored weight, in transformers 5.27. */
 export const OFFSET_NORMS =
-  /^(gemma[23]?|(recurrent_|vault|t5|pali|shield)gemma2?|nemotron|qwen3_(next|5|5_moe)|qwen4_exp|step3p[57]|minimax_m3_vl|muse_glimmer|videoprism)(_(text|vision|assistant)\w*)?$/;
+  /^(gemma[23]?|(recurrent_|vault|t5|pali|shield)gemma2?|nemotron|qwen3_(next|5|5_moe)|qwen4(_exp|_moe)?|step3p[57]|minimax_m3_vl|muse_(glimmer|spark)|moonshine_streaming|videoprism)(_(text|vision|assistant)\w*)?$/;

@@ -69,7 +69,8 @@ export const rows =
         contradiction: { code: 'groups', ...members, said: fixedBits ? { ...recipe, bits: undefined } : recipe },
       };
     }
-    return Number.isInteger(perWord) ? { shape: [...weight.shape.slice(0, -1), words * perWord] } : {};
+    const inputs = (words * wordBits(weight)) / bits;
+    return Number.isInteger(fixedBits ? inputs : perWord) ? { shape: [...weight.shape.slice(0, -1), inputs] } : {};
   };
 
 /** An 8-bit weight in its own shape, with one scale a block, group, row or tensor. */

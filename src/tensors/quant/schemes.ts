@@ -50,6 +50,8 @@ export const SCHEMES: readonly Scheme[] = [
   { id: 'ct-8bit', label: 'compressed-tensors 8-bit', required: words('weight weight_scale'), conditional: COMPRESSED, packing: bytes('weight_scale') },
   { id: 'ct-nvfp4', label: 'compressed-tensors NVFP4', required: words('weight_packed weight_scale weight_global_scale'), conditional: COMPRESSED, anchors: words('weight_packed weight_global_scale'), packing: rows('weight_packed', 'weight_scale', 4) },
   { id: 'ct-mxfp4', label: 'compressed-tensors MXFP4', required: words('weight_packed weight_scale'), conditional: COMPRESSED, anchors: ['weight_packed'], packing: rows('weight_packed', 'weight_scale', 4) },
+  { id: 'ct-mxfp6', label: 'compressed-tensors MXFP6', required: words('weight_packed weight_scale'), conditional: COMPRESSED, packing: rows('weight_packed', 'weight_scale', 6) },
+  { id: 'ct-lut', label: 'compressed-tensors LUT-B', required: words('weight_packed weight_codebook weight_scale'), conditional: COMPRESSED, anchors: words('weight_packed weight_codebook') },
   { id: 'ct-marlin-24', label: 'compressed-tensors Marlin 2:4', required: words('weight_packed scale_packed meta'), anchors: ['scale_packed'] },
   { id: 'ct-sparse-24', label: 'compressed-tensors 2:4 bitmask', required: words('compressed bitmask shape'), conditional: { weight_scale: 'unstated', input_scale: 'unstated' }, hint: 'bitmask' },
   { id: 'ct-sparse', label: 'compressed-tensors bitmask', required: words('compressed bitmask shape row_offsets'), conditional: { weight_scale: 'unstated', input_scale: 'unstated' }, hint: 'row_offsets' },

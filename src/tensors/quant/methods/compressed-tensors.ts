@@ -20,11 +20,13 @@ const BY_FORMAT = new Map([
   ['mxfp8-quantized', 'ct-8bit'],
   ['nvfp4-pack-quantized', 'ct-nvfp4'],
   ['mxfp4-pack-quantized', 'ct-mxfp4'],
+  ['mxfp6-pack-quantized', 'ct-mxfp6'],
+  ['lut-b', 'ct-lut'],
   ['marlin-24', 'ct-marlin-24'],
   ['sparse-24-bitmask', 'ct-sparse-24'],
   ['sparse-bitmask', 'ct-sparse'],
 ]);
-export const COMPRESSED_SCHEMES = ['ct-8bit', 'ct-mxfp4', 'ct-int-packed', 'ct-nvfp4'];
+export const COMPRESSED_SCHEMES = ['ct-8bit', 'ct-mxfp4', 'ct-int-packed', 'ct-nvfp4', 'ct-mxfp6', 'ct-lut'];
 
 const isClassName = (entry: string): boolean => /^[A-Z]\w*$/.test(entry);
 const isStatic = (activations?: JsonObject): boolean => activations !== undefined && !activations.dynamic;
