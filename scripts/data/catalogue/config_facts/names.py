@@ -8,13 +8,14 @@ import traceback
 from typing import Any
 
 from transformers.activations import ACT2FN
-from transformers.configuration_utils import ALLOWED_ATTN_LAYER_TYPES
+from transformers.configuration_utils import _LEGACY_LAYER_TYPE_REMAP, ALLOWED_ATTN_LAYER_TYPES
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
 from .probe import Fields, Probe, Stranger
 
 ACTIVATIONS = frozenset(ACT2FN)
-LAYER_TYPES = frozenset(ALLOWED_ATTN_LAYER_TYPES)
+# A name that was retired leaves the allowed list, and still loads.
+LAYER_TYPES = frozenset([*ALLOWED_ATTN_LAYER_TYPES, *_LEGACY_LAYER_TYPE_REMAP])
 ROPE_TYPES = frozenset([*ROPE_INIT_FUNCTIONS, "default"])
 ROPE_SETTINGS: Fields = {
     "factor": 2.0,
@@ -71,7 +72,7 @@ def layer_types(probe: Probe) -> Fields | None:
     if is_refused([*sound, sound[0]]) and is_refused(sound[1:]) and not is_refused([*sound, sound[-1]], depth + 1):
         facts["count"] = count
     if is_refused(["stranger", *sound[1:]]):
-        candidates = sorted((words_in_source(probe) | {"attention", "mamba"}) - LAYER_TYPES)
+        candidates = sorted(words_in_source(probe) - LAYER_TYPES)
         facts["also"] = [name for name in candidates if not is_refused([name, *sound[1:]])]
     return facts or None
 
