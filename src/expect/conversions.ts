@@ -1,5 +1,7 @@
-import type { Conversion } from '../data/entry.js';
+import type { Conversion, Expression } from '../data/entry.js';
+import { evaluate } from '../data/expression.js';
 import { getOrInsert } from '../util/collections.js';
+import { isInRange } from '../util/versions.js';
 import { type Expectation, type ExpectedTensor, isUnknown, type Quantity, shapeOf } from './expectation.js';
 
 // The loader's way from a stored name to the model's tensors, and the way back: "Stored names" in docs/catalogue.md.
@@ -14,6 +16,8 @@ export interface Destination {
   readonly piece: number;
   /** The base model's prefix had to be added or stripped. */
   readonly prefix?: 'added' | 'stripped';
+  /** A `model.` within the language model had to be left out. */
+  readonly skipsInnerModel?: boolean;
 }
 
 interface Applied {
@@ -29,14 +33,27 @@ const LEGACY: readonly Conversion[] = [
   { from: ['\\.weight_v$'], to: ['.parametrizations.weight.original1'] },
 ];
 
+/** The first release that applies `INNER_MODEL` to every model. */
+export const SKIPS_INNER_MODEL = '5.23';
+const INNER_MODEL: Conversion = {
+  from: ['^model\\.language_model\\.model', '^language_model\\.model\\.model'],
+  to: ['model.language_model'],
+};
+
+const legacyRules = ({ fields }: Expectation): readonly Conversion[] =>
+  isInRange(fields.entry?.library, { since: SKIPS_INNER_MODEL }) ? [...LEGACY, INNER_MODEL] : LEGACY;
+
 /** Some patterns take quadratic time, and no model has such a name. */
 const LONGEST_NAME = 500;
 
 const patterns = new Map<string, RegExp>();
 const search = (pattern: string, name: string) => getOrInsert(patterns, pattern, () => new RegExp(pattern)).exec(name);
 
-const filled = (replacement: string, match: RegExpExecArray): string =>
-  replacement.replace(/\\(\d)/g, (_, group) => match[Number(group)] ?? '');
+const filled = (replacement: string, match: RegExpExecArray, renumber?: Expression): string =>
+  replacement.replace(/\\(\d)/g, (_, group) => {
+    const text = match[Number(group)] ?? '';
+    return renumber && group === '1' ? String(evaluate(renumber, () => Number(text))) : text;
+  });
 
 function rulesOf({ conversions, prefix }: Expectation): Applied[] {
   return conversions.flatMap(({ at, rules }) => {
@@ -46,7 +63,7 @@ function rulesOf({ conversions, prefix }: Expectation): Applied[] {
 }
 
 /** The earliest match of some patterns, with a way to replace it. */
-function matchIn(name: string, from: readonly string[], scopes: readonly string[]) {
+function matchIn(name: string, from: readonly string[], scopes: readonly string[], renumber?: Expression) {
   const scope = scopes.find((start) => name.startsWith(start));
   if (scope === undefined) return undefined;
   const rest = name.slice(scope.length);
@@ -57,30 +74,35 @@ function matchIn(name: string, from: readonly string[], scopes: readonly string[
   }
   if (!first) return undefined;
   const { match, piece } = first;
-  return { piece, replaced: (to = '') => scope + rest.replace(match[0], () => filled(to, match)) };
+  return { piece, replaced: (to = '') => scope + rest.replace(match[0], () => filled(to, match, renumber)) };
 }
 
 /** Give it the names in sorted order: a group of renames starts only once its first pattern has matched. */
 export function destinations(expectation: Expectation): (stored: string) => Destination {
   const { expectedTensors, prefix } = expectation;
   const all = rulesOf(expectation);
-  const renames = [...all.filter(({ rule }) => !rule.steps), ...LEGACY.map((rule) => ({ rule, scopes: [''] }))];
+  const renames = [
+    ...all.filter(({ rule }) => !rule.steps),
+    ...legacyRules(expectation).map((rule) => ({ rule, scopes: [''] })),
+  ];
   const converters = all.filter(({ rule }) => rule.steps);
   const started = new Set<Applied>();
 
   function converted(stored: string): Destination {
     let name = stored;
+    let skipsInnerModel = false;
     for (const applied of renames) {
-      const { from, to, group } = applied.rule;
-      const found = matchIn(name, from, applied.scopes);
+      const { from, to, group, renumber } = applied.rule;
+      const found = matchIn(name, from, applied.scopes, renumber?.[0]);
+      if (found && applied.rule === INNER_MODEL) skipsInnerModel = true;
       if (found?.piece === 0) started.add(applied);
       if (found && (!group || started.has(applied))) name = found.replaced(to[group ? found.piece : 0]);
     }
     for (const { rule, scopes } of converters) {
       const found = matchIn(name, rule.from, scopes);
-      if (found) return { names: rule.to.map(found.replaced), rule, piece: found.piece };
+      if (found) return { names: rule.to.map(found.replaced), rule, piece: found.piece, skipsInnerModel };
     }
-    return { names: [name], piece: 0 };
+    return { names: [name], piece: 0, skipsInnerModel };
   }
 
   function prefixed(destination: Destination, isKnown: (name: string) => boolean): Destination | undefined {
@@ -121,7 +143,7 @@ export function savedNames(expectation: Expectation): (name: string) => string[]
     for (const { rule, scopes } of rules) {
       const [pattern, replacement] = rule.back ?? [];
       if (pattern !== undefined)
-        names = names.map((old) => matchIn(old, [pattern], scopes)?.replaced(replacement) ?? old);
+        names = names.map((old) => matchIn(old, [pattern], scopes, rule.renumber?.[1])?.replaced(replacement) ?? old);
     }
     return names;
   };

@@ -1,6 +1,7 @@
 import { bareBackbone } from './bare-backbone.js';
 import { declaredTowers } from './declared-towers.js';
 import { emptyTensors } from './empty-tensors.js';
+import { innerModel } from './inner-model.js';
 import { layerCounts } from './layer-counts.js';
 import { layerKeys } from './layer-keys.js';
 import { missingParts } from './missing-parts.js';
@@ -18,6 +19,7 @@ export const checks = [
   wrapperNames,
   wrappedClassName,
   wrongPrefix,
+  innerModel,
   otherArchitecture,
   bareBackbone,
   layerCounts,

@@ -8,6 +8,7 @@ from typing import Any
 
 from transformers import CONFIG_MAPPING, PreTrainedConfig
 from transformers.configuration_utils import _LEGACY_LAYER_TYPE_REMAP
+from transformers.integrations.heterogeneity.configuration_utils import AmbiguousGlobalPerLayerAttributeError
 
 from ..expression import UNKNOWN, Json, field_value
 from ..fields import Load, before_derived, holder, leaves, resolve, with_field, without_field
@@ -68,7 +69,10 @@ def _flat_fields(config_class: Any, first: Json, path: str, section: Any) -> lis
 
     def reaches(name: str, value: Any) -> bool:
         made = try_config(config_class, rest | {name: value})
-        return made is not None and getattr(getattr(made, path, None), name, None) == value
+        try:
+            return made is not None and getattr(getattr(made, path, None), name, None) == value
+        except AmbiguousGlobalPerLayerAttributeError:
+            return False
 
     if not any(reaches(name, size) and getattr(section, name) != size for name, size in sizes.items()):
         return []

@@ -25,6 +25,13 @@ _INDEXER = {
     "indexer_compress_ratio": 4,
 }
 _MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
+_DORY_PAIRS = {
+    "layer_types": ["full_attention", "mlp"] * 3,
+    "num_hidden_layers": 6,
+    "n_input_layers": 2,
+    "n_recurrent_layers": 2,
+    "n_output_layers": 2,
+}
 
 FIRST_CONFIGS: dict[str, Json] = {
     "chameleon": {"vocabulary_map": {"<image>": 8711}},
@@ -68,6 +75,12 @@ JOINT_CHANGES: dict[str, list[Json]] = {
     "gpt_neo": _GPT_NEO,
     "zamba": _ZAMBA,
     "zamba2": _ZAMBA,
+    "dory": [_DORY_PAIRS],
+    "falcon": [
+        {"new_decoder_architecture": is_new, "num_ln_in_parallel_attn": norms}
+        for is_new in (True, False)
+        for norms in (None, 1, 2)
+    ],
     "blip": [{"text_config.tie_word_embeddings": False, "tie_word_embeddings": flag} for flag in (True, False)],
 }
 """Fields that can only be changed together, or whose effect shows only then."""
@@ -80,7 +93,17 @@ VALUES: dict[str, list[object]] = {
 """Values to try for fields that a config class takes apart."""
 
 _NEMOTRON_LAYER = "'linear_attention' if {0} in {1} else 'full_attention' if {0} in {2} else "
+_IN_PAIRS = "layer_types is not None and 'mlp' in layer_types"
 DERIVED: dict[str, Json] = {
+    # Its config.json counts the attention and the MLP of a layer as two.
+    "dory": {
+        "num_hidden_layers": f"num_hidden_layers // 2 if {_IN_PAIRS} else num_hidden_layers",
+        "layer_types": (
+            f"[layer_types[2 * i] for i in range((len(layer_types) + 1) // 2)] if {_IN_PAIRS} else layer_types"
+            " if layer_types is not None"
+            " else ['full_attention' if i % 4 == 3 else 'sliding_attention' for i in range(num_hidden_layers)]"
+        ),
+    },
     "nemotron_h": {
         "layers_block_type": (
             "["
@@ -94,6 +117,19 @@ DERIVED: dict[str, Json] = {
     }
 }
 """Derived fields that the learner does not find."""
+
+RENAMINGS: dict[str, list[Json]] = {
+    "LayerPairCollapse": [
+        {"from": [rf"layers\.({number})\.{old}(?=\.|$)"], "to": [rf"layers.\1.{new}"], "renumber": ["i // 2"]}
+        for number, old, new in [
+            (r"\d*[02468]", "mixer", "self_attn"),
+            (r"\d*[13579]", "mixer", "mlp"),
+            (r"\d+", "attn_alpha", "lambda_1"),
+            (r"\d+", "mlp_alpha", "lambda_2"),
+        ]
+    ]
+}
+"""The rules for a class of renaming whose patterns do not say what it does. Builds cannot verify these."""
 
 _GEMMA_4_LAYER = {
     "head_dim": (

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformers import PreTrainedModel, conversion_mapping
-from transformers.core_model_loading import GroupWeightRename, PrefixChange, WeightConverter
+from transformers.core_model_loading import GroupWeightRename, PrefixChange, WeightConverter, WeightRenaming
 
 from ..expression import Json
 from ..learning.model import is_under
 from ..tracing.sample import Nested, Sample
+from . import hints
 
 _FORGIVEN_BUFFERS = {"rotary_emb.inv_freq": r"rotary_emb\.inv_freq", "position_ids": r"(^|\.)position_ids$"}
 
@@ -37,11 +38,17 @@ def _rule(transform: Any) -> Json:
     if isinstance(transform, PrefixChange):
         return rule
     back = transform.reverse_transform()
-    return rule | {"back": [_patterns(back)[0], back.target_patterns[0]]}
+    rule |= {"back": [_patterns(back)[0], back.target_patterns[0]]}
+    if offset := getattr(transform, "offset", None):
+        return rule | {"renumber": [f"i + {offset}", f"i - {offset}"]}
+    if type(transform) is not WeightRenaming:
+        raise NotImplementedError(f"{type(transform).__name__} renames by code of its own: add it to hints.RENAMINGS")
+    return rule
 
 
 def conversion_rules(name: str) -> list[Json]:
-    return [_rule(transform) for transform in conversion_mapping.get_checkpoint_conversion_mapping(name)]
+    transforms = conversion_mapping.get_checkpoint_conversion_mapping(name)
+    return [rule for each in transforms for rule in hints.RENAMINGS.get(type(each).__name__) or [_rule(each)]]
 
 
 def _conversions_applied(model: Any) -> list[Json]:
