@@ -94,7 +94,14 @@ VALUES: dict[str, list[object]] = {
 
 _NEMOTRON_LAYER = "'linear_attention' if {0} in {1} else 'full_attention' if {0} in {2} else "
 _IN_PAIRS = "layer_types is not None and 'mlp' in layer_types"
+_KEEPS_BACKBONE = "use_timm_backbone in [None, True] and not backbone_kwargs and backbone in [None, 'resnet50']"
+_TIMM_FIELDS = "backbone features_only freeze_batch_norm_2d out_features out_indices stage_names use_pretrained_backbone"
+_TIMM_BACKBONE = {
+    f"backbone_config.{name}": f"backbone_config.{name} if {_KEEPS_BACKBONE} else unknown"
+    for name in _TIMM_FIELDS.split()
+} | {"backbone_config.output_stride": f"backbone_config.output_stride if {_KEEPS_BACKBONE} and not dilation else unknown"}
 DERIVED: dict[str, Json] = {
+    **dict.fromkeys(["dab-detr", "deformable_detr", "detr", "table-transformer"], _TIMM_BACKBONE),
     # Its config.json counts the attention and the MLP of a layer as two.
     "dory": {
         "num_hidden_layers": f"num_hidden_layers // 2 if {_IN_PAIRS} else num_hidden_layers",
