@@ -25,6 +25,16 @@ _INDEXER = {
     "indexer_compress_ratio": 4,
 }
 _MIXED_LAYERS = {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention", "conv", "full_attention"]}
+# Layers can share keys only where each kind of layer comes before them.
+_SHARED_KEYS = [
+    {
+        "num_hidden_layers": 2 * pairs,
+        "layer_types": ["sliding_attention", "full_attention"] * pairs,
+        "num_kv_shared_layers": shared,
+        "use_double_wide_mlp": is_wide,
+    }
+    for pairs, shared, is_wide in [(2, 1, True), (2, 2, False), (3, 3, True), (3, 2, False), (3, 4, True)]
+]
 _DORY_PAIRS = {
     "layer_types": ["full_attention", "mlp"] * 3,
     "num_hidden_layers": 6,
@@ -76,6 +86,7 @@ JOINT_CHANGES: dict[str, list[Json]] = {
     "zamba": _ZAMBA,
     "zamba2": _ZAMBA,
     "dory": [_DORY_PAIRS],
+    **dict.fromkeys(["gemma3n_text", "gemma4_text", "gemma4_unified_text"], _SHARED_KEYS),
     "falcon": [
         {"new_decoder_architecture": is_new, "num_ln_in_parallel_attn": norms}
         for is_new in (True, False)
@@ -95,11 +106,16 @@ VALUES: dict[str, list[object]] = {
 _NEMOTRON_LAYER = "'linear_attention' if {0} in {1} else 'full_attention' if {0} in {2} else "
 _IN_PAIRS = "layer_types is not None and 'mlp' in layer_types"
 _KEEPS_BACKBONE = "use_timm_backbone in [None, True] and not backbone_kwargs and backbone in [None, 'resnet50']"
-_TIMM_FIELDS = "backbone features_only freeze_batch_norm_2d out_features out_indices stage_names use_pretrained_backbone"
+_TIMM_FIELDS = (
+    "backbone features_only freeze_batch_norm_2d out_features out_indices stage_names use_pretrained_backbone"
+)
 _TIMM_BACKBONE = {
     f"backbone_config.{name}": f"backbone_config.{name} if {_KEEPS_BACKBONE} else unknown"
     for name in _TIMM_FIELDS.split()
-} | {"backbone_config.output_stride": f"backbone_config.output_stride if {_KEEPS_BACKBONE} and not dilation else unknown"}
+}
+_TIMM_BACKBONE["backbone_config.output_stride"] = (
+    f"backbone_config.output_stride if {_KEEPS_BACKBONE} and not dilation else unknown"
+)
 DERIVED: dict[str, Json] = {
     **dict.fromkeys(["dab-detr", "deformable_detr", "detr", "table-transformer"], _TIMM_BACKBONE),
     # Its config.json counts the attention and the MLP of a layer as two.
