@@ -73,7 +73,7 @@ describe('diffusers', () => {
     ['no folder', [gone('vae')], [/^error: model_index.json names vae, but there is no such folder/]],
     ['a folder with nothing of a model', [gone('vae'), put('vae/README.md', '')], [/^error: .* vae\/ has no config.json/]],
     ['no entry', [set(INDEX, { vae: undefined })], [/^error: StableDiffusionPipeline needs vae/]],
-    ['no entry nor folder, from a later release', [set(INDEX, { vae: undefined, _diffusers_version: '0.99.0' }), gone('vae')], [/^warning: /]],
+    ['no entry nor folder, from a later release', [set(INDEX, { vae: undefined, _diffusers_version: '0.99.0' }), gone('vae')], [/^error: /]],
     ['a null entry', [set(INDEX, { vae: [null, null] })], [/^warning: .* unless the caller passes it in/]],
     ['an entry that is no pair', [set(INDEX, { safety_checker: null })], [/^error: safety_checker is null, not a library and a class/]],
     ['no class', [set(INDEX, { _class_name: undefined })], [/^error: _class_name is absent/]],

@@ -41,6 +41,8 @@ export interface Pipeline {
   readonly className?: string;
   /** For a class of diffusers: its parts, and whether each is required. */
   readonly slots?: ReadonlyMap<string, boolean>;
+  /** The folder has a pipeline.py, which `custom_pipeline` takes in the place of the class. */
+  readonly hasCode: boolean;
   /** Those that the loader opens. */
   readonly parts: readonly Part[];
   /** By name, why some others cannot be read. */
@@ -97,6 +99,7 @@ export const pipelineFact: Fact<Pipeline | undefined> = async (context) => {
     index,
     className,
     slots,
+    hasCode: folder.names.includes('pipeline.py'),
     unreadParts: unread,
     parts: await Promise.all(entries.filter(({ name }) => !unread.has(name)).map((entry) => readPart(folder, entry))),
     unnamed: await Promise.all(unnamed.map(async ([name]) => ({ name, entry: await suggestedEntry(folder, name) }))),

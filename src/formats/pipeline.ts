@@ -1,4 +1,5 @@
-import { asString, isObject, type JsonObject } from './json/json.js';
+import { posix } from 'node:path';
+import { asObject, asString, isObject, type JsonObject, type JsonPath } from './json/json.js';
 
 // diffusers' model_index.json, and the modules.json of sentence-transformers.
 
@@ -13,9 +14,10 @@ export interface PartEntry {
   readonly kind: PartKind;
 }
 
-/** An entry of modules.json. */
+/** An entry of modules.json, or of a Router's config. */
 export interface ModuleEntry {
-  readonly position: number;
+  /** Where that file gives its folder and its type. */
+  readonly keys: { readonly path: JsonPath; readonly type: JsonPath };
   /** Its folder; empty for the model's. */
   readonly path: string;
   readonly type: string;
@@ -47,12 +49,23 @@ export const isModuleList = (value: unknown): value is unknown[] =>
   Array.isArray(value) &&
   value.some((entry) => isObject(entry) && typeof entry.type === 'string' && ('idx' in entry || 'path' in entry));
 
+const classOf = (type: string): string | undefined =>
+  type.startsWith('sentence_transformers.') ? type.slice(type.lastIndexOf('.') + 1) : undefined;
+
 export function moduleEntries(list: readonly unknown[]): ModuleEntry[] {
   return list.flatMap((entry, position) => {
     const [path, type] = isObject(entry) ? [asString(entry.path), asString(entry.type)] : [];
     if (path === undefined || type === undefined) return [];
-    const className = type.startsWith('sentence_transformers.') ? type.slice(type.lastIndexOf('.') + 1) : undefined;
-    return { position, path, type, className };
+    return { keys: { path: [position, 'path'], type: [position, 'type'] }, path, type, className: classOf(type) };
+  });
+}
+
+/** The modules of all the routes of a Router. Each has a folder of its name inside the Router's. */
+export function routedEntries(config: JsonObject, folder: string): ModuleEntry[] {
+  return Object.entries(asObject(config.types) ?? {}).flatMap(([name, type]) => {
+    if (typeof type !== 'string') return [];
+    const key = ['types', name];
+    return { keys: { path: key, type: key }, path: posix.join(folder, name), type, className: classOf(type) };
   });
 }
 

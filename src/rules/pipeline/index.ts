@@ -5,6 +5,10 @@ import { missingIndex } from './missing-index.js';
 import { modelIndex } from './model-index.js';
 import { moduleFiles } from './module-files.js';
 import { moduleList } from './module-list.js';
+import { olderArguments, olderModelArguments } from './older-arguments.js';
+import { olderClasses, olderModelClass } from './older-classes.js';
+import { olderModules } from './older-modules.js';
+import { olderPartTokenizers } from './older-tokenizers.js';
 import { partWidths } from './part-widths.js';
 import { parts } from './parts.js';
 import { promptLength } from './prompt-length.js';
@@ -22,4 +26,10 @@ export const checks = [
   variants,
   partWidths,
   promptLength,
+  olderClasses,
+  olderModelClass,
+  olderArguments,
+  olderModelArguments,
+  olderPartTokenizers,
+  olderModules,
 ];

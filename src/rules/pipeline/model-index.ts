@@ -1,17 +1,16 @@
-import { newestName, newestRelease } from '../../data/releases.js';
+import { newestName, releasesWith } from '../../data/releases.js';
 import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import { type Pipeline, pipelineFact } from '../../facts/pipeline.js';
-import { asString, type JsonObject } from '../../formats/json/json.js';
+import { asString } from '../../formats/json/json.js';
+import { partEntries } from '../../formats/pipeline.js';
 import { namesOf } from '../../util/collections.js';
 import { mistypedFrom } from '../../util/nearest.js';
-import { isLaterRelease } from '../../util/versions.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
+import { isNewer } from './part-kinds.js';
 import { invalidPipeline } from './rules.js';
 
 // What model_index.json says, against the classes of diffusers.
-
-const isNewer = (index: JsonObject): boolean => isLaterRelease(index._diffusers_version, newestRelease('diffusers'));
 
 function* pipelineClassOutcomes({ file, index = {}, className = '', slots, library }: Pipeline): Iterable<Outcome> {
   const meant = mistypedFrom(className, library.pipelineClasses);
@@ -32,12 +31,19 @@ function* pipelineClassOutcomes({ file, index = {}, className = '', slots, libra
 }
 
 /** A pipeline's own code, or a later release, may bring other classes. */
-function* partClassProblems({ file, index = {}, slots, parts, library }: Pipeline): Iterable<Problem> {
+function* partClassProblems({ file, index = {}, slots, parts, library }: Pipeline): Iterable<Outcome> {
   const known = [...library.modelClasses, ...library.schedulerClasses];
   for (const { name, className, kind, library: source } of slots ? parts : []) {
-    if (source !== 'diffusers' || kind === 'other' || known.includes(className)) continue;
+    if (source !== 'diffusers' || kind === 'other' || releasesWith('diffusers', `class/${className}`)) continue;
     const meant = mistypedFrom(className, known);
-    if (!meant && isNewer(index)) continue;
+    if (!meant && isNewer(index)) {
+      yield {
+        what: `the class ${quoted(className)}`,
+        unread: `it is newer than ${newestName('diffusers')}`,
+        isUnlearnt: true,
+      };
+      continue;
+    }
     yield {
       subject: `${name} class`,
       unproven: !meant,
@@ -53,9 +59,11 @@ function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipelin
   if (unnamed.length) {
     const entries = unnamed.flatMap(({ name, entry }) => (entry ? `"${name}": ["${entry.join('", "')}"]` : []));
     const isThere = entries.length === unnamed.length;
+    // A newer release may have given the part another name.
+    const mayBeRenamed = isNewer(index) && partEntries(index).some(({ name }) => !slots?.has(name));
     yield {
       subject: 'unnamed',
-      unproven: !isThere && isNewer(index),
+      unproven: !isThere && mayBeRenamed,
       message: `${className} needs ${list(namesOf(unnamed))}, which model_index.json does not name, so loading fails`,
       help: isThere
         ? `add ${shorten(entries.join(', '), 300)}`

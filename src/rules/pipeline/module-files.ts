@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { defineFolderCheck, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { type Embedder, type EmbedderModule, isTransformer } from '../../facts/embedder.js';
+import { type EmbedderModule, isTransformer } from '../../facts/embedder.js';
 import { withoutDvc } from '../../facts/roles.js';
 import { isUnfetched, unreadFile } from '../../facts/unread.js';
 import { quoted, shorten } from '../../util/words.js';
@@ -11,18 +11,14 @@ import { embedderCheck } from './embedder.js';
 const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
 const NEEDS_NO_FILE = ['Normalize', 'Dropout', 'SpladePooling'];
 
-function* moduleOutcomes(
-  module: EmbedderModule,
-  { file: manifest }: Embedder,
-  checkpoint: Checkpoint,
-): Iterable<Outcome> {
-  const { position, path, className, names, file, needsWeights, settings } = module;
+function* moduleOutcomes(module: EmbedderModule, checkpoint: Checkpoint): Iterable<Outcome> {
+  const { keys, listedIn, path, className, names, file, needsWeights, settings } = module;
   const place = path ? `${shorten(path, 60)}/` : 'this folder';
   const lacks = (name: string): Problem => ({
     subject: path || 'root',
-    message: `modules.json has a ${className} module in ${place}, which ${names.length ? `has no ${name}` : 'does not exist'}, so loading fails`,
+    message: `${listedIn.name} has a ${className} module in ${place}, which ${names.length ? `has no ${name}` : 'does not exist'}, so loading fails`,
     help: `restore ${names.length ? shorten(posix.join(path, name), 80) : place} from the source model`,
-    at: valueAt(manifest, position, 'path'),
+    at: valueAt(listedIn, ...keys.path),
     lacks: [posix.join(path, name)],
   });
   if (settings) yield* jsonOutcomes(settings, checkpoint, 'the length of the embedder’s input');
@@ -56,6 +52,6 @@ export const moduleFiles = defineFolderCheck({
   ...embedderCheck,
   what: 'the files of the embedder’s modules',
   *run({ checkpoint, embedder }) {
-    for (const module of embedder.modules) yield* moduleOutcomes(module, embedder, checkpoint);
+    for (const module of [...embedder.modules, ...embedder.routed]) yield* moduleOutcomes(module, checkpoint);
   },
 });

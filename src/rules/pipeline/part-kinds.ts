@@ -1,9 +1,11 @@
+import { newestRelease } from '../../data/releases.js';
 import { fails } from '../../engine/problem.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { roleOf, withoutDvc } from '../../facts/roles.js';
 import { asString, asStrings, type JsonObject } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
+import { isLaterRelease } from '../../util/versions.js';
 import { invalidPipeline } from './rules.js';
 
 /** diffusers turns the first into one of the others, by its config. */
@@ -12,6 +14,10 @@ export const WEIGHT_STEMS = new Map([
   ['diffusers', ['diffusion_pytorch_model']],
   ['transformers', ['model', 'pytorch_model']],
 ]);
+
+/** It was saved by a release that the data does not cover. */
+export const isNewer = (config: JsonObject): boolean =>
+  isLaterRelease(config._diffusers_version, newestRelease('diffusers'));
 
 /** The weights of a part that diffusers or transformers would look for. */
 export const weightsIn = ({ names }: Part) =>

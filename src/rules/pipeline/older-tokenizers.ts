@@ -1,0 +1,59 @@
+import { classFeature, isGenericTokenizer, tokenizerClass } from '../../data/libraries.js';
+import { supports } from '../../data/releases.js';
+import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
+import { withoutDvc } from '../../facts/roles.js';
+import { agree, list, shorten } from '../../util/words.js';
+import { BEFORE_5 } from '../config/older.js';
+import { olderCheckOf } from './older.js';
+
+// diffusers builds the very class that the index names. Without "Fast", that is a slow one in transformers 4, which
+// never takes its vocabulary from tokenizer.json; and transformers 5 has no such suffix, and saves nothing else.
+
+/** The classes that have files of their own only in transformers 4. */
+const SLOW_FILES = new Map([['GemmaTokenizer', ['tokenizer.model']]]);
+
+/** The releases that read `extra_special_tokens`, and only as an object. */
+const TOKENS_AS_OBJECT = { since: '4.47', before: '5.0' };
+
+const does = 'cannot load the tokenizer';
+
+function* slowClassProblems({ name, className, names }: Part, { file }: Pipeline): Iterable<Problem> {
+  const facts = tokenizerClass(className);
+  const isSlow = !className.endsWith('Fast') && !isGenericTokenizer(className) && facts?.isFast;
+  const has = (wanted: string): boolean => names.some((each) => withoutDvc(each) === wanted);
+  if (!isSlow || !has('tokenizer.json') || !supports('transformers', classFeature(className), '4.57')) return;
+  const lacks = (SLOW_FILES.get(className) ?? facts.files ?? []).filter((wanted) => !has(wanted));
+  if (!lacks.length) return;
+  yield {
+    subject: `${name} vocabulary`,
+    impacts: [fails('transformers', { ...BEFORE_5, does })],
+    message: `${shorten(name, 60)} has no ${lacks.join(' or ')}, and ${className} does not read tokenizer.json in older releases`,
+    help: `add ${list(lacks)} from the source model or, without ${agree(lacks.length, 'it', 'them')}, write "${className}Fast" in model_index.json`,
+    at: valueAt(file, name, 1),
+  };
+}
+
+function* settingProblems({ name, file, config }: Part): Iterable<Problem> {
+  if (!file || !Array.isArray(config?.extra_special_tokens)) return;
+  yield {
+    subject: `${name} extra_special_tokens`,
+    impacts: [fails('transformers', { ...TOKENS_AS_OBJECT, does })],
+    message: `in ${shorten(name, 60)}, extra_special_tokens is a list`,
+    help: 'rename the key to additional_special_tokens, which every release reads',
+    at: { file: file.path, key: ['extra_special_tokens'] },
+  };
+}
+
+export const olderPartTokenizers = defineFolderCheck({
+  ...olderCheckOf('transformers'),
+  what: 'the pipeline’s parts',
+  needs: { pipeline: indexedPipeline },
+  *run({ pipeline }) {
+    for (const part of pipeline.parts) {
+      if (part.kind !== 'tokenizer' || part.library !== 'transformers') continue;
+      yield* slowClassProblems(part, pipeline);
+      yield* settingProblems(part);
+    }
+  },
+});
