@@ -28,7 +28,7 @@ const ROLES = {
   adapterConfig: { names: [/^adapter_config\.json$/] },
   pipeline: { names: [/^model_index\.json$/] },
   modules: { names: [/^modules\.json$/] },
-  partConfig: { names: [/^(scheduler_config|sentence_\w+_config|config_sentence_transformers)\.json$/] },
+  partConfig: { names: [/^(scheduler_config|router_config|sentence_\w+_config|config_sentence_transformers)\.json$/] },
   // With one of these, weights are another library's, and need no config.json.
   otherConfig: { names: [/^((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)$/] },
   vocabulary: {
@@ -39,6 +39,7 @@ const ROLES = {
   template: { names: [/^.+\.jinja$/, /^chat_template\.json$/], maxBytes: LIMITS.templateBytes },
   generationConfig: { names: [/^generation_config\.json$/] },
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
+  requirements: { names: [/^requirements\.txt$/] },
   checksums: { names: [/^SHA256SUMS$/] },
   code: { names: [/^.+\.py$/], maxBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;

@@ -1,0 +1,127 @@
+// Whether the releases that a folder asks for can load it. The checks run again, with every release as a target.
+import { type LoaderId, probedReleases } from '../data/releases.js';
+import type { Context } from '../facts/context.js';
+import { type Pin, partContexts, pinsFact } from '../facts/pins.js';
+import type { Scope } from '../loaders/scope.js';
+import { parseTargets, type Target } from '../loaders/target.js';
+import { groupBy, maxBy } from '../util/collections.js';
+import type { Version } from '../util/versions.js';
+import { shorten } from '../util/words.js';
+import { type Check, POLICY, type Rule } from './check.js';
+import { keepConfirmed } from './fold.js';
+import { STAGES } from './problem.js';
+import { type Diagnostic, runChecks, scopeFor } from './run-checks.js';
+import { severityOf } from './severity.js';
+
+export const incompatiblePin: Rule = {
+  id: 'incompatible-pin',
+  severity: 'warning',
+  docs: {
+    summary: 'The folder asks for releases of a library that cannot load it.',
+    why: 'A model that is saved again by a newer release keeps its old pins, and whoever installs them gets a failure or wrong outputs.',
+    reports: [
+      'A pin of transformers, diffusers, peft or sentence-transformers, when no probed release that it allows loads the folder and another does. Pins are read from the `requirements.txt` beside the model, and from `requirements` in `config_sentence_transformers.json`.',
+    ],
+    allows: [
+      'A pin that allows one release that loads the folder, or none that was probed.',
+      'A line with an environment marker or a URL, and files that `-r` includes.',
+    ],
+  },
+};
+
+const MAX_PINS = 20;
+
+interface Pinned {
+  readonly loader: LoaderId;
+  readonly pin: Pin;
+  readonly allowed: readonly Version[];
+}
+
+/** A problem, and the releases that it keeps from loading the folder. */
+interface Cause {
+  readonly message: string;
+  readonly stage: number;
+  readonly releases: readonly Version[];
+}
+
+const targetsOf = (loader: LoaderId, release: string): Target[] => parseTargets(`${loader}@${release}`, 'pin');
+
+/** A minor release counts if any patch of it does. Those worth trying are at and after the ones that are named. */
+async function allowedBy(specifier: string, loader: LoaderId): Promise<Version[]> {
+  const { filter } = await import('@renovatebot/pep440');
+  const named = specifier.match(/\d+\.\d+\.\d[\w.+]*/g) ?? [];
+  const patches = [0, ...named.map((version) => Number.parseInt(version.split('.')[2] ?? '', 10) + 1)];
+  return probedReleases(loader).filter((release) => {
+    const own = named.filter((version) => version.startsWith(`${release}.`) && !version.endsWith('.'));
+    return filter([...own, ...patches.map((patch) => `${release}.${patch}`)], specifier, { prereleases: true }).length;
+  });
+}
+
+/** What fails in every release is no fault of a pin, and is left out. */
+async function causesIn(context: Context, checks: readonly Check[], loader: LoaderId, others: readonly Target[]) {
+  const probed = probedReleases(loader);
+  const scope = scopeFor(context, [...targetsOf(loader, `${probed[0]}+`), ...others]);
+  const scopes = probed.map((release) => ({ release, scope: { ...scope, active: targetsOf(loader, release) } }));
+  const { diagnostics } = await runChecks(checks, context, scope);
+  return keepConfirmed(diagnostics).flatMap((problem): Cause | [] => {
+    const releases = scopes.flatMap(({ release, scope }) => (severityOf(problem, scope) === 'error' ? release : []));
+    const stage = STAGES.indexOf(problem.stage ?? 'files');
+    return releases.length < probed.length ? { message: problem.message, stage, releases } : [];
+  });
+}
+
+/** The newest stretch of releases that load the folder, as a specifier. */
+function specifierFor(probed: readonly Version[], loads: (release: Version) => boolean): string {
+  const last = probed.findLastIndex(loads);
+  const first = probed.slice(0, last).findLastIndex((release) => !loads(release)) + 1;
+  return `>=${probed[first]}${probed[last + 1] ? `,<${probed[last + 1]}` : ''}`;
+}
+
+function problemOf({ loader, pin: { file, specifier, place }, allowed }: Pinned, causes: readonly Cause[]) {
+  const probed = probedReleases(loader);
+  const loads = (release: Version): boolean => !causes.some(({ releases }) => releases.includes(release));
+  if (allowed.some(loads) || !probed.some(loads)) return [];
+  // The one that an installer would meet first, in the newest release that it may take.
+  const met = causes.filter(({ releases }) => releases.includes(allowed.at(-1) as Version));
+  return {
+    rule: incompatiblePin,
+    subject: `${file.name} ${loader}`,
+    severity: 'warning',
+    impacts: [POLICY],
+    targets: [],
+    message: `${file.name} asks for ${loader}${shorten(specifier.trim(), 60)}, which cannot load this folder: ${maxBy(met, ({ stage }) => -stage)?.message}`,
+    help: `ask for ${loader}${specifierFor(probed, loads)}`,
+    at: { file: file.path, ...place },
+  } satisfies Diagnostic;
+}
+
+/** `severities` are those of the settings, by rule id. */
+export async function pinProblems(
+  checks: readonly Check[],
+  context: Context,
+  { usual }: Scope,
+  severities?: ReadonlyMap<string, string>,
+): Promise<Diagnostic[]> {
+  if (!context.facts.checkpoint.isMain || severities?.get(incompatiblePin.id) === 'off') return [];
+  const pins = (await context.ask(pinsFact)).flatMap((pin) =>
+    usual.flatMap(({ loader }) => (loader === pin.name ? { loader, pin } : [])),
+  );
+  const pinned: Pinned[] = [];
+  for (const { loader, pin } of pins.slice(0, MAX_PINS)) {
+    const allowed = await allowedBy(pin.specifier, loader);
+    if (allowed.length) pinned.push({ loader, pin, allowed });
+  }
+  const problems: Diagnostic[] = [];
+  for (const [loader, own] of groupBy(pinned, ({ loader }) => loader)) {
+    const others = pinned.flatMap((other) =>
+      other.loader === loader ? [] : targetsOf(other.loader, other.allowed.at(-1) as Version),
+    );
+    const causes = await causesIn(context, checks, loader, others);
+    for (const [path, part] of await context.ask(partContexts)) {
+      for (const cause of await causesIn(part, checks, loader, others))
+        causes.push({ ...cause, message: `in ${shorten(path, 60)}/, ${cause.message}` });
+    }
+    problems.push(...own.flatMap((one) => problemOf(one, causes)));
+  }
+  return problems;
+}
