@@ -38,7 +38,7 @@ function differences(loader) {
   if (!hasProbe(loader, '_differences')) return;
   const older = featuresByRelease(loader);
   const [newest, { type: types }] = older.pop();
-  const shared = types.filter((type) => older.some(([, answer]) => answer.type.includes(type))).sort();
+  const shared = types?.filter((type) => older.some(([, answer]) => answer.type.includes(type))).sort();
   const samples = ask(loader, probeOf(loader, '_samples'), shared);
   const answers = older.map(([version]) => [
     version,

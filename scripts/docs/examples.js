@@ -257,6 +257,14 @@ export const EXAMPLES = {
       save(model, llama8b({ rope_parameters, transformers_version: '5.17.0' }));
     },
   },
+  'incompatible-pin': {
+    broken: 'transformers 5 saved a Llama 3 again, and its `requirements.txt` stayed as it was.',
+    build(model) {
+      const rope_parameters = { rope_theta: 500000, rope_type: 'default' };
+      save(model, llama8b({ rope_parameters, transformers_version: '5.17.0' }));
+      write(model, { 'requirements.txt': 'torch\ntransformers==4.57.6\n' });
+    },
+  },
   'hash-mismatch': {
     broken: 'One bit of the weights flipped after `SHA256SUMS` was written.',
     args: ['model', '--deep'],

@@ -5,6 +5,7 @@ import { groupBy } from '../util/collections.js';
 import type { Check } from './check.js';
 import { foldByCause, keepConfirmed } from './fold.js';
 import { inFile, positionsOf } from './locate.js';
+import { pinProblems } from './pins.js';
 import type { FrontEnd } from './remedies.js';
 import type { CheckpointReport, Finding, Severity } from './report.js';
 import { errorsFirst } from './report.js';
@@ -32,7 +33,8 @@ const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Conte
 async function diagnose(context: Context, scope: Scope, { checks, severities, frontEnd }: RunConfig) {
   const active = checks.filter(({ rule }) => severities?.get(rule.id) !== 'off');
   const result = await runChecks(active, context, scope, frontEnd);
-  const diagnostics = result.diagnostics.map((problem) => {
+  const pins = await pinProblems(active, context, scope, severities);
+  const diagnostics = [...result.diagnostics, ...pins].map((problem) => {
     const severity = severities?.get(problem.rule.id);
     return severity === 'error' || severity === 'warning' ? { ...problem, severity } : problem;
   });

@@ -138,9 +138,9 @@ export const remoteCodeFact: Fact<RemoteCode | undefined> = async ({ folder, fac
   for await (const reference of configReferences(folder, facts.config)) all.push(reference);
   const [pipeline, embedder] = [await ask(pipelineFact), await ask(embedderFact)];
   if (pipeline) all.push(...pipelineReferences(pipeline));
-  for (const { type, className, position } of embedder?.modules ?? []) {
+  for (const { type, className, keys } of embedder?.modules ?? []) {
     const target = targetOf(type);
-    const at = { file: embedder?.file.path ?? '', key: [position, 'type'], on: 'value' } as const;
+    const at = { file: embedder?.file.path ?? '', key: keys.type, on: 'value' } as const;
     if (target && !className)
       all.push({ at, text: type, target, user: 'SentenceTransformer', need: 'unless installed' });
   }

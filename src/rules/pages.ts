@@ -1,4 +1,5 @@
 import type { Check, Rule } from '../engine/check.js';
+import { incompatiblePin } from '../engine/pins.js';
 import * as adapter from './adapter/rules.js';
 import * as chat from './chat/rules.js';
 import * as code from './code/rules.js';
@@ -57,6 +58,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   processor.missingPreprocessor,
   git.unstagedFile,
   config.unsupportedByTarget,
+  incompatiblePin,
   values.hashMismatch,
   values.nonFiniteValues,
   values.zeroedValues,

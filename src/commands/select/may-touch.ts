@@ -8,8 +8,8 @@ import { unlessUnreadable } from '../../util/errors.js';
 import { nameOf } from '../../util/paths.js';
 import { SETTINGS_NAME } from '../../util/project.js';
 
-/** Python code is in many folders that hold no model. */
-const marksModel = (name: string): boolean => mayMatter(name) && roleOf(name) !== 'code';
+/** Python code and its requirements are in many folders that hold no model. */
+const marksModel = (name: string): boolean => mayMatter(name) && !['code', 'requirements'].includes(roleOf(name) ?? '');
 
 /**
  * Tells most unrelated commits at once, so that the hook need not load the engine. A file of no known name can matter
