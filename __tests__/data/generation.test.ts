@@ -85,7 +85,7 @@ describe('the store', () => {
   });
 
   test.each(['constructor', '__proto__', 'llama/x', ''])('knows nothing named "%s"', (name) => {
-    expect([inputsOf(name), typeDifferences(name), featureNames('peft', name)]).toEqual([undefined, [], []]);
+    expect([inputsOf(name), typeDifferences(name, 'rope'), featureNames('peft', name)]).toEqual([undefined, [], []]);
     expect(releasesWithout('transformers', `type/${name}`)).toEqual([{}]);
   });
 });

@@ -2,7 +2,7 @@ import type { JsonObject } from '../formats/json/json.js';
 import type { TokenizerKind } from '../formats/tokenizer/tokenizer-json.js';
 import type { VersionRange } from '../util/versions.js';
 import { memberOf } from './entry.js';
-import { releasesWith } from './releases.js';
+import { type Group, outside, releasesWith } from './releases.js';
 import { readData } from './store.js';
 
 // What transformers and diffusers know, from data/tables/.
@@ -30,18 +30,32 @@ interface Inputs {
 }
 
 /** How some older releases read a model type unlike the newest. */
-export interface TypeDifferences extends VersionRange {
-  /** Of the fields that 5 writes elsewhere or under other names. */
-  readonly defaults?: JsonObject;
-  /** From a field's name in 5 to its name in 4. */
-  readonly renamed?: Readonly<Record<string, string>>;
+interface Differences {
+  /** The defaults of the fields that 5 writes inside `rope_parameters`. */
+  readonly rope: JsonObject;
+  /** The model ignores `rope_scaling`, or reads it with code of its own and not by the library's table. */
+  readonly scaling: 'ignored' | 'own';
+  /** From a field's name in the newest release to its older name and its default. */
+  readonly renamed: Readonly<Record<string, readonly [string, unknown]>>;
+  /** What it refuses in the config that the newest writes: that rope type, a `backbone_config`, or tied weights. */
+  readonly refuses: 'axial' | 'backbone' | 'tied';
+  readonly unread: readonly string[];
+  /** The fields of the language model are at the top, and there is no `text_config`. */
+  readonly isFlat: true;
+  /** From the name of a layer type to its older name. */
+  readonly layers: Readonly<Record<string, string>>;
   /** `tie_word_embeddings` defaults to false. */
-  readonly isUntied?: boolean;
+  readonly isUntied: true;
+  /** That flag at the top and in `text_config`, such as "[true, null]", where only newer releases tie the head. */
+  readonly untiedBy: readonly string[];
   /** The nested configs that are built by their `model_type`. */
-  readonly anyTypeIn?: readonly string[];
-  /** Names that only 5 gives to tensors, with `*` for numbers and without `prefix`. */
-  readonly foreign?: readonly string[];
-  readonly prefix?: string;
+  readonly anyTypeIn: readonly string[];
+  /** Names that only newer releases give to tensors, with `*` for numbers and without `prefix`. */
+  readonly names: { readonly foreign: readonly string[]; readonly prefix?: string };
+}
+
+export interface Ranged<Value> extends VersionRange {
+  readonly value: Value;
 }
 
 interface CommonConfig {
@@ -82,8 +96,20 @@ export const tokenizerClass = (name: string): TokenizerClass | undefined =>
 
 export const inputsOf = (modelType: unknown): Inputs | undefined => lookUp('inputs', modelType);
 
-/** Only for releases that have the type. */
-export const typeDifferences = (modelType: unknown): TypeDifferences[] => lookUp('differences', modelType) ?? [];
+/** The ranges in which a fact holds. They cover only releases that have the type. */
+export const typeDifferences = <Fact extends keyof Differences>(
+  modelType: unknown,
+  fact: Fact,
+): readonly Ranged<Differences[Fact]>[] =>
+  lookUp<{ [Name in keyof Differences]?: Ranged<Differences[Name]>[] }>('differences', modelType)?.[fact] ?? [];
+
+export type NameKind = 'activation' | 'quantization' | 'rope';
+
+/** The releases that lack a name which the newest takes in a config. */
+export function releasesWithoutName(kind: NameKind, name: string): VersionRange[] {
+  const group = lookUp<Group[]>('differences-names', kind)?.find(({ names }) => names.includes(name));
+  return group && !group.before ? outside(group) : [];
+}
 
 /** The feature that stands for a tokenizer, processor or feature extractor. */
 export const classFeature = (name: string): string => `class/${withoutFast(name)}`;

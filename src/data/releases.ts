@@ -5,7 +5,7 @@ import { readData } from './store.js';
 export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'llama.cpp';
 
 /** Features that the same releases have. */
-interface Group extends VersionRange {
+export interface Group extends VersionRange {
   /** The gaps in the range. */
   readonly except?: readonly VersionRange[];
   readonly names: readonly string[];
@@ -49,12 +49,16 @@ export function supports(loader: LoaderId, feature: string, version = newestRele
   return group !== undefined && covers(group, version);
 }
 
-/** The releases that lack a feature: those before it came, those in a gap, and those since it went. */
+/** The releases before a group came, those in a gap, and those since it went. */
+export const outside = ({ since, except = [], before }: Group): VersionRange[] => [
+  ...(since ? [{ before: since }] : []),
+  ...except,
+  ...(before ? [{ since: before }] : []),
+];
+
 export function releasesWithout(loader: LoaderId, feature: string): VersionRange[] {
   const group = groupOf(loader, feature);
-  if (!group) return [{}];
-  const { since, except = [], before } = group;
-  return [...(since ? [{ before: since }] : []), ...except, ...(before ? [{ since: before }] : [])];
+  return group ? outside(group) : [{}];
 }
 
 /** What follows `kind/` in the features of the newest release. */
