@@ -92,7 +92,9 @@ test('a class is an error only before it came', async () => {
 
 test('a type that no release has fails in transformers 4, and hides what follows from it', async () => {
   const folder = rope({ rope_theta: 5 }, { model_type: 'unheard' });
-  expect(await said(folder)).toEqual([expect.stringContaining('no model type "unheard", so transformers 4.57 cannot')]);
+  expect(await said(folder)).toEqual([
+    expect.stringContaining('no model type "unheard", so transformers 4.40 to 4.57 cannot'),
+  ]);
   expect(await said(folder, { target: 'transformers@5.1' })).not.toContainEqual(expect.stringContaining('rope'));
 });
 

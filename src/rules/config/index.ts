@@ -6,7 +6,8 @@ import { modelType } from './model-type.js';
 import { olderFields } from './older-fields.js';
 import { olderTensorNames } from './older-tensor-names.js';
 import { olderTying } from './older-tying.js';
-import { olderType } from './older-type.js';
+import { droppedType, olderType } from './older-type.js';
+import { earlyYarn } from './older-yarn.js';
 import { configSyntax } from './syntax.js';
 
 export const checks = [
@@ -18,6 +19,8 @@ export const checks = [
   configExists,
   olderTensorNames,
   olderType,
+  droppedType,
   olderFields,
   olderTying,
+  earlyYarn,
 ];

@@ -2,9 +2,30 @@ import { typeDifferences } from '../../data/libraries.js';
 import { defineCheck, hasNamedTensors, loadsWrong } from '../../engine/check.js';
 import { tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
+import type { Config } from '../../formats/config.js';
+import { asObject } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
 import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
+
+/** From 5.6 a CLIP or SigLIP tower holds its layers itself, and is saved so. */
+const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.position_embedding\.weight$)/;
+
+function describe({ value }: Config, names: readonly string[]): { message: string; help: string } {
+  const name = names.find((each) => BARE_TOWER.test(each));
+  const types = [value.model_type, asObject(value.vision_config)?.model_type];
+  if (!name || !types.some((type) => /clip|siglip/.test(String(type)))) {
+    return {
+      message: `the tensors have names that only newer releases load, such as ${names[0]}`,
+      help: 'save with save_original_format=True, the default; where that keeps these names, export with the older release',
+    };
+  }
+  const inner = /text_model$/.test(String(value.model_type)) ? 'text_model.' : 'vision_model.';
+  return {
+    message: `the tower is stored without ${inner} in its names, as in ${name}`,
+    help: `put ${inner} back in the tower's names, as in ${name.replace(BARE_TOWER, `$1${inner}`)}; newer releases read that too`,
+  };
+}
 
 export const olderTensorNames = defineCheck({
   ...olderCheck,
@@ -12,12 +33,12 @@ export const olderTensorNames = defineCheck({
   appliesTo: hasNamedTensors,
   needs: { config: builtInConfig, tensors },
   *run({ config, tensors: { series } }) {
-    const found = typeDifferences(config.value.model_type).flatMap((differences) => {
-      const { foreign = [], prefix } = differences;
+    const found = typeDifferences(config.value.model_type, 'names').flatMap((range) => {
+      const { foreign, prefix } = range.value;
       const names = series
         .filter(({ template }) => foreign.some((name) => template === name || template === `${prefix}.${name}`))
         .flatMap(({ parameters }) => tensorNames(parameters));
-      return names.length ? { names, impact: impactIn(differences, 'leaves those modules random', loadsWrong) } : [];
+      return names.length ? { names, impact: impactIn(range, 'leaves those modules random', loadsWrong) } : [];
     });
     const names = unique(found.flatMap(({ names }) => names));
     if (!names.length) return;
@@ -25,8 +46,7 @@ export const olderTensorNames = defineCheck({
       ...AFTER_TYPE,
       subject: 'names',
       impacts: joined(found.map(({ impact }) => impact)),
-      message: `the tensors have names that only newer releases load, such as ${names[0]}`,
-      help: 'save with save_original_format=True, the default; where that keeps these names, export with the older release',
+      ...describe(config, names),
       tensors: names,
     };
   },

@@ -1,6 +1,6 @@
 import { typeDifferences, typeFeature } from '../../data/libraries.js';
 import { releasesWith } from '../../data/releases.js';
-import { defineCheck, valueAt } from '../../engine/check.js';
+import { defineCheck, fails, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Section } from '../../formats/config.js';
 import { asObject } from '../../formats/json/json.js';
@@ -17,9 +17,9 @@ function* missingTypes(section: Section, releases: VersionRange = {}): Iterable<
   const lacking = releasesWith('transformers', typeFeature(type)) ? releasesBefore(typeFeature(type)) : BEFORE_5;
   const range = lacking && intersection(lacking, releases);
   if (range) yield { ...section, range };
-  for (const differences of typeDifferences(type)) {
-    const within = intersection(differences, releases);
-    for (const name of (within && differences.anyTypeIn) ?? [])
+  for (const nested of typeDifferences(type, 'anyTypeIn')) {
+    const within = intersection(nested, releases);
+    for (const name of within ? nested.value : [])
       yield* missingTypes({ key: [...section.key, name], value: asObject(section.value[name]) ?? {} }, within);
   }
 }
@@ -42,5 +42,24 @@ export const olderType = defineCheck({
         explains: [{ about: 'target' }],
       };
     }
+  },
+});
+
+export const droppedType = defineCheck({
+  ...olderCheck,
+  what: 'the model type',
+  impacts: [fails('transformers')],
+  needs: { config: builtInConfig },
+  *run({ config }) {
+    const type = config.value.model_type;
+    const since = releasesWith('transformers', typeFeature(type))?.before;
+    if (!since || asObject(config.value.auto_map)?.AutoConfig) return;
+    yield {
+      subject: 'model_type removed',
+      impacts: [impactIn({ since }, 'cannot load the model')],
+      message: `the model type ${quoted(type)} was removed`,
+      help: `require transformers<${since} and name such a release as the target, or publish the code with an auto_map`,
+      at: valueAt(config, 'model_type'),
+    };
   },
 });

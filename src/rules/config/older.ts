@@ -1,5 +1,6 @@
 // What the checks of unsupported-by-target share.
-import { newestRelease, releasesWithout } from '../../data/releases.js';
+import { typeFeature } from '../../data/libraries.js';
+import { newestRelease, releasesWith, releasesWithout } from '../../data/releases.js';
 import { fails, type Impact } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { compareVersions, type VersionRange } from '../../util/versions.js';
@@ -37,6 +38,12 @@ export function intersection(a: VersionRange, b: VersionRange): VersionRange | u
   const since = [a.since, b.since].filter(Boolean).sort(compareVersions).at(-1);
   const [before] = [a.before, b.before].filter(Boolean).sort(compareVersions);
   return since && before && compareVersions(since, before) >= 0 ? undefined : { since, before };
+}
+
+/** The parts of these ranges in which transformers has the model type. */
+export function havingType(modelType: unknown, ranges: readonly VersionRange[]): VersionRange[] {
+  const known = releasesWith('transformers', typeFeature(modelType));
+  return known ? ranges.flatMap((range) => intersection(range, known) ?? []) : [];
 }
 
 export const impactIn = ({ since, before }: VersionRange, does: string, effect = fails): Impact =>

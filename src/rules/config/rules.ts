@@ -29,10 +29,12 @@ export const unsupportedByTarget: Rule = {
   severity: 'error',
   docs: {
     summary: 'The folder has something that a release named by `--target` does not read.',
-    why: 'A newer transformers saves some things in forms that an older `from_pretrained` refuses, and others in forms that it silently ignores.',
+    why: 'One release saves some things in forms that another refuses, and others in forms that it silently ignores.',
     reports: [
-      'A model type, or a tokenizer or processor class, that the release lacks.',
-      'Config fields that it misreads: `rope_parameters`, a top-level `tie_word_embeddings`, renamed fields and layer types, infinity as an object.',
+      'A model type, or a tokenizer or processor class, that the release lacks. A type that was removed is an error with no target too.',
+      'A rope type, layer type, activation or quantization method that came after the release.',
+      'Config fields that it refuses, ignores or misreads: `rope_parameters`, `rope_scaling`, `head_dim`, `text_config`, `tie_word_embeddings`, renamed fields, infinity as an object.',
+      'YaRN settings that it computes in another way. For a config saved before 4.51, that is a warning with no target too.',
       'Tokenizer settings: `extra_special_tokens` as a list, and a bos or eos token that only `tokenizer.json` adds or leaves out.',
       'Tensor names that only newer releases load, such as fused experts. The older one reports missing keys and unexpected keys.',
     ],

@@ -1,0 +1,41 @@
+// What the rows of the check of config fields share.
+import type { Impact } from '../../engine/check.js';
+import { architectureOf, type Config, type Section, sectionsOf, textSection } from '../../formats/config.js';
+import type { JsonObject, JsonPath } from '../../formats/json/json.js';
+import { pythonJson, shorten } from '../../util/words.js';
+
+/** A section that describes a model, or a tower of one. */
+export interface Place extends Section {
+  readonly config: Config;
+  readonly isText: boolean;
+}
+
+/** A field of a section that some releases refuse or misread. */
+export interface Mismatch {
+  readonly field: JsonPath;
+  readonly message: string;
+  readonly impacts: readonly Impact[];
+  readonly help: string;
+  readonly unproven?: boolean;
+}
+
+export function placesOf(config: Config): Place[] {
+  const text = textSection(config).value;
+  return sectionsOf(config.value)
+    .filter(({ value }) => value === text || 'model_type' in value)
+    .map((section) => ({ ...section, config, isText: section.value === text }));
+}
+
+export const hasLanguageHead = (config: Config): boolean => /Generation|CausalLM/.test(architectureOf(config) ?? '');
+
+export const asFields = (fields: JsonObject): string =>
+  shorten(
+    Object.entries(fields)
+      .map(([name, value]) => `"${name}": ${pythonJson(value)}`)
+      .join(', '),
+    600,
+  );
+
+/** The advice where no edit of the folder helps. */
+export const requireAfter = (ranges: readonly { before?: string }[]): string =>
+  `require transformers ${ranges.at(-1)?.before} or newer`;
