@@ -114,6 +114,11 @@ const qwen2Vl = (top, text) => ({
   [TIE]: top,
   text_config: { model_type: 'qwen2_vl_text', [TIE]: text },
 });
+const SAVED_BY_4_57 = {
+  ...qwen2Vl(),
+  architectures: undefined,
+  text_config: { model_type: 'qwen2_vl_text', architectures: ['Qwen2VLForConditionalGeneration'], [TIE]: true },
+};
 const NO_HEAD = { tensor: 'model.embed_tokens.weight' };
 
 testRows(olderTying, [
@@ -127,6 +132,7 @@ testRows(olderTying, [
     '5.0',
   ),
   sound({ ...qwen2Vl(false, true), model_type: 'paligemma' }, '4.57'),
+  row(SAVED_BY_4_57, TIE, 'true in text_config', '5.0', '4.57', NO_HEAD),
   sound(qwen2Vl(true, true), '4.57 5.0', NO_HEAD),
   sound(qwen2Vl(undefined, true), '5.0'),
 ]);

@@ -26,7 +26,9 @@ export function placesOf(config: Config): Place[] {
     .map((section) => ({ ...section, config, isText: section.value === text }));
 }
 
-export const hasLanguageHead = (config: Config): boolean => /Generation|CausalLM/.test(architectureOf(config) ?? '');
+/** 4.57 saves the `architectures` of Qwen2-VL in its text_config. */
+export const hasLanguageHead = (config: Config): boolean =>
+  /Generation|CausalLM/.test(architectureOf(config) ?? architectureOf({ ...config, ...textSection(config) }) ?? '');
 
 export const asFields = (fields: JsonObject): string =>
   shorten(
