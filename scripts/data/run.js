@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { manifest, NEWEST, ROOT, releasesOf, runIn } from '../environments.js';
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
+import { differenceTables } from './differences.js';
 import { mergeDifferences, mergeFeatures } from './merge.js';
 
 const DATA = join(ROOT, 'data');
@@ -35,6 +36,10 @@ function features(loader) {
 
 /** The newest release writes a sample of each type that an older one has too, and each older one reads them. */
 function differences(loader) {
+  if (loader === 'transformers') {
+    for (const [name, table] of Object.entries(differenceTables())) writeTable(loader, name, table);
+    return;
+  }
   if (!hasProbe(loader, '_differences')) return;
   const older = featuresByRelease(loader);
   const [newest, { type: types }] = older.pop();

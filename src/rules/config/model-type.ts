@@ -1,5 +1,6 @@
 import { memberOf } from '../../data/entry.js';
-import { newestName } from '../../data/releases.js';
+import { typeFeature } from '../../data/libraries.js';
+import { newestName, releasesWith } from '../../data/releases.js';
 import { defineCheck, fails, valueAt } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import type { Fact } from '../../facts/context.js';
@@ -21,6 +22,8 @@ const candidateTypes: Fact<{ all: readonly string[]; owners: string[] } | undefi
   const catalogue = await ask(catalogueOf);
   const type = config?.value.model_type;
   if (!type || hasOwnCode(config) || catalogue.entry(asString(type) ?? '')) return undefined;
+  // A type that was removed has a finding of its own.
+  if (releasesWith('transformers', typeFeature(type))?.before) return undefined;
   const className = architectureOf(config) ?? '';
   const found = /^\w+$/.test(className) ? catalogue.search([`"${className}"`]) : [];
   const owners = found.map((entry) => entry.type).filter((name) => memberOf(catalogue.entry(name)?.classes, className));
