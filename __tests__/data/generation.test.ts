@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { describeChanges } from '../../scripts/data/changes.js';
-import { mergeDifferences, mergeFeatures } from '../../scripts/data/merge.js';
+import { featuresIn, mergeDifferences, mergeFeatures } from '../../scripts/data/merge.js';
+import { patchOf } from '../../scripts/data/older-entries.js';
 import { manifest, pinsOf, releasesOf } from '../../scripts/environments.js';
 import { inputsOf, typeDifferences } from '../../src/data/libraries.js';
 import { featureNames, probedReleases, releasesWithout, supports } from '../../src/data/releases.js';
@@ -21,6 +22,18 @@ describe('merging the answers of releases', () => {
         { since: '4.10', names: ['new'] },
       ],
     });
+    const stored = { probed: answers.map(([version]) => version), features: mergeFeatures(answers) };
+    for (const [version, { type }] of answers)
+      expect(featuresIn(stored, version).type.sort()).toEqual([...type].sort());
+  });
+
+  test('an older entry is stored as the paths that differ', () => {
+    expect(
+      patchOf(
+        { a: { b: 'a long value that stays', c: [1] }, d: 1 },
+        { a: { b: 'a long value that stays', c: [2] }, e: null },
+      ),
+    ).toEqual([[['a', 'c'], [2]], [['d']], [['e'], null]]);
   });
 
   test('releases that differ alike share a row, which ends with their major', () => {

@@ -33,6 +33,15 @@ export function mergeFeatures(answers) {
   );
 }
 
+/** One release's names by kind, from what `mergeFeatures` gave for the releases `probed`. */
+export function featuresIn({ probed, features }, version) {
+  const at = probed.indexOf(version);
+  const holds = ({ since, before }) => at >= probed.indexOf(since) && (!before || at < probed.indexOf(before));
+  const namesOf = (groups) =>
+    groups.flatMap((group) => (holds(group) && !group.except?.some(holds) ? group.names : []));
+  return Object.fromEntries(Object.entries(features).map(([kind, groups]) => [kind, namesOf(groups)]));
+}
+
 /** From each release's facts by key: by key, the facts with their ranges. The newest release differs in nothing. */
 export function mergeDifferences(answers) {
   // What changed between two majors is taken to have changed with the first release of the later one.

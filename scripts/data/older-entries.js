@@ -8,8 +8,12 @@ const isTable = (value) => typeof value === 'object' && value !== null && !Array
 /** The rows that turn one value into another: a path, and what is there unless nothing is. */
 export function patchOf(from, to, path = []) {
   if (isDeepStrictEqual(from, to)) return [];
-  if (!isTable(from) || !isTable(to)) return [to === undefined ? [path] : [path, to]];
-  return Object.keys({ ...from, ...to }).flatMap((key) => patchOf(from[key], to[key], [...path, key]));
+  const whole = [to === undefined ? [path] : [path, to]];
+  const isAlike =
+    (isTable(from) && isTable(to)) || (Array.isArray(from) && Array.isArray(to) && from.length === to.length);
+  if (!isAlike) return whole;
+  const rows = Object.keys({ ...from, ...to }).flatMap((key) => patchOf(from[key], to[key], [...path, key]));
+  return path.length && JSON.stringify(whole).length < JSON.stringify(rows).length ? whole : rows;
 }
 
 /** Stores the entries in the folder `made` as their differences from the catalogue's. */

@@ -5,7 +5,7 @@ import { CACHE, manifest, NEWEST, ROOT, releasesOf, runIn } from '../environment
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
 import { differenceTables } from './differences.js';
-import { mergeDifferences, mergeFeatures } from './merge.js';
+import { featuresIn, mergeDifferences, mergeFeatures } from './merge.js';
 import { writeOlderEntries } from './older-entries.js';
 
 const DATA = join(ROOT, 'data');
@@ -27,8 +27,21 @@ function writeTable(loader, name, table) {
   write(`tables/${loader}/${name}.json`, `{\n${rows.join(',\n')}\n}`);
 }
 
-function features(loader) {
-  const data = { probed: releasesOf(loader), features: mergeFeatures(featuresByRelease(loader)) };
+/** Probes one release, and any that the data lacks. The others keep what is stored. */
+function featuresWith(loader, release) {
+  if (!releasesOf(loader).includes(release)) refuse(release, `release of ${loader}`, releasesOf(loader));
+  const stored = JSON.parse(readFileSync(join(DATA, `loaders/${loader}.json`), 'utf8'));
+  return releasesOf(loader).map((version) => [
+    version,
+    version !== release && stored.probed.includes(version)
+      ? featuresIn(stored, version)
+      : ask(`${loader}@${version}`, probeOf(loader)),
+  ]);
+}
+
+function features(loader, release) {
+  const answers = release ? featuresWith(loader, release) : featuresByRelease(loader);
+  const data = { probed: releasesOf(loader), features: mergeFeatures(answers) };
   // Not indented, since every run reads it.
   write(`loaders/${loader}.json`, JSON.stringify(data, null, 1).replace(/^ +/gm, ''));
   if (!hasProbe(loader, '_tables')) return;
@@ -66,8 +79,9 @@ function refuse(name, what, known) {
 }
 
 const byLoader = (make) => (names) => {
-  for (const name of names) if (!LOADERS.includes(name)) refuse(name, 'loader', LOADERS);
-  for (const loader of names.length ? names : LOADERS) make(loader);
+  const wanted = (names.length ? names : LOADERS).map((name) => name.split('@'));
+  for (const [loader] of wanted) if (!LOADERS.includes(loader)) refuse(loader, 'loader', LOADERS);
+  for (const [loader, release] of wanted) make(loader, release);
 };
 
 /** The catalogue of an older transformers, as what differs from the newest's. */

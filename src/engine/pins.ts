@@ -83,13 +83,15 @@ function problemOf({ loader, pin: { file, specifier, place }, allowed }: Pinned,
   if (allowed.some(loads) || !probed.some(loads)) return [];
   // The one that an installer would meet first, in the newest release that it may take.
   const met = causes.filter(({ releases }) => releases.includes(allowed.at(-1) as Version));
+  const message = `${file.name} asks for ${loader}${shorten(specifier.trim(), 60)}, which cannot load this folder: ${maxBy(met, ({ stage }) => -stage)?.message}`;
   return {
     rule: incompatiblePin,
     subject: `${file.name} ${loader}`,
     severity: 'warning',
     impacts: [POLICY],
     targets: [],
-    message: `${file.name} asks for ${loader}${shorten(specifier.trim(), 60)}, which cannot load this folder: ${maxBy(met, ({ stage }) => -stage)?.message}`,
+    message,
+    cause: message,
     help: `ask for ${loader}${specifierFor(probed, loads)}`,
     at: { file: file.path, ...place },
   } satisfies Diagnostic;

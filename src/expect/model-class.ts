@@ -35,7 +35,8 @@ const SHIPS_CODE = /^(phi3|deepseek_v(2|3|32)|glm4_moe_lite)$/;
 /** PyTorch renames a class that it wraps, and saving writes that name. */
 const WRAPPED_CLASS = /^(FSDP|DDP|Parametrized|Compiled|Wrapped)+(?=[A-Z])/;
 
-export const catalogueOf: Fact<Catalogue> = ({ runContext }) => openCatalogue(runContext.entries, runContext.catalogueRelease);
+export const catalogueOf: Fact<Catalogue> = ({ runContext }) =>
+  openCatalogue(runContext.entries, runContext.catalogueRelease);
 
 export const isNewerThanData = ({ value }: Config): boolean =>
   isLaterRelease(value.transformers_version, newestRelease('transformers'));

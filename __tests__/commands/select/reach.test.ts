@@ -248,5 +248,7 @@ test('a new link to very many folders is named, and not searched to its end', as
 });
 
 test('a pipeline that is named by its model_index.json needs no weights beside that', async () => {
-  expect(await cli(pipeline(), ['model_index.json'])).toMatchObject({ stdout: expect.not.stringContaining('no weights') });
+  expect(await cli(pipeline(), ['model_index.json'])).toMatchObject({
+    stdout: expect.not.stringContaining('no weights'),
+  });
 });

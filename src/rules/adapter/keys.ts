@@ -2,9 +2,8 @@ import { featureNames, newestRelease, releasesWith, releasesWithout, supports } 
 import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
-import { compareVersions, isLaterRelease, type VersionRange } from '../../util/versions.js';
+import { compareVersions, intersection, isLaterRelease, type VersionRange } from '../../util/versions.js';
 import { list, quoted, shorten, words } from '../../util/words.js';
-import { intersection } from '../config/older.js';
 import { IGNORES_KEYS_SINCE, loadWith, releaseCheck } from './releases.js';
 
 // The methods, keys and values of adapter_config.json that only some releases have.

@@ -4,8 +4,9 @@ import { releasesWithout } from '../../data/releases.js';
 import { loadsWrong } from '../../engine/check.js';
 import type { Section } from '../../formats/config.js';
 import { asObject, type JsonObject } from '../../formats/json/json.js';
+import { intersection } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
-import { BEFORE_5, havingType, impactIn, intersection } from './older.js';
+import { BEFORE_5, havingType, impactIn } from './older.js';
 import { asFields, type Mismatch, type Place } from './older-mismatch.js';
 
 /** Of each list, transformers 4 reads the first field that the model type has. */

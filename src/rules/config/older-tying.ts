@@ -5,8 +5,8 @@ import { tensors } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Config, isSavedBy5, textSection } from '../../formats/config.js';
-import type { VersionRange } from '../../util/versions.js';
-import { AFTER_TYPE, BEFORE_5, havingType, impactIn, intersection, joined, olderCheck } from './older.js';
+import { intersection, type VersionRange } from '../../util/versions.js';
+import { AFTER_TYPE, BEFORE_5, havingType, impactIn, joined, olderCheck } from './older.js';
 import { hasLanguageHead } from './older-mismatch.js';
 
 interface Misreading {

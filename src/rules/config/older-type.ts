@@ -5,9 +5,9 @@ import { builtInConfig } from '../../facts/model-config.js';
 import type { Section } from '../../formats/config.js';
 import { asObject } from '../../formats/json/json.js';
 import { groupBy } from '../../util/collections.js';
-import type { VersionRange } from '../../util/versions.js';
+import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
-import { BEFORE_5, impactIn, intersection, joined, olderCheck, releasesBefore } from './older.js';
+import { BEFORE_5, impactIn, joined, olderCheck, releasesBefore } from './older.js';
 
 /** The sections whose `model_type` some of these releases look up and do not have. */
 function* missingTypes(section: Section, releases: VersionRange = {}): Iterable<Section & { range: VersionRange }> {

@@ -2,9 +2,9 @@
 import { type NameKind, releasesWithoutName, typeDifferences } from '../../data/libraries.js';
 import { loadsWrong } from '../../engine/check.js';
 import { asObject, asString, asStrings } from '../../formats/json/json.js';
-import type { VersionRange } from '../../util/versions.js';
+import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted, shorten } from '../../util/words.js';
-import { BEFORE_5, havingType, impactIn, intersection } from './older.js';
+import { BEFORE_5, havingType, impactIn } from './older.js';
 import { asFields, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 
 const ACTIVATION_FIELDS = ['hidden_act', 'hidden_activation', 'activation_function'];

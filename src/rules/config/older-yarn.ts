@@ -4,8 +4,8 @@ import { supports } from '../../data/releases.js';
 import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { asCount, asObject } from '../../formats/json/json.js';
-import { isInRange, type VersionRange } from '../../util/versions.js';
-import { AFTER_TYPE, havingType, impactIn, intersection, olderCheck } from './older.js';
+import { intersection, isInRange, type VersionRange } from '../../util/versions.js';
+import { AFTER_TYPE, havingType, impactIn, olderCheck } from './older.js';
 import { type Mismatch, type Place, placesOf } from './older-mismatch.js';
 import { releasesWithTable, ropeTypeOf } from './older-scaling.js';
 

@@ -3,7 +3,7 @@ import { typeFeature } from '../../data/libraries.js';
 import { newestRelease, releasesWith, releasesWithout } from '../../data/releases.js';
 import { fails, type Impact } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { compareVersions, type VersionRange } from '../../util/versions.js';
+import { compareVersions, intersection, type VersionRange } from '../../util/versions.js';
 import { unsupportedByTarget } from './rules.js';
 
 export const BEFORE_5: VersionRange = { before: '5.0' };
@@ -32,13 +32,6 @@ export const AFTER_TYPE = { stage: 'values', about: 'target' } as const;
 /** The releases before a feature came. Undefined if all that were probed have it, or none does. */
 export const releasesBefore = (feature: string): VersionRange | undefined =>
   releasesWithout('transformers', feature).find(({ before }) => before);
-
-/** Undefined if the two have no release in common. */
-export function intersection(a: VersionRange, b: VersionRange): VersionRange | undefined {
-  const since = [a.since, b.since].filter(Boolean).sort(compareVersions).at(-1);
-  const [before] = [a.before, b.before].filter(Boolean).sort(compareVersions);
-  return since && before && compareVersions(since, before) >= 0 ? undefined : { since, before };
-}
 
 /** The parts of these ranges in which transformers has the model type. */
 export function havingType(modelType: unknown, ranges: readonly VersionRange[]): VersionRange[] {

@@ -5,6 +5,7 @@ import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.
 import { withoutDvc } from '../../facts/roles.js';
 import { agree, list, shorten } from '../../util/words.js';
 import { BEFORE_5 } from '../config/older.js';
+import { olderTokenizerProblems } from '../tokenizer/older-settings.js';
 import { olderCheckOf } from './older.js';
 
 // diffusers builds the very class that the index names. Without "Fast", that is a slow one in transformers 4, which
@@ -12,9 +13,6 @@ import { olderCheckOf } from './older.js';
 
 /** The classes that have files of their own only in transformers 4. */
 const SLOW_FILES = new Map([['GemmaTokenizer', ['tokenizer.model']]]);
-
-/** The releases that read `extra_special_tokens`, and only as an object. */
-const TOKENS_AS_OBJECT = { since: '4.47', before: '5.0' };
 
 const does = 'cannot load the tokenizer';
 
@@ -34,15 +32,9 @@ function* slowClassProblems({ name, className, names }: Part, { file }: Pipeline
   };
 }
 
-function* settingProblems({ name, file, config }: Part): Iterable<Problem> {
-  if (!file || !Array.isArray(config?.extra_special_tokens)) return;
-  yield {
-    subject: `${name} extra_special_tokens`,
-    impacts: [fails('transformers', { ...TOKENS_AS_OBJECT, does })],
-    message: `in ${shorten(name, 60)}, extra_special_tokens is a list`,
-    help: 'rename the key to additional_special_tokens, which every release reads',
-    at: { file: file.path, key: ['extra_special_tokens'] },
-  };
+function* settingProblems({ name, className, tokenizer }: Part): Iterable<Problem> {
+  for (const problem of tokenizer ? olderTokenizerProblems(tokenizer, className) : [])
+    yield { ...problem, subject: `${name} ${problem.subject}`, message: `in ${shorten(name, 60)}, ${problem.message}` };
 }
 
 export const olderPartTokenizers = defineFolderCheck({

@@ -1,7 +1,8 @@
 import { classFeature, isGenericTokenizer, withoutFast } from '../../data/libraries.js';
 import { defineCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
-import { AFTER_TYPE, BEFORE_5, impactIn, intersection, olderCheck, releasesBefore } from '../config/older.js';
+import { intersection } from '../../util/versions.js';
+import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck, releasesBefore } from '../config/older.js';
 
 /** In transformers 4 these classes replace the post-processor of tokenizer.json; the value is the default of `add_bos_token`. */
 export const ADDS_BOS = new Map([

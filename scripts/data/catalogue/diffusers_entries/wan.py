@@ -81,7 +81,7 @@ def autoencoder_wan(model: Module) -> None:
 
 
 def autoencoder_qwen_image(model: Module) -> None:
-    autoencoder(model, "base_dim", 3, 3)
+    autoencoder(model, "base_dim", "input_channels", "input_channels")
     # It has no such field, and ignores one in its config.
     model.unknown_if("is_residual")
     rows = model.facts["tensors"]
