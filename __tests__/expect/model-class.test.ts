@@ -67,7 +67,7 @@ test.each([
   ['a module fused in every layer', fusedAttention, ['error inconsistent-layers', 'warning unused-tensors']],
   ['the same in a copy of the library’s code', renamed(withCode(phi3, 'Phi3ForCausalLM'), 'qkv_proj', 'Wqkv'), ['warning inconsistent-layers']],
   ['a tensor that a newer release may have added', fromFuture(plus(llama(), 'model.gate')), ['warning unused-tensors']],
-  ['a module that it may have renamed', fromFuture(renamed(llama(), 'o_proj', 'out_proj')), ['warning inconsistent-layers', 'warning unused-tensors']],
+  ['a module that it may have renamed', fromFuture(renamed(llama(), 'o_proj', 'o_linear')), ['warning inconsistent-layers', 'warning unused-tensors']],
   ['the same outside the layers', fromFuture(renamed(llama(), 'model.norm', 'model.last_norm')), ['warning missing-component', 'warning unused-tensors']],
   ['a stack that it may have moved', fromFuture(renamed(llama(), 'model.layers', 'model.decoder.layers')), ['warning misnamed-tensors']],
   ['a wrapper, which it did not add', fromFuture(renamed(llama(), /^/, 'policy.')), ['error misnamed-tensors']],

@@ -216,7 +216,7 @@ testModels(wrapperNames, {
     ['base_layer.', renamed(llama(), /(?<=[qv]_proj\.)/, 'base_layer.'), 'base_layer', 'error'],
     ['_checkpoint_wrapped_module.', renamed(llama(), /(?<=layers\.\d\.)/, '_checkpoint_wrapped_module.'), '_checkpoint_wrapped_module', 'error'],
     ['_flat_param', renamed(llama(), /(?<=layers\.\d\.).*/, '_flat_param'), '_flat_param', 'error'],
-    ['a repeated model', renamed(llama(), /^/, 'model.'), 'model.model.', 'warning', 'so transformers 4.57 does not find'],
+    ['a repeated model', renamed(llama(), /^/, 'model.'), 'model.model.', 'warning', 'so transformers 4.40 to 4.57 does not find'],
     ['the same for transformers 4', renamed(llama(), /^/, 'model.'), 'model.model.', 'error', 'random', FOR_4],
     ['a repeated language_model', renamed(llava(), 'language_model.', 'language_model.language_model.'), 'language_model.language_model.', 'error'],
   ],
@@ -232,15 +232,15 @@ testModels(wrongPrefix, {
 // biome-ignore format: one row a case
 testModels(bareBackbone, {
   invalid: [
-    ['for transformers 5', unprefixed, 'bare', 'warning', 'so transformers 4.57 refuses it', FOR_5],
-    ['for transformers 4', unprefixed, 'bare', 'error', 'so transformers 4.57 refuses it', FOR_4],
+    ['for transformers 5', unprefixed, 'bare', 'warning', 'so transformers 4.40 to 4.57 refuses it', FOR_5],
+    ['for transformers 4', unprefixed, 'bare', 'error', 'so transformers 4.40 to 4.57 refuses it', FOR_4],
   ],
 });
 
 // biome-ignore format: one row a case
 testModels(tiedEmbeddings, {
   invalid: [
-    ['for transformers 5', headOnly, 'embedding', 'warning', 'so transformers 4.57 fails', FOR_5],
-    ['for transformers 4', headOnly, 'embedding', 'error', 'so transformers 4.57 fails', FOR_4],
+    ['for transformers 5', headOnly, 'embedding', 'warning', 'so transformers 4.40 to 4.57 fails', FOR_5],
+    ['for transformers 4', headOnly, 'embedding', 'error', 'so transformers 4.40 to 4.57 fails', FOR_4],
   ],
 });

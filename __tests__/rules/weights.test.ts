@@ -325,7 +325,7 @@ describe('invalid-shard', () => {
   testCheck(formatMetadataCheck, {
     from: filesOf({ metadata: { format: 'mlx' } }),
     invalid: [
-      { ...onnx, name: 'another format', severity: 'warning', message: 'so transformers 4.57 refuses' },
+      { ...onnx, name: 'another format', severity: 'warning', message: 'so transformers 4.40 to 4.57 refuses' },
       { ...onnx, name: 'another format, for 5', target: 'transformers', severity: 'warning' },
       { ...onnx, name: 'another format, for 4', target: 'transformers@4.57', severity: 'error' },
       { name: 'no format', from: filesOf({ metadata: { author: 'x' } }), subjects: ['format'], severity: 'warning' },

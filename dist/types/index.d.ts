@@ -1,7 +1,7 @@
 export { lint } from './commands/lint.js';
 export type { Entry } from './data/entry.js';
 export type { Change, Diff, FolderOutline, Outline } from './engine/diff-types.js';
-export type { CheckpointReport, Finding, Hidden, Location, Report, Severity, Skipped, TargetVerdict, } from './engine/report.js';
+export type { Cause, CheckpointReport, Finding, Hidden, Location, Narrowing, Report, Severity, Skipped, TargetVerdict, } from './engine/report.js';
 export type { Checkpoint, Config, Document, Facts, Files, JsonFile, Requirement, Shard } from './facts/checkpoint.js';
 export type { ShardIndex } from './formats/shard-index.js';
 export type { Header, Layout } from './formats/weights/format.js';

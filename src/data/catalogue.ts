@@ -16,6 +16,8 @@ export interface Catalogue {
   search(words: readonly string[]): Entry[];
   /** A plugin gave it, so it describes the model's code wherever that lives. */
   isSupplied(entry: Entry): boolean;
+  /** Whether the older release has another form of any entry that was read so far. */
+  differsInOlder(): boolean;
 }
 
 const folderOf = (library: Library): string => (library === 'diffusers' ? 'catalogue/diffusers' : 'catalogue');
@@ -66,7 +68,9 @@ const libraryOf = ({ library }: Entry): Library => (library?.startsWith('diffuse
  * They are those of the newest release, unless `release` is the older one.
  */
 export function openCatalogue(supplied: readonly Entry[] = [], release?: Version): Catalogue {
+  const read = new Set<string>();
   function shipped(type: string, library: Library): Entry | undefined {
+    if (library === 'transformers') read.add(`${type}.json`);
     const entry = shippedEntry(type, library);
     return entry && release && library === 'transformers' ? olderEntry(entry, release) : entry;
   }
@@ -84,5 +88,6 @@ export function openCatalogue(supplied: readonly Entry[] = [], release?: Version
         .flatMap((type) => shipped(type, 'transformers') ?? []),
     ],
     isSupplied: (entry) => supplied.includes(entry),
+    differsInOlder: () => listing(join(OLDER, olderCatalogueRelease())).some((name) => read.has(name)),
   };
 }

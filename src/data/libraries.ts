@@ -114,7 +114,7 @@ export function releasesWithoutName(kind: NameKind, name: string): VersionRange[
 /** The feature that stands for a tokenizer, processor or feature extractor. */
 export const classFeature = (name: string): string => `class/${withoutFast(name)}`;
 
-export const typeFeature = (modelType: unknown): string => `type/${modelType}`;
+export const typeFeature = (modelType: unknown): string => `type/${typeof modelType === 'string' ? modelType : ''}`;
 
 /** Whether any release of transformers has it. */
 export const isKnownClass = (name: string): boolean => releasesWith('transformers', classFeature(name)) !== undefined;

@@ -2,6 +2,7 @@
 // one of the two runs finds holds for that one's releases.
 import { olderCatalogueRelease } from '../data/catalogue.js';
 import { newestRelease, probedReleases } from '../data/releases.js';
+import { catalogueOf } from '../expect/model-class.js';
 import { type Context, contextOf } from '../facts/context.js';
 import type { Scope } from '../loaders/scope.js';
 import { overlap, rangeLabel } from '../loaders/target.js';
@@ -13,13 +14,15 @@ import type { Impact, Problem } from './problem.js';
 export interface Found extends Problem {
   readonly rule: Rule;
   readonly impacts: readonly Impact[];
+  /** Ends the message where the impacts do not say in which releases it holds. */
+  readonly where?: string;
 }
 
-/** Undefined unless a target is a release before the newest. */
-export function olderContext(context: Context, { own, active }: Scope): Context | undefined {
+/** Undefined unless a target is a release before the newest, and the checks read an entry that differs there. */
+export async function olderContext(context: Context, { own, active }: Scope): Promise<Context | undefined> {
   const named = active.filter(({ loader, isNamed }) => loader === 'transformers' && isNamed);
   const isOlder = named.some((target) => overlap(target, { before: newestRelease('transformers') }) !== 'no');
-  if (own !== 'transformers' || !isOlder) return undefined;
+  if (own !== 'transformers' || !isOlder || !(await context.ask(catalogueOf)).differsInOlder()) return undefined;
   return contextOf({ ...context, runContext: { ...context.runContext, catalogueRelease: olderCatalogueRelease() } });
 }
 
@@ -43,7 +46,7 @@ export function acrossCatalogues(newest: readonly Found[], older: readonly Found
   function alone(problem: Found, range: VersionRange): Found {
     const impacts = [...within(problem, range, true), ...within(problem, ranges.between, false)];
     const where = impacts.some(({ does }) => does) ? '' : ` (in ${rangeLabel('transformers', range)})`;
-    return { ...problem, impacts, message: problem.message + where };
+    return { ...problem, impacts, where };
   }
 
   function merged(problem: Found): Found {

@@ -64,7 +64,7 @@ async function collect(checks: readonly Check[], context: Context, scope: Scope,
 
 export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const { problems, ...rest } = await collect(checks, context, scope, frontEnd);
-  const older = olderContext(context, scope);
+  const older = await olderContext(context, scope);
   const all = older ? acrossCatalogues(problems, (await collect(checks, older, scope)).problems) : problems;
   const diagnostics = all.flatMap((problem): Diagnostic | [] => {
     const { rule, impacts, about = rule.about, stage = rule.stage, help, remedy } = problem;
@@ -74,7 +74,7 @@ export async function runChecks(checks: readonly Check[], context: Context, scop
       ...problem,
       ...{ about, stage, severity },
       cause: problem.message,
-      message: withEffects(problem.message, impacts, scope),
+      message: withEffects(problem.message, impacts, scope) + (problem.where ?? ''),
       targets: targetsOf(problem, scope),
       help: withRemedy(help, remedy, frontEnd),
     };

@@ -1,3 +1,4 @@
+import type { Version } from '../util/versions.js';
 import type { Entry } from './entry.js';
 export type Library = 'transformers' | 'diffusers';
 export interface Catalogue {
@@ -10,5 +11,10 @@ export interface Catalogue {
     /** A plugin gave it, so it describes the model's code wherever that lives. */
     isSupplied(entry: Entry): boolean;
 }
-/** The entries that come with shard-lint, each read when it is first asked for, behind those that plugins supply. */
-export declare function openCatalogue(supplied?: readonly Entry[]): Catalogue;
+/** The release of transformers whose entries are kept beside the newest, as differences. */
+export declare const olderCatalogueRelease: () => Version;
+/**
+ * The entries that come with shard-lint, each read when it is first asked for, behind those that plugins supply.
+ * They are those of the newest release, unless `release` is the older one.
+ */
+export declare function openCatalogue(supplied?: readonly Entry[], release?: Version): Catalogue;

@@ -43,6 +43,8 @@ export interface Conversion {
     readonly from: readonly string[];
     readonly to: readonly string[];
     readonly back?: readonly [pattern: string, replacement: string];
+    /** What the number `i` in the first group becomes on loading, and on saving. */
+    readonly renumber?: readonly [loading: Expression, saving?: Expression];
     readonly group?: boolean;
     readonly pieces?: readonly string[];
     readonly steps?: readonly Step[];

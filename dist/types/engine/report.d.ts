@@ -62,6 +62,33 @@ export interface TargetVerdict {
     readonly label: string;
     readonly status: 'loads' | 'fails' | 'unknown' | 'not-applicable';
 }
+/** `wrong`: it loads without an error, and is not the model that was saved. */
+export type LoadStatus = 'loads' | 'fails' | 'wrong' | 'unknown';
+/** The probed releases from one to another, both included. */
+export interface Span {
+    readonly from: string;
+    readonly to: string;
+}
+/** Why some releases do not load a model, or are not known to. */
+export interface Cause extends Span {
+    readonly status: LoadStatus;
+    readonly message: string;
+    /** The subfolder of a pipeline or an embedder that it lies in. */
+    readonly part?: string;
+    /** These two are absent where the cause is a gap in what is known. */
+    readonly rule?: string;
+    readonly help?: string;
+}
+/** Neighbouring releases of a loader that have the same status and the same gravest cause. */
+export interface LoadRange extends Span {
+    readonly status: LoadStatus;
+    /** The gravest first. A later one may hold for only a part of the range. */
+    readonly causes: readonly Cause[];
+}
+/** Releases that loaded a checkpoint before a change, and no longer do. */
+export interface Narrowing extends LoadRange {
+    readonly loader: string;
+}
 export interface CheckpointReport {
     /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
     readonly path: string;
@@ -81,6 +108,8 @@ export interface CheckpointReport {
     readonly uncommitted?: boolean;
     /** With a base revision, if it changed: how, or "added" for a checkpoint that the base does not have. */
     readonly change?: Diff | 'added';
+    /** With a base revision, if there are any. They fail nothing. */
+    readonly narrowed?: readonly Narrowing[];
     /** For the main checkpoint of a folder that was added: what else the folder holds. */
     readonly contents?: FolderOutline;
 }
@@ -95,6 +124,8 @@ export interface Hidden {
 export interface Report {
     readonly version: 1;
     readonly checkpoints: readonly CheckpointReport[];
+    /** Those that the options or the settings name for some checkpoint, if any. */
+    readonly targets?: readonly string[];
     /** Findings about the settings. */
     readonly findings: readonly Finding[];
     /** With a base revision: its checkpoints that are gone. */

@@ -127,7 +127,7 @@ function* patchSize({ main, image, files }: Processor, config: Config): Iterable
   yield {
     subject: 'patch size',
     impacts: COUNTS_TOKENS,
-    message: `${given}, and the processor needs the model's ${fieldText(wanted)} to count the tokens of an image`,
+    message: `${given}, but the model's ${fieldText(wanted)}, which the processor needs to count the tokens of an image`,
     help: main
       ? `set it to ${wanted.value}`
       : `restore processor_config.json from the source model, or write it with ${JSON.stringify({ patch_size: wanted.value, ...countingOf(config) }).slice(1, -1)}`,
