@@ -101,6 +101,7 @@ testRows(paths, [
   ['w1 without w3', on('mixtral', experts('w1')), '', '-', 'half of gate_up_proj', 'only one of the two'],
   ['shared experts', on('qwen2_moe', ['experts.0', 'shared_expert'].map((name) => `model.layers.0.mlp.${name}.down_proj`)), '-', '0.21', 'shared experts', 'drops some'],
   ['fused experts', fused('mixtral', '0.21.2'), '0.19/5.0 -', '0.22/4.57', 'experts', 'keeps apart'],
+  ['their conversion', fused('mixtral', '0.21.2'), '0.19/5.5 0.20/5.1', '0.19/5.6 0.20/5.0', 'conversion', 'fails to convert'],
   ['newer factors', fused('mixtral', '0.21.2'), '', '0.18/5.0', 'order of factors', '0.19 and newer'],
   ['older factors', fused('mixtral', '0.18.1'), '', '- 0.19/5.0', 'order of factors', '0.18 and older'],
   ['gpt-oss', fused('gpt_oss', '0.18.1'), '0.18/4.57 -', '0.19/4.57', 'order of factors', '0.18 and older'],

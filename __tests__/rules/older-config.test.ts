@@ -89,6 +89,13 @@ testRows(olderFields, [
   row({ model_type: 'deepseek_v32', layer_types: ['indexed_attention'] }, 'layer_types', 'no layer', '5.17', '5.18', {
     help: 'write "deepseek_sparse_attention" for',
   }),
+  row(
+    { model_type: 'olmo3', rope_parameters: { full_attention: { rope_type: 'default', rope_theta: 500_000 } } },
+    'rope_parameters.full_attention',
+    'by layer type',
+    '5.0 5.12',
+    '5.13',
+  ),
   row(AXIAL, 'rope_parameters.rope_type', 'no rope type "axial"', '5.0 5.16', '4.57 5.17'),
   row({ model_type: 'detr', backbone_config: {} }, 'backbone_config', 'conflicts', '4.40 5.0', '5.1'),
   row({ model_type: 'csm', [TIE]: true }, TIE, 'for csm', '4.52 5.20', '5.21'),

@@ -114,7 +114,7 @@ def renamer(model: Any) -> Callable[[str], list[str]]:
     def rename(name: str) -> list[str]:
         key, pattern = loading.rename_source_key(name, renamings, converters, model.base_model_prefix, state)
         # A converter may split the tensor, and only the first part is named.
-        parts = next((each.target_patterns for each in converters if pattern in each.source_patterns), [])
+        parts: list[str] = next((each.target_patterns for each in converters if pattern in each.source_patterns), [])
         return [name] if key not in state and name in state else [key, *(key.replace(parts[0], p) for p in parts[1:])]
 
     return rename

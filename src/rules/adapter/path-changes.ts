@@ -147,6 +147,19 @@ export const PATH_CHANGES: readonly PathChange[] = [
     help: 'load it with transformers 5, and the release of peft that saved it',
   },
   {
+    subject: 'conversion',
+    path: FUSED,
+    types: among('mixtral'),
+    baseName: /mixtral/i,
+    holds: isLora,
+    says: 'has factors for fused experts',
+    impacts: () => [
+      CANNOT_CONVERT,
+      pair({ since: '0.20', before: '0.21' }, { since: '5.0', before: '5.1' }, 'fails to convert them', fails),
+    ],
+    help: 'load it with the newest peft and transformers',
+  },
+  {
     subject: 'order of factors',
     path: FUSED,
     types: isSwapped,

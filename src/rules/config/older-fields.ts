@@ -3,7 +3,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { AFTER_TYPE, joined, olderCheck } from './older.js';
 import { placesOf } from './older-mismatch.js';
-import { ropeParameters } from './older-rope.js';
+import { ropeByLayerType, ropeParameters } from './older-rope.js';
 import { ropeScaling } from './older-scaling.js';
 import { outputScale } from './older-t5.js';
 import { nestedText, renamedFields, unreadFields } from './older-unread.js';
@@ -13,6 +13,7 @@ import { yarn } from './older-yarn.js';
 const ROWS = [
   nestedText,
   ropeParameters,
+  ropeByLayerType,
   ropeScaling,
   yarn,
   renamedFields,

@@ -93,3 +93,18 @@ export function* ropeParameters(place: Place): Iterable<Mismatch> {
     };
   }
 }
+
+/** These read OLMo 3's `rope_parameters` as one set for all layers, and find no base in it. */
+const OLMO_3_IS_FLAT = { since: '5.0', before: '5.13' };
+
+export function* ropeByLayerType({ value }: Place): Iterable<Mismatch> {
+  const full = asObject(asObject(value.rope_parameters)?.full_attention);
+  if (value.model_type !== 'olmo3' || !full || value.rope_scaling) return;
+  if ((value.rope_theta ?? 10_000) === full.rope_theta && full.rope_type === 'default') return;
+  yield {
+    field: ['rope_parameters', 'full_attention'],
+    message: 'rope_parameters are given by layer type',
+    impacts: [impactIn(OLMO_3_IS_FLAT, 'takes its defaults and encodes positions wrongly', loadsWrong)],
+    help: `require transformers ${OLMO_3_IS_FLAT.before} or newer`,
+  };
+}

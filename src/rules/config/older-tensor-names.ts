@@ -9,14 +9,17 @@ import { unique } from '../../util/collections.js';
 import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
 
 /** From 5.6 a CLIP or SigLIP tower holds its layers itself, and is saved so. */
-const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.position_embedding\.weight$)/;
+const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.(position|token)_embedding\.weight$)/;
+const FUSED_EXPERTS = /\.experts\.(gate_up|down)_proj$/;
 
 function describe({ value }: Config, names: readonly string[]): { message: string; help: string } {
   const name = names.find((each) => BARE_TOWER.test(each));
   const types = [value.model_type, asObject(value.vision_config)?.model_type];
   if (!name || !types.some((type) => /clip|siglip/.test(String(type)))) {
+    const fused = names.find((each) => FUSED_EXPERTS.test(each));
+    const subject = fused ? 'the experts are fused, under names' : 'the tensors have names';
     return {
-      message: `the tensors have names that only newer releases load, such as ${names[0]}`,
+      message: `${subject} that only newer releases load, such as ${fused ?? names[0]}`,
       help: 'save with save_original_format=True, the default; where that keeps these names, export with the older release',
     };
   }

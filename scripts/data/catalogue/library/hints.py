@@ -137,7 +137,7 @@ DERIVED: dict[str, Json] = {
             + " for i in range(len(hybrid_override_pattern))] if hybrid_override_pattern is not None"
             + " else ['linear_attention', 'moe', 'full_attention', 'mlp']"
         )
-    }
+    },
 }
 """Derived fields that the learner does not find."""
 
