@@ -10,6 +10,8 @@ export interface Catalogue {
     search(words: readonly string[]): Entry[];
     /** A plugin gave it, so it describes the model's code wherever that lives. */
     isSupplied(entry: Entry): boolean;
+    /** Whether the older release has another form of any entry that was read so far. */
+    differsInOlder(): boolean;
 }
 /** The release of transformers whose entries are kept beside the newest, as differences. */
 export declare const olderCatalogueRelease: () => Version;
