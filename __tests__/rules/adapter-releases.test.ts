@@ -40,7 +40,7 @@ const TOKENS = {
 testRows(keys, [
   ['a later method', adapter({ peft_type: 'HIRA' }, member('hira_A')), '0.20 -', '0.10 0.19', 'peft_type', 'peft 0.10 to 0.19 does not know the method'],
   ['a removed method', adapter({ peft_type: 'BONE' }, member('bone_block')), '', '0.13 0.19 -', 'peft_type', 'peft_type is BONE'],
-  ['a key that is null', adapter({ eva_config: null }), '0.14', '0.10 0.13', 'unknown keys', 'has eva_config, so peft 0.10 to 0.13 refuses it'],
+  ['a key that is null', adapter({ eva_config: null }), '0.14', '0.10 0.13', 'unknown keys', 'has eva_config, which older releases do not know, so peft 0.10 to 0.13 refuses it'],
   ['a trainer’s note', adapter({ note: 'x' }), '0.14 -', '0.13', 'unknown keys', 'has note'],
   ['a key at its default', adapter({ qalora_group_size: 16, target_parameters: [], use_qalora: false }), '0.14'],
   ['a key in use', adapter({ trainable_token_indices: [1] }, TOKENS), '0.15', '0.14', 'trainable_token_indices', 'peft 0.14 ignores that key'],

@@ -155,6 +155,7 @@ testRows(olderTensorNames, [
 testRows(olderType, [
   row({ model_type: 'qwen3' }, 'model_type', 'no model type "qwen3"', '4.50', '4.51'),
   row({ model_type: 'llava', text_config: { model_type: 'qwen3' } }, 'text_config.model_type', 'qwen3', '4.40', '4.51'),
+  sound({ model_type: 'clip_text_model' }, '4.40'),
 ]);
 
 testRows(droppedType, [

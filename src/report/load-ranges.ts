@@ -1,9 +1,12 @@
 // The output of `shard-lint targets`.
 import type { Compatibility, LoaderRanges } from '../commands/targets.js';
+import { type LoaderId, probedReleases } from '../data/releases.js';
 import type { Cause, LoadRange } from '../engine/report.js';
 import { unique } from '../util/collections.js';
 import { printable } from '../util/printable.js';
+import { runsOf } from '../util/runs.js';
 import { shortenAdvice } from '../util/shell.js';
+import { compareVersions } from '../util/versions.js';
 import { list, shorten } from '../util/words.js';
 import { code, prose, table } from './markdown-text.js';
 import { atMost, causeText, spanText } from './wording.js';
@@ -12,7 +15,7 @@ const MAX_FURTHER_CAUSES = 2;
 const MAX_SKIPS = 6;
 
 /** The gravest cause, and then those that no other line of this loader gives. */
-function causeLines(range: LoadRange, { ranges }: LoaderRanges): string[] {
+function causeLines(range: LoadRange, { loader, ranges }: LoaderRanges): string[] {
   const [first, ...rest] = range.causes;
   if (!first) return [];
   const isSame = (a: Cause, b?: Cause): boolean => a.message === b?.message && a.part === b.part;
@@ -23,7 +26,11 @@ function causeLines(range: LoadRange, { ranges }: LoaderRanges): string[] {
   const further = rest.filter((cause) => !isGiven(cause) && (cause.status !== 'unknown' || range.status === 'unknown'));
   const lines = further.map((cause) => {
     const all = ranges.flatMap(({ causes }) => causes.filter((other) => isSame(cause, other)));
-    const where = unique(all.map(spanText));
+    const holds = (release: string): boolean =>
+      all.some(({ from, to }) => compareVersions(from, release) <= 0 && compareVersions(release, to) <= 0);
+    const where = runsOf(probedReleases(loader as LoaderId), (a, b) => holds(a) === holds(b))
+      .filter(([from]) => holds(from))
+      .map((run) => spanText({ from: run[0], to: run.at(-1) ?? run[0] }));
     return `also${where.join() === spanText(range) ? '' : ` in ${list(where)}`}: ${causeText(cause)}`;
   });
   return [causeText(first), ...atMost(unique(lines), MAX_FURTHER_CAUSES, 'cause')];

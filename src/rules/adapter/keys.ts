@@ -50,8 +50,8 @@ function* refusedKeys(config: AdapterConfig, releases: VersionRange): Iterable<P
   const upgrade = loadWith({ since: first.range.before });
   yield {
     subject: 'unknown keys',
-    impacts: [fails('peft', { ...first.range, does: 'refuses it for an unknown key' })],
-    message: `adapter_config.json has ${list(keys.map((key) => shorten(key, 40)))}`,
+    impacts: [fails('peft', { ...first.range, does: 'refuses it' })],
+    message: `adapter_config.json has ${list(keys.map((key) => shorten(key, 40)))}, which older releases do not know`,
     // OFT changed its format in the release that added its keys.
     help:
       config.method === 'OFT' || keys.some((key) => isInUse(config, key))

@@ -12,14 +12,13 @@ import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
 const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.(position|token)_embedding\.weight$)/;
 const FUSED_EXPERTS = /\.experts\.(gate_up|down)_proj$/;
 
-function describe({ value }: Config, names: readonly string[]): { message: string; help: string } {
+function describe({ value }: Config, names: readonly string[], isFused: boolean): { message: string; help: string } {
   const name = names.find((each) => BARE_TOWER.test(each));
   const types = [value.model_type, asObject(value.vision_config)?.model_type];
   if (!name || !types.some((type) => /clip|siglip/.test(String(type)))) {
-    const fused = names.find((each) => FUSED_EXPERTS.test(each));
-    const subject = fused ? 'the experts are fused, under names' : 'the tensors have names';
+    const subject = isFused ? 'the experts are fused, under names' : 'the tensors have names';
     return {
-      message: `${subject} that only newer releases load, such as ${fused ?? names[0]}`,
+      message: `${subject} that only newer releases load, such as ${names[0]}`,
       help: 'save with save_original_format=True, the default; where that keeps these names, export with the older release',
     };
   }
@@ -45,11 +44,14 @@ export const olderTensorNames = defineCheck({
     });
     const names = unique(found.flatMap(({ names }) => names));
     if (!names.length) return;
+    const isFused =
+      names.some((name) => /\.(experts|gate|router)\./.test(name)) &&
+      series.some(({ template }) => FUSED_EXPERTS.test(template));
     yield {
       ...AFTER_TYPE,
       subject: 'names',
       impacts: joined(found.map(({ impact }) => impact)),
-      ...describe(config, names),
+      ...describe(config, names, isFused),
       tensors: names,
     };
   },

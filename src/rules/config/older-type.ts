@@ -9,12 +9,19 @@ import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { BEFORE_5, impactIn, joined, olderCheck, releasesBefore } from './older.js';
 
+/** A lone tower, such as a pipeline's text encoder, is loaded by its class, which came with the whole model. */
+function typeLookedUp({ key }: Section, type: string): string {
+  const whole = type.replace(/_(text|vision)_model$/, '');
+  return !key.length && releasesWith('transformers', typeFeature(whole)) ? whole : type;
+}
+
 /** The sections whose `model_type` some of these releases look up and do not have. */
 function* missingTypes(section: Section, releases: VersionRange = {}): Iterable<Section & { range: VersionRange }> {
   const type = section.value.model_type;
   if (typeof type !== 'string') return;
   // A type that no probed release has may be newer than the data, but transformers 4 gets no more types.
-  const lacking = releasesWith('transformers', typeFeature(type)) ? releasesBefore(typeFeature(type)) : BEFORE_5;
+  const feature = typeFeature(typeLookedUp(section, type));
+  const lacking = releasesWith('transformers', feature) ? releasesBefore(feature) : BEFORE_5;
   const range = lacking && intersection(lacking, releases);
   if (range) yield { ...section, range };
   for (const nested of typeDifferences(type, 'anyTypeIn')) {
