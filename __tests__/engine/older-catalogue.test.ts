@@ -22,7 +22,7 @@ function resultsOf(problems, release) {
 test.each([
   ['both', [SURE], [SURE], ['error fails', 'error fails', 'error fails']],
   ['the older', [], [SURE], ['error fails', 'warning unknown', 'off loads']],
-  ['the newest', [SURE], [], ['warning loads', 'warning unknown', 'error fails']],
+  ['the newest', [SURE], [], ['off loads', 'warning unknown', 'error fails']],
   ['both, surely in the older', [LIKELY], [SURE], ['error fails', 'warning unknown', 'warning unknown']],
   ['both, surely in the newest', [SURE], [LIKELY], ['warning unknown', 'warning unknown', 'error fails']],
 ])('a problem in %s', (_, newest, older, wanted) => {

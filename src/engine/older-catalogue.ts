@@ -33,7 +33,9 @@ const within = (problem: Found, range: VersionRange, isSure: boolean): Impact[] 
     const shared = intersection(impact, range);
     if (!shared) return [];
     const unproven = !isSure || problem.unproven || impact.unproven;
-    return { ...impact, ...shared, loader: 'transformers', unproven, does: isSure ? impact.does : undefined };
+    const does = isSure ? impact.does : undefined;
+    // Whoever names an older release is judged by its catalogue alone.
+    return { ...impact, ...shared, loader: 'transformers', unproven, does, isNamedOnly: true };
   });
 
 export function acrossCatalogues(newest: readonly Found[], older: readonly Found[]): Found[] {
