@@ -5,7 +5,7 @@ import { LOADERS } from '../loaders/index.js';
 import type { Listed } from '../loaders/scope.js';
 import { parseTargets } from '../loaders/target.js';
 import { getOrInsert, groupBy, unique } from '../util/collections.js';
-import { runsOf } from '../util/runs.js';
+import { runsOf, runsWhere } from '../util/runs.js';
 import type { Version } from '../util/versions.js';
 import { diagnose, locationOf, type RunConfig } from './check-checkpoint.js';
 import { foldByCause, keepConfirmed } from './fold.js';
@@ -155,8 +155,7 @@ export const rangesOf = (answers: readonly Answer[]): LoadRange[] =>
     causes: unique(run.flatMap(({ reasons }) => reasons))
       .sort((a, b) => GRAVEST_FIRST.indexOf(a.status) - GRAVEST_FIRST.indexOf(b.status))
       .flatMap((reason) => {
-        const holds = ({ reasons }: Answer): boolean => reasons.includes(reason);
-        const spans = runsOf(run, (a, b) => holds(a) === holds(b)).filter(([first]) => holds(first));
+        const spans = runsWhere(run, ({ reasons }) => reasons.includes(reason));
         return spans.map((span) => ({ ...reason, ...spanOf(span) }));
       }),
   }));

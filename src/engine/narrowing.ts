@@ -1,5 +1,5 @@
 import type { Context } from '../facts/context.js';
-import { runsOf } from '../util/runs.js';
+import { runsWhere } from '../util/runs.js';
 import type { RunConfig } from './check-checkpoint.js';
 import { type Answer, answersOf, loadersOf, rangesOf } from './load-ranges.js';
 import type { Narrowing } from './report.js';
@@ -22,7 +22,7 @@ export async function narrowingOf(
     if (!answers.some(isBroken) || (hasError && answers.every(isBroken))) continue;
     const old = (await answersOf({ context: before }, loader, config)).answers;
     const lost = new Set(answers.filter((answer, i) => isBroken(answer) && old[i]?.status === 'loads'));
-    const runs = runsOf(answers, (a, b) => lost.has(a) === lost.has(b)).filter(([first]) => lost.has(first));
+    const runs = runsWhere(answers, (answer) => lost.has(answer));
     narrowed.push(...runs.flatMap(rangesOf).map((range) => ({ loader, ...range })));
   }
   return narrowed;

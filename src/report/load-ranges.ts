@@ -4,7 +4,7 @@ import { type LoaderId, probedReleases } from '../data/releases.js';
 import type { Cause, LoadRange } from '../engine/report.js';
 import { unique } from '../util/collections.js';
 import { printable } from '../util/printable.js';
-import { runsOf } from '../util/runs.js';
+import { runsWhere } from '../util/runs.js';
 import { shortenAdvice } from '../util/shell.js';
 import { compareVersions } from '../util/versions.js';
 import { list, shorten } from '../util/words.js';
@@ -28,9 +28,9 @@ function causeLines(range: LoadRange, { loader, ranges }: LoaderRanges): string[
     const all = ranges.flatMap(({ causes }) => causes.filter((other) => isSame(cause, other)));
     const holds = (release: string): boolean =>
       all.some(({ from, to }) => compareVersions(from, release) <= 0 && compareVersions(release, to) <= 0);
-    const where = runsOf(probedReleases(loader as LoaderId), (a, b) => holds(a) === holds(b))
-      .filter(([from]) => holds(from))
-      .map((run) => spanText({ from: run[0], to: run.at(-1) ?? run[0] }));
+    const where = runsWhere(probedReleases(loader as LoaderId), holds).map((run) =>
+      spanText({ from: run[0], to: run.at(-1) ?? run[0] }),
+    );
     return `also${where.join() === spanText(range) ? '' : ` in ${list(where)}`}: ${causeText(cause)}`;
   });
   return [causeText(first), ...atMost(unique(lines), MAX_FURTHER_CAUSES, 'cause')];

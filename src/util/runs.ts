@@ -8,3 +8,7 @@ export function runsOf<Item>(items: readonly Item[], areAlike: (a: Item, b: Item
   }
   return runs;
 }
+
+/** The stretches of neighbours that all pass a test. */
+export const runsWhere = <Item>(items: readonly Item[], holds: (item: Item) => boolean): [Item, ...Item[]][] =>
+  runsOf(items, (a, b) => holds(a) === holds(b)).filter(([first]) => holds(first));

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import type { RunContext } from '../../facts/context.js';
 import { type CheckpointRef, hasWeights, searchFolder } from '../../facts/discover.js';
 import { checkpointsOfFile } from '../../facts/named-file.js';
-import { mayMatter } from '../../facts/roles.js';
+import { hasParts, mayMatter } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
 import { openDisk } from '../../sources/disk.js';
 import type { GitTree } from '../../sources/git/tree.js';
@@ -104,8 +104,7 @@ export async function jobsAt({ source, path }: Root, isExcluded = (_: string) =>
 
 /** A pipeline or an embedder that is named by its list of parts has its weights in the folders beside that. */
 export const hasWeightsBeside = async ({ source, path }: Root): Promise<boolean> =>
-  ['model_index.json', 'modules.json'].includes(nameOf(path)) &&
-  (await searchFolder(source, folderOf(path), () => false)).some(hasWeights);
+  hasParts([nameOf(path)]) && (await searchFolder(source, folderOf(path), () => false)).some(hasWeights);
 
 export const noCheckpoint = ({ source, path }: Root, exists: boolean): CannotRun =>
   new CannotRun(

@@ -3,8 +3,7 @@ import { defineFolderCheck, loadsWrong } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { checkpointsIn, isSearched } from '../../facts/discover.js';
 import { openNeighbour } from '../../facts/model-folder.js';
-import { type Role, roleOf } from '../../facts/roles.js';
-import { MODEL_INDEX } from '../../loaders/diffusers.js';
+import { hasParts, type Role, roleOf } from '../../facts/roles.js';
 import { joinPath } from '../../util/paths.js';
 import { gitOn } from '../../util/shell.js';
 import { unstagedFile } from './rules.js';
@@ -33,7 +32,7 @@ const isLoaded = (name: string): boolean =>
 const unstaged: Fact<string[]> = async ({ folder, runContext: { workTree } }) => {
   if (!workTree) return [];
   const places = ['.', TEMPLATES];
-  if (folder.names.includes(MODEL_INDEX) || folder.names.includes('modules.json')) {
+  if (hasParts(folder.names)) {
     // A part with weights is a checkpoint, and reports its own files.
     for (const part of folder.folders.filter((name) => isSearched(name) && name !== TEMPLATES))
       if (!checkpointsIn(part, (await folder.at(part)).names).length) places.push(part);
