@@ -1,0 +1,69 @@
+import { getOrInsert } from '../util/collections.js';
+import { isInRange, type Version, type VersionRange } from '../util/versions.js';
+import { memberOf } from './entry.js';
+import { readData } from './store.js';
+
+type Table<Value> = Readonly<Record<string, Value>>;
+
+/** One step of a class's `hf_to_vllm_mapper`. A name that is mapped to null is dropped. */
+export type Rename = readonly [kind: 'regex' | 'substr' | 'prefix' | 'suffix', from: string, to: string | null];
+
+/**
+ * Tensors that transformers' class does not have: an unknown one at the `top`, in a `layer`, or as a `leaf` or `bias`
+ * of a linear layer; a `next-layer` past the count; `nextn`, one that `num_nextn_predict_layers` declares; `mtp.*`;
+ * `rotary_emb.inv_freq`; a `tied` head; and `k_scale` with no quantization, a `cache-scale`.
+ */
+export type Extra =
+  | 'top'
+  | 'layer'
+  | 'leaf'
+  | 'bias'
+  | 'next-layer'
+  | 'nextn'
+  | 'mtp'
+  | 'inv-freq'
+  | 'tied'
+  | 'cache-scale';
+
+/** What one release of vLLM does with one name in `architectures`. Tensors are named as stored, with `*` for numbers. */
+export interface VllmClass {
+  readonly multimodal?: boolean;
+  /** With default flags it is run as an embedder or a classifier. */
+  readonly pooling?: boolean;
+  /** In the order in which they apply. */
+  readonly renames?: readonly Rename[];
+  /** By the last name of a fused layer, those of its pieces. */
+  readonly packed?: Table<readonly string[]>;
+  /** A whole checkpoint was loaded into it. Without this, nothing below is known. */
+  readonly learnt?: boolean;
+  /** Modules and tensors that transformers loads, in some spelling, and that it has no place for. */
+  readonly refuses?: readonly string[];
+  /** Tensors that it loads, and transformers does not. */
+  readonly takes?: readonly string[];
+  /** Modules and tensors that transformers loads, and that it leaves out by design. */
+  readonly drops?: readonly string[];
+  /** Those that it passes over. It refuses the others. */
+  readonly forgives?: readonly Extra[];
+  /** Fields that transformers does without, by their dotted path in config.json, with a value that works. */
+  readonly needs?: Table<unknown>;
+  /** By dotted path, the values that transformers follows and it does not. */
+  readonly fixed?: Table<readonly (readonly [value: unknown, outcome: 'fails' | 'wrong'])[]>;
+}
+
+/** A fact of a class, in the releases that have one value for it. */
+type Runs = readonly (VersionRange & { readonly value: unknown })[];
+
+const classes = new Map<string, VllmClass | undefined>();
+const alike = new Map<string, VllmClass>();
+
+/** Releases that treat a class alike share one object. Undefined if nothing is known of it. */
+export function vllmClass(architecture: string, release: Version): VllmClass | undefined {
+  const stored = memberOf(readData<Table<Table<Runs>>>('tables/vllm/classes.json'), architecture);
+  if (!stored) return undefined;
+  return getOrInsert(classes, `${architecture} ${release}`, () => {
+    const facts = Object.entries(stored).flatMap(([key, runs]) =>
+      runs.flatMap((run) => (isInRange(release, run) ? [[key, run.value]] : [])),
+    );
+    return facts.length ? getOrInsert(alike, JSON.stringify(facts), () => Object.fromEntries(facts)) : undefined;
+  });
+}
