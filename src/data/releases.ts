@@ -2,7 +2,7 @@ import { isInRange, type Version, type VersionRange } from '../util/versions.js'
 import { memberOf } from './entry.js';
 import { readData } from './store.js';
 
-export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'llama.cpp';
+export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'vllm' | 'llama.cpp';
 
 /** Features that the same releases have. */
 export interface Group extends VersionRange {
@@ -61,8 +61,8 @@ export function releasesWithout(loader: LoaderId, feature: string): VersionRange
   return group ? outside(group) : [{}];
 }
 
-/** What follows `kind/` in the features of the newest release. */
-export const featureNames = (loader: LoaderId, kind: string): string[] =>
+/** What follows `kind/` in the features of a release. */
+export const featureNames = (loader: LoaderId, kind: string, version = newestRelease(loader)): string[] =>
   groupsOf(loader, kind)
-    .flatMap((group) => (covers(group, newestRelease(loader)) ? group.names : []))
+    .flatMap((group) => (covers(group, version) ? group.names : []))
     .sort();

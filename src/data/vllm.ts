@@ -14,19 +14,12 @@ export type Rename = readonly [kind: 'regex' | 'substr' | 'prefix' | 'suffix', f
  * `rotary_emb.inv_freq`; a `tied` head; and `k_scale` with no quantization, a `cache-scale`.
  */
 export type Extra =
-  | 'top'
-  | 'layer'
-  | 'leaf'
-  | 'bias'
-  | 'next-layer'
-  | 'nextn'
-  | 'mtp'
-  | 'inv-freq'
-  | 'tied'
-  | 'cache-scale';
+  'top' | 'layer' | 'leaf' | 'bias' | 'next-layer' | 'nextn' | 'mtp' | 'inv-freq' | 'tied' | 'cache-scale';
 
 /** What one release of vLLM does with one name in `architectures`. Tensors are named as stored, with `*` for numbers. */
 export interface VllmClass {
+  /** The name is registered, and is served through transformers' class, which `model_type` picks. */
+  readonly backend?: boolean;
   readonly multimodal?: boolean;
   /** With default flags it is run as an embedder or a classifier. */
   readonly pooling?: boolean;

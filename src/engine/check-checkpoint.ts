@@ -2,7 +2,7 @@ import type { Context } from '../facts/context.js';
 import type { Scope } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { groupBy } from '../util/collections.js';
-import type { Check } from './check.js';
+import { type Check, fails } from './check.js';
 import { foldByCause, keepConfirmed } from './fold.js';
 import { inFile, positionsOf } from './locate.js';
 import { pinProblems } from './pins.js';
@@ -82,7 +82,7 @@ export async function checkCheckpoint(
   config: RunConfig,
 ): Promise<Pick<CheckpointReport, 'findings' | 'skipped' | 'ignored' | 'targets'>> {
   const scope = scopeFor(context, config.targets);
-  const { diagnostics, skipped, isUnlearnt } = await diagnose(context, scope, config);
+  const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
   const ignored: Diagnostic[] = [];
   function isKept(problem: Diagnostic): boolean {
     const finding = { rule: problem.rule.id, file: locationOf(problem, context).file, tensors: problem.tensors ?? [] };
@@ -97,7 +97,7 @@ export async function checkCheckpoint(
   const findings = findingsFrom(causes, context);
   findings.sort(errorsFirst);
   const { indexFile } = context.facts;
-  const isBlind = isUnlearnt || Boolean(indexFile && !indexFile.json);
-  const targets = verdictsOf(scope, { problems: kept, doubted: ignored, isUnlearnt: isBlind });
+  const blind = indexFile && !indexFile.json ? [{ impacts: [fails('any')] }] : [];
+  const targets = verdictsOf(scope, { problems: kept, doubted: [...ignored, ...unlearnt, ...blind] });
   return { findings, skipped, ignored: ignored.length, targets };
 }

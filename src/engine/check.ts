@@ -1,3 +1,4 @@
+import type { LoaderId } from '../data/releases.js';
 import type { Checkpoint } from '../facts/checkpoint.js';
 import type { Fact, Known } from '../facts/context.js';
 import type { Unread } from '../facts/unread.js';
@@ -22,6 +23,13 @@ type Answers<Table extends FactTable> = { readonly [Name in keyof Table]: Known<
 type Given<Needs extends FactTable> = { readonly [Name in keyof Needs]: NonNullable<Answers<Needs>[Name]> };
 type None = Record<never, never>;
 
+/** Another loader that meets some of a check's problems too, as vLLM does those of a config that transformers reads for it. */
+export interface Sharing {
+  readonly loader: LoaderId;
+  /** What a problem does there. It is asked only where that loader is a target. */
+  readonly impactsOf: Fact<(problem: Problem & Pick<Check, 'impacts'>) => readonly Impact[]>;
+}
+
 export interface Check<Needs extends FactTable = FactTable, Optional extends FactTable = FactTable> {
   readonly rule: Rule;
   /** What it looks at, such as "the ranks of the adapter". A skip starts with this. */
@@ -34,6 +42,7 @@ export interface Check<Needs extends FactTable = FactTable, Optional extends Fac
   readonly needs?: Needs;
   /** These are undefined where they are not known. */
   readonly optional?: Optional;
+  readonly sharedWith?: readonly Sharing[];
   /** Synchronous, and without I/O. */
   run(facts: { readonly checkpoint: Checkpoint } & Given<Needs> & Answers<Optional>): Iterable<Outcome>;
 }

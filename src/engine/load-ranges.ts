@@ -62,8 +62,12 @@ export function loadersOf(context: Context): Release[] {
 async function judge(context: Context, releases: readonly Release[], config: RunConfig, part?: string) {
   const named = releases.map(({ target }) => target);
   const scope = scopeFor(context, named);
-  const { diagnostics, skipped, isUnlearnt } = await diagnose(context, scope, config);
-  const reach = ({ impacts }: Diagnostic, effects: readonly Impact['effect'][], isSure = true): string[] => {
+  const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
+  const reach = (
+    { impacts }: Pick<Diagnostic, 'impacts'>,
+    effects: readonly Impact['effect'][],
+    isSure = true,
+  ): string[] => {
     const kept = impacts.filter(({ effect, unproven }) => effects.includes(effect) && isSure === !unproven);
     return targetsOf({ impacts: kept }, { ...scope, listed: releases });
   };
@@ -75,12 +79,13 @@ async function judge(context: Context, releases: readonly Release[], config: Run
     return { problem, isDoubted, likely, fails: reach(problem, ['fails']), wrong: reach(problem, ['loads-wrong']) };
   });
   const { indexFile } = context.facts;
-  const gaps = [
-    ...(indexFile && !indexFile.json ? ['the index could not be read'] : []),
-    ...(isUnlearnt ? ['the model could not be checked in full'] : []),
-  ].map((message): Reason => ({ status: 'unknown', message, ...(part && { part }) }));
+  const uncovered = new Set(unlearnt.flatMap((one) => reach(one, ['fails'])));
 
-  function answerFor(statuses: readonly LoadStatus[]) {
+  function answerFor(statuses: readonly LoadStatus[], isUnlearnt: boolean) {
+    const gaps = [
+      ...(indexFile && !indexFile.json ? ['the index could not be read'] : []),
+      ...(isUnlearnt ? ['the model could not be checked in full'] : []),
+    ].map((message): Reason => ({ status: 'unknown', message, ...(part && { part }) }));
     const held = harms.flatMap(({ problem }, i) => {
       const status = statuses[i] ?? 'loads';
       const severity = status === 'unknown' ? ('warning' as const) : ('error' as const);
@@ -106,7 +111,7 @@ async function judge(context: Context, releases: readonly Release[], config: Run
       const status = fails.includes(name) ? 'fails' : wrong.includes(name) ? 'wrong' : 'loads';
       return (status === 'loads' ? likely.includes(name) : isDoubted) ? 'unknown' : status;
     });
-    return getOrInsert(known, statuses.join(), () => answerFor(statuses));
+    return getOrInsert(known, `${statuses} ${uncovered.has(name)}`, () => answerFor(statuses, uncovered.has(name)));
   });
   return { answers, skipped: skipped.map((skip) => (part ? { ...skip, reason: `${skip.reason} (${part})` } : skip)) };
 }

@@ -3,7 +3,7 @@ import { isUnread, type Unread } from '../facts/unread.js';
 import { type Scope, scopeOf } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { CannotRun, messageOf } from '../util/errors.js';
-import { type Check, hasNamedTensors, type Outcome } from './check.js';
+import { type Check, fails, hasNamedTensors, type Outcome } from './check.js';
 import { acrossCatalogues, type Found, olderContext } from './older-catalogue.js';
 import { type FrontEnd, skipText, withRemedy } from './remedies.js';
 import type { Severity, Skipped } from './report.js';
@@ -18,6 +18,9 @@ export interface Diagnostic extends Found {
   /** With a base revision: whether that was free of it. */
   readonly isNew?: boolean;
 }
+
+/** The releases in which the data does not cover the model, so that none of them can be said to load it. */
+type Unlearnt = Pick<Found, 'impacts'>;
 
 export const scopeFor = ({ facts: { checkpoint }, folder }: Context, named?: readonly Target[]): Scope =>
   scopeOf({ ...checkpoint, names: folder.names, folders: folder.folders }, named);
@@ -47,19 +50,26 @@ async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {
 async function collect(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const problems: Found[] = [];
   const skips = new Map<string, Skipped>();
-  let isUnlearnt = false;
+  const unlearnt: Unlearnt[] = [];
   for (const check of checks) {
-    const { rule, impacts, appliesTo = hasNamedTensors } = check;
-    if (!appliesTo(context.facts.checkpoint) || severityOf(check, scope) === 'off') continue;
+    const { rule, appliesTo = hasNamedTensors, sharedWith = [] } = check;
+    const sharings = sharedWith.filter(({ loader }) => scope.active.some((target) => target.loader === loader));
+    if (!appliesTo(context.facts.checkpoint) || (!sharings.length && severityOf(check, scope) === 'off')) continue;
     for (const outcome of await outcomesOf(check, context)) {
       if (isUnread(outcome)) {
+        const impacts = outcome.releases?.map(({ loader, ...range }) => fails(loader, range)) ?? [fails('any')];
+        if (severityOf({ impacts }, scope) === 'off') continue;
         const reason = skipText({ what: check.what, ...outcome }, frontEnd);
         if (reason) skips.set(`${rule.id} ${reason}`, { rule: rule.id, reason });
-        isUnlearnt ||= Boolean(outcome.isUnlearnt);
-      } else problems.push({ ...outcome, rule, impacts: outcome.impacts ?? impacts });
+        if (outcome.isUnlearnt) unlearnt.push({ impacts });
+      } else {
+        const problem = { ...outcome, rule, impacts: outcome.impacts ?? check.impacts };
+        const shared = await Promise.all(sharings.map(async (one) => (await context.ask(one.impactsOf))(problem)));
+        problems.push({ ...problem, impacts: [...problem.impacts, ...shared.flat()] });
+      }
     }
   }
-  return { problems, skipped: [...skips.values()], isUnlearnt };
+  return { problems, skipped: [...skips.values()], unlearnt };
 }
 
 export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {

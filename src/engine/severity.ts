@@ -50,17 +50,17 @@ export const targetsOf = ({ impacts }: Stated, scope: Scope): string[] =>
     .filter(({ stack }) => stack.length && hitsOn(stack, impacts, scope).length)
     .map(({ target }) => target.name);
 
-/** `doubted` are the problems that the settings ignore. `isUnlearnt`: the data does not cover this model. */
+/** `doubted` are the problems that the settings ignore, and what the data does not cover. */
 export function verdictsOf(
   scope: Scope,
-  { problems, doubted, isUnlearnt }: { problems: readonly Stated[]; doubted: readonly Stated[]; isUnlearnt: boolean },
+  { problems, doubted }: { problems: readonly Stated[]; doubted: readonly Stated[] },
 ): TargetVerdict[] {
   function statusOf({ opens, stack }: Listed): TargetVerdict['status'] {
     if (opens === 'no') return 'not-applicable';
     const harm = ({ impacts }: Stated): Hit[] =>
       hitsOn(stack, impacts, scope).filter(({ impact }) => ['fails', 'loads-wrong'].includes(impact.effect));
     if (problems.some((problem) => !problem.unproven && harm(problem).some(({ isSure }) => isSure))) return 'fails';
-    const isCovered = opens !== 'unknown' && !isUnlearnt && !stack.some((target) => outsideData(target).length);
+    const isCovered = opens !== 'unknown' && !stack.some((target) => outsideData(target).length);
     return isCovered && ![...problems, ...doubted].some((problem) => harm(problem).length) ? 'loads' : 'unknown';
   }
   return scope.listed.map((listed) => ({

@@ -1,3 +1,5 @@
+import type { LoaderId } from '../data/releases.js';
+import type { VersionRange } from '../util/versions.js';
 import { count, digits } from '../util/words.js';
 import type { JsonFile, SomeFacts } from './checkpoint.js';
 import { weightFiles } from './weight-files.js';
@@ -14,6 +16,8 @@ export interface Unread<Part = undefined> {
   readonly remedy?: Remedy;
   /** The data does not cover this class, method or scheme, so no target can be said to load it. */
   readonly isUnlearnt?: boolean;
+  /** It holds for these releases alone, and is a skip only where one of them is a target. */
+  readonly releases?: readonly (VersionRange & { readonly loader: LoaderId })[];
   /** The part that was read, on which a check still runs. */
   readonly known?: Part;
 }

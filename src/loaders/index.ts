@@ -4,5 +4,6 @@ import type { Loader } from './loader.js';
 import { peft } from './peft.js';
 import { sentenceTransformers } from './sentence-transformers.js';
 import { transformers } from './transformers.js';
+import { vllm } from './vllm.js';
 
-export const LOADERS: readonly Loader[] = [transformers, diffusers, peft, sentenceTransformers, llamaCpp];
+export const LOADERS: readonly Loader[] = [transformers, diffusers, peft, sentenceTransformers, vllm, llamaCpp];

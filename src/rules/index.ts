@@ -13,6 +13,8 @@ import { checks as quant } from './quant/index.js';
 import { checks as tensors } from './tensors/index.js';
 import { checks as tokenizer } from './tokenizer/index.js';
 import { checks as values } from './values/index.js';
+import { checks as vllm } from './vllm/index.js';
+import { sharedWithVllm } from './vllm/shared.js';
 import { checks as weights } from './weights/index.js';
 
 /** In the order of their rules. */
@@ -30,7 +32,9 @@ export const BUILT_IN_CHECKS: readonly Check[] = [
   tensors,
   tokenizer,
   values,
+  vllm,
   weights,
 ]
   .flat()
+  .map(sharedWithVllm)
   .sort((a, b) => BUILT_IN_RULES.indexOf(a.rule) - BUILT_IN_RULES.indexOf(b.rule));
