@@ -16,6 +16,17 @@ export type Rename = readonly [kind: 'regex' | 'substr' | 'prefix' | 'suffix', f
 export type Extra =
   'top' | 'layer' | 'leaf' | 'bias' | 'next-layer' | 'nextn' | 'mtp' | 'inv-freq' | 'tied' | 'cache-scale';
 
+/**
+ * A layer that asks the quantization config how it is stored: the `name` that it asks by, the `modules` that are loaded
+ * into it, and the last names of the `pieces` that the config is also asked about.
+ */
+export type QuantizableLayer = readonly [
+  kind: 'linear' | 'experts' | 'head',
+  name: string,
+  modules: readonly string[],
+  ...pieces: string[],
+];
+
 /** What one release of vLLM does with one name in `architectures`. Tensors are named as stored, with `*` for numbers. */
 export interface VllmClass {
   /** The name is registered, and is served through transformers' class, which `model_type` picks. */
@@ -41,6 +52,11 @@ export interface VllmClass {
   readonly needs?: Table<unknown>;
   /** By dotted path, the values that transformers follows and it does not. */
   readonly fixed?: Table<readonly (readonly [value: unknown, outcome: 'fails' | 'wrong'])[]>;
+  readonly quantizable?: readonly QuantizableLayer[];
+  /** Matrices that it builds plain under every method. */
+  readonly unquantized?: readonly string[];
+  /** What it does to the entries of a quantization config's lists. */
+  readonly listRenames?: readonly Rename[];
 }
 
 /** A fact of a class, in the releases that have one value for it. */
