@@ -61,17 +61,21 @@ export const counterparts = (className: string, other: Entry, entry: Entry): str
     ([auto, name]) => (name === className && classNamed(entry, memberOf(entry.auto, auto) ?? '')) || [],
   );
 
+/** The entry that has a class. Only those whose type starts its name are opened. */
+export const ownerOf = (className: string, catalogue: Catalogue): Entry | undefined =>
+  catalogue
+    .types()
+    .filter((type) => squeezed(className).startsWith(squeezed(type).replace(/text$/, '')))
+    .map((type) => catalogue.entry(type))
+    .find((other) => memberOf(other?.classes, className));
+
 /** `model_type` chooses the family, and `architectures` only the head. */
 function classesFor(entry: Entry, architecture: string | undefined, catalogue: Catalogue): string[] {
   const all = Object.keys(entry.classes ?? {});
   if (!architecture) return all;
   const named = classMeant(entry, architecture);
   if (named) return [named];
-  const owner = catalogue
-    .types()
-    .filter((type) => squeezed(architecture).startsWith(squeezed(type)))
-    .map((type) => catalogue.entry(type))
-    .find((other) => memberOf(other?.classes, architecture));
+  const owner = ownerOf(architecture, catalogue);
   const like = owner ? counterparts(architecture, owner, entry) : [];
   return owner && !like.length ? all : like.slice(0, 1);
 }

@@ -1,5 +1,7 @@
 import { fails } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
+import type { Context, Fact } from '../../facts/context.js';
+import { CONSOLIDATED } from '../../loaders/vllm.js';
 import { unsupportedByTarget } from '../config/rules.js';
 
 export { served } from '../../expect/vllm/served.js';
@@ -10,3 +12,10 @@ export const vllmCheck = {
   impacts: [fails('vllm')],
   appliesTo: ({ isMain, loader }: Checkpoint): boolean => isMain && loader === 'transformers',
 };
+
+/** Absent where vLLM takes Mistral's files in the place of the checkpoint. */
+export const readsCheckpoint: Fact<true | undefined> = ({ folder }) =>
+  !folder.names.some((name) => CONSOLIDATED.test(name)) || undefined;
+
+/** vLLM knows one index, and reads all files of a kind where that is absent. */
+export const followsIndex = ({ folder }: Context): boolean => folder.names.includes('model.safetensors.index.json');

@@ -1,3 +1,18 @@
 import type { Check } from '../../engine/check.js';
+import { architecture, remoteCode } from './architecture.js';
+import { configFieldsInVllm } from './fields.js';
+import { mistralFormat, strayFiles } from './files.js';
+import { preprocessorInVllm } from './preprocessor.js';
+import { tiedInVllm } from './tied-embeddings.js';
+import { unexpectedInVllm } from './unexpected-keys.js';
 
-export const checks: readonly Check[] = [];
+export const checks: readonly Check[] = [
+  architecture,
+  remoteCode,
+  mistralFormat,
+  strayFiles,
+  configFieldsInVllm,
+  preprocessorInVllm,
+  unexpectedInVllm,
+  tiedInVllm,
+];

@@ -1,37 +1,113 @@
 // The checks of transformers and peft whose problems vLLM meets too.
 import { featureNames, supports } from '../../data/releases.js';
 import type { Check, Impact, Problem } from '../../engine/check.js';
+import { comparisonOf } from '../../expect/compare.js';
+import { type Keys, vllmKeys } from '../../expect/vllm/keys.js';
+import { served } from '../../expect/vllm/served.js';
 import type { Fact } from '../../facts/context.js';
+import { tensorNames } from '../../tensors/parameters.js';
+import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
 import { generationFile } from '../chat/generation-file.js';
+import { generationValues } from '../chat/generation-values.js';
+import { stopIds } from '../chat/stop-ids.js';
 import { templateSyntax } from '../chat/template-syntax.js';
+import { turnEndToken } from '../chat/turn-end-token.js';
+import { mappedClasses } from '../code/mapped-classes.js';
 import { configExists } from '../config/absent.js';
 import { configFields } from '../config/fields.js';
 import { fileCase } from '../config/file-case.js';
 import { modelType } from '../config/model-type.js';
 import { droppedType, olderType } from '../config/older-type.js';
+import { processorSettings } from '../processor/absent-settings.js';
+import { processorClass } from '../processor/class.js';
+import { processorFiles } from '../processor/files.js';
+import { processorFit } from '../processor/fit.js';
+import { olderProcessor } from '../processor/older-class.js';
+import { declaredTowers } from '../tensors/declared-towers.js';
+import { layerCounts } from '../tensors/layer-counts.js';
+import { layerKeys } from '../tensors/layer-keys.js';
+import { missingParts } from '../tensors/missing-parts.js';
+import { otherArchitecture } from '../tensors/other-architecture.js';
+import { shapes } from '../tensors/shapes.js';
+import { usualParts } from '../tensors/usual-parts.js';
+import { wrapperNames } from '../tensors/wrapper-names.js';
+import { wrongPrefix } from '../tensors/wrong-prefix.js';
+import { addedIds } from '../tokenizer/added-ids.js';
+import { tokenizerClass } from '../tokenizer/class.js';
+import { tokenizerFiles } from '../tokenizer/files.js';
+import { olderTokenizer } from '../tokenizer/older-settings.js';
+import { rebuiltTokenizer } from '../tokenizer/rebuilt.js';
+import { damagedShardsCheck } from '../weights/damaged-shards.js';
+import { indexContentCheck } from '../weights/index-content.js';
+import { indexFileCheck } from '../weights/index-file.js';
+import { tensorLocationsCheck } from '../weights/tensor-locations.js';
+import { unlistedShardsCheck } from '../weights/unlisted-shards.js';
+import { followsIndex, readsCheckpoint } from './facts.js';
 import { releasesWhere } from './releases.js';
 
 /** Whether a release of vLLM meets a problem. */
 export type Meets = Fact<(problem: Problem, release: Version) => boolean>;
 
-const always: Meets = () => () => true;
+const each = (checks: readonly Check[], meets: Meets) => checks.map((check) => [check, meets] as const);
+
+/** With Mistral's files it reads neither the config nor the tokenizer nor the weights that the checks saw. */
+const always: Meets = (context) => () => Boolean(readsCheckpoint(context));
 
 /** For some types it has a config class of its own. */
-const readsConfigByTransformers: Meets =
-  ({ facts: { config } }) =>
-  (_, release) =>
-    !supports('vllm', `config/${config?.value.model_type}`, release);
+const readsConfigByTransformers: Meets = (context) => (_, release) =>
+  Boolean(readsCheckpoint(context)) && !supports('vllm', `config/${context.facts.config?.value.model_type}`, release);
+
+/** It reads `weight_map` alone. */
+const readsIndex: Meets =
+  (context) =>
+  ({ subject }) =>
+    Boolean(readsCheckpoint(context)) &&
+    followsIndex(context) &&
+    context.facts.checkpoint.format !== 'torch' &&
+    subject !== 'metadata';
+
+const loadsProcessor: Meets = async ({ ask }) => {
+  const [isRead, modelIn] = [await ask(readsCheckpoint), await ask(served)];
+  return (_, release) => Boolean(isRead && modelIn?.(release).vllmClass?.multimodal);
+};
+
+/** A problem with tensors holds unless vLLM takes them otherwise than transformers. */
+const loadsTensors: Meets = async ({ ask, facts }) => {
+  const [isRead, modelIn, keysOf] = [await ask(readsCheckpoint), await ask(served), await ask(vllmKeys)];
+  const hasOtherNames = Boolean((await ask(comparisonOf))?.unexpected.length);
+  return ({ tensors = [], about }, release) => {
+    if (!isRead || !facts.checkpoint.isMain) return false;
+    const keys = modelIn && keysOf(modelIn(release));
+    if (!keys) return !hasOtherNames;
+    return about === 'unexpected' ? refusesAny(keys, tensors) : !tensors.length || !tensors.every(keys.doesWithout);
+  };
+};
+
+/** Names that transformers does not find are wrong for vLLM only if it refuses them too. */
+const refusesNames: Meets = async ({ ask }) => {
+  const [isRead, modelIn, keysOf] = [await ask(readsCheckpoint), await ask(served), await ask(vllmKeys)];
+  return ({ tensors = [] }, release) => {
+    const keys = isRead && modelIn && keysOf(modelIn(release));
+    return Boolean(keys && refusesAny(keys, tensors));
+  };
+};
+
+function refusesAny({ refused }: Keys, names: readonly string[]): boolean {
+  const named = new Set(names);
+  return refused.some(({ stored }) => tensorNames(stored.parameters.slice(0, 1)).some((name) => isWithin(named, name)));
+}
 
 const SHARED = new Map<Check, Meets>([
-  [configExists, always],
-  [fileCase, always],
-  [modelType, readsConfigByTransformers],
-  [configFields, readsConfigByTransformers],
-  [olderType, readsConfigByTransformers],
-  [droppedType, readsConfigByTransformers],
-  [templateSyntax, always],
-  [generationFile, always],
+  ...each([configExists, fileCase], always),
+  ...each([modelType, configFields, olderType, droppedType], readsConfigByTransformers),
+  ...each([tokenizerFiles, tokenizerClass, addedIds, olderTokenizer, rebuiltTokenizer], always),
+  ...each([templateSyntax, turnEndToken, generationFile, generationValues, stopIds, mappedClasses], always),
+  ...each([processorSettings, processorClass, processorFiles, processorFit, olderProcessor], loadsProcessor),
+  ...each([damagedShardsCheck], always),
+  ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
+  ...each([wrapperNames, wrongPrefix, otherArchitecture], refusesNames),
+  ...each([layerCounts, layerKeys, missingParts, usualParts, declaredTowers, shapes], loadsTensors),
 ]);
 
 /** An impact on the folder's own library, in the releases of vLLM that meet it. */

@@ -22,12 +22,13 @@ function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, conf
   const singleWins = loader === 'transformers' && /^(model\.safetensors|pytorch_model\.bin)$/.test(name);
   // ExLlama reads every file in the folder.
   const ignoresIndex = /^exl[23]$/.test((config && declaredInConfig(config)?.method) ?? '') || /^output[.-]/.test(name);
+  const isInVllm = shards.some((shard) => shard.name.endsWith('.safetensors'));
   const effect = singleWins ? '; transformers takes that file, but vLLM and llama.cpp follow the index and fail' : '';
   return {
     message: `the index is left from another build: it names ${shardList(shards)}, but the folder has ${shardList(present)}${effect}`,
     help: 'rebuild the index from the shards that are there',
-    impacts: [fails('own')],
     ...((singleWins || ignoresIndex) && UNOPENED),
+    impacts: [singleWins || ignoresIndex ? breaksSomeUses('any') : fails('own'), ...(isInVllm ? [fails('vllm')] : [])],
   };
 }
 

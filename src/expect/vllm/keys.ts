@@ -1,0 +1,150 @@
+// What vLLM does with the stored tensors. The catalogue says which a model has, and vLLM's data where it differs.
+import type { Catalogue } from '../../data/catalogue.js';
+import { memberOf } from '../../data/entry.js';
+import { fieldsOf } from '../../data/fields.js';
+import type { Extra, VllmClass } from '../../data/vllm.js';
+import type { Fact } from '../../facts/context.js';
+import { type Config, mtpCount, typeOf } from '../../formats/config.js';
+import type { Tensors } from '../../tensors/model.js';
+import { isMtpName, templateOf, withoutWeight } from '../../tensors/parameters.js';
+import { LANGUAGE_HEAD, POOLER, SPARE } from '../../tensors/roles.js';
+import { getOrInsert } from '../../util/collections.js';
+import { isWithin, pathsTo } from '../../util/dotted.js';
+import { blockBeyond, modelName } from '../allowances.js';
+import { savedNames } from '../conversions.js';
+import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS } from '../expectation.js';
+import { type Match, match, type Placement, type Stored, storedIn } from '../match.js';
+import { catalogueOf, classMeant, hasForeignCode, isNewerThanData, ownerOf } from '../model-class.js';
+import { fusedName, renamed } from './renames.js';
+import type { Served } from './served.js';
+
+export interface UnexpectedKey {
+  readonly stored: Stored;
+  /** `spelling`: transformers loads it under that name. */
+  readonly kind: Extra | 'spelling';
+}
+
+export interface Keys {
+  readonly match: Match;
+  /** `architectures` names a class of another family than `model_type`. */
+  readonly isOtherFamily: boolean;
+  /** The catalogue knows the config for sure. */
+  readonly isSure: boolean;
+  /** Those on which loading stops. */
+  readonly refused: readonly UnexpectedKey[];
+  /** Biases that it leaves out in silence. */
+  readonly dropped: readonly Stored[];
+  /** Whether it does without a tensor or module that transformers misses, or finds it under another name. */
+  doesWithout(name: string): boolean;
+}
+
+/** The class of transformers that has the tensors of vLLM's. */
+function expectationFor(served: Served, config: Config, tensors: Tensors, catalogue: Catalogue) {
+  const { architecture, vllmClass, isPooling } = served;
+  const own = catalogue.entry(typeOf(config));
+  const isOwn = own && classMeant(own, architecture);
+  const entry = isOwn || vllmClass?.backend ? own : ownerOf(architecture, catalogue);
+  if (!entry) return undefined;
+  // Some base models are registered as generators.
+  const isBase = memberOf(entry.auto, 'AutoModel') === architecture && !isPooling;
+  const className =
+    isBase || !classMeant(entry, architecture)
+      ? memberOf(entry.auto, 'AutoModelForCausalLM')
+      : classMeant(entry, architecture);
+  const maxBlocks = tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
+  const expectation = expectationOf(className ?? '', fieldsOf(entry, config.value, catalogue), maxBlocks);
+  const isSure = Boolean(own) && !hasForeignCode(config) && !isNewerThanData(config);
+  return expectation.expectedTensors.size ? { expectation, isOtherFamily: entry !== own, isSure } : undefined;
+}
+
+/** The kind of a tensor that the model does not have. Undefined for one that no experiment covers. */
+function extraOf(placement: Placement, expectation: Expectation, config: Config, tensors: Tensors): Extra | undefined {
+  const [{ name }, built] = [placement.stored, modelName(placement)];
+  const isModule = (path: string): boolean =>
+    [path, expectation.prefix + path].some((module) => expectation.expectedTensors.has(`${module}.weight`));
+  if (name.endsWith('rotary_emb.inv_freq')) return 'inv-freq';
+  if (/\.[kv]_scale$/.test(name)) return tensors.quantization ? undefined : 'cache-scale';
+  if (SPARE.test(name) || POOLER.test(name)) return undefined;
+  if (isMtpName(name)) return 'mtp';
+  const beyond = blockBeyond(expectation, built);
+  if (beyond) return beyond.number < beyond.loop.length + (mtpCount(config)?.value ?? 0) ? 'nextn' : 'next-layer';
+  const isInModule = pathsTo(built).slice(0, -1).some(isModule);
+  const isInLayer = blocksIn(expectation, built).length > 0;
+  // A quantizer gives modules tensors of its own.
+  if (tensors.quantization && (isInModule || (isInLayer && !name.endsWith('.weight')))) return undefined;
+  if (isInModule && isInLayer) return name.endsWith('.bias') ? 'bias' : 'leaf';
+  return isInModule ? undefined : isInLayer ? 'layer' : 'top';
+}
+
+/** Of the model's tensors, the names that vLLM gives to those that it loads. */
+function placesIn(expectation: Expectation, vllmClass: VllmClass): Set<string | undefined> {
+  const saved = savedNames(expectation);
+  const distinct = new Map([...expectation.expectedTensors.keys()].map((name) => [templateOf(name), name]));
+  const refuses = new Set(vllmClass.refuses);
+  const names = [...distinct.values()].flatMap((name) => [name, ...saved(name)]).map(templateOf);
+  return new Set(names.filter((name) => !isWithin(refuses, name)).map((name) => renamed(name, vllmClass)));
+}
+
+function keysOf(served: Served, config: Config, tensors: Tensors, catalogue: Catalogue): Keys | undefined {
+  const { vllmClass, isAdapted, isPooling } = served;
+  const found = vllmClass?.learnt && expectationFor(served, config, tensors, catalogue);
+  if (!found) return undefined;
+  const { expectation, ...trust } = found;
+  const matched = match(expectation, {
+    stored: storedIn(tensors),
+    normalize: (name) => name,
+    isComparable: () => false,
+  });
+  const [refuses, takes, drops] = [vllmClass.refuses, vllmClass.takes, vllmClass.drops].map(
+    (names) => new Set(names),
+  ) as [Set<string>, Set<string>, Set<string>];
+  const [places, unchecked] = [placesIn(expectation, vllmClass), new Set(matched.unchecked)];
+  const isHead = (name: string): boolean => isPooling && LANGUAGE_HEAD.test(withoutWeight(name));
+
+  function kindOf(placement: Placement): UnexpectedKey['kind'] | undefined {
+    const { stored, expectedTensor, destination } = placement;
+    const template = templateOf(stored.name);
+    const name = renamed(template, vllmClass as VllmClass);
+    if (name === undefined || isHead(template)) return undefined;
+    if (isWithin(refuses, template) && !(isAdapted && destination.prefix === 'added')) return 'spelling';
+    if (expectedTensor || unchecked.has(placement)) return undefined;
+    const extra = extraOf(placement, expectation, config, tensors);
+    const isTaken = takes.has(template) || places.has(name);
+    return isTaken && extra !== 'nextn' && extra !== 'next-layer' ? undefined : extra;
+  }
+
+  const unexpected = matched.placements.flatMap((placement) => {
+    const kind = kindOf(placement);
+    return kind ? { stored: placement.stored, kind } : [];
+  });
+  const isForgiven = ({ kind }: UnexpectedKey): boolean => kind !== 'spelling' && !!vllmClass.forgives?.includes(kind);
+  let filled: Set<string> | undefined;
+  return {
+    ...trust,
+    match: matched,
+    refused: unexpected.filter((key) => !isForgiven(key)),
+    dropped: unexpected.flatMap((key) => (key.kind === 'bias' && isForgiven(key) ? key.stored : [])),
+    doesWithout(stored) {
+      filled ??= new Set(
+        matched.placements.flatMap((one) => (one.expectedTensor ? [] : (renamed(one.stored.name, vllmClass) ?? []))),
+      );
+      const name = renamed(stored, vllmClass);
+      if (name === undefined || isHead(stored) || isWithin(drops, templateOf(stored))) return true;
+      const fused = fusedName(stored, vllmClass);
+      return (
+        filled.has(name) ||
+        (fused !== undefined && takes.has(templateOf(fused)) && filled.has(renamed(fused, vllmClass) ?? ''))
+      );
+    },
+  };
+}
+
+/** Undefined where the names are not known, or the class was not learnt. `tensors` are the checkpoint's by default. */
+export const vllmKeys: Fact<(served: Served, tensors?: Tensors) => Keys | undefined> = async ({ facts, ask }) => {
+  const catalogue = await ask(catalogueOf);
+  const known = new Map<Served, Keys | undefined>();
+  return (served, tensors) => {
+    const compare = (stored?: Tensors) => facts.config && stored && keysOf(served, facts.config, stored, catalogue);
+    return tensors ? compare(tensors) : getOrInsert(known, served, () => compare(facts.tensors));
+  };
+};

@@ -1,0 +1,83 @@
+// The fields that vLLM's classes need and those that they do not follow, as the experiments found them.
+import type { Fields } from '../../data/fields.js';
+import { defineCheck, valueAt } from '../../engine/check.js';
+import { modelOf } from '../../expect/model-class.js';
+import { served } from '../../expect/vllm/served.js';
+import { tensors } from '../../facts/basic.js';
+import { modelConfig } from '../../facts/model-config.js';
+import type { Config } from '../../formats/config.js';
+import { asCount, asObject } from '../../formats/json/json.js';
+import type { Tensors } from '../../tensors/model.js';
+import { withoutWeight } from '../../tensors/parameters.js';
+import { LANGUAGE_HEAD } from '../../tensors/roles.js';
+import { quoted } from '../../util/words.js';
+import { readsCheckpoint, vllmCheck } from './facts.js';
+import { type InRelease, inEachRelease } from './releases.js';
+
+const statedAt = ({ value }: Config, key: readonly string[]): unknown =>
+  key.reduce<unknown>((outer, name) => asObject(outer)?.[name], value);
+
+/** What `head_dim` is where nothing says otherwise. */
+function usualHeadDim(fields: Fields, path: string): number | undefined {
+  const [width, heads] = ['hidden_size', 'num_attention_heads'].map((name) =>
+    asCount(fields.setting(path.replace('head_dim', name)).value),
+  );
+  return width && heads ? Math.floor(width / heads) : undefined;
+}
+
+function lacking(architecture: string, path: string, example: unknown, config: Config, fields: Fields): InRelease[] {
+  const key = path.split('.');
+  const stated = statedAt(config, key);
+  if (stated !== undefined && stated !== null) return [];
+  const known = fields.setting(path).value ?? (path.endsWith('head_dim') ? usualHeadDim(fields, path) : undefined);
+  const value =
+    known === undefined || known === null ? `the source model's value, such as ${quoted(example)}` : quoted(known);
+  return [
+    {
+      subject: `vllm ${path}`,
+      unproven: stated === null,
+      message: `${path} is ${quoted(stated)}, and ${architecture} of vLLM needs it though transformers does not`,
+      does: 'fails to build or load the model',
+      help: `set ${path} to ${value}`,
+      at: { file: config.path, key },
+    },
+  ];
+}
+
+function isSetTo(path: string, value: unknown, fields: Fields, tensors?: Tensors): boolean {
+  const actual = fields.setting(path).value;
+  if (value === 'other') return typeof actual === 'number' && actual !== (usualHeadDim(fields, path) ?? actual);
+  // A class that never ties takes a stored head.
+  const mayHaveHead = () =>
+    !tensors || tensors.series.some(({ template }) => LANGUAGE_HEAD.test(withoutWeight(template)));
+  return actual === value && !(path.endsWith('tie_word_embeddings') && value && mayHaveHead());
+}
+
+export const configFieldsInVllm = defineCheck({
+  ...vllmCheck,
+  what: 'the fields that vLLM needs and follows',
+  needs: { readsCheckpoint, config: modelConfig, served, model: modelOf },
+  optional: { tensors },
+  run: ({ config, served, model, tensors }) =>
+    inEachRelease(served, function* ({ architecture, vllmClass, isPooling }) {
+      // The experiments gave each class the config of its own type.
+      if ('unknown' in model || !(vllmClass?.backend || model.classes.includes(architecture))) return;
+      const { fields } = model;
+      for (const [path, example] of Object.entries(vllmClass?.needs ?? {}))
+        yield* lacking(architecture, path, example, config, fields);
+      for (const [path, outcomes] of Object.entries(vllmClass?.fixed ?? {})) {
+        const [, outcome] = outcomes.find(([value]) => isSetTo(path, value, fields, tensors)) ?? [];
+        if (!outcome || (isPooling && path.endsWith('tie_word_embeddings'))) continue;
+        const { key, value } = fields.setting(path);
+        yield {
+          subject: `vllm ${path}`,
+          effect: outcome === 'fails' ? 'fails' : 'loads-wrong',
+          message: `${path} is ${quoted(value)}, which ${architecture} of vLLM does not follow`,
+          does: outcome === 'fails' ? 'fails' : 'loads the model wrong',
+          help: 'the weights depend on it, so do not edit it: try --model-impl transformers, or serve the model with transformers',
+          at: valueAt(config, ...key),
+          explains: path.includes('bias') ? [{ about: 'unexpected' }] : [],
+        };
+      }
+    }),
+});
