@@ -38,6 +38,21 @@ export interface VllmClass {
   readonly renames?: readonly Rename[];
   /** By the last name of a fused layer, those of its pieces. */
   readonly packed?: Table<readonly string[]>;
+  /** Whether it can be started with `--enable-lora`. */
+  readonly lora?: boolean;
+  /** The last names that an adapter's modules may have. Those of experts start at `experts`. */
+  readonly loraNames?: readonly string[];
+  /** By vLLM's name of their parent, the modules of the language model that take a LoRA. */
+  readonly loraLayers?: Table<readonly string[]>;
+  /** The stored modules of the language model that take none, after the renames. */
+  readonly loraLacks?: readonly string[];
+  /** Where the names of the language model start, and those of the towers and connectors. */
+  readonly loraLanguage?: string;
+  readonly loraTowers?: readonly string[];
+  /** A flag makes the towers take a LoRA too. */
+  readonly loraInTowers?: boolean;
+  /** Parts of names that it passes over in an adapter. */
+  readonly loraSkips?: readonly string[];
   /** A whole checkpoint was loaded into it. Without this, nothing below is known. */
   readonly learnt?: boolean;
   /** Modules and tensors that transformers loads, in some spelling, and that it has no place for. */
