@@ -68,7 +68,7 @@ async function runCase(check: Check, files: Files, given: Case | InvalidCase): P
       `no skip has ${skipped}: ${skips.join('\n')}`,
     );
   if (others || findings.length) {
-    const checks = BUILT_IN_CHECKS.includes(check) ? BUILT_IN_CHECKS : [...BUILT_IN_CHECKS, check];
+    const checks = BUILT_IN_CHECKS.some(({ run }) => run === check.run) ? BUILT_IN_CHECKS : [...BUILT_IN_CHECKS, check];
     const all = (await lintFiles(files, checks, given)).findings;
     const shown = all.map(lineOf);
     assert.ok(
