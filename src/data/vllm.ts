@@ -42,7 +42,7 @@ export interface VllmClass {
   readonly lora?: boolean;
   /** The last names that an adapter's modules may have. Those of experts start at `experts`. */
   readonly loraNames?: readonly string[];
-  /** By vLLM's name of their parent, the modules of the language model that take a LoRA. */
+  /** By vLLM's name of their parent, the modules that take a LoRA. */
   readonly loraLayers?: Table<readonly string[]>;
   /** The stored modules of the language model that take none, after the renames. */
   readonly loraLacks?: readonly string[];

@@ -63,7 +63,7 @@ def module_facts(model: Any, into: dict[str, list[str]]) -> dict[str, Any]:
     layers: dict[str, set[str]] = {}
     for path, layer in model.named_modules(remove_duplicate=False):
         parent, _, name = fold(path).rpartition(".")
-        if name not in supported or not path.startswith(language):
+        if name not in supported:
             continue
         pieces = packed.get(name, [])
         if name in ("experts", "lm_head") or is_wrapped(layer, pieces, model):
