@@ -1,4 +1,5 @@
 // The real loaders. One base environment has torch, and a release is a few packages laid over it. All is made on first use.
+// A release of vLLM needs its own torch, so it has a whole environment.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,6 +13,8 @@ export const manifest = JSON.parse(readFileSync(MANIFEST_FILE, 'utf8'));
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'shard-lint');
 /** A default config can ask for more memory than the machine has. */
 const MEMORY_CAP_KB = 8_000_000;
+/** The cap counts addresses, and vLLM maps gigabytes of kernels that it never reads. */
+const VLLM_MEMORY_CAP_KB = 14_000_000;
 
 /** What the catalogue is made in. */
 export const NEWEST = ['transformers', 'diffusers', 'peft'];
@@ -76,6 +79,15 @@ export function pinsOf(release) {
 
 const isProgram = (release) => release.startsWith('llama.cpp');
 
+export const isVllm = (release) => release.split('@')[0] === 'vllm';
+
+/** The environment of a release of vLLM. Among its pins is a date, which fixes the packages that are not named. */
+export const vllmEnvironment = (release) =>
+  cached(pinsOf(release)[0].replace('==', '-'), [manifest.programs, pinsOf(release)], (folder) => {
+    uv(['venv', folder]);
+    uv(['pip', 'install', ...pinsOf(release)], join(folder, 'bin/python'));
+  });
+
 /** Where a release that is a program, and not a Python package, is installed. */
 export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));
 
@@ -89,13 +101,16 @@ export function packagesOf(releases) {
 
 /**
  * Runs a program of the base environment, with some releases over it; where they pin one package, the first wins.
+ * With a release of vLLM, the program is of that one's environment, and nothing is laid over it.
  * It runs from the project's root: offline, on one thread, under the memory cap.
  * Takes the options of spawnSync and returns its result. Output goes to the terminal unless `stdio` says otherwise.
  */
 export function runIn(releases, name, args, options = {}) {
   const llamaCpp = releases.find(isProgram);
-  const path = join(base(), 'bin', name);
-  return spawnSync('bash', ['-c', `ulimit -v ${MEMORY_CAP_KB} 2>/dev/null; exec "$@"`, name, path, ...args], {
+  const vllm = releases.find(isVllm);
+  const path = join(vllm ? vllmEnvironment(vllm) : base(), 'bin', name);
+  const cap = vllm ? VLLM_MEMORY_CAP_KB : MEMORY_CAP_KB;
+  return spawnSync('bash', ['-c', `ulimit -v ${cap} 2>/dev/null; exec "$@"`, name, path, ...args], {
     cwd: ROOT,
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
@@ -104,9 +119,10 @@ export function runIn(releases, name, args, options = {}) {
     env: {
       ...process.env,
       HF_HUB_OFFLINE: '1',
+      DO_NOT_TRACK: '1',
       OMP_NUM_THREADS: '1',
       PYTHONHASHSEED: '0',
-      PYTHONPATH: [join(ROOT, 'scripts'), ...packagesOf(releases)].join(delimiter),
+      PYTHONPATH: [join(ROOT, 'scripts'), ...(vllm ? [] : packagesOf(releases))].join(delimiter),
       // uv compiles nothing, and importing torch from source takes many seconds.
       PYTHONDONTWRITEBYTECODE: undefined,
       PYTHONPYCACHEPREFIX: join(CACHE, 'bytecode'),
