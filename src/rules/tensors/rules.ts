@@ -58,6 +58,7 @@ export const missingComponent: Rule = {
     reports: [
       'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
       'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
+      'For vLLM: a tied embedding stored only as the head.',
       'As warnings: a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
     ],
     allows: [
@@ -97,6 +98,7 @@ export const unusedTensors: Rule = {
     why: '`from_pretrained` logs them as unexpected keys and leaves them out. If the model was trained with them, it runs and is wrong.',
     reports: [
       'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
+      'As errors for vLLM: tensors at which it stops with "There is no module or parameter named" or a `KeyError`, names that only transformers converts among them, and biases that it drops in silence.',
     ],
     allows: [
       'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',

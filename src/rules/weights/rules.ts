@@ -93,6 +93,7 @@ export const leftoverWeights: Rule = {
     reports: [
       'As an error: a `model.safetensors` that silently wins over the index.',
       'Numbered shards of the same name that the index does not use.',
+      'For vLLM: any other file of weights that it reads with the checkpoint or in its place, sidecars and `consolidated` sets too.',
     ],
     allows: ['Sidecars, adapters, variants such as `fp16`, `consolidated` sets, and a `.bin` copy beside safetensors.'],
   },
