@@ -13,10 +13,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from vllm.config import get_current_vllm_config
+from vllm.model_executor.layers.linear import LinearBase, UnquantizedLinearMethod
+from vllm.model_executor.layers.quantization import get_quantization_config
+
+from . import engine
+
 NUMBER = re.compile(r"(?:^|(?<=[._]))\d+(?=\.|$)")
 # Some classes keep a tower or a router from one method only.
 SETTINGS: dict[str, dict[str, Any]] = {
-    "fp8": {"activation_scheme": "dynamic"},
+    "fp8": {"activation_scheme": "dynamic", "weight_block_size": [128, 128]},
     "gptq_marlin": {"bits": 4, "group_size": 128, "desc_act": False, "sym": True},
     "awq_marlin": {"bits": 4, "group_size": 128, "zero_point": True},
     "modelopt_fp4": {"quant_algo": "NVFP4"},
@@ -28,6 +34,14 @@ class Layer(NamedTuple):
     kind: str
     name: str
     pieces: tuple[str, ...]
+
+
+class OwnWays(Exception):
+    """The class edits the config's list, or how that is matched."""
+
+
+def ways_of(quantization: Any) -> str:
+    return repr([value for key, value in vars(quantization).items() if "ignored" in key])
 
 
 def describe(layer: Any, prefix: str, packed: Mapping[str, list[str]]) -> Layer:
@@ -49,13 +63,8 @@ def steps_of(mapper: Any) -> list[list[Any]]:
     ]
 
 
-def build(cls: type, config: Any, method: str) -> tuple[dict[str, Layer | None], list[list[Any]]]:
+def build(config: Any, method: str) -> tuple[dict[str, Layer | None], list[list[Any]]]:
     """By module, what it asked the config; and the renames that were applied to the config's lists."""
-    import torch
-    from vllm.model_executor.layers.linear import LinearBase, UnquantizedLinearMethod
-    from vllm.model_executor.layers.quantization import get_quantization_config
-    from vllm.model_executor.model_loader.utils import initialize_model
-
     quantization = get_quantization_config(method).from_config({"quant_method": method, **SETTINGS[method]})
     asked: dict[Any, Layer] = {}
     renames: list[list[Any]] = []
@@ -72,8 +81,10 @@ def build(cls: type, config: Any, method: str) -> tuple[dict[str, Layer | None],
     config.compilation_config = copy.copy(config.compilation_config)
     config.compilation_config.static_forward_context = {}
     config.compilation_config.static_all_moe_layers = []
-    with torch.device("meta"):
-        model = initialize_model(config, model_class=cls)
+    before = ways_of(quantization)
+    model = engine.build(config, "meta")
+    if method == "fp8" and ways_of(quantization) != before:
+        raise OwnWays
     return {name: asked.get(module) for name, module in model.named_modules(remove_duplicate=False)}, renames
 
 
@@ -87,15 +98,16 @@ def generalized(layer: Layer, stored: str) -> Layer:
 
 def facts(cls: type, model: Any, into: Mapping[str, Iterable[str]] | None) -> dict[str, Any]:
     """The keys `quantizable`, `unquantized` and `listRenames`. Call it under the config that built the model."""
-    if model is None or not into:
+    # The transformers backend decides what to fuse from the checkpoint at hand.
+    if model is None or not into or ".models.transformers" in type(model).__module__:
         return {}
-    from vllm.config import get_current_vllm_config
-
     config = get_current_vllm_config()
     builds = []
     for method in SETTINGS:
         try:
-            builds.append(build(type(model), config, method))
+            builds.append(build(config, method))
+        except OwnWays:
+            return {}
         except Exception as error:
             print(f"{cls.__name__} does not build under {method}: {error!r:.200}", file=sys.stderr)
     if not builds:
