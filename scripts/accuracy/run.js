@@ -1,4 +1,4 @@
-// usage: npm run accuracy -- [TRIAL]... [--seed TEXT] [--only REGEX] [--models COUNT] [--keep FOLDER]
+// usage: npm run accuracy -- [TRIAL]... [--seed TEXT] [--only REGEX] [--models COUNT] [--vllm RELEASE] [--keep FOLDER]
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -17,6 +17,7 @@ const TRIALS = [
   'parts',
   'chat',
   'releases',
+  'vllm',
 ];
 
 const { values, positionals } = parseArgs({
@@ -25,6 +26,7 @@ const { values, positionals } = parseArgs({
     seed: { type: 'string' },
     only: { type: 'string' },
     models: { type: 'string', default: '150' },
+    vllm: { type: 'string' },
     keep: { type: 'string' },
   },
 });
@@ -44,7 +46,7 @@ for (const name of positionals.length ? positionals : TRIALS) {
   const folder = join(scratch, name);
   mkdirSync(folder, { recursive: true });
   const { trial } = await import(`./${name}.js`);
-  for (const { label, cases, wrong, least } of await trial({ folder, seed, only, models: values.models })) {
+  for (const { label, cases, wrong, least } of await trial({ ...values, folder, seed, only })) {
     if (!cases) continue;
     for (const line of wrong) console.log(`${name}: ${label}: ${line}`);
     const right = cases - wrong.length;
