@@ -1,5 +1,6 @@
 import { answersOf, loadersOf, type Model, rangesOf } from '../engine/load-ranges.js';
 import type { Cause, LoadRange } from '../engine/report.js';
+import { type TensorParallel, tensorParallel } from '../expect/vllm/tensor-parallel.js';
 import { type Context, openContext, type RunContext } from '../facts/context.js';
 import { type CheckpointRef, checkpointsAt, hasWeights, mainOf } from '../facts/discover.js';
 import { embedderFact } from '../facts/embedder.js';
@@ -31,6 +32,8 @@ export interface Compatibility {
   /** The subfolders whose checkpoints are loaded with it. */
   readonly parts: readonly string[];
   readonly loaders: readonly LoaderRanges[];
+  /** Over how many GPUs vLLM can split it. */
+  readonly tensorParallel?: TensorParallel;
   readonly skipped: readonly string[];
 }
 
@@ -78,8 +81,16 @@ async function examine(source: Source, ref: CheckpointRef, runContext: RunContex
   }
   if (model.unused.length) skipped.push(`other weights of its parts: ${list(model.unused)}; name one to check it`);
   const parts = model.parts.map(({ name }) => name);
+  const isServed = loaders.some(({ loader, ranges }) => loader === 'vllm' && ranges.at(-1)?.status !== 'fails');
+  const split = isServed ? await model.context.ask(tensorParallel) : undefined;
   return {
-    compatibility: { path: ref.path, parts, loaders, skipped: unique(skipped) },
+    compatibility: {
+      path: ref.path,
+      parts,
+      loaders,
+      ...(split && { tensorParallel: split }),
+      skipped: unique(skipped),
+    },
     covered: [...model.unused, ...model.parts.map(({ context }) => context.ref.path)],
   };
 }

@@ -2,7 +2,7 @@
 import type { Compatibility, LoaderRanges } from '../commands/targets.js';
 import { type LoaderId, probedReleases } from '../data/releases.js';
 import type { Cause, LoadRange } from '../engine/report.js';
-import { unique } from '../util/collections.js';
+import { groupBy, unique } from '../util/collections.js';
 import { printable } from '../util/printable.js';
 import { runsWhere } from '../util/runs.js';
 import { shortenAdvice } from '../util/shell.js';
@@ -46,12 +46,23 @@ const rowsOf = ({ loaders }: Compatibility) =>
     })),
   );
 
-function remarks({ loaders, parts, skipped }: Compatibility): string[] {
+function splitLines({ release, sizes, refused, groupsUnchecked }: NonNullable<Compatibility['tensorParallel']>) {
+  const causes = [...groupBy(refused, ({ cause }) => cause)].map(
+    ([cause, alike]) => `${alike.map(({ size }) => size).join(', ')} by ${cause}`,
+  );
+  return [
+    `vllm ${release} can split it with --tensor-parallel-size ${sizes.join(', ')}.${causes.length ? ` Ruled out: ${causes.join('; ')}.` : ''}`,
+    ...(groupsUnchecked ? ['Not checked: whether those sizes cut through its quantization groups.'] : []),
+  ];
+}
+
+function remarks({ loaders, parts, tensorParallel, skipped }: Compatibility): string[] {
   const newest = unique(loaders.flatMap((row) => row.with));
   const reasons = skipped.map((reason) => shortenAdvice(reason, 400));
   return [
     ...(loaders.length ? [] : ['No loader that shard-lint knows opens it.']),
     ...(parts.length ? [`This includes the weights in ${list(parts, 6)}.`] : []),
+    ...(tensorParallel ? splitLines(tensorParallel) : []),
     ...(newest.length ? [`While one library varies, the others are at their newest: ${list(newest)}.`] : []),
     ...atMost(reasons, MAX_SKIPS, 'reason').map((reason) => `Not checked: ${reason}`),
   ];
