@@ -31,7 +31,7 @@ export interface AdapterContents {
   readonly at: { readonly file: string };
 }
 
-const WRAPPER = /^(module\.)+|(?<=^|\.)_(orig_mod|checkpoint_wrapped_module|fsdp_wrapped_module)\./g;
+export const WRAPPER = /^(module\.)+|(?<=^|\.)_(orig_mod|checkpoint_wrapped_module|fsdp_wrapped_module)\./g;
 const PREFIXES = /^(base_model\.model\.)*/;
 
 /** Names are normalized first, so that a missing key shows beside a wrong prefix. */

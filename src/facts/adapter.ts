@@ -7,7 +7,7 @@ import { unique } from '../util/collections.js';
 import { isHubPath, rebase } from '../util/paths.js';
 import { unreadTensors } from './basic.js';
 import type { JsonFile } from './checkpoint.js';
-import { type Fact, openContext, openMain } from './context.js';
+import { type Context, type Fact, openContext, openMain } from './context.js';
 import { checkpointsIn } from './discover.js';
 import type { GatheredFacts } from './gather.js';
 import { openNeighbour } from './model-folder.js';
@@ -79,14 +79,16 @@ export function placesOf(baseModel: string, folder: string, cwd?: string): strin
 }
 
 /** The model that an adapter names as its base model, where that is a folder of the same tree. */
-export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ folder, ask, runContext }) => {
+export const baseContextFact: Fact<Context | undefined> = async ({ folder, ask, runContext }) => {
   const baseModel = (await ask(adapterFact))?.config?.base;
   for (const place of baseModel ? placesOf(baseModel, folder.path, runContext.cwd) : []) {
-    const facts = (await openMain(await openNeighbour(folder.source, place)))?.facts;
-    if (facts?.config && facts.checkpoint.loader !== 'peft') return facts;
+    const base = await openMain(await openNeighbour(folder.source, place));
+    if (base?.facts.config && base.facts.checkpoint.loader !== 'peft') return base;
   }
   return undefined;
 };
+
+export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ ask }) => (await ask(baseContextFact))?.facts;
 
 /** The folder that held the adapter's base model until this change. */
 export const removedBaseFact: Fact<string | undefined> = async ({ folder, ask, runContext }) => {

@@ -26,6 +26,8 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
     help: USE_ITS_BASE,
     at: valueAt(config, 'base_model_name_or_path'),
     tensors: tensorsOf(dropped),
+    stage: 'names',
+    about: 'unexpected',
   };
 }
 

@@ -54,6 +54,8 @@ export const baseShapes = defineFolderCheck({
     yield {
       subject: 'shapes',
       unproven: !wrong.length,
+      stage: 'shapes',
+      about: 'shape',
       message: `the adapter is for a ${shorten(first.module, 120)} of ${shapeText(first.shape)}, but in ${base.folder} it is [${first.stored.map((size) => size ?? '?').join(', ')}], so loading fails${wrong.length ? '' : ' unless the base is resized first'}${others.length ? `; likewise ${nameList(others, 2)}` : ''}`,
       help: wrong.length ? USE_ITS_BASE : 'save the tokenizer with the adapter, so that AutoPeftModel resizes the base',
       at: valueAt(config, 'base_model_name_or_path'),

@@ -27,7 +27,7 @@ export const loraTensors = defineFolderCheck({
     if (unpaired.length) {
       yield {
         subject: 'pairs',
-        message: `${modulesText(unpaired)} ${agree(unpaired.length, 'has', 'have')} no ${unique(unpaired.flatMap(missingFrom)).join(' or ')}, so peft leaves that factor untrained`,
+        message: `${modulesText(unpaired)} ${agree(unpaired.length, 'has', 'have')} no ${unique(unpaired.flatMap(missingFrom)).join(' or ')}, so that factor is left untrained`,
         help: SAVE_AGAIN,
         tensors: tensorsOf(unpaired),
         at,
@@ -41,6 +41,7 @@ export const loraTensors = defineFolderCheck({
       const where = isConfigWrong ? count(odd.length, 'module') : modulesText(odd);
       yield {
         subject: flag,
+        about: isOn ? undefined : 'unexpected',
         message: isOn
           ? `${flag} is on, but there is no ${members[0]} for ${where}, so peft leaves it untrained`
           : `${flag} is off, so peft silently drops the ${members[0]} of ${where}`,

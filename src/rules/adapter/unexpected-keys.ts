@@ -28,6 +28,7 @@ const misnamings = (adapterName = ''): Record<Misnaming, Description> => ({
   'adapter name': {
     message: 'the name of the adapter left in, so peft does not apply them',
     help: `take ".${shorten(adapterName, 40)}" out of each name, or ${SAVE_AGAIN} and not from state_dict()`,
+    about: 'unexpected',
   },
 });
 

@@ -7,7 +7,7 @@ import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { unknownName } from './names.js';
 
 /** The rope settings that count: `rope_scaling` wins, and `rope_parameters` may hold one for each kind of layer. */
-function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: JsonObject }[] {
+export function ropeSettings(fields: Fields): { key: JsonPath; place: string; value: JsonObject }[] {
   const place = Object.keys(asObject(fields.setting('rope_scaling').stated) ?? {}).length
     ? 'rope_scaling'
     : 'rope_parameters';

@@ -1,7 +1,9 @@
 import type { Check } from '../../engine/check.js';
 import { architecture, remoteCode } from './architecture.js';
+import { configValuesInVllm } from './config-values.js';
 import { configFieldsInVllm } from './fields.js';
 import { mistralFormat, strayFiles } from './files.js';
+import { loraChecks } from './lora/index.js';
 import { preprocessorInVllm } from './preprocessor.js';
 import { tiedInVllm } from './tied-embeddings.js';
 import { unexpectedInVllm } from './unexpected-keys.js';
@@ -12,6 +14,8 @@ export const checks: readonly Check[] = [
   mistralFormat,
   strayFiles,
   configFieldsInVllm,
+  configValuesInVllm,
+  ...loraChecks,
   preprocessorInVllm,
   unexpectedInVllm,
   tiedInVllm,

@@ -5,6 +5,7 @@ import { comparisonOf } from '../../expect/compare.js';
 import { type Keys, vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import type { Fact } from '../../facts/context.js';
+import { asObject } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
@@ -44,7 +45,9 @@ import { indexFileCheck } from '../weights/index-file.js';
 import { tensorLocationsCheck } from '../weights/tensor-locations.js';
 import { unlistedShardsCheck } from '../weights/unlisted-shards.js';
 import { followsIndex, readsCheckpoint } from './facts.js';
+import { SHARED_FOR_ADAPTERS } from './lora/shared.js';
 import { releasesWhere } from './releases.js';
+import { isRopeTypeOfVllm } from './rope.js';
 
 /** Whether a release of vLLM meets a problem. */
 export type Meets = Fact<(problem: Problem, release: Version) => boolean>;
@@ -57,6 +60,17 @@ const always: Meets = (context) => () => Boolean(readsCheckpoint(context));
 /** For some types it has a config class of its own. */
 const readsConfigByTransformers: Meets = (context) => (_, release) =>
   Boolean(readsCheckpoint(context)) && !supports('vllm', `config/${context.facts.config?.value.model_type}`, release);
+
+/** It has more rope types than transformers. */
+const refusesField: Meets = async ({ ask, facts: { config } }) => {
+  const [isRead, modelIn] = [await ask(readsConfigByTransformers), await ask(served)];
+  return (problem, release) => {
+    const key = /(^|\.)rope_\w+\..*type$/.test(problem.subject) ? problem.subject.split('.') : [];
+    const value = key.reduce<unknown>((outer, name) => asObject(outer)?.[name], config?.value);
+    const { route, vllmClass } = modelIn?.(release) ?? {};
+    return isRead(problem, release) && !isRopeTypeOfVllm(value, route === 'native' && !vllmClass?.backend);
+  };
+};
 
 /** It reads `weight_map` alone. */
 const readsIndex: Meets =
@@ -100,14 +114,17 @@ function refusesAny({ refused }: Keys, names: readonly string[]): boolean {
 
 const SHARED = new Map<Check, Meets>([
   ...each([configExists, fileCase], always),
-  ...each([modelType, configFields, olderType, droppedType], readsConfigByTransformers),
+  ...each([modelType, olderType, droppedType], readsConfigByTransformers),
+  [configFields, refusesField],
   ...each([tokenizerFiles, tokenizerClass, addedIds, olderTokenizer, rebuiltTokenizer], always),
   ...each([templateSyntax, turnEndToken, generationFile, generationValues, stopIds, mappedClasses], always),
   ...each([processorSettings, processorClass, processorFiles, processorFit, olderProcessor], loadsProcessor),
   ...each([damagedShardsCheck], always),
   ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
-  ...each([wrapperNames, wrongPrefix, otherArchitecture], refusesNames),
+  ...each([wrongPrefix, otherArchitecture], refusesNames),
+  [wrapperNames, (context) => (context.facts.checkpoint.loader === 'peft' ? () => true : refusesNames(context))],
   ...each([layerCounts, layerKeys, missingParts, usualParts, declaredTowers, shapes], loadsTensors),
+  ...SHARED_FOR_ADAPTERS,
 ]);
 
 /** An impact on the folder's own library, in the releases of vLLM that meet it. */

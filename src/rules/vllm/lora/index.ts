@@ -1,0 +1,6 @@
+import { loraClass, loraModules } from './modules.js';
+import { otherLoraTensors } from './other-tensors.js';
+import { loraRank } from './rank.js';
+import { loraSettings } from './settings.js';
+
+export const loraChecks = [loraSettings, loraRank, otherLoraTensors, loraClass, loraModules];
