@@ -98,8 +98,7 @@ def generalized(layer: Layer, stored: str) -> Layer:
 
 def facts(cls: type, model: Any, into: Mapping[str, Iterable[str]] | None) -> dict[str, Any]:
     """The keys `quantizable`, `unquantized` and `listRenames`. Call it under the config that built the model."""
-    # The transformers backend decides what to fuse from the checkpoint at hand.
-    if model is None or not into or ".models.transformers" in type(model).__module__:
+    if model is None or not into:
         return {}
     config = get_current_vllm_config()
     builds = []
