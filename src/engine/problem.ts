@@ -48,6 +48,7 @@ export type Topic =
   | 'tokens'
   | 'values'
   | 'preprocessor'
+  | 'quantization'
   | 'target'
   | 'wrapper'
   | 'lfs-object'

@@ -41,6 +41,7 @@ export const unsupportedByTarget: Rule = {
       'In a pipeline or an embedder: a class, module path, argument or key that a release of diffusers or sentence-transformers lacks.',
       'For vLLM: an architecture that it cannot serve, and config fields that its class needs or does not follow.',
       'For vLLM: rope settings, sliding windows and lengths that it refuses or misreads; in an adapter, the settings, tensors and modules that `--enable-lora` refuses or drops.',
+      'For vLLM: a quantization method or setting that it refuses, and widths that groups or blocks do not divide.',
       'Tensor names that only newer releases load, such as fused experts. The older one reports missing keys and unexpected keys.',
     ],
     allows: ["`rope_parameters` that equal the release's defaults, or with the older fields beside them."],

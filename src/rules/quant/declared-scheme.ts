@@ -5,10 +5,10 @@ import { tensorNames } from '../../tensors/parameters.js';
 import { declaredSchemes } from '../../tensors/quant/members.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { nameOf } from '../../util/paths.js';
-import { formsOf, labelsOf, NEEDS, undecidedSkip, unknownFormSkip } from './facts.js';
+import { formsOf, labelsOf, loaderOf, NEEDS, undecidedSkip, unknownFormSkip } from './facts.js';
 import { quantConfigMismatch } from './rules.js';
 
-function overPlainWeights({ series }: Tensors, quantization: Quantization, config: Config): Outcome {
+function overPlainWeights({ series }: Tensors, quantization: Quantization, config: Config, loader: string): Outcome {
   const { file, key, method } = quantization;
   if (
     series.some(({ template }) =>
@@ -20,7 +20,7 @@ function overPlainWeights({ series }: Tensors, quantization: Quantization, confi
   return {
     subject: 'plain',
     unproven: isIgnored,
-    message: `${nameOf(file)} declares ${method} quantization, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : 'the loader'} fails or computes garbage`,
+    message: `${nameOf(file)} declares ${method} quantization, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : loader} fails or computes garbage`,
     help: 'remove the quantization config if the weights were merged or converted; otherwise export again',
     at: { file, key },
   };
@@ -32,13 +32,14 @@ export const declaredScheme = defineCheck({
   what: 'the quantization scheme',
   impacts: [fails('own')],
   needs: NEEDS,
-  *run({ tensors, config }) {
+  *run({ checkpoint, tensors, config }) {
     const { quantization } = tensors;
     if (!quantization?.recipe.schemes.length) return;
     const { file, key, method, undecided, allowsPlain } = quantization;
     if (undecided) yield undecidedSkip(undecided);
     const [forms, schemes] = [formsOf(tensors), declaredSchemes(quantization)];
-    if (!forms.length && !allowsPlain) yield overPlainWeights(tensors, quantization, config);
+    if (!forms.length && !allowsPlain)
+      yield overPlainWeights(tensors, quantization, config, loaderOf(checkpoint, quantization));
     if (!forms.length || forms.some(([{ scheme }]) => schemes.includes(scheme?.id ?? ''))) return;
     yield {
       subject: 'scheme',

@@ -6,7 +6,7 @@ import { draftTest } from '../../tensors/quant/floats.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count } from '../../util/words.js';
-import { schemeCheck, undecidedSkip } from './facts.js';
+import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
 
 const VERBS = new Map([
   ['dynamic', 'skips'],
@@ -17,7 +17,7 @@ const VERBS = new Map([
 export const excludedModules = defineCheck({
   ...schemeCheck,
   what: 'excluded modules',
-  *run({ config, declared: { forms, quantization } }) {
+  *run({ checkpoint, config, declared: { forms, quantization } }) {
     const { exclusions, file, key } = quantization;
     const demands = exclusions?.demands;
     if (!demands) return;
@@ -34,7 +34,7 @@ export const excludedModules = defineCheck({
         subject: `excluded by ${field}`,
         impacts: parameters.every(isDraft) ? [breaksSomeUses('own')] : undefined,
         unproven: parameters.every(isDoubtful),
-        message: `${field} ${VERBS.get(field) ?? 'excludes'} ${count(parameters.length, 'module that is', 'modules that are')} packed: ${nameList(parameters.map(moduleName), 2)}; the loader expects plain weights there`,
+        message: `${field} ${VERBS.get(field) ?? 'excludes'} ${count(parameters.length, 'module that is', 'modules that are')} packed: ${nameList(parameters.map(moduleName), 2)}; ${loaderOf(checkpoint, quantization)} expects plain weights there`,
         help: `make ${field} agree with the tensors`,
         at: { file, key: [...key, field] },
         tensors: tensorNames(parameters),

@@ -1,9 +1,11 @@
 import { fails } from '../../engine/problem.js';
 import * as basic from '../../facts/basic.js';
+import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import type { Unread } from '../../facts/unread.js';
 import type { Form, Tensors } from '../../tensors/model.js';
 import { declaredSchemes } from '../../tensors/quant/members.js';
+import { isInTransformers } from '../../tensors/quant/methods/index.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
 import { list, shorten } from '../../util/words.js';
@@ -13,6 +15,10 @@ export const formsOf = ({ series }: Tensors): Form[] => series.flatMap(({ forms 
 
 export const labelsOf = (forms: readonly Form[]): string =>
   list(unique(forms.map(([{ scheme }]) => scheme?.label ?? '')));
+
+/** Who the checks of this subject speak of, since vLLM reads the same lists in other ways. */
+export const loaderOf = ({ loader }: Checkpoint, { method }: Quantization): string =>
+  loader === 'transformers' && isInTransformers(method) ? loader : 'the loader';
 
 /** For a pattern of the config that could not be matched. */
 export const undecidedSkip = (unread: string): Unread => ({

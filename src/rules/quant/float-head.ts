@@ -7,7 +7,7 @@ import { isMtpName, moduleName, tensorNames, withoutWeight } from '../../tensors
 import { notExcluded, plainOf } from '../../tensors/quant/floats.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { nameList } from '../../util/ranges.js';
-import { schemeCheck, undecidedSkip } from './facts.js';
+import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
 
 /** The float heads that the config's class builds as linear modules with weights of their own. */
 function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison): Parameter[] {
@@ -33,7 +33,7 @@ export const unexcludedHead = defineCheck({
   impacts: [fails('transformers')],
   appliesTo: (checkpoint) => hasNamedTensors(checkpoint) && checkpoint.loader === 'transformers',
   optional: { comparison: comparisonOf },
-  *run({ tensors, config, comparison, declared }) {
+  *run({ checkpoint, tensors, config, comparison, declared }) {
     const { convertsHead, exclusions, file, key, settings } = declared.quantization;
     if (!convertsHead || !exclusions) return;
     const floats = untiedHeads(tensors, config, comparison).map((parameter) => ({ parameter }));
@@ -47,7 +47,7 @@ export const unexcludedHead = defineCheck({
     yield {
       subject: 'float head',
       unproven: !isCertain,
-      message: `${names} is not quantized, and no entry of ${exclusions.field} covers it; that list is all that the loader leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
+      message: `${names} is not quantized, and no entry of ${exclusions.field} covers it; that list is all that ${loaderOf(checkpoint, declared.quantization)} leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
       help: `add ${names} to ${exclusions.field}`,
       at: { file, key: [...key, exclusions.field] },
       tensors: tensorNames(heads),

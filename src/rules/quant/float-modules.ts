@@ -7,7 +7,7 @@ import type { Quantization } from '../../tensors/quant/types.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
-import { schemeCheck, undecidedSkip } from './facts.js';
+import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
 
 // Files do not record a module's class, but modules of these names are linear in every known model.
 const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
@@ -54,7 +54,7 @@ export const unexcludedModules = defineCheck({
   ...schemeCheck,
   what: 'modules in float',
   optional: { comparison: comparisonOf },
-  *run({ tensors, config, comparison, declared: { quantization } }) {
+  *run({ checkpoint, tensors, config, comparison, declared: { quantization } }) {
     const { exclusions, file, key, settings } = quantization;
     if (!exclusions) return;
     const language = languageParameters(comparison);
@@ -78,7 +78,7 @@ export const unexcludedModules = defineCheck({
       const modules = parameters.map(moduleName);
       const entries = modules.map((module) => exclusions.entryFor?.(module) ?? module);
       const areDrafts = parameters.every(isDraft);
-      const who = areDrafts ? 'speculative decoding in vLLM' : 'the loader';
+      const who = areDrafts ? 'speculative decoding in vLLM' : loaderOf(checkpoint, quantization);
       yield {
         subject: isCertain ? 'float modules' : 'float modules that may be converted',
         impacts: areDrafts ? [breaksSomeUses('own')] : undefined,

@@ -38,6 +38,8 @@ function problemOf(gaps: readonly [Gap, ...Gap[]], { quantization }: Tensors, un
   return {
     subject: subjectOf(gaps[0]),
     unproven,
+    // vLLM takes the shape from the model.
+    ...(String(missing) === 'weight_shape' && { impacts: [fails('own')] }),
     message: `${who} no ${memberList(missing)}${parameters.length > 1 ? `: ${modules}` : ''}; ${reasons[because]}`,
     help: `export again, since the weights cannot be dequantized as they are${orElse}`,
     at: { tensor: tensorNames(parameters.slice(0, 1))[0] ?? '' },

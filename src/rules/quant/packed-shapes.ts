@@ -10,7 +10,7 @@ import { nameList } from '../../util/ranges.js';
 import { shapeText } from '../../util/words.js';
 import { schemeCheck } from './facts.js';
 
-function contradictionText(contradiction: Contradiction): string {
+export function contradictionText(contradiction: Contradiction): string {
   if ('found' in contradiction) {
     const { code, said, found } = contradiction;
     const setting = code === 'bits' ? `${said} bits` : `group size ${said}`;

@@ -5,6 +5,7 @@ export const quantConfigMismatch: Rule = {
   severity: 'error',
   needs: ['tensors', 'config'],
   stage: 'names',
+  about: 'quantization',
   docs: {
     summary: 'The quantization config and the tensors disagree.',
     why: '`from_pretrained` builds packed or plain modules from the config alone. Where the tensors are of the other kind, it fails with a size mismatch, or lists missing keys and unexpected keys and leaves those modules random.',
@@ -14,6 +15,7 @@ export const quantConfigMismatch: Rule = {
       'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
       'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
       'Bits, a group size or a block size that the shapes contradict.',
+      'For vLLM: pieces of a fused layer that are stored unlike each other, and lists that do not match its own names in its own way.',
       'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
     ],
     allows: [

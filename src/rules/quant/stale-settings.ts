@@ -9,7 +9,7 @@ import { formsOf, schemeCheck } from './facts.js';
 const STATIC_NVFP4 = /^nvfp4/i;
 
 /** Weight-only exports from before W4A16_NVFP4 existed say so in other fields. */
-function isWeightOnly({ config_groups, with_input_scale }: Quantization['settings']): boolean {
+export function isWeightOnly({ config_groups, with_input_scale }: Quantization['settings']): boolean {
   const inputs = Object.values(asObject(config_groups) ?? {}).map((group) =>
     asObject(asObject(group)?.input_activations),
   );

@@ -5,6 +5,7 @@ import { configFieldsInVllm } from './fields.js';
 import { mistralFormat, strayFiles } from './files.js';
 import { loraChecks } from './lora/index.js';
 import { preprocessorInVllm } from './preprocessor.js';
+import { checks as quant } from './quant/index.js';
 import { tiedInVllm } from './tied-embeddings.js';
 import { unexpectedInVllm } from './unexpected-keys.js';
 
@@ -17,6 +18,7 @@ export const checks: readonly Check[] = [
   configValuesInVllm,
   ...loraChecks,
   preprocessorInVllm,
+  ...quant,
   unexpectedInVllm,
   tiedInVllm,
 ];

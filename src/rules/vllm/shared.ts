@@ -25,6 +25,7 @@ import { processorClass } from '../processor/class.js';
 import { processorFiles } from '../processor/files.js';
 import { processorFit } from '../processor/fit.js';
 import { olderProcessor } from '../processor/older-class.js';
+import { invalidPatterns } from '../quant/invalid-patterns.js';
 import { declaredTowers } from '../tensors/declared-towers.js';
 import { layerCounts } from '../tensors/layer-counts.js';
 import { layerKeys } from '../tensors/layer-keys.js';
@@ -112,6 +113,11 @@ function refusesAny({ refused }: Keys, names: readonly string[]): boolean {
   return refused.some(({ stored }) => tensorNames(stored.parameters.slice(0, 1)).some((name) => isWithin(named, name)));
 }
 
+/** Of the methods whose lists hold patterns for transformers, these do for vLLM too. */
+const compilesPatterns: Meets = (context) => () =>
+  Boolean(readsCheckpoint(context)) &&
+  ['compressed-tensors', 'gptq'].includes(context.facts.tensors?.quantization?.method ?? '');
+
 const SHARED = new Map<Check, Meets>([
   ...each([configExists, fileCase], always),
   ...each([modelType, olderType, droppedType], readsConfigByTransformers),
@@ -124,6 +130,7 @@ const SHARED = new Map<Check, Meets>([
   ...each([wrongPrefix, otherArchitecture], refusesNames),
   [wrapperNames, (context) => (context.facts.checkpoint.loader === 'peft' ? () => true : refusesNames(context))],
   ...each([layerCounts, layerKeys, missingParts, usualParts, declaredTowers, shapes], loadsTensors),
+  [invalidPatterns, compilesPatterns],
   ...SHARED_FOR_ADAPTERS,
 ]);
 

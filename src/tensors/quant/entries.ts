@@ -7,14 +7,14 @@ const END_OF_SEGMENT = '(?:\\.|$)';
 
 export const isPlainName = (entry: string): boolean => !/[^\w.-]/.test(entry);
 
-/** A shell wildcard for a module, or for one that contains it. */
-export function wildcard(entry: string): Matcher {
+/** A shell wildcard for a module or, by default, for one that contains it. */
+export function wildcard(entry: string, suffix = END_OF_SEGMENT): Matcher {
   const source = entry.replace(/\*+|\[!?[^[\]\\!][^[\]\\]*\]|\W/g, (token) => {
     if (token.startsWith('*')) return '.*';
     if (token.length > 1) return token.replace('[!', '[^');
     return token === '?' ? '.' : `\\${token}`;
   });
-  return pythonPattern(source, { suffix: END_OF_SEGMENT, text: entry });
+  return pythonPattern(source, { suffix, text: entry });
 }
 
 /** As a pattern, `layers.1*` would match every layer. */

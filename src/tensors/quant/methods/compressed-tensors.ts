@@ -34,7 +34,7 @@ const isStatic = (activations?: JsonObject): boolean => activations !== undefine
 export const blockSizeOf = (value: unknown): number[] | undefined =>
   Array.isArray(value) && value.length === 2 && value.every(asCount) ? value : undefined;
 
-function recipeOf(group: JsonObject, defaultFormat: string, sparse: string[]): Recipe {
+export function recipeOf(group: JsonObject, defaultFormat: string, sparse: string[] = []): Recipe {
   const weights = asObject(group.weights) ?? {};
   const input = asObject(group.input_activations);
   const scheme = BY_FORMAT.get(asString(group.format) ?? defaultFormat);
