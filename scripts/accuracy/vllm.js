@@ -5,7 +5,7 @@ import { askPython, hashOf, NEWEST, pinsOf } from '../environments.js';
 import { hasError, lint } from './lint.js';
 import { askVllm } from './vllm/ask.js';
 
-/** A model and its twins are five folders, and a third of the classes cannot be made tiny. */
+/** A model and its twins are five folders, and some classes cannot be made tiny. */
 const SHARE_OF_MODELS = 0.6;
 /** A flag in a finding, with a value if one follows it: a number, JSON in quotes, or a word before the closing mark. */
 const FLAG = /--[a-z][\w-]+(?: (?:\d+|'[^']*'|(?:pooling|transformers|hf|auto|mistral|embed|classify|b?float\d+)\b))?/g;

@@ -58,10 +58,12 @@ def add_published_fields(cls: Any, text: Config, random: Random) -> None:
         rope["mrope_section"] = [pairs - 2 * (pairs // 3), pairs // 3, pairs // 3]
     if random.random() < 0.2:
         return
-    if "num_key_value_heads" in text and "qk_rope_head_dim" not in text:
+    if "num_key_value_heads" in text and "qk_rope_head_dim" not in text and not hasattr(cls.config_class, "head_dim"):
         text.setdefault("head_dim", WIDTH // HEADS)
     if "n_routed_experts" in text and cls.config_class.model_type != "deepseek_v2":
         text.setdefault("topk_method", "noaux_tc")
+    if "n_routed_experts" in text and "mlp_layer_types" in text:
+        text.setdefault("first_k_dense_replace", text["mlp_layer_types"].count("dense"))
     if "type_vocab_size" in text:
         text.setdefault("position_embedding_type", "absolute")
 

@@ -66,10 +66,16 @@ def save(model: Any, folder: Path, random: Random) -> None:
     is_multimodal = type(config) in transformers.PROCESSOR_MAPPING and bool(
         config.sub_configs or config.is_encoder_decoder
     )
-    byte_tokenizer(is_multimodal).save_pretrained(folder)
+    tokenizer = byte_tokenizer(is_multimodal)
+    tokenizer.save_pretrained(folder)
     if is_multimodal:
-        config.save_pretrained(folder)
+        # A type with experts has the processor of its dense kind, and not always an entry of its own.
+        dense = config.model_type.removesuffix("_moe")
+        has_dense_kind = dense != config.model_type and dense in transformers.CONFIG_MAPPING
+        (transformers.CONFIG_MAPPING[dense]() if has_dense_kind else config).save_pretrained(folder)
         processor = default_processor(folder)
         agree(config, processor)
         processor.save_pretrained(folder)
+    if model.can_generate():
+        model.generation_config.eos_token_id = tokenizer.eos_token_id
     model.save_pretrained(folder, max_shard_size=random.choice(["1GB", "1GB", "2MB"]))

@@ -70,6 +70,10 @@ def tiny(config: Config, sizes: dict[str, int], random: Random) -> Config:
             cut_depth(result, name, random)
         elif re.search(r"token_(id|index)$", name) and value is not None:
             result[name] = {"pad": 0, "bos": 1, "eos": 2}.get(name[:3], random.randrange(300, VOCABULARY))
+    if "eos_token_id" in config:
+        result["eos_token_id"] = 2
+    if config.get("first_k_dense_replace") and config.get("mlp_layer_types"):
+        result["mlp_layer_types"] = ["dense"] + ["sparse"] * (len(result["mlp_layer_types"]) - 1)
     if "qk_rope_head_dim" in config:
         # Latent attention has its own head sizes, and no groups of heads.
         result |= {name: config[name] for name in config if name.endswith("head_dim")} | {"num_key_value_heads": HEADS}
