@@ -21,7 +21,7 @@ type Wording = Pick<InRelease, 'effect' | 'does' | 'help' | 'unproven'> & { read
 const REFUSES = 'refuses the adapter';
 const DROPS = 'silently drops what was trained there';
 const RETRAIN = `${MERGE}; or train without those modules`;
-const MIXED = 'start vLLM with --enable-mixed-moe-lora-format';
+const MIXED = '--enable-mixed-moe-lora-format';
 
 const WORDINGS: Readonly<Record<Loss, Wording>> = {
   refused: { where: 'for which vLLM’s class has no LoRA layer of that name', does: REFUSES, help: RETRAIN },
@@ -56,7 +56,7 @@ const WORDINGS: Readonly<Record<Loss, Wording>> = {
     where: 'with the experts in another layout than that of vLLM’s class',
     effect: 'some-uses',
     does: 'refuses the adapter without a flag',
-    help: MIXED,
+    help: `start vLLM with ${MIXED}, and load the adapter with "is_3d_lora_weight": true`,
   },
   'some experts': {
     where: 'but not every projection of every expert in that layer',
@@ -69,8 +69,9 @@ function wordingOf(loss: Loss, [first]: readonly LoraModule[], { mixesExperts }:
   const wording = WORDINGS[loss];
   if (loss !== 'other experts') return wording;
   if (!mixesExperts) return { where: wording.where, unproven: true, does: REFUSES, help: RETRAIN };
-  const isFused = FUSED_EXPERTS.test(first?.name ?? '');
-  return isFused ? { ...wording, help: `${MIXED}, and load the adapter with "is_3d_lora_weight": true` } : wording;
+  if (FUSED_EXPERTS.test(first?.name ?? '')) return wording;
+  // With the flag, it looks for single experts under names that were not learnt.
+  return { where: wording.where, unproven: true, does: REFUSES, help: `try ${MIXED}, or ${MERGE}` };
 }
 
 function problemOf(loss: Loss, modules: readonly LoraModule[], { at }: LoraKeys, habits: Habits): InRelease {

@@ -70,18 +70,21 @@ function* variantProblems(config: AdapterConfig, { readsVariants }: Habits): Ite
 }
 
 /** The names in `modules_to_save` that a release refuses. */
-export const refusedModules = ({ savedModules }: AdapterConfig, { savesHeads }: Habits): string[] =>
-  savedModules.filter((name) => !(savesHeads && HEADS.includes(name)));
+export const refusedModules = ({ value, savedModules }: AdapterConfig, { savesHeads }: Habits): string[] =>
+  // It goes through a text letter by letter.
+  typeof value.modules_to_save === 'string' && value.modules_to_save
+    ? [value.modules_to_save]
+    : savedModules.filter((name) => !(savesHeads && HEADS.includes(name)));
 
 function* savedProblems(config: AdapterConfig, habits: Habits): Iterable<InRelease> {
   const refused = refusedModules(config, habits);
-  if (refused[0] === undefined) return;
+  if (!refused.length) return;
   yield {
     subject: 'vllm modules_to_save',
     message: `modules_to_save names ${list(refused.map((name) => shorten(name, 60)))}, which ${agree(refused.length, 'is', 'are')} saved whole`,
     does: REFUSES,
     help: MERGE,
-    at: valueAt(config, 'modules_to_save', config.savedModules.indexOf(refused[0])),
+    at: valueAt(config, 'modules_to_save'),
   };
 }
 

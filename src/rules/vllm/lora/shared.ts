@@ -9,6 +9,7 @@ import { adapterFiles } from '../../adapter/files.js';
 import { integers } from '../../adapter/integers.js';
 import { loraTensors } from '../../adapter/lora-tensors.js';
 import { unexpectedKeys } from '../../adapter/unexpected-keys.js';
+import { noWeightsCheck } from '../../weights/no-weights.js';
 import { habitsOf, loraCheck } from './facts.js';
 
 type Meets = (problem: Problem, release: Version) => boolean;
@@ -23,6 +24,7 @@ const where =
 
 export const SHARED_FOR_ADAPTERS = [
   [adapterFiles, where(() => true)],
+  [noWeightsCheck, where(() => true)],
   [emptyTensors, where(() => true)],
   [fields, where(({ subject }) => subject === 'r' || subject === 'lora_alpha')],
   [integers, where((problem, release) => isInPattern(problem) && habitsOf(release).readsVariants)],
