@@ -27,9 +27,11 @@ function install(program, args, env) {
   if (status !== 0) throw new Error(`${program} ${args[0]} ended with ${status}`);
 }
 
+const folderOf = (name, pins) => join(CACHE, `${name}-${hashOf(pins)}`);
+
 /** A folder of the cache, which `make` fills unless an earlier call has finished. */
 function cached(name, pins, make) {
-  const folder = join(CACHE, `${name}-${hashOf(pins)}`);
+  const folder = folderOf(name, pins);
   const finished = join(folder, '.finished');
   if (!existsSync(finished)) {
     console.error(`Installing ${name} in ${folder}`);
@@ -81,12 +83,17 @@ const isProgram = (release) => release.startsWith('llama.cpp');
 
 export const isVllm = (release) => release.split('@')[0] === 'vllm';
 
+const vllmKey = (release) => [pinsOf(release)[0].replace('==', '-'), [manifest.programs, pinsOf(release)]];
+
 /** The environment of a release of vLLM. Among its pins is a date, which fixes the packages that are not named. */
 export const vllmEnvironment = (release) =>
-  cached(pinsOf(release)[0].replace('==', '-'), [manifest.programs, pinsOf(release)], (folder) => {
+  cached(...vllmKey(release), (folder) => {
     uv(['venv', folder]);
     uv(['pip', 'install', ...pinsOf(release)], join(folder, 'bin/python'));
   });
+
+/** Each takes some 9 GB. */
+export const removeVllm = (release) => rmSync(folderOf(...vllmKey(release)), { recursive: true, force: true });
 
 /** Where a release that is a program, and not a Python package, is installed. */
 export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));

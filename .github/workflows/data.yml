@@ -14,7 +14,7 @@ jobs:
   # Runs releases that nobody here has reviewed, so it cannot write to the repository.
   regenerate:
     runs-on: ubuntu-24.04
-    timeout-minutes: 240
+    timeout-minutes: 360
     outputs:
       releases: ${{ steps.pins.outputs.releases }}
     steps:
@@ -32,8 +32,15 @@ jobs:
         run: |
           releases=$(node scripts/data/pin.js)
           echo "releases=$releases" >> "$GITHUB_OUTPUT"
+      - name: Make room for vLLM
+        if: steps.pins.outputs.releases
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
       - name: Regenerate, and try the result against the loader
         if: steps.pins.outputs.releases
+        env:
+          # One release of vLLM is on the disk at a time.
+          SHARD_LINT_SMALL_DISK: "1"
+          UV_NO_CACHE: "1"
         run: |
           npm ci --include=dev
           mkdir "$RUNNER_TEMP/proposal"

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { describeChanges } from '../../scripts/data/changes.js';
-import { featuresIn, mergeDifferences, mergeFeatures } from '../../scripts/data/merge.js';
+import { factsIn, featuresIn, mergeDifferences, mergeFacts, mergeFeatures } from '../../scripts/data/merge.js';
 import { patchOf } from '../../scripts/data/older-entries.js';
 import { manifest, pinsOf, releasesOf } from '../../scripts/environments.js';
 import { inputsOf, typeDifferences } from '../../src/data/libraries.js';
@@ -25,6 +25,27 @@ describe('merging the answers of releases', () => {
     const stored = { probed: answers.map(([version]) => version), features: mergeFeatures(answers) };
     for (const [version, { type }] of answers)
       expect(featuresIn(stored, version).type.sort()).toEqual([...type].sort());
+  });
+
+  test('each fact of a row has runs of its own, and a release is read back as it answered', () => {
+    const answers = [
+      ['0.9', { A: { lora: false, takes: ['x'] }, B: { lora: true } }],
+      ['0.10', { A: { lora: true } }],
+      ['0.11', { A: { lora: true, takes: ['x'] } }],
+    ];
+    const table = mergeFacts(answers);
+    expect(table.A).toEqual({
+      lora: [
+        { before: '0.10', value: false },
+        { since: '0.10', value: true },
+      ],
+      takes: [
+        { before: '0.10', value: ['x'] },
+        { since: '0.11', value: ['x'] },
+      ],
+    });
+    const probed = answers.map(([version]) => version);
+    for (const [version, rows] of answers) expect(factsIn(table, probed, version)).toEqual({ B: {}, ...rows });
   });
 
   test('an older entry is stored as the paths that differ', () => {

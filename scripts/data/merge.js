@@ -33,13 +33,32 @@ export function mergeFeatures(answers) {
   );
 }
 
+const holdsIn =
+  (probed, version) =>
+  ({ since, before }) =>
+    probed.indexOf(version) >= probed.indexOf(since) && (!before || probed.indexOf(version) < probed.indexOf(before));
+
 /** One release's names by kind, from what `mergeFeatures` gave for the releases `probed`. */
 export function featuresIn({ probed, features }, version) {
-  const at = probed.indexOf(version);
-  const holds = ({ since, before }) => at >= probed.indexOf(since) && (!before || at < probed.indexOf(before));
+  const holds = holdsIn(probed, version);
   const namesOf = (groups) =>
     groups.flatMap((group) => (holds(group) && !group.except?.some(holds) ? group.names : []));
   return Object.fromEntries(Object.entries(features).map(([kind, groups]) => [kind, namesOf(groups)]));
+}
+
+/** From each release's rows of facts: by row and then by fact, the runs of releases that have one value. */
+export function mergeFacts(answers) {
+  const keysOf = (pick) => sortedUnion(answers.map(([, rows]) => Object.keys(pick(rows) ?? {})));
+  const rowOf = (name) =>
+    keysOf((rows) => rows[name]).map((key) => [key, runsOf(answers, (rows) => rows[name]?.[key])]);
+  return Object.fromEntries(keysOf((rows) => rows).map((name) => [name, Object.fromEntries(rowOf(name))]));
+}
+
+/** One release's rows, from what `mergeFacts` gave for the releases `probed`. */
+export function factsIn(table, probed, version) {
+  const factsOf = (row) =>
+    Object.entries(row).flatMap(([key, runs]) => runs.filter(holdsIn(probed, version)).map((run) => [key, run.value]));
+  return Object.fromEntries(Object.entries(table).map(([name, row]) => [name, Object.fromEntries(factsOf(row))]));
 }
 
 /** From each release's facts by key: by key, the facts with their ranges. The newest release differs in nothing. */

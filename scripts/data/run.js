@@ -7,6 +7,7 @@ import { describeChanges } from './changes.js';
 import { differenceTables } from './differences.js';
 import { featuresIn, mergeDifferences, mergeFeatures } from './merge.js';
 import { writeOlderEntries } from './older-entries.js';
+import { vllmData } from './vllm.js';
 
 const DATA = join(ROOT, 'data');
 const LOADERS = Object.keys(manifest.loaders);
@@ -29,7 +30,6 @@ function writeTable(loader, name, table) {
 
 /** Probes one release, and any that the data lacks. The others keep what is stored. */
 function featuresWith(loader, release) {
-  if (!releasesOf(loader).includes(release)) refuse(release, `release of ${loader}`, releasesOf(loader));
   const stored = JSON.parse(readFileSync(join(DATA, `loaders/${loader}.json`), 'utf8'));
   return releasesOf(loader).map((version) => [
     version,
@@ -39,11 +39,21 @@ function featuresWith(loader, release) {
   ]);
 }
 
-function features(loader, release) {
-  const answers = release ? featuresWith(loader, release) : featuresByRelease(loader);
-  const data = { probed: releasesOf(loader), features: mergeFeatures(answers) };
-  // Not indented, since every run reads it.
+/** Not indented, since every run reads it. */
+function writeFeatures(loader, features) {
+  const data = { probed: releasesOf(loader), features };
   write(`loaders/${loader}.json`, JSON.stringify(data, null, 1).replace(/^ +/gm, ''));
+}
+
+function features(loader, release) {
+  if (release && !releasesOf(loader).includes(release)) refuse(release, `release of ${loader}`, releasesOf(loader));
+  if (loader === 'vllm') {
+    const { features, classes } = vllmData(release);
+    writeFeatures(loader, features);
+    writeTable(loader, 'classes', classes);
+    return;
+  }
+  writeFeatures(loader, mergeFeatures(release ? featuresWith(loader, release) : featuresByRelease(loader)));
   if (!hasProbe(loader, '_tables')) return;
   for (const [name, table] of Object.entries(ask(loader, probeOf(loader, '_tables')))) writeTable(loader, name, table);
 }

@@ -25,11 +25,13 @@ from .trace import Trace, Weights
 _NEEDS_GPU = re.compile(
     r"from the '(CPU|Meta)' backend|NVIDIA driver|No CUDA GPUs|active drivers|CUDA error|cudaError|exchangeDevice"
     r"|Cannot access accelerator|must be (a|on) (CUDA|GPU)|is not on GPU|pin_memory|is_cuda|[Mm]eta (tensor|device)"
-    r"|device meta|device type|allocate memory|is run offline"
+    r"|device meta|device type|allocate memory|unallocated storage|re-initialize CUDA|is run offline"
 )
 
 logging.getLogger("vllm").addHandler(logging.NullHandler())
 logging.getLogger("vllm").propagate = False
+# Nothing is reloaded, and preparing for that is a fifth of a build.
+loading.record_metadata_for_reloading = lambda _: None
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

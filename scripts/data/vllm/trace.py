@@ -17,6 +17,7 @@ from torch.utils._pytree import tree_leaves
 _aten = torch.ops.aten
 _CONVERSIONS = (_aten.to.dtype, _aten.to.device, _aten.to.dtype_layout)
 _OVERWRITES = (_aten.copy_.default, _aten.fill_.Tensor)
+_INITIALIZERS = (_aten.normal_.default, _aten.uniform_.default, _aten.zero_.default, _aten.fill_.Scalar)
 _HAS_DEFAULT = re.compile(r"\.(q|k|v|prob)_(scale|zero_point)$|\.weight_shape$|input_scale_ub$")
 
 type Weights = Iterable[tuple[str, torch.Tensor]]
@@ -67,9 +68,15 @@ class Trace(TorchDispatchMode):  # type: ignore[misc]
         self.stored: dict[str, torch.Tensor] = {}
         self._sources: dict[int, set[str]] = {}
         self._read, self._written = _Coverage(), _Coverage()
+        self._copied: set[str] = set()
         self._in_last_scalar: set[str] = set()
         # A storage is known by its address, which must not be used again.
         self._kept: list[torch.Tensor] = []
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Nothing is compiled, and guarding against that is dear."""
+        return False
 
     def watch(self, weights: Weights) -> Iterator[tuple[str, torch.Tensor]]:
         """Passes the weights on. Each must have a storage of its own."""
@@ -82,6 +89,10 @@ class Trace(TorchDispatchMode):  # type: ignore[misc]
     def sources_of(self, tensor: torch.Tensor) -> set[str]:
         """The stored names that went into a tensor."""
         return self._sources.get(_storage(tensor), set())
+
+    def was_written(self, name: str) -> bool:
+        """Whether a stored tensor was copied anywhere."""
+        return name in self._copied
 
     def account(self, model: torch.nn.Module) -> Account:
         parameters = dict(model.named_parameters())
@@ -113,6 +124,8 @@ class Trace(TorchDispatchMode):  # type: ignore[misc]
         elif op is _aten.fill_.Scalar:
             sources, self._in_last_scalar = sources | self._in_last_scalar, set()
         result = _run(op, args, kwargs)
+        if op._schema.is_mutable:
+            self._copied |= sources
         if sources or op._schema.is_mutable:
             for tensor in _tensors_in(result):
                 self._sources[_storage(tensor)] = self.sources_of(tensor) | sources
@@ -125,6 +138,8 @@ def _run(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Runs an operator, and pretends where it would need the values of a meta tensor."""
     if op is _aten._local_scalar_dense.default and args[0].is_meta:
         return 1
+    if op in _INITIALIZERS and args[0].is_meta:
+        return args[0]
     if op is _aten._to_copy.default and args[0].is_meta:
         return op(*args, **kwargs | {"device": args[0].device})
     if op is _aten.copy_.default and args[1].is_meta:

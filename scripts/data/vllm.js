@@ -1,0 +1,28 @@
+// The data of vLLM. The newest transformers writes samples once, and every release is given the same.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pinsOf, ROOT, releasesOf, removeVllm } from '../environments.js';
+import { ask } from './ask.js';
+import { factsIn, featuresIn, mergeFacts, mergeFeatures } from './merge.js';
+
+const read = (name) => JSON.parse(readFileSync(join(ROOT, 'data', name), 'utf8'));
+
+function probe(version) {
+  const transformers = releasesOf('transformers').map((each) => pinsOf(`transformers@${each}`)[0].split('==')[1]);
+  const answer = ask(`vllm@${version}`, 'vllm', { samples: ask('transformers', 'vllm_samples'), transformers });
+  if (process.env.SHARD_LINT_SMALL_DISK) removeVllm(`vllm@${version}`);
+  return answer;
+}
+
+/** Given a release, it probes that one and any that the data lacks. The others keep what is stored. */
+export function vllmData(release) {
+  const [stored, classes] = [read('loaders/vllm.json'), read('tables/vllm/classes.json')];
+  const answers = releasesOf('vllm').map((version) => [
+    version,
+    release && release !== version && stored.probed.includes(version)
+      ? { features: featuresIn(stored, version), classes: factsIn(classes, stored.probed, version) }
+      : probe(version),
+  ]);
+  const part = (key) => answers.map(([version, answer]) => [version, answer[key]]);
+  return { features: mergeFeatures(part('features')), classes: mergeFacts(part('classes')) };
+}
