@@ -31,6 +31,7 @@ _USUAL: Json = {
     "topk_method": "noaux_tc",
     "use_qk_norm": False,
     "use_routing_bias": True,
+    "zero_expert_type": "identity",
 }
 """A value, as published configs have it, for each field that some class was seen to miss."""
 _SYMPTOMS = {

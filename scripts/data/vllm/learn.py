@@ -1,25 +1,19 @@
 """The experiments on a class that has loaded its sample. They give a `VllmClass` of src/data/vllm.ts."""
 
-import re
 from typing import Any
 
 from . import declared, extras, fields, lora, quantization, spellings
 from .serving import Served
 from .subject import Json, Loaded, Shapes, Subject, one_of_each
 
-_EMBEDDINGS = re.compile(r"(embed_tokens|wte|embed_in|embeddings?)\.weight$")
-
 
 def _company(subject: Subject, shapes: Shapes, loaded: Loaded) -> Shapes:
-    """The least beside which a tensor can be offered: some classes fail unless certain others arrive too."""
+    """The least beside which a tensor can be offered. Some classes fail without the others, or go by the first."""
     assert loaded.account
     used = [name for name in one_of_each(shapes) if name in loaded.account.into]
-    embeddings = {name: shapes[name] for name in used if _EMBEDDINGS.search(name)}
+    embeddings = spellings.embeddings_in(shapes)
     controls = (used[0], used[len(used) // 2], used[-1])
-    for beside in ({}, embeddings):
-        if all(subject.offer(name, shapes[name], beside) == "used" for name in controls):
-            return beside
-    return shapes
+    return embeddings if all(subject.offer(name, shapes[name], embeddings) == "used" for name in controls) else shapes
 
 
 def _takes_tied_head(sample: Json, served: Served) -> bool:

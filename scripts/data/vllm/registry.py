@@ -16,7 +16,7 @@ from vllm.model_executor.models import registry
 from . import declared, engine
 from .learn import class_facts, learn
 from .serving import NotLoaded, serving
-from .subject import Json, configure
+from .subject import Json
 
 REGISTERED = registry.ModelRegistry.models
 _SECONDS_A_CLASS = 600
@@ -45,13 +45,10 @@ def _generator_of(name: str) -> str:
     return re.sub("Model$", "ForCausalLM", name)
 
 
-def _own_sample(name: str, samples: Json) -> Json:
+def _generator_sample(name: str, samples: Json) -> Json:
     """Some base models are registered as generators, and so take a generator's checkpoint."""
-    sample: Json = samples[name]
-    generator = samples.get(_generator_of(name))
-    if generator and generator is not sample and configure(sample["config"]).model_config.runner_type == "generate":
-        return {**generator, "config": generator["config"] | {"architectures": [name]}}
-    return sample
+    sample = samples.get(_generator_of(name), samples[name])
+    return {**sample, "config": sample["config"] | {"architectures": [name]}}
 
 
 def registered_row(name: str, samples: Json) -> Json:
@@ -60,7 +57,7 @@ def registered_row(name: str, samples: Json) -> Json:
         cls = REGISTERED[name].load_model_cls()
         row = class_facts(cls) | {"pooling": declared.is_pooling(cls)}
         if name in samples:
-            sample = _own_sample(name, samples)
+            sample = samples[name] if row["pooling"] else _generator_sample(name, samples)
             with serving(sample) as served:
                 row = learn(sample, served)
     return row

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from .subject import Json, Loaded, Shapes, Subject, one_of_each, template
 
+_EMBEDDINGS = re.compile(r"(embed_tokens|wte|embed_in|embeddings?)\.weight$")
 _TOWER = re.compile(
     r"\b(vision_tower|vision_model|image_tower|video_tower)\.(?=embeddings|encoder|pre_layrnorm|post_layernorm|head)"
 )
@@ -52,6 +53,10 @@ def distinct_spellings(sample: Json) -> list[Callable[[Json], Shapes]]:
     return [spell for at, spell in enumerate(SPELLINGS) if spelt[at] not in spelt[:at]]
 
 
+def embeddings_in(shapes: Shapes) -> Shapes:
+    return {name: shape for name, shape in shapes.items() if _EMBEDDINGS.search(name)}
+
+
 def _paths_to(name: str) -> list[str]:
     parts = name.split(".")
     return [".".join(parts[: count + 1]) for count in range(len(parts))]
@@ -77,6 +82,7 @@ def facts(subject: Subject, loads: list[tuple[Shapes, Loaded]], beside: Shapes, 
     used = {template(name) for shapes, _ in whole for name in shapes} - dropped
     used.update(map(template, accepted))
     spare_ends = {tuple(name.split(".")[-2:]) for name in dropped}
+    is_adapted = subject.config.model_config.convert_type != "none"
     refused: set[str] = set()
     unsure: set[str] = set()
     for shapes, loaded in loads:
@@ -84,12 +90,16 @@ def facts(subject: Subject, loads: list[tuple[Shapes, Loaded]], beside: Shapes, 
             if any(template(name) in known for known in (used, dropped, refused, unsure)):
                 continue
             fate = subject.offer(name, shape, beside)
+            # An adapted class tells from the first names whether to add a prefix to all.
+            if fate != "used" and is_adapted and subject.offer(name, shape, embeddings_in(shapes)) == "used":
+                fate = "used"
             # A name that is passed over does no harm if the tensor is unused under every name.
             is_harmless = fate == "dropped" and tuple(template(name).split(".")[-2:]) in spare_ends
             (used if fate == "used" else unsure if is_harmless else refused).add(template(name))
     return {
         "refuses": shortest_prefixes(refused, used | dropped | unsure | _loadable(subject, refused, beside)),
-        "drops": shortest_prefixes(dropped, used),
+        # To drop the bias of a weight that is used is no design.
+        "drops": shortest_prefixes((name for name in dropped if re.sub("bias$", "weight", name) not in used), used),
     }
 
 
