@@ -41,13 +41,19 @@ testCheck(architecture, {
     { change: [edit.unset('config.json', 'architectures')] },
     { change: [named('LlamaForSequenceClassification')] },
     { change: typed('mpt', 'MptForCausalLM'), target: 'vllm@0.19' },
-    { change: [named('OwnForCausalLM'), set('auto_map', { AutoModel: 'own.OwnModel' })], skipped: 'not in its registry' },
+    {
+      change: [named('OwnForCausalLM'), set('auto_map', { AutoModel: 'own.OwnModel' })],
+      skipped: 'not in its registry',
+    },
     { change: [named('FSDPLlamaForCausalLM')], target: 'vllm@0.36', skipped: 'not in its registry' },
   ],
   invalid: [
     { change: typed('mpt', 'MptForCausalLM'), ...error('vllm architecture', 'any more', { help: /before 0\.\d+/ }) },
     { change: typed('t5', 'T5ForConditionalGeneration'), ...error('vllm architecture', 'backend cannot run it') },
-    { change: [named('FSDPLlamaForCausalLM')], ...error('vllm architecture', 'neither', { help: 'write LlamaForCausalLM' }) },
+    {
+      change: [named('FSDPLlamaForCausalLM')],
+      ...error('vllm architecture', 'neither', { help: 'write LlamaForCausalLM' }),
+    },
   ],
 });
 
@@ -58,7 +64,12 @@ testCheck(remoteCode, {
   target,
   others: undefined,
   valid: [{ change: [OWN_CONFIG] }],
-  invalid: [{ change: [OWN_CONFIG, set('model_type', 'own')], ...warning('vllm remote code', 'own code', { help: '--trust-remote-code' }) }],
+  invalid: [
+    {
+      change: [OWN_CONFIG, set('model_type', 'own')],
+      ...warning('vllm remote code', 'own code', { help: '--trust-remote-code' }),
+    },
+  ],
 });
 
 testCheck(unexpectedInVllm, {
@@ -69,20 +80,42 @@ testCheck(unexpectedInVllm, {
     folderOf('a tied head', llama({ tie_word_embeddings: true })),
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
-    folderOf('a declared draft layer', plus(configured(glm, { num_nextn_predict_layers: 1 }), 'model.layers.4.enorm.weight')),
-    folderOf('a value head, for transformers', plus(llama(), 'v_head.summary.weight'), { target: 'transformers', others: undefined }),
+    folderOf(
+      'a declared draft layer',
+      plus(configured(glm, { num_nextn_predict_layers: 1 }), 'model.layers.4.enorm.weight'),
+    ),
+    folderOf('a value head, for transformers', plus(llama(), 'v_head.summary.weight'), {
+      target: 'transformers',
+      others: undefined,
+    }),
     { name: 'an embedder', from: { ...single(bare), 'modules.json': [] }, others: undefined },
     { change: [named('InternLM2ForCausalLM')], skipped: 'no data on the tensors', others: undefined },
   ],
   invalid: [
     folderOf('a value head', plus(llama(), 'v_head.summary.weight'), error('vllm top', 'no place for v_head')),
-    folderOf('mtp', plus(llama(), 'mtp.norm.weight'), error('vllm top', 'no place for mtp')),
+    folderOf('mtp', plus(llama(), 'mtp.norm.weight'), error('vllm mtp', 'no place for mtp')),
+    {
+      change: [set('num_hidden_layers', 3)],
+      ...error('vllm next-layer', 'model.layers.3', { help: 'set num_hidden_layers to 4' }),
+    },
     folderOf('cache scales', plus(llama(), 'model.layers.0.self_attn.k_scale'), error('vllm cache-scale', 'k_scale')),
-    folderOf('no prefix', renamed(llama(), /^model\./, ''), error('vllm spelling', 'no place for', { help: 'put "model."' })),
+    folderOf(
+      'no prefix',
+      renamed(llama(), /^model\./, ''),
+      error('vllm spelling', 'no place for', { help: 'put "model."', others: ['warning misnamed-tensors'] }),
+    ),
     folderOf('a flat tower', llava(), error('vllm spelling', 'vision_tower', { help: '"vision_model."' })),
-    folderOf('a base model', configured(bare, { architectures: ['LlamaModel'] }), warning('vllm spelling', 'generator', { help: '--runner pooling' })),
+    folderOf(
+      'a base model',
+      configured(bare, { architectures: ['LlamaModel'] }),
+      warning('vllm spelling', 'generator', { help: '--runner pooling' }),
+    ),
     folderOf('a bias', having(llama(), inLayers({ 'self_attn.o_proj.bias': [64] })), error('vllm bias', 'in silence')),
-    folderOf('biases throughout', having(llama(), inLayers({ 'self_attn.o_proj.bias': [64], 'mlp.down_proj.bias': [64] })), warning('vllm bias', 'in silence')),
+    folderOf(
+      'biases throughout',
+      having(llama(), inLayers({ 'self_attn.o_proj.bias': [64], 'mlp.down_proj.bias': [64] })),
+      warning('vllm bias', 'in silence'),
+    ),
     { change: [named('Qwen3ForCausalLM')], ...error('vllm missing', 'q_norm', { help: 'goes by architectures' }) },
   ],
 });
@@ -99,7 +132,10 @@ testCheck(strayFiles, {
     { change: [edit.write('other.bin', 'anything')] },
   ],
   invalid: [
-    { change: [stray('value_head.safetensors', { 'v_head.weight': ['BF16', [1]] })], ...error('vllm files', 'stops at v_head') },
+    {
+      change: [stray('value_head.safetensors', { 'v_head.weight': ['BF16', [1]] })],
+      ...error('vllm files', 'stops at v_head'),
+    },
     { change: [stray('model_old.safetensors', NORM)], ...error('vllm files', 'overwrites 1 tensor') },
     { change: [edit.write('notes.safetensors', 'not a file of weights')], ...error('vllm files', 'holds no weights') },
   ],
@@ -112,8 +148,14 @@ testCheck(mistralFormat, {
   target,
   invalid: [
     { change: [CONSOLIDATED], ...error('vllm consolidated', 'no params.json') },
-    { change: [CONSOLIDATED, edit.write('params.json', {})], ...warning('vllm consolidated', 'base model', { help: '--load-format' }) },
-    { change: [{ ...CONSOLIDATED, file: 'original/consolidated.safetensors' }], ...error('vllm consolidated', 'finds no weights') },
+    {
+      change: [CONSOLIDATED, edit.write('params.json', {})],
+      ...warning('vllm consolidated', 'base model', { help: '--load-format' }),
+    },
+    {
+      change: [{ ...CONSOLIDATED, file: 'original/consolidated.safetensors' }],
+      ...error('vllm consolidated', 'finds no weights'),
+    },
   ],
 });
 
@@ -121,7 +163,10 @@ testCheck(configFieldsInVllm, {
   from: single(glm),
   target,
   invalid: [
-    { change: [edit.unset('config.json', 'head_dim')], ...error('vllm head_dim', 'needs it', { help: 'set head_dim to 16' }) },
+    {
+      change: [edit.unset('config.json', 'head_dim')],
+      ...error('vllm head_dim', 'needs it', { help: 'set head_dim to 16' }),
+    },
     { change: [set('hidden_act', 'relu')], ...error('vllm hidden_act', 'does not follow') },
   ],
 });
@@ -131,7 +176,11 @@ testCheck(preprocessorInVllm, {
   target,
   invalid: [
     { change: [edit.remove('preprocessor_config.json')], ...error('vllm processor', 'even to serve text') },
-    { from, change: [edit.remove('tokenizer_config.json')], ...warning('vllm tokenizer', 'no tokenizer', { help: '--tokenizer' }) },
+    {
+      from,
+      change: [edit.remove('tokenizer_config.json')],
+      ...warning('vllm tokenizer', 'no tokenizer', { help: '--tokenizer' }),
+    },
   ],
 });
 
@@ -141,7 +190,9 @@ testCheck(tiedInVllm, {
   from: single(without(tied, /lm_head/)),
   target,
   others: undefined,
-  invalid: [folderOf('the head alone', without(tied, /embed_tokens/), error('vllm tied', 'leaves the embeddings empty'))],
+  invalid: [
+    folderOf('the head alone', without(tied, /embed_tokens/), error('vllm tied', 'leaves the embeddings empty')),
+  ],
 });
 
 // What the checks of transformers find is an error for vLLM only where vLLM meets it too.
@@ -155,11 +206,27 @@ testCheck(sharedWithVllm(layerKeys), {
     folderOf('fused pieces', fused, { ...warning('lost', 'q_proj'), others: undefined }),
   ],
 });
-testCheck(sharedWithVllm(shapes), { from, target, invalid: [{ change: [set('intermediate_size', 64)], ...error('intermediate_size', '64') }] });
-testCheck(sharedWithVllm(configFields), { from, target, others: undefined, invalid: [{ change: [set('hidden_size', '64')], ...error('hidden_size', 'hidden_size') }] });
-testCheck(sharedWithVllm(wrapperNames), { from, target, invalid: [folderOf('compiled', renamed(llama(), /^/, '_orig_mod.'), error('_orig_mod.', '_orig_mod'))] });
+testCheck(sharedWithVllm(shapes), {
+  from,
+  target,
+  invalid: [{ change: [set('intermediate_size', 64)], ...error('intermediate_size', '64') }],
+});
+testCheck(sharedWithVllm(configFields), {
+  from,
+  target,
+  others: undefined,
+  invalid: [{ change: [set('hidden_size', '64')], ...error('hidden_size', 'hidden_size') }],
+});
+testCheck(sharedWithVllm(wrapperNames), {
+  from,
+  target,
+  invalid: [folderOf('compiled', renamed(llama(), /^/, '_orig_mod.'), error('_orig_mod.', '_orig_mod'))],
+});
 
-const staleIndex = { ...from, 'model.safetensors.index.json': checkpointFiles(llama())['model.safetensors.index.json'] };
+const staleIndex = {
+  ...from,
+  'model.safetensors.index.json': checkpointFiles(llama())['model.safetensors.index.json'],
+};
 
 testCheck(missingShardsCheck, {
   from,
@@ -172,7 +239,8 @@ testCheck(missingShardsCheck, {
 
 test('what vLLM was not tried on is unknown there, and still loads in transformers', async () => {
   const folder = saved(llama({ architectures: ['InternLM2ForCausalLM'], model_type: 'llama' }));
-  const statusesFor = async (model) => (await lint([model], { target: [target, 'transformers'] })).checkpoints[0].targets.map(({ status }) => status);
+  const statusesFor = async (model) =>
+    (await lint([model], { target: [target, 'transformers'] })).checkpoints[0].targets.map(({ status }) => status);
   expect((await statusesFor(folder))[0]).toBe('unknown');
   expect(await statusesFor(saved(llama()))).toEqual(['loads', 'loads']);
   expect(await statusesFor(saved(renamed(llama(), /^model\./, '')))).toEqual(['fails', 'loads']);
@@ -184,7 +252,14 @@ test.each([
   [[['suffix', '.gamma', '.weight']], 'norm.gamma', 'norm.weight'],
   [[['substr', '.a.', '.$&.']], 'x.a.y.a.z', 'x.$&.y.a.z'],
   [[['regex', '^h\\.(\\d+)', 'layers.\\1']], 'h.3.mlp', 'layers.3.mlp'],
-  [[['prefix', 'a.', 'b.'], ['prefix', 'b.', 'c.']], 'a.x', 'c.x'],
+  [
+    [
+      ['prefix', 'a.', 'b.'],
+      ['prefix', 'b.', 'c.'],
+    ],
+    'a.x',
+    'c.x',
+  ],
 ])('the renames %j give %s as %s', (renames, name, wanted) => {
   expect(renamedInVllm(name, { renames })).toBe(wanted);
 });

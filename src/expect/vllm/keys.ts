@@ -12,7 +12,7 @@ import { getOrInsert } from '../../util/collections.js';
 import { isWithin, pathsTo } from '../../util/dotted.js';
 import { blockBeyond, modelName } from '../allowances.js';
 import { savedNames } from '../conversions.js';
-import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS } from '../expectation.js';
+import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS, type Numbered } from '../expectation.js';
 import { type Match, match, type Placement, type Stored, storedIn } from '../match.js';
 import { catalogueOf, classMeant, hasForeignCode, isNewerThanData, ownerOf } from '../model-class.js';
 import { fusedName, renamed } from './renames.js';
@@ -22,6 +22,8 @@ export interface UnexpectedKey {
   readonly stored: Stored;
   /** `spelling`: transformers loads it under that name. */
   readonly kind: Extra | 'spelling';
+  /** The block that it lies in, if that is past those that the model has. */
+  readonly beyond?: Numbered;
 }
 
 export interface Keys {
@@ -115,7 +117,7 @@ function keysOf(served: Served, config: Config, tensors: Tensors, catalogue: Cat
 
   const unexpected = matched.placements.flatMap((placement) => {
     const kind = kindOf(placement);
-    return kind ? { stored: placement.stored, kind } : [];
+    return kind ? { stored: placement.stored, kind, beyond: blockBeyond(expectation, modelName(placement)) } : [];
   });
   const isForgiven = ({ kind }: UnexpectedKey): boolean => kind !== 'spelling' && !!vllmClass.forgives?.includes(kind);
   let filled: Set<string> | undefined;

@@ -39,9 +39,10 @@ export const wrapperNames = defineCheck({
         message: `${count(tensors.length, 'tensor name has', 'tensor names have')} "${text}" from ${source}${isDoubtful ? '' : `, so the loader ${does}`}`,
         help: unwrapAdvice(wrapper, checkpoint),
         tensors,
-        explains: isFlat
-          ? [{ about: 'missing', tensors: modules.includes('') ? undefined : modules }]
-          : [{ about: 'wrapper' }],
+        explains: [
+          isFlat ? { about: 'missing', tensors: modules.includes('') ? undefined : modules } : { about: 'wrapper' },
+          { about: 'unexpected', tensors },
+        ],
       };
     }
   },

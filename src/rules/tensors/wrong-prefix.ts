@@ -27,6 +27,7 @@ export const wrongPrefix = defineCheck({
         message: misplaced,
         help: 'rename the tensors, or save the inner model and not what wraps it',
         tensors,
+        explains: [{ about: 'unexpected', tensors }],
       };
     }
     const type = typeOf(config);
@@ -40,7 +41,9 @@ export const wrongPrefix = defineCheck({
       help: `restore the whole model's config${whole && type.startsWith(whole.type) ? ` (model_type "${whole.type}")` : ''}, or save the language model alone`,
       at: { file: config.path, key: ['model_type'] },
       tensors,
-      explains: [{ about: 'unexpected', tensors: unexpected.flatMap((difference) => difference.tensors) }],
+      explains: [
+        { about: 'unexpected', tensors: [...tensors, ...unexpected.flatMap((difference) => difference.tensors)] },
+      ],
     };
   },
 });

@@ -1,4 +1,5 @@
 import { defineCheck } from '../../engine/check.js';
+import { settingsBehind } from '../../expect/causes.js';
 import type { Stored } from '../../expect/match.js';
 import { type Keys, type UnexpectedKey, vllmKeys } from '../../expect/vllm/keys.js';
 import { type Served, served } from '../../expect/vllm/served.js';
@@ -7,7 +8,7 @@ import { type Config, sectionsOf } from '../../formats/config.js';
 import { wholeParts } from '../../tensors/compare-names.js';
 import type { Tensors } from '../../tensors/model.js';
 import { tensorNames } from '../../tensors/parameters.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, maxBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
 import { unusedTensors } from '../tensors/rules.js';
@@ -32,13 +33,13 @@ export function partsText(names: readonly string[], { byName }: Tensors): string
 /** Before `unused-tensors` of transformers, which says less of the same tensors. */
 const UNEXPECTED = { stage: 'shapes', about: 'unexpected' } as const;
 
+const OWN_ADVICE: readonly UnexpectedKey['kind'][] = ['spelling', 'next-layer', 'cache-scale', 'mtp'];
+
 const isBare = ({ match }: Keys): boolean =>
   match.placements.every(({ destination }) => destination.prefix === 'added');
 
 function adviceFor(kind: UnexpectedKey['kind'], keys: Keys, names: readonly string[]): string {
   const it = agree(names.length, 'it', 'them');
-  if (kind === 'next-layer')
-    return `correct the number of layers or, for multi-token prediction, num_nextn_predict_layers; or remove ${it}`;
   if (kind === 'cache-scale') return `restore the quantization_config that declares a quantized cache, or remove ${it}`;
   if (kind !== 'spelling') return `remove ${it} from the weights, or name the class that has ${it} in architectures`;
   const { placements, expectation } = keys.match;
@@ -51,10 +52,27 @@ function adviceFor(kind: UnexpectedKey['kind'], keys: Keys, names: readonly stri
   return 'store the tensors under the names of the published checkpoints of this family, which save_pretrained() writes unless save_original_format is false';
 }
 
+/** The count is the likelier mistake, so this goes before what transformers says of the same layers. */
+function beyondDepth(refused: readonly UnexpectedKey[], config: Config): Partial<InRelease> {
+  const blocks = refused.flatMap(({ beyond }) => beyond ?? []);
+  const last = maxBy(blocks, ({ number }) => number);
+  const [counter] = last ? settingsBehind(last.loop.count) : [];
+  const correct =
+    last && counter ? `set ${counter.key.join('.')} to ${last.number + 1}` : 'correct the number of layers';
+  return {
+    stage: 'names',
+    help: `${correct} or, for multi-token-prediction layers, restore num_nextn_predict_layers; or remove the tensors`,
+    at: counter && { file: config.path, key: counter.key },
+    explains: [
+      { about: 'unexpected', tensors: refused.flatMap(({ stored }) => /^.*?\.\d+(?=\.)/.exec(stored.name) ?? []) },
+    ],
+  };
+}
+
 function* refusals({ architecture }: Served, keys: Keys, config: Config, tensors: Tensors): Iterable<InRelease> {
   const at = { file: config.path, key: ['architectures'] };
   const subjectOf = ({ kind }: UnexpectedKey) =>
-    ['spelling', 'next-layer', 'cache-scale'].includes(kind) ? kind : 'top';
+    OWN_ADVICE.includes(kind) ? kind : kind === 'nextn' ? 'next-layer' : 'top';
   for (const [kind, refused] of groupBy(keys.refused, subjectOf)) {
     const names = namesIn(refused.map(({ stored }) => stored));
     const problem = {
@@ -76,6 +94,8 @@ function* refusals({ architecture }: Served, keys: Keys, config: Config, tensors
         help: 'serve it with --runner pooling',
         at,
       };
+    else if (kind === 'next-layer') yield { ...problem, ...beyondDepth(refused, config) };
+    else if (kind === 'mtp') yield { ...problem, stage: 'names', explains: [{ about: 'missing', tensors: names }] };
     else yield problem;
   }
 }
