@@ -66,6 +66,10 @@ function holdsWeights({ template, forms }: Series, all: readonly Series[]): bool
   return forms.length > 0 || !all.some((other) => other.template.startsWith(template) && /scale/.test(other.template));
 }
 
+/** A few classes give several layers one name, or none. */
+const hasOwnName = ([kind, name, modules]: QuantizableLayer): boolean =>
+  /^\w/.test(name) && (kind === 'experts' || modules.every((one) => one.split('*').length === name.split('*').length));
+
 function modelOf(vllmClass: VllmClass, tensors: Tensors, config: Config, hasHead: boolean): Model {
   const { quantizable = [], unquantized = [], listRenames } = vllmClass;
   // Every spelling that loads has the same name after the renames. Experts may be stored one by one or stacked.
@@ -74,7 +78,9 @@ function modelOf(vllmClass: VllmClass, tensors: Tensors, config: Config, hasHead
       /\.experts\..*/,
       '.experts',
     );
-  const rows = new Map(quantizable.flatMap((row) => row[2].map((module) => [keyOf(module), row] as const)));
+  const rows = new Map(
+    quantizable.filter(hasOwnName).flatMap((row) => row[2].map((module) => [keyOf(module), row] as const)),
+  );
   const plain = new Set(unquantized.map(keyOf));
   const isDraft = draftTest(config);
   const layers = new Map<string, Layer>();
