@@ -18,6 +18,28 @@ import { ropeLayerProblems, ropeTypeProblems, ropeValueProblems, UNLESS_TRAINED 
 
 const BY_TRANSFORMERS = 'start vLLM with --model-impl transformers';
 
+/** The sliding window, if an input can be longer. */
+function reachedWindow(fields: Fields): number | undefined {
+  const [window, longest = 0] = ['sliding_window', 'max_position_embeddings'].map((name) =>
+    asCount(fields.setting(name).value),
+  );
+  return window && window < longest ? window : undefined;
+}
+
+function* strayWindowProblems(config: Config, fields: Fields): Iterable<InRelease> {
+  const window = reachedWindow(fields);
+  if (fields.entry?.type !== 'llama' || !window || fields.setting('layer_types').stated) return;
+  yield {
+    subject: 'vllm sliding_window',
+    effect: 'loads-wrong',
+    unproven: true,
+    message: `sliding_window is ${window}, which Llama ignores in transformers`,
+    does: 'applies it',
+    help: UNLESS_TRAINED,
+    at: valueAt(config, ...fields.setting('sliding_window').key),
+  };
+}
+
 /** These classes give all their layers one window, or none. Until 0.35, the first two stop where they notice that. */
 const ONE_WINDOW = /^(qwen2|qwen3|qwen3_moe)$/;
 
@@ -25,24 +47,12 @@ function* windowProblems(config: Config, fields: Fields, isAsserted: boolean): I
   const get = (name: string): unknown => fields.setting(name).value;
   const type = fields.entry?.type ?? '';
   const [window, depth = 0] = [asCount(get('sliding_window')), asCount(get('num_hidden_layers'))];
-  const isReached = window && window < (asCount(get('max_position_embeddings')) ?? 0);
   const stated = asStrings(fields.setting('layer_types').stated);
-  if (type === 'llama' && isReached && !stated.length) {
-    yield {
-      subject: 'vllm sliding_window',
-      effect: 'loads-wrong',
-      unproven: true,
-      message: `sliding_window is ${window}, which Llama ignores in transformers`,
-      does: 'applies it',
-      help: UNLESS_TRAINED,
-      at: valueAt(config, ...fields.setting('sliding_window').key),
-    };
-  }
   if (!ONE_WINDOW.test(type) || !window || !get('use_sliding_window')) return;
   const first = asCount(get('max_window_layers')) ?? 0;
   const isMixed = stated.length ? new Set(stated).size > 1 : type !== 'qwen3_moe' && first > 0 && first < depth;
   const isRefused = isAsserted && type !== 'qwen3_moe' && first !== depth;
-  if (!isMixed || !(isRefused || isReached)) return;
+  if (!isMixed || !(isRefused || reachedWindow(fields))) return;
   yield {
     subject: 'vllm sliding_window',
     effect: isRefused ? 'fails' : 'loads-wrong',
@@ -107,6 +117,7 @@ export const configValuesInVllm = defineCheck({
         yield* ropeTypeProblems(config, fields);
         yield* ropeValueProblems(config, fields);
         yield* lengthProblems(config, fields);
+        yield* strayWindowProblems(config, fields);
         // The transformers backend brings its own rope and attention.
         if (route !== 'native' || vllmClass?.backend) return;
         yield* ropeLayerProblems(config, file?.json?.text ?? '', fields);
