@@ -9,7 +9,7 @@ from data.vllm.trace import Trace
 from vllm.lora.request import LoRARequest
 from vllm.v1.worker.lora_model_runner_mixin import LoRAModelRunnerMixin
 
-from .faults import some
+from .faults import SPARE, some
 
 ADAPTER_ID = 1
 
@@ -33,5 +33,5 @@ def adapter_faults(model: Any, config: Any, folder: str) -> list[str]:
         manager.activate_adapter(ADAPTER_ID)
     slots = [value for layer in manager.modules.values() for name, value in vars(layer).items() if "stacked" in name]
     applied = {name for slot in tree_leaves(slots) if torch.is_tensor(slot) for name in trace.sources_of(slot)}
-    idle = [name for name in trace.stored if name not in applied]
+    idle = [name for name in trace.stored if name not in applied and not SPARE.search(name)]
     return [f"{len(idle)} of {len(trace.stored)} adapter tensors reach no layer: {some(idle)}"] if idle else []

@@ -14,7 +14,7 @@ from data.vllm.trace import Account, Trace
 # A server computes these, or has no use for them.
 SPARE = re.compile(
     r"(inv_freq|_cached|position_ids|num_batches_tracked|\.attn\.(masked_)?bias|\.[qkv]_(scale|zero_point)|\.g_idx)$"
-    r"|(^|\.)(mtp|pooler)\."
+    r"|(^|\.)(mtp|pooler)\.|\._extra_state$"
 )
 LAYER = re.compile(r".*?\.\d+\.")
 
@@ -33,6 +33,16 @@ def lost(trace: Trace, account: Account) -> list[str]:
     used = {place_of(name) for name in account.into}
     holes = [name for name in account.dropped if place_of(name) in used and not SPARE.search(name)]
     return [name for name in holes if trace.stored[name].float().any()]
+
+
+def lost_head(trace: Trace, account: Account, config: Any) -> list[str]:
+    """Some classes tie their head whatever the config says, and so generate with the embeddings in its place."""
+    heads = [name for name in account.dropped if name.endswith("lm_head.weight")]
+    if not heads or config.model_config.runner_type != "generate":
+        return []
+    used = {checksum(trace.stored[name]) for name in account.into}
+    is_tied = getattr(config.model_config.hf_text_config, "tie_word_embeddings", False)
+    return [name for name in heads if not is_tied and checksum(trace.stored[name]) not in used]
 
 
 def own_tensors(folder: Path) -> dict[str, Any]:
@@ -67,7 +77,7 @@ def faults_of(trace: Trace, model: Any, config: Any, folder: Path) -> list[str]:
         "partly filled": [name for name in account.partial if not (pads_experts and ".experts." in name)],
         # With several GPUs, each takes a slice.
         "cut to fit": account.cut if config.parallel_config.tensor_parallel_size == 1 else [],
-        "dropped": lost(trace, account),
+        "dropped": lost(trace, account) + lost_head(trace, account, config),
         "taken from another file": foreign(trace, account, folder),
     }
     return [f"{fault}: {some(names)}" for fault, names in found.items() if names]

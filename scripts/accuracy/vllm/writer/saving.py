@@ -49,12 +49,15 @@ def default_processor(folder: Path) -> Any:
 
 
 def agree(config: Any, processor: Any) -> None:
-    """The config takes its placeholders from the processor, and the processor its patches from the config."""
+    """The config takes its placeholders from the processor, and the processor its sizes from the config."""
     for name in PLACEHOLDERS:
         token = getattr(processor, name, None)
         if token and hasattr(config, f"{name}_id"):
             processor.tokenizer.add_tokens([str(token)], special_tokens=True)
             setattr(config, f"{name}_id", processor.tokenizer.convert_tokens_to_ids(str(token)))
+    bins = getattr(getattr(config, "audio_config", config), "num_mel_bins", None)
+    if bins and hasattr(processor, "feature_extractor"):
+        processor.feature_extractor.feature_size = bins
     patch = getattr(getattr(config, "vision_config", None), "patch_size", None)
     for part in (processor, getattr(processor, "image_processor", None), getattr(processor, "video_processor", None)):
         if type(patch) is int and type(getattr(part, "patch_size", "")) in (int, type(None)):
