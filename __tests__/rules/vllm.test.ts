@@ -238,7 +238,7 @@ testCheck(missingShardsCheck, {
 });
 
 test('what vLLM was not tried on is unknown there, and still loads in transformers', async () => {
-  const folder = saved(llama({ architectures: ['InternLM2ForCausalLM'], model_type: 'llama' }));
+  const folder = saved(llama({ architectures: ['InternLM3ForCausalLM'] }));
   const statusesFor = async (model) =>
     (await lint([model], { target: [target, 'transformers'] })).checkpoints[0].targets.map(({ status }) => status);
   expect((await statusesFor(folder))[0]).toBe('unknown');

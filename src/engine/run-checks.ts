@@ -22,8 +22,8 @@ export interface Diagnostic extends Found {
 /** The releases in which the data does not cover the model, so that none of them can be said to load it. */
 type Unlearnt = Pick<Found, 'impacts'>;
 
-export const scopeFor = ({ facts: { checkpoint }, folder }: Context, named?: readonly Target[]): Scope =>
-  scopeOf({ ...checkpoint, names: folder.names, folders: folder.folders }, named);
+export const scopeFor = ({ facts: { checkpoint, isPart }, folder }: Context, named?: readonly Target[]): Scope =>
+  scopeOf({ ...checkpoint, isPart, names: folder.names, folders: folder.folders }, named);
 
 /** A check gets only the facts that it names, so what it says never depends on which other checks run. */
 async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {

@@ -1,6 +1,7 @@
 import { objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import type { Source } from '../sources/source.js';
 import {
   declaredByMarker,
@@ -21,7 +22,17 @@ import { type OnProgress, readJsonFile } from './stored-files.js';
 import { buildTensors } from './tensors.js';
 import { forgottenShards, readFiles, weightFiles } from './weight-files.js';
 
-export type GatheredFacts = SomeFacts & Pick<Facts, 'files'>;
+export type GatheredFacts = SomeFacts &
+  Pick<Facts, 'files'> & {
+    /** It is a model of transformers within a pipeline, which keeps the tokenizer apart. */
+    readonly isPart: boolean;
+  };
+
+async function isInPipeline(folder: ModelFolder): Promise<boolean> {
+  if (folder.names.includes('tokenizer_config.json')) return false;
+  const { names, folders } = await folder.at('..');
+  return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));
+}
 
 async function readIndex(source: Source, path: string): Promise<Partial<Pick<Facts, 'indexFile' | 'index'>>> {
   const indexFile = await readJsonFile(source, path, LIMITS.indexBytes);
@@ -107,13 +118,14 @@ export async function gather(
   const namesAreKnown =
     !files.isSuperseded && weights.length > 0 && weights.every(({ listed, header }) => listed.length || header);
   const tensors = namesAreKnown ? buildTensors([...weights, ...forgottenShards(files)], declared) : undefined;
+  const loader = loaderOf(ref, config);
   return {
     checkpoint: {
       path,
       folder: folder.path,
       form,
       format: formatOf(ref),
-      loader: loaderOf(ref, config),
+      loader,
       require,
       isMain,
     },
@@ -124,5 +136,6 @@ export async function gather(
     files,
     headers: headers.length ? headers : undefined,
     tensors,
+    isPart: loader === 'transformers' && (await isInPipeline(folder)),
   };
 }

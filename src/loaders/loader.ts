@@ -7,6 +7,8 @@ export interface Candidate {
   readonly format: string;
   readonly names: readonly string[];
   readonly folders: readonly string[];
+  /** It is a part of a pipeline, such as its text encoder. */
+  readonly isPart?: boolean;
 }
 
 /** `own`: the folder is in its format. `unknown`: it may take the folder, and the data does not cover that. */

@@ -45,9 +45,9 @@ function servedAs(architectures: readonly string[], isEmbedder: boolean, release
   const route = (['unservable', 'removed', 'backend'] as const).findLast((kind) => has(kind, architecture));
   if (!relative || route === 'unservable')
     return { architecture, route: route ?? 'unknown', isPooling, isAdapted: false };
-  // What was learnt of a relative that has a head of its own says nothing of this name.
+  // What was learnt of a relative with towers or a head of its own says nothing of this name.
   const inherited = vllmClass(relative, release);
-  const known = own?.learnt ? own : { ...inherited, learnt: inherited?.learnt && !inherited.pooling };
+  const known = own?.learnt ? own : { ...inherited, learnt: inherited?.learnt && !inherited.pooling && !inherited.multimodal };
   return { architecture, route: 'native', vllmClass: known, isPooling, isAdapted: !own?.learnt };
 }
 

@@ -6,18 +6,14 @@ import { modelConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { TRAINER_SAVE } from '../../facts/roles.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
-import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import { nameOf } from '../../util/paths.js';
 import { isMainOfTransformers } from '../config/accepted.js';
 import { missingPreprocessor } from './rules.js';
 
 /** A part of a pipeline and a trainer's snapshot take their tokenizer from elsewhere. */
-const isPart: Fact<boolean> = async ({ folder, ask }) => {
+const isPart: Fact<boolean> = async ({ folder, facts, ask }) => {
   if (await ask(tokenizer)) return false;
-  if (TRAINER_SAVE.test(nameOf(folder.path))) return true;
-  if (folder.folders.includes('tokenizer')) return true;
-  const { names, folders } = await folder.at('..');
-  return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));
+  return facts.isPart || TRAINER_SAVE.test(nameOf(folder.path)) || folder.folders.includes('tokenizer');
 };
 
 export const preprocessorExists = defineCheck({

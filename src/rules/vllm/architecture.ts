@@ -11,6 +11,7 @@ import { asObject } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { isInRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
+import { AFTER_TYPE } from '../config/older.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 import { type InRelease, inEachRelease } from './releases.js';
 
@@ -89,6 +90,7 @@ export const remoteCode = defineCheck({
       function* ({ needsCode }) {
         if (!needsCode) return;
         yield {
+          ...AFTER_TYPE,
           subject: 'vllm remote code',
           effect: 'some-uses',
           message: `only the model's own code reads a config of the type ${quoted(type)}`,

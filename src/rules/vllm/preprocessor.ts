@@ -18,7 +18,8 @@ export const preprocessorInVllm = defineCheck({
   run: ({ checkpoint, config, served, processor, tokenizer }) =>
     inEachRelease(served, function* ({ architecture, vllmClass, route }) {
       const { image, audio, text } = inputsOf(config.value.model_type) ?? {};
-      const lacksProcessor = vllmClass?.multimodal && !processor;
+      // Some models with their own code keep those settings in the config.
+      const lacksProcessor = vllmClass?.multimodal && !processor && !hasRemoteCode(config);
       if (route !== 'native' || (tokenizer && !lacksProcessor)) return;
       if (checkpoint.require === 'index') return yield { unread: 'there are no such files' };
       const common = { at: { file: config.path }, explains: [{ about: 'preprocessor' }] } as const;
@@ -37,8 +38,7 @@ export const preprocessorInVllm = defineCheck({
       yield {
         ...common,
         subject: 'vllm processor',
-        // Some models with their own code keep those settings in the config.
-        unproven: hasRemoteCode(config) || !vllmClass.learnt,
+        unproven: !vllmClass.learnt,
         message: `there is no preprocessor_config.json, which ${architecture} of vLLM needs even to serve text`,
         does: 'does not start',
         help: isTextOnly

@@ -73,14 +73,14 @@ const refusesField: Meets = async ({ ask, facts: { config } }) => {
   };
 };
 
-/** It reads `weight_map` alone. */
+/** It takes only the names of the files from the index. */
 const readsIndex: Meets =
   (context) =>
   ({ subject }) =>
     Boolean(readsCheckpoint(context)) &&
     followsIndex(context) &&
     context.facts.checkpoint.format !== 'torch' &&
-    subject !== 'metadata';
+    !['metadata', 'unstored'].includes(subject);
 
 const loadsProcessor: Meets = async ({ ask }) => {
   const [isRead, modelIn] = [await ask(readsCheckpoint), await ask(served)];
@@ -135,8 +135,10 @@ const SHARED = new Map<Check, Meets>([
 ]);
 
 /** An impact on the folder's own library, in the releases of vLLM that meet it. */
-function inVllm({ loader, effect, unproven, ...range }: Impact, meets: (release: Version) => boolean): Impact[] {
-  if (!['own', 'transformers', 'peft'].includes(loader)) return [];
+function inVllm({ loader, effect: stated, unproven, isAdvisory, isNamedOnly, ...range }: Impact, meets: (release: Version) => boolean): Impact[] {
+  if (!['own', 'transformers', 'peft'].includes(loader) || isNamedOnly) return [];
+  // Widely used models have these, and only a named transformers makes them errors.
+  const effect = isAdvisory ? 'some-uses' : stated;
   // A release of vLLM may be installed with more than one release of transformers.
   const held = (release: Version): boolean[] =>
     loader === 'peft'
