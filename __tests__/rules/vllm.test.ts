@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { llama, moe, without } from '../../scripts/checkpoints.js';
+import { INDEX, llama, moe, without, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { renamed as renamedInVllm } from '../../src/expect/vllm/renames.js';
 import { lint } from '../../src/index.js';
 import { configFields } from '../../src/rules/config/fields.js';
@@ -15,7 +16,7 @@ import { tiedInVllm } from '../../src/rules/vllm/tied-embeddings.js';
 import { unexpectedInVllm } from '../../src/rules/vllm/unexpected-keys.js';
 import { missingShardsCheck } from '../../src/rules/weights/missing-shards.js';
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
-import { saved } from '../support/files.js';
+import { saved, scratch, write } from '../support/files.js';
 import { configured, having, inLayers, llava, plus, renamed } from '../support/models.js';
 
 const target = 'vllm@0.33';
@@ -48,7 +49,10 @@ testCheck(architecture, {
     { change: [named('FSDPLlamaForCausalLM')], target: 'vllm@0.36', skipped: 'not in its registry' },
   ],
   invalid: [
-    { change: typed('mpt', 'MptForCausalLM'), ...error('vllm architecture', 'any more', { help: /before 0\.\d+/ }) },
+    {
+      change: typed('mpt', 'MptForCausalLM'),
+      ...error('vllm architecture', 'no implementation', { help: /before 0\.\d+/ }),
+    },
     { change: typed('t5', 'T5ForConditionalGeneration'), ...error('vllm architecture', 'backend cannot run it') },
     {
       change: [named('FSDPLlamaForCausalLM')],
@@ -76,6 +80,12 @@ testCheck(unexpectedInVllm, {
   from,
   target,
   valid: [
+    {
+      name: 'a name in the index alone',
+      from: checkpointFiles(llama()),
+      change: [edit.set(INDEX, ['weight_map', 'old.weight'], 'model-00001-of-00003.safetensors')],
+      others: undefined,
+    },
     folderOf('an old buffer', plus(llama(), 'model.layers.0.self_attn.rotary_emb.inv_freq')),
     folderOf('a tied head', llama({ tie_word_embeddings: true })),
     folderOf('a tower as it is published', published),
@@ -103,6 +113,15 @@ testCheck(unexpectedInVllm, {
       'no prefix',
       renamed(llama(), /^model\./, ''),
       error('vllm spelling', 'no place for', { help: 'put "model."', others: ['warning misnamed-tensors'] }),
+    ),
+    folderOf('a spare prefix', renamed(llama(), /^/, 'model.'), {
+      ...error('vllm spelling', 'model.*', { help: 'take the first' }),
+      others: undefined,
+    }),
+    folderOf(
+      'a state of Transformer Engine',
+      plus(llama(), 'model.layers.0.mlp.up_proj._extra_state'),
+      error('vllm top', '_extra_state'),
     ),
     folderOf('a flat tower', llava(), error('vllm spelling', 'vision_tower', { help: '"vision_model."' })),
     folderOf(
@@ -262,4 +281,13 @@ test.each([
   ],
 ])('the renames %j give %s as %s', (renames, name, wanted) => {
   expect(renamedInVllm(name, { renames })).toBe(wanted);
+});
+
+test('a part of a pipeline is none of vLLM’s business', async () => {
+  const folder = scratch();
+  write(folder, 'model_index.json', '{}');
+  const part = writeCheckpoint(join(folder, 'text_encoder'), plus(llama(), 'v_head.weight'), { tokenizer: false });
+  const [{ targets, findings }] = (await lint([part], { target })).checkpoints;
+  expect(targets[0].status).toBe('not-applicable');
+  expect(findings.map(({ severity }) => severity)).toEqual(['warning']);
 });

@@ -6,7 +6,7 @@ import type { Extra, VllmClass } from '../../data/vllm.js';
 import type { Fact } from '../../facts/context.js';
 import { type Config, mtpCount, typeOf } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
-import { isMtpName, templateOf, withoutWeight } from '../../tensors/parameters.js';
+import { isMtpName, templateOf, tensorsOf, withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD, POOLER, SPARE } from '../../tensors/roles.js';
 import { getOrInsert } from '../../util/collections.js';
 import { isWithin, pathsTo } from '../../util/dotted.js';
@@ -66,7 +66,7 @@ function extraOf(placement: Placement, expectation: Expectation, config: Config,
     [path, expectation.prefix + path].some((module) => expectation.expectedTensors.has(`${module}.weight`));
   if (name.endsWith('rotary_emb.inv_freq')) return 'inv-freq';
   if (/\.[kv]_scale$/.test(name)) return tensors.quantization ? undefined : 'cache-scale';
-  if (SPARE.test(name) || POOLER.test(name)) return undefined;
+  if ((SPARE.test(name) && !name.endsWith('._extra_state')) || POOLER.test(name)) return undefined;
   if (isMtpName(name)) return 'mtp';
   const beyond = blockBeyond(expectation, built);
   if (beyond) return beyond.number < beyond.loop.length + (mtpCount(config)?.value ?? 0) ? 'nextn' : 'next-layer';
@@ -87,7 +87,13 @@ function placesIn(expectation: Expectation, vllmClass: VllmClass): Set<string | 
   return new Set(names.filter((name) => !isWithin(refuses, name)).map((name) => renamed(name, vllmClass)));
 }
 
-function keysOf(served: Served, config: Config, tensors: Tensors, catalogue: Catalogue): Keys | undefined {
+function keysOf(
+  served: Served,
+  config: Config,
+  tensors: Tensors,
+  catalogue: Catalogue,
+  hasAllHeaders: boolean,
+): Keys | undefined {
   const { vllmClass, isAdapted, isPooling } = served;
   const found = vllmClass?.learnt && expectationFor(served, config, tensors, catalogue);
   if (!found) return undefined;
@@ -103,12 +109,16 @@ function keysOf(served: Served, config: Config, tensors: Tensors, catalogue: Cat
   const [places, unchecked] = [placesIn(expectation, vllmClass), new Set(matched.unchecked)];
   const isHead = (name: string): boolean => isPooling && LANGUAGE_HEAD.test(withoutWeight(name));
 
+  const isDoubled = tensors.series.some(({ template }) => template.startsWith(expectation.prefix.repeat(2)));
+
   function kindOf(placement: Placement): UnexpectedKey['kind'] | undefined {
     const { stored, expectedTensor, destination } = placement;
     const template = templateOf(stored.name);
     const name = renamed(template, vllmClass as VllmClass);
     if (name === undefined || isHead(template)) return undefined;
     if (isWithin(refuses, template) && !(isAdapted && destination.prefix === 'added')) return 'spelling';
+    // transformers strips a spare prefix of the base model.
+    if (isDoubled && destination.prefix === 'stripped' && !isPooling && !places.has(name)) return 'spelling';
     if (expectedTensor || unchecked.has(placement)) return undefined;
     const extra = extraOf(placement, expectation, config, tensors);
     const isTaken = takes.has(template) || places.has(name);
@@ -116,7 +126,9 @@ function keysOf(served: Served, config: Config, tensors: Tensors, catalogue: Cat
   }
 
   const unexpected = matched.placements.flatMap((placement) => {
-    const kind = kindOf(placement);
+    // It goes by the files, not by the index.
+    const isStored = !hasAllHeaders || tensorsOf(placement.stored.parameters[0]).some(({ storedIn }) => storedIn);
+    const kind = isStored && kindOf(placement);
     return kind ? { stored: placement.stored, kind, beyond: blockBeyond(expectation, modelName(placement)) } : [];
   });
   const isForgiven = ({ kind }: UnexpectedKey): boolean => kind !== 'spelling' && !!vllmClass.forgives?.includes(kind);
@@ -146,7 +158,10 @@ export const vllmKeys: Fact<(served: Served, tensors?: Tensors) => Keys | undefi
   const catalogue = await ask(catalogueOf);
   const known = new Map<Served, Keys | undefined>();
   return (served, tensors) => {
-    const compare = (stored?: Tensors) => facts.config && stored && keysOf(served, facts.config, stored, catalogue);
+    const compare = (stored?: Tensors) =>
+      facts.config &&
+      stored &&
+      keysOf(served, facts.config, stored, catalogue, facts.headers?.length === facts.files.shards.length);
     return tensors ? compare(tensors) : getOrInsert(known, served, () => compare(facts.tensors));
   };
 };

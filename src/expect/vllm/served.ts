@@ -42,12 +42,14 @@ function servedAs(architectures: readonly string[], isEmbedder: boolean, release
   const isPooling = isEmbedder || POOLERS.includes(suffix);
   const relatives = suffix && isPooling ? SUFFIXES.map((other) => architecture.slice(0, -suffix.length) + other) : [];
   const relative = relatives.find((name) => has('architecture', name));
-  const route = (['unservable', 'removed', 'backend'] as const).findLast((kind) => has(kind, architecture));
+  const route = (['removed', 'unservable', 'backend'] as const).findLast((kind) => has(kind, architecture));
   if (!relative || route === 'unservable')
     return { architecture, route: route ?? 'unknown', isPooling, isAdapted: false };
   // What was learnt of a relative with towers or a head of its own says nothing of this name.
   const inherited = vllmClass(relative, release);
-  const known = own?.learnt ? own : { ...inherited, learnt: inherited?.learnt && !inherited.pooling && !inherited.multimodal };
+  const known = own?.learnt
+    ? own
+    : { ...inherited, learnt: inherited?.learnt && !inherited.pooling && !inherited.multimodal };
   return { architecture, route: 'native', vllmClass: known, isPooling, isAdapted: !own?.learnt };
 }
 

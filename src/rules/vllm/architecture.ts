@@ -26,14 +26,14 @@ const UNKNOWN: Unread = {
 const placeOf = (config: Config) =>
   architectureOf(config) ? valueAt(config, 'architectures', 0) : { file: config.path };
 
-function unservable({ architecture, route }: Served, config: Config): InRelease {
+function unservable({ architecture }: Served, config: Config): InRelease {
   const range = releasesWith('vllm', `architecture/${architecture}`);
   const other = [range?.since && `from ${range.since}`, range?.before && `before ${range.before}`]
     .filter(Boolean)
     .join(' and ');
   return {
     subject: 'vllm architecture',
-    message: `vLLM has no implementation of ${architecture}${route === 'removed' ? ' any more' : ', and its transformers backend cannot run it'}`,
+    message: `vLLM has no implementation of ${architecture}, and its transformers backend cannot run it`,
     does: 'cannot serve it',
     help: other
       ? `serve it with a release of vLLM ${other}, and name that as the target`
@@ -51,14 +51,18 @@ export const architecture = defineCheck({
     const entry = catalogue.entry(typeOf(config));
     const stateOf = (release: string) => ({
       model: served(release),
+      isRemoved: supports('vllm', `removed/${served(release).architecture}`, release),
       fallsBack: isInRange(release, FALLS_BACK_BY_TYPE),
     });
-    return inEachRelease(stateOf, function* ({ model, fallsBack }) {
+    return inEachRelease(stateOf, function* ({ model, isRemoved, fallsBack }) {
       const { architecture: name, route } = model;
-      if (route === 'removed' || (route === 'unservable' && !hasRemoteCode(config))) yield unservable(model, config);
-      else if (route === 'unknown' || route === 'unservable') {
-        const isKnown = memberOf(entry?.classes, name) ?? ownerOf(name, catalogue);
-        if (!entry?.classes || isKnown || fallsBack || hasRemoteCode(config)) return yield UNKNOWN;
+      if (route === 'native' || route === 'backend') return;
+      const isOfTransformers = memberOf(entry?.classes, name) ?? ownerOf(name, catalogue);
+      // The backend may take over a class that was removed, if transformers has it.
+      if (route === 'removed' ? !isOfTransformers : route === 'unservable' && (isRemoved || !hasRemoteCode(config)))
+        yield unservable(model, config);
+      else if (!entry?.classes || isOfTransformers || fallsBack || hasRemoteCode(config)) yield UNKNOWN;
+      else {
         const meant = classMeant(entry, name) ?? nearest(name, Object.keys(entry.classes));
         yield {
           subject: 'vllm architecture',

@@ -9,9 +9,7 @@ import { asObject } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
-import { generationFile } from '../chat/generation-file.js';
 import { generationValues } from '../chat/generation-values.js';
-import { stopIds } from '../chat/stop-ids.js';
 import { templateSyntax } from '../chat/template-syntax.js';
 import { turnEndToken } from '../chat/turn-end-token.js';
 import { mappedClasses } from '../code/mapped-classes.js';
@@ -23,7 +21,6 @@ import { droppedType, olderType } from '../config/older-type.js';
 import { processorSettings } from '../processor/absent-settings.js';
 import { processorClass } from '../processor/class.js';
 import { processorFiles } from '../processor/files.js';
-import { processorFit } from '../processor/fit.js';
 import { olderProcessor } from '../processor/older-class.js';
 import { invalidPatterns } from '../quant/invalid-patterns.js';
 import { declaredTowers } from '../tensors/declared-towers.js';
@@ -123,8 +120,8 @@ const SHARED = new Map<Check, Meets>([
   ...each([modelType, olderType, droppedType], readsConfigByTransformers),
   [configFields, refusesField],
   ...each([tokenizerFiles, tokenizerClass, addedIds, olderTokenizer, rebuiltTokenizer], always),
-  ...each([templateSyntax, turnEndToken, generationFile, generationValues, stopIds, mappedClasses], always),
-  ...each([processorSettings, processorClass, processorFiles, processorFit, olderProcessor], loadsProcessor),
+  ...each([templateSyntax, turnEndToken, generationValues, mappedClasses], always),
+  ...each([processorSettings, processorClass, processorFiles, olderProcessor], loadsProcessor),
   ...each([damagedShardsCheck], always),
   ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
   ...each([wrongPrefix, otherArchitecture], refusesNames),
@@ -135,7 +132,10 @@ const SHARED = new Map<Check, Meets>([
 ]);
 
 /** An impact on the folder's own library, in the releases of vLLM that meet it. */
-function inVllm({ loader, effect: stated, unproven, isAdvisory, isNamedOnly, ...range }: Impact, meets: (release: Version) => boolean): Impact[] {
+function inVllm(
+  { loader, effect: stated, unproven, isAdvisory, isNamedOnly, ...range }: Impact,
+  meets: (release: Version) => boolean,
+): Impact[] {
   if (!['own', 'transformers', 'peft'].includes(loader) || isNamedOnly) return [];
   // Widely used models have these, and only a named transformers makes them errors.
   const effect = isAdvisory ? 'some-uses' : stated;

@@ -47,6 +47,8 @@ function adviceFor(kind: UnexpectedKey['kind'], keys: Keys, names: readonly stri
   const refused = placements.filter(({ stored }) => named.has(stored.name));
   if (refused.some(({ destination }) => destination.prefix === 'added'))
     return `put "${expectation.prefix}" before the names, as save_pretrained() of the whole model does`;
+  if (refused.some(({ destination }) => destination.prefix === 'stripped'))
+    return `take the first "${expectation.prefix}" off the names`;
   if (names.some((name) => /^(model\.)?vision_(tower|model)\.(?!vision_model)/.test(name)))
     return 'put "vision_model." after the name of the tower, as in the published checkpoints of this family';
   return 'store the tensors under the names of the published checkpoints of this family, which save_pretrained() writes unless save_original_format is false';
