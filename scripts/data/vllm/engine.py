@@ -84,11 +84,23 @@ def start_front_end(config: VllmConfig) -> None:
         renderer.shutdown()
 
 
+@contextlib.contextmanager
+def _output_on_stderr() -> Iterator[None]:
+    """An older gloo announces itself on standard output, where the answers go."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
 def _join_process_group() -> None:
     if torch.distributed.is_initialized():
         return
     # Under the config of a dense model, the group for experts would be left out for good.
-    with set_current_vllm_config(VllmConfig()):
+    with set_current_vllm_config(VllmConfig()), _output_on_stderr():
         parallel_state.init_distributed_environment(1, 0, f"file://{SCRATCH}/{os.getpid()}", 0, backend="gloo")
         parallel_state.initialize_model_parallel(1, 1, backend="gloo")
     init_workspace_manager(torch.device("meta"))
