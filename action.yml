@@ -14,6 +14,8 @@ inputs:
     description: The least that must be present, index, pointers or weights. Default is the settings' value, or pointers.
   target:
     description: The loaders and releases to check for, one a line, such as transformers@4.57. Default is the settings' value, or each folder's own loader.
+  base-model:
+    description: A folder or hf:// path to hold every adapter against. Default is the model that each names, if it is at hand.
   fail-on:
     description: The severity that fails the step, error, warning or never. Default is the settings' value, or error.
   only-new:

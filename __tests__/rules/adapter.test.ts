@@ -211,7 +211,7 @@ describe('against a base in the same tree', () => {
         'runs/lora',
       );
       expect(await sayings(cwd, RULES)).toEqual([]);
-      expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('it is no folder here'));
+      expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('neither a folder here'));
     }
   });
 

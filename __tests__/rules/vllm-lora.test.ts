@@ -146,7 +146,7 @@ describe('the class', () => {
   testCheck(loraClass, {
     from,
     target,
-    valid: [{ name: 'no base model', from: alone, skipped: 'is no folder here' }],
+    valid: [{ name: 'no base model', from: alone, skipped: 'pass --base-model PATH' }],
     invalid: [
       {
         change: [edit.set('base/config.json', 'architectures', ['GPT2LMHeadModel'])],

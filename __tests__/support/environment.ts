@@ -17,6 +17,7 @@ const CLOSED_PORT = 'http://127.0.0.1:1';
 Object.assign(process.env, {
   HF_ENDPOINT: CLOSED_PORT,
   HF_TOKEN_PATH: devNull,
+  HF_HUB_CACHE: devNull,
   GITHUB_API_URL: CLOSED_PORT,
   GITHUB_SERVER_URL: CLOSED_PORT,
   GIT_CONFIG_GLOBAL: devNull,

@@ -11,15 +11,19 @@ const text = (name: string): string | undefined => getInput(name) || undefined;
 const flag = (name: string, fallback: boolean): boolean =>
   (oneOf(`the input ${name}`, text(name)?.toLowerCase(), ['true', 'false']) ?? String(fallback)) === 'true';
 
+const reportPath = (path: string, workspace: string): string =>
+  isHubAddress(path) ? readHubAddress(path).path : rebase(path, workspace, workspace);
+
 /** As action.yml describes them. */
 export const readInputs = (workspace: string) => ({
   lint: {
     paths: getMultilineInput('paths')
       .filter(Boolean)
-      .map((path) => (isHubAddress(path) ? readHubAddress(path).path : rebase(path, workspace, workspace))),
+      .map((path) => reportPath(path, workspace)),
     all: flag('all', false),
     require: oneOf('the input require', text('require'), REQUIREMENTS),
     target: parseTargets(getMultilineInput('target').filter(Boolean), 'the input target').map(({ name }) => name),
+    baseModel: text('base-model') && reportPath(getInput('base-model'), workspace),
     failOn: oneOf('the input fail-on', text('fail-on'), FAIL_LEVELS),
     onlyNew: flag('only-new', false),
     deep: flag('deep', false),

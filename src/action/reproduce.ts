@@ -16,6 +16,7 @@ export function reproduction(inputs: Inputs, { rev, base }: Pick<Scope, 'rev' | 
     base: base?.slice(0, 12),
     require: lint.require,
     target: lint.target,
+    'base-model': lint.baseModel,
     'fail-on': lint.failOn,
     lfs: lint.lfs !== 'none' && lint.lfs,
     settings: lint.settings && rebase(lint.settings, workspace, workspace),

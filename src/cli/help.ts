@@ -2,7 +2,8 @@ export const HELP = `Checks that a model folder loads: its weights, config, toke
 
 Usage:
   shard-lint [PATH]...           lint the models under each path (default: .)
-  shard-lint targets PATH        say where a model loads, by loader and release; takes --require
+  shard-lint targets PATH        say where a model loads, by loader and release; takes
+                                 --require and --base-model
   shard-lint inspect PATH        describe a checkpoint, with a map of its layers
   shard-lint diff A B            compare the structure of two checkpoints
   shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
@@ -25,6 +26,8 @@ What to check:
   --exclude GLOB         leave these paths out; may be repeated
   --target LOADER[@REL]  check for this loader and release, such as transformers@4.57 or
                          peft@0.18+; may be repeated (default: the folder's own, at its newest)
+  --base-model PATH      hold adapters against this model (default: the one that each names,
+                         if it is in the tree, linted too or in the Hub cache)
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
   --deep                 also read the weights on this machine: NaN, zeros and hashes

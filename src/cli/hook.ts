@@ -5,7 +5,8 @@ import { COMMIT_MESSAGES, GIT_MODULES } from '../facts/roles.js';
 import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../sources/git/history.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
-import { rebase } from '../util/paths.js';
+import { CannotRun } from '../util/errors.js';
+import { isHubAddress, rebase } from '../util/paths.js';
 import { readArguments } from './arguments.js';
 import type { Command } from './io.js';
 import { CHECK_FLAGS, checkFlagOptions } from './lint-flags.js';
@@ -64,6 +65,8 @@ export const hook: Command = async (args, cwd) => {
   const repository = requireRepository(cwd);
   const passed = positionals.map((path) => rebase(path, cwd, repository.root));
   const options = checkFlagOptions(values);
+  if (isHubAddress(options.baseModel ?? ''))
+    throw new CannotRun('the hook never uses the network, so --base-model must be a folder');
   const { rev, previous, changed: byGit } = lintedRevision(repository);
   const changed = byGit && [...byGit, ...passed, ...(await passedSubmodules(repository, passed, byGit, rev))];
   if (changed && !(await mayTouchModels(changed, repository, options, { rev, previous })))

@@ -10,6 +10,7 @@ export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
 export const CHECK_FLAGS = {
   require: { type: 'string' },
   target: { type: 'string', multiple: true },
+  'base-model': { type: 'string' },
   'fail-on': { type: 'string' },
   exclude: { type: 'string', multiple: true },
   quiet: { type: 'boolean', short: 'q' },
@@ -21,6 +22,7 @@ export const CHECK_FLAGS = {
 export const checkFlagOptions = (flags: Parsed<typeof CHECK_FLAGS>['values']): LintOptions => ({
   require: oneOf('--require', flags.require, REQUIREMENTS),
   target: flags.target && parseTargets(flags.target, '--target').map(({ name }) => name),
+  baseModel: flags['base-model'],
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
   exclude: flags.exclude,
   quiet: flags.quiet,

@@ -7,6 +7,8 @@ export async function reproduction(
   given: readonly string[],
 ): Promise<string> {
   const { readHubAddress } = await import('../sources/hub/address.js');
-  const paths = given.map((path) => (isHubAddress(path) ? readHubAddress(path).path : pathArgument(path)));
-  return commandLine([...flagArguments({ ...flags, format: undefined }), ...paths]);
+  const plain = (path: string): string => (isHubAddress(path) ? readHubAddress(path).path : path);
+  const baseModel = flags['base-model'];
+  const shown = { ...flags, 'base-model': typeof baseModel === 'string' && plain(baseModel), format: undefined };
+  return commandLine([...flagArguments(shown), ...given.map(plain).map(pathArgument)]);
 }

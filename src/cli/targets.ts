@@ -8,14 +8,23 @@ import { type Command, READ_FLAGS, readOptions } from './io.js';
 import { CHECK_FLAGS } from './lint-flags.js';
 import { reproduction } from './reproduction.js';
 
-const FLAGS = { ...READ_FLAGS, require: CHECK_FLAGS.require, format: { type: 'string' } } as const;
+const FLAGS = {
+  ...READ_FLAGS,
+  require: CHECK_FLAGS.require,
+  'base-model': CHECK_FLAGS['base-model'],
+  format: { type: 'string' },
+} as const;
 
 export const targets: Command = async (args, cwd) => {
   const { values, positionals } = readArguments(args, FLAGS);
   const format = oneOf('--format', values.format, ['text', 'json', 'markdown']) ?? 'text';
   const require = oneOf('--require', values.require, REQUIREMENTS);
   const [path] = exactly(positionals, 'targets', 'PATH');
-  const checkpoints = await compatibilityOf(path, { ...readOptions(values, positionals, cwd), require });
+  const checkpoints = await compatibilityOf(path, {
+    ...readOptions(values, positionals, cwd),
+    require,
+    baseModel: values['base-model'],
+  });
   if (format === 'json') return { output: jsonText({ version: 1, checkpoints }), status: 0 };
   const [target] = checkpoints
     .flatMap(({ loaders }) => loaders)

@@ -3,7 +3,8 @@ import { checkCheckpoint, type RunConfig } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
 import { isError, uncheckedReport } from '../engine/report.js';
 import { basisOf } from '../expect/compare.js';
-import { type Context, openContext, type RunContext } from '../facts/context.js';
+import { foundBaseFact } from '../facts/adapter.js';
+import { type BaseModels, type Context, openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
 import { type CheckpointRef, mainOf } from '../facts/discover.js';
 import type { GatheredFacts } from '../facts/gather.js';
@@ -32,6 +33,7 @@ export interface Run {
   readonly entries: readonly Entry[];
   readonly settings: Settings;
   readonly changes: Changes;
+  readonly baseModels?: BaseModels;
 }
 
 export const namedTargets = (
@@ -77,7 +79,7 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const isLocal = source === workspace.local;
   const base = isLocal ? changes.base : undefined;
   const require = options.require ?? settings.requirementFor(path) ?? 'pointers';
-  const shared = { require, isMain, cwd: workspace.cwd, entries: run.entries };
+  const shared = { require, isMain, cwd: workspace.cwd, entries: run.entries, baseModels: run.baseModels };
   const before = base && (await openBaseRevision(base, job, { ...shared, findObjects: workspace.lfsFinder?.recall }));
   const context = await openContext(folder, ref, {
     ...shared,
@@ -107,11 +109,13 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
   const { narrowed, skipped } = await narrowing(job.needsNoDiff ? undefined : before, context, config, findings);
+  const baseModel = isMain ? await context.ask(foundBaseFact) : undefined;
   return {
     path,
     status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
     findings,
     basis: await context.ask(basisOf),
+    ...(baseModel && { baseModel: { path: baseModel.path, origin: baseModel.origin } }),
     skipped: [...checked.skipped, ...skipped],
     targets: checked.targets,
     ignored: checked.ignored,

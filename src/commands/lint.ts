@@ -10,6 +10,7 @@ import { CannotRun } from '../util/errors.js';
 import { rebase } from '../util/paths.js';
 import { hiddenIn, hiddenNotes } from './hidden.js';
 import { lintJobs, namedTargets, type Run } from './lint-jobs.js';
+import { baseModelsOf } from './select/base-models.js';
 import type { Changes } from './select/changes.js';
 import { selectJobs } from './select/select.js';
 import { type Workspace, withWorkspace } from './select/workspace.js';
@@ -50,7 +51,10 @@ async function lintWith(stored: Settings, { options: given, ...run }: Omit<Run, 
   const options = { ...given, failOn: given.failOn ?? settings.failOn };
   const reads = run.plugins.flatMap(({ reads }) => reads);
   const { jobs, notes, removed, unchecked } = await selectJobs(options, run.workspace, settings, run.changes, reads);
-  const checkpoints = [...(await lintJobs(jobs, { ...run, options, settings })), ...unchecked];
+  const baseModels = await baseModelsOf(run.workspace, options.baseModel, { paths: options.paths, jobs });
+  const checkpoints = [...(await lintJobs(jobs, { ...run, options, settings, baseModels })), ...unchecked];
+  if (baseModels.named && checkpoints.length && !checkpoints.some(({ baseModel }) => baseModel))
+    notes.push(`No PEFT adapter was checked, so the base model ${baseModels.named.path} was not used.`);
   return { options, checkpoints, notes, removed, unused: unused() };
 }
 

@@ -1,7 +1,8 @@
 import { answersOf, loadersOf, type Model, rangesOf } from '../engine/load-ranges.js';
 import type { Cause, LoadRange } from '../engine/report.js';
 import { type TensorParallel, tensorParallel } from '../expect/vllm/tensor-parallel.js';
-import { type Context, openContext, type RunContext } from '../facts/context.js';
+import { foundBaseFact } from '../facts/adapter.js';
+import { type BaseModelUsed, type Context, openContext, type RunContext } from '../facts/context.js';
 import { type CheckpointRef, checkpointsAt, hasWeights, mainOf } from '../facts/discover.js';
 import { embedderFact } from '../facts/embedder.js';
 import { openFolder } from '../facts/model-folder.js';
@@ -14,6 +15,7 @@ import { unique } from '../util/collections.js';
 import { leavesFolder } from '../util/paths.js';
 import { list } from '../util/words.js';
 import { explainVanished } from './lint-jobs.js';
+import { baseModelsOf } from './select/base-models.js';
 import { unreadFolders, whyUnread } from './select/unread.js';
 import { hasWeightsBeside, jobsAt, noCheckpoint, withWorkspace } from './select/workspace.js';
 import { linksText, noteWithheld, withoutQuotes } from './withheld.js';
@@ -31,6 +33,8 @@ export interface Compatibility {
   readonly path: string;
   /** The subfolders whose checkpoints are loaded with it. */
   readonly parts: readonly string[];
+  /** For an adapter, if its base model was found. */
+  readonly baseModel?: BaseModelUsed;
   readonly loaders: readonly LoaderRanges[];
   /** Over how many GPUs vLLM can split it. */
   readonly tensorParallel?: TensorParallel;
@@ -83,10 +87,12 @@ async function examine(source: Source, ref: CheckpointRef, runContext: RunContex
   const parts = model.parts.map(({ name }) => name);
   const isServed = loaders.some(({ loader, ranges }) => loader === 'vllm' && ranges.at(-1)?.status !== 'fails');
   const split = isServed ? await model.context.ask(tensorParallel) : undefined;
+  const baseModel = await model.context.ask(foundBaseFact);
   return {
     compatibility: {
       path: ref.path,
       parts,
+      ...(baseModel && { baseModel: { path: baseModel.path, origin: baseModel.origin } }),
       loaders,
       ...(split && { tensorParallel: split }),
       skipped: unique(skipped),
@@ -123,16 +129,18 @@ async function examineLinked(source: Source, ref: CheckpointRef, runContext: Run
 }
 
 /** Where each model under a path loads. A pipeline's or an embedder's parts count towards it, and get no entry. */
-export const targets = (path: string, options: ReadOptions & Pick<LintOptions, 'require'> = {}) =>
+export const targets = (path: string, options: ReadOptions & Pick<LintOptions, 'require' | 'baseModel'> = {}) =>
   withWorkspace(options, async (workspace): Promise<Compatibility[]> => {
     const root = await workspace.rootOf(path);
-    const refs = (await jobsAt(root))?.map(({ ref }) => ref);
+    const jobs = await jobsAt(root);
+    const refs = jobs?.map(({ ref }) => ref);
     if (!refs?.length) throw noCheckpoint(root, refs !== undefined);
     const unread = (await unreadFolders(workspace, { notes: [] })).filter(({ why }) => why !== 'stale');
     const runContext: RunContext = {
       require: options.require ?? 'pointers',
       mustHaveWeights: !refs.some(hasWeights) && !(await hasWeightsBeside(root)),
       cwd: workspace.cwd,
+      baseModels: await baseModelsOf(workspace, options.baseModel, { paths: [path], jobs }),
       unread: new Map(unread.map((folder) => [folder.path, whyUnread(folder)])),
       onProgress: options.onProgress,
     };

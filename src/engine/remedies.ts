@@ -14,6 +14,8 @@ function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'fetch':
       // The hook never uses the network, so it has no --lfs.
       return `run \`git lfs pull\`${frontEnd === 'hook' ? '' : `, or ${given('lfs', remedy.what, frontEnd)}`}`;
+    case 'base-model':
+      return `to name one, ${given('base-model', 'PATH', frontEnd)}`;
     case 'kept-elsewhere':
       return `if the weights are kept elsewhere, ${given('require', 'index', frontEnd)} or set "require" for this path in ${SETTINGS_NAME}`;
   }

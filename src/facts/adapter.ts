@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
 import { type AdapterConfig, readAdapterConfig } from '../formats/adapter.js';
-import { objectIn } from '../formats/json/json.js';
+import { asString, objectIn } from '../formats/json/json.js';
 import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import type { Tensors } from '../tensors/model.js';
 import { unique } from '../util/collections.js';
 import { isHubPath, rebase } from '../util/paths.js';
+import { quoted } from '../util/words.js';
+import { openBaseModel } from './base-model.js';
 import { unreadTensors } from './basic.js';
 import type { JsonFile } from './checkpoint.js';
-import { type Context, type Fact, openContext, openMain } from './context.js';
+import { type BaseModel, type Context, type Fact, openContext } from './context.js';
 import { checkpointsIn } from './discover.js';
 import type { GatheredFacts } from './gather.js';
 import { openNeighbour } from './model-folder.js';
@@ -78,15 +80,28 @@ export function placesOf(baseModel: string, folder: string, cwd?: string): strin
     .map((place) => [...repository, ...(place === '.' && repository.length ? [] : [place])].join('/'));
 }
 
-/** The model that an adapter names as its base model, where that is a folder of the same tree. */
-export const baseContextFact: Fact<Context | undefined> = async ({ folder, ask, runContext }) => {
-  const baseModel = (await ask(adapterFact))?.config?.base;
-  for (const place of baseModel ? placesOf(baseModel, folder.path, runContext.cwd) : []) {
-    const base = await openMain(await openNeighbour(folder.source, place));
-    if (base?.facts.config && base.facts.checkpoint.loader !== 'peft') return base;
+/** The model that the user named, or else the one that the adapter names: in its tree, among the linted, or cached. */
+export const foundBaseFact: Fact<BaseModel | undefined> = async ({ folder, ask, runContext: { baseModels, cwd } }) => {
+  const config = (await ask(adapterFact))?.config;
+  if (config && baseModels?.named) return baseModels.named;
+  if (!config?.base) return undefined;
+  for (const place of placesOf(config.base, folder.path, cwd)) {
+    const base =
+      baseModels?.isInTree(place, folder.path) !== false && (await openBaseModel(folder.source, place, 'tree'));
+    if (base) return base;
   }
-  return undefined;
+  return baseModels?.elsewhere(config.base, asString(config.value.revision), folder.path);
 };
+
+export const baseContextFact: Fact<Context | undefined> = async ({ ask }) => (await ask(foundBaseFact))?.context;
+
+/** Why `foundBaseFact` is absent, and how to name one. */
+export function unreadBase({ base }: AdapterConfig): Unread {
+  return {
+    unread: base ? `${quoted(base)} is neither a folder here nor in the Hub cache` : 'it names no base model',
+    remedy: { code: 'base-model' },
+  };
+}
 
 export const baseModelFact: Fact<GatheredFacts | undefined> = async ({ ask }) => (await ask(baseContextFact))?.facts;
 
@@ -95,7 +110,10 @@ export const removedBaseFact: Fact<string | undefined> = async ({ folder, ask, r
   const { previous, isBaseModelChanged, cwd } = runContext;
   const baseModel = (await ask(adapterFact))?.config?.base;
   // A sparse checkout, or a submodule that is not checked out, also lacks a folder that the tree before had.
-  if (!baseModel || !previous || !isBaseModelChanged || (await ask(baseModelFact))) return undefined;
+  if (!baseModel || !previous || !isBaseModelChanged) return undefined;
+  // peft does not look where a folder of the same name has gone.
+  const origin = (await ask(foundBaseFact))?.origin;
+  if (origin && origin !== 'linted') return undefined;
   for (const place of placesOf(baseModel, folder.path, cwd)) {
     if ((await (await openNeighbour(folder.source, place)).file('config.json')).state !== 'absent') continue;
     // A partial clone may lack the tree before the change.

@@ -9,6 +9,28 @@ import type { ModelFolder } from './model-folder.js';
 import type { OnProgress } from './stored-files.js';
 import { isUnread, type Unread } from './unread.js';
 
+/** The model that an adapter was held against. */
+export interface BaseModelUsed {
+  /** A report path or, in the Hub cache, `owner/name@commit`. */
+  readonly path: string;
+  /** `named` by an option; at the adapter's own path for it in the `tree`; `linted` too, under its name; in the Hub `cache`. */
+  readonly origin: 'named' | 'tree' | 'linted' | 'cache';
+}
+
+export interface BaseModel extends BaseModelUsed {
+  readonly context: Context;
+}
+
+/** What a run knows of base models. */
+export interface BaseModels {
+  /** It stands in for the base model of every adapter. */
+  readonly named?: BaseModel;
+  /** Whether the adapter in a folder may point at a place. Its config is untrusted, and the report quotes the base's. */
+  isInTree(place: string, adapter: string): boolean;
+  /** Among the linted folders, or else in the Hub cache. */
+  elsewhere(name: string, revision: string | undefined, adapter: string): Promise<BaseModel | undefined>;
+}
+
 /** What the caller of a run knows, and a folder does not show. */
 export interface RunContext {
   readonly require: Requirement;
@@ -22,6 +44,8 @@ export interface RunContext {
   readonly previous?: Source;
   /** The change reached a folder where the adapter's base model may be. */
   readonly isBaseModelChanged?: boolean;
+  /** Without it, an adapter's base model is looked for only in the same tree. */
+  readonly baseModels?: BaseModels;
   /** The disk, when it is the git index that is checked. */
   readonly workTree?: Source;
   /** The architectures that plugins add to the catalogue. */

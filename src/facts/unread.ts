@@ -6,7 +6,9 @@ import { weightFiles } from './weight-files.js';
 
 /** Advice that the command, the hook and the Action each word in their own way. */
 export type Remedy =
-  { readonly code: 'fetch'; readonly what: 'index' | 'headers' } | { readonly code: 'kept-elsewhere' };
+  | { readonly code: 'fetch'; readonly what: 'index' | 'headers' }
+  | { readonly code: 'kept-elsewhere' }
+  | { readonly code: 'base-model' };
 
 /** Why a fact, or a part of one, could not be had. The engine words the skip. */
 export interface Unread<Part = undefined> {

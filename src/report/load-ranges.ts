@@ -9,7 +9,7 @@ import { shortenAdvice } from '../util/shell.js';
 import { compareVersions } from '../util/versions.js';
 import { list, shorten } from '../util/words.js';
 import { code, prose, table } from './markdown-text.js';
-import { atMost, causeText, spanText } from './wording.js';
+import { atMost, baseModelsText, causeText, spanText } from './wording.js';
 
 const MAX_FURTHER_CAUSES = 2;
 const MAX_SKIPS = 6;
@@ -56,12 +56,13 @@ function splitLines({ release, sizes, refused, groupsUnchecked }: NonNullable<Co
   ];
 }
 
-function remarks({ loaders, parts, tensorParallel, skipped }: Compatibility): string[] {
+function remarks({ loaders, parts, baseModel, tensorParallel, skipped }: Compatibility): string[] {
   const newest = unique(loaders.flatMap((row) => row.with));
   const reasons = skipped.map((reason) => shortenAdvice(reason, 400));
   return [
     ...(loaders.length ? [] : ['No loader that shard-lint knows opens it.']),
     ...(parts.length ? [`This includes the weights in ${list(parts, 6)}.`] : []),
+    ...(baseModel ? [baseModelsText([baseModel])] : []),
     ...(tensorParallel ? splitLines(tensorParallel) : []),
     ...(newest.length ? [`While one library varies, the others are at their newest: ${list(newest)}.`] : []),
     ...atMost(reasons, MAX_SKIPS, 'reason').map((reason) => `Not checked: ${reason}`),

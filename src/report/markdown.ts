@@ -172,7 +172,7 @@ function footerLines({ report, command }: Layout): string[] {
   const unchecked = reasons.length ? [...paragraph('**Not checked**'), ...bullets(reasons)] : [];
   const reproduce =
     command && `Reproduce: ${command.length > MAX_COMMAND ? 'the command is too long to show here.' : code(command)}`;
-  const last = [evidence(report), reproduce].filter(Boolean).join(' ');
+  const last = [prose(evidence(report), 1000), reproduce].filter(Boolean).join(' ');
   return [
     ...(report.checkpoints.length ? [...paragraph('---'), ...unchecked] : []),
     ...(last ? [`<sub>${last}</sub>`] : []),

@@ -11,6 +11,8 @@ import {
   type Span,
   type TargetVerdict,
 } from '../engine/report.js';
+import { placeText } from '../facts/base-model.js';
+import type { BaseModelUsed } from '../facts/context.js';
 import { groupBy, sumOf, unique } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { layerList } from '../util/ranges.js';
@@ -78,15 +80,22 @@ export function verdict(report: Report): string {
   return parts.filter(Boolean).join(', ') || 'nothing to check';
 }
 
+export function baseModelsText(used: readonly BaseModelUsed[]): string {
+  const places = unique(used.map((base) => shorten(placeText(base), 200)));
+  return `Used the base ${agree(places.length, 'model', 'models')} in ${list(places)}.`;
+}
+
 /** Such as "Read 3 of 4 shard headers." */
 export function evidence(report: Report): string {
   const { checkpoints } = report;
   const shards = sumOf(checkpoints, (checkpoint) => checkpoint.shards);
   const ignored = sumOf(checkpoints, (checkpoint) => checkpoint.ignored);
+  const baseModels = checkpoints.flatMap(({ baseModel }) => baseModel ?? []);
   const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}.`;
   return [
     ...targetCaveats(report),
     shards && read,
+    baseModels.length && baseModelsText(baseModels),
     deepEvidence(checkpoints),
     ignored && `The settings ignore ${count(ignored, 'finding')}.`,
   ]

@@ -31,6 +31,8 @@ export interface LintOptions extends ReadOptions {
   readonly require?: Requirement;
   /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
   readonly target?: string | readonly string[];
+  /** The base model of every adapter: a folder or an `hf://` path. Default: the one that each names, if it is at hand. */
+  readonly baseModel?: string;
   /** Globs, from the working directory, of more paths to leave out. */
   readonly exclude?: readonly string[];
   /** Leave the warnings out of the report, unless they fail the run. */
@@ -77,5 +79,7 @@ export function checkOptions(options: RunOptions): void {
     if (!Array.isArray(given) || given.some((item) => typeof item !== 'string'))
       throw new CannotRun(`${name} must be a list of strings`);
   }
+  const { baseModel = '.' } = options;
+  if (typeof baseModel !== 'string' || !baseModel.trim()) throw new CannotRun('the base model must be a path');
   if (options.exclude?.some((pattern) => !pattern.trim())) throw new CannotRun('a glob to exclude must not be blank');
 }

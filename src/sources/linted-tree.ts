@@ -11,6 +11,8 @@ export interface LintedTree {
   add(path: string): void;
   /** For the absolute path of a file that exists. */
   holds(path: string): boolean;
+  /** Whether a place lies in one of the trees around a linted folder. Both are absolute. */
+  surrounds(folder: string, place: string): boolean;
 }
 
 const HUB_REPOSITORY = /\/(models|datasets|spaces)--[^/]+\/(blobs\/[^/]+|snapshots\/.+)$/;
@@ -78,6 +80,8 @@ export function lintedTree(cwd: string, options: { paths?: readonly string[]; fr
       addGiven(folder);
       named.add(realPathOf(folder));
     },
+    surrounds: (folder, place) =>
+      getOrInsert(surroundings, folder, treesAround).some((tree) => isInside(tree, realPathOf(place))),
     holds(path) {
       const real = realpathSync.native(path);
       if (HUB_TOKEN.test(basename(real))) return false;

@@ -9,7 +9,7 @@ import { openDisk } from '../../sources/disk.js';
 import type { GitTree } from '../../sources/git/tree.js';
 import { openLfs } from '../../sources/lfs/lfs.js';
 import type { ObjectFinder } from '../../sources/lfs/presence.js';
-import { lintedTree } from '../../sources/linted-tree.js';
+import { type LintedTree, lintedTree } from '../../sources/linted-tree.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
@@ -34,6 +34,7 @@ export interface Job extends Pick<RunContext, 'isBaseModelChanged' | 'unread' | 
 export interface Workspace {
   readonly cwd: string;
   readonly disk: Source;
+  readonly linted: LintedTree;
   /** The disk, the git index or a commit, as the options say. */
   readonly local: Source & Partial<GitTree>;
   /** A commit or, without one, the git index. */
@@ -87,7 +88,7 @@ export async function withWorkspace<Result>(
         path: address.path,
       };
     }
-    return await work({ cwd, disk, local, tree, rootOf, lfsFinder: staged ? undefined : lfs.finder });
+    return await work({ cwd, disk, linted, local, tree, rootOf, lfsFinder: staged ? undefined : lfs.finder });
   } finally {
     for (const source of opened) source.close?.();
   }

@@ -1,7 +1,8 @@
 import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
 import { catalogueOf } from '../../expect/model-class.js';
-import { adapterFact, baseModelFact, removedBaseFact } from '../../facts/adapter.js';
+import { adapterFact, foundBaseFact, removedBaseFact, unreadBase } from '../../facts/adapter.js';
+import { placeText } from '../../facts/base-model.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { type Unread, unreadHeaders } from '../../facts/unread.js';
@@ -9,7 +10,6 @@ import { architectureOf, expertCount, textSection, typeOf } from '../../formats/
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName, plainTensor } from '../../tensors/parameters.js';
 import { unpack } from '../../tensors/quant/members.js';
-import { quoted } from '../../util/words.js';
 
 type Shape = readonly (number | undefined)[];
 
@@ -53,13 +53,13 @@ export const storedName = ({ weights }: Base, module: string): string | undefine
 export const knownBase: Fact<Base | Unread | Unread<Base> | undefined> = async ({ ask }) => {
   const { config, weights } = (await ask(adapterFact)) ?? {};
   if (!config || (await ask(removedBaseFact))) return undefined;
-  const model = await ask(baseModelFact);
-  if (!model?.tensors || !model.config) {
-    const unread = model ? 'its tensors are not known' : config.base ? 'it is no folder here' : 'none is named';
-    return { what: `the adapter against its base model${config.base ? ` ${quoted(config.base)}` : ''}`, unread };
-  }
+  const what = 'the adapter against its base model';
+  const found = await ask(foundBaseFact);
+  if (!found) return { what, ...unreadBase(config) };
+  const model = found.context.facts;
+  if (!model.tensors || !model.config) return { what, unread: 'its tensors are not known' };
   const known = {
-    folder: model.checkpoint.folder,
+    folder: placeText(found),
     weights: weightsOf(model.tensors),
     isPlain: isPlain(model.config, await ask(catalogueOf)),
   };

@@ -27,7 +27,7 @@ export const baseMismatch: Rule = {
   id: 'base-mismatch',
   severity: 'error',
   docs: {
-    summary: 'An adapter does not fit its base model, which is a folder in the same tree.',
+    summary: 'An adapter does not fit its base model.',
     why: 'peft fails with "size mismatch" on a module of another size, and silently drops what was trained for a module that the base does not have.',
     reports: [
       'Adapted modules or layers that the base lacks; behind pointers, a `target_modules` of which it has none.',
@@ -35,6 +35,8 @@ export const baseMismatch: Rule = {
       'In the hook and against a base revision: a base model that the change moved or deleted.',
       'As a warning: a resized vocabulary, with no tokenizer beside the adapter.',
     ],
-    allows: ['A base that is not in the tree, and modules that the loader may rename: each is a stated skip.'],
+    allows: [
+      'A base that is not in the tree, linted too, in the Hub cache or given by `--base-model`, and modules that the loader may rename: each is a stated skip.',
+    ],
   },
 };

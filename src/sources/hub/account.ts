@@ -38,11 +38,14 @@ const expanded = (path: string): string =>
     .replace(/^~(?=$|[\\/])/, () => homedir())
     .replace(/\$(\w+)|\$\{(\w+)\}/g, (written, bare, braced) => process.env[bare ?? braced] ?? written);
 
+const hubHome = (): string => process.env.HF_HOME || join(process.env.XDG_CACHE_HOME || '~/.cache', 'huggingface');
+
+export const hubCacheFolder = (): string =>
+  expanded(process.env.HF_HUB_CACHE || process.env.HUGGINGFACE_HUB_CACHE || join(hubHome(), 'hub'));
+
 function storedToken(): string {
-  const { HF_TOKEN_PATH, HF_HOME, XDG_CACHE_HOME } = process.env;
-  const home = HF_HOME || join(XDG_CACHE_HOME || '~/.cache', 'huggingface');
   try {
-    return readFileSync(expanded(HF_TOKEN_PATH || join(home, 'token')), 'utf8');
+    return readFileSync(expanded(process.env.HF_TOKEN_PATH || join(hubHome(), 'token')), 'utf8');
   } catch {
     return '';
   }

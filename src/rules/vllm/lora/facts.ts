@@ -34,7 +34,7 @@ export type Habits = Readonly<Record<keyof typeof HABITS, boolean>>;
 export const habitsOf = (release: Version): Habits =>
   Object.fromEntries(Object.entries(HABITS).map(([name, range]) => [name, isInRange(release, range)])) as Habits;
 
-/** The class that serves the adapter's base model. Absent if that is no folder of this tree. */
+/** The class that serves the adapter's base model. Absent if that was not found. */
 export const servedBase: Fact<Awaited<ReturnType<typeof served>>> = async ({ ask }) =>
   (await ask(baseContextFact))?.ask(served);
 

@@ -1,7 +1,7 @@
 // The adapter's modules against the class that serves its base model.
 import { defineCheck, valueAt } from '../../../engine/check.js';
 import { tensorsOf } from '../../../expect/adapter-modules.js';
-import { adapterConfig, baseModelFact } from '../../../facts/adapter.js';
+import { adapterConfig, baseModelFact, unreadBase } from '../../../facts/adapter.js';
 import type { GatheredFacts } from '../../../facts/gather.js';
 import type { Unread } from '../../../facts/unread.js';
 import { fieldIn, textSection } from '../../../formats/config.js';
@@ -161,10 +161,7 @@ export const loraClass = defineCheck({
   optional: { servedBase },
   *run({ config, servedBase }) {
     if (isOtherMethod(config)) return;
-    if (!servedBase)
-      return yield {
-        unread: config.base ? `the base model ${quoted(config.base)} is no folder here` : 'no base model is named',
-      };
+    if (!servedBase) return yield unreadBase(config);
     yield* inEachRelease(servedBase, function* ({ architecture, vllmClass }) {
       if (vllmClass?.lora === false) {
         yield {
