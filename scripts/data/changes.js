@@ -1,6 +1,12 @@
 // Says in words how two states of data/ differ. A state is a map from a file's name to its text.
 
 const MAX_NAMES = 30;
+const PLURALS = {
+  backend: 'classes of the backend',
+  removed: 'former architectures',
+  transformers: 'releases of transformers',
+  unservable: 'unservable classes',
+};
 
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -36,7 +42,7 @@ const keysOf = (a = {}, b = {}) => Object.keys({ ...a, ...b });
 function ofLoader(old, now) {
   const ranges = ({ features }, kind) =>
     Object.fromEntries((features?.[kind] ?? []).flatMap(({ names, ...range }) => names.map((name) => [name, range])));
-  const plural = (kind) => kind + (kind.endsWith('s') ? 'es' : 's');
+  const plural = (kind) => PLURALS[kind] ?? kind + (kind.endsWith('s') ? 'es' : 's');
   return [
     ...compare('releases', old.probed, now.probed),
     ...keysOf(old.features, now.features).flatMap((kind) =>
@@ -78,7 +84,8 @@ export function describeChanges(old, now) {
   const changed = [...now.keys()].filter((file) => old.get(file) !== now.get(file));
   for (const file of changed) {
     const describe = { catalogue: ofEntry, loaders: ofLoader, tables: ofTable }[file.split('/')[0]];
-    if (!describe || (describe === ofEntry && !old.has(file))) continue;
+    // A shared value is named by its hash, so a change shows in the rows that use it.
+    if (!describe || file.endsWith('/shared.json') || (describe === ofEntry && !old.has(file))) continue;
     const said = describe(JSON.parse(old.get(file) ?? '{}'), JSON.parse(now.get(file)));
     lines.push(...said.map((line) => `${file.replace(/\.json$/, '')}: ${line}`));
   }

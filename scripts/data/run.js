@@ -48,9 +48,9 @@ function writeFeatures(loader, features) {
 function features(loader, release) {
   if (release && !releasesOf(loader).includes(release)) refuse(release, `release of ${loader}`, releasesOf(loader));
   if (loader === 'vllm') {
-    const { features, classes } = vllmData(release);
+    const { features, tables } = vllmData(release);
     writeFeatures(loader, features);
-    writeTable(loader, 'classes', classes);
+    for (const [name, table] of Object.entries(tables)) writeTable(loader, name, table);
     return;
   }
   writeFeatures(loader, mergeFeatures(release ? featuresWith(loader, release) : featuresByRelease(loader)));

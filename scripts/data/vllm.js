@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pinsOf, ROOT, releasesOf, removeVllm } from '../environments.js';
 import { ask } from './ask.js';
 import { factsIn, featuresIn, mergeFacts, mergeFeatures } from './merge.js';
+import { share, unshare } from './sharing.js';
 
 const read = (name) => JSON.parse(readFileSync(join(ROOT, 'data', name), 'utf8'));
 
@@ -16,7 +17,8 @@ function probe(version) {
 
 /** Given a release, it probes that one and any that the data lacks. The others keep what is stored. */
 export function vllmData(release) {
-  const [stored, classes] = [read('loaders/vllm.json'), read('tables/vllm/classes.json')];
+  const stored = read('loaders/vllm.json');
+  const classes = unshare(read('tables/vllm/classes.json'), read('tables/vllm/shared.json'));
   const answers = releasesOf('vllm').map((version) => [
     version,
     release && release !== version && stored.probed.includes(version)
@@ -24,5 +26,6 @@ export function vllmData(release) {
       : probe(version),
   ]);
   const part = (key) => answers.map(([version, answer]) => [version, answer[key]]);
-  return { features: mergeFeatures(part('features')), classes: mergeFacts(part('classes')) };
+  const { rows, shared } = share(mergeFacts(part('classes')));
+  return { features: mergeFeatures(part('features')), tables: { classes: rows, shared } };
 }

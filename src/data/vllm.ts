@@ -77,15 +77,26 @@ export interface VllmClass {
 /** A fact of a class, in the releases that have one value for it. */
 type Runs = readonly (VersionRange & { readonly value: unknown })[];
 
+/** A long value that several classes have is stored once, and a name that starts with `#` stands for it. */
+function spelledOut(value: unknown): unknown {
+  if (typeof value === 'string' && value.startsWith('#'))
+    return spelledOut(memberOf(readData<Table<unknown>>('tables/vllm/shared.json'), value));
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(spelledOut);
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, spelledOut(member)]));
+}
+
+const rows = new Map<string, Table<Runs>>();
 const classes = new Map<string, VllmClass | undefined>();
 const alike = new Map<string, VllmClass>();
 
 /** Releases that treat a class alike share one object. Undefined if nothing is known of it. */
 export function vllmClass(architecture: string, release: Version): VllmClass | undefined {
-  const stored = memberOf(readData<Table<Table<Runs>>>('tables/vllm/classes.json'), architecture);
+  const stored = memberOf(readData<Table<unknown>>('tables/vllm/classes.json'), architecture);
   if (!stored) return undefined;
   return getOrInsert(classes, `${architecture} ${release}`, () => {
-    const facts = Object.entries(stored).flatMap(([key, runs]) =>
+    const row = getOrInsert(rows, architecture, () => spelledOut(stored) as Table<Runs>);
+    const facts = Object.entries(row).flatMap(([key, runs]) =>
       runs.flatMap((run) => (isInRange(release, run) ? [[key, run.value]] : [])),
     );
     return facts.length ? getOrInsert(alike, JSON.stringify(facts), () => Object.fromEntries(facts)) : undefined;
