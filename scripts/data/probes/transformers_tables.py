@@ -1,5 +1,7 @@
 """What the newest transformers knows of configs, tokenizers and the inputs of each model type."""
 
+import contextlib
+import copy
 import inspect
 import json
 import re
@@ -65,10 +67,24 @@ def inputs() -> dict[str, Any]:
     }
 
 
+def rope_bases() -> dict[str, float]:
+    """For the types in which `rope_scaling` replaces the whole of `rope_parameters`, the base that is left."""
+    stated = 123.0
+    fields = {"rope_parameters": {"rope_theta": stated}, "rope_scaling": {"rope_type": "default"}}
+    bases = {}
+    for name in sorted(transformers.CONFIG_MAPPING.keys()):
+        with contextlib.suppress(Exception):
+            cls = transformers.CONFIG_MAPPING[name]
+            if "rope_parameters" in cls.__dataclass_fields__:
+                bases[name] = cls.from_dict(copy.deepcopy(fields)).rope_parameters["rope_theta"]
+    return {name: base for name, base in bases.items() if base != stated}
+
+
 def ask(_: None) -> dict[str, Any]:
     tokenizers = {name: describe_tokenizer(name) for name in preprocessor_classes() if name.endswith("Tokenizer")}
     return {
         "tokenizers": {name: compact(facts) for name, facts in tokenizers.items() if facts},
         "inputs": inputs(),
+        "rope-bases": rope_bases(),
         "config": describe_library(),
     }

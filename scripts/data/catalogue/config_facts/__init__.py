@@ -44,12 +44,13 @@ def describe(config_class: Any) -> Fields:
     facts = {
         "kinds": by_kinds(unusual("kinds", kinds.accepted_kinds(probe))),
         "choices": unusual("choices", kinds.fixed_choices(probe)),
-        "activations": names.activations(probe),
+        "activations": (activations := names.activations(probe)),
         "layerTypes": names.layer_types(probe),
         "rope": rope and {"also": rope["also"]} | unusual("rope", rope),
         "multiples": sizes.multiples(probe),
         "padRows": sizes.pad_rows(probe),
         "ignoredBy": probe.ignored_by,
+        "ignoredWith": names.switched_off(probe, activations),
     }
     return {key: value for key, value in facts.items() if value}
 

@@ -5,6 +5,7 @@ import inspect
 import re
 import sys
 import traceback
+from collections.abc import Iterable
 from typing import Any
 
 from transformers.activations import ACT2FN
@@ -47,6 +48,16 @@ def activations(probe: Probe) -> dict[str, list[str]]:
             result[name] = [other for other in others if not probe.build({name: other})]
             probe.note_indifference(name, {name: "stranger"})
     return result
+
+
+def switched_off(probe: Probe, names: Iterable[str]) -> dict[str, list[str]]:
+    """By switch, the activations that are not read once it differs from its default."""
+    switches = {name: value for name, value in probe.values.items() if type(value) is bool}
+    unread = {
+        switch: [name for name in names if not probe.build({name: "stranger", switch: not value})]
+        for switch, value in switches.items()
+    }
+    return {switch: fields for switch, fields in sorted(unread.items()) if fields}
 
 
 def words_in_source(probe: Probe) -> set[str]:

@@ -35,6 +35,15 @@ _SHARED_KEYS = [
     }
     for pairs, shared, is_wide in [(2, 1, True), (2, 2, False), (3, 3, True), (3, 2, False), (3, 4, True)]
 ]
+_VITS_STAGES = [
+    {
+        "upsample_rates": [2] * stages,
+        "upsample_kernel_sizes": [4] * stages,
+        "resblock_kernel_sizes": [3] * blocks,
+        "resblock_dilation_sizes": [[1, 3, 5]] * blocks,
+    }
+    for stages, blocks in [(4, 1), (3, 5), (1, 3), (5, 4)]
+]
 _DORY_PAIRS = {
     "layer_types": ["full_attention", "mlp"] * 3,
     "num_hidden_layers": 6,
@@ -68,6 +77,13 @@ FIRST_CONFIGS: dict[str, Json] = {
     "musicgen_melody": _MUSICGEN,
     "qwen3_omni_moe_talker_text": _OMNI_TALKER,
     "qwen3_omni_moe": {"talker_config": {"text_config": _OMNI_TALKER, "spatial_merge_size": 2}},
+    # By default these equal the lengths of lists that they have nothing to do with.
+    "vits": {
+        "depth_separable_num_layers": 2,
+        "prior_encoder_num_wavenet_layers": 2,
+        "prior_encoder_num_flows": 2,
+        "duration_predictor_num_flows": 2,
+    },
     "zamba": _ZAMBA[0],
     "zamba2": _ZAMBA[0],
     "wav2vec2-bert": {"vocab_size": 32},
@@ -86,6 +102,7 @@ JOINT_CHANGES: dict[str, list[Json]] = {
     "zamba": _ZAMBA,
     "zamba2": _ZAMBA,
     "dory": [_DORY_PAIRS],
+    "vits": _VITS_STAGES,
     **dict.fromkeys(["gemma3n_text", "gemma4_text", "gemma4_unified_text"], _SHARED_KEYS),
     "falcon": [
         {"new_decoder_architecture": is_new, "num_ln_in_parallel_attn": norms}
