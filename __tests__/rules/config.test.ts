@@ -41,7 +41,14 @@ testCheck(configExists, {
 
 testCheck(modelType, {
   from,
-  invalid: [{ change: [edit.unset(CONFIG, 'model_type')], subjects: ['model_type'], severity: 'warning' }],
+  invalid: [
+    { change: [edit.unset(CONFIG, 'model_type')], subjects: ['model_type'], help: 'add "model_type": "llama"' },
+    {
+      change: [edit.unset(CONFIG, 'model_type'), edit.set(CONFIG, 'architectures', ['Own'])],
+      subjects: ['model_type'],
+      severity: 'warning',
+    },
+  ],
 });
 
 const strict = (writer, target, severity) => ({
@@ -130,7 +137,10 @@ test.each([
   [{ hidden_act: 'SiLU' }, /^error: hidden_act is "SiLU".*mean "silu"/],
   [{ rope_scaling: { type: 'linaer', factor: 2 } }, /^error: rope_scaling\.type is "linaer".*mean "linear"/],
   [{ rope_scaling: { type: 'yarn' } }, /^error: rope_scaling has no factor/],
-  [{ rope_parameters: { rope_type: 'llama3', factor: 8 } }, /^error: .* has no low_freq_factor and high_freq_factor/],
+  [
+    { rope_parameters: { rope_type: 'llama3', rope_theta: 1e4, factor: 8 } },
+    /^error: .* has no low_freq_factor and high_freq_factor/,
+  ],
   [{ rope_parameters: { rope_type: 'default', rope_theta: '1e4' } }, /^error: rope_parameters\.rope_theta is "1e4"/],
   [{ rope_theta: '500000', ...BY_4 }, /^error: rope_theta is "500000", not a number/],
   [{ dtype: 'bf16' }, /^error: dtype is "bf16".*as "bfloat16"$/],
@@ -164,11 +174,10 @@ test.each([
 test.each([
   { attention_dropout: 0, rms_norm_eps: '#1.0', head_dim: null, eos_token_id: [1, 2] },
   { rms_norm_eps: { __float__: 'Infinity' } },
-  { pad_token_id: -1 },
   { ...QWEN3, layer_types: ['attention', 'deepseek_sparse_attention', 'qwen_sparse_attention', 'minimax_m3_sparse'] },
   { dtype: 'half', torch_dtype: 'bf16' },
   { ...QWEN3, num_attention_heads: 6, head_dim: 16 },
-  { rope_scaling: { type: 'linear', factor: 2 }, rope_parameters: { rope_type: 'unread' } },
+  { rope_scaling: { type: 'linear', factor: 2 }, rope_parameters: { rope_type: 'linear' } },
   { rope_scaling: { type: 'unread', rope_type: 'default' } },
   { model_type: 'qwen2_vl_text', architectures: undefined, rope_scaling: { type: 'mrope' } },
   { model_type: 't5', architectures: ['T5Model'], feed_forward_proj: 'gated-silu' },

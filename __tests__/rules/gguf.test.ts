@@ -1,4 +1,4 @@
-import { truncateSync } from 'node:fs';
+import { renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { llama, pointerText } from '../../scripts/checkpoints.js';
@@ -273,6 +273,12 @@ describe('splits', () => {
       ],
       ['unnumbered', folderOf(first), /^model.gguf is split 1 of 3/],
     ].map(([name, from, message]) => ({ name, from, message, subjects: ['splits'] })),
+  });
+
+  test('that were all renamed give one error', async () => {
+    const folder = split();
+    for (const i of [1, 2, 3]) renameSync(join(folder, part(i)), join(folder, `m.part${i}.gguf`));
+    expect(await said(folder)).toEqual([expect.stringContaining('m.part1.gguf is split 1 of 3')]);
   });
 
   test('are one checkpoint, which any of them stands for', async () => {

@@ -1,9 +1,9 @@
 import { renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { awq, INDEX, llama, shardName, WIDE } from '../../scripts/checkpoints.js';
+import { awq, INDEX, llama, shardName, WIDE, without } from '../../scripts/checkpoints.js';
 import { editJson, editText, remove, saved, write } from '../support/files.js';
-import { configured, reshaped, unknown } from '../support/models.js';
+import { configured, llava, plus, renamed, reshaped, unknown } from '../support/models.js';
 import { findings, verdicts } from '../support/run.js';
 
 // One mistake in a sound folder is one finding, which names it.
@@ -38,6 +38,7 @@ test.each([
   ['a negative size', withFields({ vocab_size: -1, pad_token_id: 0 }), 'error', 'vocab_size is -1; the tensors say 96'],
   ['heads that divide nothing', withFields({ num_attention_heads: 3 }), 'error', 'num_attention_heads (3) does not divide hidden_size'],
   ['a length in quotes', () => editJson(saved(llama()), 'tokenizer_config.json', (settings) => Object.assign(settings, { model_max_length: '4096' })), 'error', 'model_max_length is "4096"'],
+  ['a lost tower', () => saved(without(llava(llama({ hidden_act: 'prelu' })), /vision_tower/)), 'error', 'vision_tower is missing'],
   ['a shard that was downloaded twice', downloadedTwice, 'error', '(1).safetensors'],
   ['a cut AWQ file behind a pointer', cutAwq, 'warning', 'when quantized so'],
 ])('%s', async (_, make, severity, text) => {
@@ -168,4 +169,11 @@ describe('implausible-size', () => {
       ),
     ).toEqual([]);
   });
+});
+
+test('a model’s own code may keep its embedding and head among the layers', async () => {
+  const layers = without(unknown(llama({ num_hidden_layers: 5 })), /embed_tokens|lm_head|layers\.0\./);
+  const model = plus(renamed(layers, /^model\./, ''), 'layers.0.wte.weight', 'layers.5.linear.weight');
+  const folder = saved(configured(model, { num_hidden_layers: 4, auto_map: { AutoModel: 'own.Own' } }));
+  expect((await findings(folder)).filter(({ message }) => message.includes('beyond'))).toEqual([]);
 });

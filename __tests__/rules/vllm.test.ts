@@ -259,7 +259,9 @@ testCheck(missingShardsCheck, {
 test('what vLLM was not tried on is unknown there, and still loads in transformers', async () => {
   const folder = saved(llama({ architectures: ['InternLM3ForCausalLM'] }));
   const statusesFor = async (model) =>
-    (await lint([model], { target: [target, 'transformers'] })).checkpoints[0].targets.map(({ status }) => status);
+    (await lint({ paths: [model], target: [target, 'transformers'] })).checkpoints[0].targets.map(
+      ({ status }) => status,
+    );
   expect((await statusesFor(folder))[0]).toBe('unknown');
   expect(await statusesFor(saved(llama()))).toEqual(['loads', 'loads']);
   expect(await statusesFor(saved(renamed(llama(), /^model\./, '')))).toEqual(['fails', 'loads']);
@@ -287,7 +289,7 @@ test('a part of a pipeline is none of vLLM’s business', async () => {
   const folder = scratch();
   write(folder, 'model_index.json', '{}');
   const part = writeCheckpoint(join(folder, 'text_encoder'), plus(llama(), 'v_head.weight'), { tokenizer: false });
-  const [{ targets, findings }] = (await lint([part], { target })).checkpoints;
+  const [{ targets, findings }] = (await lint({ paths: [part], target })).checkpoints;
   expect(targets[0].status).toBe('not-applicable');
   expect(findings.map(({ severity }) => severity)).toEqual(['warning']);
 });

@@ -124,6 +124,9 @@ export const vocabularyFileNames = (): string[] =>
   Object.values(table<TokenizerClass>('tokenizers')).flatMap(({ files }) => files ?? []);
 
 /** What the newest transformers takes in the config of any model type. */
+/** The `rope_theta` that a type takes where its settings have none. Undefined if it has no single one. */
+export const defaultRopeBase = (modelType: unknown): number | undefined => lookUp('rope-bases', modelType);
+
 export const commonConfig = (): CommonConfig => readData('tables/transformers/config.json');
 
 /** The classes of the newest diffusers. */

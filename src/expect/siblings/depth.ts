@@ -5,13 +5,15 @@ import {
   expertCount,
   type Field,
   fieldIn,
+  hasRemoteCode,
   mtpCount,
   sectionsOf,
   textSection,
 } from '../../formats/config.js';
 import { asCount, asStrings } from '../../formats/json/json.js';
 import type { Stack, Tensors } from '../../tensors/model.js';
-import { blockName, gapsIn, isExperts, isMtpName, stackLength } from '../../tensors/parameters.js';
+import { blockName, gapsIn, isExperts, isMtpName, stackLength, withoutWeight } from '../../tensors/parameters.js';
+import { TOKEN_EMBEDDING } from '../../tensors/roles.js';
 import { groupBy, maxBy } from '../../util/collections.js';
 import { numbersIn, type Run } from '../../util/ranges.js';
 import { blockNames, type Gap, type Surplus } from '../comparison.js';
@@ -146,7 +148,10 @@ export function layerGap({ stack, field }: Anchor, config?: Config): Gap[] {
 export function layerSurplus({ stack, field }: Anchor, config?: Config): Surplus[] {
   if (!config || !field) return [];
   const length = field.value + (mtpCount(config)?.value ?? 0);
-  const tensors = stack.blocks.filter(({ number }) => number >= length).map(blockName);
+  // A model's own code may keep its embedding and its head at the ends of the list of layers.
+  const first = [...(stack.blocks[0]?.parameters.keys() ?? [])];
+  const ends = hasRemoteCode(config) && first.some((key) => TOKEN_EMBEDDING.test(withoutWeight(key))) ? 2 : 0;
+  const tensors = stack.blocks.filter(({ number }) => number >= length + ends).map(blockName);
   return tensors.length ? [{ unit: 'layer', counter: settingOf(field), tensors, isCertain: false }] : [];
 }
 

@@ -38,7 +38,7 @@ export const besideModel = defineFolderCheck({
           }),
         ],
         message: 'config.json lies beside the adapter',
-        help: 'delete config.json',
+        help: 'load the adapter through peft, or keep it and config.json in separate folders',
         at: { file: joinPath(folderOf(file.path), 'config.json') },
       };
     }

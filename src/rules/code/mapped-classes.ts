@@ -135,7 +135,6 @@ function problemOf(
     impacts: [(hasBuiltIn || need === 'on request' ? breaksSomeUses : fails)(loader)],
     unproven: need === 'unless installed',
     message: `${error.message}, so ${effect}`,
-    help: error.help + (hasBuiltIn && config ? '; or remove auto_map, since transformers has this model type' : ''),
   };
 }
 

@@ -19,6 +19,8 @@ export interface Refusal {
   readonly help: string;
   /** `strict`: only the validation that came with transformers 5 refuses it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
+  /** No widely used model has it, so it is an error whichever release wrote the config. */
+  readonly isRare?: boolean;
   /** It is an unknown name and no typo, so a later release may have added it. */
   readonly mayBeNew?: boolean;
   /** The shapes that the config gives are wrong because of it. */

@@ -3,6 +3,7 @@ import { type Entry, memberOf } from '../../data/entry.js';
 import { type Fields, fieldsOf } from '../../data/fields.js';
 import { newestRelease } from '../../data/releases.js';
 import { defineCheck, fails, type Impact, type Problem, valueAt } from '../../engine/check.js';
+import { comparisonOf } from '../../expect/compare.js';
 import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
 import { catalogueOf, classMeant, isNewerThanData } from '../../expect/model-class.js';
 import { configFiles, headers } from '../../facts/basic.js';
@@ -15,15 +16,10 @@ import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
 import { ropeRefusals } from './rope.js';
 import { invalidConfig } from './rules.js';
+import { knownSections } from './sections.js';
 import { sizeRefusals } from './sizes.js';
 
 const COUNTS = ['num_hidden_layers', 'hidden_size', 'vocab_size'];
-
-/** The config and its towers, as far as their types are known. */
-const knownSections = (fields: Fields | undefined): Fields[] =>
-  fields?.entry
-    ? [fields, ...Object.keys(fields.entry.sections ?? {}).flatMap((name) => knownSections(fields.section(name)))]
-    : [];
 
 /** All that can be said with no knowledge of the type. */
 function* nonIntegerSizes(config: Config): Iterable<Problem> {
@@ -72,7 +68,11 @@ function impactOf(refusal: Refusal, config: Config): Impact {
   if (isPerhapsAdded(refusal, config))
     return fails('transformers', { since: newestRelease('transformers'), does: 'fails on it' });
   if (when === 'strict')
-    return fails('transformers', { since: '5.0', isAdvisory: !isSavedBy5(config), does: 'refuses the config' });
+    return fails('transformers', {
+      since: '5.0',
+      isAdvisory: !isSavedBy5(config) && !refusal.isRare,
+      does: 'refuses the config',
+    });
   return fails('transformers', {
     does: when ? 'loads the model, and fails on its first input' : 'cannot build the model',
   });
@@ -84,8 +84,8 @@ export const configFields = defineCheck({
   impacts: [fails('transformers')],
   appliesTo: isMainOfTransformers,
   needs: { config: modelConfig, configFiles, catalogue: catalogueOf },
-  optional: { headers },
-  *run({ config, configFiles: [file], catalogue, headers }) {
+  optional: { headers, comparison: comparisonOf },
+  *run({ config, configFiles: [file], catalogue, headers, comparison }) {
     const entry = catalogue.entry(asString(config.value.model_type) ?? '');
     if (!entry?.config || (hasOwnCode(config) && !catalogue.isSupplied(entry))) return yield* nonIntegerSizes(config);
     const className = architectureOf(config);
@@ -94,15 +94,19 @@ export const configFields = defineCheck({
     const isBuilt = refusals.every(({ when }) => when);
     for (const refusal of refusals) {
       const { key, about = key, message, help, when, restsOnDefault, skewsShapes } = refusal;
-      if ((when === 'use' && !isBuilt) || (restsOnDefault && headers?.length)) continue;
+      if ((when === 'use' && !isBuilt) || (restsOnDefault && comparison?.mismatches.length)) continue;
       yield {
         subject: keyText(about.map((step) => (typeof step === 'number' ? '*' : step))),
         impacts: [impactOf(refusal, config)],
-        unproven: isUnknownClass || isPerhapsAdded(refusal, config),
+        // Tensors that were made for the default were never run, so nobody depends on them.
+        unproven: isUnknownClass || isPerhapsAdded(refusal, config) || Boolean(restsOnDefault && headers?.length),
         message,
         help,
         at: valueAt(config, ...key),
-        explains: skewsShapes && !when ? [{ about: 'shape' }, { about: 'size' }] : [],
+        explains: [
+          ...(skewsShapes && !when ? ([{ about: 'shape' }, { about: 'size' }] as const) : []),
+          ...(key.at(-1) === 'tie_word_embeddings' ? [{ about: 'missing', tensors: ['lm_head'] } as const] : []),
+        ],
       };
     }
   },

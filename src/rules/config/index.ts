@@ -8,12 +8,18 @@ import { olderTensorNames } from './older-tensor-names.js';
 import { olderTying } from './older-tying.js';
 import { droppedType, olderType } from './older-type.js';
 import { earlyYarn } from './older-yarn.js';
+import { padToken } from './pad-token.js';
+import { ropeSpellings } from './rope-spellings.js';
 import { configSyntax } from './syntax.js';
+import { mistypedKeys } from './typos.js';
 
 export const checks = [
   configSyntax,
   modelType,
   configFields,
+  ropeSpellings,
+  mistypedKeys,
+  padToken,
   diffusersFields,
   fileCase,
   configExists,

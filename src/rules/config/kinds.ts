@@ -112,6 +112,7 @@ export function kindRefusals(sections: readonly Fields[], text: string): Refusal
       key,
       message: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
       help: right ? `write it as ${right}` : otherwise,
+      isRare: kinds.includes('bool'),
       when: isNumberAsText(first) || isUnusableSize(first) ? undefined : 'strict',
     };
   });

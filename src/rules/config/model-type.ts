@@ -2,7 +2,7 @@ import { memberOf } from '../../data/entry.js';
 import { typeFeature } from '../../data/libraries.js';
 import { newestName, releasesWith } from '../../data/releases.js';
 import { defineCheck, fails, valueAt } from '../../engine/check.js';
-import { catalogueOf } from '../../expect/model-class.js';
+import { catalogueOf, ownerOf } from '../../expect/model-class.js';
 import type { Fact } from '../../facts/context.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { architectureOf } from '../../formats/config.js';
@@ -10,6 +10,7 @@ import { asObject, asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
 import { hasOwnCode, isMainOfTransformers, isNextVersion } from './accepted.js';
+import { BEFORE_5 } from './older.js';
 import { invalidConfig } from './rules.js';
 
 /** For a `model_type` that the catalogue lacks: all its types, and those that have the class in `architectures`. */
@@ -33,16 +34,19 @@ export const modelType = defineCheck({
   what: 'the model type',
   impacts: [fails('transformers')],
   appliesTo: isMainOfTransformers,
-  needs: { config: modelConfig },
+  needs: { config: modelConfig, catalogue: catalogueOf },
   optional: { candidates: candidateTypes },
-  *run({ config, candidates }) {
+  *run({ config, catalogue, candidates }) {
     const { model_type: type, _class_name: className, auto_map: code } = config.value;
     if (!type && !className && !asObject(code)?.AutoConfig) {
+      const owner = hasOwnCode(config) ? undefined : ownerOf(architectureOf(config) ?? '', catalogue);
       yield {
         subject: 'model_type',
-        unproven: true,
+        // transformers 4 guesses the type from the name of the folder.
+        impacts: [fails('transformers', { since: '5.0' }), fails('transformers', { ...BEFORE_5, unproven: true })],
+        unproven: !owner,
         message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
-        help: 'restore model_type from the source model',
+        help: owner ? `add "model_type": "${owner.type}"` : 'restore model_type from the source model',
         at: { file: config.path },
       };
     }

@@ -60,8 +60,11 @@ function* labelRefusals(fields: Fields): Iterable<Refusal> {
 
 /** Names that the library must know: activations, kinds of layer, dtypes and other fixed choices. */
 export function* nameRefusals(fields: Fields): Iterable<Refusal> {
-  const { activations = {}, choices, layerTypes } = acceptedBy(fields);
-  for (const [name, also] of Object.entries(activations)) {
+  const { activations = {}, choices, layerTypes, ignoredWith = {} } = acceptedBy(fields);
+  const ignored = Object.entries(ignoredWith).flatMap(([name, unread]) =>
+    Boolean(fields.setting(name).value) === fields.entry?.defaults?.[name] ? [] : unread,
+  );
+  for (const [name, also] of Object.entries(activations).filter(([name]) => !ignored.includes(name))) {
     const { key, stated } = fields.setting(name);
     const known = [...commonConfig().activations, ...also];
     for (const refusal of unknownName(key, stated, 'activation', known)) yield { ...refusal, reading: name };

@@ -1,7 +1,9 @@
 import { type Description, defineCheck, fails } from '../../engine/check.js';
 import { files, headers, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
+import type { Fact } from '../../facts/context.js';
 import { readWeightName } from '../../facts/file-names.js';
+import { readShards } from '../../facts/stored-files.js';
 import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
@@ -73,13 +75,30 @@ function splitProblem(shards: readonly Shard[], tensors?: Tensors): Description 
   return repeated(tensors) ?? (held === stated ? undefined : { message, help: AGAIN });
 }
 
+const MAX_SIBLINGS = 20;
+
+/** For a later split whose name makes it a model of its own: the file beside it that is the first. */
+const firstSplit: Fact<string | undefined> = async ({ folder, facts: { files } }) => {
+  const [shard] = files.shards;
+  const isAlone = (name: string): boolean => name.endsWith('.gguf') && !readWeightName(name)?.total;
+  if (!shard || !isAlone(shard.name) || !numberOf(shard, 'no')) return undefined;
+  const isFirst = (other: Shard): boolean =>
+    numberOf(other, 'no') === 0 &&
+    ['count', 'tensors.count'].every((key) => numberOf(other, key) === numberOf(shard, key));
+  for (const name of folder.names.filter(isAlone).slice(0, MAX_SIBLINGS))
+    if ((await readShards(folder, new Map([[name, []]]))).some(isFirst)) return name;
+  return undefined;
+};
+
 export const splits = defineCheck({
   ...ggufCheck,
   what: 'the splits',
   impacts: [fails('llama.cpp')],
   needs: { files, headers },
-  optional: { tensors },
-  *run({ files, tensors }) {
+  optional: { tensors, firstSplit },
+  *run({ files, tensors, firstSplit }) {
+    if (firstSplit)
+      return yield { unread: `this is a later split of ${firstSplit}, which has the finding`, isUnlearnt: true };
     const problem = splitProblem(files.shards, tensors);
     if (problem) yield { ...problem, subject: 'splits', explains: [{ about: 'missing' }] };
   },

@@ -17,7 +17,10 @@ export const declaredTowers = defineCheck({
     if (isDraft(comparison, config, tensors) || (comparison.basis === 'catalogue' && !savedByMlx)) return;
     if (comparison.catalogueDiff && architectureOf(config)?.endsWith('ForCausalLM')) return;
     const known = new Set(comparison.missingKeys.map(({ section }) => String(section)));
-    for (const { key } of absentTowers(tensors, config).filter(({ key }) => !known.has(String(key)))) {
+    const isKnown = (names: RegExp): boolean =>
+      [...comparison.missingKeys, ...comparison.gaps].some(({ tensors: [name = ''] }) => names.test(name));
+    for (const { key, names } of absentTowers(tensors, config)) {
+      if (known.has(String(key)) || isKnown(names)) continue;
       const message = `the config declares ${key.join('.')}, but no tensor belongs to that tower, so transformers leaves it random`;
       yield { subject: key.join('.'), unproven: true, message, help: TOWER_HELP, at: { file: config.path, key } };
     }

@@ -1,0 +1,94 @@
+// A config takes any key, so a mistyped one is kept and never read.
+import { isDeepStrictEqual } from 'node:util';
+import type { Fields } from '../../data/fields.js';
+import { commonConfig } from '../../data/libraries.js';
+import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { catalogueOf } from '../../expect/model-class.js';
+import { builtInConfig } from '../../facts/model-config.js';
+import type { Section } from '../../formats/config.js';
+import { sectionsOf } from '../../formats/config.js';
+import { nearest } from '../../util/nearest.js';
+import { quoted, squeezed, words } from '../../util/words.js';
+import { acceptedBy, isMainOfTransformers, isNextVersion, keyText } from './accepted.js';
+import { invalidConfig } from './rules.js';
+import { configSections } from './sections.js';
+
+/** No real config has more that are unknown, and each costs a search. */
+const MAX_KEYS = 200;
+const MAX_TYPOS = 3;
+const MIN_LENGTH = 8;
+
+const IN_ANY_CONFIG = ['torch_dtype', 'quantization_config', 'num_labels'];
+const ROPE_FIELDS = ['rope_theta', 'rope_scaling', 'rope_parameters'];
+const ROPE_SETTINGS = [
+  'rope_type',
+  'rope_theta',
+  'original_max_position_embeddings',
+  'partial_rotary_factor',
+  'attention_factor',
+  'beta_fast',
+  'beta_slow',
+];
+/** Early releases wrote these into every config. */
+const RETIRED = /^_|^eos_token_ids$/;
+
+function namesRead(fields: Fields): string[] {
+  const { defaults = {}, aliases = {}, derived = {}, sections = {} } = fields.entry ?? {};
+  const { kinds = {}, rope } = acceptedBy(fields);
+  const typed = [...Object.values(kinds), ...Object.values(commonConfig().kinds)].flatMap((names) => words(names));
+  return [
+    ...[defaults, aliases, derived, sections].flatMap(Object.keys),
+    ...typed,
+    ...IN_ANY_CONFIG,
+    ...(rope ? ROPE_FIELDS : []),
+  ];
+}
+
+/** Each unknown key that is a near miss of a known one which is absent. */
+function nearMisses({ value }: Section, known: readonly string[]): [name: string, meant: string][] {
+  const absent = known.filter((name) => !Object.hasOwn(value, name) && squeezed(name).length >= MIN_LENGTH);
+  return Object.keys(value)
+    .filter((name) => !known.includes(name) && !RETIRED.test(name))
+    .slice(0, MAX_KEYS)
+    .flatMap((name) => {
+      const meant = nearest(name, absent);
+      return meant && !isNextVersion(name, meant) ? [[name, meant]] : [];
+    });
+}
+
+export const mistypedKeys = defineCheck({
+  rule: invalidConfig,
+  what: 'the keys of the config',
+  impacts: [loadsWrong('transformers')],
+  appliesTo: isMainOfTransformers,
+  needs: { config: builtInConfig, sections: configSections, catalogue: catalogueOf },
+  *run({ config, sections, catalogue }) {
+    const found = sectionsOf(config.value).flatMap((section) => {
+      const fields = sections.find(({ key }) => String(key) === String(section.key));
+      const isRope = !fields && section.key.some((step) => ROPE_FIELDS.includes(String(step)));
+      const known = fields ? namesRead(fields) : isRope ? ROPE_SETTINGS : [];
+      return nearMisses(section, known).map(([name, meant]) => ({
+        ...section,
+        name,
+        meant,
+        usual: fields?.setting(meant).value,
+      }));
+    });
+    for (const { key, value, name, meant, usual } of found.slice(0, MAX_TYPOS)) {
+      // A field of another family is left from a conversion, and is no typo.
+      if (
+        value[name] === null ||
+        isDeepStrictEqual(value[name], usual) ||
+        catalogue.search([JSON.stringify(name)]).length
+      )
+        continue;
+      yield {
+        subject: `${keyText([...key, meant])} mistyped`,
+        unproven: true,
+        message: `the config has ${quoted(name)} and no ${meant}, so that setting is ignored`,
+        help: `rename it to ${meant}`,
+        at: { file: config.path, key: [...key, name] },
+      };
+    }
+  },
+});
