@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { markersIn, turnEndOf } from '../../src/formats/template/markers.js';
+import { turnEndOf } from '../../src/formats/template/markers.js';
 import { parseTemplate } from '../../src/formats/template/template.js';
 
 // Each verdict is that of Jinja2 3.1 as transformers sets it up.
@@ -17,8 +17,8 @@ test.each([
   '{% macro m(a, b=1) %}{{ caller() }}{% endmacro %}{% call(x) m(1) %}{% endcall %}',
   '{% for m in messages %}{% generation %}x{% endgeneration %}{% continue %}{% endfor %}',
   '{% set recursive = 1 %}{{ recursive + 1 }}{{ a | tojson(indent=2) }}{{ a.constructor }}',
-])('accepts %s', async (text) => {
-  expect((await parseTemplate(text)).error).toBeUndefined();
+])('accepts %s', (text) => {
+  expect(parseTemplate(text).error).toBeUndefined();
 });
 
 test.each([
@@ -39,43 +39,49 @@ test.each([
   ['{% for in a %}{% endfor %}', '{% for %} lacks its variable or its "in"', 0],
   ['{{ a | from_json }}', 'there is no filter from_json', 7],
   ['{{ a is text }}', 'there is no test text', 8],
-  ['{% set _ = a.append(1) %}', 'the sandbox forbids .append()', 13],
-])('refuses %s', async (text, cause, offset) => {
-  const { error } = await parseTemplate(text);
+  ['{% if a %}{% for b in a %}{{ b | tirm }}{% endfor %}{% endif %}', 'there is no filter tirm', 33],
+  ['{% for m in a %}{% generation %}{% break %}', '{% break %} stands in a block that it cannot leave', 32],
+  ['{% for m in a %}{% macro b() %}{% continue %}', '{% continue %} stands in a block that it cannot leave', 31],
+  ['{% for m in a %}{% else %}{% break %}', '{% break %} stands outside any loop', 26],
+])('refuses %s', (text, cause, offset) => {
+  const { error } = parseTemplate(text);
   expect(error).toMatchObject({ cause, offset });
-  expect(error.isConditional).toBeFalsy();
 });
 
-test.each(['{% if a %}{{ a | from_json }}{% endif %}', '{% macro m(a) %}{{ a.pop() }}{% endmacro %}'])(
-  'fails only for some conversations: %s',
-  async (text) => {
-    expect((await parseTemplate(text)).error.isConditional).toBe(true);
-  },
-);
-
-test('finds the markers and the end of a turn', async () => {
-  const template = await parseTemplate("<|im_start|>{{ m['content'] + '<|im_end|>\\n' }}{# <|eot_id|> #}");
-  expect(markersIn(template)).toEqual(['<|im_start|>', '<|im_end|>']);
-  expect(turnEndOf(template, new Map())).toBe('<|im_end|>');
-  expect(turnEndOf(await parseTemplate('[INST]{{ eos_token }}'), new Map([['eos_token', '<e>']]))).toBe('<e>');
+test('an unknown filter under an if fails only when it is reached', () => {
+  const { error, branchError } = parseTemplate('{% if a %}{{ a | from_json }}{% endif %}');
+  expect([error, branchError.cause]).toEqual([undefined, 'there is no filter from_json']);
 });
 
-test('an error in any text has a place inside it', async () => {
+test.each([
+  ['{{ m.content }}<|im_end|>\n', '<|im_end|>'],
+  ['<answer>{{ m.content }}</answer> [END]{# <|eot_id|> #}', '[END]'],
+  ['{{ m.content }}{{ eos_token }}', 'STOP'],
+  ["{{ m.content }}{{ '<|call|>' if m.tool_calls else '<|done|>' }}", '<|done|>'],
+  ['<|{{ m.role }}|>{{ m.content }}', undefined],
+])('the end of a turn in %j', (turn, end) => {
+  const template = parseTemplate(`{% for m in messages %}${turn}{% endfor %}`);
+  expect(turnEndOf(template, new Map([['eos_token', 'STOP']]))).toBe(end);
+});
+
+test('an error in any text has a place inside it', () => {
   const parts = fc.constantFrom(..."{{|}}|{%|%}|{#|#}|'|\\|(|)|if |endif|raw|a| |+|=".split('|'));
-  await fc.assert(
-    fc.asyncProperty(fc.array(parts, { maxLength: 12 }), async (chosen) => {
+  fc.assert(
+    fc.property(fc.array(parts, { maxLength: 12 }), (chosen) => {
       const text = chosen.join('');
-      const { error } = await parseTemplate(text);
+      const { error } = parseTemplate(text);
       if (error) expect(error.offset).toBeLessThan(text.length);
     }),
     { seed: 1, numRuns: 300 },
   );
 });
 
-test('deep nesting is a partial parse, not a crash', async () => {
-  expect((await parseTemplate(`{{ ${'('.repeat(20_000)}1${')'.repeat(20_000)} }}`)).isPartlyParsed).toBe(true);
+test('deep nesting is a skip, not a crash', () => {
+  expect(parseTemplate(`{{ ${'('.repeat(20_000)}1${')'.repeat(20_000)} }}`).render({}).unsure).toMatch(
+    'the parser lacks',
+  );
 });
 
-test('a long chain of unknown filters is an error, and does not overflow the stack', async () => {
-  expect((await parseTemplate(`{{ a${'|nope'.repeat(30_000)} }}`)).error?.cause).toBe('there is no filter nope');
+test('a long chain of unknown filters is an error, and does not overflow the stack', () => {
+  expect(parseTemplate(`{{ a${'|nope'.repeat(30_000)} }}`).error?.cause).toBe('there is no filter nope');
 });

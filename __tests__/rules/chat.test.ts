@@ -18,6 +18,7 @@ const model = llama({ num_hidden_layers: 1, vocab_size: 6, eos_token_id: 5 });
 const from = { ...checkpointFiles(model, { shards: 1 }), ...chatFiles() };
 
 const inFile = (text) => [edit.write(TEMPLATE, text)];
+const eachTurn = (text) => inFile(`{% for m in messages %}${text}{% endfor %}`);
 const inSettings = (value) => [edit.remove(TEMPLATE), edit.set(SETTINGS, 'chat_template', value)];
 const set = (key, value) => edit.set(GENERATION, key, value);
 const literal = (fields) => [edit.write(GENERATION, `{"eos_token_id": 5, "do_sample": true, ${fields}}`)];
@@ -31,7 +32,11 @@ testCheck(templateSyntax, {
   valid: [
     { change: [edit.remove(TEMPLATE)] },
     { name: 'CRLF', change: inFile(CHAT_TEMPLATE.replaceAll('\n', '\r\n')) },
-    { name: 'a broken one that the file overrules', change: [edit.set(SETTINGS, 'chat_template', '{% if')] },
+    {
+      name: 'a broken one that the file overrules',
+      change: [edit.set(SETTINGS, 'chat_template', '{% if')],
+      others: ['warning invalid-chat-template'],
+    },
     { name: 'a pointer', change: inFile(POINTER), skipped: `the chat template: ${TEMPLATE} is an LFS pointer` },
   ],
   invalid: [
@@ -53,13 +58,13 @@ testCheck(templateSyntax, {
 testCheck(templateNames, {
   from,
   valid: [{ name: 'a list with a default', change: inSettings([{ name: 'default', template: CHAT_TEMPLATE }]) }],
-  invalid: [warning('default', 'none named "default"', inSettings([{ name: 'rag', template: 'a' }]))],
+  invalid: [warning('default', 'none named "default"', inSettings([{ name: 'rag', template: CHAT_TEMPLATE }]))],
 });
 
 testCheck(turnEndToken, {
   from,
-  valid: [{ name: 'plain-text roles', change: inFile('<|user|>{{ messages[0].content + eos_token }}<|end|>') }],
-  invalid: [warning('markers', '"<|eot_id|>", which is no token', inFile('{{ messages[0].content }}<|eot_id|>'))],
+  valid: [{ name: 'plain-text roles', change: eachTurn('<|user|>{{ m.content + eos_token }}<|end|>') }],
+  invalid: [warning('markers', '"<|eot_id|>", which is no token', eachTurn('{{ m.content }}<|eot_id|>'))],
 });
 
 test('an error in a template has its line and column', async () => {

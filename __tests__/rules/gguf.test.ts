@@ -226,7 +226,7 @@ testCheck(embeddedTemplate, {
       'a turn end that stops nothing',
       withKeys({
         'tokenizer.ggml.tokens': ['string', tokensWith(9, '<|end_of_turn|>')[1].with(1, '</s>')],
-        'tokenizer.chat_template': ['string', '{{ x }}<|end_of_turn|>'],
+        'tokenizer.chat_template': ['string', TEMPLATE.replace('im_end', 'end_of_turn')],
       }),
       'end',
       /ends a turn with 9 \("<\|end_of_turn\|>"\)/,

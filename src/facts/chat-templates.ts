@@ -1,11 +1,14 @@
 import { type JsonPath, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
+import type { SpecialTokens } from '../formats/template/markers.js';
 import type { Template } from '../formats/template/template.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import type { ModelFolder } from './model-folder.js';
 import { withoutDvc } from './roles.js';
 import { readStrictText } from './strict-text.js';
+import { tokenizer } from './tokenizer/tokenizer.js';
+import { isUnfetched } from './unread.js';
 
 export interface StoredTemplate {
   /** "default", the name by which a caller asks for it, or "processor" for the one that a processor prefers. */
@@ -37,7 +40,7 @@ async function inFiles(folder: ModelFolder): Promise<StoredTemplate[]> {
 }
 
 /** A text, a list of `{ name, template }`, or texts by name. */
-function inJson(file: JsonFile, name: string): StoredTemplate[] {
+export function inJson(file: JsonFile, name: string): StoredTemplate[] {
   const value = objectIn(file)?.chat_template;
   const key = ['chat_template'];
   if (value === undefined || value === null) return [];
@@ -73,7 +76,7 @@ export const chatTemplates: Fact<StoredTemplate[]> = async ({ folder }) => {
   const parsed: StoredTemplate[] = [];
   for (const one of stored) {
     const text = typeof one.value === 'string' && one.value.length <= LIMITS.templateBytes ? one.value : undefined;
-    parsed.push(text === undefined ? one : { ...one, template: await parseTemplate(text) });
+    parsed.push(text === undefined ? one : { ...one, template: parseTemplate(text) });
   }
   return parsed;
 };
@@ -83,3 +86,32 @@ export const isDefault = ({ name }: StoredTemplate): boolean => name === 'defaul
 
 export const defaultTemplate = (stored: readonly StoredTemplate[]): Template | undefined =>
   (stored.find(({ name }) => name === 'default') ?? stored.find(({ name }) => name === 'processor'))?.template;
+
+/** It keeps the template of its base model, and renders no chat. */
+export const isEmbedder: Fact<boolean> = ({ folder }) => folder.names.includes('modules.json');
+
+/** Of one folder's templates. */
+export const MAX_RENDERED = 8;
+
+export interface TemplateTokens {
+  readonly special: SpecialTokens;
+  /** The roles that the tokenizer is certain to have no token for. */
+  readonly lacking: readonly string[];
+}
+
+/** Where the start and end tokens are not known, their names stand for them, so that no template fails on their account. */
+export const withUsualTokens = (special: SpecialTokens): SpecialTokens =>
+  new Map([['bos_token', '<bos_token>'], ['eos_token', '<eos_token>'], ...special]);
+
+/** The special tokens that a template is rendered with. */
+export const templateTokens: Fact<TemplateTokens> = async ({ ask }) => {
+  const known = (await ask(chatTemplates)).length ? await ask(tokenizer) : undefined;
+  const isRead = known && objectIn(known.settingsFile) && !known.legacyFiles.some(isUnfetched);
+  // A tokenizer's own code may set any token.
+  if (!isRead || known.settings.auto_map) return { special: withUsualTokens(known?.special ?? new Map()), lacking: [] };
+  const { special, settings } = known;
+  return {
+    special,
+    lacking: ['bos_token', 'eos_token'].filter((role) => settings[role] === null && !special.has(role)),
+  };
+};

@@ -6,6 +6,9 @@ export const LIMITS = {
   configBytes: 32_000_000,
   vocabularyBytes: 100_000_000,
   templateBytes: 1_000_000,
+  /** For one rendering of a chat template. A step is a node, an item or 32 characters. */
+  templateSteps: 100_000,
+  templateDepth: 300,
   codeBytes: 4_000_000,
   /** The safetensors reader's own limit; also for a GGUF header, a pickle and a zip directory. */
   headerBytes: 100_000_000,

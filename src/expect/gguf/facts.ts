@@ -59,3 +59,12 @@ export const ggufTemplate: Fact<Template | undefined> = async ({ ask }) => {
   // llama.cpp takes an empty template for none.
   return text ? (await import('../../formats/template/template.js')).parseTemplate(text) : undefined;
 };
+
+/** Those that llama.cpp gives a template. */
+export const ggufSpecialTokens = (model: GgufModel, texts: readonly string[]): Map<string, string> =>
+  new Map(
+    ['bos', 'eos'].flatMap((role) => {
+      const text = texts[Number(model.keys.get(`tokenizer.ggml.${role}_token_id`)?.value)];
+      return text === undefined ? [] : [[`${role}_token`, text] as const];
+    }),
+  );

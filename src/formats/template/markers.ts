@@ -1,17 +1,7 @@
-import { unique } from '../../util/collections.js';
+import { ANSWER, ANSWERED, chatsWith } from './conversations.js';
 import type { Template } from './template.js';
 
 const MARKER = /<[^<>\s\\]{1,60}>|\[[^[\]\s\\]{1,60}\]/g;
-
-/** How the makers of chat models spell the end of a turn, the surest first. */
-const TURN_ENDS = [
-  /im_end|eot(_id)?\|>|end_?of_?turn|end_of_msg|<turn\|>/i,
-  /^<\|(end|stop|done)\|>$|end▁of▁sentence|end_?of_?text|eos\W|^<\/s>$/i,
-];
-
-/** What looks like a special token in the template's text and strings. */
-export const markersIn = ({ literals }: Template): string[] =>
-  unique(literals.flatMap((literal) => literal.match(MARKER) ?? []));
 
 /** Whether the template's text or strings hold the token, or it names the token's role, such as `eos_token`. */
 export const writes = ({ literals, names }: Template, token: string, special: SpecialTokens = new Map()): boolean =>
@@ -21,10 +11,15 @@ export const writes = ({ literals, names }: Template, token: string, special: Sp
 /** Texts by role, such as `eos_token`. A template has them as variables. */
 export type SpecialTokens = ReadonlyMap<string, string>;
 
-/** The marker that seems to end a turn. Only rendering would tell for certain. */
+/** A closing tag, such as `</answer>`, is a part of the answer. */
+const CLOSING_TAG = /^<\/\w{2,}>$/;
+
+/** The marker that the template writes after the model's answer. */
 export function turnEndOf(template: Template, special: SpecialTokens): string | undefined {
-  const markers = markersIn(template);
+  const chats = chatsWith(template, special);
+  const { prompt = '' } = chats.render({ turns: ANSWERED, form: chats.form });
+  const [, rest = ''] = prompt.split(ANSWER.content, 2);
   const eos = special.get('eos_token');
-  const [surest, likely] = TURN_ENDS.map((pattern) => markers.find((marker) => pattern.test(marker)));
-  return surest ?? (eos && writes(template, eos, special) ? eos : likely);
+  if (eos && rest.includes(eos)) return eos;
+  return rest.match(MARKER)?.find((marker) => !CLOSING_TAG.test(marker));
 }

@@ -1,4 +1,5 @@
 import { shorten } from '../../util/words.js';
+import { stripped } from './strip.js';
 
 /** Why Jinja2 refuses a template. */
 export interface TemplateError {
@@ -14,7 +15,7 @@ export interface Lexeme {
   readonly offset: number;
 }
 
-/** Text between tags, `{{ … }}` or `{% … %}`. Comments are left out. */
+/** Text between tags as it is written out, `{{ … }}` or `{% … %}`. Comments are left out. */
 export type Piece =
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'output' | 'statement'; readonly lexemes: readonly Lexeme[]; readonly offset: number };
@@ -84,12 +85,30 @@ function strayCharacter(text: string, offset: number, tagStart: number): Templat
   return { cause: `"${character}" cannot stand in ${shorten(text.slice(tagStart, offset + 1), 40)}`, help, offset };
 }
 
+/** Jinja2 reads any line end as a newline. */
+export const withNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');
+
+/** What `trim_blocks`, `lstrip_blocks` and the signs on the tags around it leave of a stretch of text. */
+function textBetween(source: string, start: number, end: number): Piece {
+  const [closer, opener] = [source.slice(Math.max(start - 3, 0), start), source.slice(end, end + 3)];
+  let text = withNewlines(source.slice(start, end));
+  if (!opener) text = text.replace(/\n$/, '');
+  if (opener[2] === '-') text = stripped(text, 'end');
+  else if (/^\{[%#](?!\+)/.test(opener)) {
+    const line = text.lastIndexOf('\n') + 1;
+    if ((line || !start) && !stripped(text.slice(line))) text = text.slice(0, line);
+  }
+  if (closer[0] === '-') text = stripped(text, 'start');
+  else if (/^[^+][%#]/.test(closer)) text = text.replace(/^\n/, '');
+  return { kind: 'text', text };
+}
+
 /** Splits a template by the delimiters of Jinja2, as far as its first error. */
 export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
   const pieces: Piece[] = [];
   for (let at = 0; at < text.length; ) {
     const offset = matchAt(/\{[{%#]/g, text, at)?.index ?? text.length;
-    if (offset > at) pieces.push({ kind: 'text', text: text.slice(at, offset) });
+    if (offset > at) pieces.push(textBetween(text, at, offset));
     if (offset === text.length) break;
     const raw = matchAt(/\{%[-+]?\s*raw\s*-?%\}/y, text, offset);
     if (raw || text[offset + 1] === '#') {
@@ -98,7 +117,10 @@ export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
       if (!end && start === text.length) break;
       const [what, closer] = raw ? ['{% raw %}', '{% endraw %}'] : ['a comment', '"#}"'];
       if (!end) return { pieces, error: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
-      if (raw) pieces.push({ kind: 'text', text: text.slice(start, end.index) });
+      // `trim_blocks` spares the newline after {% raw %}.
+      const spared = raw && !raw[0].endsWith('-%}') && matchAt(/\r?\n/y, text, start);
+      if (spared) pieces.push({ kind: 'text', text: '\n' });
+      if (raw) pieces.push(textBetween(text, start, end.index));
       at = end.index + end[0].length;
       continue;
     }

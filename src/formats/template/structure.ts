@@ -4,6 +4,8 @@ import type { Lexeme, Piece, TemplateError } from './scan.js';
 // Only what Jinja2 is certain to refuse, with the extensions that transformers turns on.
 
 const BLOCKS = new Set(words('if for macro call filter block with autoescape generation'));
+/** Each becomes a Python function, which `break` cannot leave. */
+const FUNCTIONS = new Set(words('macro call block generation'));
 const LONE_TAGS = new Set(words('set print break continue include import from extends'));
 const NEEDS_OPERAND = new Set(words('if elif for set macro filter block autoescape'));
 const BARE = /^(else|break|continue|generation|end(?!block).*)$/;
@@ -94,7 +96,7 @@ const TAG_ADVICE = new Map([
 
 /** The first tag that is unknown, malformed, out of place or never closed. */
 export function structureError(pieces: readonly Piece[]): TemplateError | undefined {
-  const open: { tag: string; offset: number; hasElse?: boolean }[] = [];
+  const open: { tag: string; offset: number; isInLoop?: boolean; hasElse?: boolean }[] = [];
   for (const piece of pieces) {
     if (piece.kind === 'text') continue;
     const { lexemes, offset } = piece;
@@ -107,17 +109,24 @@ export function structureError(pieces: readonly Piece[]): TemplateError | undefi
       offset,
     });
     if (BLOCKS.has(tag) || (tag === 'set' && !outermost(operands).some(({ text }) => text === '='))) {
-      open.push({ tag, offset });
+      open.push({ tag, offset, isInLoop: tag === 'for' || (inner?.isInLoop && !FUNCTIONS.has(tag)) });
     } else if (tag === 'else' || tag === 'elif') {
       if (!inner || inner.hasElse || !(inner.tag === 'if' || (inner.tag === 'for' && tag === 'else')))
         return misplaced();
       inner.hasElse = tag === 'else';
+      if (inner.tag === 'for') inner.isInLoop = open.at(-2)?.isInLoop;
     } else if (tag === 'endset' || (tag.startsWith('end') && BLOCKS.has(tag.slice(3)))) {
       if (open.pop()?.tag !== tag.slice(3)) return misplaced();
     } else if (tag && !LONE_TAGS.has(tag)) {
       return { cause: `there is no tag {% ${shorten(tag, 30)} %}`, help: TAG_ADVICE.get(tag) ?? 'correct it', offset };
-    } else if (/^(break|continue)$/.test(tag) && !open.some((block) => block.tag === 'for')) {
-      return { cause: `{% ${tag} %} stands outside any loop`, help: 'remove it', offset };
+    } else if (/^(break|continue)$/.test(tag) && !inner?.isInLoop) {
+      const isCutOff = inner && open.some((block) => block.tag === 'for' && !block.hasElse);
+      const where = isCutOff ? 'in a block that it cannot leave' : 'outside any loop';
+      return {
+        cause: `{% ${tag} %} stands ${where}`,
+        help: isCutOff ? 'move it out of that block' : 'remove it',
+        offset,
+      };
     }
     const error = operandError(tag, operands, offset);
     if (error) return error;

@@ -1,18 +1,24 @@
-import { callErrors } from './calls.js';
+import { callError } from './calls.js';
+import { render } from './render/interpreter.js';
+import type { Rendering, Variables } from './render/rendering.js';
 import { type Piece, scan, type TemplateError } from './scan.js';
 import { structureError } from './structure.js';
+import { treeOf, type Use } from './tree.js';
 
-/** A chat template, parsed and never rendered. */
+/** A parsed chat template. */
 export interface Template {
   readonly text: string;
-  /** Why Jinja2 fails on it: always or, if `isConditional`, for some conversations. */
-  readonly error?: TemplateError & { readonly isConditional?: boolean };
-  /** Its blocks and delimiters are sound, but it has syntax that the parser lacks. */
-  readonly isPartlyParsed?: boolean;
+  /** Why Jinja2 cannot compile it. */
+  readonly error?: TemplateError;
+  /** What fails only for the conversations that reach it. */
+  readonly branchError?: TemplateError;
   /** Its text and strings, in order. */
   readonly literals: readonly string[];
   /** The variables and attributes that it names, such as `eos_token`. */
   readonly names: ReadonlySet<string>;
+  /** Its names and strings, in order. Empty where it has syntax that the parser lacks. */
+  readonly uses: readonly Use[];
+  render(variables: Variables): Rendering;
 }
 
 function contentsOf(pieces: readonly Piece[]): Pick<Template, 'literals' | 'names'> {
@@ -30,26 +36,20 @@ function contentsOf(pieces: readonly Piece[]): Pick<Template, 'literals' | 'name
   return { literals, names };
 }
 
-function offsetOfCall(pieces: readonly Piece[], name: string): number | undefined {
-  const lexemes = pieces.flatMap((piece) => (piece.kind === 'text' ? [] : piece.lexemes));
-  return lexemes.find(({ text }, i) => text === name && /^([.|]|is|not|filter)$/.test(lexemes[i - 1]?.text ?? ''))
-    ?.offset;
-}
-
-/**
- * The parser refuses some valid Jinja and gives no positions, so its failure proves nothing:
- * syntax is checked from the delimiters and tags, and its tree shows what the template calls.
- */
-export async function parseTemplate(text: string): Promise<Template> {
-  const { pieces, error = structureError(pieces) } = scan(text);
-  const template = { text, ...contentsOf(pieces) };
-  if (error) return { ...template, error };
-  const { parse, tokenize } = await import('@huggingface/jinja');
-  try {
-    const errors = [...callErrors(parse(tokenize(text)))];
-    const worst = errors.find(({ isConditional }) => !isConditional) ?? errors[0];
-    return { ...template, error: worst && { ...worst, offset: offsetOfCall(pieces, worst.name) } };
-  } catch {
-    return { ...template, isPartlyParsed: true };
-  }
+/** The parser refuses some valid Jinja, so its failure proves nothing: syntax is checked from the delimiters and tags. */
+export function parseTemplate(text: string): Template {
+  const { pieces, error: syntaxError = structureError(pieces) } = scan(text);
+  const tree = syntaxError ? undefined : treeOf(pieces);
+  const error = syntaxError ?? (tree && callError(tree, false));
+  const unrendered: Rendering = error
+    ? { failure: { ...error, kind: 'defect' }, steps: 0 }
+    : { unsure: 'it has syntax that the parser lacks', steps: 0 };
+  return {
+    text,
+    error,
+    branchError: tree && callError(tree, true),
+    ...contentsOf(pieces),
+    uses: tree?.uses ?? [],
+    render: (variables) => (tree && !error ? render(tree.root, variables) : unrendered),
+  };
 }

@@ -1,13 +1,17 @@
 import { generationFile } from './generation-file.js';
 import { generationValues } from './generation-values.js';
 import { olderTemplateFiles } from './older-files.js';
+import { shadowedTemplate } from './shadowed-template.js';
 import { stopIds } from './stop-ids.js';
 import { templateNames } from './template-names.js';
+import { templateRendering } from './template-rendering.js';
 import { templateSyntax } from './template-syntax.js';
 import { turnEndToken } from './turn-end-token.js';
 
 export const checks = [
   templateSyntax,
+  templateRendering,
+  shadowedTemplate,
   turnEndToken,
   templateNames,
   generationFile,

@@ -1,6 +1,5 @@
 import { breaksSomeUses, defineCheck, loadsWrong } from '../../engine/check.js';
-import { chatTemplates } from '../../facts/chat-templates.js';
-import type { Fact } from '../../facts/context.js';
+import { chatTemplates, isEmbedder } from '../../facts/chat-templates.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { objectIn } from '../../formats/json/json.js';
 import { AFTER_TYPE, impactIn, olderCheck } from '../config/older.js';
@@ -8,15 +7,12 @@ import { AFTER_TYPE, impactIn, olderCheck } from '../config/older.js';
 const WITHOUT_FILE = { before: '4.47' };
 const WITHOUT_FOLDER = { before: '4.52' };
 
-const isEmbedder: Fact<boolean> = ({ folder }) => folder.names.includes('modules.json');
-
 export const olderTemplateFiles = defineCheck({
   ...olderCheck,
   what: 'where the chat template is kept',
   needs: { chatTemplates, tokenizer, isEmbedder },
   *run({ chatTemplates, tokenizer: { settings, settingsFile }, isEmbedder }) {
     const isUnread = settingsFile.state !== 'absent' && !objectIn(settingsFile);
-    // An embedder keeps the template of its base model, and renders no chat.
     if (isUnread || isEmbedder) return;
     const inFiles = chatTemplates.filter(({ file }) => file.path.endsWith('.jinja'));
     const main = inFiles.find(({ name }) => name === 'default');

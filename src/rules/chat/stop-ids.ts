@@ -1,4 +1,5 @@
 import { breaksSomeUses, defineFolderCheck, loadsWrong } from '../../engine/check.js';
+import { isEmbedder } from '../../facts/chat-templates.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
 import { chat, generation } from '../../facts/generation.js';
 import { count, list } from '../../util/words.js';
@@ -9,11 +10,11 @@ export const stopIds = defineFolderCheck({
   rule: invalidGenerationConfig,
   what: 'the stop ids',
   impacts: [loadsWrong('transformers')],
-  needs: { generation, chat },
+  needs: { generation, chat, isEmbedder },
   optional: { rows: embeddingRows },
-  *run({ generation: { stop, hasCode, isCausal }, chat, rows }) {
+  *run({ generation: { stop, hasCode, isCausal }, chat, rows, isEmbedder }) {
     // A model's own code often passes the stop ids itself.
-    if (!stop || (hasCode && !stop.ids.length)) return;
+    if (!stop || isEmbedder || (hasCode && !stop.ids.length)) return;
     const { ids, value, name, file, key } = stop;
     const common = { about: 'tokens', at: { file, key, on: 'value' } } as const;
     const field = `eos_token_id in ${name}`;

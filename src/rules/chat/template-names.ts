@@ -1,5 +1,5 @@
 import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
-import { chatTemplates, isDefault } from '../../facts/chat-templates.js';
+import { chatTemplates, isDefault, isEmbedder } from '../../facts/chat-templates.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { invalidChatTemplate } from './rules.js';
 import { placeOf } from './template-problems.js';
@@ -8,10 +8,10 @@ export const templateNames = defineFolderCheck({
   rule: invalidChatTemplate,
   what: 'the names of the chat templates',
   impacts: [breaksSomeUses('transformers')],
-  needs: { chatTemplates },
-  *run({ chatTemplates }) {
+  needs: { chatTemplates, isEmbedder },
+  *run({ chatTemplates, isEmbedder }) {
     const [first] = chatTemplates;
-    if (!first || chatTemplates.some(isDefault)) return;
+    if (!first || isEmbedder || chatTemplates.some(isDefault)) return;
     yield {
       subject: 'default',
       message: `the chat templates are named ${shorten(list(chatTemplates.map(({ name }) => quoted(name))), 200)}; with none named "default", a plain chat fails`,

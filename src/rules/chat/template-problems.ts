@@ -1,7 +1,9 @@
-import { breaksSomeUses, fails, loadsWrong, type Outcome } from '../../engine/check.js';
+import { breaksSomeUses, fails, loadsWrong, type Outcome, type Problem } from '../../engine/check.js';
 import type { Location } from '../../engine/report.js';
-import type { StoredTemplate } from '../../facts/chat-templates.js';
+import { isDefault, type StoredTemplate, type TemplateTokens } from '../../facts/chat-templates.js';
 import type { Template } from '../../formats/template/template.js';
+import { quoted } from '../../util/words.js';
+import { renderFaults } from './render-faults.js';
 
 export const placeOf = ({ file, key }: StoredTemplate, offset?: number): Location =>
   key ? { file: file.path, key } : { file: file.path, offset };
@@ -16,13 +18,28 @@ interface TemplateUse {
   at?(offset?: number): Location;
 }
 
-const lineOf = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+export function storedUse(stored: StoredTemplate): TemplateUse {
+  const { name, file, key } = stored;
+  const isOptional = !isDefault(stored);
+  return {
+    subject: key ? `${file.name} ${name}` : file.name,
+    label: key ? `the ${isOptional ? quoted(name) : 'chat'} template of ${file.name}` : file.name,
+    loader: 'transformers',
+    isOptional,
+    at: (offset) => placeOf(stored, offset),
+  };
+}
 
-/** What is wrong with one template, wherever it is kept. */
-export function templateOutcome(
-  { text, error, isPartlyParsed }: Template,
-  { subject, label, loader, isOptional, at }: TemplateUse,
-): Outcome | undefined {
+/** The label, with the line where the finding's own place cannot show it. */
+function labelAt({ text }: Template, { label, at }: TemplateUse, offset?: number): string {
+  const place = at?.(offset);
+  if ((place && 'offset' in place) || !text.includes('\n') || !offset) return label;
+  return `${label} (line ${text.slice(0, offset).split('\n').length})`;
+}
+
+/** What is wrong with the text of one template, wherever it is kept. */
+export function templateProblem(template: Template, use: TemplateUse): Problem | undefined {
+  const [{ text, error }, { subject, label, loader, isOptional, at }] = [template, use];
   if (!text.trim()) {
     return {
       subject,
@@ -33,28 +50,45 @@ export function templateOutcome(
     };
   }
   if (error) {
-    const place = at?.(error.offset);
-    const isPlaced = place && 'offset' in place;
-    const line = isPlaced || !text.includes('\n') || !error.offset ? '' : ` (line ${lineOf(text, error.offset)})`;
-    const effect = error.isConditional ? 'fails for the conversations that reach it' : 'fails on first use';
     return {
       subject,
-      impacts: [(isOptional || error.isConditional ? breaksSomeUses : fails)(loader)],
-      message: `in ${label}${line}, ${error.cause}, so the template ${effect}`,
+      impacts: [(isOptional ? breaksSomeUses : fails)(loader)],
+      message: `in ${labelAt(template, use, error.offset)}, ${error.cause}, so the template fails on first use`,
       help: error.help,
-      at: place,
+      at: at?.(error.offset),
     };
   }
-  if (text.startsWith('\ufeff')) {
-    return {
-      subject,
-      impacts: [breaksSomeUses(loader)],
-      message: `${label} starts with a byte-order mark, which becomes the start of every prompt`,
-      help: 'save it as UTF-8 without a byte-order mark',
-      at: at?.(),
+  if (!text.startsWith('\ufeff')) return undefined;
+  return {
+    subject,
+    impacts: [breaksSomeUses(loader)],
+    message: `${label} starts with a byte-order mark, which becomes the start of every prompt`,
+    help: 'save it as UTF-8 without a byte-order mark',
+    at: at?.(),
+  };
+}
+
+/** What is wrong with the prompts of a template that compiles. */
+export function* renderOutcomes(
+  template: Template,
+  { special, lacking }: TemplateTokens,
+  use: TemplateUse,
+): Iterable<Outcome> {
+  if (template.error || !template.text.trim()) return;
+  const { faults, unsure } = renderFaults(template, special, lacking);
+  for (const { kind, cause, effect, help, offset, always, since } of faults) {
+    const impact = use.isOptional || !always ? breaksSomeUses : always === 'fails' ? fails : loadsWrong;
+    const label = labelAt(template, use, offset);
+    const isOfRelease = since && use.loader === 'transformers';
+    if (since && !isOfRelease) continue;
+    const told = cause ? `in ${label}, ${cause}` : `with ${label}`;
+    yield {
+      subject: `${use.subject} ${kind}`,
+      impacts: [impact(use.loader, isOfRelease ? { since, does: 'refuses it' } : undefined)],
+      message: isOfRelease ? told : `${told}, ${cause ? 'so ' : ''}${effect}`,
+      help,
+      at: use.at?.(offset),
     };
   }
-  return isPartlyParsed
-    ? { what: `the filters and calls of ${label}`, unread: 'it has syntax that the parser lacks' }
-    : undefined;
+  if (unsure) yield { what: `what ${use.label} renders`, unread: unsure };
 }

@@ -1,23 +1,20 @@
-import { defineFolderCheck, fails, type Outcome } from '../../engine/check.js';
-import { chatTemplates, isDefault, type StoredTemplate } from '../../facts/chat-templates.js';
+import { defineFolderCheck, fails, type Problem } from '../../engine/check.js';
+import { chatTemplates, type StoredTemplate } from '../../facts/chat-templates.js';
 import { LIMITS } from '../../formats/limits.js';
-import { byteSize, quoted } from '../../util/words.js';
+import { byteSize } from '../../util/words.js';
 import { fileOutcomes } from '../small-files.js';
 import { invalidChatTemplate } from './rules.js';
-import { placeOf, templateOutcome } from './template-problems.js';
+import { placeOf, storedUse, templateProblem } from './template-problems.js';
 
-function contentOutcome(stored: StoredTemplate, subject: string): Outcome | undefined {
-  const { name, file, key, value, template } = stored;
-  const isOptional = !isDefault(stored);
-  const label = key ? `the ${isOptional ? quoted(name) : 'chat'} template of ${file.name}` : file.name;
-  const at = (offset?: number) => placeOf(stored, offset);
-  if (template) return templateOutcome(template, { subject, label, loader: 'transformers', isOptional, at });
+function contentProblem(stored: StoredTemplate): Problem | undefined {
+  const [{ value, template }, use] = [stored, storedUse(stored)];
+  if (template) return templateProblem(template, use);
   if (value === undefined) return undefined;
   return {
-    subject,
-    message: `${label} is ${typeof value === 'string' ? `longer than the limit of ${byteSize(LIMITS.templateBytes)}` : 'not a text, so the loader refuses it'}`,
+    subject: use.subject,
+    message: `${use.label} is ${typeof value === 'string' ? `longer than the limit of ${byteSize(LIMITS.templateBytes)}` : 'not a text, so the loader refuses it'}`,
     help: 'write chat_template as one string, or as a list of { "name": …, "template": … }',
-    at: at(),
+    at: placeOf(stored),
   };
 }
 
@@ -29,15 +26,14 @@ export const templateSyntax = defineFolderCheck({
   *run({ checkpoint, chatTemplates }) {
     const reported = new Set<string>();
     for (const stored of chatTemplates) {
-      const { name, file, key, value } = stored;
+      const { file, key, value } = stored;
       // Other rules report the JSON files of the tokenizer and the processor.
       if (!key || file.name === 'chat_template.json')
         yield* fileOutcomes(file, checkpoint, 'the chat template', value !== undefined);
-      const subject = key ? `${file.name} ${name}` : file.name;
-      const outcome = contentOutcome(stored, subject);
-      if (!outcome || reported.has(subject)) continue;
-      if ('subject' in outcome) reported.add(subject);
-      yield outcome;
+      const problem = contentProblem(stored);
+      if (!problem || reported.has(problem.subject)) continue;
+      reported.add(problem.subject);
+      yield problem;
     }
   },
 });

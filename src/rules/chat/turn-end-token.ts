@@ -1,5 +1,5 @@
 import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
-import { chatTemplates, isDefault } from '../../facts/chat-templates.js';
+import { chatTemplates, isDefault, isEmbedder } from '../../facts/chat-templates.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { turnEndOf, writes } from '../../formats/template/markers.js';
 import { quoted } from '../../util/words.js';
@@ -11,10 +11,10 @@ export const turnEndToken = defineFolderCheck({
   rule: invalidChatTemplate,
   what: 'the chat template against the tokenizer',
   impacts: [breaksSomeUses('transformers')],
-  needs: { chatTemplates, tokenizer },
-  *run({ chatTemplates, tokenizer: { tokens, special } }) {
+  needs: { chatTemplates, tokenizer, isEmbedder },
+  *run({ chatTemplates, tokenizer: { tokens, special }, isEmbedder }) {
     const stored = chatTemplates.find(isDefault);
-    if (!stored?.template) return;
+    if (!stored?.template || isEmbedder) return;
     const end = turnEndOf(stored.template, special);
     const eos = special.get('eos_token');
     if (end === undefined || tokens.size === undefined || tokens.idOf(end) !== undefined) return;

@@ -1,11 +1,12 @@
 import { breaksSomeUses, defineCheck } from '../../engine/check.js';
-import { ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
+import { ggufSpecialTokens, ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
+import { withUsualTokens } from '../../facts/chat-templates.js';
 import { tokensOf } from '../../formats/tokenizer/tokens.js';
 import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
 import { unique } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { missingStopProblem } from '../chat/missing-stop.js';
-import { templateOutcome } from '../chat/template-problems.js';
+import { renderOutcomes, templateProblem } from '../chat/template-problems.js';
 import { ggufCheck, tokenId, tokenKey } from './shared.js';
 
 const KEY = 'tokenizer.chat_template';
@@ -22,13 +23,11 @@ export const embeddedTemplate = defineCheck({
   *run({ gguf: { model }, template, texts }) {
     if (!template || !texts?.length) return;
     // These are Jinja2's errors. llama.cpp's engine takes more, and the model loads without its template.
-    const outcome = templateOutcome(template, { subject: KEY, label: KEY, loader: 'llama.cpp', isOptional: true });
-    if (outcome) yield outcome;
-    const textOf = (role: string): [string, string][] => {
-      const text = texts[tokenId(model, role) ?? -1];
-      return text === undefined ? [] : [[`${role}_token`, text]];
-    };
-    const special = new Map(['bos', 'eos'].flatMap(textOf));
+    const use = { subject: KEY, label: KEY, loader: 'llama.cpp', isOptional: true } as const;
+    const inText = templateProblem(template, use);
+    if (inText) yield inText;
+    const special = ggufSpecialTokens(model, texts);
+    yield* renderOutcomes(template, { special: withUsualTokens(special), lacking: [] }, use);
     if (template.error || !special.has('eos_token')) return;
     const tokens = tokensOf(listedVocabulary(texts));
     const ids = [...['eos', 'eot', 'eom'].map((role) => tokenId(model, role)), ...words(KNOWN_ENDS).map(tokens.idOf)];

@@ -10,6 +10,7 @@ import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
 import { generationValues } from '../chat/generation-values.js';
+import { templateRendering } from '../chat/template-rendering.js';
 import { templateSyntax } from '../chat/template-syntax.js';
 import { turnEndToken } from '../chat/turn-end-token.js';
 import { mappedClasses } from '../code/mapped-classes.js';
@@ -120,7 +121,7 @@ const SHARED = new Map<Check, Meets>([
   ...each([modelType, olderType, droppedType], readsConfigByTransformers),
   [configFields, refusesField],
   ...each([tokenizerFiles, tokenizerClass, addedIds, olderTokenizer, rebuiltTokenizer], always),
-  ...each([templateSyntax, turnEndToken, generationValues, mappedClasses], always),
+  ...each([templateSyntax, templateRendering, turnEndToken, generationValues, mappedClasses], always),
   ...each([processorSettings, processorClass, processorFiles, olderProcessor], loadsProcessor),
   ...each([damagedShardsCheck], always),
   ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),

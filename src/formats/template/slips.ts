@@ -1,0 +1,114 @@
+import { groupBy } from '../../util/collections.js';
+import { words } from '../../util/words.js';
+import { LIMITS } from '../limits.js';
+import { meantCall } from './calls.js';
+import { type Chat, type Chats, variablesOf } from './conversations.js';
+import type { Rendering } from './render/rendering.js';
+import { isSlipOf } from './spelling.js';
+import type { Template } from './template.js';
+import { TEST } from './tokens.js';
+import type { Use } from './tree.js';
+
+// A word is proved to be a slip by writing another in its place, and rendering again.
+
+export interface Slip {
+  readonly word: string;
+  readonly meant: string;
+  readonly uses: readonly Use[];
+  /** A caller may pass something under this very name. */
+  readonly isDoubtful: boolean;
+}
+
+/** The variables that every template has, or that most tokenizers give it. */
+export const GIVEN = words(`
+  messages add_generation_prompt tools documents bos_token eos_token pad_token unk_token
+  loop namespace range dict raise_exception strftime_now true false none True False None caller varargs kwargs`);
+const KEYS = words(`
+  role content user assistant system tool text type image audio video name function arguments tool_calls
+  first last index index0 items strip lstrip rstrip split startswith endswith replace get`);
+/** Near one of those, and yet meant. */
+const ALSO_KEYS = words('context next test item rsplit set time same');
+
+const MAX_WORDS = 1500;
+const MAX_SLIPS = 24;
+const WORD = /^[A-Za-z_]\w{0,39}$/;
+
+const isVariable = ({ role }: Use): boolean => role === 'read' || role === 'bound';
+const isOptional = ({ filter }: Use): boolean =>
+  filter?.type === 'Identifier' && /defined$|^d(efault)?$/.test(filter.value);
+
+/** "User" is a role of some models, `eot_token` a token, and `images` a variable. */
+function mayBeMeant(word: string, meant: string, uses: readonly Use[]): boolean {
+  const isPlural = word === `${meant}s` || meant === `${word}s`;
+  if (word.toLowerCase() === meant.toLowerCase() || word.endsWith('_token')) return true;
+  return (
+    (isPlural && !/^(message|content|role)s?$/.test(meant)) ||
+    (meant !== 'messages' && uses.some(isOptional) && uses.every(isVariable))
+  );
+}
+
+function slipsIn({ uses }: Template): Slip[] {
+  const named = uses.filter(({ role, node }) => role !== 'filter' && WORD.test(node.value));
+  const byWord = (some: Use[]) => new Map([...groupBy(some, ({ node }) => node.value)].slice(0, MAX_WORDS));
+  const [variables, keys] = [byWord(named.filter(isVariable)), byWord(named.filter((use) => !isVariable(use)))];
+  const slips: Slip[] = [];
+  const suspect = (word: string, own: readonly Use[], others: readonly string[]): void => {
+    for (const meant of new Set(others))
+      slips.push({ word, meant, uses: own, isDoubtful: mayBeMeant(word, meant, own) });
+  };
+  const [allVariables, allKeys] = [
+    [...GIVEN, ...variables.keys()],
+    [...KEYS, ...keys.keys()],
+  ];
+  const bound = [...variables].flatMap(([word, own]) => (own.some(({ role }) => role === 'bound') ? word : []));
+  for (const [word, own] of variables) {
+    const [isRead, isBound] = ['read', 'bound'].map((wanted) => own.some(({ role }) => role === wanted));
+    if (GIVEN.includes(word) || (isRead && isBound)) continue;
+    suspect(
+      word,
+      own,
+      allVariables.filter((meant) => isSlipOf(word, meant)),
+    );
+    // Another name for the same thing: a loop over `conversations`, or `message` in a loop over `m`.
+    if (isRead && !variables.has('messages')) suspect(word, own, ['messages']);
+    if (isRead && /^(m|msg|message)$/.test(word)) suspect(word, own, bound.slice(0, 4));
+  }
+  for (const [word, own] of keys) {
+    if (KEYS.includes(word) || ALSO_KEYS.includes(word)) continue;
+    const isLikelier = (meant: string): boolean => KEYS.includes(meant) || (keys.get(meant)?.length ?? 0) >= own.length;
+    suspect(
+      word,
+      own,
+      allKeys.filter((meant) => isSlipOf(word, meant) && isLikelier(meant)),
+    );
+  }
+  for (const [word, own] of byWord(uses.filter(({ role }) => role === 'filter'))) {
+    const test = TEST.exec(word)?.[2];
+    const meant = meantCall(test ? 'test' : 'filter', test ?? word);
+    if (meant) slips.push({ word, meant: word.slice(0, -(test ?? word).length) + meant, uses: own, isDoubtful: false });
+  }
+  const rank = ({ isDoubtful, uses }: Slip): number => Number(isDoubtful) * MAX_WORDS + uses.length;
+  return slips.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_SLIPS);
+}
+
+/** Finds the slip without which `works` holds. All its searches share the steps of a few renderings. */
+export type SlipFinder = (works: (render: (chat: Chat) => Rendering, slip: Slip) => boolean) => Slip | undefined;
+
+export function slipFinder({ template, special }: Chats): SlipFinder {
+  let slips: Slip[] | undefined;
+  let steps = 10 * LIMITS.templateSteps;
+  const render = (chat: Chat): Rendering => {
+    const rendering = steps > 0 ? template.render(variablesOf(chat, special)) : { steps: 0 };
+    steps -= rendering.steps;
+    return rendering;
+  };
+  return (works) => {
+    slips ??= slipsIn(template);
+    return slips.find((slip) => {
+      for (const { node } of slip.uses) node.value = slip.meant;
+      const isMended = works(render, slip);
+      for (const { node } of slip.uses) node.value = slip.word;
+      return isMended;
+    });
+  };
+}
