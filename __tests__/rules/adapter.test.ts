@@ -8,6 +8,7 @@ import { baseShapes } from '../../src/rules/adapter/base-shapes.js';
 import { besideModel } from '../../src/rules/adapter/beside-model.js';
 import { emptyTensors } from '../../src/rules/adapter/empty-tensors.js';
 import { fields as fieldsCheck } from '../../src/rules/adapter/fields.js';
+import { heads } from '../../src/rules/adapter/heads.js';
 import { loraTensors } from '../../src/rules/adapter/lora-tensors.js';
 import { missingKeys } from '../../src/rules/adapter/missing-keys.js';
 import { ranks } from '../../src/rules/adapter/ranks.js';
@@ -123,7 +124,8 @@ describe('in memory', () => {
       { ...set('rank_pattern', { v_proj: 2 }), subjects: ['rank'], message: 'rank_pattern["v_proj"] is 2' }],
     [loraTensors, from, { ...holding('one factor', less(`${Q}.lora_B`)), subjects: ['pairs'], message: `${Q} has no lora_B.weight`, file: WEIGHTS }],
     [unexpectedKeys, from, { ...set('exclude_modules', [Q]), subjects: ['exclude_modules'], message: `exclude_modules leaves out ${Q}` }],
-    [missingKeys, from, { ...set('task_type', 'SEQ_CLS'), subjects: ['head'], message: 'task_type is SEQ_CLS, but the head' }],
+    [missingKeys, from, { ...set('modules_to_save', ['lm_head']), subjects: ['modules_to_save'] }],
+    [heads, from, { ...set('task_type', 'SEQ_CLS'), subjects: ['head'], message: 'task_type is SEQ_CLS, but the head' }],
     [emptyTensors, from, { ...holding('an empty head', plus({ 'base_model.model.lm_head.weight': [0] })), subjects: ['empty'], message: 'base_model.model.lm_head.weight is empty' }],
     [baseModules, withBase, { ...holding('a layer too many', loraShapes(4, [3, 4])), subjects: ['modules'], message: 'has no model.layers.4.self_attn.q_proj' }],
     [baseShapes, withBase, { ...holding('a resized vocabulary', plus({ 'base_model.model.lm_head.weight': [100, 64] })), subjects: ['shapes'], severity: 'warning', message: 'unless the base is resized first' }],
@@ -210,7 +212,7 @@ describe('against a base in the same tree', () => {
         tree(NARROW, (root) => ({ base_model_name_or_path: pathOf(root) })),
         'runs/lora',
       );
-      expect(await sayings(cwd, RULES)).toEqual([]);
+      expect(await sayings(cwd, ['base-mismatch'])).toEqual([]);
       expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('neither a folder here'));
     }
   });
@@ -229,6 +231,10 @@ describe('against a base in the same tree', () => {
     ['modules that the loader may rename', moe(), { target_modules: ['router'] }, factors('model.layers.1.mlp.router', 4), []],
     ['a base whose names the loader converts', llama({ model_type: 'qwen3_5_text', architectures: ['Qwen3_5ForCausalLM'] }), {}, renamed('.layers', '.inner.layers'), []],
     ['a base whose name no folder can have', llama(), { base_model_name_or_path: 'a'.repeat(300) }, loraShapes(), []],
+    ...[['LLaMAForCausalLM'], ['FSDPLlamaForCausalLM'], ['LlamaModel'], undefined].map((architectures) =>
+      [`a base whose class is ${architectures}`, llama({ architectures }), { target_modules: ['qkv'] }, factors('model.layers.0.self_attn.qkv', 4), [/^error: .* has no model.layers.0.self_attn.qkv/]]),
+    ['a wrapped class whose names the loader converts', llama({ model_type: 'qwen3_5_text', architectures: ['FSDPQwen3_5ForCausalLM'] }), {}, renamed('.layers', '.inner.layers'), []],
+    ['a bias that peft does not know', llama(), { bias: null }, loraShapes(), [/^error: bias is null/]],
     ['a dropout in quotes', llama(), { lora_dropout: '0.1' }, loraShapes(), [/^error: lora_dropout is "0.1"/]],
     ['a module to save that the base has', llama(), { modules_to_save: ['norm'] }, loraShapes(), [/^error: modules_to_save names norm/]],
     ['a module to save that the base lacks', llama(), { modules_to_save: ['wte'] }, loraShapes(), []],
@@ -246,8 +252,10 @@ describe('against a base in the same tree', () => {
     expect(await sayings(pointed(['c_attn', 'q_proj']), RULES)).toEqual([]);
   });
 
-  test('a base with no weights is a stated skip', async () => {
-    const cwd = write(remove(tree(llama()), 'runs/base'), 'runs/base/config.json', llama().config);
+  test('a base with no weights is judged by its config, if the catalogue has its type', async () => {
+    const cwd = write(remove(tree(llama()), 'runs/base'), 'runs/base/config.json', NARROW.config);
+    expect(await sayings(cwd, RULES)).toEqual([expect.stringContaining('in runs/base it is [32, 32]')]);
+    write(cwd, 'runs/base/config.json', { ...NARROW.config, model_type: 'novel' });
     expect(await skipsOf(cwd)).toContainEqual(expect.stringContaining('its tensors are not known'));
   });
 });

@@ -160,7 +160,7 @@ describe('sentence-transformers', () => {
     ['more than the positions', [BERT, put('sentence_bert_config.json', { max_seq_length: 514 })], [/^warning: max_seq_length is 514/]],
     ['a conversion for MLX', [gone('1_Pooling'), set('config.json', { quantization: { bits: 4, group_size: 64 } })], []],
     ['no pooling folder', [gone('1_Pooling')], [/^error: .* 1_Pooling\/, which does not exist/]],
-    ['a path out of the folder', [entry(1, { path: '../1_Pooling' })], [/^error: .* does not exist/]],
+    ['a path out of the folder', [entry(1, { path: '../1_Pooling' })], [/^error: .* leads out of the model’s folder/]],
     ['no Dense weights', [gone('2_Dense/model.safetensors')], [/^error: .* has no model.safetensors/]],
     ['an entry with no path', [entry(1, { path: undefined })], [/^error: an entry of modules.json has no path/]],
     ['an entry whose type is null', [entry(1, { type: null })], [/^error: an entry of modules.json has no type/]],

@@ -68,6 +68,9 @@ export const adapterContents: Fact<AdapterContents | Unread | undefined> = async
   return { ...contentsOf(tensors, config.method), at: { file: weights.checkpoint.path } };
 };
 
+/** A head may be tied or new, and a bare parameter is no module. */
+export const isInLayer = ({ name }: AdaptedModule): boolean => /\.\d+\./.test(name) && !name.includes('.base_layer');
+
 export const tensorsOf = (modules: readonly AdaptedModule[]): string[] =>
   modules.flatMap(({ members }) => [...members.values()].map(({ name }) => name));
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { architectureOf } from '../formats/config.js';
 import { asObject, asString, asStrings, type JsonPath, objectIn } from '../formats/json/json.js';
+import { isOfScript } from '../formats/pipeline.js';
 import type { PythonFile } from '../formats/python.js';
 import type { Config, StoredFile } from './checkpoint.js';
 import type { Fact } from './context.js';
@@ -141,7 +142,7 @@ export const remoteCodeFact: Fact<RemoteCode | undefined> = async ({ folder, fac
   for (const { type, className, keys } of embedder?.modules ?? []) {
     const target = targetOf(type);
     const at = { file: embedder?.file.path ?? '', key: keys.type, on: 'value' } as const;
-    if (target && !className)
+    if (target && !className && !isOfScript(type))
       all.push({ at, text: type, target, user: 'SentenceTransformer', need: 'unless installed' });
   }
   if (!all.length) return undefined;

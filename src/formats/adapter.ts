@@ -49,6 +49,33 @@ const MARKS = new Map([
 ]);
 export const PROMPT_METHODS = ['PROMPT_TUNING', 'MULTITASK_PROMPT_TUNING', 'P_TUNING', 'PREFIX_TUNING', 'CPT'];
 
+/** The class that AutoPeftModel loads the base with, by task. */
+export const TASK_CLASSES = new Map([
+  ['CAUSAL_LM', 'AutoModelForCausalLM'],
+  ['SEQ_2_SEQ_LM', 'AutoModelForSeq2SeqLM'],
+  ['SEQ_CLS', 'AutoModelForSequenceClassification'],
+  ['TOKEN_CLS', 'AutoModelForTokenClassification'],
+  ['QUESTION_ANS', 'AutoModelForQuestionAnswering'],
+  ['FEATURE_EXTRACTION', 'AutoModel'],
+]);
+
+/** peft adds these names to modules_to_save for a task, and a model has at most one of them. */
+export const TASK_HEADS = new Map([
+  ['SEQ_CLS', ['classifier', 'score']],
+  ['TOKEN_CLS', ['classifier', 'score']],
+  ['QUESTION_ANS', ['qa_outputs']],
+]);
+
+/** It was trained on a class that is not of transformers. peft records the class only for an adapter with no task. */
+export function hasOwnClass({ value }: AdapterConfig): boolean {
+  const library = asString(asObject(value.auto_mapping)?.parent_library);
+  return library !== undefined && !library.startsWith('transformers.');
+}
+
+/** The class of transformers that it was trained on, where that is recorded. */
+export const trainedClass = (config: AdapterConfig): string | undefined =>
+  hasOwnClass(config) ? undefined : asString(asObject(config.value.auto_mapping)?.base_model_class);
+
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 
 const choiceOf = (value: unknown): ModuleChoice | undefined =>

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { asObject, asString, isObject, type JsonObject, type JsonPath } from './json/json.js';
+import { asObject, asString, asStrings, isObject, type JsonObject, type JsonPath } from './json/json.js';
 
 // diffusers' model_index.json, and the modules.json of sentence-transformers.
 
@@ -52,6 +52,9 @@ export const isModuleList = (value: unknown): value is unknown[] =>
 const classOf = (type: string): string | undefined =>
   type.startsWith('sentence_transformers.') ? type.slice(type.lastIndexOf('.') + 1) : undefined;
 
+/** What Python calls the script that is running. A class of it is saved under this name. */
+export const isOfScript = (type: string): boolean => /^__(mp_)?main__(\.|$)/.test(type);
+
 export function moduleEntries(list: readonly unknown[]): ModuleEntry[] {
   return list.flatMap((entry, position) => {
     const [path, type] = isObject(entry) ? [asString(entry.path), asString(entry.type)] : [];
@@ -68,6 +71,10 @@ export function routedEntries(config: JsonObject, folder: string): ModuleEntry[]
     return { keys: { path: key, type: key }, path: posix.join(folder, name), type, className: classOf(type) };
   });
 }
+
+/** The names of the modules of each route, in their order. */
+export const routesOf = (config: JsonObject): Map<string, string[]> =>
+  new Map(Object.entries(asObject(config.structure) ?? {}).map(([route, names]) => [route, asStrings(names)]));
 
 const POOLING_FLAGS = [
   'cls_token',

@@ -1,5 +1,5 @@
 import { defineFolderCheck, fails, loadsWrong, type Outcome, type Problem, valueAt } from '../../engine/check.js';
-import { type AdaptedModule, adapterContents, chooser, tensorsOf } from '../../expect/adapter-modules.js';
+import { type AdaptedModule, adapterContents, chooser, isInLayer, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig, adapterTensors } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import { templateOf } from '../../tensors/parameters.js';
@@ -10,9 +10,9 @@ import { baseMismatch } from './rules.js';
 import { modulesText, USE_ITS_BASE } from './wording.js';
 
 function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[], base: Base): Iterable<Outcome> {
-  // A head may be tied or new, a bare parameter is no module, and replicated layers are made on loading.
-  const inLayers = modules.filter(({ name }) => /\.\d+\./.test(name) && !name.includes('.base_layer'));
+  const inLayers = modules.filter(isInLayer);
   const absent = inLayers.filter(({ name }) => !storedName(base, name));
+  // Replicated layers are made on loading.
   if (!absent.length || config.value.layer_replication || config.targetParameters.length) return;
   const present = new Set(inLayers.filter(({ name }) => storedName(base, name)).map(({ name }) => templateOf(name)));
   const dropped = base.isPlain ? absent : absent.filter(({ name }) => present.has(templateOf(name)));

@@ -1,15 +1,17 @@
-import type { Catalogue } from '../../data/catalogue.js';
 import { memberOf } from '../../data/entry.js';
-import { catalogueOf } from '../../expect/model-class.js';
+import { type BaseClasses, baseClasses } from '../../expect/base-class.js';
+import { shapeOf } from '../../expect/expectation.js';
 import { adapterFact, foundBaseFact, removedBaseFact, unreadBase } from '../../facts/adapter.js';
 import { placeText } from '../../facts/base-model.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { type Unread, unreadHeaders } from '../../facts/unread.js';
-import { architectureOf, expertCount, textSection, typeOf } from '../../formats/config.js';
+import { hasOwnClass } from '../../formats/adapter.js';
+import { architectureOf, expertCount, textSection } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName, plainTensor } from '../../tensors/parameters.js';
 import { unpack } from '../../tensors/quant/members.js';
+import { hasTokenRows } from '../../tensors/roles.js';
 
 type Shape = readonly (number | undefined)[];
 
@@ -25,25 +27,54 @@ export interface Base {
 const FLOATS = /^B?F(16|32|64)$/;
 
 /** The loader renames the towers of a multimodal model, fuses experts, and converts what the catalogue lists. */
-const isPlain = (config: Config, catalogue: Catalogue): boolean =>
-  !memberOf(catalogue.entry(typeOf(config))?.classes, architectureOf(config) ?? '')?.convert &&
-  /ForCausalLM$|LMHeadModel$/.test(architectureOf(config) ?? '') &&
-  !Object.keys(config.value).some((name) => /^(text|llm|language|vision|audio)_config$|^auto_map$/.test(name)) &&
-  !expertCount(textSection(config));
+function isPlain(config: Config, classes?: BaseClasses): boolean {
+  const isComposite = Object.keys(config.value).some((name) =>
+    /^(text|llm|language|vision|audio)_config$|^auto_map$/.test(name),
+  );
+  if (isComposite || expertCount(textSection(config))) return false;
+  if (!classes) return /ForCausalLM$|LMHeadModel$/.test(architectureOf(config) ?? '');
+  const { model, saved, built = saved } = classes;
+  return (
+    !model.entry.sections &&
+    [saved, built].every(
+      ({ className, unknown }) => !unknown.size && !memberOf(model.entry.classes, className)?.convert,
+    )
+  );
+}
 
 export const withoutFirst = (name: string): string => name.slice(name.indexOf('.') + 1);
 
-/** The loader adds or strips the first part of a name, so each module is also listed without it. */
-function weightsOf({ series }: Tensors): Base['weights'] {
-  const entries = series.flatMap(({ parameters }) =>
+type Weight = readonly [module: string, shape: Shape | undefined];
+
+const moduleOf = (name: string): string | undefined => /^(.*)\.weight$/s.exec(name)?.[1];
+
+const storedWeights = (tensors?: Tensors): Weight[] =>
+  (tensors?.series ?? []).flatMap(({ parameters }) =>
     parameters.flatMap((parameter) => {
-      const [, module] = /^(.*)\.weight$/s.exec(parameterName(parameter)) ?? [];
+      const module = moduleOf(parameterName(parameter));
       // Under a scheme that is not known, a weight may be packed.
       const isKnown = parameter.scheme || FLOATS.test(plainTensor(parameter)?.layout?.dtype ?? '');
       return module ? [[module, isKnown ? unpack(parameter).shape : undefined] as const] : [];
     }),
   );
-  return new Map([...entries.map(([name, shape]) => [withoutFirst(name), shape] as const), ...entries]);
+
+/** What the config gives, which is all there is behind pointers or in a cache without the weights. */
+const expectedWeights = (classes?: BaseClasses): Weight[] =>
+  [classes?.saved, classes?.built].flatMap((expectation) =>
+    [...(expectation?.expectedTensors.values() ?? [])].flatMap((tensor) => {
+      const module = moduleOf(tensor.name);
+      // The caller chooses how many labels a head has.
+      const isFixed = module && (tensor.loop || hasTokenRows(module));
+      return module ? [[module, isFixed ? shapeOf(tensor)?.map(({ value }) => value) : undefined] as const] : [];
+    }),
+  );
+
+/** The loader adds or strips the first part of a name, so each module is also listed without it. The last shape wins. */
+function weightsOf(entries: readonly Weight[]): Base['weights'] {
+  const weights = new Map<string, Shape | undefined>();
+  for (const [name, shape] of [...entries.map(([name, shape]): Weight => [withoutFirst(name), shape]), ...entries])
+    weights.set(name, shape ?? weights.get(name));
+  return weights;
 }
 
 export const storedName = ({ weights }: Base, module: string): string | undefined =>
@@ -57,12 +88,13 @@ export const knownBase: Fact<Base | Unread | Unread<Base> | undefined> = async (
   const found = await ask(foundBaseFact);
   if (!found) return { what, ...unreadBase(config) };
   const model = found.context.facts;
-  if (!model.tensors || !model.config) return { what, unread: 'its tensors are not known' };
+  const classes = await ask(baseClasses);
+  if (!model.config || !(model.tensors || classes)) return { what, unread: 'its tensors are not known' };
   const known = {
     folder: placeText(found),
-    weights: weightsOf(model.tensors),
-    isPlain: isPlain(model.config, await ask(catalogueOf)),
+    weights: weightsOf([...expectedWeights(classes), ...storedWeights(model.tensors)]),
+    isPlain: !hasOwnClass(config) && isPlain(model.config, classes),
   };
-  const rest = unreadHeaders(model) ?? (weights && unreadHeaders(weights));
+  const rest = (!classes && unreadHeaders(model)) || (weights && unreadHeaders(weights));
   return rest ? { ...rest, known } : known;
 };

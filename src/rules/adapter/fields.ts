@@ -1,6 +1,7 @@
 import { featureNames, newestName, newestRelease, releasesWith, supports } from '../../data/releases.js';
 import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
+import { asString } from '../../formats/json/json.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { mistypedFrom, nearest } from '../../util/nearest.js';
 import { isLaterRelease } from '../../util/versions.js';
@@ -56,6 +57,8 @@ export const fields = defineFolderCheck({
       if (!['number', 'undefined'].includes(typeof value[field]))
         yield refused(field, 'not a number', 'write the value that was used in training, with no quotes');
     }
+    if (value.bias !== undefined && !/^(none|all|\w+_only)$/.test(asString(value.bias) ?? ''))
+      yield refused('bias', 'which peft does not know', 'write "none", "all" or "lora_only", as in training');
     if (typeof value.lora_alpha === 'number' && !Number.isFinite(value.lora_alpha)) {
       yield {
         subject: 'lora_alpha',

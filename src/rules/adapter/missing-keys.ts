@@ -1,7 +1,7 @@
 import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
 import { type AdapterContents, adapterContents } from '../../expect/adapter-modules.js';
 import { adapterConfig, baseModelFact } from '../../facts/adapter.js';
-import { type AdapterConfig, PROMPT_METHODS } from '../../formats/adapter.js';
+import { type AdapterConfig, PROMPT_METHODS, TASK_HEADS } from '../../formats/adapter.js';
 import { asCount } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { unique } from '../../util/collections.js';
@@ -11,19 +11,16 @@ import { RESTORE_CONFIG, SAVE_AGAIN } from './wording.js';
 
 // The tensors that peft looks up by name, and fails without.
 
-/** peft adds these names to modules_to_save for a task, and a model has at most one of them. */
-const HEADS = new Map([
-  ['SEQ_CLS', ['classifier', 'score']],
-  ['TOKEN_CLS', ['classifier', 'score']],
-  ['QUESTION_ANS', ['qa_outputs']],
-]);
 /** Every model with such layers has `embed_tokens` and, to generate, `lm_head`. */
 const LLAMA_LAYER = /^model\.(language_model\.)?layers\.\d+\.(self_attn|mlp)\.\w+_proj$/;
+export const isLlamaLike = ({ modules }: AdapterContents): boolean =>
+  modules.some(({ name }) => LLAMA_LAYER.test(name));
+
 /** Copies under these names are left by older releases, and are not what peft asks for. */
 const COPY = /\.(modules_to_save|original_module)\./;
 
 /** Those of the modules that stand before a dot in some name. */
-function heldAmong(modules: readonly string[], names: Iterable<string>): Set<string> {
+export function heldAmong(modules: readonly string[], names: Iterable<string>): Set<string> {
   const wanted = new Set(modules);
   const lengths = unique(modules.map(({ length }) => length)).sort((a, b) => a - b);
   const held = new Set<string>();
@@ -41,16 +38,12 @@ function heldAmong(modules: readonly string[], names: Iterable<string>): Set<str
 }
 
 /** A name that the base model lacks is harmless, so the error is certain only where the model is known to have it. */
-function* savedModuleProblems(
-  config: AdapterConfig,
-  { modules, whole }: AdapterContents,
-  base?: Tensors,
-): Iterable<Problem> {
+function* savedModuleProblems(config: AdapterConfig, contents: AdapterContents, base?: Tensors): Iterable<Problem> {
   const { task = '', savedModules, value } = config;
-  const heads = HEADS.get(task) ?? [];
-  const isLlama = modules.some(({ name }) => LLAMA_LAYER.test(name));
+  const heads = TASK_HEADS.get(task) ?? [];
+  const isLlama = isLlamaLike(contents);
   const usual = ['embed_tokens', ...(task === 'CAUSAL_LM' ? ['lm_head'] : [])];
-  const stored = heldAmong([...savedModules, ...heads, 'head'], whole.keys());
+  const stored = heldAmong(savedModules, contents.whole.keys());
   const missing = savedModules.filter((name) => !heads.includes(name) && !stored.has(name));
   const inBase = heldAmong(missing, base?.byName.keys() ?? []);
   const isInModel = (name: string): boolean =>
@@ -64,15 +57,6 @@ function* savedModuleProblems(
       message: `modules_to_save names ${list(named)}, for which there is no tensor, so loading fails${certain.length ? '' : ' if the base model has such a module'}`,
       help: `${SAVE_AGAIN} or, if it was not trained, take the name out of modules_to_save`,
       at: valueAt(config, 'modules_to_save', savedModules.indexOf(named[0])),
-    };
-  }
-  if (heads.length && modules.length && ![...heads, 'head'].some((name) => stored.has(name))) {
-    yield {
-      subject: 'head',
-      unproven: !isLlama,
-      message: `task_type is ${task}, but the head (${heads.join(' or ')}) is not stored, so loading fails${isLlama ? '' : ' or leaves it random'}`,
-      help: `${SAVE_AGAIN}, or correct task_type`,
-      at: valueAt(config, 'task_type'),
     };
   }
 }

@@ -1,9 +1,10 @@
+import { posix } from 'node:path';
 import { breaksSomeUses, defineFolderCheck, type Outcome, type Problem, valueAt } from '../../engine/check.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
-import type { EmbedderModule } from '../../facts/embedder.js';
-import { unreadHeaders } from '../../facts/unread.js';
+import { type Embedder, type EmbedderModule, isRouter } from '../../facts/embedder.js';
+import { isUnread, unreadHeaders } from '../../facts/unread.js';
 import { asCount, type JsonObject } from '../../formats/json/json.js';
-import { poolingModes } from '../../formats/pipeline.js';
+import { poolingModes, routesOf } from '../../formats/pipeline.js';
 import { quoted, shapeText, shorten } from '../../util/words.js';
 import { embedderCheck } from './embedder.js';
 
@@ -96,19 +97,37 @@ function* projected({ path, file, config, weights }: Loaded, flow?: Flow): Gener
   return { width: outputs, source: shorten(path, 60), isCertain: true };
 }
 
+function* followed(modules: readonly EmbedderModule[]): Iterable<Outcome> {
+  let tokens: number | undefined;
+  let flow: Flow | undefined;
+  for (const module of modules) {
+    if (WIDTH_KEEPERS.includes(module.className ?? '')) continue;
+    if (isLoaded(module) && module.className === 'Pooling') flow = yield* pooled(module, tokens);
+    else if (isLoaded(module) && module.className === 'Dense')
+      [tokens, flow] = [undefined, yield* projected(module, flow)];
+    else [tokens, flow] = [module.className === 'Transformer' ? tokenWidth(module.config ?? {}) : undefined, undefined];
+  }
+}
+
+/** The ways that a text can take: one for each route of the first Router. */
+function chainsOf({ modules, routed }: Embedder): (readonly EmbedderModule[])[] {
+  const position = modules.findIndex(isRouter);
+  const { config = {}, path = '' } = modules[position] ?? {};
+  const chains = [...routesOf(config).values()].slice(0, routed.length).flatMap((names) => {
+    const route = names
+      .slice(0, routed.length)
+      .flatMap((name) => routed.find((module) => module.path === posix.join(path, name)) ?? []);
+    return route.length === names.length ? [modules.toSpliced(position, 1, ...route)] : [];
+  });
+  return chains.length ? chains : [modules];
+}
+
 export const embedderWidths = defineFolderCheck({
   ...embedderCheck,
   what: 'the embedder’s widths',
-  *run({ embedder: { modules } }) {
-    let tokens: number | undefined;
-    let flow: Flow | undefined;
-    for (const module of modules) {
-      if (WIDTH_KEEPERS.includes(module.className ?? '')) continue;
-      if (isLoaded(module) && module.className === 'Pooling') flow = yield* pooled(module, tokens);
-      else if (isLoaded(module) && module.className === 'Dense')
-        [tokens, flow] = [undefined, yield* projected(module, flow)];
-      else
-        [tokens, flow] = [module.className === 'Transformer' ? tokenWidth(module.config ?? {}) : undefined, undefined];
-    }
+  run({ embedder }) {
+    const outcomes = chainsOf(embedder).flatMap((chain) => [...followed(chain)]);
+    // Routes share the modules after their Router.
+    return new Map(outcomes.map((outcome) => [isUnread(outcome) ? outcome.what : outcome.subject, outcome])).values();
   },
 });

@@ -1,9 +1,18 @@
+import { newestRelease } from '../../data/releases.js';
 import { fails } from '../../engine/problem.js';
 import { isConverted } from '../../expect/conversion.js';
 import type { Fact } from '../../facts/context.js';
 import { type Embedder, embedderFact } from '../../facts/embedder.js';
 import { isUnfetched, type Unread, unreadFile } from '../../facts/unread.js';
+import { asObject, objectIn } from '../../formats/json/json.js';
+import { isLaterRelease } from '../../util/versions.js';
 import { invalidPipeline } from './rules.js';
+
+export const LOADER = 'sentence-transformers';
+
+/** A later release may have added a class, a key or a value. */
+export const isNewerThanData = ({ settings }: Embedder): boolean =>
+  isLaterRelease(asObject(objectIn(settings)?.__version__)?.sentence_transformers, newestRelease(LOADER));
 
 const what = 'the embedder’s modules';
 
@@ -23,6 +32,6 @@ export const listedEmbedder: typeof readableEmbedder = async ({ ask, answer }) =
 /** What the checks of an embedder’s modules share. */
 export const embedderCheck = {
   rule: invalidPipeline,
-  impacts: [fails('sentence-transformers')],
+  impacts: [fails(LOADER)],
   needs: { embedder: listedEmbedder },
 };

@@ -14,7 +14,7 @@ export const maxSeqLength = defineFolderCheck({
   what: 'the length of the embedder’s input',
   impacts: [breaksSomeUses('sentence-transformers')],
   *run({ embedder }) {
-    for (const module of embedder.modules) {
+    for (const module of [...embedder.modules, ...embedder.routed]) {
       const { path, config, settings } = module;
       if (!isTransformer(module) || !config || !settings || config.auto_map) continue;
       const reserved = RESERVED_POSITIONS.get(asString(config.model_type) ?? '');

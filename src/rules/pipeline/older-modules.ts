@@ -7,10 +7,8 @@ import { groupBy, unique } from '../../util/collections.js';
 import { isLaterRelease, type Version } from '../../util/versions.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { unsupportedByTarget } from '../config/rules.js';
-import { embedderCheck } from './embedder.js';
+import { embedderCheck, LOADER } from './embedder.js';
 import { requireAdvice } from './older.js';
-
-const LOADER = 'sentence-transformers';
 
 /** Before it, a module reads only pytorch_model.bin. */
 const READS_SAFETENSORS = '3.0';
