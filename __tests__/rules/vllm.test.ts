@@ -91,6 +91,10 @@ testCheck(unexpectedInVllm, {
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
     folderOf(
+      'a base model that is made from its generator',
+      configured(renamed(without(glm, /lm_head/), /^model\./, ''), { architectures: ['Glm4MoeModel'] }),
+    ),
+    folderOf(
       'a declared draft layer',
       plus(configured(glm, { num_nextn_predict_layers: 1 }), 'model.layers.4.enorm.weight'),
     ),
@@ -123,6 +127,11 @@ testCheck(unexpectedInVllm, {
       plus(llama(), 'model.layers.0.mlp.up_proj._extra_state'),
       error('vllm top', '_extra_state'),
     ),
+    {
+      change: [edit.unset('config.json', 'architectures')],
+      target: 'vllm@0.36',
+      ...error('vllm top', 'LlamaModel of vLLM has no place for lm_head'),
+    },
     folderOf('a flat tower', llava(), error('vllm spelling', 'vision_tower', { help: '"vision_model."' })),
     folderOf(
       'a base model',

@@ -1,20 +1,19 @@
 // What vLLM does with the stored tensors. The catalogue says which a model has, and vLLM's data where it differs.
 import type { Catalogue } from '../../data/catalogue.js';
-import { memberOf } from '../../data/entry.js';
-import { fieldsOf } from '../../data/fields.js';
 import type { Extra, VllmClass } from '../../data/vllm.js';
 import type { Fact } from '../../facts/context.js';
-import { type Config, mtpCount, typeOf } from '../../formats/config.js';
+import type { Config } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
-import { isMtpName, templateOf, tensorsOf, withoutWeight } from '../../tensors/parameters.js';
-import { LANGUAGE_HEAD, POOLER, SPARE } from '../../tensors/roles.js';
+import { templateOf, tensorsOf } from '../../tensors/parameters.js';
+import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { getOrInsert } from '../../util/collections.js';
 import { isWithin, pathsTo } from '../../util/dotted.js';
 import { blockBeyond, modelName } from '../allowances.js';
 import { savedNames } from '../conversions.js';
-import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS, type Numbered } from '../expectation.js';
+import type { Expectation, Numbered } from '../expectation.js';
 import { type Match, match, type Placement, type Stored, storedIn } from '../match.js';
-import { catalogueOf, classMeant, hasForeignCode, isNewerThanData, ownerOf } from '../model-class.js';
+import { catalogueOf } from '../model-class.js';
+import { expectationFor, extraOf } from './expected.js';
 import { fusedName, renamed } from './renames.js';
 import type { Served } from './served.js';
 
@@ -38,44 +37,6 @@ export interface Keys {
   readonly dropped: readonly Stored[];
   /** Whether it does without a tensor or module that transformers misses, or finds it under another name. */
   doesWithout(name: string): boolean;
-}
-
-/** The class of transformers that has the tensors of vLLM's. */
-function expectationFor(served: Served, config: Config, tensors: Tensors, catalogue: Catalogue) {
-  const { architecture, vllmClass, isPooling } = served;
-  const own = catalogue.entry(typeOf(config));
-  const isOwn = own && classMeant(own, architecture);
-  const entry = isOwn || vllmClass?.backend ? own : ownerOf(architecture, catalogue);
-  if (!entry) return undefined;
-  // Some base models are registered as generators.
-  const isBase = memberOf(entry.auto, 'AutoModel') === architecture && !isPooling;
-  const className =
-    isBase || !classMeant(entry, architecture)
-      ? memberOf(entry.auto, 'AutoModelForCausalLM')
-      : classMeant(entry, architecture);
-  const maxBlocks = tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
-  const expectation = expectationOf(className ?? '', fieldsOf(entry, config.value, catalogue), maxBlocks);
-  const isSure = Boolean(own) && !hasForeignCode(config) && !isNewerThanData(config);
-  return expectation.expectedTensors.size ? { expectation, isOtherFamily: entry !== own, isSure } : undefined;
-}
-
-/** The kind of a tensor that the model does not have. Undefined for one that no experiment covers. */
-function extraOf(placement: Placement, expectation: Expectation, config: Config, tensors: Tensors): Extra | undefined {
-  const [{ name }, built] = [placement.stored, modelName(placement)];
-  const isModule = (path: string): boolean =>
-    [path, expectation.prefix + path].some((module) => expectation.expectedTensors.has(`${module}.weight`));
-  if (name.endsWith('rotary_emb.inv_freq')) return 'inv-freq';
-  if (/\.[kv]_scale$/.test(name)) return tensors.quantization ? undefined : 'cache-scale';
-  if ((SPARE.test(name) && !name.endsWith('._extra_state')) || POOLER.test(name)) return undefined;
-  if (isMtpName(name)) return 'mtp';
-  const beyond = blockBeyond(expectation, built);
-  if (beyond) return beyond.number < beyond.loop.length + (mtpCount(config)?.value ?? 0) ? 'nextn' : 'next-layer';
-  const isInModule = pathsTo(built).slice(0, -1).some(isModule);
-  const isInLayer = blocksIn(expectation, built).length > 0;
-  // A quantizer gives modules tensors of its own.
-  if (tensors.quantization && (isInModule || (isInLayer && !name.endsWith('.weight')))) return undefined;
-  if (isInModule && isInLayer) return name.endsWith('.bias') ? 'bias' : 'leaf';
-  return isInModule ? undefined : isInLayer ? 'layer' : 'top';
 }
 
 /** Of the model's tensors, the names that vLLM gives to those that it loads. */
@@ -103,12 +64,14 @@ function keysOf(
     normalize: (name) => name,
     isComparable: () => false,
   });
-  const [refuses, takes, drops] = [vllmClass.refuses, vllmClass.takes, vllmClass.drops].map(
-    (names) => new Set(names),
-  ) as [Set<string>, Set<string>, Set<string>];
+  const [refuses, drops] = [new Set(vllmClass.refuses), new Set(vllmClass.drops)];
+  const takes = new Set(vllmClass.takes?.map((name) => renamed(name, vllmClass)));
   const [places, unchecked] = [placesIn(expectation, vllmClass), new Set(matched.unchecked)];
-  const isHead = (name: string): boolean => isPooling && LANGUAGE_HEAD.test(withoutWeight(name));
-
+  // An embedder passes over a generator's head, unless it is the backend's own.
+  const skipsHead = isPooling && (isAdapted || !vllmClass.backend);
+  const isHead = (name: string): boolean => skipsHead && pathsTo(name).some((path) => LANGUAGE_HEAD.test(path));
+  const isRefused = (name: string): boolean =>
+    isWithin(refuses, name) && (!isAdapted || isWithin(refuses, expectation.prefix + name));
   const isDoubled = tensors.series.some(({ template }) => template.startsWith(expectation.prefix.repeat(2)));
 
   function kindOf(placement: Placement): UnexpectedKey['kind'] | undefined {
@@ -116,12 +79,12 @@ function keysOf(
     const template = templateOf(stored.name);
     const name = renamed(template, vllmClass as VllmClass);
     if (name === undefined || isHead(template)) return undefined;
-    if (isWithin(refuses, template) && !(isAdapted && destination.prefix === 'added')) return 'spelling';
+    if (isRefused(template)) return 'spelling';
     // transformers strips a spare prefix of the base model.
     if (isDoubled && destination.prefix === 'stripped' && !isPooling && !places.has(name)) return 'spelling';
     if (expectedTensor || unchecked.has(placement)) return undefined;
     const extra = extraOf(placement, expectation, config, tensors);
-    const isTaken = takes.has(template) || places.has(name);
+    const isTaken = takes.has(name) || places.has(name);
     return isTaken && extra !== 'nextn' && extra !== 'next-layer' ? undefined : extra;
   }
 
@@ -144,11 +107,8 @@ function keysOf(
       );
       const name = renamed(stored, vllmClass);
       if (name === undefined || isHead(stored) || isWithin(drops, templateOf(stored))) return true;
-      const fused = fusedName(stored, vllmClass);
-      return (
-        filled.has(name) ||
-        (fused !== undefined && takes.has(templateOf(fused)) && filled.has(renamed(fused, vllmClass) ?? ''))
-      );
+      const fused = fusedName(name, vllmClass) ?? '';
+      return filled.has(name) || (takes.has(templateOf(fused)) && filled.has(fused));
     },
   };
 }

@@ -2,6 +2,7 @@
 import type { Fields } from '../../data/fields.js';
 import { defineCheck, valueAt } from '../../engine/check.js';
 import { modelOf } from '../../expect/model-class.js';
+import { vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import { tensors } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
@@ -56,10 +57,11 @@ function isSetTo(path: string, value: unknown, fields: Fields, tensors?: Tensors
 export const configFieldsInVllm = defineCheck({
   ...vllmCheck,
   what: 'the fields that vLLM needs and follows',
-  needs: { readsCheckpoint, config: modelConfig, served, model: modelOf },
+  needs: { readsCheckpoint, config: modelConfig, served, model: modelOf, keysOf: vllmKeys },
   optional: { tensors },
-  run: ({ config, served, model, tensors }) =>
-    inEachRelease(served, function* ({ architecture, vllmClass, isPooling }) {
+  run: ({ config, served, model, keysOf, tensors }) =>
+    inEachRelease(served, function* (built) {
+      const { architecture, vllmClass, isPooling } = built;
       // The experiments gave each class the config of its own type.
       if ('unknown' in model || !(vllmClass?.backend || model.classes.includes(architecture))) return;
       const { fields } = model;
@@ -68,6 +70,9 @@ export const configFieldsInVllm = defineCheck({
       for (const [path, outcomes] of Object.entries(vllmClass?.fixed ?? {})) {
         const [, outcome] = outcomes.find(([value]) => isSetTo(path, value, fields, tensors)) ?? [];
         if (!outcome || (isPooling && path.endsWith('tie_word_embeddings'))) continue;
+        // Weights that do not follow the field either may be just what vLLM builds.
+        const { missing = [], unexpected = [] } = keysOf(built)?.match ?? {};
+        if (path.includes('bias') && missing.length + unexpected.length) continue;
         const { key, value } = fields.setting(path);
         yield {
           subject: `vllm ${path}`,

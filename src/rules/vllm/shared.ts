@@ -137,7 +137,7 @@ function inVllm(
   { loader, effect: stated, unproven, isAdvisory, isNamedOnly, ...range }: Impact,
   meets: (release: Version) => boolean,
 ): Impact[] {
-  if (!['own', 'transformers', 'peft'].includes(loader) || isNamedOnly) return [];
+  if (!['own', 'transformers', 'peft'].includes(loader) || isNamedOnly || stated === 'policy') return [];
   // Widely used models have these, and only a named transformers makes them errors.
   const effect = isAdvisory ? 'some-uses' : stated;
   // A release of vLLM may be installed with more than one release of transformers.
