@@ -98,9 +98,11 @@ export const removeVllm = (release) => rmSync(folderOf(...vllmKey(release)), { r
 /** Where a release that is a program, and not a Python package, is installed. */
 export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));
 
-/** The folders that lay some releases over the base environment. */
+/** The folders that lay some releases over the base environment. A pin such as `trl==1.21.0` stands for itself. */
 export function packagesOf(releases) {
-  const pins = releases.filter((release) => !isProgram(release)).flatMap(pinsOf);
+  const pins = releases
+    .filter((release) => !isProgram(release))
+    .flatMap((release) => (release.includes('==') ? release : pinsOf(release)));
   const nameOf = (pin) => pin.split('==')[0];
   const packages = pins.filter((pin, i) => pins.findIndex((other) => nameOf(other) === nameOf(pin)) === i);
   return packages.map(packageFolder);
@@ -127,6 +129,7 @@ export function runIn(releases, name, args, options = {}) {
       ...process.env,
       HF_HUB_OFFLINE: '1',
       DO_NOT_TRACK: '1',
+      ORT_DISABLE_TELEMETRY: '1',
       OMP_NUM_THREADS: '1',
       PYTHONHASHSEED: '0',
       PYTHONPATH: [join(ROOT, 'scripts'), ...(vllm ? [] : packagesOf(releases))].join(delimiter),

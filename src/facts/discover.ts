@@ -24,7 +24,7 @@ import {
 import { openFolder } from './model-folder.js';
 import { withoutDvc } from './roles.js';
 import { readJsonFile } from './stored-files.js';
-import { manifestOf, mayHaveManifest, otherWeightsIn } from './weightless.js';
+import { manifestOf, mayHaveManifest, otherWeightsIn, standsAlone, withoutManifest } from './weightless.js';
 
 /** A checkpoint as its file names show it. */
 export interface CheckpointRef extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
@@ -116,12 +116,12 @@ export async function listedPaths(source: Source, { path, folder, form }: Checkp
 
 /** What stands for a folder in which no weights were found by their names, if it is a model's. */
 async function withoutWeights(source: Source, path: string, names: readonly string[]): Promise<CheckpointRef[]> {
-  if (!mayHaveManifest(names)) return [];
+  if (!mayHaveManifest(names) && !standsAlone(names)) return [];
   // What is read here only chooses among the names in the folder.
   const folder = await openFolder(source.unrestricted ?? source, path);
   const ref = (name: string): CheckpointRef => ({ path: joinPath(path, name), folder: path, form: 'single', names });
   const manifest = await manifestOf(folder);
-  if (!manifest) return [];
+  if (!manifest) return withoutManifest(folder);
   const chosen = asString(objectIn(await folder.json(manifest))?.transformers_weights) ?? '';
   if (names.includes(chosen)) return [{ ...ref(chosen), naming: readWeightName(chosen) }];
   const staged = checkpointsIn(path, [...names, ...(await stageOutputsIn(source, path))]).filter((one) => !isGguf(one));

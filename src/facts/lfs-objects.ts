@@ -15,8 +15,8 @@ export interface MissingObjects {
   readonly others: readonly StoredFile[];
 }
 
-/** Files of a model that have no role: external data of ONNX, and BPE codes. */
-const COMPANION = /\.(onnx[._]data(_\d+)?|codes)$/;
+/** Files of a model that have no role: BPE codes. */
+const COMPANION = /\.codes$/;
 const MODEL_SUBFOLDER = /^(onnx|openvino|coreml|additional_chat_templates|.+\.(mlpackage|mlmodelc))$/;
 /** Core ML keeps its weights furthest down. */
 const MAX_DEPTH = 6;

@@ -32,7 +32,7 @@ export interface LfsTracking {
 const MODEL_SUBFOLDER = /^(additional_chat_templates|onnx|openvino)$/;
 
 const isModelFile = (name: string): boolean =>
-  (mayMatter(name) && !name.startsWith('.') && !name.endsWith('.dvc')) || /\.onnx[._]data(_\d+)?$/.test(name);
+  mayMatter(name) && !name.startsWith('.') && !name.endsWith('.dvc');
 
 /** The files in the folder that no other checkpoint answers for. */
 async function sharedFiles({ folder, ref }: Context): Promise<string[]> {

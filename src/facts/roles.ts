@@ -21,7 +21,9 @@ const ROLES = {
   quantConfig: { names: [SIDECAR_CONFIG, MARKER_FILE] },
   index: { names: [/^.+\.index\.(.+\.)?json$/, /^.*param_name_map\.json$/], maxBytes: LIMITS.indexBytes },
   weights: { names: [/^.+\.(safetensors|bin|ckpt|pdparams|gguf)$/] },
-  // For ONNX Runtime, TensorFlow, Flax, MLX, Core ML and the like. They count as weights, and are not read.
+  // The usual names for the tensors that an ONNX graph keeps outside itself.
+  externalData: { names: [/^.+\.onnx[._]data(_\d+)?$/] },
+  // For ONNX Runtime, TensorFlow, Flax, MLX, Core ML and the like. They count as weights, and only ONNX is read.
   otherWeights: {
     names: [/^.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)$/],
   },

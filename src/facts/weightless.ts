@@ -1,8 +1,9 @@
 import { asObject, type JsonObject } from '../formats/json/json.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { joinPath } from '../util/paths.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
-import { type Role, roleOf, TRAINER_SAVE } from './roles.js';
+import { type Role, roleOf, TRAINER_SAVE, withoutDvc } from './roles.js';
 
 // Folders that describe a model and hold no weights that shard-lint reads.
 
@@ -84,6 +85,30 @@ export async function otherWeightsIn(folder: ModelFolder): Promise<string | unde
     if (below) return `${name}/${below}`;
   }
   return undefined;
+}
+
+export const isOnnx = (name: string): boolean => roleOf(name) === 'otherWeights' && withoutDvc(name).endsWith('.onnx');
+
+/** Only Trainer and accelerate write these. */
+export const RNG_STATE = /^(?:rng_state(?:_(\d{1,5}))?\.pth|random_states_(\d{1,5})\.pkl)$/;
+
+const loneFile = (names: readonly string[]): string | undefined =>
+  names.find(isOnnx) ?? names.find((name) => RNG_STATE.test(name));
+
+/** An ONNX graph and a trainer's state are checked with no config beside them. */
+export const standsAlone = (names: readonly string[]): boolean => loneFile(names) !== undefined;
+
+/** What stands for such a folder. */
+export async function withoutManifest(folder: ModelFolder) {
+  const { path, names } = folder;
+  const name = loneFile(names);
+  if (!name) return [];
+  const otherWeights =
+    (await otherWeightsIn(folder)) ??
+    names.find((other) => roleOf(other) === 'weights') ??
+    folder.folders.find((other) => other.startsWith('pytorch_model_fsdp'));
+  const ref = { path: joinPath(path, withoutDvc(name)), folder: path, form: 'single' as const, names };
+  return [{ ...ref, isWeightless: true, otherWeights }];
 }
 
 /** Files that may be the model's weights, under names that its loader does not look for. */
