@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { INDEX, llama, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { onnxGraph, onnxModel } from '../../scripts/onnx-files.js';
 import { lint } from '../../src/index.js';
 import { remove, saved, scratch, write } from '../support/files.js';
 import { committed, repositoryWith } from '../support/repository.js';
-import { cli, git } from '../support/run.js';
+import { cli, git, verdicts } from '../support/run.js';
 
 const single = (name = 'model.safetensors') => ({ shards: 1, index: null, nameOf: () => name });
 const configOnly = (folder = scratch()) => write(folder, 'config.json', llama().config);
@@ -82,8 +83,6 @@ test('weights under a name that no loader takes are named, with the name that it
 });
 
 test.each([
-  'model.onnx',
-  'onnx/model_quantized.onnx',
   'openvino_model.bin',
   'tf_model.h5',
   'flax_model.msgpack',
@@ -94,6 +93,12 @@ test.each([
   expect((await lint({ cwd: folder, paths: ['.'], require: 'weights' })).checkpoints).toMatchObject([
     { path: 'config.json', findings: [], skipped: [{ reason: expect.stringContaining('other runtimes') }] },
   ]);
+});
+
+test.each(['model.onnx', 'onnx/model_quantized.onnx'])('%s counts as weights, and is read', async (name) => {
+  const folder = write(configOnly(), name, onnxModel(onnxGraph([])));
+  expect(await verdicts(folder, { paths: ['.'], require: 'weights' })).toEqual([]);
+  expect(await verdicts(write(folder, name, 'weights'))).toEqual(['error invalid-onnx']);
 });
 
 test.each([

@@ -2,7 +2,15 @@ import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { awq, llama, quantized, without } from '../../scripts/checkpoints.js';
-import { legacyTorchFile, pickledTensor, py, stateDict, torchFile, writeSparse } from '../../scripts/weight-files.js';
+import {
+  joined,
+  legacyTorchFile,
+  pickledTensor,
+  py,
+  stateDict,
+  torchFile,
+  writeSparse,
+} from '../../scripts/weight-files.js';
 import { lint } from '../../src/index.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
 import { having } from '../support/models.js';
@@ -46,7 +54,7 @@ test.each([
   ['the legacy format', () => single(llama(), legacyTorchFile(llama().tensors)), []],
   [
     'shards, beside what a trainer leaves',
-    () => write(write(sharded(llama()), 'training_args.bin', 'x'), 'optimizer.bin', 'x'),
+    () => write(write(sharded(llama()), 'training_args.bin', 'x'), 'optimizer.bin', joined(nested)),
     [],
   ],
   ['AWQ', () => single(awq(llama())), []],

@@ -14,8 +14,11 @@ const TRIALS = [
   'architectures',
   'torch',
   'gguf',
+  'onnx',
   'parts',
   'chat',
+  'resuming',
+  'tools',
   'releases',
   'vllm',
 ];

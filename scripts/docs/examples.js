@@ -15,8 +15,9 @@ import {
   writeCheckpoint,
   writeShard,
 } from '../checkpoints.js';
+import { externalModel } from '../onnx-files.js';
 import { CHAT_TEMPLATE, chatFiles } from '../tokenizers.js';
-import { ggufFile, ggufLlama, ggufSplits, writeSparse } from '../weight-files.js';
+import { ggufFile, ggufLlama, ggufSplits, torchFile, writeSparse } from '../weight-files.js';
 import { startEmptyLfsServer } from './lfs-server.js';
 import { commitAll } from './run.js';
 
@@ -274,6 +275,26 @@ export const EXAMPLES = {
         bytes[bytes.length - 2] ^= 1;
       });
     },
+  },
+  'invalid-onnx': {
+    broken: 'An export and its data were both renamed, and the graph still holds the old name of the data.',
+    build(model) {
+      writeSparse(join(model, 'encoder.onnx'), [externalModel('model.onnx_data')]);
+      writeSparse(join(model, 'encoder.onnx_data'), [8192]);
+    },
+  },
+  'invalid-training-state': {
+    broken: 'A job reached its time limit while Trainer was saving the optimizer.',
+    build(model) {
+      const folder = saveChat(join(model, 'checkpoint-500'));
+      const saved = torchFile({ exp_avg: ['F32', [1024]] });
+      for (const name of ['training_args.bin', 'optimizer.pt']) writeSparse(join(folder, name), saved);
+      truncateSync(join(folder, 'optimizer.pt'), 2048);
+    },
+  },
+  'invalid-model-card': {
+    broken: 'The model was fine-tuned from a copy on disk, and that path went into its card.',
+    build: (model) => saveChat(model, {}, { 'README.md': '---\nbase_model: /models/llama\n---\n' }),
   },
   'non-finite-values': {
     broken: 'A merge left NaN in one row of a matrix.',

@@ -31,8 +31,7 @@ export interface LfsTracking {
 /** Any other subfolder of a plain model may hold anything, since the model may be the top of a repository. */
 const MODEL_SUBFOLDER = /^(additional_chat_templates|onnx|openvino)$/;
 
-const isModelFile = (name: string): boolean =>
-  mayMatter(name) && !name.startsWith('.') && !name.endsWith('.dvc');
+const isModelFile = (name: string): boolean => mayMatter(name) && !name.startsWith('.') && !name.endsWith('.dvc');
 
 /** The files in the folder that no other checkpoint answers for. */
 async function sharedFiles({ folder, ref }: Context): Promise<string[]> {

@@ -26,6 +26,14 @@ export const LIMITS = {
   keys: 100_000,
   /** A tensor takes about thirty. */
   pickleSteps: 4_000_000,
+  /** The most that a protocol buffer can be. */
+  onnxBytes: 2 ** 31 - 1,
+  /** Of a name, a location or a shape. */
+  onnxTextBytes: 65_536,
+  /** Graphs in the attributes of nodes. Protocol buffers themselves stop near here. */
+  onnxNesting: 32,
+  /** Of a model card. Long tables of benchmark results go past it, and are slow to parse. */
+  frontMatterBytes: 100_000,
 } as const;
 
 // The length alone clears every real name, so that none is split.

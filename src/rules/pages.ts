@@ -1,17 +1,20 @@
 import type { Check, Rule } from '../engine/check.js';
 import { incompatiblePin } from '../engine/pins.js';
 import * as adapter from './adapter/rules.js';
+import * as card from './card/rules.js';
 import * as chat from './chat/rules.js';
 import * as code from './code/rules.js';
 import * as config from './config/rules.js';
 import * as gguf from './gguf/rules.js';
 import * as git from './git/rules.js';
 import * as history from './history/rules.js';
+import * as onnx from './onnx/rules.js';
 import * as pipeline from './pipeline/rules.js';
 import * as processor from './processor/rules.js';
 import * as quant from './quant/rules.js';
 import * as tensors from './tensors/rules.js';
 import * as tokenizer from './tokenizer/rules.js';
+import * as training from './training/rules.js';
 import * as values from './values/rules.js';
 import * as weights from './weights/rules.js';
 
@@ -39,6 +42,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   weights.invalidShard,
   gguf.invalidGguf,
   gguf.ggufTensorMismatch,
+  onnx.invalidOnnx,
   weights.leftoverWeights,
   weights.indexMismatch,
   tensors.misnamedTensors,
@@ -56,6 +60,8 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   chat.invalidGenerationConfig,
   processor.invalidProcessor,
   processor.missingPreprocessor,
+  training.invalidTrainingState,
+  card.invalidModelCard,
   git.unstagedFile,
   config.unsupportedByTarget,
   incompatiblePin,

@@ -4,6 +4,7 @@ import { type CheckpointRef, checkpointsAt, isGguf, isSearched, listedPaths } fr
 import { readWeightName } from '../../facts/file-names.js';
 import { DENOISERS } from '../../facts/pipeline.js';
 import { hasParts, mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
+import { isOnnx } from '../../facts/weightless.js';
 import { MODEL_INDEX } from '../../loaders/diffusers.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert, groupBy } from '../../util/collections.js';
@@ -34,6 +35,13 @@ async function owns(source: Source, ref: CheckpointRef, changed: readonly string
   const { folder, naming, isWeightless } = ref;
   const all = new Set(changed.map(withoutDvc));
   if (all.has(ref.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
+  // The external data of an ONNX graph may be called anything.
+  if (
+    ref.names.some(isOnnx) &&
+    !isGguf(ref) &&
+    changed.some((path) => folderOf(path) === folder && !roleOf(nameOf(path)))
+  )
+    return true;
   // Each class of an embedder's modules names its config in its own way.
   const isPartConfig = (path: string) =>
     hasParts(ref.names) && folderOf(path) !== folder && path.endsWith('_config.json');

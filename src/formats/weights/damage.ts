@@ -69,6 +69,11 @@ const WORDS = {
   'refused-opcode': ({ opcode }: { opcode: string }) =>
     `has a pickle with the opcode ${opcode}, which weights_only loading refuses`,
 
+  // ONNX
+  'cut-protobuf': () => 'is cut short in the middle of a field',
+  'bad-protobuf': ({ offset }: { offset: number }) => `has a protocol buffer that is damaged at byte ${digits(offset)}`,
+  'absent-part': ({ part }: { part: string }) => `has no ${part}`,
+
   // GGUF
   'gguf-version': ({ version }: { version: number }) => `is GGUF version ${version}, and llama.cpp reads 2 and 3`,
   'big-endian': () => 'is big-endian, so it loads only on such machines',

@@ -4,16 +4,15 @@ import type { Fact } from '../../facts/context.js';
 import { generation } from '../../facts/generation.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
-import { TRAINER_SAVE } from '../../facts/roles.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
-import { nameOf } from '../../util/paths.js';
+import { isTrainerSave, trainingState } from '../../facts/training-state.js';
 import { isMainOfTransformers } from '../config/accepted.js';
 import { missingPreprocessor } from './rules.js';
 
 /** A part of a pipeline and a trainer's snapshot take their tokenizer from elsewhere. */
 const isPart: Fact<boolean> = async ({ folder, facts, ask }) => {
-  if (await ask(tokenizer)) return false;
-  return facts.isPart || TRAINER_SAVE.test(nameOf(folder.path)) || folder.folders.includes('tokenizer');
+  if ((await ask(isTrainerSave)) || (await ask(trainingState))?.isForResuming) return true;
+  return !(await ask(tokenizer)) && (facts.isPart || folder.folders.includes('tokenizer'));
 };
 
 export const preprocessorExists = defineCheck({

@@ -46,8 +46,8 @@ export const noWeightsCheck = defineCheck({
   optional: { config, absence: absentWeights, otherWeights },
   *run(facts) {
     const { checkpoint, files, absence, otherWeights } = facts;
-    if (otherWeights && !otherWeights.endsWith('.gguf'))
-      yield { what: 'weights for other runtimes, such as ONNX', unread: 'only their presence is checked' };
+    if (otherWeights && !/\.(gguf|onnx)$/.test(otherWeights))
+      yield { what: 'weights for other runtimes, such as OpenVINO', unread: 'only their presence is checked' };
     if (!absence) return;
     const { name, proof } = absence;
     const strays = checkpoint.loader === 'other' ? [] : strayWeights(files.names);

@@ -1,0 +1,59 @@
+// What the tools of the field write, and small models from the Hub. None may get a finding.
+import { mkdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { askPython } from '../environments.js';
+import { lint } from './lint.js';
+import { WRITERS } from './tools/pins.js';
+
+const PUBLISHED = [
+  'HuggingFaceTB/SmolLM2-135M-Instruct',
+  'openai-community/gpt2',
+  'google-t5/t5-small',
+  'openai/whisper-tiny',
+  'sentence-transformers/all-MiniLM-L6-v2',
+  'Xenova/all-MiniLM-L6-v2',
+  'intfloat/e5-small-v2',
+  'cross-encoder/ms-marco-MiniLM-L6-v2',
+  'distilbert/distilbert-base-uncased-finetuned-sst-2-english',
+  'facebook/dinov2-small',
+  'facebook/detr-resnet-50',
+  'microsoft/resnet-50',
+  'timm/resnet18.a1_in1k',
+  'onnx-community/Kokoro-82M-v1.0-ONNX',
+];
+const FLAGS = ['--require', 'weights', '--deep'];
+const QUIET = { HF_HUB_DISABLE_TELEMETRY: '1', HF_HUB_DISABLE_PROGRESS_BARS: '1', TQDM_DISABLE: '1' };
+
+function written(root, seed, only) {
+  return Object.entries(WRITERS)
+    .filter(([module]) => only.test(module))
+    .flatMap(([module, packages]) => {
+      const folder = join(root, module);
+      mkdirSync(folder, { recursive: true });
+      const names = askPython(packages, `accuracy.tools.${module}`, [folder, seed], { env: QUIET });
+      return lint(folder, names, FLAGS).map((report, i) => ({ name: names[i], ...report }));
+    });
+}
+
+function published(only) {
+  const names = PUBLISHED.filter((name) => only.test(name));
+  if (!names.length) return [];
+  const paths = askPython(['transformers'], 'accuracy.tools.download', names, {
+    env: { ...QUIET, HF_HUB_OFFLINE: '0' },
+  });
+  return paths.map((path, i) => ({ name: names[i], ...lint(dirname(path), [basename(path)], FLAGS)[0] }));
+}
+
+const figure = (label, reports) => ({
+  label,
+  least: 100,
+  cases: reports.length,
+  wrong: reports
+    .filter(({ findings }) => findings.length)
+    .map(({ name, findings }) => `${name}: ${findings.map(({ file, message }) => `${file}: ${message}`).join('; ')}`),
+});
+
+export const trial = ({ folder, seed, only }) => [
+  figure('written by a tool: no finding', written(folder, seed, only)),
+  figure('published on the Hub: no finding', published(only)),
+];

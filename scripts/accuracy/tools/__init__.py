@@ -1,0 +1,1 @@
+"""Models as the tools of the field write them."""

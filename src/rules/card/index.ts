@@ -1,0 +1,3 @@
+import { cardMetadata } from './metadata.js';
+
+export const checks = [cardMetadata];
