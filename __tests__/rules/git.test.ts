@@ -131,8 +131,8 @@ test.each([
   [10 * MIB, []],
   [10 * MIB + 1, naming('warning', 'Hub refuses a file over 10 MiB, and GitHub warns at 50 MiB')],
 ])('%d bytes outside LFS', async (size, expected) => {
-  const root = withFiles({ 'a/model.onnx': '' }, { pointers: false });
-  truncateSync(join(root, 'a/model.onnx'), size);
+  const root = withFiles({ 'a/model.tflite': '' }, { pointers: false });
+  truncateSync(join(root, 'a/model.tflite'), size);
   expect(await findings(committed(root), HEAD)).toMatchObject(expected);
 });
 

@@ -9,7 +9,7 @@ import { onnxGraphs } from '../../src/rules/onnx/graphs.js';
 import { edit, testCheck } from '../support/checks.js';
 import { remove, saved, scratch, write } from '../support/files.js';
 import { OID } from '../support/pointers.js';
-import { committed } from '../support/repository.js';
+import { committed, repositoryWith } from '../support/repository.js';
 import { git, verdicts } from '../support/run.js';
 import { hubOf, MODEL } from '../support/servers.js';
 
@@ -102,7 +102,7 @@ test('a broken export beside weights is an error, and transformers still loads t
 
 test('a commit that only removes data of any name is checked', async () => {
   const root = committed(
-    write(write(scratch(), `a/${GRAPH}`, externalModel('weights')), 'a/weights', Buffer.alloc(8192)),
+    write(write(repositoryWith([]), `a/${GRAPH}`, externalModel('weights')), 'a/weights', Buffer.alloc(8192)),
   );
   expect(await verdicts(root, { rev: 'HEAD' })).toEqual([]);
   git(remove(root, 'a/weights'), 'add', '--all');

@@ -39,7 +39,6 @@ testCheck(stateFiles, {
     {
       name: 'leftovers in a published model',
       from: { ...checkpointFiles(llama()), 'scheduler.pt': SAVED, 'rng_state.pth': SAVED, 'training_args.bin': SAVED },
-      others: ['warning missing-preprocessor'],
     },
   ],
   invalid: [

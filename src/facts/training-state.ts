@@ -43,17 +43,20 @@ const folderName = ({ folder: { path }, runContext: { cwd } }: Context): string 
 export const isTrainerSave: Fact<boolean> = (context) =>
   TRAINER_SAVE.test(folderName(context)) || folderName(context) === 'last-checkpoint';
 
-function writerOf(names: readonly string[]): TrainingState['writer'] | undefined {
+function writerOf(names: readonly string[], isModelSave: boolean): TrainingState['writer'] | undefined {
   const rng = names.find((name) => RNG_STATE.test(name));
   if (rng) return rng.startsWith('random_states') ? 'accelerate' : 'Trainer';
-  return names.includes(TRAINER_STATE) || names.includes('training_args.bin') ? 'Trainer' : undefined;
+  // Many scripts save an optimizer.pt of their own.
+  const signs = [TRAINER_STATE, 'training_args.bin', ...(isModelSave ? ['optimizer.pt'] : [])];
+  if (signs.some((name) => names.includes(name))) return 'Trainer';
+  return names.includes('optimizer.bin') ? 'accelerate' : undefined;
 }
 
 export const trainingState: Fact<TrainingState | undefined> = async (context) => {
-  const { folder } = context;
+  const { folder, facts } = context;
   const names = unique(folder.names.map(withoutDvc));
   const isSave = await context.ask(isTrainerSave);
-  const writer = writerOf(names) ?? (names.includes('optimizer.bin') ? 'accelerate' : undefined);
+  const writer = writerOf(names, isSave && ['transformers', 'peft'].includes(facts.checkpoint.loader));
   if (!writer) return undefined;
   const saved = [OPTIMIZER, OTHER_STATE, RNG_STATE].flatMap((kind) => names.filter((name) => kind.test(name)));
   const hasRng = names.some((name) => RNG_STATE.test(name));
