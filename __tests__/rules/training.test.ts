@@ -56,6 +56,7 @@ testCheck(stateFiles, {
     ),
     reported([edit.write(at('optimizer.pt'), pointerText(OID, 900))], 'is a Git LFS pointer', { require: 'weights' }),
     reported([edit.write('optimizer.bin', CUT)], 'so accelerate cannot resume', { from: ACCELERATE }),
+    reported([edit.remove('random_states_0.pkl')], 'random_states_0.pkl is missing', { from: ACCELERATE }),
     reported([edit.remove('optimizer.bin')], 'optimizer.bin is missing', { from: ACCELERATE }),
     reported([edit.write('random_states_0.pkl', CUT)], 'accelerate resumes with other', { from: ACCELERATE }),
     reported([edit.remove('model.safetensors'), edit.write('optimizer.bin', '')], 'optimizer.bin is empty', {

@@ -70,7 +70,10 @@ function configsOf(folder: ModelFolder, { path, naming, isWeightless }: Checkpoi
 const isOtherLibrarys = ({ folder, names }: CheckpointRef): boolean =>
   // sentence-transformers numbers the folders of its modules.
   /^\d+_[A-Z]/.test(nameOf(folder)) ||
-  names.some((name) => name === 'modules.json' || name.startsWith('random_states_') || roleOf(name) === 'otherConfig');
+  names.some(
+    (name) =>
+      name === 'modules.json' || /^(random_states_|optimizer\.bin$)/.test(name) || roleOf(name) === 'otherConfig',
+  );
 
 function weightlessLoader({ path, otherWeights }: CheckpointRef, config?: Config): Checkpoint['loader'] {
   if (otherWeights) return 'other';

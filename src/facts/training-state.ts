@@ -61,7 +61,8 @@ export const trainingState: Fact<TrainingState | undefined> = async (context) =>
   const saved = [OPTIMIZER, OTHER_STATE, RNG_STATE].flatMap((kind) => names.filter((name) => kind.test(name)));
   const hasRng = names.some((name) => RNG_STATE.test(name));
   const hasOptimizer = names.some((name) => OPTIMIZER.test(name));
-  const isForResuming = isSave || (writer === 'accelerate' && hasRng) || (hasOptimizer && saved.length > 1);
+  const isForResuming =
+    isSave || (writer === 'accelerate' && (hasRng || !facts.config)) || (hasOptimizer && saved.length > 1);
   const opened = isForResuming || hasOptimizer ? await openFiles(folder, saved.slice(0, MAX_FILES)) : [];
   if (!isForResuming && !opened.length) return undefined;
   const { damageOfSaved } = await import('../formats/weights/torch/saved-state.js');

@@ -1,8 +1,12 @@
 """GPTQModel."""
 
-from gptqmodel import GPTQModel, QuantizeConfig
+from unittest.mock import patch
 
 from accuracy.tools import tiny
+
+# On import it sizes its threads by the cores, and refuses to start with fewer than three.
+with patch("os.cpu_count", return_value=4):
+    from gptqmodel import GPTQModel, QuantizeConfig
 
 
 def gptqmodel_4_bits(folder: str) -> None:

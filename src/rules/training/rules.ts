@@ -9,12 +9,12 @@ export const invalidTrainingState: Rule = {
     reports: [
       'An optimizer, scheduler, scaler or random state that is empty, cut short or no PyTorch file; under `--require weights`, a pointer.',
       'A `trainer_state.json` that is absent or not valid JSON.',
-      'An optimizer without its scheduler, or the reverse; a gap among the random states of the processes.',
+      'An optimizer without its scheduler, or the reverse; a gap among the random states of the processes, or none from accelerate.',
       'In the newest checkpoint of a run, a `best_model_checkpoint` that is no longer there.',
     ],
     allows: [
       'A checkpoint of `save_only_model`; the optimizers of DeepSpeed and FSDP, which are not read.',
-      'No random state at all, which changes only the random numbers.',
+      'A checkpoint of Trainer with no random state at all, from which it resumes as usual.',
       'Small files of a trainer in a published model that has no optimizer, and is not named `checkpoint-N`.',
     ],
   },

@@ -28,7 +28,9 @@ function faultOf({ size, damage, fault, standIn }: StateFile, { require }: Check
 }
 
 /** Processes are numbered from 0, so a gap shows a file that is gone. */
-function absentRanks(names: readonly string[]): string[] {
+function absentRanks({ writer, names }: TrainingState): string[] {
+  // Trainer seeds itself anew, and so loses little without any.
+  if (writer === 'accelerate' && !names.some((name) => RNG_STATE.test(name))) return ['random_states_0.pkl'];
   const ranked = names.filter((name) => RNG_STATE.test(name) && /\d/.test(name));
   const ranks = ranked.map((name) => Number(/\d+/.exec(name)?.[0])).sort((a, b) => a - b);
   return numbersIn(runsWithout(ranks, ranks.at(-1) ?? 0)).map((rank) => ranked[0]?.replace(/\d+/, String(rank)) ?? '');
@@ -55,14 +57,14 @@ export const stateFiles = defineFolderCheck({
   impacts: [breaksSomeUses('any')],
   needs: { trainingState },
   *run({ checkpoint, trainingState }) {
-    const { writer, names, files, isForResuming, unopened } = trainingState;
+    const { writer, files, isForResuming, unopened } = trainingState;
     const faulty = files.filter((file) => faultOf(file, checkpoint));
     const faults = [...groupBy(faulty, (file) => faultOf(file, checkpoint))].map(
       ([fault, alike]) => `${alike.length > 1 ? 'each of ' : ''}${nameList(alike.map(({ name }) => name))} ${fault}`,
     );
     const isAsked = isForResuming && checkpoint.require !== 'index';
     const { fatal, silent } = isAsked ? absentFiles(trainingState) : { fatal: [], silent: [] };
-    const lacks = [...silent, ...(isAsked ? absentRanks(names) : []), ...fatal];
+    const lacks = [...silent, ...(isAsked ? absentRanks(trainingState) : []), ...fatal];
     if (lacks.length) faults.push(`${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} missing`);
     const [first] = faulty;
     // One interrupted save leaves a file cut and the later ones absent.
