@@ -59,6 +59,7 @@ test('diff shows the vocabulary, the special and stop tokens, the template and t
     'chat template changed, first in line 2: `.content }}</s>\\n{% endfor %}` to `.content }}<|end|>\\n{% endfor %}`',
     'generation_config.json temperature: 0.6 to 0.7',
     '4 files changed: chat_template.jinja, generation_config.json, tokenizer.json and tokenizer_config.json',
+    expect.stringMatching(/^prompt for several turns changed; it also differs for one user turn, a system turn/),
   ]);
 });
 
@@ -121,6 +122,9 @@ test('inspect shows the folder, once', async () => {
   expect(stdout).toContain(
     '  vocabulary    5 tokens\n  special       bos <s>, eos <|end|>\n  stops at      </s> (1) and <|end|> (4)\n  chat template default\n',
   );
+  expect(stdout).toContain(
+    '  prompt        | What is the capital of Peru?<|end|>↵\n                | It is Lima.<|end|>↵\n',
+  );
   expect(stdout.match(/vocabulary/g)).toHaveLength(1);
   expect(await inspect('.', { cwd: writeAdapter(scratch(), { rank_pattern: { x: 8 } }) })).toMatchObject([
     { adapter: { method: 'LORA', rank: 4, otherRanks: [8], alpha: 8, targets: ['q_proj', 'v_proj'], base: 'base' } },
@@ -138,6 +142,7 @@ test('the comment shows a changed template as text, and what an added folder hol
   commit(cwd);
   const comment = reportMarkdown(await lint({ cwd, base }));
   expect(comment).toContain("to `@someone '<img src=x>{% for m in messages %}");
+  expect(comment).toContain('Prompt after:\n\n```text\n@someone `<img src=x>What is the capital of Peru?</s>↵\n');
   expect(comment).toMatch(/What it holds\*\*\n\n- adapter: LORA, rank 4, alpha 8\n- targets: `q_proj` and `v_proj`/);
 });
 
@@ -145,4 +150,46 @@ test('diff says that a part has lost or gained its weights', async () => {
   const lacking = (folder) => remove(pipeline(folder), 'vae');
   expect(await summaries(pair(pipeline, lacking))).toContain('vae: weights removed');
   expect(await summaries(pair(lacking, pipeline))).toContain('vae: weights added');
+});
+
+const edited = (template, more) => pair(chatModel, (folder) => chatModel(folder, { template, ...more }));
+const promptChange = async (cwd) => (await diff('a', 'b', { cwd })).changes.find(({ kind }) => kind === 'prompt');
+
+test('diff shows the prompt before and after', async () => {
+  const { stdout } = await cli(edited(TEMPLATE.replace('</s>', ' <s>')), ['diff', 'a', 'b']);
+  expect(stdout).toContain('  prompt before | What is the capital of Peru?</s>↵\n                | It is Lima.</s>↵\n');
+  expect(stdout).toContain('  prompt after  | What is the capital of Peru? <s>↵\n');
+});
+
+test('a special token changes the prompt only where the template writes it', async () => {
+  const same = await promptChange(edited(TEMPLATE, { eos: 'b' }));
+  expect(same).toEqual({ kind: 'prompt', summary: 'prompt: the 6 sample conversations render the same' });
+  const template = '{{ messages[-1].content }}{{ eos_token }}';
+  const withEos = (eos) => (folder) => chatModel(folder, { template, eos });
+  const change = await promptChange(pair(withEos('</s>'), withEos('b')));
+  expect(change).toMatchObject({ from: 'And of Norway?</s>', to: 'And of Norway?b' });
+});
+
+test('diff names the one conversation that differs, a failure, and what it could not render', async () => {
+  expect((await promptChange(edited(`{{ 'T' if tools }}${TEMPLATE}`))).names).toEqual(['a tool call']);
+  const { summary, to } = await promptChange(edited(TEMPLATE.replace('m.content', 'n.content')));
+  expect([summary, to]).toEqual([expect.stringContaining('now fails, as n is undefined'), undefined]);
+  const { skipped } = await diff('a', 'b', { cwd: edited('{{ lipsum() }}') });
+  expect(skipped).toContain('the prompt: it uses lipsum(), which the renderer lacks');
+  const [inspection] = await inspect('b', { cwd: edited('{{ a.b }}') });
+  expect(inspection.skipped).toContain('the prompt: the chat template fails, as a is undefined');
+});
+
+test('a long prompt is cut around its first difference', async () => {
+  const long = (word) => (folder) => chatModel(folder, { template: `{{ 'a\\n' * 500 }}${word}{{ 'b' * 9000 }}` });
+  const { from, to } = await promptChange(pair(long('old'), long('new')));
+  expect([from, to]).toEqual([expect.stringMatching(/^…(a\n)+oldb+…$/), expect.stringMatching(/^…(a\n)+newb+…$/)]);
+  expect(to.length).toBeLessThan(1600);
+});
+
+test('a prompt stays text in a terminal and in Markdown', async () => {
+  const cwd = edited("{{ '```\\n::error::\\x1b[2J\\r@someone <img>' }}");
+  expect((await cli(cwd, ['diff', 'a', 'b'])).stdout).toContain('  | :\\u003aerror::\\u001b[2J\\u000d@someone <img>\n');
+  const { stdout } = await cli(cwd, ['diff', '--format', 'markdown', 'a', 'b']);
+  expect(stdout).toContain('Prompt after:\n\n````text\n```↵\n:\\u003aerror::\\u001b[2J\\u000d@someone <img>\n````\n');
 });

@@ -223,6 +223,12 @@ testCheck(embeddedTemplate, {
       /in tokenizer.chat_template/,
     ),
     warning(
+      'a slip in the template',
+      withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE.replace('content', 'contnet')] }),
+      'tokenizer.chat_template chat',
+      /contnet stands where content seems meant/,
+    ),
+    warning(
       'a turn end that stops nothing',
       withKeys({
         'tokenizer.ggml.tokens': ['string', tokensWith(9, '<|end_of_turn|>')[1].with(1, '</s>')],

@@ -17,6 +17,7 @@ const TRIALS = [
   'onnx',
   'parts',
   'chat',
+  'templates',
   'resuming',
   'tools',
   'releases',

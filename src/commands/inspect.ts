@@ -16,11 +16,14 @@ import { contentsFact } from './review/contents.js';
 import { type Hole, type LayerMap, layerMapOf } from './review/layer-map.js';
 import { examine, isPipeline, unusedIndex } from './review/open.js';
 import { mainStacks, outlineOf } from './review/outline.js';
+import { samplePrompt } from './review/prompts.js';
 import { requireJobs, withWorkspace } from './select/workspace.js';
 
 export interface Inspection extends Outline {
   /** Bytes of tensor data by dtype; empty unless every header was read. */
   readonly dtypes: Readonly<Record<string, number>>;
+  /** What the chat template writes for a short chat, cut if it is long. */
+  readonly prompt?: string;
   readonly basis?: Basis;
   readonly maps: readonly LayerMap[];
   readonly skipped: readonly string[];
@@ -48,6 +51,7 @@ async function inspectionOf(context: Context): Promise<Inspection> {
   const { tensors, headers = [] } = facts;
   const missingKeys = await missingKeysOf(context);
   const contents = facts.checkpoint.isMain ? await context.ask(contentsFact) : undefined;
+  const { prompt, unshown } = await samplePrompt(context);
   const isComplete = tensors && headers.length === weightFiles(facts.files).length;
   const byDtype = groupBy(isComplete ? headers.flatMap(({ header }) => header.layouts) : [], ({ dtype }) => dtype);
   const stacks = (tensors ? mainStacks(tensors) : []).filter(
@@ -56,12 +60,14 @@ async function inspectionOf(context: Context): Promise<Inspection> {
   return {
     ...outlineOf(facts),
     ...contents?.outline,
+    prompt,
     dtypes: Object.fromEntries([...byDtype].map(([dtype, layouts]) => [dtype, sumOf(layouts, ({ bytes }) => bytes)])),
     basis: await context.ask(basisOf),
     maps: stacks.slice(0, MAX_MAPS).map((stack) => layerMapOf(stack, missingKeys)),
     skipped: [
       ...(isComplete ? unusedIndex(facts) : context.ref.isWeightless ? [] : [skipText(unreadTensors(facts))]),
       ...(contents?.unread.map(([what, file]) => skipText(unreadFile(file, what))) ?? []),
+      ...(unshown ? [unshown] : []),
       ...(stacks.length > MAX_MAPS ? [`the maps of ${count(stacks.length - MAX_MAPS, 'smaller stack')}`] : []),
     ],
   };

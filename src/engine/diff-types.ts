@@ -56,6 +56,7 @@ export interface Change {
     | 'tokenizer'
     | 'generation'
     | 'template'
+    | 'prompt'
     | 'adapter'
     | 'part'
     | 'settings'

@@ -3,6 +3,7 @@ import { folderFigures } from '../commands/review/folder-text.js';
 import { CELLS, hasHole, type LayerMap } from '../commands/review/layer-map.js';
 import { printable } from '../util/printable.js';
 import { byteSize, digits, shorten } from '../util/words.js';
+import { promptLines } from './prompts.js';
 
 // With the margin these make 100 columns.
 const LABEL_WIDTH = 33;
@@ -95,6 +96,7 @@ function inspectionLines(inspection: Inspection): string[] {
       value ? wrapped(`  ${name.padEnd(13)} `, String(value)) : [],
     ),
     ...folderFigures(inspection).flatMap(([label, text]) => wrapped(`  ${label.padEnd(13)} `, text)),
+    ...(inspection.prompt === undefined ? [] : promptLines(`  ${'prompt'.padEnd(13)}`, inspection.prompt)),
     '',
     ...maps.flatMap(mapLines),
     ...(maps.length ? [legendOf(maps)] : []),

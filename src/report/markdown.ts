@@ -7,6 +7,7 @@ import { byteSize, count, shorten } from '../util/words.js';
 import { gridMarkdown, gridRows } from './grid.js';
 import { type Room, rankedFindings, rooms, weight } from './markdown-room.js';
 import { code, folded, prose, ruleUrl } from './markdown-text.js';
+import { promptChangeMarkdown } from './prompts.js';
 import {
   changeLines,
   comparedLines,
@@ -109,7 +110,8 @@ function changeBlock(checkpoint: CheckpointReport): string[] {
   const { change } = checkpoint;
   const lines = !change ? [] : change === 'added' ? contentLines(checkpoint) : comparedLines(change);
   const title = change === 'added' ? '**What it holds**' : '**What changed**';
-  return lines.length ? [...paragraph(title), ...bullets(lines)] : [];
+  const prompts = !change || change === 'added' ? [] : promptChangeMarkdown(change);
+  return lines.length ? [...paragraph(title), ...bullets(lines), ...prompts] : [];
 }
 
 const gravity = ({ findings }: Section): number => findings.reduce((worst, one) => Math.max(worst, weight(one)), 0);
@@ -245,6 +247,7 @@ export function diffMarkdown(diff: Diff): string {
   const lines = [
     ...paragraph(`### From ${code(diff.before.path)} to ${code(diff.after.path)}`),
     ...bullets(changeLines(diff)),
+    ...promptChangeMarkdown(diff),
     `Not compared: ${[...diff.skipped, 'tensor values'].map((reason) => prose(reason)).join('; ')}.`,
   ];
   return `${lines.join('\n')}\n`;

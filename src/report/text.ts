@@ -4,6 +4,7 @@ import { printable } from '../util/printable.js';
 import { shortenAdvice } from '../util/shell.js';
 import { explainCommand } from './explain-command.js';
 import { gridText } from './grid.js';
+import { promptChangeText } from './prompts.js';
 import {
   changeLines,
   comparedLines,
@@ -70,7 +71,8 @@ function changeBlock(checkpoint: CheckpointReport): string[] {
   if (!change) return [];
   const [heading, lines] =
     change === 'added' ? [`Added: ${path}`, contentLines(checkpoint)] : [`Changes in ${path}:`, comparedLines(change)];
-  return [heading, ...lines.map((line) => `  ${line}`), ''].map(printable);
+  const prompts = change === 'added' ? [] : promptChangeText(change);
+  return [heading, ...lines.map((line) => `  ${line}`), ...prompts, ''].map(printable);
 }
 
 export function reportText(report: Report, hasColour = false, plugins?: readonly string[]): string {
@@ -98,6 +100,7 @@ export function diffText(diff: Diff): string {
     `  to ${diff.after.path}`,
     '',
     ...changeLines(diff).map((line) => `  ${line}`),
+    ...promptChangeText(diff),
     '',
     `Not compared: ${[...diff.skipped, 'tensor values'].join('; ')}.`,
   ];

@@ -10,6 +10,7 @@ import { contentsFact } from './contents.js';
 import { folderChanges } from './folder-changes.js';
 import { ggufKeyChanges } from './gguf-outline.js';
 import { outlineOf } from './outline.js';
+import { promptChanges } from './prompts.js';
 import { type Sides, sideThat } from './sides.js';
 import { shardChanges, tensorPlaces } from './storage-changes.js';
 import { tensorChanges } from './tensor-changes.js';
@@ -87,15 +88,16 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
 /** What became of a checkpoint and, if it is its folder's main one, of the rest of the folder. */
 export async function diffOf(old: Context, fresh: Context, sides: Sides = ['the first', 'the second']): Promise<Diff> {
   const { before, after, changes, skipped } = diffFacts(old.facts, fresh.facts, sides);
+  const prompts = await promptChanges(old, fresh);
   if (!fresh.facts.checkpoint.isMain || old.facts.checkpoint.format === 'gguf')
-    return { before, after, changes, skipped };
+    return { before, after, changes: [...changes, ...prompts.changes], skipped: [...skipped, ...prompts.skipped] };
   const [from, to] = [await old.ask(contentsFact), await fresh.ask(contentsFact)];
   const rest = await folderChanges(from, to, sides);
   return {
     before: { ...before, ...from.outline },
     after: { ...after, ...to.outline },
-    changes: [...changes, ...rest.changes],
-    skipped: [...skipped, ...rest.skipped],
+    changes: [...changes, ...rest.changes, ...prompts.changes],
+    skipped: [...skipped, ...rest.skipped, ...prompts.skipped],
   };
 }
 

@@ -1,3 +1,4 @@
+import { LIMITS } from '../limits.js';
 import type { Rendering, Variables } from './render/rendering.js';
 import type { Template } from './template.js';
 
@@ -106,6 +107,17 @@ export const variablesOf = (chat: Chat, special: ReadonlyMap<string, string>): V
 
 export const shows = ({ prompt }: Rendering, { word = '' }: Turn): boolean => !!prompt?.toLowerCase().includes(word);
 
+/** Renders chats until they have taken the steps of ten renderings between them. */
+export function renderer(template: Template, special: ReadonlyMap<string, string>): (chat: Chat) => Rendering {
+  let left = 10 * LIMITS.templateSteps;
+  return (chat) => {
+    if (left <= 0) return { unsure: 'its conversations take too many steps', steps: 0 };
+    const rendering = template.render(variablesOf(chat, special));
+    left -= rendering.steps;
+    return rendering;
+  };
+}
+
 /** A template with its special tokens. */
 export interface Chats {
   readonly template: Template;
@@ -121,10 +133,10 @@ const known = new WeakMap<Template, Chats>();
 export function chatsWith(template: Template, special: ReadonlyMap<string, string>): Chats {
   const earlier = known.get(template);
   if (earlier?.special === special) return earlier;
-  const renderings = new Map<string, Rendering>();
+  const [renderings, renderAfresh] = [new Map<string, Rendering>(), renderer(template, special)];
   const render = (chat: Chat): Rendering => {
     const key = JSON.stringify([chat.turns, chat.form ?? {}, chat.addsGenerationPrompt ?? false]);
-    const rendering = renderings.get(key) ?? template.render(variablesOf(chat, special));
+    const rendering = renderings.get(key) ?? renderAfresh(chat);
     renderings.set(key, rendering);
     return rendering;
   };

@@ -1,8 +1,7 @@
 import { groupBy } from '../../util/collections.js';
 import { words } from '../../util/words.js';
-import { LIMITS } from '../limits.js';
 import { meantCall } from './calls.js';
-import { type Chat, type Chats, variablesOf } from './conversations.js';
+import { type Chat, type Chats, renderer } from './conversations.js';
 import type { Rendering } from './render/rendering.js';
 import { isSlipOf } from './spelling.js';
 import type { Template } from './template.js';
@@ -31,30 +30,41 @@ const ALSO_KEYS = words('context next test item rsplit set time same');
 
 const MAX_WORDS = 1500;
 const MAX_SLIPS = 24;
+/** Printing a whole message shows the user's words, and mends nothing. */
+const DUMP = /\{'(role|type)': '/;
 const WORD = /^[A-Za-z_]\w{0,39}$/;
 
 const isVariable = ({ role }: Use): boolean => role === 'read' || role === 'bound';
 const isOptional = ({ filter }: Use): boolean =>
   filter?.type === 'Identifier' && /defined$|^d(efault)?$/.test(filter.value);
 
-/** "User" is a role of some models, `eot_token` a token, and `images` a variable. */
-function mayBeMeant(word: string, meant: string, uses: readonly Use[]): boolean {
-  const isPlural = word === `${meant}s` || meant === `${word}s`;
-  if (word.toLowerCase() === meant.toLowerCase() || word.endsWith('_token')) return true;
-  return (
-    (isPlural && !/^(message|content|role)s?$/.test(meant)) ||
-    (meant !== 'messages' && uses.some(isOptional) && uses.every(isVariable))
-  );
+/** "User" and "user1" are roles of some models, `eot_token` is a token, and `images` a variable. */
+function mayBeMeant(word: string, meant: string): boolean {
+  const isPlural = (word === `${meant}s` || meant === `${word}s`) && !/^(message|content|role)s?$/.test(meant);
+  return isPlural || word.toLowerCase() === meant.toLowerCase() || /(_token|\d)$/.test(word);
 }
 
-function slipsIn({ uses }: Template): Slip[] {
+/** Both words are common, so only their place shows the slip: `in message %}`, or `messages.content`. */
+function pluralSlips({ text, uses }: Template): Slip[] {
+  return uses.flatMap((use) => {
+    const { value: word, offset = 0 } = use.node;
+    if (use.role !== 'read' || (word !== 'message' && word !== 'messages')) return [];
+    const around = text.slice(Math.max(offset - 4, 0), offset + 24);
+    if (!/ in message *-?%\}|messages(\.|\[['"])(role|content)\b/.test(around)) return [];
+    return { word, meant: word === 'message' ? 'messages' : 'message', uses: [use], isDoubtful: false };
+  });
+}
+
+function slipsIn(template: Template): Slip[] {
+  const { uses } = template;
   const named = uses.filter(({ role, node }) => role !== 'filter' && WORD.test(node.value));
   const byWord = (some: Use[]) => new Map([...groupBy(some, ({ node }) => node.value)].slice(0, MAX_WORDS));
   const [variables, keys] = [byWord(named.filter(isVariable)), byWord(named.filter((use) => !isVariable(use)))];
-  const slips: Slip[] = [];
+  const slips = pluralSlips(template);
   const suspect = (word: string, own: readonly Use[], others: readonly string[]): void => {
+    const isPassed = own.every(isVariable) && own.some(isOptional);
     for (const meant of new Set(others))
-      slips.push({ word, meant, uses: own, isDoubtful: mayBeMeant(word, meant, own) });
+      slips.push({ word, meant, uses: own, isDoubtful: mayBeMeant(word, meant) || (isPassed && meant !== 'messages') });
   };
   const [allVariables, allKeys] = [
     [...GIVEN, ...variables.keys()],
@@ -91,16 +101,15 @@ function slipsIn({ uses }: Template): Slip[] {
   return slips.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_SLIPS);
 }
 
-/** Finds the slip without which `works` holds. All its searches share the steps of a few renderings. */
+/** Finds the slip without which `works` holds. */
 export type SlipFinder = (works: (render: (chat: Chat) => Rendering, slip: Slip) => boolean) => Slip | undefined;
 
 export function slipFinder({ template, special }: Chats): SlipFinder {
   let slips: Slip[] | undefined;
-  let steps = 10 * LIMITS.templateSteps;
+  const renderAfresh = renderer(template, special);
   const render = (chat: Chat): Rendering => {
-    const rendering = steps > 0 ? template.render(variablesOf(chat, special)) : { steps: 0 };
-    steps -= rendering.steps;
-    return rendering;
+    const rendering = renderAfresh(chat);
+    return DUMP.test(rendering.prompt ?? '') ? { steps: rendering.steps } : rendering;
   };
   return (works) => {
     slips ??= slipsIn(template);

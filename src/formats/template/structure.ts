@@ -83,6 +83,9 @@ function operandError(tag: string, operands: readonly Lexeme[], offset: number):
   }
   const assignment = outermost(operands).filter(({ text }) => text === '=')[tag === 'set' ? 1 : 0];
   if (assignment && tag !== 'with') return misplacedEquals(assignment);
+  if (/^(set|for)$/.test(tag) && first && /^([Tt]rue|[Ff]alse|[Nn]one)$/.test(first.text)) {
+    return { cause: `${first.text} is assigned to`, help: 'choose another name', offset: first.offset };
+  }
   if (tag === 'for' && !operands.slice(1).some(({ text }) => text === 'in')) {
     return { cause: '{% for %} lacks its variable or its "in"', help: 'write {% for item in list %}', offset };
   }

@@ -7,14 +7,16 @@ export const invalidChatTemplate: Rule = {
     summary: 'The chat template fails, or gives a prompt that the model never saw.',
     why: 'A template is compiled at the first chat, so `from_pretrained` succeeds and `apply_chat_template` fails.',
     reports: [
-      'What Jinja2 is certain to refuse: an unclosed block, tag or string, an unknown tag, filter or test, a broken expression, a method that the sandbox forbids.',
+      'What Jinja2 is certain to refuse: an unclosed block, tag or string, an unknown tag, filter or test, a broken expression.',
+      "A template with which a chat of one turn fails or lacks the user's words: a misspelt word, nothing that reads `messages`, a call that cannot succeed.",
       'An empty template, one that is not UTF-8, and under `--require weights` a pointer, which would become the prompt.',
-      'As warnings: the same in a branch or in a template that only some chats reach; named templates with no `default`; an end-of-turn marker that is no token; a byte-order mark.',
+      'As warnings: a later turn that is lost or fails by accident; an `add_generation_prompt` that does nothing; template source in the prompt; a copy in `tokenizer_config.json` that differs from `chat_template.jinja`.',
+      'Also as warnings: any fault in a template that only some chats reach; named templates with no `default`; an end-of-turn marker that is no token; a byte-order mark.',
     ],
     allows: [
       'No template at all.',
-      'A broken template in `tokenizer_config.json` that `chat_template.jinja` overrules.',
-      '`raise_exception`: the template is never rendered.',
+      'A template that refuses a conversation with `raise_exception`, takes only lists of parts, has roles of its own, or keeps only the last turn.',
+      'Whatever the template of an embedder renders.',
     ],
   },
 };

@@ -3,7 +3,7 @@ import type { Location } from '../../engine/report.js';
 import { isDefault, type StoredTemplate, type TemplateTokens } from '../../facts/chat-templates.js';
 import type { Template } from '../../formats/template/template.js';
 import { quoted } from '../../util/words.js';
-import { renderFaults } from './render-faults.js';
+import { renderFaults } from './faults/index.js';
 
 export const placeOf = ({ file, key }: StoredTemplate, offset?: number): Location =>
   key ? { file: file.path, key } : { file: file.path, offset };

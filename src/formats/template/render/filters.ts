@@ -9,6 +9,7 @@ import { spend, spendOnText } from './steps.js';
 import { passes } from './tests.js';
 import {
   defined,
+  dict,
   generator,
   integer,
   isDict,
@@ -39,15 +40,15 @@ type Filter = (value: Value, args: Value[], keywords: Keywords) => Value;
 type Named = Partial<Record<string, Value>>;
 
 /** A filter that takes these parameters, in their order or by name. */
-const taking =
-  (parameters: string, run: (value: Value, named: Named) => Value): Filter =>
-  (value, args, keywords) => {
-    const names = words(parameters);
+function taking(parameters: string, run: (value: Value, named: Named) => Value): Filter {
+  const names = words(parameters);
+  return (value, args, keywords) => {
     if (args.length > names.length || [...keywords.keys()].some((key) => !names.includes(String(key))))
       return unsure('a filter with such arguments');
     const given = names.map((name, i) => [name, args[i] ?? keywords.get(name)] as const);
     return run(value, Object.fromEntries(given.filter(([, argument]) => argument)));
   };
+}
 
 /** The library's own filter, for values on which it agrees with Jinja2. */
 function builtIn(name: string, operand: Value, named?: Named): Value {
@@ -103,36 +104,34 @@ const selecting =
     return lazily(value, (items) => items.filter((item) => holds(hasPath ? pick(item, args[0]) : item) === isWanted));
   };
 
-const map: Filter = (value, [name, ...rest], keywords) =>
-  lazily(value, (items) =>
-    items.map((item) => {
-      if (name) return applyFilter(textIn(name, 'map'), item, rest, keywords);
-      const [found, otherwise] = [
-        pick(item, keywords.get('attribute') ?? unsure('an empty map')),
-        keywords.get('default'),
-      ];
-      return isUndefined(found) && otherwise && !isNone(otherwise) ? otherwise : found;
-    }),
-  );
+const map: Filter = (value, [name, ...rest], keywords) => {
+  const [path, otherwise] = [keywords.get('attribute'), keywords.get('default')];
+  if (!name && (!path || keywords.size > (otherwise ? 2 : 1))) return unsure('map with such arguments');
+  const mapped = (item: Value): Value => {
+    if (name) return applyFilter(textIn(name, 'map'), item, rest, keywords);
+    const found = pick(item, path);
+    return isUndefined(found) && otherwise && !isNone(otherwise) ? otherwise : found;
+  };
+  return lazily(value, (items) => items.map(mapped));
+};
 
-/** The value as JSON has it. Each of its parts may cost a line of `indent` characters a level. */
-function serializable(value: Value, indent: number, depth = 1): Value {
+/** The value as the library can write it. Each of its parts may cost a line of `indent` characters a level. */
+function serializable(value: Value, indent: number, sortsKeys: boolean, depth = 1): Value {
   spendOnText(indent * depth * 2);
-  if (isPlainList(value)) return list(value.value.map((item) => serializable(item, indent, depth + 1)));
+  const inner = (item: Value): Value => serializable(item, indent, sortsKeys, depth + 1);
+  if (isPlainList(value)) return list(value.value.map(inner));
   if (value.type === 'FloatValue' && Number.isInteger(value.value)) return unsure('a whole float in JSON');
-  if (isDict(value)) {
-    for (const [key, item] of value.value) {
-      if (typeof key !== 'string') unsure('a number as a key in JSON');
-      serializable(item, indent, depth + 1);
-    }
-  } else if (!isText(value) && !isNumeric(value) && !isNone(value)) raise(`tojson gets ${kindOf(defined(value))}`);
-  return value;
+  if (isText(value) || isNumeric(value) || isNone(value)) return value;
+  if (!isDict(value)) return raise(`tojson gets ${kindOf(defined(value))}`);
+  const entries = [...value.value].map(([key, item]) => [String(key), inner(item)] as const);
+  return dict(new Map(sortsKeys ? entries.sort(([a], [b]) => order(text(a), text(b))) : entries));
 }
 
-const tojson = taking('ensure_ascii indent separators sort_keys', (value, named) => {
+const tojson = taking('ensure_ascii indent separators sort_keys', (value, { sort_keys, ...named }) => {
   const { indent = NONE, separators = NONE } = named;
   if (!isNone(indent) && !(Number(indent.value) > 0)) return unsure('such an indent');
-  return builtIn('tojson', serializable(value, Number(indent.value ?? 0) + str(separators).length), named);
+  const width = Number(indent.value ?? 0) + str(separators).length;
+  return builtIn('tojson', serializable(value, width, isTrue(sort_keys)), named);
 });
 
 const indent = taking('width first blank', (value, named) => {

@@ -7,7 +7,7 @@ import { checkAttribute, GLOBALS } from './globals.js';
 import { checkSlice, memberOf } from './members.js';
 import { COMPARISONS, operate } from './operators.js';
 import { Raised, type Rendering, raise, Unsure, unsure, type Variables } from './rendering.js';
-import { checkDepth, counted, spend } from './steps.js';
+import { counted, nested, spend } from './steps.js';
 import { passes } from './tests.js';
 import {
   bool,
@@ -17,6 +17,7 @@ import {
   fn,
   fromJson,
   integer,
+  isList,
   isNone,
   isTrue,
   isUndefined,
@@ -30,6 +31,7 @@ import {
   text,
   tuple,
   type Value,
+  view,
   weigh,
 } from './values.js';
 
@@ -83,14 +85,10 @@ function loopValue(items: readonly Value[], i: number): Value {
 class Renderer extends Interpreter {
   /** Of the last name, string or operator that was reached. */
   offset?: number;
-  private depth = 0;
 
   evaluate(node: unknown, scope: Environment): never {
     spend(1);
-    checkDepth(++this.depth);
-    const value = this.compute(node as Node, scope);
-    this.depth--;
-    return value as never;
+    return nested(() => this.compute(node as Node, scope)) as never;
   }
 
   private of(node: Node | Held, scope: Environment): Value {
@@ -154,6 +152,7 @@ class Renderer extends Interpreter {
     weigh(value);
     const [start, stop, step] = bounds.map((bound) => (bound && !isNone(bound) ? held(bound) : undefined));
     const slice = this.byLibrary({ ...node, object: held(value), property: { ...property, start, stop, step } }, scope);
+    if (isList(value) && value.view) return view(itemsOf(slice), value.view);
     return value.type === 'TupleValue' ? tuple(itemsOf(slice)) : slice;
   }
 
@@ -185,7 +184,8 @@ class Renderer extends Interpreter {
     const target = defined(callee);
     if (target.type !== 'FunctionValue') return unsure('a call of something that is no function');
     const located = callable((args) => {
-      spend(args.length);
+      const last = args.at(-1);
+      spend(args.length + (last?.type === 'KeywordArgumentsValue' ? last.value.size : 0));
       this.offset = offset;
       return target.value(args, scope);
     });
@@ -285,15 +285,12 @@ class Renderer extends Interpreter {
   }
 
   private write(body: readonly Node[], scope: Environment, output: string[]): Jump {
-    checkDepth(++this.depth);
-    let jump: Jump;
     for (const node of body) {
       spend(1);
-      jump = this.statement(node, scope, output);
-      if (jump) break;
+      const jump = nested(() => this.statement(node, scope, output));
+      if (jump) return jump;
     }
-    this.depth--;
-    return jump;
+    return undefined;
   }
 
   private captured(body: readonly Node[], scope: Environment): Value {

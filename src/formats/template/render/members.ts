@@ -59,5 +59,7 @@ export function checkSlice(value: Value, bounds: readonly (Value | undefined)[])
     raise(`${kindOf(value)} is sliced`);
   for (const bound of bounds) if (bound) defined(bound);
   if (bounds[2]?.value === 0) raise('a slice has the step 0');
+  // The library takes a stop of -1 for none.
+  if (bounds[1]?.value === -1 && Number(bounds[2]?.value) < 0) unsure('such a slice');
   if (isText(value) && value.isMarkup) unsure('a slice of markup');
 }

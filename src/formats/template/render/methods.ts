@@ -20,6 +20,7 @@ import {
   kindOf,
   type List,
   list,
+  markup,
   missing,
   NONE,
   pairsOf,
@@ -169,9 +170,11 @@ function bound<Self extends Value>(table: Map<string, Method<Self> | undefined>,
   if (!table.has(name)) return undefined;
   return fn((args, keywords) => {
     const method = keywords.size && name !== 'split' && name !== 'format' ? undefined : table.get(name);
-    if (!method || (isText(self) && self.isMarkup)) return unsure(`.${name}()`);
+    const isMarkup = isText(self) && self.isMarkup;
+    if (!method || (isMarkup && !name.endsWith('strip'))) return unsure(`.${name}()`);
     weigh(self);
-    return method(self, args, keywords);
+    const result = method(self, args, keywords);
+    return isMarkup ? markup(str(result)) : result;
   });
 }
 

@@ -7,6 +7,7 @@ import { Unsure } from './rendering.js';
 const CHARACTERS_A_STEP = 32;
 
 let spent = 0;
+let level = 0;
 
 export function spend(steps: number): void {
   spent += Number.isNaN(steps) ? Number.POSITIVE_INFINITY : Math.max(steps, 0);
@@ -22,9 +23,17 @@ export function checkDepth(depth: number): void {
   if (depth > LIMITS.templateDepth) throw new Unsure(`it nests more than ${LIMITS.templateDepth} deep`);
 }
 
+/** Runs a part of the work one level further down, so that the limit is met before the end of the stack. */
+export function nested<Result>(run: () => Result): Result {
+  checkDepth(++level);
+  const result = run();
+  level--;
+  return result;
+}
+
 /** Runs one rendering, and adds what it spent to its result. */
 export function counted<Result>(run: () => Result): Result & { steps: number } {
-  spent = 0;
+  [spent, level] = [0, 0];
   const result = run();
   return { ...result, steps: Math.min(spent, LIMITS.templateSteps) };
 }

@@ -1,7 +1,7 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { shorten } from '../../../util/words.js';
 import { type Failure, Raised, raise, unsure } from './rendering.js';
-import { checkDepth, spend, spendOnText } from './steps.js';
+import { checkDepth, nested, spend, spendOnText } from './steps.js';
 
 // The library's values, whose classes it does not export, and what Python does with them.
 
@@ -129,7 +129,7 @@ export function itemsOf(value: Value): Value[] {
   if (isList(value) && value.pull) {
     const { pull } = value;
     value.pull = () => unsure('a generator twice');
-    return pull();
+    return nested(pull);
   }
   if (value.type === 'NamespaceValue') return unsure('a namespace as a list');
   if (!isText(value) && !isList(value) && !isDict(value)) return raise(`${kindOf(value)} is used as a list`);
