@@ -47,7 +47,7 @@ def _generator_of(name: str) -> str:
 
 def _generator_sample(name: str, samples: Json) -> Json:
     """Some base models are registered as generators, and so take a generator's checkpoint."""
-    sample = samples.get(_generator_of(name), samples[name])
+    sample: Json = samples.get(_generator_of(name)) or samples[name]
     return {**sample, "config": sample["config"] | {"architectures": [name]}}
 
 
