@@ -1,7 +1,7 @@
 // usage: npm run data -- [PART [NAME]...]    Regenerates data/, or a part of it, and says what changed.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CACHE, manifest, NEWEST, ROOT, releasesOf, runIn } from '../environments.js';
+import { CACHE, manifest, NEWEST, pinsOf, ROOT, releasesOf, runIn } from '../environments.js';
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
 import { differenceTables } from './differences.js';
@@ -83,6 +83,20 @@ function tokenizers() {
   writeTable('transformers', 'registered-tokenizers', mergeDifferences(answers));
 }
 
+/** Each release of diffusers loads a LoRA through the newest peft that is pinned with the same transformers. */
+function loraForms() {
+  const transformersOf = (release) => pinsOf(release).find((pin) => pin.startsWith('transformers=='));
+  const pefts = releasesOf('peft').map((version) => `peft@${version}`);
+  const answers = releasesOf('diffusers').map((version) => {
+    const release = `diffusers@${version}`;
+    const peft = pefts.findLast((other) => transformersOf(other) === transformersOf(release)) ?? 'peft';
+    return [version, ask([release, peft], 'lora_forms')];
+  });
+  writeTable('diffusers', 'lora-forms', mergeFeatures(answers));
+}
+
+const timm = () => writeTable('timm', 'architectures', ask('transformers', 'timm_architectures'));
+
 function refuse(name, what, known) {
   console.error(`There is no ${what} named ${name}. There are: ${known.join(', ')}`);
   process.exit(2);
@@ -108,6 +122,8 @@ const PARTS = {
   loaders: byLoader(features),
   differences: byLoader(differences),
   tokenizers,
+  'lora-forms': loraForms,
+  timm,
   catalogue: (args) => {
     process.exitCode ||= runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
   },

@@ -52,7 +52,8 @@ export const defineCheck = <Needs extends FactTable = None, Optional extends Fac
   check: Check<Needs, Optional>,
 ): Check => check as unknown as Check;
 
-export const hasNamedTensors = ({ format }: Checkpoint): boolean => format !== 'gguf' && format !== 'none';
+export const hasNamedTensors = ({ format, standalone }: Checkpoint): boolean =>
+  format !== 'gguf' && format !== 'none' && !standalone;
 
 /** For a check of the folder: it runs on the main checkpoint alone, which is never a GGUF file. */
 export const defineFolderCheck: typeof defineCheck = ({ appliesTo = () => true, ...check }) =>

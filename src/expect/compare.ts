@@ -145,7 +145,7 @@ export const comparisonOf: Fact<Comparison | undefined> = async ({ facts, ask })
 
 /** A single file behind a pointer has no names, and is checked by the size that the catalogue gives. */
 export const basisOf: Fact<Basis | undefined> = async ({ facts: { checkpoint, files }, ask }) => {
-  if (checkpoint.format === 'none' || checkpoint.format === 'gguf') return undefined;
+  if (checkpoint.format === 'none' || checkpoint.format === 'gguf' || checkpoint.standalone) return undefined;
   const [comparison, model] = [await ask(comparisonOf), await ask(modelOf)];
   if (comparison || checkpoint.form !== 'single' || !files.shards[0]?.size || 'unknown' in model)
     return comparison?.basis;

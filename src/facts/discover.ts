@@ -3,6 +3,7 @@ import { asString, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import type { Source } from '../sources/source.js';
 import { getOrInsert, groupBy, maxBy, unique } from '../util/collections.js';
 import { Unlistable } from '../util/errors.js';
@@ -22,12 +23,14 @@ import {
   weightsAmong,
 } from './file-names.js';
 import { openFolder } from './model-folder.js';
+import { isTokenizerOnly } from './other-libraries.js';
 import { withoutDvc } from './roles.js';
+import { MLX_ADAPTER, standaloneIn } from './standalone.js';
 import { readJsonFile } from './stored-files.js';
 import { manifestOf, mayHaveManifest, otherWeightsIn, standsAlone, withoutManifest } from './weightless.js';
 
 /** A checkpoint as its file names show it. */
-export interface CheckpointRef extends Pick<Checkpoint, 'path' | 'folder' | 'form'> {
+export interface CheckpointRef extends Pick<Checkpoint, 'path' | 'folder' | 'form' | 'standalone'> {
   /** Undefined for an index that the user named and that has no usual name. */
   readonly naming?: Naming;
   /** Every file in the folder. */
@@ -36,6 +39,8 @@ export interface CheckpointRef extends Pick<Checkpoint, 'path' | 'folder' | 'for
   readonly isWeightless?: boolean;
   /** Such a folder's weights for another runtime, if it has any. */
   readonly otherWeights?: string;
+  /** In a folder of standalone files, the first has the weights that are none. */
+  readonly leftUnread?: readonly string[];
   /** The path is a link to a folder, which was not searched in full for this reason. */
   readonly unsearched?: string;
 }
@@ -45,6 +50,9 @@ export const hasWeights = ({ isWeightless, otherWeights }: CheckpointRef): boole
   !isWeightless || otherWeights !== undefined;
 
 export const isGguf = ({ naming }: CheckpointRef): boolean => naming?.extension === 'gguf';
+
+/** It is a model of its own, whatever else its folder holds. */
+export const isOwnModel = (ref: CheckpointRef): boolean => isGguf(ref) || ref.standalone !== undefined;
 
 export const isSearched = (folderName: string): boolean => !folderName.startsWith('.') && folderName !== 'node_modules';
 
@@ -122,6 +130,8 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
   const ref = (name: string): CheckpointRef => ({ path: joinPath(path, name), folder: path, form: 'single', names });
   const manifest = await manifestOf(folder);
   if (!manifest) return withoutManifest(folder);
+  const isOfMlx = manifest === ADAPTER_CONFIG && names.includes(MLX_ADAPTER);
+  if (isOfMlx && !objectIn(await folder.json(manifest))?.peft_type) return [];
   const chosen = asString(objectIn(await folder.json(manifest))?.transformers_weights) ?? '';
   if (names.includes(chosen)) return [{ ...ref(chosen), naming: readWeightName(chosen) }];
   const staged = checkpointsIn(path, [...names, ...(await stageOutputsIn(source, path))]).filter((one) => !isGguf(one));
@@ -129,7 +139,10 @@ async function withoutWeights(source: Source, path: string, names: readonly stri
   // DVC may hold the whole folder but its config.
   if ((await folder.file('model.safetensors')).standIn === 'DVC')
     return [{ ...ref('model.safetensors'), naming: readWeightName('model.safetensors') }];
-  return [{ ...ref(manifest), isWeightless: true, otherWeights: await otherWeightsIn(folder) }];
+  const otherWeights = await otherWeightsIn(folder);
+  if (manifest === 'config.json' && !otherWeights && isTokenizerOnly(folder, objectIn(await folder.json(manifest))))
+    return [];
+  return [{ ...ref(manifest), isWeightless: true, otherWeights }];
 }
 
 const listings = new WeakMap<CheckpointRef, Promise<Set<string>>>();
@@ -166,10 +179,10 @@ export async function checkpointsAt(
   return found;
 }
 
-/** Of the checkpoints in one folder, the one that a loader takes first. GGUF files are models of their own. */
+/** Of the checkpoints in one folder, the one that a loader takes first. */
 export const mainOf = (found: readonly CheckpointRef[]): CheckpointRef | undefined =>
   maxBy(
-    found.filter((ref) => !isGguf(ref)),
+    found.filter((ref) => !isOwnModel(ref)),
     ({ naming }) =>
       4 * Number(loaderOfStem(naming?.stem ?? '') !== 'other') +
       2 * Number(!naming?.variant) +
@@ -211,7 +224,8 @@ export async function searchFolder(
     seen.add(real);
     const listing = await source.list(folder);
     const here = await checkpointsAt(source, folder, listing.files, above);
-    found.push(...here.filter(({ path }) => !isExcluded(path)));
+    const alone = await standaloneIn(source, folder, listing.files, { beside: here });
+    found.push(...[...here, ...alone].filter(({ path }) => !isExcluded(path)));
     const linked = new Set(listing.links);
     for (const name of listing.folders.toSorted()) {
       const below = { folder: joinPath(folder, name), above: [...above, ...here] };
@@ -244,5 +258,10 @@ export async function searchFolder(
     for (let next = links.pop(); next; next = links.pop()) reason = (await follow(next)) ?? reason;
     if (reason) found.push(unsearchedLink(link.folder, reason));
   }
-  return found;
+  if (found.length) return found;
+  const { files } = await source.list(root);
+  const beside = await checkpointsAt(source, root, files, aboveRoot);
+  return (await standaloneIn(source, root, files, { beside, isLastResort: true })).filter(
+    ({ path }) => !isExcluded(path),
+  );
 }

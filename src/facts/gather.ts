@@ -14,10 +14,12 @@ import type { Quantization } from '../tensors/quant/types.js';
 import { getOrInsert } from '../util/collections.js';
 import { joinPath, nameOf } from '../util/paths.js';
 import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './checkpoint.js';
-import { type CheckpointRef, isGguf } from './discover.js';
+import { type CheckpointRef, isGguf, isOwnModel } from './discover.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
+import { isOtherLibrarysConfig, isOtherLibrarysPart } from './other-libraries.js';
 import { roleOf } from './roles.js';
+import { kindOfTensors } from './standalone.js';
 import { type OnProgress, readJsonFile } from './stored-files.js';
 import { buildTensors } from './tensors.js';
 import { forgottenShards, readFiles, weightFiles } from './weight-files.js';
@@ -85,17 +87,20 @@ function weightlessLoader({ path, otherWeights }: CheckpointRef, config?: Config
 function loaderOf(ref: CheckpointRef, config?: Config): Checkpoint['loader'] {
   const { path, form, naming, names } = ref;
   if (ref.isWeightless) return weightlessLoader(ref, config);
-  if (isGguf(ref)) return 'other';
   const fields = config?.value ?? {};
+  if (isGguf(ref) || isOtherLibrarysConfig(fields)) return 'other';
   if (fields.transformers_weights === nameOf(path)) return 'transformers';
   const byName = naming ? loaderOfStem(naming.stem) : 'other';
   if (byName !== 'transformers') return byName;
   if (!config) return form === 'single' && !names.includes('config.json') && isOtherLibrarys(ref) ? 'other' : byName;
-  if (Object.keys(fields).some((name) => /^(paddle|mindformers)\w*_version$/.test(name))) return 'other';
   if (fields.model_type || fields.architectures || fields.transformers_version) return 'transformers';
   // timm and many custom libraries also save a model.safetensors and a config.json.
   return form === 'single' || fields._class_name ? 'other' : 'transformers';
 }
+
+/** With no config beside it, `model.safetensors` may be a LoRA or a single-file diffusion model too. */
+const misnamedKind = ({ form, naming, names }: CheckpointRef, tensors: readonly string[] = []) =>
+  form === 'single' && naming?.stem === 'model' && !names.includes('config.json') ? kindOfTensors(tensors) : undefined;
 
 const FORMATS = new Map<string, Checkpoint['format']>([
   ['safetensors', 'safetensors'],
@@ -114,14 +119,16 @@ export async function gather(
 ): Promise<GatheredFacts> {
   const { path, form } = ref;
   const { indexFile, index } = form === 'indexed' ? await readIndex(folder.source, path) : {};
-  const { configFiles, config, declared } = (isGguf(ref) ? undefined : await configsOf(folder, ref)) ?? {};
+  const { configFiles, config, declared } = (isOwnModel(ref) ? undefined : await configsOf(folder, ref)) ?? {};
   const files = await readFiles(folder, ref, { index, indexFile }, onProgress);
   const weights = weightFiles(files);
   const headers = weights.filter((shard): shard is Facts['headers'][number] => shard.header !== undefined);
   const namesAreKnown =
     !files.isSuperseded && weights.length > 0 && weights.every(({ listed, header }) => listed.length || header);
   const tensors = namesAreKnown ? buildTensors([...weights, ...forgottenShards(files)], declared) : undefined;
-  const loader = loaderOf(ref, config);
+  const standalone = ref.standalone ?? misnamedKind(ref, headers[0]?.header.names);
+  const usual = standalone ? 'other' : loaderOf(ref, config);
+  const loader = usual === 'diffusers' && (await isOtherLibrarysPart(folder)) ? 'other' : usual;
   return {
     checkpoint: {
       path,
@@ -130,7 +137,8 @@ export async function gather(
       format: formatOf(ref),
       loader,
       require,
-      isMain,
+      isMain: isMain && !standalone,
+      ...(standalone && { standalone }),
     },
     indexFile,
     index,

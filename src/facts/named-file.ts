@@ -1,10 +1,12 @@
 import { decode } from '../formats/text.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import type { Source } from '../sources/source.js';
 import { CannotRun } from '../util/errors.js';
 import { folderOf, nameOf } from '../util/paths.js';
 import { type CheckpointRef, checkpointsAt, listedPaths } from './discover.js';
 import { loaderOfStem, readIndexName, readWeightName, sameNaming } from './file-names.js';
 import { mayMatter, roleOf } from './roles.js';
+import { MLX_ADAPTER, standaloneIn } from './standalone.js';
 
 const SNIFFED_BYTES = 4096;
 
@@ -46,8 +48,11 @@ export async function checkpointsOfFile(source: Source, path: string): Promise<C
   if (role === 'index' || (isJson ? !role : await holdsIndex(source, path))) return asIndex;
   const beside = await checkpointsAt(source, folder, names);
   const owner = await ownerOfWeights(source, path, beside, names);
-  if (owner) return [owner];
+  if (owner && beside.includes(owner)) return [owner];
+  const file = name === ADAPTER_CONFIG && !beside.length && names.includes(MLX_ADAPTER) ? MLX_ADAPTER : name;
+  const [alone = owner] = await standaloneIn(source, folder, names, { only: [file] });
+  if (alone) return [alone];
   if (role !== 'weights' && mayMatter(name) && beside.length) return beside;
-  if (isJson) return asIndex;
+  if (isJson && role !== 'vocabulary' && role !== 'tokenizerConfig') return asIndex;
   throw new CannotRun(`${path} is no index and belongs to no checkpoint; name a model's folder, or one of its files`);
 }

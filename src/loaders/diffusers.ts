@@ -2,10 +2,15 @@ import type { Candidate, Loader } from './loader.js';
 
 export const MODEL_INDEX = 'model_index.json';
 
-const isPipeline = ({ names, format }: Candidate): boolean => format !== 'gguf' && names.includes(MODEL_INDEX);
+const isPipeline = ({ names, format, standalone }: Candidate): boolean =>
+  format !== 'gguf' && !standalone && names.includes(MODEL_INDEX);
 
 export const diffusers: Loader = {
   id: 'diffusers',
-  opens: (candidate) => (candidate.loader === 'diffusers' || isPipeline(candidate) ? 'own' : 'no'),
+  opens(candidate) {
+    const { loader, standalone } = candidate;
+    if (standalone) return standalone === 'mlx-adapter' ? 'no' : 'own';
+    return loader === 'diffusers' || isPipeline(candidate) ? 'own' : 'no';
+  },
   uses: (candidate) => (isPipeline(candidate) ? ['transformers'] : []),
 };

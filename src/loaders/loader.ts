@@ -9,6 +9,8 @@ export interface Candidate {
   readonly folders: readonly string[];
   /** It is a part of a pipeline, such as its text encoder. */
   readonly isPart?: boolean;
+  /** The kind of a file that is a model by itself. */
+  readonly standalone?: string;
 }
 
 /** `own`: the folder is in its format. `unknown`: it may take the folder, and the data does not cover that. */

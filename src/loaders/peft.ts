@@ -4,7 +4,7 @@ export const ADAPTER_CONFIG = 'adapter_config.json';
 
 export const peft: Loader = {
   id: 'peft',
-  opens: ({ loader, format, names }) =>
-    loader === 'peft' || (format !== 'gguf' && names.includes(ADAPTER_CONFIG)) ? 'own' : 'no',
+  opens: ({ loader, format, names, standalone }) =>
+    loader === 'peft' || (format !== 'gguf' && !standalone && names.includes(ADAPTER_CONFIG)) ? 'own' : 'no',
   uses: () => ['transformers'],
 };

@@ -7,7 +7,9 @@ export const MODULE_FOLDER = /^\d+_(Pooling|Dense)$/;
 
 export const sentenceTransformers: Loader = {
   id: 'sentence-transformers',
-  opens: ({ format, names, folders }) =>
-    format !== 'gguf' && (names.includes(MODULES) || folders.some((name) => MODULE_FOLDER.test(name))) ? 'own' : 'no',
+  opens: ({ format, names, folders, standalone }) =>
+    format !== 'gguf' && !standalone && (names.includes(MODULES) || folders.some((name) => MODULE_FOLDER.test(name)))
+      ? 'own'
+      : 'no',
   uses: () => ['transformers'],
 };

@@ -5,8 +5,8 @@ export const CONSOLIDATED = /^consolidated.*\.safetensors$/;
 
 export const vllm: Loader = {
   id: 'vllm',
-  opens({ loader, format, names, isPart }) {
-    if (format === 'gguf' || isPart) return 'no';
+  opens({ loader, format, names, isPart, standalone }) {
+    if (format === 'gguf' || isPart || standalone) return 'no';
     if (loader === 'transformers' || loader === 'peft') return 'yes';
     return loader === 'other' && names.some((name) => CONSOLIDATED.test(name)) ? 'unknown' : 'no';
   },

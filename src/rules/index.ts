@@ -12,6 +12,7 @@ import { BUILT_IN_RULES } from './pages.js';
 import { checks as pipeline } from './pipeline/index.js';
 import { checks as processor } from './processor/index.js';
 import { checks as quant } from './quant/index.js';
+import { checks as standalone } from './standalone/index.js';
 import { checks as tensors } from './tensors/index.js';
 import { checks as tokenizer } from './tokenizer/index.js';
 import { checks as training } from './training/index.js';
@@ -34,6 +35,7 @@ export const BUILT_IN_CHECKS: readonly Check[] = [
   pipeline,
   processor,
   quant,
+  standalone,
   tensors,
   tokenizer,
   training,

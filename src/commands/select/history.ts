@@ -13,6 +13,7 @@ export async function inBaseRevision(base: Source, ref: CheckpointRef): Promise<
   const { path, folder, form, naming } = ref;
   const names = (await base.list(folder)).files;
   if (form === 'indexed' && (await base.open(path)).kind !== 'absent') return { ...ref, names };
+  if (ref.standalone) return names.includes(nameOf(path)) ? { ...ref, names } : undefined;
   const candidates = await checkpointsAt(base, folder, names);
   const isPredecessor = (old: CheckpointRef): boolean =>
     !old.isWeightless &&

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CheckpointReport } from '../../engine/report.js';
 import { uncheckedReport } from '../../engine/report.js';
-import { hasWeights, isGguf } from '../../facts/discover.js';
+import { hasWeights, isOwnModel } from '../../facts/discover.js';
 import { isForReaders } from '../../facts/roles.js';
 import type { RunOptions } from '../../settings/options.js';
 import type { Settings } from '../../settings/types.js';
@@ -71,6 +71,17 @@ async function withoutAliases(jobs: readonly Job[]): Promise<Job[]> {
 
 const holdWeights = (jobs: readonly Job[] = []): boolean => jobs.some(({ ref }) => hasWeights(ref));
 
+/** A LoRA is known by its header, so one that a change empties or overwrites is known only from the tree before. */
+async function unrecognized(before: readonly Job[], found: readonly Job[], source: Source): Promise<Job[]> {
+  const paths = new Set(found.map(({ ref }) => ref.path));
+  const jobs: Job[] = [];
+  for (const { ref } of before.filter(({ ref }) => ref.standalone && !paths.has(ref.path))) {
+    const names = (await source.list(ref.folder)).files.toSorted();
+    if (names.includes(nameOf(ref.path))) jobs.push({ source, ref: { ...ref, names } });
+  }
+  return jobs;
+}
+
 /** The checkpoints that a change touched, and notes on those that it moved or removed. */
 async function selectChanged(
   root: Root,
@@ -83,12 +94,13 @@ async function selectChanged(
     (source ? await touchedJobs({ ...root, source }, touch, workspace) : []).filter(
       ({ ref }) => !settings.isExcluded(ref.path),
     );
-  const touched = await touchedIn(root.source);
-  const jobs = await withoutAliases(touched);
+  const found = await touchedIn(root.source);
   const before = await withoutAliases(await touchedIn(previous));
+  const touched = [...found, ...(await unrecognized(before, found, root.source))];
+  const jobs = await withoutAliases(touched);
   // One that changed its form or its format is still there, and one whose weights are gone is a finding.
   const placeOf = ({ ref }: Job): string =>
-    `${ref.folder}\0${(isGguf(ref) ? ref.naming?.stem : ref.naming?.variant) ?? ''}`;
+    `${ref.folder}\0${(isOwnModel(ref) ? ref.naming?.stem : ref.naming?.variant) ?? ''}`;
   const places = new Set(touched.map(placeOf));
   const unfound = before
     .filter((old) => !places.has(placeOf(old)) && !touch.unread.some(({ path }) => isWithin(path, old.ref.path)))

@@ -4,8 +4,10 @@ import { type CheckpointRef, checkpointsAt, isGguf, isSearched, listedPaths } fr
 import { readWeightName } from '../../facts/file-names.js';
 import { DENOISERS } from '../../facts/pipeline.js';
 import { hasParts, mayMatter, roleOf, withoutDvc } from '../../facts/roles.js';
+import { MLX_ADAPTER, standaloneIn } from '../../facts/standalone.js';
 import { isOnnx } from '../../facts/weightless.js';
 import { MODEL_INDEX } from '../../loaders/diffusers.js';
+import { ADAPTER_CONFIG } from '../../loaders/peft.js';
 import type { Source } from '../../sources/source.js';
 import { getOrInsert, groupBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
@@ -35,6 +37,7 @@ async function owns(source: Source, ref: CheckpointRef, changed: readonly string
   const { folder, naming, isWeightless } = ref;
   const all = new Set(changed.map(withoutDvc));
   if (all.has(ref.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
+  if (ref.standalone) return ref.standalone === 'mlx-adapter' && all.has(joinPath(folder, ADAPTER_CONFIG));
   // The external data of an ONNX graph may be called anything.
   if (
     ref.names.some(isOnnx) &&
@@ -106,11 +109,14 @@ export async function touchedCheckpoints(
   for (const folder of changed.length ? [root, ...others] : []) {
     const above = getOrInsert(upTo, folderOf(folder), () => []);
     const paths = byFolder.get(folder)?.map(({ path }) => path) ?? [];
-    const here = await checkpointsAt(source, folder, (await source.list(folder)).files, above).catch((error) =>
-      unlessUnrelated(error, paths),
-    );
+    const { files } = await source.list(folder);
+    const here = await checkpointsAt(source, folder, files, above).catch((error) => unlessUnrelated(error, paths));
+    // Of a folder of many LoRAs, only those that changed are opened.
+    const isChanged = new Set(paths);
+    const only = files.filter((name) => name === MLX_ADAPTER || isChanged.has(joinPath(folder, name)));
+    const alone = await standaloneIn(source, folder, files, { beside: here, only });
     upTo.set(folder, [...above, ...here]);
-    touched.push(...(await touchedAmong(source, here, paths, reads)));
+    touched.push(...(await touchedAmong(source, [...here, ...alone], paths, reads)));
   }
   return touched;
 }

@@ -4,7 +4,7 @@ import { safetensors } from './safetensors.js';
 import { magicOf, textInPlaceOfWeights } from './wrong-format.js';
 
 /** The names that only `torch.save` writes. CTranslate2, OpenVINO and others have `.bin` files of their own. */
-const TORCH_NAME = /(^|\/)(pytorch_model|diffusion_pytorch_model|adapter_model)[^/]*\.bin$/;
+const TORCH_NAME = /(^|\/)(pytorch_model|diffusion_pytorch_model|adapter_model|pytorch_lora_weights)[^/]*\.bin$/;
 
 /** A format that we do not read has no header to check; but a web page saved under its name is small and plain to see. */
 const opaque: WeightFormat = {

@@ -16,13 +16,14 @@ export const invalidAdapter: Rule = {
       'A doubled `base_model.model.`, or the adapter’s name left in the keys.',
       'Keys a level short or too deep for the class of the task, as those of a model without its head are.',
       'A classifier’s head or pooler that neither the adapter nor its base model stores.',
+      'In a LoRA of one file: a factor without its pair, or of another rank; names that diffusers refuses or drops; an MLX adapter against its config.',
       'As warnings: no `base_model.model.`; an adapter beside a full model or its `config.json`; a classifier’s head under `CAUSAL_LM`.',
       'As a warning: a `base_model_name_or_path` that is null, a path of one machine or the adapter itself. Null is an error in an embedder.',
     ],
     allows: [
       'Targets without tensors, config keys that peft ignores, and whole tensors that `modules_to_save` does not name.',
       'No base model for a class outside transformers, such as a UNet, or in a Trainer’s `checkpoint-N`.',
-      'The `adapter_config.json` of MLX or AdapterHub.',
+      'The `adapter_config.json` of AdapterHub or mlx-vlm.',
     ],
   },
 };

@@ -11,6 +11,7 @@ import { earlyYarn } from './older-yarn.js';
 import { padToken } from './pad-token.js';
 import { ropeSpellings } from './rope-spellings.js';
 import { configSyntax } from './syntax.js';
+import { timmArchitecture } from './timm.js';
 import { mistypedKeys } from './typos.js';
 
 export const checks = [
@@ -29,4 +30,5 @@ export const checks = [
   olderFields,
   olderTying,
   earlyYarn,
+  timmArchitecture,
 ];

@@ -13,6 +13,7 @@ import { tensorLocationsCheck } from './tensor-locations.js';
 import { unknownDtypesCheck } from './unknown-dtypes.js';
 import { unlistedShardsCheck } from './unlisted-shards.js';
 import { unpushedShardsCheck } from './unpushed-shards.js';
+import { unreadWeightsCheck } from './unread-weights.js';
 
 export const checks = [
   indexFileCheck,
@@ -22,6 +23,7 @@ export const checks = [
   unpushedShardsCheck,
   missingShardsCheck,
   damagedShardsCheck,
+  unreadWeightsCheck,
   unknownDtypesCheck,
   formatMetadataCheck,
   leftoverWeightsCheck,
