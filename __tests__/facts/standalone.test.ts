@@ -7,6 +7,7 @@ import { lint } from '../../src/index.js';
 import { filesOf } from '../../src/plugins/tester/folder.js';
 import { openMemory } from '../../src/sources/memory.js';
 import { saved, scratch, write } from '../support/files.js';
+import { commit, initRepository } from '../support/run.js';
 import { KOHYA, kohya, pair, stableDiffusion, tensorFile, UNET } from '../support/standalone.js';
 
 const LORA = tensorFile(kohya(KOHYA));
@@ -68,6 +69,14 @@ test('a change touches only its own LoRA', async () => {
   const source = openMemory(filesOf({ 'a/x.safetensors': LORA, 'a/y.safetensors': LORA }));
   const touched = await touchedCheckpoints(source, '.', ['a/y.safetensors'], []);
   expect(touched.map(({ path }) => path)).toEqual(['a/y.safetensors']);
+});
+
+test('a LoRA that a change empties is still linted', async () => {
+  const cwd = write(initRepository(scratch()), 'a/y.safetensors', LORA);
+  commit(cwd);
+  commit(write(cwd, 'a/y.safetensors', ''));
+  const { checkpoints } = await lint({ cwd, base: 'HEAD~1' });
+  expect(checkpoints).toMatchObject([{ path: 'a/y.safetensors', status: 'failed' }]);
 });
 
 const reportOn = async (folder, path = '.') => (await lint({ cwd: folder, paths: [path] })).checkpoints;
