@@ -41,7 +41,11 @@ test.each([
     { 'adapters.safetensors': POINTER, '0000100_adapters.safetensors': POINTER },
     ['adapters.safetensors mlx-adapter'],
   ],
-  ['an MLX adapter whose config is cut', { 'adapters.safetensors': POINTER, 'adapter_config.json': '{' }, ['adapters.safetensors mlx-adapter']],
+  [
+    'an MLX adapter whose config is cut',
+    { 'adapters.safetensors': POINTER, 'adapter_config.json': '{' },
+    ['adapters.safetensors mlx-adapter'],
+  ],
   ['no model in a tokenizer', { 'my-tokenizer/config.json': llama().config, 'my-tokenizer/tokenizer.json': {} }, []],
 ])('finds %s', async (_, files, expected) => {
   expect(await found(files)).toEqual(expected);

@@ -154,7 +154,11 @@ const set = (key, value) => edit.set('config.json', key, value);
 
 testCheck(timmArchitecture, {
   from: {
-    'model.safetensors': tensorFile({ 'conv1.0.weight': [8, 3, 3, 3], 'fc.weight': [3, 512], ...Object.fromEntries(convolutions) }),
+    'model.safetensors': tensorFile({
+      'conv1.0.weight': [8, 3, 3, 3],
+      'fc.weight': [3, 512],
+      ...Object.fromEntries(convolutions),
+    }),
     'config.json': {
       architecture: 'resnet18d',
       num_classes: 3,

@@ -36,7 +36,9 @@ function misfitOf({ first, classifier, width, matrices }: TimmOutline, { byName 
   const [, stored] = weightOf(classifier)?.layout?.shape ?? [];
   if (!width || !stored) return undefined;
   if (stored !== width) return { text: `a classifier of width ${width}, but that of the weights is ${stored}` };
-  const found = [...byName.values()].filter(({ name, layout }) => name.endsWith('.weight') && layout && layout.shape.length > 1);
+  const found = [...byName.values()].filter(
+    ({ name, layout }) => name.endsWith('.weight') && layout && layout.shape.length > 1,
+  );
   return found.length === matrices
     ? undefined
     : { text: `${matrices} matrices and convolutions, but the weights have ${found.length}`, unproven: true };
