@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { readJson } from '../../src/formats/json/json.js';
 import { mergeError } from '../../src/formats/tokenizer/merges.js';
 import { readSentencePiece } from '../../src/formats/tokenizer/sentencepiece.js';
 import { readTokenizerJson } from '../../src/formats/tokenizer/tokenizer-json.js';
@@ -36,7 +37,7 @@ test('any bytes and any JSON give a vocabulary or a fault', () => {
   const model = fc.record({ vocab: fc.oneof(json, fc.constant({ a: 0 })), merges: json });
   fc.assert(
     fc.property(fc.uint8Array(), fc.record({ model, post_processor: json }), (bytes, file) => {
-      for (const read of [readSentencePiece(bytes), readTokenizerJson(file)]) {
+      for (const read of [readSentencePiece(bytes), readTokenizerJson({ value: file, text: '' })]) {
         expect(read.fault ?? read.vocabulary).toBeDefined();
       }
     }),
@@ -45,6 +46,6 @@ test('any bytes and any JSON give a vocabulary or a fault', () => {
 });
 
 test('names of Object are ordinary tokens', () => {
-  const { vocabulary } = readTokenizerJson(JSON.parse('{"model":{"vocab":{"__proto__":0}}}'));
+  const { vocabulary } = readTokenizerJson(readJson(Buffer.from('{"model":{"vocab":{"__proto__":0},"merges":[]}}')));
   expect([vocabulary.idOf('__proto__'), vocabulary.idOf('constructor')]).toEqual([0, undefined]);
 });

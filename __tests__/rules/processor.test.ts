@@ -24,6 +24,8 @@ function llava() {
   return write(write(folder, MAIN, { processor_class: 'LlavaProcessor', patch_size: 4 }), IMAGE, CROP);
 }
 
+const retyped = (type, fields) => withFields(remove(llava(), MAIN), 'config.json', { model_type: type, ...fields });
+
 const whisper = () =>
   write(
     chatModel({ architectures: ['WhisperForConditionalGeneration'], model_type: 'whisper', num_mel_bins: 80 }),
@@ -40,6 +42,27 @@ describe('invalid-processor', () => {
       () => write(remove(llava(), MAIN), IMAGE, { processor_class: 'PixtralProcessor' }),
     ],
     ['Whisper', whisper],
+    [
+      'an image model saved with a feature extractor',
+      () => withFields(llava(), IMAGE, { feature_extractor_type: 'CLIPFeatureExtractor' }),
+    ],
+    [
+      'the classes of a type that transformers lacks',
+      () => write(retyped('multi_modality'), IMAGE, { image_processor_type: 'VLMImageProcessor' }),
+    ],
+    [
+      'a model with its own code and no processor',
+      () => remove(retyped('llava', { auto_map: { AutoModel: 'a/b--c.D' } }), IMAGE),
+    ],
+    [
+      'Idefics3, which does not ask the tokenizer for its image token',
+      () =>
+        withFields(
+          write(retyped('idefics3'), MAIN, { processor_class: 'Idefics3Processor' }),
+          'tokenizer_config.json',
+          { image_token: 'a' },
+        ),
+    ],
   ])('%s is clean', async (_, make) => {
     expect(await said(make())).toEqual([]);
   });
@@ -53,7 +76,38 @@ describe('invalid-processor', () => {
     ['error', 'images of 16 × 16', () => withFields(llava(), IMAGE, { crop_size: 16 })],
     ['error', 'image_token_index is 4', () => withFields(llava(), 'config.json', { image_token_index: 4 })],
     ['error', 'feature_size is 128', () => write(whisper(), IMAGE, { feature_size: 128 })],
-    ['warning', 'no class "ClipProcesor"', () => withFields(llava(), IMAGE, { image_processor_type: 'ClipProcesor' })],
+    [
+      'error',
+      'a class "Qwen2_5_VLImageProcessor"',
+      () => withFields(llava(), IMAGE, { image_processor_type: 'Qwen2_5_VLImageProcessor' }),
+    ],
+    [
+      'error',
+      'CLIPFeatureExtractor was withdrawn',
+      () => withFields(llava(), IMAGE, { image_processor_type: 'CLIPFeatureExtractor' }),
+    ],
+    ['error', 'gives the bare tokenizer', () => withFields(llava(), MAIN, { processor_class: 'LavaProcessor' })],
+    [
+      'warning',
+      'a class "OtherPackageProcessor"',
+      () => withFields(llava(), MAIN, { processor_class: 'OtherPackageProcessor' }),
+    ],
+    ['error', 'is no token of the tokenizer', () => withFields(llava(), MAIN, { image_token: '<img>' })],
+    [
+      'error',
+      "needs the tower's patch size",
+      () => withFields(remove(llava(), MAIN), 'config.json', { vision_config: {} }),
+    ],
+    [
+      'error',
+      'merge_size is 1',
+      () => write(retyped('qwen2_vl', { vision_config: { spatial_merge_size: 2 } }), IMAGE, { merge_size: 1 }),
+    ],
+    [
+      'error',
+      'image_seq_length is 16',
+      () => write(retyped('gemma3', { mm_tokens_per_image: 4 }), MAIN, { image_seq_length: 16 }),
+    ],
   ])('%s: %s', async (severity, text, make) => {
     expect(await said(make())).toEqual([expect.stringMatching(`^${severity} invalid-processor: .*${text}`)]);
   });

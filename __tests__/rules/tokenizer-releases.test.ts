@@ -168,7 +168,7 @@ testReleases(processorFit, [
   ['SigLIP', llava({}, 'siglip_vision_model', 'full'), 'default'],
   [
     'a saved truncation',
-    [...COUNTED, ...set(JSON_FILE, { truncation: { max_length: 3 } })],
+    [...COUNTED, ...set(JSON_FILE, { truncation: { max_length: 3, strategy: 'LongestFirst', stride: 0 } })],
     '',
     '',
     'truncation',

@@ -20,6 +20,7 @@ const TRIALS = [
   'templates',
   'resuming',
   'tools',
+  'tokenizer',
   'releases',
   'vllm',
 ];

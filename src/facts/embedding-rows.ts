@@ -1,6 +1,7 @@
 import { inputsOf } from '../data/libraries.js';
-import { architectureOf, hasRemoteCode, sectionsOf } from '../formats/config.js';
+import { architectureOf, type Config, hasRemoteCode, sectionsOf, textSection } from '../formats/config.js';
 import { asCount } from '../formats/json/json.js';
+import type { Tensors } from '../tensors/model.js';
 import { withoutWeight } from '../tensors/parameters.js';
 import { TOKEN_EMBEDDING } from '../tensors/roles.js';
 import type { Fact } from './context.js';
@@ -15,9 +16,7 @@ export interface EmbeddingRows {
 }
 
 /** Speech and multimodal models have several vocabularies; the largest is taken, to avoid false errors. */
-export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) => {
-  // An adapter may carry a resized embedding.
-  if (!config || folder.names.includes('adapter_config.json')) return undefined;
+export function rowsOf(config: Config, tensors?: Tensors): EmbeddingRows | undefined {
   const sections = sectionsOf(config.value);
   const fields = sections.flatMap(({ key, value }) =>
     Object.entries(value).flatMap(([name, size]) => {
@@ -37,5 +36,12 @@ export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: 
   const [largest] = candidates.sort((a, b) => b.count - a.count);
   const isKnown = inputsOf(config.value.model_type)?.text && !hasRemoteCode(config);
   const isPlain = stored.length > 0 && architectureOf(config)?.endsWith('ForCausalLM');
-  return largest && { ...largest, isDoubtful: !isKnown && !isPlain };
-};
+  // Idefics keeps the rows of its added tokens in a second table.
+  const additional =
+    asCount(textSection(config).value.additional_vocab_size ?? config.value.additional_vocab_size) ?? 0;
+  return largest && { ...largest, count: largest.count + additional, isDoubtful: !isKnown && !isPlain };
+}
+
+/** Absent beside an adapter, which may carry a resized embedding. */
+export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) =>
+  config && !folder.names.includes('adapter_config.json') ? rowsOf(config, tensors) : undefined;

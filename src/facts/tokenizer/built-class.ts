@@ -58,3 +58,12 @@ export function builtClasses(tokenizer: Tokenizer): BuiltClass[] {
   }
   return built;
 }
+
+/** The others, such as BERT's, build one from their special tokens. */
+const KEEP_POST_PROCESSOR = /^(Llama|Gemma|Qwen2|GPT2|CodeGen|Cohere)Tokenizer$/;
+
+/** Whether the newest transformers frames a text as the post-processor of tokenizer.json says. */
+export function keepsPostProcessor(tokenizer: Tokenizer): boolean {
+  const name = builtClasses(tokenizer).at(-1)?.name;
+  return name !== undefined && (isGenericTokenizer(name) || KEEP_POST_PROCESSOR.test(name));
+}

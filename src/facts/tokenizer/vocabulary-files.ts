@@ -23,7 +23,7 @@ const FALLBACKS = ['tekken.json', 'tokenizer.model', 'tiktoken.model'];
 const KEEPS_PIECE_IDS = /^(Llama|CodeLlama|Gemma)Tokenizer/;
 
 function fromTokenizerJson(file: JsonFile): VocabularyFiles {
-  const read = file.json?.value === undefined ? undefined : readTokenizerJson(file.json.value);
+  const read = file.json?.value === undefined ? undefined : readTokenizerJson(file.json);
   if (read?.fault) return { files: [file], fault: { ...read.fault, file } };
   return { files: [file], vocabulary: read?.vocabulary, json: read };
 }
@@ -40,7 +40,7 @@ async function fromPieces(folder: ModelFolder, name: string, chosen: ChosenClass
 async function fromBytePairs(folder: ModelFolder): Promise<VocabularyFiles> {
   const [ids, merges] = await Promise.all([folder.json('vocab.json'), readStrictText(folder, 'merges.txt')]);
   const files = [ids, merges];
-  const read = ids.json?.value === undefined ? undefined : readVocabularyJson(ids.json.value);
+  const read = ids.json?.value === undefined ? undefined : readVocabularyJson(ids.json);
   if (read?.fault) return { files, fault: { ...read.fault, file: ids } };
   const fault = read && merges.text !== undefined ? readMergesText(merges.text, read.vocabulary) : undefined;
   return { files, vocabulary: read?.vocabulary, fault: fault && { ...fault, file: merges } };

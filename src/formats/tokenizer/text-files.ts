@@ -1,5 +1,6 @@
-import { isObject } from '../json/json.js';
+import { isObject, type JsonText } from '../json/json.js';
 import { mergeError } from './merges.js';
+import { decimalPointError } from './spelling.js';
 import { listedVocabulary, mappedVocabulary, type Read, type Vocabulary, type VocabularyError } from './vocabulary.js';
 
 // vocab.json, merges.txt and vocab.txt, as the `tokenizers` library reads them.
@@ -19,8 +20,11 @@ const hasBareReturns = (text: string): boolean => text.includes('\r') && !text.i
 
 const linesOf = (text: string): string[] => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []);
 
-export const readVocabularyJson = (value: unknown): Read<{ vocabulary: Vocabulary }> =>
-  isObject(value) ? mappedVocabulary(value) : { fault: { cause: 'is not an object of ids by token' } };
+export function readVocabularyJson({ value, text }: JsonText): Read<{ vocabulary: Vocabulary }> {
+  if (!isObject(value)) return { fault: { cause: 'is not an object of ids by token' } };
+  const fault = decimalPointError(text, true);
+  return fault ? { fault } : mappedVocabulary(value);
+}
 
 export function readVocabularyText(text: string): Read<{ vocabulary: Vocabulary }> {
   if (text.startsWith('\ufeff')) return { fault: BYTE_ORDER_MARK };

@@ -1,6 +1,8 @@
 import { quoted } from '../../util/words.js';
-import { asCount, asObject, asString, isObject, type JsonObject, type JsonPath } from '../json/json.js';
+import { asCount, asObject, asString, isObject, type JsonObject, type JsonPath, type JsonText } from '../json/json.js';
 import { mergeError } from './merges.js';
+import { decimalPointError } from './spelling.js';
+import { MODELS, stepError } from './steps.js';
 import {
   isId,
   listedVocabulary,
@@ -33,30 +35,44 @@ export interface TokenizerJson {
   readonly hasMergePairs: boolean;
   /** The length of a saved truncation. */
   readonly truncatesAt?: number;
+  /** The length of a saved padding, where that is fixed. */
+  readonly padsTo?: number;
   /** What the post-processor puts around every text. */
   readonly framing: readonly (WrittenToken & { readonly isBefore: boolean })[];
   /** The model's unknown token, when it can be emitted and the vocabulary lacks it. */
   readonly absentUnknown?: string;
 }
 
-const MODELS = ['BPE', 'WordPiece', 'WordLevel', 'Unigram'];
 const FLAGS = ['single_word', 'lstrip', 'rstrip', 'normalized', 'special'];
 
+const isScored = (entry: unknown): boolean =>
+  Array.isArray(entry) && entry.length === 2 && typeof entry[0] === 'string' && Number.isFinite(entry[1]);
+
+/** Early files name no type. */
+const typeOfModel = ({ type, vocab, merges, max_input_chars_per_word: most }: JsonObject): unknown => {
+  if (type !== undefined) return type;
+  return Array.isArray(vocab) ? 'Unigram' : merges ? 'BPE' : most ? 'WordPiece' : 'WordLevel';
+};
+
 function readModel(model: JsonObject): Read<{ vocabulary: Vocabulary }> {
-  const { type, vocab, merges } = model;
+  const { vocab, merges } = model;
+  const type = typeOfModel(model);
   const refusal = (cause: string, ...key: JsonPath) => ({ fault: { cause, key: ['model', ...key] } });
-  if (type !== undefined && !MODELS.includes(type as string)) {
+  if (typeof type !== 'string' || !Object.hasOwn(MODELS, type)) {
     return refusal(`has a model of the unknown type ${quoted(type)}`, 'type');
   }
-  if (Array.isArray(vocab) && (type ?? 'Unigram') === 'Unigram') {
-    const index = vocab.findIndex((entry) => typeof entry?.[0] !== 'string' || !Number.isFinite(entry[1]));
+  if (type === 'Unigram' ? !Array.isArray(vocab) : !isObject(vocab)) return refusal('has no vocabulary');
+  // Without a type, the library tries each in turn.
+  const fault = model.type === undefined && type === 'WordPiece' ? undefined : MODELS[type]?.(model, ['model']);
+  if (fault) return { fault };
+  if (Array.isArray(vocab)) {
+    const index = vocab.findIndex((entry) => !isScored(entry));
     if (index >= 0) return refusal('has a vocabulary entry that is not a token and a score', 'vocab', index);
     if (Number(model.unk_id ?? -1) >= vocab.length) return refusal('has an unk_id beyond its vocabulary', 'unk_id');
     return { vocabulary: listedVocabulary(vocab.map(([token]) => token)) };
   }
-  if (!isObject(vocab)) return refusal('has no vocabulary');
-  const read = mappedVocabulary(vocab, ['model', 'vocab']);
-  if (read.fault || (type ?? (merges && 'BPE')) !== 'BPE') return read;
+  const read = mappedVocabulary(vocab as JsonObject, ['model', 'vocab']);
+  if (read.fault || type !== 'BPE') return read;
   if (!Array.isArray(merges)) return refusal('has a BPE model with no merges');
   const merge = mergeError(merges, read.vocabulary, asString(model.continuing_subword_prefix));
   return merge ? refusal(merge.cause, 'merges', merge.index) : read;
@@ -107,12 +123,12 @@ function framingOf(step: unknown, key: JsonPath): TokenizerJson['framing'] {
     const name = asString(part?.SpecialToken?.id) ?? '';
     const { ids, tokens } = asObject(asObject(special_tokens)?.[name]) ?? {};
     if (!Array.isArray(ids) || !Array.isArray(tokens)) return [];
-    return token(tokens[0], ids[0], i < textAt, 'special_tokens', name, 'ids');
+    return ids.flatMap((id, n) => token(tokens[n], id, i < textAt, 'special_tokens', name, 'ids', n));
   });
 }
 
-/** Reads the parsed content of tokenizer.json as the `tokenizers` library does. */
-export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
+/** Reads tokenizer.json as the `tokenizers` library does. */
+export function readTokenizerJson({ value, text }: JsonText): Read<TokenizerJson> {
   const file = asObject(value) ?? {};
   const { version = '1.0', model, added_tokens: tokens = [] } = file;
   if (version !== '1.0') {
@@ -122,7 +138,7 @@ export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
   }
   if (!isObject(model)) return { fault: { cause: 'has no "model", so it is no tokenizer' } };
   if (!Array.isArray(tokens)) return { fault: { cause: 'has added_tokens that are no list', key: ['added_tokens'] } };
-  const fault = addedTokenError(tokens);
+  const fault = addedTokenError(tokens) ?? stepError(file) ?? decimalPointError(text);
   const read = fault ? { fault } : readModel(model);
   if (read.fault) return read;
   const kind = kindOf(file);
@@ -134,6 +150,7 @@ export function readTokenizerJson(value: unknown): Read<TokenizerJson> {
     prependScheme: kind === 'SentencePiece' ? prependSchemeOf(file) : undefined,
     hasMergePairs: Array.isArray(model.merges) && Array.isArray(model.merges[0]),
     truncatesAt: asCount(asObject(file.truncation)?.max_length),
+    padsTo: asCount(asObject(asObject(file.padding)?.strategy)?.Fixed),
     framing: framingOf(file.post_processor, ['post_processor']),
     absentUnknown: unknown && read.vocabulary.idOf(unknown) === undefined ? unknown : undefined,
   };

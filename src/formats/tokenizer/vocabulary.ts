@@ -25,7 +25,8 @@ export interface VocabularyError {
 
 export type Read<Value> = (Value & { readonly fault?: undefined }) | { readonly fault: VocabularyError };
 
-export const isId = (value: unknown): value is number => Number.isInteger(value) && (value as number) >= 0;
+/** An id has 32 bits and no sign. */
+export const isId = (value: unknown): value is number => typeof value === 'number' && value >>> 0 === value;
 
 /** From tokens in the order of their ids. */
 export function listedVocabulary(tokens: readonly string[]): Vocabulary {

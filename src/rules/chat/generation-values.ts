@@ -38,6 +38,8 @@ const CONSTRAINTS: Readonly<Record<string, Constraint>> = {
     help: 'remove it, or set num_beams to at least as many, or sample with one beam',
   },
   num_beams: { when: 'generate', accepts: (value, isFloat) => value === 1 || (value !== 0 && isCount(value, isFloat)), help: 'write a whole number from 1' },
+  no_repeat_ngram_size: { when: 'generate', accepts: (value, isFloat) => isNumber(value) && (value <= 0 || !isFloat), help: 'write a whole number; 0 turns it off' },
+  bad_words_ids: { when: 'generate', accepts: (value) => Array.isArray(value) && value.length > 0 && value.every(Array.isArray), help: 'write a list of ids for each word, as in [[5], [6, 7]], or remove it' },
   repetition_penalty: { when: 'generate', accepts: isPositiveFloat, help: 'write a number above 0 with a decimal point; 1.0 is no penalty' },
   temperature: { when: 'sample', accepts: isPositiveFloat, help: 'write a number above 0 with a decimal point, or set do_sample to false for greedy decoding' },
   top_k: { when: 'sample', accepts: isCount, help: 'write a whole number; 0 turns it off' },
@@ -66,10 +68,11 @@ export const generationValues = defineFolderCheck({
       const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
       if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
       const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
+      const unproven = hasCode && when !== 'load';
       yield {
         subject: name,
-        unproven: hasCode && when !== 'load',
-        message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}`,
+        unproven,
+        message: `${name} is ${spelling}${when === 'sample' ? ' with do_sample' : ''}, so ${effect}${unproven ? ", unless the model's own code sets it anew" : ''}`,
         help,
         at: valueAt(file, name),
       };

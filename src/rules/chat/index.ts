@@ -1,5 +1,7 @@
 import { generationFile } from './generation-file.js';
+import { generationIds } from './generation-ids.js';
 import { generationValues } from './generation-values.js';
+import { whisperTables } from './generation-whisper.js';
 import { olderTemplateFiles } from './older-files.js';
 import { shadowedTemplate } from './shadowed-template.js';
 import { stopIds } from './stop-ids.js';
@@ -16,6 +18,8 @@ export const checks = [
   templateNames,
   generationFile,
   generationValues,
+  generationIds,
+  whisperTables,
   stopIds,
   olderTemplateFiles,
 ];

@@ -31,6 +31,8 @@ export const invalidGenerationConfig: Rule = {
     reports: [
       'A setting that transformers refuses, such as sampling with `temperature` 0 or `top_k` -1, or a token as text.',
       'Where the folder has a tokenizer: stop ids that are all beyond the embedding, and a chat model with none.',
+      'An encoder-decoder with no start id, or one beyond the embedding.',
+      'As warnings: a pad id beyond the embedding; Whisper’s language and task tables absent, dropped or of another Whisper.',
       'Invalid JSON, which the loader ignores; an error if the end of a turn is then no stop id.',
       'As a warning, since base models are published so: the end of a turn, or the `eos_token`, is no stop id.',
     ],

@@ -31,6 +31,11 @@ const IMAGE_TOKENS: readonly (readonly [readonly string[], string])[] = [
   [['mllama'], '<|image|>'],
 ];
 
+/** These do not ask the tokenizer for its `image_token`. */
+const OWN_IMAGE_TOKEN = /^(Idefics3|Pixtral)Processor$/;
+/** These do not add the token where the tokenizer lacks it. */
+const NEEDS_IMAGE_TOKEN = /^(Llava|Qwen2VL|Qwen2_5_VL|Qwen3VL)Processor$/;
+
 function towerOf({ value }: Config, ...names: string[]): Section {
   const name = names.find((key) => asObject(value[key]));
   return name ? { key: [name], value: asObject(value[name]) ?? {} } : { key: [], value };
@@ -113,6 +118,7 @@ function* savedTruncation({ json, files }: Tokenizer, config: Config): Iterable<
   yield {
     subject: 'truncation',
     impacts: [breaksSomeUses('own')],
+    explains: [{ about: 'preprocessor' }],
     message: `tokenizer.json was saved with truncation at ${json.truncatesAt} tokens, so the processor fails on a prompt that an image makes longer`,
     help: 'set truncation to null, and remove any max_length from tokenizer_config.json',
     at: files[0] && valueAt(files[0], 'truncation'),
@@ -122,26 +128,43 @@ function* savedTruncation({ json, files }: Tokenizer, config: Config): Iterable<
 function* patchSize({ main, image, files }: Processor, config: Config): Iterable<Problem> {
   const wanted = fieldIn(towerOf(config, 'vision_config'), ['patch_size']);
   const isUnread = !main && files.some(({ name }) => name === 'processor_config.json');
-  if (!image || !wanted || isUnread || main?.value.patch_size === wanted.value) return;
-  const given = main ? `patch_size is ${quoted(main.value.patch_size ?? null)}` : 'there is no processor_config.json';
+  const size = main?.value.patch_size;
+  if (!image || isUnread || !asObject(config.value.vision_config) || (wanted ? size === wanted.value : size)) return;
+  const given = main ? `patch_size is ${quoted(size ?? null)}` : 'there is no processor_config.json';
+  const settings = JSON.stringify({ patch_size: wanted?.value, ...countingOf(config) }).slice(1, -1);
   yield {
     subject: 'patch size',
     impacts: COUNTS_TOKENS,
-    message: `${given}, but the model's ${fieldText(wanted)}, which the processor needs to count the tokens of an image`,
+    message: `${given}, but ${wanted ? `the model's ${fieldText(wanted)}, which the processor needs` : "the processor needs the tower's patch size"} to count the tokens of an image`,
     help: main
-      ? `set it to ${wanted.value}`
-      : `restore processor_config.json from the source model, or write it with ${JSON.stringify({ patch_size: wanted.value, ...countingOf(config) }).slice(1, -1)}`,
+      ? `set it to ${wanted?.value ?? 'that of the tower'}`
+      : `restore processor_config.json from the source model${wanted ? `, or write it with ${settings}` : ''}`,
     at: main ? placeOf(main, 'patch_size') : { file: image.file.path },
     lacks: main ? [] : ['processor_config.json'],
   };
 }
 
-function* imageToken({ main }: Processor, config: Config, { tokens, special }: Tokenizer): Iterable<Problem> {
+function* imageToken(
+  { main }: Processor,
+  config: Config,
+  { tokens, special }: Tokenizer,
+  name: string,
+): Iterable<Problem> {
   const usual = IMAGE_TOKENS.find(([types]) => types.includes(typeOf(config)))?.[1];
   const wanted = fieldIn({ key: [], value: config.value }, ['image_token_index', 'image_token_id']);
-  const text = special.get('image_token') ?? asString(main?.value.image_token) ?? usual;
-  const id = usual && text ? tokens.idOf(text) : undefined;
-  if (!wanted || id === undefined || id === wanted.value) return;
+  const named = OWN_IMAGE_TOKEN.test(name) ? undefined : special.get('image_token');
+  const text = named ?? asString(main?.value.image_token) ?? usual;
+  if (!usual || !text || !wanted) return;
+  const id = tokens.idOf(text);
+  if (id === undefined && tokens.size !== undefined && NEEDS_IMAGE_TOKEN.test(name)) {
+    yield {
+      subject: 'image token',
+      message: `the processor marks images with ${quoted(text)}, which is no token of the tokenizer, so the model finds no place for them`,
+      help: 'restore the tokenizer that the model was trained with; that of its language model alone lacks this token',
+      at: valueAt(config, ...wanted.key),
+    };
+  }
+  if (id === undefined || id === wanted.value) return;
   yield {
     subject: 'image token',
     message: `${fieldText(wanted)}, but the processor marks images with ${quoted(text)}, id ${id}, so the model finds no place for them`,
@@ -159,14 +182,15 @@ export const processorFit = defineFolderCheck({
   *run({ processor, config, tokenizer }) {
     const { main, image, audio } = processor;
     if (main?.value.auto_map) return;
-    const name = processorClassOf(processor, tokenizer?.settings) ?? 'Llava';
+    const named = processorClassOf(processor, tokenizer?.settings);
+    const name = named ?? 'Llava';
     if (image) yield* imageSize(image, config);
     if (audio) yield* melBins(audio, config);
     if (LLAVA.includes(typeOf(config)) && /^(Video)?Llava(?!Onevision)/.test(name)) {
       yield* patchSize(processor, config);
       yield* tokenCount(processor, config, name);
     }
-    if (tokenizer) yield* imageToken(processor, config, tokenizer);
+    if (tokenizer) yield* imageToken(processor, config, tokenizer, named ?? '');
     if (tokenizer) yield* savedTruncation(tokenizer, config);
   },
 });

@@ -6,12 +6,14 @@ import { imagePixels } from './image-pixels.js';
 import { preprocessorExists } from './missing-preprocessor.js';
 import { olderProcessor } from './older-class.js';
 import { olderProcessorSettings } from './older-settings.js';
+import { repeatedSettings } from './repeated-settings.js';
 
 export const checks = [
   processorFiles,
   processorSettings,
   processorClass,
   processorFit,
+  repeatedSettings,
   imagePixels,
   olderProcessor,
   olderProcessorSettings,

@@ -6,6 +6,7 @@ import { modelConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { isTrainerSave, trainingState } from '../../facts/training-state.js';
+import { hasRemoteCode } from '../../formats/config.js';
 import { isMainOfTransformers } from '../config/accepted.js';
 import { missingPreprocessor } from './rules.js';
 
@@ -27,7 +28,8 @@ export const preprocessorExists = defineCheck({
     const { text = generation?.isCausal, image, audio } = inputsOf(config.value.model_type) ?? {};
     // An encoder of images or sound needs its type's tokenizer only under a head that writes text.
     const lacksTokenizer = text && !tokenizer && (!(image || audio) || generation);
-    const lacksProcessor = (image || audio) && !processor;
+    // A model's own code often prepares images and sound itself.
+    const lacksProcessor = (image || audio) && !processor && !hasRemoteCode(config);
     const absent = [lacksTokenizer && 'tokenizer', lacksProcessor && 'processor'].filter(Boolean).join(' or ');
     if (!absent) return;
     if (checkpoint.require === 'index') return yield { what: `the ${absent}`, unread: 'there are no such files' };

@@ -9,11 +9,16 @@ export const invalidProcessor: Rule = {
     reports: [
       'A file that the loader opens is not valid JSON.',
       'No image or audio settings beside `processor_config.json`, or beside the tokenizer of a speech recogniser.',
-      "An image size, a number of mel bins, an image token or LLaVA's patch size or count of image tokens that differs from the config.",
+      'An image size, a number of mel bins, an image token a patch size or a count of image tokens that differs from the config.',
+      'A class that was withdrawn or never released; an image token that the tokenizer lacks.',
       'For vLLM: no processor files for a multimodal class; as a warning, no tokenizer.',
-      'As a warning: an unknown class; a truncation saved in the `tokenizer.json` of a model that takes images.',
+      'As a warning: a `processor_class` that may be another package’s; a truncation saved in the `tokenizer.json` of a model that takes images.',
     ],
-    allows: ['Settings nested in `processor_config.json`.', 'No `processor_config.json`, for all but LLaVA.'],
+    allows: [
+      'Settings nested in `processor_config.json`.',
+      'No `processor_config.json`, for all but LLaVA.',
+      'Any class, for a model with its own code or of a type that transformers lacks.',
+    ],
   },
 };
 

@@ -65,6 +65,8 @@ function* framingProblems({ json, tokens, files: [file] }: Tokenizer): Iterable<
   yield {
     subject: 'post_processor',
     unproven: true,
+    stage: 'values',
+    about: 'tokens',
     message: `the post-processor adds id ${wrong.id} to every text as ${quoted(wrong.text)}, but that token is ${tokens.idOf(wrong.text)}`,
     help: `write ${tokens.idOf(wrong.text)} there`,
     at: valueAt(file, ...wrong.key),

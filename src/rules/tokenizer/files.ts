@@ -1,46 +1,11 @@
-import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Outcome } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { type Tokenizer, tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
-import { asObject, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
+import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { agree, list, quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
 import { fileOutcomes, jsonOutcomes } from '../small-files.js';
 import { invalidTokenizer } from './rules.js';
-
-const ROLES = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((role) => `${role}_token`);
-
-function* settingProblems({ settings, settingsFile, legacyFiles }: Tokenizer): Iterable<Problem> {
-  const refusal = (key: JsonPath, value: unknown, help: string): Problem => ({
-    subject: key.join('.'),
-    message: `${key.join('.')} is ${quoted(value)}, which the tokenizer refuses on loading`,
-    help,
-    at: valueAt(settingsFile, ...key),
-  });
-  for (const side of ['padding_side', 'truncation_side'].filter((name) => name in settings)) {
-    const value = settings[side];
-    if (value !== 'left' && value !== 'right') yield refusal([side], value, 'write "left" or "right"');
-  }
-  if (typeof settings.model_max_length === 'string') {
-    const length = settings.model_max_length;
-    yield {
-      ...refusal(['model_max_length'], length, 'write it as an integer, with no quotes'),
-      message: `model_max_length is ${quoted(length)}, not a number, so the tokenizer fails on its first text`,
-    };
-  }
-  for (const role of ROLES) {
-    const value = settings[role] ?? '';
-    const isOverridden = legacyFiles.some((file) => objectIn(file)?.[role]);
-    const isToken = typeof value === 'string' || asObject(value)?.__type === 'AddedToken';
-    if (!isToken && !isOverridden) yield refusal([role], value, "write the token's text, as a string");
-  }
-  const decoder = settings.added_tokens_decoder;
-  const help = 'write each added token as "ID": { "content": "TEXT", "special": true }';
-  if (decoder !== undefined && !isObject(decoder)) yield refusal(['added_tokens_decoder'], decoder, help);
-  const wrong = Object.entries(asObject(decoder) ?? {}).find(
-    ([id, token]) => !/^\d+$/.test(id) || !isObject(token) || tokenText(token) === undefined,
-  );
-  if (wrong) yield refusal(['added_tokens_decoder', wrong[0]], wrong[1], help);
-}
+import { settingProblems } from './settings.js';
 
 function* absentFiles({ files, chosen, settingsFile }: Tokenizer, checkpoint: Checkpoint): Iterable<Outcome> {
   const lacks = files.filter(({ state }) => state === 'absent').map(({ name }) => name);

@@ -1,6 +1,6 @@
 import { withoutFast } from '../../data/libraries.js';
-import { defineFolderCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
-import { builtClasses } from '../../facts/tokenizer/built-class.js';
+import { breaksSomeUses, defineFolderCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
+import { builtClasses, keepsPostProcessor } from '../../facts/tokenizer/built-class.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import type { PrependScheme } from '../../formats/tokenizer/tokenizer-json.js';
 import type { VersionRange } from '../../util/versions.js';
@@ -80,11 +80,28 @@ function* droppedFraming(tokenizer: Tokenizer): Iterable<Problem> {
   }
 }
 
+/** No release reads `add_eos_token` for the other classes that keep the post-processor. */
+function* unreadFraming(tokenizer: Tokenizer): Iterable<Problem> {
+  const { chosen, json, settings, settingsFile, special } = tokenizer;
+  if (!json || settings.add_eos_token !== true || ADDS_BOS.has(withoutFast(chosen.name))) return;
+  if (hasFraming(tokenizer, 'eos') || !special.has('eos_token') || !keepsPostProcessor(tokenizer)) return;
+  yield {
+    ...AFTER_TYPE,
+    subject: 'add_eos_token ignored',
+    impacts: [breaksSomeUses('transformers')],
+    message:
+      'add_eos_token is true, but the post-processor of tokenizer.json does not add that token, so no text gets it',
+    help: 'load the tokenizer in transformers 5 with add_eos_token=True and save it again; or remove the key, if the model was trained without that token',
+    at: { file: settingsFile.path, key: ['add_eos_token'] },
+  };
+}
+
 export const rebuiltTokenizer = defineFolderCheck({
   rule: unsupportedByTarget,
   what: 'the settings of the tokenizer against tokenizer.json',
   impacts: [loadsWrong('transformers')],
   // Another check says why a tokenizer was not read.
   optional: { tokenizer },
-  run: ({ tokenizer }) => (tokenizer ? [...prependedSpace(tokenizer), ...droppedFraming(tokenizer)] : []),
+  run: ({ tokenizer }) =>
+    tokenizer ? [...prependedSpace(tokenizer), ...droppedFraming(tokenizer), ...unreadFraming(tokenizer)] : [],
 });

@@ -1,0 +1,51 @@
+import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
+import { builtInConfig } from '../../facts/model-config.js';
+import { processor } from '../../facts/processor.js';
+import { typeOf } from '../../formats/config.js';
+import { asObject } from '../../formats/json/json.js';
+import { list, quoted, words } from '../../util/words.js';
+import { invalidProcessor } from './rules.js';
+
+/** A setting of a processor that must equal a field of config.json. */
+interface Repeat {
+  readonly types: readonly string[];
+  readonly part: 'main' | 'image';
+  readonly setting: string;
+  readonly field: string;
+}
+
+const QWEN = words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe');
+
+// biome-ignore format: a table
+const REPEATS: readonly Repeat[] = [
+  { types: QWEN, part: 'image', setting: 'patch_size', field: 'vision_config.patch_size' },
+  { types: QWEN, part: 'image', setting: 'temporal_patch_size', field: 'vision_config.temporal_patch_size' },
+  { types: QWEN, part: 'image', setting: 'merge_size', field: 'vision_config.spatial_merge_size' },
+  { types: ['gemma3'], part: 'main', setting: 'image_seq_length', field: 'mm_tokens_per_image' },
+];
+
+export const repeatedSettings = defineFolderCheck({
+  rule: invalidProcessor,
+  what: 'the processor against the config',
+  impacts: [fails('own')],
+  // Another check says why a file was not read.
+  optional: { processor, config: builtInConfig },
+  *run({ processor, config }) {
+    if (!processor || !config || processor.main?.value.auto_map || processor.image?.value.auto_map) return;
+    const differing = REPEATS.filter(({ types }) => types.includes(typeOf(config))).flatMap((repeat) => {
+      const part = processor[repeat.part];
+      const given = part?.value[repeat.setting];
+      const wanted = repeat.field.split('.').reduce<unknown>((outer, name) => asObject(outer)?.[name], config.value);
+      const differs = typeof given === 'number' && typeof wanted === 'number' && given !== wanted;
+      return part && differs ? { ...repeat, part, given, wanted } : [];
+    });
+    const [first] = differing;
+    if (!first) return;
+    yield {
+      subject: 'repeated settings',
+      message: `${first.setting} is ${quoted(first.given)}, but ${first.field} is ${quoted(first.wanted)} in config.json, so the model fails on an image`,
+      help: `restore the processor of this model, or set ${list(differing.map(({ setting, wanted }) => `${setting} to ${quoted(wanted)}`))}`,
+      at: valueAt(first.part.file, ...first.part.key, first.setting),
+    };
+  },
+});
