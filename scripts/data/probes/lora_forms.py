@@ -36,7 +36,7 @@ def convolution(module: str, channels: tuple[int, int], kernel: int) -> Shapes:
 
 def kohya_forms(module: str, other: str) -> dict[str, Sample]:
     sound = kohya(module)
-    loha = {f"{module}.hada_w{n}_{side}": (WIDTH, 2) if side == "a" else (2, WIDTH) for n in "12" for side in "ab"}
+    loha = {**pair(module, ("hada_w1_b", "hada_w1_a")), **pair(module, ("hada_w2_b", "hada_w2_a"))}
     return {
         "plain": ({}, sound),
         "loha": ({f"{module}.alpha": ()}, loha),
@@ -112,7 +112,8 @@ def flux_forms() -> Iterator[tuple[str, dict[str, Sample]]]:
 def pipelines() -> Iterator[tuple[Any, dict[str, Any], Iterator[tuple[str, dict[str, Sample]]]]]:
     """The mixin that gives a pipeline `load_lora_weights`, tiny parts for it, and the forms to try."""
     sizes = {"hidden_size": WIDTH, "intermediate_size": WIDTH, "num_attention_heads": 2, "num_hidden_layers": 1}
-    clip = transformers.CLIPTextModel(transformers.CLIPTextConfig(vocab_size=8, bos_token_id=0, eos_token_id=2, **sizes))
+    config = transformers.CLIPTextConfig(vocab_size=8, bos_token_id=0, eos_token_id=2, **sizes)
+    clip = transformers.CLIPTextModel(config)
     encoders = {"text_encoder": clip, "text_encoder_2": copy.deepcopy(clip)}
     unet = diffusers.UNet2DConditionModel(
         block_out_channels=(WIDTH,),
