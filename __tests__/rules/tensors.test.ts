@@ -190,6 +190,7 @@ testModels(shapes, {
     ['one layer in another family', having(unknown(llama()), { [UP]: [120, 64] }), 'siblings', 'warning', UP],
     ['an empty tensor that siblings give a shape', having(unknown(llama()), { [UP]: [0] }), 'empty', 'error', 'is empty'],
     ['a flattened tensor', having(unknown(llama()), { [UP]: [128 * 64] }), 'flattened', 'error', 'is flattened'],
+    ['the pieces of one rank', having(llama(), { [UP]: [4096], 'model.norm.weight': [0] }), 'flattened', 'error', 'is flattened'],
     ['every tensor empty', reshaped(unknown(llama()), () => [0]), 'empty', 'error', 'is empty'],
     ['pruned heads', pruned, 'config', 'error', 'no longer applies pruned_heads'],
     ['pruned heads, for transformers 4', pruned, 'config', 'warning', 'pruned_heads', FOR_4],

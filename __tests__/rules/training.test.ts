@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { llama, pointerText, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { joined, torchFile } from '../../scripts/weight-files.js';
 import { bestCheckpoint } from '../../src/rules/training/best-checkpoint.js';
+import { olderState } from '../../src/rules/training/older-state.js';
 import { stateFiles, stateJson } from '../../src/rules/training/state-files.js';
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { scratch, write } from '../support/files.js';
@@ -70,6 +71,15 @@ testCheck(stateJson, {
   valid: [{ change: [edit.write(at(STATE), '{"log_history": [{"loss": NaN}]}')] }],
   invalid: [
     { change: [edit.write(at(STATE), '{"epoch": 1,')], subjects: [`${STATE} syntax`], message: 'cannot resume' },
+  ],
+});
+
+testCheck(olderState, {
+  from: saveAt(2, { [STATE]: { best_global_step: null, stateful_callbacks: {} } }),
+  valid: [{ name: 'the release that added it', target: 'transformers@4.50' }],
+  invalid: [
+    { name: 'for 4.49', target: 'transformers@4.49', subjects: ['best_global_step'], message: 'to 4.49 cannot resume' },
+    { name: 'for 4.40', target: 'transformers@4.40', subjects: ['best_global_step', 'stateful_callbacks'] },
   ],
 });
 

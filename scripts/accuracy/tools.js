@@ -1,7 +1,7 @@
 // What the tools of the field write, and small models from the Hub. None may get a finding.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { askPython } from '../environments.js';
+import { askPython, runIn } from '../environments.js';
 import { lint } from './lint.js';
 import { WRITERS } from './tools/pins.js';
 
@@ -30,7 +30,10 @@ function written(root, seed, only) {
     .flatMap(([module, packages]) => {
       const folder = join(root, module);
       mkdirSync(folder, { recursive: true });
-      const names = askPython(packages, `accuracy.tools.${module}`, [folder, seed], { env: QUIET });
+      const args = ['-m', `accuracy.tools.${module}`, folder, seed];
+      const { status, stdout, stderr } = runIn(packages, 'python', args, { env: QUIET, stdio: 'pipe' });
+      if (status !== 0) throw new Error(`${module} ended with ${status}:\n${stdout}${stderr}`);
+      const names = JSON.parse(readFileSync(join(folder, 'written.json'), 'utf8'));
       return lint(folder, names, FLAGS).map((report, i) => ({ name: names[i], ...report }));
     });
 }

@@ -2,11 +2,9 @@
 
 from unittest.mock import patch
 
-from accuracy.tools import tiny
+from gptqmodel import GPTQModel, QuantizeConfig
 
-# On import it sizes its threads by the cores, and refuses to start with fewer than three.
-with patch("os.cpu_count", return_value=4):
-    from gptqmodel import GPTQModel, QuantizeConfig
+from accuracy.tools import tiny
 
 
 def gptqmodel_4_bits(folder: str) -> None:
@@ -16,4 +14,6 @@ def gptqmodel_4_bits(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    tiny.run(gptqmodel_4_bits)
+    # It sizes its threads by the cores, and refuses to start with fewer than three.
+    with patch("os.cpu_count", return_value=4):
+        tiny.run(gptqmodel_4_bits)

@@ -4,7 +4,7 @@ const DATASETS = [
   'dill==0.4.1',
   'multiprocess==0.70.19',
   'pandas==3.1.2',
-  'pyarrow==24.0.0',
+  'pyarrow==27.0.0',
   'python-dateutil==4.0.0',
   'tzdata==2026.6',
   'xxhash==4.1.0',

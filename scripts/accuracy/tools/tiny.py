@@ -40,15 +40,13 @@ def save(name: str, model_type: str = "llama", auto: Any = transformers.AutoMode
 
 
 def run(*writers: Callable[[str], object]) -> None:
-    """usage: MODULE FOLDER SEED. Each writer fills the folder of its name, which is printed once it is whole."""
+    """usage: MODULE FOLDER SEED. Each writer fills the folder of its name. Tools print, so the names go to a file."""
     os.chdir(sys.argv[1])
+    # To hash a dataset, dill pickles each module whole unless it lies under a prefix of Python's, and fails on pyarrow.
+    vars(sys)["real_prefix"] = str(Path(transformers.__file__).parents[2])
     transformers.set_seed(sum(sys.argv[2].encode()))
     transformers.logging.set_verbosity_error()
-    # Some tools log to the descriptor itself.
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    for write in writers:
-        name = write.__name__.replace("_", "-")
+    names = [write.__name__.replace("_", "-") for write in writers]
+    for write, name in zip(writers, names, strict=True):
         write(name)
-        assert Path(name).is_dir(), f"{name} was not written"
-        print(json.dumps(name), file=answers, flush=True)
+    Path("written.json").write_text(json.dumps(names))

@@ -51,7 +51,9 @@ def trl_reward(folder: str) -> None:
 
 
 def merge(folder: str, **recipe: Any) -> None:
-    run_merge(MergeConfiguration.model_validate(recipe | {"dtype": "bfloat16"}), folder, MergeOptions(quiet=True))
+    # For its card, mergekit asks the Hub about each model.
+    options = MergeOptions(quiet=True, write_model_card=False)
+    run_merge(MergeConfiguration.model_validate(recipe | {"dtype": "bfloat16"}), folder, options)
 
 
 def mergekit_slerp(folder: str) -> None:

@@ -94,8 +94,11 @@ export const shapes = defineCheck({
   *run(known) {
     const { comparison, config } = known;
     const { mismatches, catalogueDiff, basis } = comparison;
-    for (const group of groupBy(mismatches, (mismatch) => mismatch.cause ?? kindOf(mismatch)).values())
-      yield problemOf(group, known);
+    // One rank of FSDP holds its own piece of a parameter flat, and nothing of the others.
+    const flattened = mismatches.filter((mismatch) => !mismatch.cause && kindOf(mismatch) === 'flattened');
+    const causeOf = (mismatch: Mismatch) =>
+      mismatch.cause ?? (flattened.length && kindOf(mismatch) === 'empty' ? 'flattened' : kindOf(mismatch));
+    for (const group of groupBy(unique([...flattened, ...mismatches]), causeOf).values()) yield problemOf(group, known);
     yield* unknownSkips(comparison, config);
     const open = catalogueDiff && basis === 'catalogue' ? openShapes(catalogueDiff.match).map(parameterName) : [];
     if (open.length)

@@ -1,4 +1,5 @@
 import { bestCheckpoint } from './best-checkpoint.js';
+import { olderState } from './older-state.js';
 import { stateFiles, stateJson } from './state-files.js';
 
-export const checks = [stateFiles, stateJson, bestCheckpoint];
+export const checks = [stateFiles, stateJson, olderState, bestCheckpoint];

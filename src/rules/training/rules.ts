@@ -10,6 +10,7 @@ export const invalidTrainingState: Rule = {
       'An optimizer, scheduler, scaler or random state that is empty, cut short or no PyTorch file; under `--require weights`, a pointer.',
       'A `trainer_state.json` that is absent or not valid JSON.',
       'An optimizer without its scheduler, or the reverse; a gap among the random states of the processes, or none from accelerate.',
+      'For an older transformers: a key of `trainer_state.json` that came after it.',
       'In the newest checkpoint of a run, a `best_model_checkpoint` that is no longer there.',
     ],
     allows: [
