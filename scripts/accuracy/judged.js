@@ -4,7 +4,9 @@ import { lint } from './lint.js';
 
 /** The cases with their reports, apart by what the real program made of them. */
 export function judged(packages, module, { folder, seed, only }) {
-  const cases = askPython(packages, module, [folder, seed]).filter(({ note }) => only.test(note));
+  const cases = askPython(packages, module, [folder, seed], { env: { TQDM_DISABLE: '1' } }).filter(({ note }) =>
+    only.test(note),
+  );
   const folders = cases.map((one) => one.folder);
   const all = lint(folder, folders, ['--require', 'weights']).map((report, i) => ({ ...cases[i], ...report }));
   return { sound: all.filter(({ refusal }) => !refusal), refused: all.filter(({ refusal }) => refusal) };

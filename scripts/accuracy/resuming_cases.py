@@ -79,7 +79,7 @@ def cases(draw: random.Random) -> Iterator[dict[str, Any]]:
     tiny.save("llama")
     run = Path("run").resolve()
     no_best: tuple[str, Slip] = ("the best checkpoint removed", lambda at: shutil.rmtree(at.parent / "checkpoint-1"))
-    writers = [
+    writers: list[tuple[str, Slip, Slip, list[tuple[str, Slip]]]] = [
         ("Trainer", lambda at: trainer(at).train(), resume_trainer, [*slips(TRAINER_FILES, draw), no_best]),
         ("accelerate", save_accelerate, resume_accelerate, list(slips(ACCELERATE_FILES, draw))),
     ]

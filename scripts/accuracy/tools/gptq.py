@@ -1,5 +1,6 @@
 """GPTQModel."""
 
+import os
 from unittest.mock import patch
 
 from gptqmodel import GPTQModel, QuantizeConfig
@@ -14,6 +15,8 @@ def gptqmodel_4_bits(folder: str) -> None:
 
 
 if __name__ == "__main__":
+    # Its faster packer takes minutes to compile.
+    os.environ["GPTQMODEL_DISABLE_PACK_EXT"] = "1"
     # It sizes its threads by the cores, and refuses to start with fewer than three.
     with patch("os.cpu_count", return_value=4):
         tiny.run(gptqmodel_4_bits)
