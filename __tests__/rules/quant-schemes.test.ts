@@ -303,6 +303,25 @@ test('stacked experts in a spelling that the method is not known for are a state
   expect(skipped).toContainEqual({ rule: 'quant-config-mismatch', reason: expect.stringContaining('does not know') });
 });
 
+describe('FP4 experts under FP8', () => {
+  const halved = (o, i) => ({ weight: ['I8', [o, i / 2]], scale: ['F8_E8M0', [o, i / 32]] });
+  const model = (fields = {}) =>
+    mixed(moe({ n_routed_experts: 16, moe_intermediate_size: 128 }), fp8Config(fields), (name) =>
+      name.includes('.experts.') ? halved : (o, i) => blocks(o, i, 'scale'),
+    );
+
+  test.each([
+    ['in the quantization config', model({ expert_dtype: 'fp4' })],
+    ['beside it', withConfig(model(), { expert_dtype: 'fp4' })],
+  ])('are sound with expert_dtype %s', async (_, declared) => {
+    for (const view of ['headers', 'pointers']) expect(await verdictsOn(declared, view)).toEqual([]);
+  });
+
+  test('are too small without it', async () => {
+    expect(await verdictsOn(model(), 'pointers')).toEqual(['warning implausible-size']);
+  });
+});
+
 test('a float weight beside a "scale" is not packed', async () => {
   const model = quantized(unknownFamily(), fp8Config({ modules_to_not_convert: [HEAD, 'norm'] }), blocks);
   expect(await verdictsOn(inLayers(model, { 'norm.weight': ['BF16', [64]], 'norm.scale': ONE }))).toEqual([]);

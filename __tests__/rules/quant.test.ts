@@ -74,7 +74,6 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
     ['MXFP4', { quant_method: 'mxfp4' }, ERROR],
     ['MLX', { bits: 4, group_size: 64 }, WARNING],
     ['EXL2', { quant_method: 'exl2' }, WARNING],
-    ['torchao', { quant_method: 'torchao' }, []],
   ])('a config for %s over plain weights', async (_, quantization_config, verdicts) => {
     expect(await verdictsOn(llama({ quantization_config }), view)).toEqual(verdicts);
   });

@@ -34,6 +34,8 @@ import {
 } from '../support/quantized.js';
 
 const target = 'vllm@0.33';
+/** What only transformers minds is still a warning. */
+const WARNED = { others: ['warning quant-config-mismatch'] };
 const SCALAR = ['F32', []];
 const ONE = ['BF16', [1]];
 
@@ -128,9 +130,12 @@ describe('the method and its settings', () => {
       refused('GPTQ in groups of 16', folder(gptqConfig({ group_size: 16 }), gptq(4, 16)), 'group_size'),
       refused('activation order', from, 'desc_act', set('desc_act', true)),
       refused('activation order in a rule', from, 'dynamic', set('dynamic', { '.*down_proj': { desc_act: true } })),
-      refused('activation order in a group', folder(ordered, withOrder), 'config_groups'),
+      { ...refused('activation order in a group', folder(ordered, withOrder), 'config_groups'), ...WARNED },
       refused('AWQ with no zero_point', folder(awqConfig({ zero_point: undefined }), gemm), 'zero_point'),
-      refused('FP8 with no scheme', folder(fp8({ activation_scheme: undefined }), perTensor), 'activation_scheme'),
+      {
+        ...refused('FP8 with no scheme', folder(fp8({ activation_scheme: undefined }), perTensor), 'activation_scheme'),
+        ...WARNED,
+      },
       refused('ModelOpt AWQ', folder(modeloptConfig('W4A16_AWQ'), perTensor), 'quant_algo'),
       {
         name: 'a deprecated method',
@@ -184,6 +189,7 @@ describe('what the quantizers write', () => {
       [false, true].map((pointers) => ({
         name: `${name}${pointers ? ', behind pointers' : ''}`,
         from: folder(config, pack, { model: inLayers(qwenMoe(), more), pointers }),
+        ...(['llmcompressor NVFP4', 'GPTQModel'].includes(name) && WARNED),
       })),
     ),
     invalid: [
@@ -213,7 +219,7 @@ describe('fused layers', () => {
     from: folder(w4a16(...QKV), ctPacked(), { plain: attention }),
     valid: [
       { name: 'q, k and v have a group of their own', from: widened(twoGroups(...QKV), attention, ctPacked) },
-      { name: 'a rule for a whole module', from: widened(dynamic('.*self_attn'), /self_attn/, gptq) },
+      { name: 'a rule for a whole module', from: widened(dynamic('.*self_attn'), /self_attn/, gptq), ...WARNED },
     ],
     invalid: [
       unlike('v alone is plain', folder(w4a16('re:.*v_proj'), ctPacked(), { plain: /v_proj/ })),
@@ -264,13 +270,23 @@ describe('exclusion lists', () => {
   const tower = { model: vision(), plain: /vision_tower/ };
   testCheck(quantizedLayers, {
     target,
-    from: folder(fp8({ ignored_layers: [...all, 'lm_head'] }), perTensor, { plain }),
+    from: folder(w4a16(...all), ctPacked(), { plain }),
     valid: [
-      { name: 'AWQ, by a part', from: folder(awqConfig({ modules_to_not_convert: ['down'] }), gemm, { plain }) },
+      {
+        name: 'FP8, by full names',
+        from: folder(fp8({ ignored_layers: [...all, 'lm_head'] }), perTensor, { plain }),
+        ...WARNED,
+      },
+      {
+        name: 'AWQ, by a part',
+        from: folder(awqConfig({ modules_to_not_convert: ['down'] }), gemm, { plain }),
+        ...WARNED,
+      },
       { name: 'ModelOpt, by a wildcard', from: exported('lm_head', '*.down_proj') },
       {
         name: 'a tower, by a pattern',
         from: folder(w4a16('re:.*lm_head', 're:vision_tower', 're:.*projector'), ctPacked(), tower),
+        ...WARNED,
       },
       {
         name: 'a hostile pattern',
@@ -281,6 +297,7 @@ describe('exclusion lists', () => {
         name: 'an unknown method',
         from: checkpointFiles(withConfig(llama(), { quantization_config: { quant_method: 'torchao' } })),
         skipped: 'no data',
+        ...WARNED,
       },
     ],
     invalid: [
@@ -289,6 +306,7 @@ describe('exclusion lists', () => {
         folder(fp8({ modules_to_not_convert: ['lm_head', 'down_proj'] }), perTensor, { plain }),
         {
           message: 'leaves the scales empty',
+          ...WARNED,
           help: 'add model.layers.{0..3}.mlp.down_proj to modules_to_not_convert',
         },
       ),
@@ -353,6 +371,7 @@ describe('widths', () => {
         subjects: ['vllm groups'],
         severity: 'error',
         message: '80 inputs',
+        ...WARNED,
       },
       { name: 'blocks', from: folder(fp8Config(), blocks), subjects: ['vllm blocks'] },
     ],

@@ -6,6 +6,7 @@ import { searchFolder } from '../../src/facts/discover.js';
 import { openFolder } from '../../src/facts/model-folder.js';
 import { filesOf } from '../../src/plugins/tester/folder.js';
 import { BUILT_IN_CHECKS } from '../../src/rules/index.js';
+import { checks as inTransformers } from '../../src/rules/quant/transformers/index.js';
 import { openMemory } from '../../src/sources/memory.js';
 import { llava } from './models.js';
 
@@ -282,7 +283,7 @@ export const LAYOUTS = {
   'FP8 in blocks': { id: 'fp8', config: fp8Config(), pack: blocks },
   'FP8 in blocks with no config': { id: 'fp8-block', pack: blocks },
   'FP8 as DeepSeek-V4 names it': { id: 'fp8', config: fp8Config({ scale_fmt: 'ue8m0' }), pack: (o, i) => blocks(o, i, 'scale', 'F8_E8M0') },
-  'FP4 experts under FP8': { id: 'fp8', config: fp8Config(), pack: (o, i) => ({ weight: ['I8', [o, i / 2]], scale: ['F8_E8M0', [o, i / 32]] }) },
+  'FP8 with a plain scale': { id: 'fp8', config: fp8Config(), pack: (o, i) => blocks(o, i, 'scale', 'F8_E8M0') },
   MXFP8: { id: 'fp8', config: { quant_method: 'mxfp8', weight_block_size: [1, 32] }, pack: (o, i) => ({ weight: ['F8_E4M3', [o, i]], weight_scale_inv: ['U8', [o, i / 32]] }) },
   'static FP8 for vLLM': { id: 'fp8', config: { quant_method: 'fp8', activation_scheme: 'static' }, pack: plus(perTensor, { input_scale: SCALAR }) },
   'static FP8 for transformers': { id: 'fp8', config: fp8Config({ activation_scheme: 'static', weight_block_size: null }), pack: (o, i) => ({ weight: ['F8_E4M3', [o, i]], weight_scale_inv: SCALAR, activation_scale: SCALAR }) },
@@ -295,6 +296,7 @@ export const LAYOUTS = {
   'compressed-tensors W4A16': { id: 'ct-int-packed', config: ctConfig('pack-quantized', group(INT4)), pack: ctPacked() },
   'compressed-tensors asymmetric, in activation order': { id: 'ct-int-packed', config: ctConfig('pack-quantized', group({ ...INT4, symmetric: false, actorder: 'group' })), pack: plus(ctPacked(), (o, i) => ({ weight_zero_point: ['I32', [o / 8, i / 32]], weight_g_idx: ['I32', [i]] })) },
   'compressed-tensors in weight order, 3 bits, ten to a word': { id: 'ct-int-packed', config: ctConfig('pack-quantized', group({ ...INT4, num_bits: 3, actorder: 'weight' })), pack: plus(ctPacked(), (o, i) => ({ weight_packed: ['I32', [o, up(i / 10)]] })) },
+  'compressed-tensors decompressed': { id: 'ct-decompressed', config: ctConfig('pack-quantized', group(INT4), { quantization_status: 'decompressed' }), pack: (o, i) => ({ weight: ['BF16', [o, i]], weight_scale: ['BF16', [o, i / 32]], weight_shape: ['I64', [2]] }), spare: ['weight_shape'] },
   'compressed-tensors packed but marked frozen': { id: 'ct-int-packed', config: ctConfig('pack-quantized', group({ ...INT4, num_bits: 8, strategy: 'channel', group_size: null }), { quantization_status: 'frozen' }), pack: ctPacked(8, 128) },
   'compressed-tensors FP8 with dynamic inputs': { id: 'ct-8bit', config: ctConfig('float-quantized', group({ ...FP8, strategy: 'channel' }, { input_activations: { ...FP8, dynamic: true } })), pack: perChannel },
   'compressed-tensors FP8 in blocks': { id: 'ct-8bit', config: ctConfig('float-quantized', group({ ...FP8, strategy: 'block', block_structure: [48, 48] })), pack: (o, i) => blocks(o, i, 'weight_scale') },
@@ -373,7 +375,9 @@ export async function linted(model, view = 'headers') {
   const source = openMemory(filesOf({ ...files, ...(!bare && model.files) }));
   const [ref] = await searchFolder(source, '.', () => false);
   const context = await openContext(await openFolder(source, '.'), ref, { require: 'index' });
-  const checkpoint = await checkCheckpoint(context, { checks: BUILT_IN_CHECKS });
+  // Many layouts here are for other engines. What transformers alone cannot take has tests of its own.
+  const checks = BUILT_IN_CHECKS.filter((check) => !inTransformers.includes(check));
+  const checkpoint = await checkCheckpoint(context, { checks });
   // Some models here have an invented type, or name code that they do not bring.
   const isOfFixture = ({ rule, subject }) => rule === 'missing-code' || subject === 'model_type unknown';
   return { ...checkpoint, findings: checkpoint.findings.filter((finding) => !isOfFixture(finding)) };

@@ -23,8 +23,6 @@ type Window = readonly [least: number, most: number];
 interface Stock {
   readonly expectedTensor: ExpectedTensor;
   readonly values: number;
-  /** Under FP8, a weight with a plain `scale` may hold two 4-bit values a byte, as DeepSeek's experts do. */
-  readonly mayBeFp4?: boolean;
 }
 
 /** Heads from pre-training and old masks, of which a single file's size is the only trace. */
@@ -117,7 +115,8 @@ function plainSizes(stocks: readonly Stock[]): { uniform: number[]; mixed: numbe
 }
 
 /** The fewest bits that a quantized value can take, if the method tells. */
-function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
+function bitsOf({ recipe, overrideFor, expertBits }: Quantization, module: string): number {
+  if (expertBits && module.includes('.experts.')) return expertBits;
   const { bits, schemes } = overrideFor?.(module) ?? recipe;
   const named = schemes.map((scheme) => (/4bit|fp4|w4/.test(scheme) ? 4 : /8bit|fp8/.test(scheme) ? 8 : 0));
   return bits ?? (named.length ? Math.min(...named) : 0);
@@ -127,7 +126,7 @@ function bitsOf({ recipe, overrideFor }: Quantization, module: string): number {
 function packedSize(stocks: readonly Stock[], quantization: Quantization): number {
   const sparesEmbedding = /^(gptq|awq|bitsandbytes|fp8|fbgemm_fp8|mxfp4)$/.test(quantization.method);
   const sparesHead = /^(gptq|awq)$/.test(quantization.method) && quantization.settings.lm_head !== true;
-  return sumOf(stocks, ({ expectedTensor, values, mayBeFp4 }) => {
+  return sumOf(stocks, ({ expectedTensor, values }) => {
     const module = withoutWeight(expectedTensor.name);
     const isFloat =
       !isMatrix(expectedTensor) ||
@@ -135,7 +134,7 @@ function packedSize(stocks: readonly Stock[], quantization: Quantization): numbe
       (!expectedTensor.loop &&
         sparesEmbedding &&
         (EMBEDDING.test(module) || quantization.exclusions?.demands?.(module)));
-    return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), mayBeFp4 ? 4 : 16))) / 8;
+    return (values * (isFloat ? 16 : Math.min(bitsOf(quantization, module), 16))) / 8;
   });
 }
 
@@ -181,7 +180,7 @@ export function sizeOfListed(
     if (!expectedTensor) return [];
     const counted = shards ? parameters.filter((parameter) => shards.has(shardOf(parameter))) : parameters;
     const values = counted.length * valuesIn(expectedTensor, storedShape(expectedTensor, destination.rule).shape);
-    return { expectedTensor, values, mayBeFp4: 'scale' in parameters[0].members };
+    return { expectedTensor, values };
   });
   const stocks = all.filter(
     ({ expectedTensor }) => !expectedTensor.isOptional && !(isPickle && isCopy(expectedTensor, expectation)),

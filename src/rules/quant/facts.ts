@@ -11,6 +11,9 @@ import { unique } from '../../util/collections.js';
 import { list, shorten } from '../../util/words.js';
 import { quantConfigMismatch } from './rules.js';
 
+// Files do not record a module's class, but modules of these names are linear in every known model.
+export const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
+
 export const formsOf = ({ series }: Tensors): Form[] => series.flatMap(({ forms }) => forms);
 
 export const labelsOf = (forms: readonly Form[]): string =>

@@ -7,10 +7,8 @@ import type { Quantization } from '../../tensors/quant/types.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
-import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
+import { LINEAR, loaderOf, schemeCheck, undecidedSkip } from './facts.js';
 
-// Files do not record a module's class, but modules of these names are linear in every known model.
-const LINEAR = /\.([qkvo]_proj|qkv|qkv_proj|out_proj|(gate|up|down|gate_up)_proj|(linear_)?fc[12])\.weight$/;
 const EXPERT = /\.experts\.\*\./;
 
 const stackOf = (template: string): string => template.slice(0, template.indexOf('*'));
@@ -83,6 +81,8 @@ export const unexcludedModules = defineCheck({
         subject: isCertain ? 'float modules' : 'float modules that may be converted',
         impacts: areDrafts ? [breaksSomeUses('own')] : undefined,
         unproven: !isCertain,
+        // A check that knows what the loader does with these modules comes first.
+        ...(!isCertain && { stage: 'structure' }),
         message: `${count(modules.length, 'module is', 'modules are')} not quantized, and no entry of ${exclusions.field} covers ${agree(modules.length, 'it', 'them')}: ${nameList(modules, 2)}; ${who} ${isCertain ? 'expects' : 'may expect'} packed weights there`,
         help: `add ${nameList(entries, 6)} to ${exclusions.field}, or export again if the packed tensors are missing`,
         at: { file, key: [...key, exclusions.field] },

@@ -8,6 +8,7 @@ import { mlxOverrides } from './mlx-overrides.js';
 import { packedShapes } from './packed-shapes.js';
 import { quantMethod } from './quant-method.js';
 import { staleSettings } from './stale-settings.js';
+import { checks as inTransformers } from './transformers/index.js';
 import { undeclaredWeights } from './undeclared-weights.js';
 
 export const checks = [
@@ -22,4 +23,5 @@ export const checks = [
   unexcludedHead,
   excludedModules,
   missingMembers,
+  ...inTransformers,
 ];

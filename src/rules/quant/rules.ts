@@ -15,6 +15,8 @@ export const quantConfigMismatch: Rule = {
       'An untied float head that the list of excluded modules omits, under any method but AWQ whose loader converts every linear module.',
       'A `quantization_config` that is empty, has no `quant_method` or misspells it; an entry that Python’s `re` refuses.',
       'Bits, a group size or a block size that the shapes contradict.',
+      'A value that the method’s config class refuses; torchao files without their metadata; a quantized embedding that no compressed-tensors group targets.',
+      'What transformers drops or fails on but another engine may take, as a warning unless transformers is a named target: experts quantized one by one, routers, embeddings, rotations at run time, ragged groups, GPTQ’s `dynamic`, and lists that miss the names that modules have in memory.',
       'For vLLM: pieces of a fused layer that are stored unlike each other, and lists that do not match its own names in its own way.',
       'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
     ],
@@ -22,6 +24,7 @@ export const quantConfigMismatch: Rule = {
       'Mixed precision that the config declares.',
       'A float router; a float head where there is no list.',
       'An entry that matches nothing.',
+      'A compressed-tensors model that was saved `decompressed`.',
     ],
   },
 };

@@ -7,7 +7,7 @@ import {
   type JsonText,
   objectIn,
 } from '../../formats/json/json.js';
-import { planFor, usualSpelling } from './methods/index.js';
+import { expertBitsOf, planFor, usualSpelling } from './methods/index.js';
 import type { Quantization } from './types.js';
 
 /** Read when `config.json` declares nothing. */
@@ -35,12 +35,15 @@ function declare(file: string, key: JsonPath, value: unknown, method?: string): 
 export function declaredInConfig(config: Config): Quantization | undefined {
   const { path, value } = config;
   const text = textSection(config);
-  return (
+  const declared =
     (asObject(value.quantization)?.bits ? declare(path, ['quantization'], value.quantization, 'mlx') : undefined) ??
     declare(path, ['quantization_config'], value.quantization_config) ??
     declare(path, [...text.key, 'quantization_config'], text.value.quantization_config) ??
-    declare(path, ['compression_config'], value.compression_config)
-  );
+    declare(path, ['compression_config'], value.compression_config);
+  if (declared?.method !== 'fp8' || 'expert_dtype' in declared.settings) return declared;
+  // DeepSeek-V4 has the field beside the others, and for vLLM its default is FP4.
+  const isV4 = /^deepseek_v4/.test(asString(value.model_type) ?? '');
+  return { ...declared, expertBits: expertBitsOf(text.value.expert_dtype ?? value.expert_dtype ?? (isV4 && 'fp4')) };
 }
 
 export function declaredInSidecar(file: { name: string; path: string; json?: JsonText }): Quantization | undefined {

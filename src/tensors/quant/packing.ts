@@ -90,6 +90,8 @@ export const bytes =
     return { contradiction: { code: 'blocks', ...members, said: recipe } };
   };
 
+export const unpacked: Packing = (layoutOf) => ({ shape: layoutOf('weight')?.shape });
+
 /** Two values a byte, flattened. */
 export const nibbles: Packing = (layoutOf) => {
   const weight = layoutOf('weight');

@@ -1,5 +1,5 @@
 import { words } from '../../util/words.js';
-import { awq, bytes, fp4Blocks, gptq, nibbles, rows } from './packing.js';
+import { awq, bytes, fp4Blocks, gptq, nibbles, rows, unpacked } from './packing.js';
 import type { Scheme } from './types.js';
 
 const BNB_STATE = ['weight.quant_state.bitsandbytes__nf4', 'weight.quant_state.bitsandbytes__fp4'];
@@ -52,6 +52,8 @@ export const SCHEMES: readonly Scheme[] = [
   { id: 'ct-mxfp4', label: 'compressed-tensors MXFP4', required: words('weight_packed weight_scale'), conditional: COMPRESSED, anchors: ['weight_packed'], packing: rows('weight_packed', 'weight_scale', 4) },
   { id: 'ct-mxfp6', label: 'compressed-tensors MXFP6', required: words('weight_packed weight_scale'), conditional: COMPRESSED, packing: rows('weight_packed', 'weight_scale', 6) },
   { id: 'ct-lut', label: 'compressed-tensors LUT-B', required: words('weight_packed weight_codebook weight_scale'), conditional: COMPRESSED, anchors: words('weight_packed weight_codebook') },
+  // A model that has run is saved with float weights, beside all that described the packed ones.
+  { id: 'ct-decompressed', label: 'compressed-tensors decompressed', required: words('weight weight_scale'), conditional: COMPRESSED, optional: words('weight_shape weight_global_scale'), anchors: words('weight_shape weight_global_scale'), packing: unpacked },
   { id: 'ct-marlin-24', label: 'compressed-tensors Marlin 2:4', required: words('weight_packed scale_packed meta'), anchors: ['scale_packed'] },
   { id: 'ct-sparse-24', label: 'compressed-tensors 2:4 bitmask', required: words('compressed bitmask shape'), conditional: { weight_scale: 'unstated', input_scale: 'unstated' }, hint: 'bitmask' },
   { id: 'ct-sparse', label: 'compressed-tensors bitmask', required: words('compressed bitmask shape row_offsets'), conditional: { weight_scale: 'unstated', input_scale: 'unstated' }, hint: 'row_offsets' },

@@ -7,10 +7,10 @@ import {
   type JsonObject,
   type JsonPath,
 } from '../../../formats/json/json.js';
-import { anyOf, candidatesIn } from '../../../formats/patterns.js';
+import { anyOf, candidatesIn, type Matcher } from '../../../formats/patterns.js';
 import { unique } from '../../../util/collections.js';
 import { candidatesBySpelling, targetMatcher } from '../exclusions.js';
-import type { ConfigPattern, Plan, Recipe } from '../types.js';
+import type { ConfigPattern, Plan, Recipe, Selection } from '../types.js';
 
 const BY_FORMAT = new Map([
   ['pack-quantized', 'ct-int-packed'],
@@ -43,6 +43,9 @@ export function recipeOf(group: JsonObject, defaultFormat: string, sparse: strin
     bits: asCount(weights.num_bits),
     groupSize: /group$/.test(asString(weights.strategy) ?? 'group') ? asCount(weights.group_size) : undefined,
     blockSize: weights.strategy === 'block' ? blockSizeOf(weights.block_structure) : undefined,
+    inputGroupSize: /group$/.test(asString(input?.strategy) ?? 'group') ? asCount(input?.group_size) : undefined,
+    quantizesInputs: input !== undefined,
+    isInteger: (asString(weights.type) ?? 'int').toLowerCase() === 'int',
     conditions: {
       asymmetric: weights.symmetric === false,
       actOrder: [true, 'group', 'dynamic'].includes(weights.actorder as string),
@@ -64,6 +67,31 @@ function readGroup(group: JsonObject, format: string, sparse: string[]) {
     classes: targets.filter(isClassName),
     targets: targetMatcher(targets.filter((entry) => !isClassName(entry))),
     hasNames: !targets.every(isClassName),
+    entries: targets,
+  };
+}
+
+type Group = ReturnType<typeof readGroup>;
+
+const isPattern = (entry: string): boolean => entry.startsWith('re:');
+
+/** transformers looks for the word in a pattern, then for any target that is no pattern. */
+const expertGroup = (groups: readonly Group[]): Group | undefined =>
+  groups.find(({ entries }) => entries.some((entry) => isPattern(entry) && entry.includes('experts'))) ??
+  groups.find(({ entries }) => !entries.every(isPattern)) ??
+  groups[0];
+
+function selectionOf(groups: readonly Group[], ignore: readonly string[], isIgnored: Matcher): Selection {
+  const classes = new Set(groups.flatMap((group) => group.classes));
+  const hasOtherClass = [...classes].some((name) => name !== 'Linear' && name !== 'Embedding');
+  const isNamed = anyOf(groups.map(({ targets }) => targets.strictly));
+  const ignoredClasses = new Set(ignore.filter(isClassName));
+  return {
+    field: 'ignore',
+    converts(module, kind) {
+      if (ignoredClasses.has(kind) || isIgnored(module)) return false;
+      return classes.has(kind) || isNamed(module) || (hasOtherClass ? undefined : false);
+    },
   };
 }
 
@@ -88,7 +116,8 @@ export function compressedTensors(settings: JsonObject): Plan {
   const named = groups.filter(({ hasNames }) => hasNames);
   // Files do not record classes, so a module that no name picks has a recipe only if one group alone can be meant.
   const [fallback, ...rivals] = packed.length > 1 ? packed.filter(({ classes }) => classes.length) : packed;
-  const open = { schemes };
+  const isDecompressed = settings.quantization_status === 'decompressed';
+  const open = { schemes: isDecompressed ? [...schemes, 'ct-decompressed'] : schemes };
   const strictCandidates = candidatesIn(named, ({ targets }) => targets.strictly.sources);
   const looseCandidates = candidatesBySpelling(named, ({ targets }) => targets.loosely.sources);
   const overrideFor = (module: string): Recipe | undefined => {
@@ -107,12 +136,15 @@ export function compressedTensors(settings: JsonObject): Plan {
     : anyOf(packed.map(({ targets }) => targets.strictly));
   const convertsAll = packed.some(({ classes }) => classes.includes('Linear'));
   return {
-    recipe: fallback && !rivals.length ? fallback.recipe : open,
+    recipe: fallback && !rivals.length && !isDecompressed ? fallback.recipe : open,
     overrideFor: groups.length > 1 && named.length ? overrideFor : undefined,
-    otherSchemes: isUnfinished ? [...schemes, 'ct-8bit', 'scaled'] : schemes,
+    otherSchemes: isUnfinished ? [...schemes, 'ct-8bit', 'scaled', 'ct-decompressed'] : schemes,
     allowsPlain: isUnfinished,
     convertsAll,
     convertsHead: convertsAll,
+    // Sparsity has targets of its own, and a group that is not packed takes modules from those that are.
+    selection: sparsity || packed.length < groups.length ? undefined : selectionOf(packed, ignore, ignored.strictly),
+    expertRecipe: expertGroup(groups)?.recipe,
     patterns: [
       ...patternsIn(settings.ignore, ['ignore']),
       ...Object.entries(asObject(settings.config_groups) ?? {}).flatMap(([name, group]) =>

@@ -1,6 +1,6 @@
 // GPTQ, and auto-round, which mostly writes the same tensors.
 
-import { asStrings, type JsonObject } from '../../../formats/json/json.js';
+import { asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
 import { anyOf, candidatesIn, literalSource, pythonPattern } from '../../../formats/patterns.js';
 import { unique } from '../../../util/collections.js';
 import { textFinder } from '../entries.js';
@@ -8,6 +8,9 @@ import { anyReading, anySpelling, byModule, candidatesBySpelling, listedIn } fro
 import type { Recipe } from '../types.js';
 import { COMPRESSED_SCHEMES } from './compressed-tensors.js';
 import { entriesOf, lowerCase, type Method, UNKNOWN, widths } from './settings.js';
+
+/** Where optimum looks for the layers, unless `block_name_to_quantize` names them. */
+const USUAL_LAYERS = /^((transformer\.)?h|(model\.)?(decoder\.)?layers|(gpt_neox|model\.language_model)\.layers)\./;
 
 export const gptq: Method = (settings) => {
   const format = settings.is_marlin_format
@@ -38,9 +41,15 @@ export const gptq: Method = (settings) => {
   const entriesFor = candidatesIn(dynamic, ({ matches }) => matches.sources);
   const firstMatch = (module: string) => entriesFor(module).find(({ matches }) => matches(module));
   const isListed = anyReading(asStrings(settings.modules_to_not_convert));
+  const layers = asString(settings.block_name_to_quantize);
+  const isInLayers = (module: string): boolean => (layers ? module.startsWith(layers) : USUAL_LAYERS.test(module));
   return {
     recipe: recipeWith({}),
     convertsLayers: true,
+    selection: {
+      field: 'modules_in_block_to_quantize',
+      converts: (module, kind) => kind === 'Linear' && isInLayers(module) && !isOmitted(module),
+    },
     // GPTQModel reads them with PCRE, which has more escapes.
     patterns: dynamic.filter(({ source }) => !/\\[a-z]/i.test(source)),
     overrideFor: overrides.length

@@ -12,6 +12,7 @@ import {
   type Method,
   patternsOf,
   schemesOf,
+  selectionBy,
   skipList,
   UNCHECKED,
   UNKNOWN,
@@ -50,6 +51,7 @@ const bitsandbytes: Method = (settings) => {
       conditions: { doubleQuant: settings.bnb_4bit_use_double_quant === true },
     },
     ...skipList(settings, 'llm_int8_skip_modules'),
+    selection: selectionBy(settings, 'llm_int8_skip_modules', !Array.isArray(settings.llm_int8_skip_modules)),
     convertsAll: true,
     convertsExperts: false,
   };
@@ -64,9 +66,13 @@ const awq: Method = (settings) => {
     ...skipList(settings, SKIPS),
     // It alone adds its list to the default one.
     convertsHead: false,
+    selection: selectionBy(settings, SKIPS, true),
     convertsAll: true,
   };
 };
+
+/** Under FP8, routed experts may hold two 4-bit values a byte. */
+export const expertBitsOf = (dtype: unknown): number | undefined => (dtype === 'fp4' ? 4 : undefined);
 
 function fp8(settings: JsonObject): Plan {
   const { field, entries, aliases } = listAmong(settings, [SKIPS, 'ignored_layers', 'ignore']);
@@ -84,6 +90,7 @@ function fp8(settings: JsonObject): Plan {
     convertsHead: isRead && Array.isArray(settings[field]),
     convertsAll: true,
     convertsExperts: true,
+    expertBits: expertBitsOf(settings.expert_dtype),
     allowsPlain: dequantizes,
   };
 }

@@ -1,10 +1,12 @@
 // What the methods' configs have in common.
 
 import { asCount, asObject, asString, asStrings, type JsonObject } from '../../../formats/json/json.js';
+import { anyOf, pythonPattern } from '../../../formats/patterns.js';
 import { unique } from '../../../util/collections.js';
-import { isPlainName } from '../entries.js';
+import { LANGUAGE_HEAD } from '../../roles.js';
+import { isPlainName, textFinder } from '../entries.js';
 import { listedIn } from '../exclusions.js';
-import type { Plan, Recipe } from '../types.js';
+import type { Plan, Recipe, Selection } from '../types.js';
 
 export type Method = (settings: JsonObject) => Plan;
 
@@ -40,6 +42,22 @@ export function patternsOf(settings: JsonObject, field: string): Plan['patterns'
   return (Array.isArray(list) ? list : []).flatMap((source, i) =>
     typeof source === 'string' && !isPlainName(source) ? [{ source, key: [field, i] }] : [],
   );
+}
+
+/** Where releases differ on whether an entry must end with a segment, it is taken to match. */
+export function selectionBy(settings: JsonObject, field: string, keepsHead: boolean): Selection {
+  const entries = asStrings(settings[field]);
+  const names = entries.filter(isPlainName);
+  const backwards = (text: string): string => [...text].reverse().join('');
+  // As a pattern, the final dot of "model.layers.1." also matches the zero of layer 10.
+  const [starts, ends] = [textFinder(names.map((name) => name.replace(/\.$/, ''))), textFinder(names.map(backwards))];
+  const isPatterned = anyOf(entries.filter((entry) => !isPlainName(entry)).map((entry) => pythonPattern(entry)));
+  const isListed = (module: string): boolean =>
+    starts.startOf(module) || ends.startOf(backwards(module)) || isPatterned(module);
+  return {
+    field,
+    converts: (module, kind) => kind === 'Linear' && !(keepsHead && LANGUAGE_HEAD.test(module)) && !isListed(module),
+  };
 }
 
 /** A list that transformers reads. It replaces the default list, which holds the head. */
