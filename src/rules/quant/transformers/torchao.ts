@@ -1,5 +1,6 @@
 import { defineCheck, fails } from '../../../engine/check.js';
 import * as basic from '../../../facts/basic.js';
+import { unreadHeaders } from '../../../facts/unread.js';
 import { quantization, transformersCheck } from './facts.js';
 
 /** From this release, the metadata is read even if no weight is packed. */
@@ -11,11 +12,12 @@ export const torchaoMetadata = defineCheck({
   what: 'torchao’s metadata',
   appliesTo: ({ format }) => format === 'safetensors',
   needs: { quantization, tensors: basic.tensors, files: basic.files },
-  *run({ quantization: { method, file, key }, checkpoint, tensors, files }) {
+  *run({ quantization: { method, file, key }, tensors, files }) {
     if (method !== 'torchao') return;
     const described = files.shards.flatMap(({ header }) => (header ? [Object.keys(header.metadata ?? {})] : []));
     if (described.some((keys) => keys.includes('tensor_names'))) return;
-    const isRead = described.length === files.shards.length;
+    const unread = unreadHeaders({ files });
+    const isRead = !unread;
     const isPacked = tensors.series.some(({ forms, key }) => forms.length || key.endsWith('_qdata'));
     if (isPacked && isRead) {
       yield {
@@ -26,7 +28,7 @@ export const torchaoMetadata = defineCheck({
         at: { file, key },
       };
     }
-    if (isPacked && !isRead) yield basic.unreadTensors({ checkpoint, files });
+    if (isPacked && unread) yield unread;
     // Files with no metadata at all load as plain ones, but nearly every writer adds "format".
     if (isPacked || (isRead && !described.flat().length)) return;
     yield {
