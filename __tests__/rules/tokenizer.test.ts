@@ -130,6 +130,10 @@ testCheck(tokenizerFiles, {
     warning('model_max_length', 'is 512.0, so a call with truncation', [
       edit.replace(SETTINGS, '{', '{"model_max_length": 512.0,'),
     ]),
+    warning('unk_id', 'has no unk_id', [
+      inJson('pre_tokenizer', null),
+      inJson('model', { type: 'Unigram', vocab: ['a', 'b', 'ab'].map((token) => [token, -1]) }),
+    ]),
     error('padding_side', 'padding_side is "Left"', set({ padding_side: 'Left' })),
     error('eos_token', 'eos_token is 5', set({ eos_token: 5 })),
     warning(JSON_FILE, 'so the tokenizer does not work', [write(JSON_FILE, { a: 0 })], {

@@ -32,6 +32,7 @@ def steps() -> dict[str, list[Any]]:
     )
     plain = "NFC NFD NFKC NFKD Nmt Lowercase StripAccents ByteLevel BertNormalizer Strip"
     splitters = "BertPreTokenizer Whitespace WhitespaceSplit UnicodeScripts ByteLevel Metaspace Punctuation Digits"
+    joiners = "Fuse ByteLevel Metaspace BPEDecoder WordPiece CTC"
     return {
         "normalizer": [
             *(getattr(normalizers, name)() for name in plain.split()),
@@ -45,7 +46,7 @@ def steps() -> dict[str, list[Any]]:
             pre_tokenizers.Sequence([pre_tokenizers.Split(Regex(r"\s+"), "isolated")]),
         ],
         "decoder": [
-            *(getattr(decoders, name)() for name in ("Fuse", "ByteLevel", "Metaspace", "BPEDecoder", "WordPiece", "CTC")),
+            *(getattr(decoders, name)() for name in joiners.split()),
             decoders.Sequence([decoders.Replace("a", "b"), decoders.ByteFallback(), decoders.Strip(" ", 1, 0)]),
         ],
         "post_processor": [

@@ -41,6 +41,8 @@ export interface TokenizerJson {
   readonly framing: readonly (WrittenToken & { readonly isBefore: boolean })[];
   /** The model's unknown token, when it can be emitted and the vocabulary lacks it. */
   readonly absentUnknown?: string;
+  /** A Unigram model that can meet an unknown character has no id for it. */
+  readonly lacksUnknownId: boolean;
 }
 
 const FLAGS = ['single_word', 'lstrip', 'rstrip', 'normalized', 'special'];
@@ -152,6 +154,7 @@ export function readTokenizerJson({ value, text }: JsonText): Read<TokenizerJson
     truncatesAt: asCount(asObject(file.truncation)?.max_length),
     padsTo: asCount(asObject(asObject(file.padding)?.strategy)?.Fixed),
     framing: framingOf(file.post_processor, ['post_processor']),
-    absentUnknown: unknown && read.vocabulary.idOf(unknown) === undefined ? unknown : undefined,
+    absentUnknown: unknown !== undefined && read.vocabulary.idOf(unknown) === undefined ? unknown : undefined,
+    lacksUnknownId: model.type === 'Unigram' && kind !== 'byte-level' && model.unk_id == null,
   };
 }

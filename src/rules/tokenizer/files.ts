@@ -1,3 +1,4 @@
+import { isGenericTokenizer } from '../../data/libraries.js';
 import { breaksSomeUses, defineFolderCheck, fails, type Outcome } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
@@ -43,6 +44,16 @@ export function* tokenizerFileProblems(tokenizer: Tokenizer, checkpoint: Checkpo
     // With a class that no library has, the file may be in a format of its own.
     const unproven = !chosen.facts && !chosen.isRemote && key?.[0] !== 'version';
     yield { subject: file.name, unproven, message: `${file.name} ${cause}, so the tokenizer does not work`, help, at };
+  }
+  // Another class sets the id itself.
+  if (json?.lacksUnknownId && isGenericTokenizer(chosen.name)) {
+    yield {
+      subject: 'unk_id',
+      impacts: [breaksSomeUses('own')],
+      message: 'the Unigram model has no unk_id, so text with an unknown character fails to encode',
+      help: 'write the id of the unknown token there, or give the trainer an unk_token',
+      at: { file: files[0]?.path ?? '', key: ['model', 'unk_id'], on: 'value' },
+    };
   }
   if (json?.absentUnknown !== undefined) {
     yield {
