@@ -116,12 +116,19 @@ const compilesPatterns: Meets = (context) => () =>
   Boolean(readsCheckpoint(context)) &&
   ['compressed-tensors', 'gptq'].includes(context.facts.tensors?.quantization?.method ?? '');
 
+/** Only `generate` of transformers uses these two. */
+const readsGenerationValue: Meets =
+  (context) =>
+  ({ subject }) =>
+    Boolean(readsCheckpoint(context)) && !['bad_words_ids', 'no_repeat_ngram_size'].includes(subject);
+
 const SHARED = new Map<Check, Meets>([
   ...each([configExists, fileCase], always),
   ...each([modelType, olderType, droppedType], readsConfigByTransformers),
   [configFields, refusesField],
   ...each([tokenizerFiles, tokenizerClass, addedIds, olderTokenizer, rebuiltTokenizer], always),
-  ...each([templateSyntax, templateRendering, turnEndToken, generationValues, mappedClasses], always),
+  ...each([templateSyntax, templateRendering, turnEndToken, mappedClasses], always),
+  [generationValues, readsGenerationValue],
   ...each([processorSettings, processorClass, processorFiles, olderProcessor], loadsProcessor),
   ...each([damagedShardsCheck], always),
   ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
