@@ -36,11 +36,17 @@ const AS_EMBEDDER = { others: undefined, from: { ...from, 'modules.json': TRANSF
 
 describe('the level of the keys', () => {
   const subjects = ['level'];
+  const multimodal = (model_type, family) => ({
+    others: undefined,
+    from: on({ 'config.json': { model_type, architectures: [`${family}ForConditionalGeneration`] } }),
+  });
   // biome-ignore format: a table
   testCheck(levels, {
     from,
     valid: [
       { name: 'a backbone for features', change: [holding(Q), FEATURES] },
+      { name: 'a base that AutoModelForCausalLM loads without its towers', ...multimodal('qwen3_5', 'Qwen3_5'), change: [holding('model.layers.3.self_attn.q_proj')] },
+      { name: 'an older layout, which peft renames', ...multimodal('qwen2_vl', 'Qwen2VL') },
       { name: 'an embedder', ...AS_EMBEDDER, change: [holding(Q)] },
       { name: 'a class of the author’s own', change: [holding(Q), set('auto_mapping', { parent_library: 'speech.model' })] },
       { name: 'a projection beside the model', change: [holding(`model.${Q}`, factors('text.q_proj', 4)), FEATURES] },
@@ -49,6 +55,7 @@ describe('the level of the keys', () => {
       { name: 'a backbone’s keys', change: [holding(Q)], subjects, message: 'a level short for AutoModelForCausalLM' },
       { name: 'the same on its base', from: withBase, change: [holding(Q)], subjects, message: 'for LlamaForCausalLM', help: 'with "base_model.model.model."' },
       { name: 'a wrapper on its base', from: withBase, change: [holding(`policy.model.${Q}`)], subjects, message: 'too deep' },
+      { name: 'a language model’s keys on Gemma 3', ...multimodal('gemma3', 'Gemma3'), subjects, ...WARNING, help: '"base_model.model.model.language_model."' },
       { name: 'a wrapper', change: [holding(`pretrained_model.model.${Q}`)], subjects, ...WARNING },
       { name: 'a head under features', change: [FEATURES], subjects, ...WARNING, help: 'set task_type' },
       { name: 'the same on a base with that head', from: withBase, change: [FEATURES], subjects, ...WARNING, message: 'for LlamaModel' },

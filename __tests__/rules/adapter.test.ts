@@ -46,7 +46,7 @@ test.each([
   ['DoRA', { use_dora: true }, dora()],
   ['a saved head', { modules_to_save: ['lm_head'] }, plus(HEAD)],
   ['a head that is not declared', {}, plus(HEAD)],
-  ['a classifier', { task_type: 'SEQ_CLS', modules_to_save: ['classifier', 'score'] }, plus({ 'base_model.model.score.weight': [2, 64] })],
+  ['a classifier', { task_type: 'SEQ_CLS', modules_to_save: ['classifier', 'score', 'pre_classifier'] }, plus({ 'base_model.model.score.weight': [2, 64] })],
   ['an embedding', { target_modules: ['embed_tokens'] }, { 'base_model.model.model.embed_tokens.lora_embedding_A': [4, 96], 'base_model.model.model.embed_tokens.lora_embedding_B': [64, 4] }],
   ['fused experts', { target_parameters: ['mlp.experts.down_proj'] }, plus(factors('model.layers.0.mlp.experts', 32))],
   ['the projection inside MultiheadAttention', { target_modules: ['attn'] }, { ...factors('attn', 4), ...factors('attn.base_layer.out_proj', 4) }],

@@ -59,9 +59,9 @@ export const TASK_CLASSES = new Map([
   ['FEATURE_EXTRACTION', 'AutoModel'],
 ]);
 
-/** peft adds these names to modules_to_save for a task, and a model has at most one of them. */
+/** peft adds these names to modules_to_save for a task, whether or not the model has them. */
 export const TASK_HEADS = new Map([
-  ['SEQ_CLS', ['classifier', 'score']],
+  ['SEQ_CLS', ['classifier', 'score', 'pre_classifier']],
   ['TOKEN_CLS', ['classifier', 'score']],
   ['QUESTION_ANS', ['qa_outputs']],
 ]);

@@ -17,6 +17,7 @@ const emptied = (part) =>
     tensor.name.includes(part) ? { ...tensor, shape: [0], data: Buffer.alloc(0) } : tensor,
   );
 const basedOn = (name) => adapter((_, saved) => ({ base_model_name_or_path: join(saved, name) }));
+const firstTyped = (type) => text('modules.json', (json) => json.replace(/(?<="type": ")[^"]+/, type));
 const withBom = (name) => text(name, (content) => `\ufeff${content}`);
 const withoutBom = (name) => text(name, (content) => content.slice(1));
 const withCrlf = (name) => text(name, (content) => content.replaceAll('\n', '\r\n'));
@@ -24,6 +25,7 @@ const withCrlf = (name) => text(name, (content) => content.replaceAll('\n', '\r\
 /** These break the trial's call, and not every caller, so they should get a warning. */
 export const WARNED = [
   'prefix-stripped',
+  'base-unnamed',
   'tokenizer-not-saved',
   'adapter-left-by-merge',
   'import-through-another',
@@ -57,6 +59,10 @@ export const SLIPS = [
   ['classifier-lost', 'classifier', dropped('score'), /save the adapter again/, () => copy(`classifier/${WEIGHTS}`, WEIGHTS)],
   ['tokens-lost', 'tokens', dropped('tokens_delta'), /save the adapter again/, () => copy(`tokens/${WEIGHTS}`, WEIGHTS)],
   ['prompt-lengthened', 'prompt', adapter({ num_virtual_tokens: 6 }), /restore the (\S+)/, (name) => copy(`prompt/${name}`, name)],
+  ['level-short', 'lora', renamed('model.layers', 'layers'), /replace "(\S+)" with "(\S+)"/, renamed],
+  ['level-too-deep', 'lora', renamed('model.layers', 'policy.model.layers'), /replace "(\S+)" with "(\S+)"/, renamed],
+  ['base-unnamed', 'lora', adapter({ base_model_name_or_path: null }), /the model that it was trained on/, () => basedOn('base')],
+  ['bias-as-null', 'lora', adapter({ bias: null }), /write "(\w+)"/, (bias) => adapter({ bias })],
   ['factor-lost', 'lora', dropped('1.self_attn.v_proj.lora_B'), /save the adapter again/, () => copy(`lora/${WEIGHTS}`, WEIGHTS)],
   ['not-gathered', 'head', emptied('lm_head'), /gather the weights/, () => copy(`head/${WEIGHTS}`, WEIGHTS)],
   ['nothing-saved', 'lora', dropped('.'), /gather the weights/, () => copy(`lora/${WEIGHTS}`, WEIGHTS)],
@@ -90,6 +96,9 @@ export const SLIPS = [
   ['dense-resized', 'embedder', set('2_Dense/config.json', { out_features: 4 }), /restore the configs/, () => copy('embedder/2_Dense', '2_Dense')],
   ['prompt-renamed', 'embedder', set(PROMPTS, { default_prompt_name: 'find' }), /one of .*"(search)"/, (name) => set(PROMPTS, { default_prompt_name: name })],
   ['length-raised', 'embedder', set('sentence_bert_config.json', { max_seq_length: 512 }), /set it to (\d+)/, (length) => set('sentence_bert_config.json', { max_seq_length: Number(length) })],
+  ['type-of-a-script', 'embedder', firstTyped('__main__'), /write "(\S+)"/, firstTyped],
+  ['type-misspelt', 'embedder', firstTyped('sentence_transformers.models.Transformers'), /write "(\S+)"/, firstTyped],
+  ['pooling-mode-misspelt', 'embedder', set(POOLING, { pooling_mode: 'clss' }), /write "(\w+)"/, (pooling_mode) => set(POOLING, { pooling_mode })],
   ['pooling-bom', 'embedder', withBom(POOLING), /without a byte-order mark/, () => withoutBom(POOLING)],
 
   ['vae-not-uploaded', 'sd', remove('vae'), /restore (\S+)\/ from/, (name) => copy(`sd/${name}`, name)],

@@ -15,7 +15,7 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
   // Replicated layers are made on loading.
   if (!absent.length || config.value.layer_replication || config.targetParameters.length) return;
   const present = new Set(inLayers.filter(({ name }) => storedName(base, name)).map(({ name }) => templateOf(name)));
-  const dropped = base.isPlain ? absent : absent.filter(({ name }) => present.has(templateOf(name)));
+  const dropped = absent.filter(({ name }) => base.isSure && (base.isPlain || present.has(templateOf(name))));
   if (dropped.length < absent.length)
     yield { what: `adapter modules that ${base.folder} does not store by name`, unread: 'the loader may rename them' };
   if (!dropped.length) return;
@@ -34,7 +34,7 @@ function* absentOutcomes(config: AdapterConfig, modules: readonly AdaptedModule[
 /** All that can be said without the adapter's tensors. */
 function* targetProblems(config: AdapterConfig, base: Base): Iterable<Problem> {
   const { targets, targetParameters } = config;
-  if (!Array.isArray(targets) || !targets.length || targetParameters.length || !base.isPlain) return;
+  if (!Array.isArray(targets) || !targets.length || targetParameters.length || !base.isPlain || !base.isSure) return;
   const isTarget = chooser(targets.flatMap((name) => [name, withoutFirst(name)]));
   if ([...base.weights.keys(), 'lm_head'].some((name) => pathsTo(name).some(isTarget))) return;
   yield {

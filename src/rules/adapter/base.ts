@@ -22,9 +22,13 @@ export interface Base {
   readonly weights: ReadonlyMap<string, Shape | undefined>;
   /** Its modules are stored under the names that they have once loaded. */
   readonly isPlain: boolean;
+  /** Its names were read, or are those of a language model. The catalogue may miss a module of an irregular stack. */
+  readonly isSure: boolean;
 }
 
 const FLOATS = /^B?F(16|32|64)$/;
+
+const isLanguageModel = (className = ''): boolean => /ForCausalLM$|LMHeadModel$/.test(className);
 
 /** The loader renames the towers of a multimodal model, fuses experts, and converts what the catalogue lists. */
 function isPlain(config: Config, classes?: BaseClasses): boolean {
@@ -32,7 +36,7 @@ function isPlain(config: Config, classes?: BaseClasses): boolean {
     /^(text|llm|language|vision|audio)_config$|^auto_map$/.test(name),
   );
   if (isComposite || expertCount(textSection(config))) return false;
-  if (!classes) return /ForCausalLM$|LMHeadModel$/.test(architectureOf(config) ?? '');
+  if (!classes) return isLanguageModel(architectureOf(config));
   const { model, saved, built = saved } = classes;
   return (
     !model.entry.sections &&
@@ -93,6 +97,7 @@ export const knownBase: Fact<Base | Unread | Unread<Base> | undefined> = async (
   const known = {
     folder: placeText(found),
     weights: weightsOf([...expectedWeights(classes), ...storedWeights(model.tensors)]),
+    isSure: Boolean(model.tensors) || isLanguageModel(classes?.saved.className),
     isPlain: !hasOwnClass(config) && isPlain(model.config, classes),
   };
   const rest = (!classes && unreadHeaders(model)) || (weights && unreadHeaders(weights));

@@ -29,7 +29,8 @@ const retrain = (modules: string): string =>
 
 /** peft saves a task's head unasked, and looks it up on loading. */
 function taskHeadProblem(config: AdapterConfig, contents: AdapterContents, built?: Expectation): Problem | undefined {
-  const wanted = TASK_HEADS.get(config.task ?? '') ?? [];
+  // The name of DistilBERT's first layer ends as that of its last does.
+  const wanted = (TASK_HEADS.get(config.task ?? '') ?? []).filter((name) => name !== 'pre_classifier');
   const heads = built ? [...heldAmong(wanted, built.expectedTensors.keys())] : wanted;
   if (!heads.length || heldAmong(built ? heads : [...heads, 'head'], contents.whole.keys()).size) return undefined;
   const isCertain = Boolean(built) || isLlamaLike(contents);

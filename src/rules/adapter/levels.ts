@@ -1,7 +1,10 @@
 // A head puts the backbone one level down, and peft fills an adapter by whole names.
+
+import { memberOf } from '../../data/entry.js';
 import { defineFolderCheck, loadsWrong, type Problem } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, isInLayer, tensorsOf } from '../../expect/adapter-modules.js';
-import { baseClasses, hasModule } from '../../expect/base-class.js';
+import { type BaseClasses, baseClasses, hasModule } from '../../expect/base-class.js';
+import { destinations } from '../../expect/conversions.js';
 import type { Expectation } from '../../expect/expectation.js';
 import { adapterConfig, adapterFact, baseModelFact } from '../../facts/adapter.js';
 import { type AdapterConfig, hasOwnClass, PEFT_PREFIX, TASK_CLASSES } from '../../formats/adapter.js';
@@ -36,6 +39,15 @@ function shiftInto(built: Expectation, modules: readonly AdaptedModule[]): Omit<
   return starts
     .flatMap((from) => ['', built.prefix].map((to) => ({ from, to })))
     .find(({ from, to }) => hasModule(built, to + name.slice(from.length)));
+}
+
+/** A language model's adapter on a multimodal base. Its author may have loaded the language model alone. */
+function shiftIntoTower({ model, saved }: BaseClasses, { name }: AdaptedModule): Shift | undefined {
+  const [from, to] = ['model.', 'model.language_model.'];
+  const byAuto = memberOf(model.entry.auto, 'AutoModelForCausalLM') ?? saved.className;
+  const isRenamed = destinations(saved)(`${name}.weight`).names.some((one) => saved.expectedTensors.has(one));
+  const isInTower = name.startsWith(from) && hasModule(saved, to + name.slice(from.length));
+  return isInTower && !isRenamed && byAuto === saved.className ? { from, to, unproven: true } : undefined;
 }
 
 /** No class of transformers for these tasks has such a stack at its top. */
@@ -82,15 +94,22 @@ export const levels = defineFolderCheck({
     // PeftModel takes any model for this task, so whoever loads the base as it was saved gets the adapter.
     const unproven = config.task === 'FEATURE_EXTRACTION' && Boolean(saved && hasModule(saved, first.name));
     const isGuessed = !built && (!base || classes);
-    const shift = known ? { ...known, unproven } : isGuessed && likelyShift(config, modules);
+    const inTower = classes && !built ? shiftIntoTower(classes, first) : undefined;
+    const shift = known ? { ...known, unproven } : (inTower ?? (isGuessed && likelyShift(config, modules)));
     if (!shift) return;
-    const depth = shift.from ? (shift.to ? 'under another name' : 'too deep') : 'a level short';
-    const host = built?.className ?? TASK_CLASSES.get(config.task ?? '');
+    const depth = (shift.to ?? '').startsWith(shift.from)
+      ? 'a level short'
+      : shift.to
+        ? 'under another name'
+        : 'too deep';
+    const host = inTower
+      ? `the base model’s ${saved?.className}`
+      : `${built?.className ?? TASK_CLASSES.get(config.task ?? '')}, which AutoPeftModel builds`;
     const tensors = tensorsOf(modules);
     yield {
       subject: 'level',
       unproven: shift.unproven,
-      message: `the keys are ${depth} for ${host}, which AutoPeftModel builds, so they are missing keys there and the adapter does nothing (${shorten(first.name, 120)})`,
+      message: `the keys are ${depth} for ${host}, so peft warns of missing adapter keys and the adapter does nothing (${shorten(first.name, 120)})`,
       help: helpFor(shift, config),
       at,
       tensors,
