@@ -2,7 +2,7 @@
 import { breaksSomeUses, defineFolderCheck, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
 import type { Embedder, EmbedderModule } from '../../facts/embedder.js';
 import { isUnfetched } from '../../facts/unread.js';
-import { asObject, objectIn } from '../../formats/json/json.js';
+import { asObject, asString, objectIn } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
 import { embedderCheck, LOADER } from './embedder.js';
 
@@ -39,7 +39,7 @@ function isPooled({ modules, settings }: Embedder): boolean {
     (config?.module_input_name ?? 'sentence_embedding') === 'sentence_embedding';
   return (
     kind === 'SentenceTransformer' &&
-    !/maxsim/i.test(String(similarity)) &&
+    !/maxsim/i.test(asString(similarity) ?? '') &&
     !isUnfetched(settings) &&
     modules.every(isUsual)
   );
