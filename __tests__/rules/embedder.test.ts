@@ -70,7 +70,7 @@ testCheck(moduleSettings, {
   valid: [{ change: [edit.set(DENSE, 'note', 1)] }, { change: [edit.set(POOLING, 'novel', 1), NEWER] }],
   invalid: [
     { change: [edit.set(POOLING, 'include_promt', true)], subjects: ['1_Pooling keys'], help: '"include_prompt"' },
-    { change: [edit.write('sentence_bert_config.json', { normalize: true })], subjects: [' keys'], help: 'delete' },
+    { change: [edit.write('sentence_bert_config.json', { normalize: true })], subjects: [' keys'], ...WARNING, help: 'delete' },
     { change: [edit.set(POOLING, 'pooling_mode', 'average')], subjects: ['1_Pooling pooling_mode'] },
     { change: [edit.set(POOLING, 'pooling_mode', 'CLS')], subjects: ['1_Pooling pooling_mode'], help: '"cls"' },
     { change: [edit.set(DENSE, 'activation_function', '__main__.Swish')], subjects: ['2_Dense activation_function'], ...WARNING },

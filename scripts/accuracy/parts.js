@@ -5,7 +5,7 @@ import { askPython } from '../environments.js';
 import { lint } from './lint.js';
 import { SLIPS, WARNED } from './parts/slips.js';
 
-const RELEASES = ['transformers@4', 'peft', 'diffusers', 'sentence-transformers'];
+const RELEASES = ['transformers@4', 'peft@0.18', 'diffusers@0.35', 'sentence-transformers@5.3'];
 const FLAGS = ['--require', 'weights'];
 
 const said = ({ findings: [first] }) => (first ? `${first.severity}: ${first.message} (${first.help})` : 'no finding');

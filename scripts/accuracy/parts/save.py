@@ -198,6 +198,9 @@ def main() -> None:
     save_remote_code(root / "coded")
     save_embedder(root)
     save_pipelines(root)
+    # peft's card names the base by its local path, which the Hub refuses and no loader reads.
+    for card in root.glob("*/README.md"):
+        card.unlink()
     print(json.dumps([*ADAPTERS, "chat-lora", "merged", "coded", "embedder", "sd", "sdxl", "flux"]))
 
 

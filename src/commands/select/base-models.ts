@@ -30,6 +30,8 @@ function isCalled(folder: string, name: string, revision?: string): boolean {
   const known = repository ? { repository, revision: at } : snapshotAt(folder);
   if (known && wanted)
     return known.repository === wanted.repository && (!wanted.revision || wanted.revision === known.revision);
+  // A path that climbs has said where it leads.
+  if (leavesFolder(name)) return false;
   const path = wanted?.repository ?? name.replaceAll('\\', '/').replace(/\/+$/, '');
   return [nameOf(path), path.replace('/', '--'), path.replace('/', '_')].includes(nameOf(folder));
 }

@@ -22,8 +22,10 @@ function* keyProblems({ className, path, file: own, settings }: EmbedderModule, 
   if (isNewer && !meant) return;
   yield {
     subject: `${path} keys`,
+    // Some published models are for a fork of the library, or for transformers alone.
+    unproven: !meant,
     message: `${shorten(file.name, 80)} has ${quoted(key)}, which ${className} does not take, so loading fails with "unexpected keyword argument"`,
-    help: meant ? `write "${meant}"` : 'delete the key',
+    help: meant ? `write "${meant}"` : 'delete the key, unless the model is for a fork of the library',
     at: { file: file.path, key: [key] },
   };
 }
