@@ -31,5 +31,7 @@ test('code, adapters and pipelines get the same findings on the Hub as on disk',
     'base-mismatch lora/adapter_config.json:4',
     'invalid-pipeline pipeline/model_index.json:9',
   ]);
-  expect(verdictsIn(await hub.run([MODEL, '--format=json']))).toEqual(local);
+  // Only once it is published is a base at a local path sure to be lost.
+  const published = local.toSpliced(4, 0, 'invalid-adapter outward/adapter_config.json:4');
+  expect(verdictsIn(await hub.run([MODEL, '--format=json']))).toEqual(published);
 });
