@@ -7,6 +7,8 @@ import { parseTemplate } from '../../src/formats/template/template.js';
 
 test.each([
   '{% for m in messages %}{{ m.role + "\\n" }}{% else %}none{% endfor %}',
+  '{% set größe = 1 %}{{ größe }}{{ 名 }}',
+  '{{ f(a=1, in=2) }}{{ false and a | nope }}',
   '{% raw %}{{ {% endraw %}{# {% if #}',
   '{% with a = 1, b = 2 %}{{ a }}{% endwith %}',
   '{%+ if a: +%}x{%- else -%}y{% endif %}',

@@ -1,4 +1,4 @@
-"""Renders chat templates as transformers does. Each line of input has a `template`, its `tokens` and some `chats`."""
+"""Renders chat templates as transformers does. Each line of input has a `template` and the variables of some `chats`."""
 
 import json
 import sys
@@ -29,7 +29,7 @@ def main() -> None:
     vars(chat_template_utils)["datetime"] = FixedDay
     for line in sys.stdin:
         case = json.loads(line)
-        print(json.dumps([render(case["template"], case["tokens"] | chat) for chat in case["chats"]]))
+        print(json.dumps([render(case["template"], chat) for chat in case["chats"]]))
 
 
 if __name__ == "__main__":

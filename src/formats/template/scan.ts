@@ -21,7 +21,9 @@ export type Piece =
   | { readonly kind: 'output' | 'statement'; readonly lexemes: readonly Lexeme[]; readonly offset: number };
 
 const LEXEME =
-  /(\d[\w]*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?)|([\p{L}\p{Nl}_][\p{L}\p{N}\p{M}_]*)|\/\/|\*\*|[=!<>]=|[-+*/%~[\](){}<>=.:|,;]/uy;
+  /(\d\w*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?)|([A-Za-z_]\w*(?![\w\xaa-\uffff]))|\/\/|\*\*|[=!<>]=|[-+*/%~[\](){}<>=.:|,;]/y;
+/** Apart, since it takes milliseconds to compile. */
+const UNICODE_NAME = /[\p{L}\p{Nl}_][\p{L}\p{N}\p{M}_]*/uy;
 const CLOSERS = new Map(['()', '[]', '{}'].map(([open, close]) => [open, close]));
 
 function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
@@ -42,12 +44,15 @@ function readLexeme(text: string, offset: number): Lexeme | undefined {
     return end === undefined ? undefined : { kind: 'string', text: text.slice(offset, end), offset };
   }
   const match = matchAt(LEXEME, text, offset);
-  return match ? { kind: match[1] ? 'number' : match[2] ? 'name' : 'sign', text: match[0], offset } : undefined;
+  if (match) return { kind: match[1] ? 'number' : match[2] ? 'name' : 'sign', text: match[0], offset };
+  const name = matchAt(UNICODE_NAME, text, offset);
+  return name ? { kind: 'name', text: name[0], offset } : undefined;
 }
 
 function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number } | TemplateError {
   const opener = text.slice(start, start + 2);
-  const [closer, closing] = opener === '{{' ? ['}}', /-?\}\}/y] : ['%}', /[-+]?%\}/y];
+  const closer = opener === '{{' ? '}}' : '%}';
+  const closing = opener === '{{' ? /-?\}\}/y : /[-+]?%\}/y;
   const lexemes: Lexeme[] = [];
   const brackets: Lexeme[] = [];
   const unclosed = (): TemplateError => {
@@ -89,8 +94,9 @@ function strayCharacter(text: string, offset: number, tagStart: number): Templat
 export const withNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 /** What `trim_blocks`, `lstrip_blocks` and the signs on the tags around it leave of a stretch of text. */
-function textBetween(source: string, start: number, end: number): Piece {
-  const [closer, opener] = [source.slice(Math.max(start - 3, 0), start), source.slice(end, end + 3)];
+function textBetween(source: string, start: number, end: number): string {
+  const closer = source.slice(Math.max(start - 3, 0), start);
+  const opener = source.slice(end, end + 3);
   let text = withNewlines(source.slice(start, end));
   if (!opener) text = text.replace(/\n$/, '');
   if (opener[2] === '-') text = stripped(text, 'end');
@@ -100,7 +106,7 @@ function textBetween(source: string, start: number, end: number): Piece {
   }
   if (closer[0] === '-') text = stripped(text, 'start');
   else if (/^[^+][%#]/.test(closer)) text = text.replace(/^\n/, '');
-  return { kind: 'text', text };
+  return text;
 }
 
 /** Splits a template by the delimiters of Jinja2, as far as its first error. */
@@ -108,7 +114,8 @@ export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
   const pieces: Piece[] = [];
   for (let at = 0; at < text.length; ) {
     const offset = matchAt(/\{[{%#]/g, text, at)?.index ?? text.length;
-    if (offset > at) pieces.push(textBetween(text, at, offset));
+    const between = offset > at ? textBetween(text, at, offset) : '';
+    if (between) pieces.push({ kind: 'text', text: between });
     if (offset === text.length) break;
     const raw = matchAt(/\{%[-+]?\s*raw\s*-?%\}/y, text, offset);
     if (raw || text[offset + 1] === '#') {
@@ -118,9 +125,8 @@ export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
       const [what, closer] = raw ? ['{% raw %}', '{% endraw %}'] : ['a comment', '"#}"'];
       if (!end) return { pieces, error: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
       // `trim_blocks` spares the newline after {% raw %}.
-      const spared = raw && !raw[0].endsWith('-%}') && matchAt(/\r?\n/y, text, start);
-      if (spared) pieces.push({ kind: 'text', text: '\n' });
-      if (raw) pieces.push(textBetween(text, start, end.index));
+      const spared = raw && !raw[0].endsWith('-%}') && matchAt(/\r?\n/y, text, start) ? '\n' : '';
+      if (raw) pieces.push({ kind: 'text', text: spared + textBetween(text, start, end.index) });
       at = end.index + end[0].length;
       continue;
     }

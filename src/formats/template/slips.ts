@@ -44,13 +44,14 @@ function mayBeMeant(word: string, meant: string): boolean {
   return isPlural || word.toLowerCase() === meant.toLowerCase() || /(_token|\d)$/.test(word);
 }
 
-/** Both words are common, so only their place shows the slip: `in message %}`, or `messages.content`. */
+/** Both words are common, so only their place shows the slip: `for m in message`, or `messages.content`. */
 function pluralSlips({ text, uses }: Template): Slip[] {
   return uses.flatMap((use) => {
     const { value: word, offset = 0 } = use.node;
     if (use.role !== 'read' || (word !== 'message' && word !== 'messages')) return [];
-    const around = text.slice(Math.max(offset - 4, 0), offset + 24);
-    if (!/ in message *-?%\}|messages(\.|\[['"])(role|content)\b/.test(around)) return [];
+    const [before, after] = [text.slice(Math.max(offset - 24, 0), offset), text.slice(offset, offset + 24)];
+    const isLoopedOver = /\bfor (m|msg|message) in $/.test(before) && /^message *-?%\}/.test(after);
+    if (!isLoopedOver && !/^messages(\.|\[['"])(role|content)\b/.test(after)) return [];
     return { word, meant: word === 'message' ? 'messages' : 'message', uses: [use], isDoubtful: false };
   });
 }
@@ -62,6 +63,7 @@ function slipsIn(template: Template): Slip[] {
   const [variables, keys] = [byWord(named.filter(isVariable)), byWord(named.filter((use) => !isVariable(use)))];
   const slips = pluralSlips(template);
   const suspect = (word: string, own: readonly Use[], others: readonly string[]): void => {
+    if (!others.length) return;
     const isPassed = own.every(isVariable) && own.some(isOptional);
     for (const meant of new Set(others))
       slips.push({ word, meant, uses: own, isDoubtful: mayBeMeant(word, meant) || (isPassed && meant !== 'messages') });

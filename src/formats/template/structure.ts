@@ -47,7 +47,7 @@ function expressionError(lexemes: readonly Lexeme[]): TemplateError | undefined 
       const lacksRight = /[)\]}]/.test(text) && !isSign(before, /[([{,:]/);
       if (text === ';' || (follows === 'operator' && (lacksLeft || lacksRight))) return unexpected(lexeme, before);
       follows = /[)\]}]/.test(text) ? 'operand' : text === ':' ? 'either' : 'operator';
-    } else if (kind === 'name' && JOINERS.has(text) && mayJoin) {
+    } else if (kind === 'name' && JOINERS.has(text) && mayJoin && lexemes[i + 1]?.text !== '=') {
       follows = follows === 'either' || text === 'recursive' ? 'either' : 'operator';
     } else {
       const isJoinedString = kind === 'string' && before?.kind === 'string';

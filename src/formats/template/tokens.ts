@@ -42,13 +42,13 @@ const SIGNS = new Map(
     ComparisonBinaryOperator: '< > <= >= == !=',
   }).flatMap(([type, signs]) => signs.split(' ').map((sign) => [sign, type] as const)),
 );
-const ESCAPE = /\\(?:x(\p{AHex}{2})|u(\p{AHex}{4})|U(\p{AHex}{8})|([0-7]{1,3})|(.))/gsu;
+const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([0-7]{1,3})|(.))/gs;
 const ESCAPED = new Map([...'abfnrtv\\\'"\n'].map((letter, i) => [letter, '\x07\b\f\n\r\t\v\\\'"'.charAt(i)]));
 
 const unquoted = ({ text }: Lexeme): string =>
   withNewlines(text.slice(1, -1)).replace(ESCAPE, (all, byte, unit, point, octal, letter) => {
     if (!letter) return String.fromCodePoint(octal ? Number.parseInt(octal, 8) : Number(`0x${byte ?? unit ?? point}`));
-    if (/[xuUN]|\P{ASCII}/u.test(letter)) throw new SyntaxError('an unusual escape');
+    if (/[xuUN\x80-\uffff]/.test(letter)) throw new SyntaxError('an unusual escape');
     return ESCAPED.get(letter) ?? all;
   });
 

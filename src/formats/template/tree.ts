@@ -76,7 +76,9 @@ export interface Tree {
 
 type Place = Omit<Use, 'node'> & { readonly node: Node };
 
-const BRANCHES = /^(If|Ternary|SelectExpression)$/;
+/** `and` and `or` count, since Jinja2 drops what follows a constant that decides them. */
+const isBranch = (node: Node): boolean =>
+  node.type === 'BinaryExpression' ? /^(and|or)$/.test(node.operator.value) : /^(If|Ternary|SelectE)/.test(node.type);
 
 export const calleeOf = (node: Node): Node => (node.type === 'CallExpression' ? node.callee : node);
 
@@ -101,7 +103,7 @@ function placesIn(root: Node): Place[] {
       if (typeof value !== 'object' || !value || field === 'operator') continue;
       const children = value instanceof Map ? [...value].flat() : Array.isArray(value) ? value : [value];
       const role = roleIn(place, field);
-      const isInBranch = BRANCHES.test(node.type) || (place.isInBranch && field !== 'body' && field !== 'defaultBlock');
+      const isInBranch = isBranch(node) || (place.isInBranch && field !== 'body' && field !== 'defaultBlock');
       for (const child of children) places.push({ node: child, role, isInBranch, filter });
     }
   }
@@ -136,7 +138,7 @@ export function treeOf(pieces: readonly Piece[]): Tree | undefined {
         node.value = word.value;
         node.offset = word.offset;
         if (word.offset !== undefined)
-          uses.push({ ...place, node, role: node.type === 'Identifier' ? place.role : 'key' });
+          uses.push(node.type === 'Identifier' ? (place as Use) : { ...place, node, role: 'key' });
       }
     }
     return { root, uses: uses.sort((a, b) => (a.node.offset ?? 0) - (b.node.offset ?? 0)) };

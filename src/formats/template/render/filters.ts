@@ -88,9 +88,9 @@ function sortKey(item: Value, { attribute, case_sensitive }: Named): Value {
 const sorted = (items: readonly Value[], named: Named, isReversed = isTrue(named.reverse)): Value[] =>
   [...items].sort((a, b) => (isReversed ? -1 : 1) * order(sortKey(a, named), sortKey(b, named)));
 
-const EMPTY = 'a list is empty';
+const NO_ITEM = missing(() => ({ cause: 'a list is empty' }));
 const extreme = (isLargest: boolean): Filter =>
-  taking('case_sensitive attribute', (value, named) => sorted(itemsOf(value), named, isLargest)[0] ?? missing(EMPTY));
+  taking('case_sensitive attribute', (value, named) => sorted(itemsOf(value), named, isLargest)[0] ?? NO_ITEM);
 
 /** Jinja2 does not go through a value that is false, such as none. */
 const lazily = (value: Value, run: (items: Value[]) => Value[]): Value =>
@@ -177,7 +177,7 @@ const FILTERS = new Map<string, Filter>(
     }),
     e: escapeHtml,
     escape: escapeHtml,
-    first: taking('', (value) => itemsOf(value)[0] ?? missing(EMPTY)),
+    first: taking('', (value) => itemsOf(value)[0] ?? NO_ITEM),
     float: number('float'),
     format: (value, args) => interpolate(value, args),
     indent,
@@ -194,7 +194,7 @@ const FILTERS = new Map<string, Filter>(
       ),
     ),
     last: taking('', (value) =>
-      isList(value) && value.pull ? raise('last gets a generator') : (itemsOf(value).at(-1) ?? missing(EMPTY)),
+      isList(value) && value.pull ? raise('last gets a generator') : (itemsOf(value).at(-1) ?? NO_ITEM),
     ),
     length,
     list: taking('', (value) => list(itemsOf(value))),

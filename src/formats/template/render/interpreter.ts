@@ -51,6 +51,8 @@ const WRONG_ARGUMENTS = /^macro '\w+' takes (no keyword argument '(?!caller')|no
 
 const held = (value: Value): Held => ({ type: 'Held', value });
 
+const NO_NEIGHBOUR = missing(() => ({ cause: 'a loop has no item before its first or after its last' }));
+
 function loopValue(items: readonly Value[], i: number): Value {
   const { length } = items;
   return namespace(
@@ -62,8 +64,8 @@ function loopValue(items: readonly Value[], i: number): Value {
       .set('length', integer(length))
       .set('first', bool(i === 0))
       .set('last', bool(i === length - 1))
-      .set('previtem', items[i - 1] ?? missing('a loop has no item before its first'))
-      .set('nextitem', items[i + 1] ?? missing('a loop has no item after its last'))
+      .set('previtem', items[i - 1] ?? NO_NEIGHBOUR)
+      .set('nextitem', items[i + 1] ?? NO_NEIGHBOUR)
       .set('depth', integer(1))
       .set('depth0', integer(0))
       .set(
@@ -136,7 +138,7 @@ class Renderer extends Interpreter {
       if (value && value.value !== NAMESPACE.value) return value;
     }
     if (name === 'self') return unsure('self');
-    return GLOBALS.get(name) ?? missing(`${shorten(name, 40)} is undefined`, { offset, variable: name });
+    return GLOBALS.get(name) ?? missing(() => ({ cause: `${shorten(name, 40)} is undefined`, offset, variable: name }));
   }
 
   private member(node: Member, scope: Environment): Value {
@@ -166,7 +168,8 @@ class Renderer extends Interpreter {
     // `a < b < c` is `a < b and b < c`.
     const isChain = follows && left.operator.group === operator.group;
     if (isChain && !isTrue(this.of(left, scope))) return bool(false);
-    const [a, b] = [this.of(isChain ? left.right : left, scope), this.of(node.right, scope)];
+    const a = this.of(isChain ? left.right : left, scope);
+    const b = this.of(node.right, scope);
     this.offset = operator.offset ?? this.offset;
     return operate(operator.value, a, b);
   }
@@ -174,7 +177,7 @@ class Renderer extends Interpreter {
   private call(node: Call, scope: Environment): Value {
     const callee = this.of(node.callee, scope);
     const { offset } = this;
-    const variable = isUndefined(callee) ? callee.failure?.variable : undefined;
+    const variable = isUndefined(callee) ? callee.why?.().variable : undefined;
     if (variable && REFUSES.test(variable)) raise(`it calls ${shorten(variable, 40)}()`, { kind: 'refusal' });
     if (variable && node.callee.type === 'Identifier')
       raise(`there is no function ${shorten(variable, 40)}`, {
@@ -203,15 +206,16 @@ class Renderer extends Interpreter {
   private filter(value: Value, node: Node, scope: Environment): Value {
     const callee = calleeOf(node);
     if (callee.type !== 'Identifier') return unsure('a member of a filter');
-    const [args, keywords]: [Value[], Map<Key, Value>] = [[], new Map()];
+    const args: Value[] = [];
+    const keywords = new Map<Key, Value>();
     for (const argument of node.type === 'CallExpression' ? node.args : []) {
       if (argument.type === 'KeywordArgumentExpression')
         keywords.set(argument.key.value, this.of(argument.value, scope));
       else args.push(this.of(argument, scope));
     }
     this.offset = callee.offset;
-    const [, not, test] = TEST.exec(callee.value) ?? [];
-    if (test) return bool(passes(test, value, args) === !not);
+    const test = TEST.exec(callee.value);
+    if (test?.[2]) return bool(passes(test[2], value, args) === !test[1]);
     return callee.value === GENERATION ? value : applyFilter(callee.value, value, args, keywords);
   }
 

@@ -1,4 +1,4 @@
-import { shorten } from '../../../util/words.js';
+import { quoted, shorten } from '../../../util/words.js';
 import { methodOf } from './methods.js';
 import { raise, unsure } from './rendering.js';
 import { spendOnText } from './steps.js';
@@ -41,12 +41,11 @@ export function memberOf(value: Value, name: Value, isDotted = false, offset?: n
   defined(value);
   if (name.type === 'FloatValue') return unsure('a float as an index');
   const key = keyOf(name);
-  const attribute = () => (typeof key === 'string' ? attributeOf(value, key, offset) : undefined);
-  const found = isDotted ? (attribute() ?? itemOf(value, key)) : (itemOf(value, key) ?? attribute());
-  return (
-    found ??
-    missing(`${kindOf(value)} has no ${key === undefined ? 'such key' : shorten(JSON.stringify(key), 40)}`, { offset })
-  );
+  const item = itemOf(value, key);
+  if (item && !isDotted) return item;
+  const found = (typeof key === 'string' && attributeOf(value, key, offset)) || item;
+  if (found) return found;
+  return missing(() => ({ cause: `${kindOf(value)} has no ${key === undefined ? 'such key' : quoted(key)}`, offset }));
 }
 
 /** Raises where Python would, before the library takes a slice. */

@@ -108,11 +108,14 @@ const OF_TEXT = methods<Text>(
     format,
     capitalize: ({ value }) => text(value.charAt(0).toUpperCase() + value.slice(1).toLowerCase()),
     title: ({ value }) =>
-      text(value.toLowerCase().replace(/(?<!\p{Cased})\p{Cased}/gu, (first) => first.toUpperCase())),
+      /[\x80-\uffff]/.test(value)
+        ? unsure('.title() beyond ASCII')
+        : text(value.toLowerCase().replace(/(?<![a-z])[a-z]/g, (first) => first.toUpperCase())),
     replace(self, args, keywords) {
       const [old, fresh] = [textIn(args[0], 'replace'), textIn(args[1], 'replace')];
       spendOnSearch(self.value, old);
       const count = self.value.split(old).length;
+      if (old && count === 1) return self;
       spend(count);
       spendOnText((count + 2) * fresh.length);
       return builtIn('replace', 3)(self, args, keywords);
@@ -160,11 +163,12 @@ const CHANGES_LIST = words('append clear extend insert pop remove reverse sort')
 const CHANGES_DICT = words('clear pop popitem setdefault update');
 
 const forbidden = (name: string, offset?: number): Value =>
-  missing(`the sandbox forbids .${name}()`, {
+  missing(() => ({
+    cause: `the sandbox forbids .${name}()`,
     kind: 'defect',
     help: 'keep the value in a namespace and assign to it, as in {% set ns.items = ns.items + [item] %}',
     offset,
-  });
+  }));
 
 function bound<Self extends Value>(table: Map<string, Method<Self> | undefined>, self: Self, name: string) {
   if (!table.has(name)) return undefined;

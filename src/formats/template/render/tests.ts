@@ -54,7 +54,7 @@ const TESTS = new Map<string, (value: Value, other: Value) => boolean>(
 /** Whether a value passes the test of that name. */
 export function passes(name: string, value: Value, args: readonly Value[]): boolean {
   const test = TESTS.get(name) ?? COMPARISONS.get(ALIASES.get(name) ?? name);
-  const error = unknownCall('test', name);
+  const error = TESTS.has(name) ? undefined : unknownCall('test', name);
   if (error) return raise(error.cause, { ...error, kind: 'defect' });
   const arity = test && (TESTS.has(name) ? test.length : 2);
   return test && arity === args.length + 1 ? test(value, args[0] as Value) : unsure(`the test ${shorten(name, 40)}`);

@@ -22,8 +22,8 @@ export type List = Of<'ArrayValue' | 'TupleValue', Value[]> & {
 export type Dict = Of<'ObjectValue' | 'KeywordArgumentsValue', Map<Key, Value>>;
 export type Namespace = Of<'NamespaceValue', Map<Key, Value>>;
 export type Callable = Of<'FunctionValue', (args: Value[], scope?: Environment) => Value>;
-/** `failure` is what using it raises. */
-export type Undefined = Of<'UndefinedValue', undefined> & { readonly failure?: Failure };
+/** Few are ever used in a way that raises, so `why` is worded only then. */
+export type Undefined = Of<'UndefinedValue', undefined> & { readonly why?: () => Partial<Failure> };
 export type Numeric = Of<'IntegerValue' | 'FloatValue', number> | Of<'BooleanValue', boolean>;
 export type Value = Text | List | Dict | Namespace | Callable | Undefined | Numeric | Of<'NullValue', undefined>;
 export type Key = string | number;
@@ -56,8 +56,7 @@ export const NONE = fromJson(null);
 export const markup = (value: string): Text => Object.assign(text(value), { isMarkup: true });
 export const view = (items: Value[], kind: List['view']): List => Object.assign(list(items), { view: kind });
 export const generator = (pull: () => Value[]): List => Object.assign(list([]), { pull, __bool__: () => bool(true) });
-export const missing = (cause: string, details?: Partial<Failure>): Undefined =>
-  Object.assign(absent(undefined), { failure: { kind: 'accident' as const, cause, ...details } });
+export const missing = (why: Undefined['why']): Undefined => Object.assign(absent(undefined), { why });
 
 /** The library passes keyword arguments as a last argument. */
 export const fn = (run: (args: Value[], keywords: Keywords) => Value): Callable =>
@@ -95,7 +94,7 @@ export const kindOf = (value: Value): string =>
 
 /** Jinja2 prints, compares and loops over an undefined value, and raises on any other use. */
 export function defined<Given extends Value>(value: Given): Exclude<Given, Undefined> {
-  if (isUndefined(value)) throw new Raised(value.failure ?? { kind: 'accident', cause: 'a value is undefined' });
+  if (isUndefined(value)) throw new Raised({ kind: 'accident', cause: 'a value is undefined', ...value.why?.() });
   return value as Exclude<Given, Undefined>;
 }
 
@@ -138,12 +137,14 @@ export function itemsOf(value: Value): Value[] {
   return isDict(value) ? [...value.value.keys()].map(keyValue) : value.value;
 }
 
+/** All but ASCII and the commonest letters. */
+const MAY_BE_ESCAPED = /[^\n\r\t -~\xae-\u024f\u4e00-\u9fa5]/;
 const REPR_ESCAPES = new Map([...'\n\r\t\\'].map((character, i) => [character, `\\${'nrt\\'[i]}`]));
 
 function reprOf(value: Value): string {
   if (isUndefined(value)) return 'Undefined';
   if (!isText(value)) return written(value);
-  if (value.isMarkup || /[^\P{C}\n\r\t]|[^\P{Z} ]/u.test(value.value)) return unsure('the repr of an unusual string');
+  if (value.isMarkup || MAY_BE_ESCAPED.test(value.value)) return unsure('the repr of an unusual string');
   const quote = value.value.includes("'") && !value.value.includes('"') ? '"' : "'";
   const body = value.value.replace(/[\n\r\t\\]/g, (character) => REPR_ESCAPES.get(character) ?? character);
   return quote + body.replaceAll(quote, `\\${quote}`) + quote;

@@ -27,8 +27,8 @@ export function conversationFault(chats: Chats, findSlip: SlipFinder, name: stri
     kind: 'turns',
     effect: `a chat with ${name} ${failure ? 'fails' : `loses ${nameOf(lost[0])}`}`,
   } as const;
-  const slip = findSlip(
-    (render, { isDoubtful }) => (hasHistory || !isDoubtful) && lostIn(render(chat)).length < lost.length,
+  const slip = findSlip((render, { isDoubtful }) =>
+    hasHistory ? lostIn(render(chat)).length < lost.length : !isDoubtful && !lostIn(render(chat)).length,
   );
   if (slip) return { ...fault, ...ofSlip(slip) };
   if (failure) {
