@@ -63,6 +63,7 @@ testCheck(templateRendering, {
     error('chat', 'tirm stands where trim', slipped('trim', 'tirm')),
     error('chat', 'conversations stands where messages', slipped('messages', 'conversations')),
     error('chat', 'messages stands where message ', slipped('message.content', 'messages.content')),
+    error('chat', 'message stands where messages', `{{ message[0].role }}${SOUND}`),
     error('chat', 'message stands where m ', eachTurn('{{ message.content }}')),
     error('chat', "{prompt} is a field of Python's format", 'Q: {prompt}\nA: '),
     error('chat', 'chatml is a name and no template', 'chatml\n'),

@@ -1,4 +1,4 @@
-"""Renders chat templates as transformers does. Each line of input has a `template` and the variables of some `chats`."""
+"""Renders chat templates as transformers does. A line of input has a `template`, and the variables of `chats`."""
 
 import json
 import sys

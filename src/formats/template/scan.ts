@@ -63,7 +63,7 @@ function readTag(text: string, start: number): { lexemes: Lexeme[]; end: number 
   for (;;) {
     // Python counts the four separators and NEL as white space too.
     // biome-ignore lint/suspicious/noControlCharactersInRegex: see above
-    at += matchAt(/[\s\x1c-\x1f\x85]*/y, text, at)?.[0].length ?? 0;
+    at += matchAt(/[\s\x1c-\x1f\x85]+/y, text, at)?.[0].length ?? 0;
     if (at >= text.length) return unclosed();
     const end = brackets.length ? null : matchAt(closing, text, at);
     if (end) return { lexemes, end: at + end[0].length };

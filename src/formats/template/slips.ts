@@ -40,18 +40,21 @@ const isOptional = ({ filter }: Use): boolean =>
 
 /** "User" and "user1" are roles of some models, `eot_token` is a token, and `images` a variable. */
 function mayBeMeant(word: string, meant: string): boolean {
-  const isPlural = (word === `${meant}s` || meant === `${word}s`) && !/^(message|content|role)s?$/.test(meant);
+  const isPlural = (word === `${meant}s` || meant === `${word}s`) && !/(message|content|role)s?$/.test(meant);
   return isPlural || word.toLowerCase() === meant.toLowerCase() || /(_token|\d)$/.test(word);
 }
 
-/** Both words are common, so only their place shows the slip: `for m in message`, or `messages.content`. */
+/** Both words are common, so only their place shows the slip: `messages.content`, or `message` before it is set. */
 function pluralSlips({ text, uses }: Template): Slip[] {
+  const firstSet = uses.find(({ role, node }) => role === 'bound' && node.value === 'message')?.node.offset ?? 0;
   return uses.flatMap((use) => {
     const { value: word, offset = 0 } = use.node;
     if (use.role !== 'read' || (word !== 'message' && word !== 'messages')) return [];
     const [before, after] = [text.slice(Math.max(offset - 24, 0), offset), text.slice(offset, offset + 24)];
     const isLoopedOver = /\bfor (m|msg|message) in $/.test(before) && /^message *-?%\}/.test(after);
-    if (!isLoopedOver && !/^messages(\.|\[['"])(role|content)\b/.test(after)) return [];
+    const isMisplaced =
+      word === 'message' ? offset < firstSet || isLoopedOver : /^messages(\.|\[['"])(role|content)\b/.test(after);
+    if (!isMisplaced) return [];
     return { word, meant: word === 'message' ? 'messages' : 'message', uses: [use], isDoubtful: false };
   });
 }

@@ -52,8 +52,9 @@ const unquoted = ({ text }: Lexeme): string =>
     return ESCAPED.get(letter) ?? all;
   });
 
-const sign = (value: string): Token => ({ type: SIGNS.get(value) ?? value, value });
-const keyword = (value: string): Token => ({ type: 'Identifier', value });
+/** All have the same fields, which makes parsing faster. */
+const token = (type: string, value: string, offset?: number, group?: number): Token => ({ type, value, offset, group });
+const sign = (value: string): Token => token(SIGNS.get(value) ?? value, value);
 
 class Tokens {
   readonly list: Token[] = [];
@@ -61,7 +62,7 @@ class Tokens {
   private blocks = 0;
 
   private word(type: string, value: string, offset?: number): Token {
-    return { type, value: String(this.words.push({ value, offset }) - 1) };
+    return token(type, String(this.words.push({ value, offset }) - 1));
   }
 
   private operand(lexeme: Lexeme): Token {
@@ -69,7 +70,7 @@ class Tokens {
     if (kind === 'name') return this.word('Identifier', text, offset);
     if (kind === 'string') return this.word('StringLiteral', unquoted(lexeme), offset + 1);
     if (!/^\d{1,15}(\.\d+)?$/.test(text)) throw new SyntaxError('an unusual number');
-    return { type: 'NumericLiteral', value: text };
+    return token('NumericLiteral', text);
   }
 
   /** Adds the test whose `is` stands at `at`, and returns the place of its last lexeme. */
@@ -93,7 +94,7 @@ class Tokens {
       else if (kind === 'sign' || (isKeyword && KEYWORD.test(text))) {
         if ('([{'.includes(text) && groups.push(offset) > MAX_NESTING) throw new SyntaxError('too deep');
         if (')]}'.includes(text)) groups.pop();
-        this.list.push({ type: SIGNS.get(text) ?? 'Identifier', value: text, offset, group: groups.at(-1) });
+        this.list.push(token(SIGNS.get(text) ?? 'Identifier', text, offset, groups.at(-1)));
       } else if (kind === 'string' && lexemes[at - 1]?.kind === 'string') {
         const first = this.words.pop() as Word;
         this.words.push({ ...first, value: first.value + unquoted(lexeme) });
@@ -111,7 +112,7 @@ class Tokens {
       this.list.push(sign('OpenExpression'), ...call, sign('CloseExpression'));
       return;
     }
-    this.list.push(sign('OpenStatement'), keyword(tag.replace('generation', 'filter')));
+    this.list.push(sign('OpenStatement'), token('Identifier', tag.replace('generation', 'filter')));
     if (tag === 'generation') this.list.push(this.word('Identifier', GENERATION, offset));
     this.expression(rest.at(-1)?.text === ':' ? rest.slice(0, -1) : rest, offset);
     this.list.push(sign('CloseStatement'));

@@ -98,13 +98,15 @@ function placesIn(root: Node): Place[] {
     const { node } = place;
     if (node.type === 'Identifier' || node.type === 'StringLiteral') continue;
     const filter = node.type === 'FilterExpression' ? calleeOf(node.filter) : undefined;
+    const branches = isBranch(node);
     for (const field in node) {
       const value: unknown = node[field as keyof Node];
       if (typeof value !== 'object' || !value || field === 'operator') continue;
-      const children = value instanceof Map ? [...value].flat() : Array.isArray(value) ? value : [value];
       const role = roleIn(place, field);
-      const isInBranch = isBranch(node) || (place.isInBranch && field !== 'body' && field !== 'defaultBlock');
-      for (const child of children) places.push({ node: child, role, isInBranch, filter });
+      const isInBranch = branches || (place.isInBranch && field !== 'body' && field !== 'defaultBlock');
+      const children = value instanceof Map ? [...value].flat() : value;
+      if (Array.isArray(children)) for (const child of children) places.push({ node: child, role, isInBranch, filter });
+      else places.push({ node: children as Node, role, isInBranch, filter });
     }
   }
   return places;
@@ -125,7 +127,7 @@ export function treeOf(pieces: readonly Piece[]): Tree | undefined {
     const { list, words } = tokensOf(pieces);
     const root = parse(list as never) as Node;
     const places = placesIn(root);
-    const uses: Use[] = [];
+    const uses = new Array<Use | undefined>(words.length);
     for (const place of places.reverse()) {
       const { node } = place;
       if (node.type === 'BinaryExpression') rebind(node);
@@ -133,15 +135,17 @@ export function treeOf(pieces: readonly Piece[]): Tree | undefined {
       else if (node.type === 'Macro' || node.type === 'CallStatement')
         node.body = [Object.assign(parse([]), { body: node.body }) as Node];
       else if (node.type === 'Identifier' || node.type === 'StringLiteral') {
-        const word = words[Number(node.value)];
+        const number = Number(node.value);
+        const word = words[number];
         if (!word) return undefined;
         node.value = word.value;
         node.offset = word.offset;
         if (word.offset !== undefined)
-          uses.push(node.type === 'Identifier' ? (place as Use) : { ...place, node, role: 'key' });
+          uses[number] =
+            node.type === 'Identifier' ? (place as Use) : { node, role: 'key', isInBranch: place.isInBranch };
       }
     }
-    return { root, uses: uses.sort((a, b) => (a.node.offset ?? 0) - (b.node.offset ?? 0)) };
+    return { root, uses: uses.filter((use) => use !== undefined) };
   } catch {
     return undefined;
   }
