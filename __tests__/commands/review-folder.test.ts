@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { llama, pointerText, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { ggufFile, ggufLlama, writeSparse } from '../../scripts/weight-files.js';
 import { diff } from '../../src/commands/diff.js';
 import { inspect } from '../../src/commands/inspect.js';
 import { lint } from '../../src/index.js';
@@ -192,4 +193,18 @@ test('a prompt stays text in a terminal and in Markdown', async () => {
   expect((await cli(cwd, ['diff', 'a', 'b'])).stdout).toContain('  | :\\u003aerror::\\u001b[2J\\u000d@someone <img>\n');
   const { stdout } = await cli(cwd, ['diff', '--format', 'markdown', 'a', 'b']);
   expect(stdout).toContain('Prompt after:\n\n````text\n```↵\n:\\u003aerror::\\u001b[2J\\u000d@someone <img>\n````\n');
+});
+
+test('the template inside a GGUF file is shown too', async () => {
+  const cwd = scratch();
+  for (const [name, text] of Object.entries({ 'a.gguf': TEMPLATE, 'b.gguf': `>${TEMPLATE}` })) {
+    const model = ggufLlama();
+    writeSparse(
+      join(cwd, name),
+      ggufFile({ ...model, keys: { ...model.keys, 'tokenizer.chat_template': ['string', text] } }),
+    );
+  }
+  const [{ prompt }] = await inspect('a.gguf', { cwd });
+  expect(prompt).toBe('What is the capital of Peru?</s>\nIt is Lima.</s>\nAnd of Norway?</s>\n');
+  expect((await diff('a.gguf', 'b.gguf', { cwd })).changes.at(-1)).toMatchObject({ from: prompt, to: `>${prompt}` });
 });

@@ -64,7 +64,7 @@ function slipsIn(template: Template): Slip[] {
   const named = uses.filter(({ role, node }) => role !== 'filter' && WORD.test(node.value));
   const byWord = (some: Use[]) => new Map([...groupBy(some, ({ node }) => node.value)].slice(0, MAX_WORDS));
   const [variables, keys] = [byWord(named.filter(isVariable)), byWord(named.filter((use) => !isVariable(use)))];
-  const slips = pluralSlips(template);
+  const slips: Slip[] = [];
   const suspect = (word: string, own: readonly Use[], others: readonly string[]): void => {
     if (!others.length) return;
     const isPassed = own.every(isVariable) && own.some(isOptional);
@@ -102,8 +102,9 @@ function slipsIn(template: Template): Slip[] {
     const meant = meantCall(test ? 'test' : 'filter', test ?? word);
     if (meant) slips.push({ word, meant: word.slice(0, -(test ?? word).length) + meant, uses: own, isDoubtful: false });
   }
-  const rank = ({ isDoubtful, uses }: Slip): number => Number(isDoubtful) * MAX_WORDS + uses.length;
-  return slips.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_SLIPS);
+  // The rarest word is the likeliest slip, and one in the wrong place is less likely than a misspelt one.
+  const ranked = [...slips.sort((a, b) => a.uses.length - b.uses.length), ...pluralSlips(template)];
+  return ranked.sort((a, b) => Number(a.isDoubtful) - Number(b.isDoubtful)).slice(0, MAX_SLIPS);
 }
 
 /** Finds the slip without which `works` holds. */
