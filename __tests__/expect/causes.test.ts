@@ -18,7 +18,7 @@ const biased = having(
   inLayers({ 'mlp.gate_proj.bias': [128], 'mlp.up_proj.bias': [128], 'mlp.down_proj.bias': [64] }),
 );
 const classifier = (fields) =>
-  having(without(llama({ architectures: ['LlamaForSequenceClassification'], ...fields }), 'lm_head'), {
+  having(without(llama({ architectures: ['LlamaForSequenceClassification'], pad_token_id: 0, ...fields }), 'lm_head'), {
     'score.weight': [3, 64],
   });
 const qwen3 = having(

@@ -90,10 +90,10 @@ describe('severity', () => {
     ['fails', { problems: [{ impacts: [fails('own')] }] }],
     ['unknown', { problems: [{ impacts: [fails('own')], unproven: true }] }],
     ['unknown', { doubted: [{ impacts: [fails('own')] }] }],
-    ['unknown', { isUnlearnt: true }],
+    ['unknown', { doubted: [{ impacts: [fails('any')] }] }],
     ['loads', { problems: [{ impacts: [POLICY, breaksSomeUses('own'), fails('transformers', OLD)] }] }],
   ])('the verdict is %s for %j', (status, found) => {
-    expect(verdictsOf(scope(), { problems: [], doubted: [], isUnlearnt: false, ...found })).toMatchObject([{ status }]);
+    expect(verdictsOf(scope(), { problems: [], doubted: [], ...found })).toMatchObject([{ status }]);
   });
 
   test('a message gets the loader and its releases from the impacts', () => {

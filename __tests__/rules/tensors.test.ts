@@ -53,7 +53,7 @@ const stages = (lengths) =>
 const headless = (fields) => without(llama(fields), 'lm_head');
 const UP = 'model.layers.2.mlp.up_proj.weight';
 
-const classifier = { architectures: ['LlamaForSequenceClassification'] };
+const classifier = { architectures: ['LlamaForSequenceClassification'], pad_token_id: 0 };
 const smolLm = {
   model_type: 'smollm3',
   pad_token_id: 0,

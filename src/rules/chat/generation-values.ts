@@ -48,6 +48,8 @@ const CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   min_p: { when: 'sample', accepts: (value) => isNumber(value) && value >= 0 && value <= 1, help: 'write a number from 0 to 1' },
 };
 
+export const isCheckedOnLoading = (setting: string): boolean => CONSTRAINTS[setting]?.when === 'load';
+
 export const generationValues = defineFolderCheck({
   rule: invalidGenerationConfig,
   what: 'the generation config',

@@ -9,7 +9,7 @@ import { asObject } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
-import { generationValues } from '../chat/generation-values.js';
+import { generationValues, isCheckedOnLoading } from '../chat/generation-values.js';
 import { templateRendering } from '../chat/template-rendering.js';
 import { templateSyntax } from '../chat/template-syntax.js';
 import { turnEndToken } from '../chat/turn-end-token.js';
@@ -116,11 +116,11 @@ const compilesPatterns: Meets = (context) => () =>
   Boolean(readsCheckpoint(context)) &&
   ['compressed-tensors', 'gptq'].includes(context.facts.tensors?.quantization?.method ?? '');
 
-/** Only `generate` of transformers uses these two. */
+/** It loads the file through transformers, and samples by code of its own. */
 const readsGenerationValue: Meets =
   (context) =>
   ({ subject }) =>
-    Boolean(readsCheckpoint(context)) && !['bad_words_ids', 'no_repeat_ngram_size'].includes(subject);
+    Boolean(readsCheckpoint(context)) && isCheckedOnLoading(subject);
 
 const SHARED = new Map<Check, Meets>([
   ...each([configExists, fileCase], always),

@@ -57,6 +57,8 @@ export const quantizationSettings = defineCheck({
       yield {
         subject: `vllm quantization ${key[0]}`,
         impacts: [fails('vllm', { ...range, does: 'refuses it' })],
+        stage: 'files',
+        explains: [{ about: 'quantization' }],
         message,
         help,
         at: { file, key: Object.hasOwn(settings, key[0] ?? '') ? [...path, ...key] : path },

@@ -54,6 +54,7 @@ function* undivided({ layers }: Build, { file, key }: Declared): Iterable<InRele
       help: `quantize again with ${unit === 'groups' ? `a group size that divides ${width}` : 'one scale a channel'}, or leave those layers out`,
       at: { file, key },
       tensors: tensorNames(parameters),
+      explains: [{ about: 'quantization' }],
     };
   }
 }
