@@ -245,7 +245,7 @@ describe('settings that transformers passes over', () => {
   const modelopt = quantized(llama(), modeloptConfig('FP8'), perTensor);
   testCheck(unreadSettings, {
     from: checkpointFiles(rotated('weight_input')),
-    valid: [sound('ModelOpt with no target', modelopt)],
+    valid: [{ ...sound('ModelOpt with no target', modelopt), skipped: 'does not load them' }],
     invalid: [
       warned('a rotation at run time', rotated('input'), 'transforms'),
       warned(

@@ -130,12 +130,9 @@ describe('the method and its settings', () => {
       refused('GPTQ in groups of 16', folder(gptqConfig({ group_size: 16 }), gptq(4, 16)), 'group_size'),
       refused('activation order', from, 'desc_act', set('desc_act', true)),
       refused('activation order in a rule', from, 'dynamic', set('dynamic', { '.*down_proj': { desc_act: true } })),
-      { ...refused('activation order in a group', folder(ordered, withOrder), 'config_groups'), ...WARNED },
+      refused('activation order in a group', folder(ordered, withOrder), 'config_groups'),
       refused('AWQ with no zero_point', folder(awqConfig({ zero_point: undefined }), gemm), 'zero_point'),
-      {
-        ...refused('FP8 with no scheme', folder(fp8({ activation_scheme: undefined }), perTensor), 'activation_scheme'),
-        ...WARNED,
-      },
+      refused('FP8 with no scheme', folder(fp8({ activation_scheme: undefined }), perTensor), 'activation_scheme'),
       refused('ModelOpt AWQ', folder(modeloptConfig('W4A16_AWQ'), perTensor), 'quant_algo'),
       {
         name: 'a deprecated method',
@@ -371,7 +368,6 @@ describe('widths', () => {
         subjects: ['vllm groups'],
         severity: 'error',
         message: '80 inputs',
-        ...WARNED,
       },
       { name: 'blocks', from: folder(fp8Config(), blocks), subjects: ['vllm blocks'] },
     ],

@@ -7,7 +7,7 @@ import { type Check, fails, hasNamedTensors, type Outcome } from './check.js';
 import { acrossCatalogues, type Found, olderContext } from './older-catalogue.js';
 import { type FrontEnd, skipText, withRemedy } from './remedies.js';
 import type { Severity, Skipped } from './report.js';
-import { severityOf, targetsOf, withEffects } from './severity.js';
+import { reaches, severityOf, targetsOf, withEffects } from './severity.js';
 
 /** A problem with all that the engine has worked out of it. */
 export interface Diagnostic extends Found {
@@ -58,7 +58,7 @@ async function collect(checks: readonly Check[], context: Context, scope: Scope,
     for (const outcome of await outcomesOf(check, context)) {
       if (isUnread(outcome)) {
         const impacts = outcome.releases?.map(({ loader, ...range }) => fails(loader, range)) ?? [fails('any')];
-        if (severityOf({ impacts }, scope) === 'off') continue;
+        if (!reaches(scope, impacts)) continue;
         const reason = skipText({ what: check.what, ...outcome }, frontEnd);
         if (reason) skips.set(`${rule.id} ${reason}`, { rule: rule.id, reason });
         if (outcome.isUnlearnt) unlearnt.push({ impacts });

@@ -35,6 +35,9 @@ function hitsOn(targets: readonly Target[], impacts: readonly Impact[], scope: S
   });
 }
 
+export const reaches = (scope: Scope, impacts: readonly Impact[]): boolean =>
+  hitsOn(scope.active, impacts, scope).length > 0;
+
 export function severityOf({ impacts, unproven }: Stated, scope: Scope): Severity | 'off' {
   const hits = hitsOn(scope.active, impacts, scope);
   const isError = ({ impact, isSure, isNamed }: Hit): boolean =>

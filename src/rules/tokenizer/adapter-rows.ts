@@ -33,6 +33,8 @@ export const adapterRows = defineFolderCheck({
   what: 'the adapter’s token ids against the embedding',
   // Whoever takes the base model's tokenizer never meets these ids.
   impacts: [breaksSomeUses('peft')],
+  // Beside a full model, the tokenizer is held against that one.
+  appliesTo: ({ loader }) => loader === 'peft',
   needs: { adapter: adapterConfig, tokenizer, contents: adapterContents },
   optional: { base: baseEmbedding, chatTemplates },
   *run({ adapter, tokenizer, contents, base, chatTemplates }) {

@@ -1,5 +1,6 @@
 import { defineCheck, loadsWrong, type Problem } from '../../../engine/check.js';
 import * as basic from '../../../facts/basic.js';
+import type { Unread } from '../../../facts/unread.js';
 import { asObject, isObject } from '../../../formats/json/json.js';
 import type { Form } from '../../../tensors/model.js';
 import { moduleName, tensorNames } from '../../../tensors/parameters.js';
@@ -73,6 +74,14 @@ const modelopt: Finder = function* ({ file, key }, forms) {
   };
 };
 
+/** Keeps the verdict from saying that transformers loads an export which gets no finding by default. */
+const FOR_OTHER_ENGINES: Unread = {
+  what: 'ModelOpt’s weights',
+  unread: 'transformers does not load them; name the engine that they are for, as in --target vllm',
+  isUnlearnt: true,
+  releases: [{ loader: 'transformers' }],
+};
+
 const BY_METHOD = new Map(Object.entries({ 'compressed-tensors': compressedTensors, fp8, modelopt }));
 
 /** Parts of a config that other engines act on and transformers does not, or the other way round. */
@@ -82,6 +91,7 @@ export const unreadSettings = defineCheck({
   needs: { quantization, tensors: basic.tensors },
   *run({ quantization: declared, tensors }) {
     const forms = formsOf(tensors).filter(([first]) => isPackedAsDeclared(first, declared));
+    if (declared.method === 'modelopt' && forms.length) yield FOR_OTHER_ENGINES;
     for (const problem of BY_METHOD.get(declared.method)?.(declared, forms) ?? [])
       yield { ...AFTER_MISMATCHES, ...problem };
   },
