@@ -3,6 +3,7 @@ import { configFields } from '../../src/rules/config/fields.js';
 import { padToken } from '../../src/rules/config/pad-token.js';
 import { ropeSpellings } from '../../src/rules/config/rope-spellings.js';
 import { mistypedKeys } from '../../src/rules/config/typos.js';
+import { sharedWithVllm } from '../../src/rules/vllm/shared.js';
 import { checkpointFiles, edit, testCheck } from '../support/checks.js';
 import { configured, having } from '../support/models.js';
 
@@ -49,7 +50,7 @@ testCheck(ropeSpellings, {
   ],
 });
 
-testCheck(mistypedKeys, {
+testCheck(sharedWithVllm(mistypedKeys), {
   from,
   valid: [
     fields({ rope_thetta: 5, rope_theta: 500_000 }),
@@ -61,6 +62,17 @@ testCheck(mistypedKeys, {
     warns({ rope_thetta: 500_000 }, 'rope_theta mistyped', '"rope_thetta"', { help: 'rename it to rope_theta' }),
     warns({ 'Max-Position-Embeddings': 64 }, 'max_position_embeddings mistyped', 'ignored'),
     warns({ rope_scaling: { ...LINEAR, rope_teta: 5 } }, 'rope_scaling.rope_theta mistyped', '"rope_teta"'),
+    ...['num_hidden_layers', 'num_key_value_heads', 'intermediate_size'].flatMap((field) =>
+      [undefined, 'vllm'].map((target) => ({
+        name: `a mistyped ${field} is the one error for ${target ?? 'transformers'}`,
+        target,
+        change: [edit.unset('config.json', field), edit.set('config.json', field.slice(0, -1), llama().config[field])],
+        subjects: [`${field} mistyped`],
+        severity: 'error',
+        message: 'the default does not fit model.layers.',
+        others: [],
+      })),
+    ),
   ],
 });
 

@@ -149,6 +149,7 @@ testModels(missingParts, {
     ['no layer in the tower', without(llava(), 'vision_tower.encoder'), 'vision_config', 'error', 'vision_tower.encoder is missing'],
     ['a dense model under a sparse config', configured(llama(), moe().config), 'first_k_dense_replace', 'error', 'first_k_dense_replace is 1; the tensors say 4'],
     ['no layers', without(llama(), 'model.layers'), 'layers', 'error', 'no layers'],
+    ['no tower and no projector', without(without(llava(), 'vision'), 'multi_modal'), 'vision_config', 'error', /vision_tower and \S*multi_modal_projector are missing/],
     ['no tower', without(llava(), 'vision'), 'vision_config', 'error', 'vision_config'],
   ],
 });

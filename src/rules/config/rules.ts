@@ -13,7 +13,7 @@ export const invalidConfig: Rule = {
       'What transformers refuses for that model type, in towers too: a number as text, `32.0` for an integer, heads that do not divide, `layer_types` of the wrong length, an unknown activation, kind of layer, rope type or dtype, absent rope settings, a pad id outside the embedding.',
       'No `model_type`, or a typo for it, where `architectures` names a class of transformers. Null for a boolean.',
       'A `rope_scaling` added beside `rope_parameters`, which silently resets `rope_theta` to the default.',
-      'As warnings: other rope settings whose two spellings disagree; a key that is a near miss of an absent one, such as `rope_thetta`; a negative `pad_token_id`, or none for a classifier that needs it in a batch.',
+      'As warnings: other rope settings whose two spellings disagree; a key that is a near miss of an absent one, such as `rope_thetta` (an error where the tensors need its value); a negative `pad_token_id`, or none for a classifier that needs it in a batch.',
       'As warnings: what only transformers 5 refuses, in a config that 5 did not write; an unknown name that is no typo, in a config from a release newer than the catalogue; any refusal for a class that the library lacks; any other unknown or absent `model_type`; an absent `num_key_value_heads` whose default does not divide the heads, beside tensors that fit the default; a number as text in a config of diffusers; duplicate keys.',
       'For timm: an `architecture` that it lacks, or whose first layer, classifier or number of layers is not that of the weights; `num_classes` against the classifier.',
     ],

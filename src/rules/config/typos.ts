@@ -3,11 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
 import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Section } from '../../formats/config.js';
 import { sectionsOf } from '../../formats/config.js';
 import { nearest } from '../../util/nearest.js';
+import { nameList } from '../../util/ranges.js';
 import { quoted, squeezed, words } from '../../util/words.js';
 import { acceptedBy, isMainOfTransformers, isNextVersion, keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
@@ -56,13 +58,26 @@ function nearMisses({ value }: Section, known: readonly string[]): [name: string
     });
 }
 
+/** The missing and mismatched tensors that would be right if a field had this value. */
+function tensorsCuredBy(field: string, value: unknown, { gaps, missingKeys, mismatches }: Comparison): string[] {
+  return [...gaps, ...missingKeys, ...mismatches].flatMap(({ cause, isCertain, tensors }) =>
+    isCertain &&
+    cause?.code === 'field' &&
+    cause.setting.key.join('.') === field &&
+    isDeepStrictEqual(cause.wanted, value)
+      ? tensors
+      : [],
+  );
+}
+
 export const mistypedKeys = defineCheck({
   rule: invalidConfig,
   what: 'the keys of the config',
   impacts: [loadsWrong('transformers')],
   appliesTo: isMainOfTransformers,
   needs: { config: builtInConfig, sections: configSections, catalogue: catalogueOf },
-  *run({ config, sections, catalogue }) {
+  optional: { comparison: comparisonOf },
+  *run({ config, sections, catalogue, comparison }) {
     const found = sectionsOf(config.value).flatMap((section) => {
       const fields = sections.find(({ key }) => String(key) === String(section.key));
       const isRope = !fields && section.key.some((step) => ROPE_FIELDS.includes(String(step)));
@@ -82,12 +97,17 @@ export const mistypedKeys = defineCheck({
         catalogue.search([JSON.stringify(name)]).length
       )
         continue;
+      const tensors = comparison ? tensorsCuredBy([...key, meant].join('.'), value[name], comparison) : [];
+      const isProven = tensors.length > 0;
+      const effect = isProven ? `, and the default does not fit ${nameList(tensors, 2)}` : '';
       yield {
         subject: `${keyText([...key, meant])} mistyped`,
-        unproven: true,
-        message: `the config has ${quoted(name)} and no ${meant}, so that setting is ignored`,
+        unproven: !isProven,
+        message: `the config has ${quoted(name)} and no ${meant}, so that setting is ignored${effect}`,
         help: `rename it to ${meant}`,
         at: { file: config.path, key: [...key, name] },
+        tensors,
+        explains: isProven ? [{ about: 'missing', tensors }, { about: 'shape', tensors }, { about: 'size' }] : [],
       };
     }
   },

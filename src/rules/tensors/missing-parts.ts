@@ -23,10 +23,17 @@ import {
   unknownSkips,
 } from './wording.js';
 
+/** What joins a tower to the language model. */
+const PROJECTOR = /(^|[._])(projector|connector|embed_(vision|audio))(\.|$)/;
+
+const isTower = ({ section = [], tensors }: MissingKey): boolean =>
+  TOWERS.has(String(section.at(-1))) && tensors.length > 2;
+
 /** The kinds of component that have advice of their own. */
-function kindOf({ name, section = [], tensors }: MissingKey, { tensors: { stacks } }: Compared): string {
+function kindOf(missingKey: MissingKey, { tensors: { stacks } }: Compared): string {
+  const { name, section = [], tensors } = missingKey;
   if (!stacks.length && tensors.some((tensor) => /\.\d+\./.test(tensor))) return 'layers';
-  if (TOWERS.has(String(section.at(-1))) && tensors.length > 2) return section.join('.');
+  if (isTower(missingKey)) return section.join('.');
   return LANGUAGE_HEAD.test(name) && tensors.some((tensor) => tensor.endsWith('weight')) ? 'head' : 'lost';
 }
 
@@ -104,6 +111,15 @@ export const missingParts = defineCheck({
     const components = missingKeys.filter((missingKey) => !inLayers.has(missingKey));
     const keyOf = (missingKey: MissingKey) =>
       missingKey.cause?.code === 'field' ? missingKey.cause : `${missingKey.isCertain} ${kindOf(missingKey, known)}`;
-    for (const group of groupBy(components, keyOf).values()) yield problemOf(group, known, catalogueDiff.match);
+    // A projector is lost with its tower, and the same advice restores both.
+    const tower = components.find((missingKey) => missingKey.isCertain && isTower(missingKey));
+    const projectors = components.filter(
+      (other) => tower && !other.cause && !isTower(other) && PROJECTOR.test(other.name),
+    );
+    const ordered = [...components.filter((missingKey) => !projectors.includes(missingKey)), ...projectors];
+    const groups = groupBy(ordered, (missingKey) =>
+      keyOf(tower && projectors.includes(missingKey) ? tower : missingKey),
+    );
+    for (const group of groups.values()) yield problemOf(group, known, catalogueDiff.match);
   },
 });

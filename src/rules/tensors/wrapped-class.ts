@@ -15,7 +15,8 @@ export const wrappedClassName = defineCheck({
     if (!className) return;
     yield {
       subject: 'architectures',
-      message: `architectures names ${shorten(architectureOf(config) ?? '', 80)}, a training wrapper around ${className}; the auto classes load it, but tools that go by that name, such as vLLM, refuse it`,
+      about: 'target',
+      message: `architectures names ${shorten(architectureOf(config) ?? '', 80)}, a training wrapper around ${className}; the auto classes load it, but tools that go by that name may refuse it`,
       help: `set architectures to ["${className}"]`,
       at: { file: config.path, key: ['architectures'] },
     };

@@ -5,7 +5,7 @@ import { comparisonOf } from '../../expect/compare.js';
 import { type Keys, vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import type { Fact } from '../../facts/context.js';
-import { asObject } from '../../formats/json/json.js';
+import { asObject, asString } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
@@ -19,6 +19,7 @@ import { configFields } from '../config/fields.js';
 import { fileCase } from '../config/file-case.js';
 import { modelType } from '../config/model-type.js';
 import { droppedType, olderType } from '../config/older-type.js';
+import { mistypedKeys } from '../config/typos.js';
 import { processorSettings } from '../processor/absent-settings.js';
 import { processorClass } from '../processor/class.js';
 import { processorFiles } from '../processor/files.js';
@@ -57,8 +58,10 @@ const each = (checks: readonly Check[], meets: Meets) => checks.map((check) => [
 const always: Meets = (context) => () => Boolean(readsCheckpoint(context));
 
 /** For some types it has a config class of its own. */
-const readsConfigByTransformers: Meets = (context) => (_, release) =>
-  Boolean(readsCheckpoint(context)) && !supports('vllm', `config/${context.facts.config?.value.model_type}`, release);
+const readsConfigByTransformers: Meets = (context) => {
+  const type = asString(context.facts.config?.value.model_type);
+  return (_, release) => Boolean(readsCheckpoint(context)) && !supports('vllm', `config/${type}`, release);
+};
 
 /** It has more rope types than transformers. */
 const refusesField: Meets = async ({ ask, facts: { config } }) => {
@@ -134,7 +137,7 @@ const SHARED = new Map<Check, Meets>([
   ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
   ...each([wrongPrefix, otherArchitecture], refusesNames),
   [wrapperNames, (context) => (context.facts.checkpoint.loader === 'peft' ? () => true : refusesNames(context))],
-  ...each([layerCounts, layerKeys, missingParts, usualParts, declaredTowers, shapes], loadsTensors),
+  ...each([layerCounts, layerKeys, missingParts, usualParts, declaredTowers, shapes, mistypedKeys], loadsTensors),
   [invalidPatterns, compilesPatterns],
   ...SHARED_FOR_ADAPTERS,
 ]);
