@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, moe, without, writeCheckpoint } from '../../scripts/checkpoints.js';
@@ -57,8 +58,33 @@ testCheck(architecture, {
     {
       change: [named('FSDPLlamaForCausalLM')],
       ...error('vllm architecture', 'neither', { help: 'write LlamaForCausalLM' }),
+      others: [],
     },
   ],
+});
+
+// An object with this key cannot be turned into text or a number.
+const NO_TEXT = { toString: 1 };
+
+test.each([
+  ['config.json', { ...llama().config, model_type: NO_TEXT }],
+  ['generation_config.json', { pad_token_id: NO_TEXT }],
+  [
+    'config.json',
+    {
+      ...llama().config,
+      quantization_config: {
+        quant_method: 'compressed-tensors',
+        format: 'float-quantized',
+        config_groups: { all: { targets: ['Linear'], weights: { num_bits: 8, type: NO_TEXT, strategy: NO_TEXT } } },
+      },
+    },
+  ],
+])('an object in the place of a word or an id in %s does not end the run', async (name, value) => {
+  const cwd = scratch();
+  writeCheckpoint(cwd, llama());
+  writeFileSync(join(cwd, name), JSON.stringify(value));
+  expect((await lint({ cwd, target })).checkpoints).toHaveLength(1);
 });
 
 const OWN_CONFIG = set('auto_map', { AutoConfig: 'own.OwnConfig' });

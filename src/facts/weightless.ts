@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../formats/json/json.js';
+import { asObject, asString, type JsonObject } from '../formats/json/json.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { joinPath } from '../util/paths.js';
 import { readWeightName, usesConfig } from './file-names.js';
@@ -16,7 +16,7 @@ const OTHER_RUNTIMES = /^(consolidated|output|weights|openvino|ggml|open_clip|pa
 const isModelConfig = (value: JsonObject): boolean =>
   Array.isArray(value.architectures) ||
   'transformers_version' in value ||
-  ('_diffusers_version' in value && !/Scheduler$|Pipeline$/.test(String(value._class_name))) ||
+  ('_diffusers_version' in value && !/Scheduler$|Pipeline$/.test(asString(value._class_name) ?? '')) ||
   (typeof value.model_type === 'string' && SIZES.some((name) => name in value));
 
 interface Manifest {

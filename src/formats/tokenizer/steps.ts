@@ -155,6 +155,10 @@ const postProcessor: Shape = step(
 );
 
 const fixedLength = variant({ Fixed: size });
+const paddingStrategy: Shape = (value, key) => {
+  if (isObject(value)) return fixedLength(value, key);
+  return value === 'BatchLongest' ? undefined : refusal(value, key, '"BatchLongest" or {"Fixed": LENGTH}');
+};
 
 const PARTS: Types = {
   normalizer,
@@ -168,7 +172,7 @@ const PARTS: Types = {
     direction: optional(direction),
   }),
   padding: fields({
-    strategy: (value, key) => (value === 'BatchLongest' ? undefined : fixedLength(value, key)),
+    strategy: paddingStrategy,
     direction,
     pad_to_multiple_of: nullable(size),
     pad_id: id,

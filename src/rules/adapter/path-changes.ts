@@ -1,7 +1,9 @@
 // An adapter names modules as the transformers that trained it did. These are the changes since, and who bridges them.
+
 import { fails, type Impact, loadsWrong } from '../../engine/check.js';
 import { type AdaptedModule, factorsOf } from '../../expect/adapter-modules.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
+import { asString } from '../../formats/json/json.js';
 import { isInRange, type VersionRange } from '../../util/versions.js';
 import { words } from '../../util/words.js';
 
@@ -63,7 +65,7 @@ const fusedBy =
   (range: VersionRange) =>
   ({ config: { value }, modules }: Trained): boolean =>
     isInRange(value.peft_version, range) &&
-    !/^0\.18\..*dev/.test(String(value.peft_version)) &&
+    !/^0\.18\..*dev/.test(asString(value.peft_version) ?? '') &&
     modules.map(factorsOf).some(({ a, b }) => a?.layout && b?.layout && a.layout.shape[1] !== b.layout.shape[0]);
 
 export const PATH_CHANGES: readonly PathChange[] = [

@@ -48,7 +48,7 @@ function* idsBeyond({ file, settings = {} }: Generation, config: Config, rows: E
     yield { ...problem('forced_eos_token_id', 'an answer that reaches the length limit fails'), impacts };
   }
   // An id that config.json or the tokenizer has too is judged there.
-  const pad = Number(settings.pad_token_id);
+  const pad = asCount(settings.pad_token_id) ?? 0;
   if (isBeyond('pad_token_id') && pad !== config.value.pad_token_id && tokenizer?.tokens.textOf(pad) === undefined) {
     yield { ...problem('pad_token_id', 'a batch fails once one of its answers ends'), impacts };
   }

@@ -3,7 +3,7 @@ import { defineCheck, hasNamedTensors, loadsWrong } from '../../engine/check.js'
 import { tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
-import { asObject } from '../../formats/json/json.js';
+import { asObject, asString } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
 import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
@@ -22,7 +22,7 @@ function describe({ value }: Config, names: readonly string[], isFused: boolean)
       help: 'save with save_original_format=True, the default; where that keeps these names, export with the older release',
     };
   }
-  const inner = /text_model$/.test(String(value.model_type)) ? 'text_model.' : 'vision_model.';
+  const inner = /text_model$/.test(asString(value.model_type) ?? '') ? 'text_model.' : 'vision_model.';
   return {
     message: `the tower is stored without ${inner} in its names, as in ${name}`,
     help: `put ${inner} back in the tower's names, as in ${name.replace(BARE_TOWER, `$1${inner}`)}; newer releases read that too`,

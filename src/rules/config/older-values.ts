@@ -91,7 +91,7 @@ export function* refusedValues({ value, config }: Place): Iterable<Mismatch> {
 
 /** No probe finds these. */
 export function* newerForms({ value, config }: Place): Iterable<Mismatch> {
-  const type = String(value.model_type);
+  const type = asString(value.model_type) ?? '';
   const in4 = (does: string) => havingType(config.value.model_type, [BEFORE_5]).map((part) => impactIn(part, does));
   if (type === 'dbrx' && asObject(value.ffn_config)?.hidden_size !== undefined) {
     const message = 'older releases do not take ffn_config.hidden_size';

@@ -4,7 +4,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { type Preprocessor, type Processor, processor, processorClassOf } from '../../facts/processor.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
-import { asCount, asObject, asString, type JsonObject } from '../../formats/json/json.js';
+import { asCount, asObject, asString, isObject, type JsonObject } from '../../formats/json/json.js';
 import { count, list, quoted, words } from '../../util/words.js';
 import { invalidProcessor } from './rules.js';
 
@@ -95,6 +95,7 @@ function* tokenCount({ main }: Processor, config: Config, name: string): Iterabl
     vision_feature_select_strategy: isVideo && 'default',
   };
   const given: JsonObject = { ...defaults, ...main.value };
+  if (isObject(given.num_additional_image_tokens) || Array.isArray(given.num_additional_image_tokens)) return;
   // The strategy "default" drops the first token.
   const beyondPatches = (settings: JsonObject): number =>
     Number(settings.num_additional_image_tokens) - Number(settings.vision_feature_select_strategy === 'default');

@@ -1,9 +1,11 @@
 // transformers 5 stacks a layer's experts into one module, and gives the router a class of its own. Neither is linear.
+
 import { defineCheck, fails, type Impact, loadsWrong, type Problem } from '../../../engine/check.js';
 import { isStacking } from '../../../expect/conversions.js';
 import type { Match, Placement } from '../../../expect/match.js';
 import * as basic from '../../../facts/basic.js';
 import { hasRemoteCode } from '../../../formats/config.js';
+import { asString } from '../../../formats/json/json.js';
 import { moduleName, tensorNames } from '../../../tensors/parameters.js';
 import { notExcluded } from '../../../tensors/quant/floats.js';
 import type { Quantization, Recipe } from '../../../tensors/quant/types.js';
@@ -145,7 +147,9 @@ export const quantizedExperts = defineCheck({
       ({ destination, expectedTensor }) => expectedTensor && isStacking(destination.rule),
     );
     const packed = experts.filter(isPacked);
-    const routers = LINEAR_ROUTERS.test(String(config.value.model_type)) ? [] : routersIn(placed).filter(isPacked);
+    const routers = LINEAR_ROUTERS.test(asString(config.value.model_type) ?? '')
+      ? []
+      : routersIn(placed).filter(isPacked);
     const found = [...strayExperts(placed)];
     if (expertRecipe) {
       const plain = experts.filter(({ stored }) =>

@@ -1,6 +1,8 @@
 // How each release of vLLM builds each layer under the folder's quantization config.
+
 import type { Fact } from '../../../facts/context.js';
 import type { Unread } from '../../../facts/unread.js';
+import { asString } from '../../../formats/json/json.js';
 import { decideEach, type Matcher } from '../../../formats/patterns.js';
 import { getOrInsert } from '../../../util/collections.js';
 import { isInRange, type Version } from '../../../util/versions.js';
@@ -46,7 +48,7 @@ export const builds: Fact<((release: Version) => Attempt) | undefined> = async (
     if (!knowsMethod(declared, release)) return {};
     const model = modelIn(release);
     // DeepSeek-V4 has a method of its own behind the name "fp8".
-    if (!method || config?.value.expert_dtype || /^deepseek_v4/.test(String(config?.value.model_type)))
+    if (!method || config?.value.expert_dtype || /^deepseek_v4/.test(asString(config?.value.model_type) ?? ''))
       return unknownForm;
     if (!model) return unknownClass;
     const since = (change: Version): boolean => isInRange(release, { since: change });

@@ -21,7 +21,7 @@ function storageOf(group: JsonObject, format: string): (Storage & { kind: string
   if (!members || !isObject(group.weights)) return undefined;
   const { asymmetric, staticInput } = recipe.conditions ?? {};
   const strays = [...(asymmetric ? [] : ['weight_zero_point']), ...(staticInput ? [] : ['input_scale'])];
-  return { ...recipe, members, strays, kind: `${group.weights.type} ${group.weights.strategy}` };
+  return { ...recipe, members, strays, kind: `${asString(group.weights.type)} ${asString(group.weights.strategy)}` };
 }
 
 const isPattern = (entry: string): boolean => entry.startsWith('re:');
