@@ -181,6 +181,12 @@ test('diff names the one conversation that differs, a failure, and what it could
   expect(inspection.skipped).toContain('the prompt: the chat template fails, as a is undefined');
 });
 
+test('diff names a conversation that now fails, beside those that read differently', async () => {
+  const { summary, to } = await promptChange(edited(`{{ raise_exception('No') if tools }}Hi ${TEMPLATE}`));
+  expect(summary).toMatch(/^prompt for several turns changed; it also differs for .*; it now fails for a tool call$/);
+  expect(to).toMatch(/^Hi /);
+});
+
 test('a long prompt is cut around its first difference', async () => {
   const long = (word) => (folder) => chatModel(folder, { template: `{{ 'a\\n' * 500 }}${word}{{ 'b' * 9000 }}` });
   const { from, to } = await promptChange(pair(long('old'), long('new')));

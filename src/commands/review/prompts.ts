@@ -70,16 +70,26 @@ function excerpts(before = '', after = ''): string[] {
   return [before, after].map((prompt) => excerpt(prompt, isFar ? first - lead.length : 0));
 }
 
-function promptChange(label: string, names: readonly string[], before: Rendering, after: Rendering): Change {
+interface Pair {
+  readonly name: string;
+  readonly from: Rendering;
+  readonly to: Rendering;
+}
+
+function promptChange(label: string, { name, from: before, to: after }: Pair, rest: readonly Pair[]): Change {
   const [from, to] = excerpts(before.prompt, after.prompt);
   const state = after.failure ? `now fails, as ${after.failure.cause}` : before.failure ? 'no longer fails' : 'changed';
-  const others = names.length > 1 ? `; it also differs for ${list(names.slice(1), 5)}` : '';
+  const clause = (verb: string, hasFailed: boolean): string => {
+    const names = rest.filter((pair) => !!pair.to.failure === hasFailed).map((pair) => pair.name);
+    return names.length ? `; it ${verb} for ${list(names, 5)}` : '';
+  };
+  const others = clause('also differs', false) + clause(after.failure ? 'also fails' : 'now fails', true);
   return {
     kind: 'prompt',
-    summary: `${label} for ${names[0]} ${state}${others}`,
+    summary: `${label} for ${name} ${state}${others}`,
     from: before.failure ? undefined : from,
     to: after.failure ? undefined : to,
-    names,
+    names: [name, ...rest.map((pair) => pair.name)],
   };
 }
 
@@ -102,16 +112,8 @@ export async function promptChanges(old: Context, fresh: Context): Promise<Pick<
     }));
     const unsure = pairs.map(({ from, to }) => to.unsure ?? from.unsure).find(Boolean);
     const differing = pairs.filter(({ from, to }) => !from.unsure && !to.unsure && from.prompt !== to.prompt);
-    const [first] = differing;
-    if (first)
-      changes.push(
-        promptChange(
-          label,
-          differing.map(({ name }) => name),
-          first.from,
-          first.to,
-        ),
-      );
+    const [first, ...rest] = differing;
+    if (first) changes.push(promptChange(label, first, rest));
     else if (unsure) skipped.push(`the ${label}: ${unsure}`);
     else {
       const outcome = pairs.some(({ to }) => !to.failure) ? 'render the same' : 'fail before and after';
