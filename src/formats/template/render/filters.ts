@@ -5,7 +5,7 @@ import { memberOf } from './members.js';
 import { callMethod, joined } from './methods.js';
 import { equals, escaped, interpolate, operate, order } from './operators.js';
 import { raise, unsure } from './rendering.js';
-import { spend, spendOnText } from './steps.js';
+import { spend, spendOnFields, spendOnText } from './steps.js';
 import { passes } from './tests.js';
 import {
   defined,
@@ -222,13 +222,11 @@ const FILTERS = new Map<string, Filter>(
     sum: taking('attribute start', (value, { attribute, start = integer(0) }) =>
       itemsOf(value).reduce((sum, item) => operate('+', sum, pick(item, attribute)), start),
     ),
-    title: taking('', (value) =>
-      text(
-        str(value)
-          .toLowerCase()
-          .replace(/(?<=^|[-\s({[<])./gsu, (first) => first.toUpperCase()),
-      ),
-    ),
+    title: taking('', (value) => {
+      const lower = str(value).toLowerCase();
+      spendOnFields(lower);
+      return text(lower.replace(/(?<=^|[-\s({[<])./gsu, (first) => first.toUpperCase()));
+    }),
     tojson,
     trim: method('strip', 'chars'),
     unique: taking('case_sensitive attribute', (value, named) =>

@@ -1,7 +1,7 @@
 import { shorten } from '../../../util/words.js';
 import { INCLUDE } from '../tokens.js';
 import { raise, unsure } from './rendering.js';
-import { spend } from './steps.js';
+import { spend, spendOnFields } from './steps.js';
 import {
   bool,
   defined,
@@ -73,9 +73,11 @@ export const GLOBALS: ReadonlyMap<string, Value> = new Map(
     raise_exception: fn(([message = NONE]) =>
       raise(`it raises ${JSON.stringify(shorten(str(message), 80))}`, { kind: 'refusal' }),
     ),
-    strftime_now: fn(([format]) =>
-      text(textIn(format, 'strftime_now').replace(/%(-?.?)/gs, (_, field) => NOW.get(field) ?? unsure('such a date'))),
-    ),
+    strftime_now: fn(([format]) => {
+      const pattern = textIn(format, 'strftime_now');
+      spendOnFields(pattern);
+      return text(pattern.replace(/%(-?.?)/gs, (_, field) => NOW.get(field) ?? unsure('such a date')));
+    }),
     ...Object.fromEntries(['cycler', 'joiner', 'lipsum'].map((name) => [name, fn(() => unsure(`${name}()`))])),
     [INCLUDE]: fn(() =>
       raise('it asks for another file, which transformers never loads', {

@@ -2,7 +2,7 @@ import { words } from '../../../util/words.js';
 import { stripped } from '../strip.js';
 import { equals } from './operators.js';
 import { raise, unsure } from './rendering.js';
-import { spend, spendOnSearch, spendOnText } from './steps.js';
+import { spend, spendOnFields, spendOnSearch, spendOnText } from './steps.js';
 import {
   bool,
   type Dict,
@@ -86,6 +86,7 @@ export function joined(items: readonly string[], separator: string): Text {
 
 /** Only `{}`, `{0}` and `{name}`. */
 const format: Method<Text> = (self, args, keywords) => {
+  spendOnFields(self.value);
   let next = 0;
   const filled = self.value.replace(/\{\{|\}\}|\{(\w*)\}|[{}]/g, (all, field?: string) => {
     if (field === undefined && all.length === 2) return all.charAt(0);
@@ -107,10 +108,11 @@ const OF_TEXT = methods<Text>(
     split,
     format,
     capitalize: ({ value }) => text(value.charAt(0).toUpperCase() + value.slice(1).toLowerCase()),
-    title: ({ value }) =>
-      /[\x80-\uffff]/.test(value)
-        ? unsure('.title() beyond ASCII')
-        : text(value.toLowerCase().replace(/(?<![a-z])[a-z]/g, (first) => first.toUpperCase())),
+    title({ value }) {
+      if (/[\x80-\uffff]/.test(value)) return unsure('.title() beyond ASCII');
+      spendOnFields(value);
+      return text(value.toLowerCase().replace(/(?<![a-z])[a-z]/g, (first) => first.toUpperCase()));
+    },
     replace(self, args, keywords) {
       const [old, fresh] = [textIn(args[0], 'replace'), textIn(args[1], 'replace')];
       spendOnSearch(self.value, old);

@@ -1,5 +1,5 @@
 import { raise, unsure } from './rendering.js';
-import { spend, spendOnSearch, spendOnText } from './steps.js';
+import { spend, spendOnFields, spendOnSearch, spendOnText } from './steps.js';
 import {
   bool,
   defined,
@@ -123,6 +123,7 @@ function repeat(what: Value, times: Value): Value {
 
 /** Python's `%` on a string, with `%s` and `%d` alone. */
 export function interpolate(pattern: Value, items: readonly Value[]): Value {
+  spendOnFields(str(pattern));
   const left = [...items].reverse();
   const result = str(pattern).replace(/%(.?)/gs, (_, letter) => {
     if (letter === '%') return letter;

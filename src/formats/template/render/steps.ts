@@ -16,6 +16,9 @@ export function spend(steps: number): void {
 
 export const spendOnText = (length: number): void => spend(length / CHARACTERS_A_STEP);
 
+/** A replacement may run a function at every other character. */
+export const spendOnFields = (pattern: string): void => spendOnText(pattern.length * 16);
+
 /** At worst, a search compares all of the one text at each place of the other. */
 export const spendOnSearch = (text: string, wanted: string): void => spendOnText((text.length * wanted.length) / 64);
 
