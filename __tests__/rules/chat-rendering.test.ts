@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
 import { chatFiles } from '../../scripts/tokenizers.js';
@@ -48,6 +50,17 @@ testCheck(templateRendering, {
     sound('braces in its text', `Answer as {"a": {"b": {name}}}.${SOUND}`),
     sound('a variable that it asks for', `{{ raise_exception('No') if not language }}${SOUND}`, REFUSED),
     sound('roles of its own', "{{ messages | selectattr('role', 'eq', 'query') | join }}", REFUSED),
+    sound(
+      'two roles of its own, both needed',
+      "{% for role in ['query', 'document'] %}{{ (messages | selectattr('role', 'eq', role) | first).content }}{% endfor %}",
+      REFUSED,
+    ),
+    ...[
+      "('{{' * 200000).format()",
+      "('%%' * 200000) % 'a'",
+      "('a ' * 200000) | title",
+      "strftime_now('%%' * 200000)",
+    ].map((costly) => sound(costly, `{{ ${costly} }}${SOUND}`, unrendered('it takes more than 100,000 steps'))),
     sound('a refusal of every chat', "{{ raise_exception('This is a base model') }}", REFUSED),
     sound(
       'what the renderer lacks',
@@ -71,6 +84,20 @@ testCheck(templateRendering, {
     error('chat', 'the sandbox forbids .append()', eachTurn('{{ [].append(m) }}')),
     error('chat', 'bos_token is undefined', `{{ bos_token + 'a' }}${SOUND}`, [edit.set(SETTINGS, 'bos_token', null)]),
     error('source', 'every prompt has it in place of <|im_end|>', `{- eos_token -}}${SOUND}`),
+    error('chat', 'rloe stands where role', eachTurn('{% set role = m.role %}{{ role + rloe + m.content }}')),
+    warning('chat', 'there is no function to_phonemes', eachTurn('{{ to_phonemes(m.content) }}')),
+    warning('chat', 'context stands where content', eachTurn('{% set content = m.content %}{{ context + content }}')),
+    warning('chat', 'a dictionary has no "rule"', eachTurn('{{ m.rule + m.content }}')),
+    warning('chat', 'passages stands where messages', '{% for p in passages %}{{ p.content }}{% endfor %}'),
+    ...[
+      'Transcribe the recording.',
+      '<s><predict_bbox><output_markdown>',
+      '{{ eos_token }}',
+      '{{prompt}}',
+      '{{ schema | tojson }}',
+      '{% for d in documents %}{{ d.text }}{% endfor %}',
+      "{% set text = text | default('') %}Say: {{ text }}",
+    ].map((text) => ({ ...warning('chat', 'nothing reads messages', text), name: text })),
     warning('chat', 'User stands where user', slipped('user', 'User')),
     warning('chat', 'language is undefined', `{{ language + ': ' }}${SOUND}`),
     warning('chat', 'nothing reads messages', 'Q: {{ question }}'),
@@ -108,6 +135,12 @@ testCheck(shadowedTemplate, {
 test('a slip has its line, its column and the word that was meant', async () => {
   const folder = write(chatModel(), TEMPLATE, slipped('content', 'contnet'));
   expect(await findings(folder)).toMatchObject([{ file: TEMPLATE, line: 2, column: 46, help: 'write content' }]);
+});
+
+test('an empty template in the settings is a warning, since it may stand for none', async () => {
+  const cwd = write(chatModel(), SETTINGS, { ...chatFiles()[SETTINGS], chat_template: '' });
+  rmSync(join(cwd, TEMPLATE));
+  expect(await findings(cwd)).toMatchObject([{ severity: 'warning', message: expect.stringContaining('is empty') }]);
 });
 
 test.each([

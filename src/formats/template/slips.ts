@@ -2,7 +2,7 @@ import { groupBy } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { meantCall } from './calls.js';
 import { type Chat, type Chats, renderer } from './conversations.js';
-import type { Rendering } from './render/rendering.js';
+import type { Rendering, Variables } from './render/rendering.js';
 import { isSlipOf } from './spelling.js';
 import type { Template } from './template.js';
 import { TEST } from './tokens.js';
@@ -26,12 +26,14 @@ const KEYS = words(`
   role content user assistant system tool text type image audio video name function arguments tool_calls
   first last index index0 items strip lstrip rstrip split startswith endswith replace get`);
 /** Near one of those, and yet meant. */
-const ALSO_KEYS = words('context next test item rsplit set time same');
+const ALSO_KEYS = words('context next test item rsplit set time same rule');
 
 const MAX_WORDS = 1500;
 const MAX_SLIPS = 24;
 /** Printing a whole message shows the user's words, and mends nothing. */
-const DUMP = /\{'(role|type)': '/;
+const DUMP = /\{'(role|type)': '|\{"role": "user", "content": /;
+/** Any other name, such as `passages`, may be for something that the caller passes beside the chat. */
+const OF_A_CHAT = /conv|chat|dialog|history|turn|m(essa|s)g/i;
 const WORD = /^[A-Za-z_]\w{0,39}$/;
 
 const isVariable = ({ role }: Use): boolean => role === 'read' || role === 'bound';
@@ -41,6 +43,7 @@ const isOptional = ({ filter }: Use): boolean =>
 /** "User" and "user1" are roles of some models, `eot_token` is a token, and `images` a variable. */
 function mayBeMeant(word: string, meant: string): boolean {
   const isPlural = (word === `${meant}s` || meant === `${word}s`) && !/(message|content|role)s?$/.test(meant);
+  if (meant === 'messages' && !isSlipOf(word, meant)) return !OF_A_CHAT.test(word);
   return isPlural || word.toLowerCase() === meant.toLowerCase() || /(_token|\d)$/.test(word);
 }
 
@@ -57,6 +60,15 @@ function pluralSlips({ text, uses }: Template): Slip[] {
     if (!isMisplaced) return [];
     return { word, meant: word === 'message' ? 'messages' : 'message', uses: [use], isDoubtful: false };
   });
+}
+
+/** `context` beside `content`, or `lang_b` beside `lang_a`: a word of its own, with which the template works once it is passed. */
+function isParameter({ word, meant, uses }: Slip, template: Template, works: (passed: Variables) => boolean): boolean {
+  const isSwap = [...word].sort().join() === [...meant].sort().join();
+  const isBare = ({ role, node: { offset = 0 } }: Use): boolean =>
+    role === 'read' && !/[.[(]/.test(template.text.charAt(offset + word.length));
+  const isUsual = GIVEN.includes(meant) || /messages?$/.test(meant);
+  return !isSwap && !isUsual && uses.every(isBare) && works({ [word]: 'sample' });
 }
 
 function slipsIn(template: Template): Slip[] {
@@ -119,11 +131,18 @@ export function slipFinder({ template, special }: Chats): SlipFinder {
   };
   return (works) => {
     slips ??= slipsIn(template);
-    return slips.find((slip) => {
+    const found = slips.find((slip) => {
       for (const { node } of slip.uses) node.value = slip.meant;
       const isMended = works(render, slip);
       for (const { node } of slip.uses) node.value = slip.word;
       return isMended;
     });
+    if (!found || found.isDoubtful) return found;
+    const worksWith = (passed: Variables): boolean =>
+      works(
+        (chat) => render({ ...chat, form: { ...chat.form, variables: { ...chat.form?.variables, ...passed } } }),
+        found,
+      );
+    return { ...found, isDoubtful: isParameter(found, template, worksWith) };
   };
 }

@@ -8,10 +8,10 @@ export const invalidChatTemplate: Rule = {
     why: 'A template is compiled at the first chat, so `from_pretrained` succeeds and `apply_chat_template` fails.',
     reports: [
       'What Jinja2 is certain to refuse: an unclosed block, tag or string, an unknown tag, filter or test, a broken expression.',
-      "A template with which a chat of one turn fails or lacks the user's words: a misspelt word, nothing that reads `messages`, a call that cannot succeed.",
-      'An empty template, one that is not UTF-8, and under `--require weights` a pointer, which would become the prompt.',
+      "A template with which a chat of one turn fails or lacks the user's words: a misspelt word, a Python `{prompt}` field or a bare name, a call that cannot succeed.",
+      'An empty template file, one that is not UTF-8, and under `--require weights` a pointer, which would become the prompt.',
       'As warnings: a later turn that is lost or fails by accident; an `add_generation_prompt` that does nothing; template source in the prompt; a copy in `tokenizer_config.json` that differs from `chat_template.jinja`.',
-      'Also as warnings: any fault in a template that only some chats reach; named templates with no `default`; an end-of-turn marker that is no token; a byte-order mark.',
+      'Also as warnings: a fixed or empty prompt; a variable or function that a caller could pass; any fault in a template that only some chats reach; named templates with no `default`; an end-of-turn marker that is no token; a byte-order mark.',
     ],
     allows: [
       'No template at all.',

@@ -15,6 +15,8 @@ interface TemplateUse {
   readonly loader: 'transformers' | 'llama.cpp';
   /** A plain chat works without it. */
   readonly isOptional: boolean;
+  /** It is a value in a JSON file, where "" is a way to say that the model has none. */
+  readonly isSetting?: boolean;
   at?(offset?: number): Location;
 }
 
@@ -26,6 +28,7 @@ export function storedUse(stored: StoredTemplate): TemplateUse {
     label: key ? `the ${isOptional ? quoted(name) : 'chat'} template of ${file.name}` : file.name,
     loader: 'transformers',
     isOptional,
+    isSetting: !!key,
     at: (offset) => placeOf(stored, offset),
   };
 }
@@ -39,11 +42,11 @@ function labelAt({ text }: Template, { label, at }: TemplateUse, offset?: number
 
 /** What is wrong with the text of one template, wherever it is kept. */
 export function templateProblem(template: Template, use: TemplateUse): Problem | undefined {
-  const [{ text, error }, { subject, label, loader, isOptional, at }] = [template, use];
+  const [{ text, error }, { subject, label, loader, isOptional, isSetting, at }] = [template, use];
   if (!text.trim()) {
     return {
       subject,
-      impacts: [(isOptional ? breaksSomeUses : loadsWrong)(loader)],
+      impacts: [(isOptional || isSetting ? breaksSomeUses : loadsWrong)(loader)],
       message: `${label} is empty, so every conversation gives an empty prompt`,
       help: 'restore the template, or remove it if this is no chat model',
       at: at?.(),

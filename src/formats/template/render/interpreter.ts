@@ -1,5 +1,5 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
-import { shorten } from '../../../util/words.js';
+import { shorten, words } from '../../../util/words.js';
 import { GENERATION, TEST } from '../tokens.js';
 import { type Binary, type Call, calleeOf, type Loop, type Member, type Name, type Node } from '../tree.js';
 import { applyFilter } from './filters.js';
@@ -45,6 +45,11 @@ type Jump = 'Break' | 'Continue' | undefined;
 
 /** Templates refuse a conversation through names that transformers does not define, too. */
 const REFUSES = /raise|exception|error|throw|fail|abort/i;
+
+/** Any other function may come from the caller, as those of a speech model's engine do. */
+const OF_PYTHON = words(`
+  abs all any bool enumerate filter float format getattr hasattr int isinstance iter len list map max min next print repr
+  reversed round set sorted str sum tuple type zip`);
 
 /** Of the library's errors, Jinja2 is certain to share only this one. */
 const WRONG_ARGUMENTS = /^macro '\w+' takes (no keyword argument '(?!caller')|not more than)/;
@@ -182,7 +187,9 @@ class Renderer extends Interpreter {
     if (variable && node.callee.type === 'Identifier')
       raise(`there is no function ${shorten(variable, 40)}`, {
         kind: 'defect',
-        help: 'use a filter, such as length or string, or define a macro',
+        ...(OF_PYTHON.includes(variable)
+          ? { help: 'use a filter, such as length or string, or define a macro' }
+          : { help: 'define it as a macro, unless every caller passes it', variable }),
       });
     const target = defined(callee);
     if (target.type !== 'FunctionValue') return unsure('a call of something that is no function');

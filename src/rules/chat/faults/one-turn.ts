@@ -16,7 +16,7 @@ import { type Fault, LOOP, ofFailure, ofSlip } from './fault.js';
 
 const LOST = "the user's words never reach the prompt";
 const MAX_ROLES = 12;
-const PYTHON_FIELD = /\{[a-z_]{1,40}\}/i;
+const PYTHON_FIELD = /(?<!\{)\{\w{1,40}\}/;
 
 const oneTurnIn = (forms: readonly Chat['form'][]): Chat[] =>
   forms.flatMap((form) =>
@@ -32,7 +32,7 @@ function withoutMessages({ template: { text, uses } }: Chats): Fault {
   const bound = new Set(uses.flatMap(({ role, node }) => (role === 'bound' ? node.value : [])));
   const isPassed = (name: string): boolean => !GIVEN.includes(name) && !bound.has(name) && !name.endsWith('_token');
   const passed = uses.find(({ role, node }) => role === 'read' && isPassed(node.value))?.node;
-  // A model for one task may take its text as a variable, or have a fixed prompt around a picture or a sound.
+  // A model for one task may take its text as a variable, or have a fixed prompt with no place for the user's words.
   const isForTask = passed || /\W(image|img|audio|speech|video|vision)[\w|]{0,40}[>\]]/i.test(text);
   const isName = /^[\w./-]{1,80}$/.test(text.trim());
   return {
@@ -45,7 +45,7 @@ function withoutMessages({ template: { text, uses } }: Chats): Fault {
         : 'nothing reads messages',
     help: isName ? 'put the text of the template in its place' : LOOP,
     offset: field?.index ?? passed?.offset,
-    always: isForTask ? undefined : 'loads-wrong',
+    always: (field || isName) && !isForTask ? 'loads-wrong' : undefined,
   };
 }
 
@@ -53,7 +53,8 @@ function withoutMessages({ template: { text, uses } }: Chats): Fault {
 function hasOwnRoles({ template, render }: Chats): boolean {
   const strings = template.uses.flatMap(({ node }) => (node.type === 'StringLiteral' ? node.value : []));
   const roles = unique(strings.filter((text) => /^(?!human$|system$|assistant$|tool$)\w{2,20}$/.test(text)));
-  return roles.slice(0, MAX_ROLES).some((role) => shows(render({ turns: [{ ...QUESTION, role }] }), QUESTION));
+  const turns = roles.slice(0, MAX_ROLES).map((role) => ({ ...QUESTION, role }));
+  return [...turns.map((turn) => [turn]), turns].some((some) => shows(render({ turns: some }), QUESTION));
 }
 
 /** Where no ordinary form of one turn gives a prompt with the user's words. */
@@ -67,7 +68,8 @@ export function oneTurnFault(chats: Chats, findSlip: SlipFinder, nullTokens: rea
   if (slip && !slip.isDoubtful) return { kind: 'chat', effect, always, ...ofSlip(slip) };
   const unusual = UNUSUAL.map(chats.render);
   if (unusual.some((rendering) => rendering.unsure || shows(rendering, QUESTION))) return undefined;
-  const isCertain = ({ kind, variable = '' }: Failure): boolean => kind === 'defect' || nullTokens.includes(variable);
+  const isCertain = ({ kind, variable }: Failure): boolean =>
+    variable ? nullTokens.includes(variable) : kind === 'defect';
   const failure = renderings[0]?.failure;
   if (failure && isCertain(failure)) {
     const isInescapable = alwaysFails && unusual.every((rendering) => rendering.failure);
