@@ -117,6 +117,10 @@ testCheck(unexpectedInVllm, {
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
     folderOf(
+      'a head beside a base model that is made from its generator',
+      configured(glm, { architectures: ['Glm4MoeModel'] }),
+    ),
+    folderOf(
       'a base model that is made from its generator',
       configured(renamed(without(glm, /lm_head/), /^model\./, ''), { architectures: ['Glm4MoeModel'] }),
     ),
@@ -257,6 +261,16 @@ testCheck(sharedWithVllm(layerKeys), {
   target,
   invalid: [
     folderOf('a missing piece', without(llama(), /2\.self_attn\.k_proj/), error('lost', 'k_proj')),
+    folderOf(
+      'biases that its class never has',
+      configured(without(llama(), /post_attention|lm_head/), {
+        model_type: 'cohere',
+        architectures: ['CohereForCausalLM'],
+        tie_word_embeddings: true,
+        attention_bias: true,
+      }),
+      warning('attention_bias', 'q_proj.bias'),
+    ),
     folderOf('fused pieces', fused, { ...warning('lost', 'q_proj'), others: undefined }),
   ],
 });

@@ -55,7 +55,7 @@ function keysOf(
   catalogue: Catalogue,
   hasAllHeaders: boolean,
 ): Keys | undefined {
-  const { vllmClass, isAdapted, isPooling } = served;
+  const { vllmClass, isAdapted, isPooling, skipsHead = false } = served;
   const found = vllmClass?.learnt && expectationFor(served, config, tensors, catalogue);
   if (!found) return undefined;
   const { expectation, ...trust } = found;
@@ -67,8 +67,6 @@ function keysOf(
   const [refuses, drops] = [new Set(vllmClass.refuses), new Set(vllmClass.drops)];
   const takes = new Set(vllmClass.takes?.map((name) => renamed(name, vllmClass)));
   const [places, unchecked] = [placesIn(expectation, vllmClass), new Set(matched.unchecked)];
-  // An embedder passes over a generator's head, unless it is the backend's own.
-  const skipsHead = isPooling && (isAdapted || !vllmClass.backend);
   const isHead = (name: string): boolean => skipsHead && pathsTo(name).some((path) => LANGUAGE_HEAD.test(path));
   const isRefused = (name: string): boolean =>
     isWithin(refuses, name) && (!isAdapted || isWithin(refuses, expectation.prefix + name));
@@ -95,6 +93,12 @@ function keysOf(
     return kind ? { stored: placement.stored, kind, beyond: blockBeyond(expectation, modelName(placement)) } : [];
   });
   const isForgiven = ({ kind }: UnexpectedKey): boolean => kind !== 'spelling' && !!vllmClass.forgives?.includes(kind);
+  const ignoresBiasField = Object.entries(vllmClass.fixed ?? {}).some(
+    ([path, outcomes]) =>
+      path.includes('bias') &&
+      expectation.fields.setting(path).value === true &&
+      outcomes.some(([value]) => value === true),
+  );
   let filled: Set<string> | undefined;
   return {
     ...trust,
@@ -107,6 +111,7 @@ function keysOf(
       );
       const name = renamed(stored, vllmClass);
       if (name === undefined || isHead(stored) || isWithin(drops, templateOf(stored))) return true;
+      if (name.endsWith('.bias') && ignoresBiasField) return true;
       const fused = fusedName(name, vllmClass) ?? '';
       return filled.has(name) || (takes.has(templateOf(fused)) && filled.has(fused));
     },

@@ -19,6 +19,8 @@ export interface Served {
   readonly isPooling: boolean;
   /** A generator's class is adapted to that, and then takes tensors with or without the base model's prefix. */
   readonly isAdapted: boolean;
+  /** It passes over a generator's head, as all embedders do but the backend's own. */
+  readonly skipsHead?: boolean;
 }
 
 const GENERATORS = ['ForCausalLM', 'ForConditionalGeneration', 'ChatModel', 'LMHeadModel'];
@@ -36,7 +38,9 @@ function servedAs(architectures: readonly string[], isEmbedder: boolean, release
   const own = vllmClass(architecture, release);
   if (registered) {
     const isAdapted = isEmbedder && !own?.pooling;
-    return { architecture, route: 'native', vllmClass: own, isPooling: isEmbedder || !!own?.pooling, isAdapted };
+    const isPooling = isEmbedder || !!own?.pooling;
+    const skipsHead = isPooling && (isAdapted || !own?.backend);
+    return { architecture, route: 'native', vllmClass: own, isPooling, isAdapted, skipsHead };
   }
   const suffix = SUFFIXES.find((ending) => architecture.endsWith(ending)) ?? '';
   const isPooling = isEmbedder || POOLERS.includes(suffix);
@@ -50,7 +54,7 @@ function servedAs(architectures: readonly string[], isEmbedder: boolean, release
   const known = own?.learnt
     ? own
     : { ...inherited, learnt: inherited?.learnt && !inherited.pooling && !inherited.multimodal };
-  return { architecture, route: 'native', vllmClass: known, isPooling, isAdapted: !own?.learnt };
+  return { architecture, route: 'native', vllmClass: known, isPooling, isAdapted: !own?.learnt, skipsHead: true };
 }
 
 /** Releases that serve the folder alike give one object. Absent without a config. */
