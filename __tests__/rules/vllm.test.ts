@@ -10,7 +10,7 @@ import { shapes } from '../../src/rules/tensors/shapes.js';
 import { wrapperNames } from '../../src/rules/tensors/wrapper-names.js';
 import { architecture, remoteCode } from '../../src/rules/vllm/architecture.js';
 import { configFieldsInVllm } from '../../src/rules/vllm/fields.js';
-import { mistralFormat, strayFiles } from '../../src/rules/vllm/files.js';
+import { mistralFormat, shardsInSubfolder, strayFiles } from '../../src/rules/vllm/files.js';
 import { preprocessorInVllm } from '../../src/rules/vllm/preprocessor.js';
 import { sharedWithVllm } from '../../src/rules/vllm/shared.js';
 import { tiedInVllm } from '../../src/rules/vllm/tied-embeddings.js';
@@ -117,6 +117,14 @@ testCheck(unexpectedInVllm, {
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
     folderOf(
+      'a class that is its type’s base model too',
+      plus(
+        { config: { model_type: 'llama4', architectures: ['Llama4ForConditionalGeneration'] }, tensors: {} },
+        'vision_model.class_embedding',
+      ),
+      { others: undefined },
+    ),
+    folderOf(
       'a head beside a base model that is made from its generator',
       configured(glm, { architectures: ['Glm4MoeModel'] }),
     ),
@@ -199,6 +207,15 @@ testCheck(strayFiles, {
   ],
 });
 
+const nested = checkpointFiles(llama(), { nameOf: (i) => `weights/${i}.safetensors` });
+
+testCheck(shardsInSubfolder, {
+  from: checkpointFiles(llama()),
+  target,
+  valid: [{ name: 'a release that follows the index there', from: nested, target: 'vllm@0.36' }],
+  invalid: [{ name: 'shards in a subfolder', from: nested, ...error('vllm subfolder', 'in a subfolder') }],
+});
+
 const CONSOLIDATED = stray('consolidated.safetensors', { 'norm.weight': ['BF16', [64]] });
 
 testCheck(mistralFormat, {
@@ -220,6 +237,16 @@ testCheck(mistralFormat, {
 testCheck(configFieldsInVllm, {
   from: single(glm),
   target,
+  valid: [
+    folderOf(
+      'no head, for a class that always ties',
+      configured(without(llama(), /post_attention|lm_head/), {
+        model_type: 'cohere',
+        architectures: ['CohereForCausalLM'],
+      }),
+      { others: ['warning missing-component'] },
+    ),
+  ],
   invalid: [
     {
       change: [edit.unset('config.json', 'head_dim')],

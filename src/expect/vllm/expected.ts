@@ -22,7 +22,7 @@ export function expectationFor(served: Served, config: Config, tensors: Tensors,
   const entry = isOwn || vllmClass?.backend ? own : ownerOf(architecture, catalogue);
   if (!entry) return undefined;
   // Some base models are registered as generators.
-  const isBase = memberOf(entry.auto, 'AutoModel') === architecture && !isPooling;
+  const isBase = memberOf(entry.auto, 'AutoModel') === architecture && architecture.endsWith('Model') && !isPooling;
   const className =
     isBase || !classMeant(entry, architecture)
       ? memberOf(entry.auto, 'AutoModelForCausalLM')

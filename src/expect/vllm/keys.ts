@@ -4,7 +4,7 @@ import type { Extra, VllmClass } from '../../data/vllm.js';
 import type { Fact } from '../../facts/context.js';
 import type { Config } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
-import { templateOf, tensorsOf } from '../../tensors/parameters.js';
+import { templateOf, tensorsOf, withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { getOrInsert } from '../../util/collections.js';
 import { isWithin, pathsTo } from '../../util/dotted.js';
@@ -93,12 +93,14 @@ function keysOf(
     return kind ? { stored: placement.stored, kind, beyond: blockBeyond(expectation, modelName(placement)) } : [];
   });
   const isForgiven = ({ kind }: UnexpectedKey): boolean => kind !== 'spelling' && !!vllmClass.forgives?.includes(kind);
-  const ignoresBiasField = Object.entries(vllmClass.fixed ?? {}).some(
-    ([path, outcomes]) =>
-      path.includes('bias') &&
-      expectation.fields.setting(path).value === true &&
-      outcomes.some(([value]) => value === true),
-  );
+  const ignores = (field: RegExp, stated: boolean): boolean =>
+    Object.entries(vllmClass.fixed ?? {}).some(
+      ([path, outcomes]) =>
+        field.test(path) &&
+        expectation.fields.setting(path).value === stated &&
+        outcomes.some(([value]) => value === stated),
+    );
+  const [hasNoBias, alwaysTies] = [ignores(/bias/, true), ignores(/tie_word_embeddings$/, false)];
   let filled: Set<string> | undefined;
   return {
     ...trust,
@@ -111,7 +113,7 @@ function keysOf(
       );
       const name = renamed(stored, vllmClass);
       if (name === undefined || isHead(stored) || isWithin(drops, templateOf(stored))) return true;
-      if (name.endsWith('.bias') && ignoresBiasField) return true;
+      if (name.endsWith('.bias') ? hasNoBias : alwaysTies && LANGUAGE_HEAD.test(withoutWeight(name))) return true;
       const fused = fusedName(name, vllmClass) ?? '';
       return filled.has(name) || (takes.has(templateOf(fused)) && filled.has(fused));
     },

@@ -16,7 +16,7 @@ import { readsCheckpoint, vllmCheck } from './facts.js';
 import { type InRelease, inEachRelease } from './releases.js';
 
 /** From this release, a name that nobody knows is served by transformers' class for the `model_type`. */
-const FALLS_BACK_BY_TYPE = { since: '0.34' };
+const FALLS_BACK_BY_TYPE = { since: '0.35' };
 
 const UNKNOWN: Unread = {
   unread: 'the class is not in its registry, and whether its transformers backend serves it was not tried',

@@ -72,7 +72,8 @@ export const configFieldsInVllm = defineCheck({
         if (!outcome || (isPooling && path.endsWith('tie_word_embeddings'))) continue;
         // Weights that do not follow the field either may be just what vLLM builds.
         const { missing = [], unexpected = [] } = keysOf(built)?.match ?? {};
-        if (path.includes('bias') && missing.length + unexpected.length) continue;
+        const addsTensors = path.includes('bias') || (path.endsWith('tie_word_embeddings') && outcome === 'wrong');
+        if (addsTensors && missing.length + unexpected.length) continue;
         const { key, value } = fields.setting(path);
         yield {
           subject: `vllm ${path}`,

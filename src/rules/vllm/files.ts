@@ -1,5 +1,6 @@
 // vLLM finds its weights by patterns, where transformers goes by name.
-import { defineCheck, type Problem } from '../../engine/check.js';
+import { posix } from 'node:path';
+import { defineCheck, fails, type Problem } from '../../engine/check.js';
 import { vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import { files, tensors } from '../../facts/basic.js';
@@ -84,6 +85,23 @@ export const strayFiles = defineCheck({
       } else if (!keys || readable.length < strays.length)
         yield { ...problem, does: 'fails on any tensor there that the model lacks', unproven: true };
     });
+  },
+});
+
+export const shardsInSubfolder = defineCheck({
+  ...vllmCheck,
+  what: 'where the shards lie',
+  needs: { readsCheckpoint, files },
+  *run({ checkpoint, files }) {
+    const nested = files.shards.filter(({ name, state }) => posix.normalize(name).includes('/') && state !== 'refused');
+    if (!nested[0] || checkpoint.format !== 'safetensors') return;
+    yield {
+      subject: 'vllm subfolder',
+      impacts: [fails('vllm', { before: '0.35', does: 'does not find that' })],
+      message: `the index places ${shardList(nested)} in a subfolder`,
+      help: 'put the shards beside the index and name them by file name alone',
+      at: { shard: nested[0].name },
+    };
   },
 });
 

@@ -2,7 +2,7 @@ import type { Check } from '../../engine/check.js';
 import { architecture, remoteCode } from './architecture.js';
 import { configValuesInVllm } from './config-values.js';
 import { configFieldsInVllm } from './fields.js';
-import { mistralFormat, strayFiles } from './files.js';
+import { mistralFormat, shardsInSubfolder, strayFiles } from './files.js';
 import { loraChecks } from './lora/index.js';
 import { preprocessorInVllm } from './preprocessor.js';
 import { checks as quant } from './quant/index.js';
@@ -14,6 +14,7 @@ export const checks: readonly Check[] = [
   remoteCode,
   mistralFormat,
   strayFiles,
+  shardsInSubfolder,
   configFieldsInVllm,
   configValuesInVllm,
   ...loraChecks,

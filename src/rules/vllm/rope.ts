@@ -41,7 +41,9 @@ export function* ropeTypeProblems(config: Config, fields: Fields): Iterable<InRe
 export function* ropeValueProblems(config: Config, fields: Fields): Iterable<InRelease> {
   for (const { key, value } of acceptedBy(fields).rope ? ropeSettings(fields) : []) {
     const ropeType = value.rope_type ?? value.type;
-    for (const name of ropeType === 'linear' ? ['rope_theta', 'factor'] : ['rope_theta']) {
+    for (const name of ['linear', 'dynamic', 'llama3'].includes(ropeType as string) && !value.alpha
+      ? ['rope_theta', 'factor']
+      : ['rope_theta']) {
       if (value[name] !== null) continue;
       yield {
         subject: `vllm ${keyText([...key, name])}`,
