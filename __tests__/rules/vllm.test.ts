@@ -238,6 +238,18 @@ testCheck(configFieldsInVllm, {
   from: single(glm),
   target,
   valid: [
+    {
+      name: 'DeepSeek with no experts',
+      from,
+      change: typed('deepseek_v3', 'DeepseekV3ForCausalLM'),
+      others: undefined,
+    },
+    {
+      name: 'a head size that the class derives',
+      from,
+      change: [...typed('zamba2', 'Zamba2ForCausalLM'), set('attention_head_dim', 32)],
+      others: undefined,
+    },
     folderOf(
       'no head, for a class that always ties',
       configured(without(llama(), /post_attention|lm_head/), {
@@ -251,6 +263,11 @@ testCheck(configFieldsInVllm, {
     {
       change: [edit.unset('config.json', 'head_dim')],
       ...error('vllm head_dim', 'needs it', { help: 'set head_dim to 16' }),
+    },
+    {
+      change: typed('deepseek_v3', 'DeepseekV3ForCausalLM'),
+      ...error('vllm topk_method', 'needs it', { help: 'noaux_tc' }),
+      others: undefined,
     },
     { change: [set('hidden_act', 'relu')], ...error('vllm hidden_act', 'does not follow') },
   ],

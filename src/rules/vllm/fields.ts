@@ -46,7 +46,9 @@ function lacking(architecture: string, path: string, example: unknown, config: C
 }
 
 function isSetTo(path: string, value: unknown, fields: Fields, tensors?: Tensors): boolean {
-  const actual = fields.setting(path).value;
+  const { key, value: actual } = fields.setting(path);
+  // Under another name it is the class's own width, with a rule of its own.
+  if (value === 'other' && key.at(-1) !== 'head_dim') return false;
   if (value === 'other') return typeof actual === 'number' && actual !== (usualHeadDim(fields, path) ?? actual);
   // A class that never ties takes a stored head.
   const mayHaveHead = () =>
@@ -65,8 +67,10 @@ export const configFieldsInVllm = defineCheck({
       // The experiments gave each class the config of its own type.
       if ('unknown' in model || !(vllmClass?.backend || model.classes.includes(architecture))) return;
       const { fields } = model;
+      // `topk_method` only makes a place for the routers' bias.
+      const isDense = tensors && !tensors.series.some(({ key }) => key.endsWith('e_score_correction_bias'));
       for (const [path, example] of Object.entries(vllmClass?.needs ?? {}))
-        yield* lacking(architecture, path, example, config, fields);
+        if (!(isDense && path.endsWith('topk_method'))) yield* lacking(architecture, path, example, config, fields);
       for (const [path, outcomes] of Object.entries(vllmClass?.fixed ?? {})) {
         const [, outcome] = outcomes.find(([value]) => isSetTo(path, value, fields, tensors)) ?? [];
         if (!outcome || (isPooling && path.endsWith('tie_word_embeddings'))) continue;
