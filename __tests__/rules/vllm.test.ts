@@ -117,6 +117,11 @@ testCheck(unexpectedInVllm, {
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
     folderOf(
+      'a further layer of a tower',
+      plus(published, 'vision_tower.vision_model.encoder.layers.3.layer_norm1.weight'),
+      { others: undefined },
+    ),
+    folderOf(
       'a class that is its type’s base model too',
       plus(
         { config: { model_type: 'llama4', architectures: ['Llama4ForConditionalGeneration'] }, tensors: {} },
@@ -314,6 +319,14 @@ testCheck(sharedWithVllm(layerKeys), {
         attention_bias: true,
       }),
       warning('attention_bias', 'q_proj.bias'),
+    ),
+    folderOf(
+      'fused pieces under a class with towers',
+      configured(having(fused, inLayers({ 'self_attn.qkv_proj.bias': [128] })), {
+        model_type: 'qwen2_vl',
+        architectures: ['Qwen2VLForConditionalGeneration'],
+      }),
+      { ...warning('lost', 'q_proj'), others: undefined },
     ),
     folderOf('fused pieces', fused, { ...warning('lost', 'q_proj'), others: undefined }),
   ],

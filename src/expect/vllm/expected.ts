@@ -6,7 +6,7 @@ import type { Extra } from '../../data/vllm.js';
 import { type Config, mtpCount, typeOf } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isMtpName } from '../../tensors/parameters.js';
-import { POOLER, SPARE } from '../../tensors/roles.js';
+import { isTowerName, POOLER, SPARE } from '../../tensors/roles.js';
 import { pathsTo } from '../../util/dotted.js';
 import { blockBeyond, modelName } from '../allowances.js';
 import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS } from '../expectation.js';
@@ -48,6 +48,8 @@ export function extraOf(
   if ((SPARE.test(name) && !name.endsWith('._extra_state')) || POOLER.test(name)) return undefined;
   if (isMtpName(name)) return 'mtp';
   const beyond = blockBeyond(expectation, built);
+  // A tower may be cut short, and then passes over the rest.
+  if (beyond && isTowerName(name)) return undefined;
   if (beyond) return beyond.number < beyond.loop.length + (mtpCount(config)?.value ?? 0) ? 'nextn' : 'next-layer';
   const isInModule = pathsTo(built).slice(0, -1).some(isModule);
   const isInLayer = blocksIn(expectation, built).length > 0;

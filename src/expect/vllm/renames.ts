@@ -24,8 +24,11 @@ export function renamed(stored: string, { renames = [] }: VllmClass): string | u
   return name ?? undefined;
 }
 
+/** For a class that leaves the list to its language model. */
+const USUAL_FUSED = { qkv_proj: ['q_proj', 'k_proj', 'v_proj'], gate_up_proj: ['gate_proj', 'up_proj'] };
+
 /** The fused layer that a module or tensor is a piece of, as `self_attn.qkv_proj` is for `self_attn.k_proj`. */
-export function fusedName(name: string, { packed = {} }: VllmClass): string | undefined {
+export function fusedName(name: string, { packed = USUAL_FUSED }: VllmClass): string | undefined {
   const parts = name.split('.');
   for (const [fused, pieces] of Object.entries(packed)) {
     const at = parts.findLastIndex((part) => part !== fused && pieces.includes(part));
