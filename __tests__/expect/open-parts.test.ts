@@ -35,6 +35,17 @@ test('a hole in a stack that the entry leaves open is still seen', async () => {
   ]);
 });
 
+test('the stages of a backbone may differ in depth', async () => {
+  const stage = (depth, i) => [
+    `stages.${i}.downsample.weight`,
+    ...Array.from({ length: depth }, (_, j) =>
+      ['conv', 'norm'].map((name) => `stages.${i}.blocks.${j}.${name}.weight`),
+    ),
+  ];
+  const model = { tensors: [HEAD], unknown: [{ under: 'stages' }] };
+  expect(await verdictsUnder(model, {}, keyed(['head.weight', ...[3, 3, 3, 1].map(stage).flat(2)]))).toEqual([]);
+});
+
 test.each([
   [[[0], [0], [0, 2]], []],
   [[[0], [0, 1], [0, 2]], ['warning inconsistent-layers']],

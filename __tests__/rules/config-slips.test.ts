@@ -84,6 +84,11 @@ const CLASSIFIER = 'pad_token_id of a classifier';
 testCheck(padToken, {
   from,
   valid: [
+    {
+      name: 'a classifier with no tokenizer',
+      from: checkpointFiles(classifier, { tokenizer: false }),
+      others: undefined,
+    },
     { name: 'a classifier with one', from: folderOf(configured(classifier, { pad_token_id: 0 })) },
     {
       change: [edit.set('config.json', 'pad_token_id', -1), edit.write('generation_config.json', { pad_token_id: 0 })],

@@ -116,6 +116,9 @@ testCheck(unexpectedInVllm, {
     folderOf('a tied head', llama({ tie_word_embeddings: true })),
     folderOf('a tower as it is published', published),
     folderOf('experts', glm),
+    folderOf('a fused bias', having(llama({ mlp_bias: true }), inLayers({ 'mlp.gate_up_proj.bias': [256] })), {
+      others: undefined,
+    }),
     folderOf(
       'a further layer of a tower',
       plus(published, 'vision_tower.vision_model.encoder.layers.3.layer_norm1.weight'),

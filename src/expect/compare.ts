@@ -76,6 +76,8 @@ function combined(catalogueDiff: CatalogueDiff, siblings: Differences): Differen
     return isOpen(built) && (isInner || !counter || isLayerCountField(match.expectation, counter, built));
   };
   function ifOpen(missingKey: MissingKey): MissingKey | [] {
+    // The stages of a backbone differ in depth by design.
+    if (!missingKey.isCertain && /\.\d+\.blocks\.\d+$/.test(missingKey.name)) return [];
     const built = builtName(missingKey.tensors);
     // A row is optional because builds showed that it comes and goes, so its siblings prove nothing.
     return isOpen(built)

@@ -65,7 +65,9 @@ function keysOf(
     isComparable: () => false,
   });
   const [refuses, drops] = [new Set(vllmClass.refuses), new Set(vllmClass.drops)];
-  const takes = new Set(vllmClass.takes?.map((name) => renamed(name, vllmClass)));
+  // A fused layer takes a bias wherever its pieces have one.
+  const taken = vllmClass.takes?.flatMap((name) => [name, name.replace(/\.weight$/, '.bias')]);
+  const takes = new Set(taken?.map((name) => renamed(name, vllmClass)));
   const [places, unchecked] = [placesIn(expectation, vllmClass), new Set(matched.unchecked)];
   const isHead = (name: string): boolean => skipsHead && pathsTo(name).some((path) => LANGUAGE_HEAD.test(path));
   const isRefused = (name: string): boolean =>

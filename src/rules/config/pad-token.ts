@@ -2,6 +2,7 @@ import { memberOf } from '../../data/entry.js';
 import { breaksSomeUses, defineCheck, valueAt } from '../../engine/check.js';
 import { generation } from '../../facts/generation.js';
 import { builtInConfig } from '../../facts/model-config.js';
+import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { architectureOf, textSection } from '../../formats/config.js';
 import { isMainOfTransformers } from './accepted.js';
 import { invalidConfig } from './rules.js';
@@ -16,14 +17,16 @@ export const padToken = defineCheck({
   impacts: [breaksSomeUses('transformers')],
   appliesTo: isMainOfTransformers,
   needs: { config: builtInConfig, sections: configSections },
-  optional: { generation },
-  *run({ config, sections: [whole], generation }) {
+  optional: { generation, tokenizer },
+  *run({ config, sections: [whole], generation, tokenizer }) {
     const own = whole.setting([...textSection(config).key, 'pad_token_id'].join('.'));
     const { key, value: id } = own.value === null ? whole.setting('pad_token_id') : own;
     const architecture = architectureOf(config) ?? '';
     const head = memberOf(whole.entry?.classes, architecture)?.tensors ?? [];
     // A decoder classifies by its last token, and an encoder by its first.
     if (architecture.endsWith('ForSequenceClassification') && head.some(({ name }) => name === 'score.weight')) {
+      // With no tokenizer here, whoever brings one also sets its pad id.
+      if (!tokenizer) return;
       if (id !== null && !(typeof id === 'number' && id < 0)) return;
       const effect =
         id === null
