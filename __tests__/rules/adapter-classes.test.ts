@@ -114,7 +114,7 @@ describe('the name of the base model', () => {
     invalid: [
       ...[null, '', undefined].map((name) => ({ name: `a base of ${JSON.stringify(name)}`, change: [set(BASE, name)], ...found })),
       ...['/workspace/base', 'C:\\models\\base', '~/base'].map((name) => ({ change: [set(BASE, name)], ...found, message: 'a path of one machine' })),
-      { change: [set(BASE, '/root/hub/models--org--model/snapshots/abc1234')], ...found, help: 'write "org/model"' },
+      { change: [set(BASE, '/data/hub/models--org--model/snapshots/abc1234')], ...found, help: 'write "org/model"' },
       { change: [set(BASE, '../models/base')], require: 'weights', ...found, message: 'no Hub id' },
       { change: [set(BASE, '.')], ...found, message: 'the adapter itself' },
       { name: 'null in an embedder', ...AS_EMBEDDER, change: [set(BASE, null)], subjects: [BASE], message: 'loading fails' },

@@ -47,7 +47,11 @@ test.each([
   ['org/model', undefined, 'cache org/model@aaaaaaa differs'],
   ['org/model', 'v1', 'cache org/model@bbbbbbb fits'],
   ['org/model', TAGGED, 'cache org/model@bbbbbbb fits'],
-  [`/root/.cache/huggingface/hub/models--org--model/snapshots/${TAGGED}`, undefined, 'cache org/model@bbbbbbb fits'],
+  [
+    `/home/user/.cache/huggingface/hub/models--org--model/snapshots/${TAGGED}`,
+    undefined,
+    'cache org/model@bbbbbbb fits',
+  ],
   ['org/model', 'v2', undefined],
   ['org/model', '../refs/main', undefined],
   ['org/other', undefined, undefined],

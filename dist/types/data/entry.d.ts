@@ -78,6 +78,7 @@ export interface Accepted {
     readonly multiples?: readonly Multiple[];
     readonly padRows?: string;
     readonly ignoredBy?: Table<readonly string[]>;
+    readonly ignoredWith?: Table<readonly string[]>;
 }
 /** What is known of one model type of transformers, or one class of diffusers. */
 export interface Entry {

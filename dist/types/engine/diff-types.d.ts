@@ -45,7 +45,7 @@ export interface Outline extends FolderOutline {
     readonly experts?: number;
 }
 export interface Change {
-    readonly kind: 'figure' | 'renamed' | 'experts' | 'quantised' | 'added' | 'removed' | 'shape' | 'dtype' | 'storage' | 'config' | 'tokenizer' | 'generation' | 'template' | 'adapter' | 'part' | 'settings' | 'file';
+    readonly kind: 'figure' | 'renamed' | 'experts' | 'quantised' | 'added' | 'removed' | 'shape' | 'dtype' | 'storage' | 'config' | 'tokenizer' | 'generation' | 'template' | 'prompt' | 'adapter' | 'part' | 'settings' | 'file';
     /** One line that needs no other. */
     readonly summary: string;
     readonly from?: string;

@@ -1,5 +1,6 @@
 import type { Basis } from '../expect/comparison.js';
 import type { Facts } from '../facts/checkpoint.js';
+import type { BaseModelUsed } from '../facts/context.js';
 import type { DeepTotals } from '../facts/deep/progress.js';
 import type { JsonPath } from '../formats/json/json.js';
 import type { Diff, FolderOutline } from './diff-types.js';
@@ -98,6 +99,8 @@ export interface CheckpointReport {
     readonly targets: readonly TargetVerdict[];
     /** What its tensors were compared with. Absent if they were not checked. */
     readonly basis?: Basis;
+    /** For an adapter, if its base model was found. */
+    readonly baseModel?: BaseModelUsed;
     /** How many findings the settings ignore. */
     readonly ignored: number;
     readonly shards: number;

@@ -8,6 +8,8 @@ import type { Tensors } from '../tensors/model.js';
 export type { Config };
 /** The least that must be present. */
 export type Requirement = 'index' | 'pointers' | 'weights';
+/** A file that is a model by itself. `unknown`: its start cannot be read. */
+export type Standalone = 'lora' | 'mlx-adapter' | 'diffusion' | 'unknown';
 export interface Checkpoint {
     /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
     readonly path: string;
@@ -21,6 +23,8 @@ export interface Checkpoint {
     readonly require: Requirement;
     /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
     readonly isMain: boolean;
+    /** It is one file that takes nothing from the folder's config or tokenizer, and so is never the main one. */
+    readonly standalone?: Standalone;
 }
 /** Why the content of a file that is there cannot be had. */
 export type FileFault = {

@@ -27,6 +27,8 @@ export interface LintOptions extends ReadOptions {
     readonly require?: Requirement;
     /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
     readonly target?: string | readonly string[];
+    /** The base model of every adapter: a folder or an `hf://` path. Default: the one that each names, if it is at hand. */
+    readonly baseModel?: string;
     /** Globs, from the working directory, of more paths to leave out. */
     readonly exclude?: readonly string[];
     /** Leave the warnings out of the report, unless they fail the run. */

@@ -98,6 +98,13 @@ declare const WORDS: {
     'refused-opcode': ({ opcode }: {
         opcode: string;
     }) => string;
+    'cut-protobuf': () => string;
+    'bad-protobuf': ({ offset }: {
+        offset: number;
+    }) => string;
+    'absent-part': ({ part }: {
+        part: string;
+    }) => string;
     'gguf-version': ({ version }: {
         version: number;
     }) => string;

@@ -10,6 +10,11 @@ export interface Recipe {
     /** -1 for one group a row. */
     readonly groupSize?: number;
     readonly blockSize?: readonly number[];
+    /** The size of the groups in which its inputs are quantized. */
+    readonly inputGroupSize?: number;
+    readonly quantizesInputs?: boolean;
+    /** Its values are integers, where the scheme also holds floats. */
+    readonly isInteger?: boolean;
     readonly conditions?: {
         readonly [Key in Condition]?: boolean;
     };
@@ -78,6 +83,13 @@ export interface Exclusions {
     /** The entry for a module, where that is not just its name. */
     entryFor?(module: string): string;
 }
+/** How transformers 5 picks the modules to convert: in one way, and by the names that they have in memory. */
+export interface Selection {
+    /** Undefined where that depends on a class that files do not record. */
+    converts(module: string, kind: 'Linear' | 'Embedding'): boolean | undefined;
+    /** The list that keeps a module in float. */
+    readonly field: string;
+}
 /** What a quantization config asks for. */
 export interface Plan {
     /** For a module with no override. With no schemes, the method is unknown. */
@@ -87,6 +99,11 @@ export interface Plan {
     /** Schemes that only overrides use. */
     readonly otherSchemes?: readonly string[];
     readonly exclusions?: Exclusions;
+    readonly selection?: Selection;
+    /** The one recipe by which transformers decompresses all numbered experts, whatever the lists say of them. */
+    readonly expertRecipe?: Recipe;
+    /** The bits of routed experts, where they are not the recipe's. */
+    readonly expertBits?: number;
     /** The loader converts every linear module that is not excluded. */
     readonly convertsAll?: boolean;
     /** transformers does that within the language model's layers, while other loaders go by the tensors. */

@@ -1,0 +1,25 @@
+import type { Content, Listing, Source } from '../sources/source.js';
+import type { JsonFile, Shard, StoredFile } from './checkpoint.js';
+export type OnProgress = (done: number, total: number) => void;
+/** A folder, as far as opening its files needs it. */
+export interface FolderView {
+    readonly source: Source;
+    readonly path: string;
+    /** By the listing, since a disk that ignores case also opens a name that no other system would find. */
+    has(name: string): Promise<boolean>;
+}
+export declare function viewOf(source: Source, path: string, listing: Listing): FolderView;
+export interface Opened {
+    readonly file: StoredFile;
+    readonly content?: Content;
+}
+export declare const statFile: (folder: FolderView, name: string) => Promise<StoredFile>;
+/** Each file with its content, where that can be had. Nothing but pointers is read. */
+export declare function openFiles(folder: FolderView, names: readonly string[]): Promise<Opened[]>;
+export declare function readWhole(folder: FolderView, name: string, maxBytes: number): Promise<StoredFile & {
+    bytes?: Uint8Array;
+}>;
+/** A JSON file by a path that is known to be spelt right. Nothing is kept, so it suits a large index. */
+export declare function readJsonFile(source: Source, path: string, maxBytes: number): Promise<JsonFile>;
+/** Opens the named shards of one folder, and reads the headers that can be had. */
+export declare function readShards(folder: FolderView, listed: ReadonlyMap<string, readonly string[]>, onProgress?: OnProgress): Promise<Shard[]>;
