@@ -7,8 +7,6 @@ import { openHttp } from '../../src/sources/http.js';
 import { read, saved } from '../support/files.js';
 import { couldNotRun, hubOf, kept, MODEL, TOKEN } from '../support/servers.js';
 
-// The tests mostly wait between tries, so they run side by side.
-
 const SHARD = shardName(2, 3);
 const large = saved(llama({ hidden_size: 4096, intermediate_size: 16384 }));
 const isShard = ({ kind, path }) => kind === 'cdn' && path === SHARD;
@@ -34,7 +32,7 @@ const drop = (response) => response.destroy();
 const dropMidway = (response) => range(response).write('start', () => response.destroy());
 const stall = (response) => range(response).write('start');
 
-test.concurrent.each([
+test.each([
   ['503', isListing, answer(503)],
   ['429 with no wait given', isShard, answer(429)],
   ['429 with requests left in the window', isListing, answer(429, { ratelimit: '"api";r=497;t=280' })],
@@ -44,7 +42,7 @@ test.concurrent.each([
   expect(await troubled(matches, reply, 1)).toMatchObject({ result: { status: 0 }, tries: 2 });
 });
 
-test.concurrent.each([
+test.each([
   ['500', isShard, answer(500), /model-00002.*answers HTTP 500; tried 4 times/],
   ['429', isListing, answer(429, { 'retry-after': '0' }), /file list.*rate limit is reached/],
   ['a dropped connection', isShard, drop, /connection failed \([A-Z_]+\)/],
@@ -54,7 +52,7 @@ test.concurrent.each([
   expect(await troubled(matches, reply)).toMatchObject({ result: couldNotRun(message), tries: 4 });
 });
 
-test.concurrent.each([
+test.each([
   ['a stalled body', isShard, stall],
   ['no answer at all', isListing, () => {}],
 ])('%s times out', async (_, matches, reply) => {
@@ -62,12 +60,12 @@ test.concurrent.each([
   expect(result).toEqual(couldNotRun(/silent for 0.5 s/));
 });
 
-test.concurrent('a failed connection names a proxy that is set, but not its address', async () => {
+test('a failed connection names a proxy that is set, but not its address', async () => {
   const { result } = await troubled(isListing, drop, Infinity, { HTTPS_PROXY: `http://me:${TOKEN}@127.0.0.1:1` });
   expect(result).toEqual(couldNotRun(/HTTPS_PROXY is set, but .*NODE_USE_ENV_PROXY=1/));
 });
 
-test.concurrent('a closed port and a redirect loop are named', async () => {
+test('a closed port and a redirect loop are named', async () => {
   const hub = await hubOf(large);
   await hub.close();
   const [closed, loop] = await Promise.all([
@@ -78,7 +76,7 @@ test.concurrent('a closed port and a redirect loop are named', async () => {
   expect(loop.result).toEqual(couldNotRun(/redirect count exceeded/));
 });
 
-test.concurrent.each([
+test.each([
   ['a listed file that is not there', isShard, answer(404), /answers HTTP 404/],
   ['an expired signature', isShard, answer(403), /model-00002.*answers HTTP 403/],
   ['another range', isShard, answer(206, { 'content-range': 'bytes 8-99/*' }), /another range/],
@@ -103,7 +101,7 @@ test.concurrent.each([
   expect(await troubled(matches, reply)).toMatchObject({ result: couldNotRun(message), tries: 1 });
 });
 
-test.concurrent.each([{ 'retry-after': '3' }, { ratelimit: '"api";r=0;t=3' }])('%j is waited out', async (headers) => {
+test.each([{ 'retry-after': '3' }, { ratelimit: '"api";r=0;t=3' }])('%j is waited out', async (headers) => {
   // The limit outlasts all the tries of a client that waits by its own measure.
   let liftsAt = 0;
   function intercept(_, response) {
@@ -115,20 +113,17 @@ test.concurrent.each([{ 'retry-after': '3' }, { ratelimit: '"api";r=0;t=3' }])('
   expect(hub.seen('revision')).toHaveLength(2);
 });
 
-test.concurrent.each(['0', 'Thu, 01 Jan 1970 00:00:00 GMT'])(
-  'Retry-After: %s leaves the back-off on',
-  async (after) => {
-    // Tries that follow at once would all be spent before the limit lifts.
-    let liftsAt = 0;
-    function intercept(_, response) {
-      liftsAt ||= Date.now() + 700;
-      return Date.now() < liftsAt && response.writeHead(429, { 'retry-after': after }).end();
-    }
-    expect((await (await hubOf(large, { intercept })).run()).status).toBe(0);
-  },
-);
+test.each(['0', 'Thu, 01 Jan 1970 00:00:00 GMT'])('Retry-After: %s leaves the back-off on', async (after) => {
+  // Tries that follow at once would all be spent before the limit lifts.
+  let liftsAt = 0;
+  function intercept(_, response) {
+    liftsAt ||= Date.now() + 700;
+    return Date.now() < liftsAt && response.writeHead(429, { 'retry-after': after }).end();
+  }
+  expect((await (await hubOf(large, { intercept })).run()).status).toBe(0);
+});
 
-test.concurrent('a wait that one request is asked for holds back the next', async () => {
+test('a wait that one request is asked for holds back the next', async () => {
   const statuses = [];
   let liftsAt = 0;
   const { url } = await kept(
@@ -147,14 +142,14 @@ test.concurrent('a wait that one request is asked for holds back the next', asyn
   expect(statuses).toEqual([429, 200, 200]);
 });
 
-test.concurrent('a server that ignores Range is cut off', async () => {
+test('a server that ignores Range is cut off', async () => {
   const { result, tries, hub } = await troubled(isShard, (response) => sendFile(response, join(large, SHARD)));
   expect([result, tries]).toEqual([couldNotRun(/ignores Range.*cut off/), 1]);
   // The shard has over 600 MB; socket buffers take a few.
   expect(hub.bytesSent()).toBeLessThan(50_000_000);
 });
 
-test.concurrent('shards are read side by side, 16 at most', async () => {
+test('shards are read side by side, 16 at most', async () => {
   let [open, most] = [0, 0];
   async function intercept({ kind }) {
     if (kind !== 'cdn') return;
