@@ -8,7 +8,7 @@ import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.j
 import type { Differences } from './comparison.js';
 import { destinations } from './conversions.js';
 import { catalogueDifferences } from './differences.js';
-import { expectationOf, MAX_BLOCKS } from './expectation.js';
+import { expectationOf, maxBlocksFor } from './expectation.js';
 import { comparableIn, differencesOf, type Inventory, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
 import { spellingOf } from './spelling.js';
@@ -101,7 +101,7 @@ const doubted = <Difference>(differences: readonly Difference[]): Difference[] =
 
 /** Holds the stored tensors against what the model's class holds, and looks for the cause of any difference. */
 export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): CatalogueDiff {
-  const maxBlocks = facts.tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
+  const maxBlocks = maxBlocksFor(facts.tensors);
   const asStored = inventoryOf(facts);
   const isNewer = model.trust === 'newer';
   let heads = new Set<Stored>();

@@ -9,6 +9,7 @@ import {
 } from '../data/entry.js';
 import { evaluate, holds, type Scope } from '../data/expression.js';
 import { type Fields, type Setting, scopeOf } from '../data/fields.js';
+import type { Tensors } from '../tensors/model.js';
 import { getOrInsert } from '../util/collections.js';
 import { isWithin } from '../util/dotted.js';
 
@@ -72,6 +73,10 @@ export interface Expectation {
 export const MAX_BLOCKS = 1024;
 const MAX_TURNS = 500_000;
 const MAX_DEPTH = 16;
+
+/** The bound for a checkpoint, which may hold more blocks than the usual one. */
+export const maxBlocksFor = ({ stacks }: Tensors): number =>
+  stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
 
 function scopeAt({ fields, variables }: Site, read?: Setting[]): Scope {
   const field = scopeOf(fields, read);

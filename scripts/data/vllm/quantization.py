@@ -18,6 +18,7 @@ from vllm.model_executor.layers.linear import LinearBase, UnquantizedLinearMetho
 from vllm.model_executor.layers.quantization import get_quantization_config
 
 from . import engine
+from .declared import renames_of
 
 NUMBER = re.compile(r"(?:^|(?<=[._]))\d+(?=\.|$)")
 # Some classes keep a tower or a router from one method only.
@@ -54,15 +55,6 @@ def describe(layer: Any, prefix: str, packed: Mapping[str, list[str]]) -> Layer:
     return Layer("head" if "ParallelLMHead" in bases else "other", prefix, ())
 
 
-def steps_of(mapper: Any) -> list[list[Any]]:
-    return [
-        [kind, getattr(old, "pattern", old), new]
-        for kind in ("regex", "substr", "prefix", "suffix")
-        for old, new in getattr(mapper, f"orig_to_new_{kind}", {}).items()
-        if new is None or isinstance(new, str)
-    ]
-
-
 def build(config: Any, method: str) -> tuple[dict[str, Layer | None], list[list[Any]]]:
     """By module, what it asked the config; and the renames that were applied to the config's lists."""
     quantization = get_quantization_config(method).from_config({"quant_method": method, **SETTINGS[method]})
@@ -74,7 +66,7 @@ def build(config: Any, method: str) -> tuple[dict[str, Layer | None], list[list[
         return UnquantizedLinearMethod() if isinstance(layer, LinearBase) else None
 
     quantization.get_quant_method = note
-    quantization.apply_vllm_mapper = lambda mapper: renames.extend(steps_of(mapper))
+    quantization.apply_vllm_mapper = lambda mapper: renames.extend(renames_of(mapper))
     config = copy.copy(config)
     config.quant_config = quantization
     # Layers register their names here, and a name may be taken once.

@@ -9,7 +9,7 @@ import { isMtpName } from '../../tensors/parameters.js';
 import { isTowerName, POOLER, SPARE } from '../../tensors/roles.js';
 import { pathsTo } from '../../util/dotted.js';
 import { blockBeyond, modelName } from '../allowances.js';
-import { blocksIn, type Expectation, expectationOf, MAX_BLOCKS } from '../expectation.js';
+import { blocksIn, type Expectation, expectationOf, maxBlocksFor } from '../expectation.js';
 import type { Placement } from '../match.js';
 import { classMeant, hasForeignCode, isNewerThanData, ownerOf } from '../model-class.js';
 import type { Served } from './served.js';
@@ -27,7 +27,7 @@ export function expectationFor(served: Served, config: Config, tensors: Tensors,
     isBase || !classMeant(entry, architecture)
       ? memberOf(entry.auto, 'AutoModelForCausalLM')
       : classMeant(entry, architecture);
-  const maxBlocks = tensors.stacks.reduce((most, { blocks }) => Math.max(most, blocks.length + 1), MAX_BLOCKS);
+  const maxBlocks = maxBlocksFor(tensors);
   const expectation = expectationOf(className ?? '', fieldsOf(entry, config.value, catalogue), maxBlocks);
   const isSure = Boolean(own) && !hasForeignCode(config) && !isNewerThanData(config);
   return expectation.expectedTensors.size ? { expectation, isOtherFamily: entry !== own, isSure } : undefined;

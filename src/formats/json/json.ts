@@ -52,3 +52,7 @@ function parse(text: string): JsonText {
     return { text, ...parseStrictly(text) };
   }
 }
+
+/** The value under some keys of nested objects. */
+export const valueIn = (value: unknown, keys: readonly string[]): unknown =>
+  keys.reduce((outer, name) => asObject(outer)?.[name], value);

@@ -2,7 +2,7 @@ import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { typeOf } from '../../formats/config.js';
-import { asObject } from '../../formats/json/json.js';
+import { valueIn } from '../../formats/json/json.js';
 import { list, quoted, words } from '../../util/words.js';
 import { invalidProcessor } from './rules.js';
 
@@ -35,7 +35,7 @@ export const repeatedSettings = defineFolderCheck({
     const differing = REPEATS.filter(({ types }) => types.includes(typeOf(config))).flatMap((repeat) => {
       const part = processor[repeat.part];
       const given = part?.value[repeat.setting];
-      const wanted = repeat.field.split('.').reduce<unknown>((outer, name) => asObject(outer)?.[name], config.value);
+      const wanted = valueIn(config.value, repeat.field.split('.'));
       const differs = typeof given === 'number' && typeof wanted === 'number' && given !== wanted;
       return part && differs ? { ...repeat, part, given, wanted } : [];
     });

@@ -7,16 +7,13 @@ import { served } from '../../expect/vllm/served.js';
 import { tensors } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
-import { asCount, asObject } from '../../formats/json/json.js';
+import { asCount, valueIn } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { quoted } from '../../util/words.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 import { type InRelease, inEachRelease } from './releases.js';
-
-const statedAt = ({ value }: Config, key: readonly string[]): unknown =>
-  key.reduce<unknown>((outer, name) => asObject(outer)?.[name], value);
 
 /** What `head_dim` is where nothing says otherwise. */
 function usualHeadDim(fields: Fields, path: string): number | undefined {
@@ -28,7 +25,7 @@ function usualHeadDim(fields: Fields, path: string): number | undefined {
 
 function lacking(architecture: string, path: string, example: unknown, config: Config, fields: Fields): InRelease[] {
   const key = path.split('.');
-  const stated = statedAt(config, key);
+  const stated = valueIn(config.value, key);
   if (stated !== undefined && stated !== null) return [];
   const known = fields.setting(path).value ?? (path.endsWith('head_dim') ? usualHeadDim(fields, path) : undefined);
   const value =

@@ -5,7 +5,7 @@ import { comparisonOf } from '../../expect/compare.js';
 import { type Keys, vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import type { Fact } from '../../facts/context.js';
-import { asObject, asString } from '../../formats/json/json.js';
+import { asString, valueIn } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
 import { isInRange, type Version } from '../../util/versions.js';
@@ -68,7 +68,7 @@ const refusesField: Meets = async ({ ask, facts: { config } }) => {
   const [isRead, modelIn] = [await ask(readsConfigByTransformers), await ask(served)];
   return (problem, release) => {
     const key = /(^|\.)rope_\w+\..*type$/.test(problem.subject) ? problem.subject.split('.') : [];
-    const value = key.reduce<unknown>((outer, name) => asObject(outer)?.[name], config?.value);
+    const value = valueIn(config?.value, key);
     const { route, vllmClass } = modelIn?.(release) ?? {};
     return isRead(problem, release) && !isRopeTypeOfVllm(value, route === 'native' && !vllmClass?.backend);
   };

@@ -14,3 +14,5 @@ export declare const asCount: (value: unknown) => number | undefined;
 export declare const BYTE_ORDER_MARK: JsonProblem;
 /** Reads JSON as Python does: UTF-8 with no byte-order mark, and with bare `NaN` and `Infinity` allowed. */
 export declare function readJson(bytes: Uint8Array): JsonText;
+/** The value under some keys of nested objects. */
+export declare const valueIn: (value: unknown, keys: readonly string[]) => unknown;
