@@ -6,6 +6,7 @@ import type { Impact, Problem, Stage, Topic } from './problem.js';
 import type { RulePage } from './report.js';
 
 // So that a check imports all that it is written with from one module.
+export * from './fix.js';
 export * from './problem.js';
 
 /** An id and a page. Its checks do the work. */

@@ -2,6 +2,7 @@ import type { LoaderId } from '../data/releases.js';
 import type { Remedy } from '../facts/unread.js';
 import type { JsonPath } from '../formats/json/json.js';
 import type { VersionRange } from '../util/versions.js';
+import type { Fix } from './fix.js';
 import type { Location } from './report.js';
 
 /** The value at a key of a JSON file. */
@@ -72,6 +73,8 @@ export interface Problem {
   /** Default: the first of `tensors`, or else the checkpoint itself. */
   readonly at?: Location;
   readonly tensors?: readonly string[];
+  /** What `shard-lint fix` does about it. */
+  readonly fix?: Fix;
   /** Rebuilding the index fixes it. The report says so only where `shard-lint fix` would do that. */
   readonly fixable?: boolean;
   readonly remedy?: Remedy;

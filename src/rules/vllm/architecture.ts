@@ -12,8 +12,8 @@ import { nearest } from '../../util/nearest.js';
 import { isInRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { AFTER_TYPE } from '../config/older.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { type InRelease, inEachRelease } from './releases.js';
 
 /** From this release, a name that nobody knows is served by transformers' class for the `model_type`. */
 const FALLS_BACK_BY_TYPE = { since: '0.35' };
@@ -54,7 +54,7 @@ export const architecture = defineCheck({
       isRemoved: supports('vllm', `removed/${served(release).architecture}`, release),
       fallsBack: isInRange(release, FALLS_BACK_BY_TYPE),
     });
-    return inEachRelease(stateOf, function* ({ model, isRemoved, fallsBack }) {
+    return inEachRelease('vllm', stateOf, function* ({ model, isRemoved, fallsBack }) {
       const { architecture: name, route } = model;
       if (route === 'native' || route === 'backend') return;
       const isOfTransformers = memberOf(entry?.classes, name) ?? ownerOf(name, catalogue);
@@ -90,6 +90,7 @@ export const remoteCode = defineCheck({
         supports('transformers', typeFeature(type), version),
       );
     return inEachRelease(
+      'vllm',
       (release) => ({ needsCode: hasConfigCode && !knowsType(release) }),
       function* ({ needsCode }) {
         if (!needsCode) return;

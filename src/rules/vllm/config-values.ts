@@ -12,8 +12,8 @@ import { asCount, asStrings } from '../../formats/json/json.js';
 import { isInRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { keyText } from '../config/accepted.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { type InRelease, inEachRelease } from './releases.js';
 import { ropeLayerProblems, ropeTypeProblems, ropeValueProblems, UNLESS_TRAINED } from './rope.js';
 
 const BY_TRANSFORMERS = 'start vLLM with --model-impl transformers';
@@ -112,6 +112,7 @@ export const configValuesInVllm = defineCheck({
     const fields = key.length ? model.fields.section(key.join('.')) : model.fields;
     if (!fields) return;
     yield* inEachRelease(
+      'vllm',
       (release) => ({ built: served(release), isAsserted: isInRange(release, { before: '0.35' }) }),
       function* ({ built: { route, architecture, vllmClass }, isAsserted }) {
         yield* ropeTypeProblems(config, fields);

@@ -12,8 +12,8 @@ import type { Tensors } from '../../tensors/model.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { quoted } from '../../util/words.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { type InRelease, inEachRelease } from './releases.js';
 
 /** What `head_dim` is where nothing says otherwise. */
 function usualHeadDim(fields: Fields, path: string): number | undefined {
@@ -59,7 +59,7 @@ export const configFieldsInVllm = defineCheck({
   needs: { readsCheckpoint, config: modelConfig, served, model: modelOf, keysOf: vllmKeys },
   optional: { tensors },
   run: ({ config, served, model, keysOf, tensors }) =>
-    inEachRelease(served, function* (built) {
+    inEachRelease('vllm', served, function* (built) {
       const { architecture, vllmClass, isPooling } = built;
       // The experiments gave each class the config of its own type.
       if ('unknown' in model || !(vllmClass?.backend || model.classes.includes(architecture))) return;

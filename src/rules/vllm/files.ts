@@ -14,9 +14,9 @@ import { namesOf } from '../../util/collections.js';
 import { joinPath } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { leftoverWeights } from '../weights/rules.js';
 import { followsIndex, readsCheckpoint, vllmCheck } from './facts.js';
-import { type InRelease, inEachRelease } from './releases.js';
 import { namesIn } from './unexpected-keys.js';
 
 const MAX_FILES = 50;
@@ -64,7 +64,7 @@ export const strayFiles = defineCheck({
     const isSame = ({ oid }: Shard): boolean => oid !== undefined && files.shards.some((shard) => shard.oid === oid);
     const later = readable.filter((shard) => inOrder(shard.name) > last && !isSame(shard));
     const replaced = later.flatMap(({ header }) => header?.names.filter((name) => tensors?.byName.has(name)) ?? []);
-    return inEachRelease(served, function* (model): Iterable<InRelease> {
+    return inEachRelease('vllm', served, function* (model): Iterable<InRelease> {
       const keys = theirs && keysOf(model, theirs);
       const refused = namesIn(keys?.refused.map(({ stored }) => stored) ?? []);
       if (isSafetensors && checkpoint.format === 'torch') {
@@ -128,7 +128,7 @@ export const mistralFormat = defineCheck({
       stage: 'files',
       at: { file: joinPath(checkpoint.folder, name) },
     } as const;
-    return inEachRelease(served, function* ({ architecture }) {
+    return inEachRelease('vllm', served, function* ({ architecture }) {
       if (name.includes('/')) {
         const message = `${name} makes vLLM look for Mistral's format, at the top of the folder`;
         return yield {

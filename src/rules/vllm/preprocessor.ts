@@ -5,9 +5,9 @@ import { modelConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { hasRemoteCode } from '../../formats/config.js';
+import { inEachRelease } from '../each-release.js';
 import { invalidProcessor } from '../processor/rules.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { inEachRelease } from './releases.js';
 
 export const preprocessorInVllm = defineCheck({
   ...vllmCheck,
@@ -16,7 +16,7 @@ export const preprocessorInVllm = defineCheck({
   needs: { readsCheckpoint, config: modelConfig, served },
   optional: { processor, tokenizer },
   run: ({ checkpoint, config, served, processor, tokenizer }) =>
-    inEachRelease(served, function* ({ architecture, vllmClass, route }) {
+    inEachRelease('vllm', served, function* ({ architecture, vllmClass, route }) {
       const { image, audio, text } = inputsOf(config.value.model_type) ?? {};
       // Some models with their own code keep those settings in the config.
       const lacksProcessor = vllmClass?.multimodal && !processor && !hasRemoteCode(config);

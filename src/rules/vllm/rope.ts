@@ -7,7 +7,7 @@ import { findSpans } from '../../formats/json/position.js';
 import { list, quoted } from '../../util/words.js';
 import { acceptedBy, keyText } from '../config/accepted.js';
 import { ropeSettings } from '../config/rope.js';
-import type { InRelease } from './releases.js';
+import type { InRelease } from '../each-release.js';
 
 const CANNOT_BUILD = 'cannot build the model';
 export const UNLESS_TRAINED = 'remove it, unless the model was trained with it';

@@ -20,6 +20,7 @@ import { fileCase } from '../config/file-case.js';
 import { modelType } from '../config/model-type.js';
 import { droppedType, olderType } from '../config/older-type.js';
 import { mistypedKeys } from '../config/typos.js';
+import { releasesWhere } from '../each-release.js';
 import { processorSettings } from '../processor/absent-settings.js';
 import { processorClass } from '../processor/class.js';
 import { processorFiles } from '../processor/files.js';
@@ -46,7 +47,6 @@ import { tensorLocationsCheck } from '../weights/tensor-locations.js';
 import { unlistedShardsCheck } from '../weights/unlisted-shards.js';
 import { followsIndex, readsCheckpoint } from './facts.js';
 import { SHARED_FOR_ADAPTERS } from './lora/shared.js';
-import { releasesWhere } from './releases.js';
 import { isRopeTypeOfVllm } from './rope.js';
 
 /** Whether a release of vLLM meets a problem. */
@@ -157,7 +157,7 @@ function inVllm(
       : featureNames('vllm', 'transformers', release).map((version) => isInRange(version, range));
   const sure = (release: Version): boolean => !held(release).includes(false);
   const where = (holds: (release: Version) => boolean, isSure: boolean): Impact[] =>
-    releasesWhere((release) => holds(release) && meets(release)).map((within) => ({
+    releasesWhere('vllm', (release) => holds(release) && meets(release)).map((within) => ({
       ...{ loader: 'vllm', effect, unproven: unproven || !isSure },
       ...within,
     }));
@@ -172,5 +172,5 @@ export function sharedWithVllm(check: Check): Check {
     return (problem: Problem & Pick<Check, 'impacts'>) =>
       problem.impacts.flatMap((impact) => inVllm(impact, (release) => meets(problem, release)));
   };
-  return { ...check, sharedWith: [{ loader: 'vllm', impactsOf }] };
+  return { ...check, sharedWith: [...(check.sharedWith ?? []), { loader: 'vllm', impactsOf }] };
 }

@@ -4,9 +4,9 @@ import { served } from '../../expect/vllm/served.js';
 import { tensors } from '../../facts/basic.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD, TOKEN_EMBEDDING } from '../../tensors/roles.js';
+import { inEachRelease } from '../each-release.js';
 import { missingComponent } from '../tensors/rules.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { inEachRelease } from './releases.js';
 
 export const tiedInVllm = defineCheck({
   ...vllmCheck,
@@ -14,7 +14,7 @@ export const tiedInVllm = defineCheck({
   what: 'tied embeddings in vLLM',
   needs: { readsCheckpoint, tensors, served, keysOf: vllmKeys },
   run: ({ served, keysOf }) =>
-    inEachRelease(served, function* (model) {
+    inEachRelease('vllm', served, function* (model) {
       const keys = keysOf(model);
       const { placements = [], expectation } = keys?.match ?? {};
       const storedAs = (name: string) =>

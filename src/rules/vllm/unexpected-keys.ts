@@ -11,9 +11,9 @@ import { tensorNames } from '../../tensors/parameters.js';
 import { groupBy, maxBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { unusedTensors } from '../tensors/rules.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
-import { type InRelease, inEachRelease } from './releases.js';
 
 export const namesIn = (stored: readonly Stored[]): string[] =>
   stored.flatMap(({ parameters }) => tensorNames(parameters));
@@ -150,7 +150,7 @@ export const unexpectedInVllm = defineCheck({
   what: 'tensor names against vLLM’s class',
   needs: { readsCheckpoint, config, tensors, served, keysOf: vllmKeys },
   run: ({ config, tensors, served, keysOf }) =>
-    inEachRelease(served, function* (model) {
+    inEachRelease('vllm', served, function* (model) {
       const keys = keysOf(model);
       if (keys) yield* [...refusals(model, keys, config, tensors), ...losses(model, keys, config, tensors)];
       else if (model.route === 'native' || model.route === 'backend')

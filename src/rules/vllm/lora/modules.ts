@@ -8,7 +8,7 @@ import { fieldIn, textSection } from '../../../formats/config.js';
 import { groupBy } from '../../../util/collections.js';
 import { quoted } from '../../../util/words.js';
 import { modulesText } from '../../adapter/wording.js';
-import { type InRelease, inEachRelease } from '../releases.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { partialExperts } from './experts.js';
 import { type Habits, habitsOf, loraCheck, MERGE, servedBase } from './facts.js';
 import { type LoraKeys, type LoraModule, loraKeys } from './keys.js';
@@ -143,6 +143,7 @@ export const loraModules = defineCheck({
   optional: { servedBase, base: baseModelFact },
   run: ({ config, keys, servedBase, base }) =>
     inEachRelease(
+      'vllm',
       (release) => ({ ...habitsOf(release), model: servedBase?.(release) }),
       ({ model, ...habits }) => {
         // Each of these is a finding that leaves the modules moot.
@@ -162,7 +163,7 @@ export const loraClass = defineCheck({
   *run({ config, servedBase }) {
     if (isOtherMethod(config)) return;
     if (!servedBase) return yield unreadBase(config);
-    yield* inEachRelease(servedBase, function* ({ architecture, vllmClass }) {
+    yield* inEachRelease('vllm', servedBase, function* ({ architecture, vllmClass }) {
       if (vllmClass?.lora === false) {
         yield {
           subject: 'vllm lora',

@@ -6,7 +6,7 @@ import { hasTokenRows } from '../../../tensors/roles.js';
 import { groupBy, namesOf } from '../../../util/collections.js';
 import { count, shorten } from '../../../util/words.js';
 import { SAVE_AGAIN } from '../../adapter/wording.js';
-import { type InRelease, inEachRelease } from '../releases.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { type Habits, HEADS, habitsOf, loraCheck, MERGE, servedBase } from './facts.js';
 import { type LoraKeys, loraKeys } from './keys.js';
 import { isSet, refusedModules } from './settings.js';
@@ -87,6 +87,7 @@ export const otherLoraTensors = defineCheck({
   optional: { servedBase },
   run: ({ config, keys, servedBase }) =>
     inEachRelease(
+      'vllm',
       (release): State => {
         const { route, isPooling, architecture } = servedBase?.(release) ?? {};
         return { ...habitsOf(release), generator: route === 'native' && !isPooling ? architecture : undefined };

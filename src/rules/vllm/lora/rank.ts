@@ -3,7 +3,7 @@ import { adapterConfig } from '../../../facts/adapter.js';
 import { asCount } from '../../../formats/json/json.js';
 import { maxBy } from '../../../util/collections.js';
 import { shorten } from '../../../util/words.js';
-import { inEachRelease } from '../releases.js';
+import { inEachRelease } from '../../each-release.js';
 import { habitsOf, loraCheck, MERGE } from './facts.js';
 import { isOtherMethod } from './settings.js';
 
@@ -17,7 +17,7 @@ export const loraRank = defineCheck({
   what: 'the adapter’s rank against vLLM',
   needs: { config: adapterConfig },
   run: ({ config }) =>
-    inEachRelease(habitsOf, function* () {
+    inEachRelease('vllm', habitsOf, function* () {
       const ranks = [
         { key: ['r'], rank: asCount(config.value.r) ?? 0 },
         ...config.rankPattern.map(([pattern, rank]) => ({ key: ['rank_pattern', pattern], rank: asCount(rank) ?? 0 })),

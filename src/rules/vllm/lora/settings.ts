@@ -5,7 +5,7 @@ import { adapterConfig } from '../../../facts/adapter.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../../formats/adapter.js';
 import { asObject } from '../../../formats/json/json.js';
 import { agree, list, quoted, shorten } from '../../../util/words.js';
-import { type InRelease, inEachRelease } from '../releases.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { type Habits, HEADS, habitsOf, loraCheck, MERGE } from './facts.js';
 
 const REFUSES = 'refuses the adapter';
@@ -140,5 +140,5 @@ export const loraSettings = defineCheck({
   ...loraCheck,
   what: 'the adapter’s settings against vLLM',
   needs: { config: adapterConfig },
-  run: ({ config }) => inEachRelease(habitsOf, (habits) => settingProblems(config, habits)),
+  run: ({ config }) => inEachRelease('vllm', habitsOf, (habits) => settingProblems(config, habits)),
 });

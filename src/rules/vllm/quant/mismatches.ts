@@ -6,10 +6,10 @@ import { groupBy } from '../../../util/collections.js';
 import { nameOf } from '../../../util/paths.js';
 import { nameList } from '../../../util/ranges.js';
 import { agree } from '../../../util/words.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { undecidedSkip } from '../../quant/facts.js';
 import { quantConfigMismatch } from '../../quant/rules.js';
 import { readsCheckpoint, vllmCheck } from '../facts.js';
-import { type InRelease, inEachRelease } from '../releases.js';
 import { type Build, builds } from './built.js';
 import { type Declared, declared } from './declared.js';
 import { type Fault, faultOf, storageText } from './faults.js';
@@ -155,6 +155,7 @@ export const quantizedLayers = defineCheck({
   needs: { readsCheckpoint, declared, builds },
   run: ({ declared: quantization, builds: attemptIn }) =>
     inEachRelease(
+      'vllm',
       (release) => ({ build: attemptIn(release).build, skip: attemptIn(release).skip }),
       ({ build, skip }) => (build ? mismatches(build, quantization) : skip ? [skip] : []),
     ),

@@ -3,8 +3,8 @@ import { breaksSomeUses, defineCheck, fails, type Problem } from '../../../engin
 import { usualSpelling } from '../../../tensors/quant/methods/index.js';
 import type { Version } from '../../../util/versions.js';
 import { quoted } from '../../../util/words.js';
+import { releasesWhere } from '../../each-release.js';
 import { readsCheckpoint, vllmCheck } from '../facts.js';
-import { releasesWhere } from '../releases.js';
 import { type Declared, declared } from './declared.js';
 import { methodOf } from './methods/index.js';
 
@@ -19,7 +19,7 @@ function* methodProblems(quantization: Declared): Iterable<Problem> {
   const at = { file, key: [...key, 'quant_method'], on: 'value' } as const;
   const message = `quant_method is ${quoted(settings.quant_method)}`;
   const isLearnt = (release: Version): boolean => featureNames('vllm', 'quantization', release).length > 0;
-  const unknownIn = releasesWhere((release) => isLearnt(release) && !knowsMethod(quantization, release));
+  const unknownIn = releasesWhere('vllm', (release) => isLearnt(release) && !knowsMethod(quantization, release));
   const meant = usualSpelling(name);
   if (unknownIn.length) {
     yield {
@@ -32,7 +32,10 @@ function* methodProblems(quantization: Declared): Iterable<Problem> {
       at,
     };
   }
-  const deprecatedIn = releasesWhere((release) => DEPRECATED.includes(name) && knowsMethod(quantization, release));
+  const deprecatedIn = releasesWhere(
+    'vllm',
+    (release) => DEPRECATED.includes(name) && knowsMethod(quantization, release),
+  );
   if (deprecatedIn.length) {
     const impacts = deprecatedIn.map((range) => breaksSomeUses('vllm', { ...range, does: 'refuses it as deprecated' }));
     yield {

@@ -6,10 +6,10 @@ import { hasFloatPayload } from '../../../tensors/quant/members.js';
 import type { Quantization } from '../../../tensors/quant/types.js';
 import { nameOf } from '../../../util/paths.js';
 import { count } from '../../../util/words.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { formsOf, labelsOf } from '../../quant/facts.js';
 import { quantConfigMismatch } from '../../quant/rules.js';
 import { readsCheckpoint, vllmCheck } from '../facts.js';
-import { type InRelease, inEachRelease } from '../releases.js';
 import { declaredToVllm } from './declared.js';
 import { quantizedModel } from './layers.js';
 import { aboutModules } from './mismatches.js';
@@ -40,6 +40,7 @@ export const undeclaredInVllm = defineCheck({
     // The config class of a multimodal model may pass on the settings of a part.
     const mayBeNested = sectionsOf(config.value).some(({ key, value }) => key.length > 0 && value.quantization_config);
     yield* inEachRelease(
+      'vllm',
       (release) => ({ model: modelIn(release) }),
       function* ({ model }) {
         if (!model)

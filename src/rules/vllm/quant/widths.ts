@@ -4,8 +4,8 @@ import type { Parameter } from '../../../tensors/model.js';
 import { moduleName, tensorNames } from '../../../tensors/parameters.js';
 import { groupBy } from '../../../util/collections.js';
 import { nameList } from '../../../util/ranges.js';
+import { type InRelease, inEachRelease } from '../../each-release.js';
 import { readsCheckpoint, vllmCheck } from '../facts.js';
-import { type InRelease, inEachRelease } from '../releases.js';
 import { type Build, builds } from './built.js';
 import { type Declared, declared } from './declared.js';
 import { unpackAs } from './faults.js';
@@ -66,6 +66,7 @@ export const groupWidths = defineCheck({
   needs: { readsCheckpoint, declared, builds, headers },
   run: ({ declared: quantization, builds: attemptIn }) =>
     inEachRelease(
+      'vllm',
       (release) => ({ build: attemptIn(release).build }),
       ({ build }) => (build ? undivided(build, quantization) : []),
     ),
