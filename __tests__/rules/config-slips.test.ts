@@ -3,7 +3,8 @@ import { configFields } from '../../src/rules/config/fields.js';
 import { padToken } from '../../src/rules/config/pad-token.js';
 import { ropeSpellings } from '../../src/rules/config/rope-spellings.js';
 import { mistypedKeys } from '../../src/rules/config/typos.js';
-import { sharedWithVllm } from '../../src/rules/vllm/shared.js';
+import { sharedWith } from '../../src/rules/sharing.js';
+import { vllmSharing } from '../../src/rules/vllm/shared.js';
 import { checkpointFiles, edit, testCheck } from '../support/checks.js';
 import { configured, having } from '../support/models.js';
 
@@ -50,7 +51,7 @@ testCheck(ropeSpellings, {
   ],
 });
 
-testCheck(sharedWithVllm(mistypedKeys), {
+testCheck(sharedWith(vllmSharing)(mistypedKeys), {
   from,
   valid: [
     fields({ rope_thetta: 5, rope_theta: 500_000 }),

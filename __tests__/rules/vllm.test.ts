@@ -5,6 +5,7 @@ import { INDEX, llama, moe, without, writeCheckpoint } from '../../scripts/check
 import { renamed as renamedInVllm } from '../../src/expect/vllm/renames.js';
 import { lint } from '../../src/index.js';
 import { configFields } from '../../src/rules/config/fields.js';
+import { sharedWith } from '../../src/rules/sharing.js';
 import { layerKeys } from '../../src/rules/tensors/layer-keys.js';
 import { shapes } from '../../src/rules/tensors/shapes.js';
 import { wrapperNames } from '../../src/rules/tensors/wrapper-names.js';
@@ -12,7 +13,7 @@ import { architecture, remoteCode } from '../../src/rules/vllm/architecture.js';
 import { configFieldsInVllm } from '../../src/rules/vllm/fields.js';
 import { mistralFormat, shardsInSubfolder, strayFiles } from '../../src/rules/vllm/files.js';
 import { preprocessorInVllm } from '../../src/rules/vllm/preprocessor.js';
-import { sharedWithVllm } from '../../src/rules/vllm/shared.js';
+import { vllmSharing } from '../../src/rules/vllm/shared.js';
 import { tiedInVllm } from '../../src/rules/vllm/tied-embeddings.js';
 import { unexpectedInVllm } from '../../src/rules/vllm/unexpected-keys.js';
 import { missingShardsCheck } from '../../src/rules/weights/missing-shards.js';
@@ -308,7 +309,7 @@ testCheck(tiedInVllm, {
 // What the checks of transformers find is an error for vLLM only where vLLM meets it too.
 const fused = having(without(llama(), /[qkv]_proj/), inLayers({ 'self_attn.qkv_proj.weight': [128, 64] }));
 
-testCheck(sharedWithVllm(layerKeys), {
+testCheck(sharedWith(vllmSharing)(layerKeys), {
   from,
   target,
   invalid: [
@@ -334,18 +335,18 @@ testCheck(sharedWithVllm(layerKeys), {
     folderOf('fused pieces', fused, { ...warning('lost', 'q_proj'), others: undefined }),
   ],
 });
-testCheck(sharedWithVllm(shapes), {
+testCheck(sharedWith(vllmSharing)(shapes), {
   from,
   target,
   invalid: [{ change: [set('intermediate_size', 64)], ...error('intermediate_size', '64') }],
 });
-testCheck(sharedWithVllm(configFields), {
+testCheck(sharedWith(vllmSharing)(configFields), {
   from,
   target,
   others: undefined,
   invalid: [{ change: [set('hidden_size', '64')], ...error('hidden_size', 'hidden_size') }],
 });
-testCheck(sharedWithVllm(wrapperNames), {
+testCheck(sharedWith(vllmSharing)(wrapperNames), {
   from,
   target,
   invalid: [folderOf('compiled', renamed(llama(), /^/, '_orig_mod.'), error('_orig_mod.', '_orig_mod'))],

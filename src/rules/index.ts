@@ -12,13 +12,14 @@ import { BUILT_IN_RULES } from './pages.js';
 import { checks as pipeline } from './pipeline/index.js';
 import { checks as processor } from './processor/index.js';
 import { checks as quant } from './quant/index.js';
+import { sharedWith } from './sharing.js';
 import { checks as standalone } from './standalone/index.js';
 import { checks as tensors } from './tensors/index.js';
 import { checks as tokenizer } from './tokenizer/index.js';
 import { checks as training } from './training/index.js';
 import { checks as values } from './values/index.js';
 import { checks as vllm } from './vllm/index.js';
-import { sharedWithVllm } from './vllm/shared.js';
+import { vllmSharing } from './vllm/shared.js';
 import { checks as weights } from './weights/index.js';
 
 /** In the order of their rules. */
@@ -44,5 +45,5 @@ export const BUILT_IN_CHECKS: readonly Check[] = [
   weights,
 ]
   .flat()
-  .map(sharedWithVllm)
+  .map(sharedWith(vllmSharing))
   .sort((a, b) => BUILT_IN_RULES.indexOf(a.rule) - BUILT_IN_RULES.indexOf(b.rule));

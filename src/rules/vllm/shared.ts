@@ -1,14 +1,12 @@
 // The checks of transformers and peft whose problems vLLM meets too.
 import { featureNames, supports } from '../../data/releases.js';
-import type { Check, Impact, Problem } from '../../engine/check.js';
+import type { Check } from '../../engine/check.js';
 import { comparisonOf } from '../../expect/compare.js';
 import { type Keys, vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
-import type { Fact } from '../../facts/context.js';
 import { asString, valueIn } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { isWithin } from '../../util/dotted.js';
-import { isInRange, type Version } from '../../util/versions.js';
 import { generationValues, isCheckedOnLoading } from '../chat/generation-values.js';
 import { templateRendering } from '../chat/template-rendering.js';
 import { templateSyntax } from '../chat/template-syntax.js';
@@ -20,12 +18,12 @@ import { fileCase } from '../config/file-case.js';
 import { modelType } from '../config/model-type.js';
 import { droppedType, olderType } from '../config/older-type.js';
 import { mistypedKeys } from '../config/typos.js';
-import { releasesWhere } from '../each-release.js';
 import { processorSettings } from '../processor/absent-settings.js';
 import { processorClass } from '../processor/class.js';
 import { processorFiles } from '../processor/files.js';
 import { olderProcessor } from '../processor/older-class.js';
 import { invalidPatterns } from '../quant/invalid-patterns.js';
+import { type Engine, each, type Meets } from '../sharing.js';
 import { declaredTowers } from '../tensors/declared-towers.js';
 import { layerCounts } from '../tensors/layer-counts.js';
 import { layerKeys } from '../tensors/layer-keys.js';
@@ -48,11 +46,6 @@ import { unlistedShardsCheck } from '../weights/unlisted-shards.js';
 import { followsIndex, readsCheckpoint } from './facts.js';
 import { SHARED_FOR_ADAPTERS } from './lora/shared.js';
 import { isRopeTypeOfVllm } from './rope.js';
-
-/** Whether a release of vLLM meets a problem. */
-export type Meets = Fact<(problem: Problem, release: Version) => boolean>;
-
-const each = (checks: readonly Check[], meets: Meets) => checks.map((check) => [check, meets] as const);
 
 /** With Mistral's files it reads neither the config nor the tokenizer nor the weights that the checks saw. */
 const always: Meets = (context) => () => Boolean(readsCheckpoint(context));
@@ -142,35 +135,8 @@ const SHARED = new Map<Check, Meets>([
   ...SHARED_FOR_ADAPTERS,
 ]);
 
-/** An impact on the folder's own library, in the releases of vLLM that meet it. */
-function inVllm(
-  { loader, effect: stated, unproven, isAdvisory, isNamedOnly, ...range }: Impact,
-  meets: (release: Version) => boolean,
-): Impact[] {
-  if (!['own', 'transformers', 'peft'].includes(loader) || isNamedOnly || stated === 'policy') return [];
-  // Widely used models have these, and only a named transformers makes them errors.
-  const effect = isAdvisory ? 'some-uses' : stated;
-  // A release of vLLM may be installed with more than one release of transformers.
-  const held = (release: Version): boolean[] =>
-    loader === 'peft'
-      ? [!range.before && !range.with]
-      : featureNames('vllm', 'transformers', release).map((version) => isInRange(version, range));
-  const sure = (release: Version): boolean => !held(release).includes(false);
-  const where = (holds: (release: Version) => boolean, isSure: boolean): Impact[] =>
-    releasesWhere('vllm', (release) => holds(release) && meets(release)).map((within) => ({
-      ...{ loader: 'vllm', effect, unproven: unproven || !isSure },
-      ...within,
-    }));
-  return [...where(sure, true), ...where((release) => !sure(release) && held(release).includes(true), false)];
-}
-
-export function sharedWithVllm(check: Check): Check {
-  const meeting = SHARED.get(check);
-  if (!meeting) return check;
-  const impactsOf = async ({ ask }: Parameters<Meets>[0]) => {
-    const meets = await ask(meeting);
-    return (problem: Problem & Pick<Check, 'impacts'>) =>
-      problem.impacts.flatMap((impact) => inVllm(impact, (release) => meets(problem, release)));
-  };
-  return { ...check, sharedWith: [...(check.sharedWith ?? []), { loader: 'vllm', impactsOf }] };
-}
+export const vllmSharing: Engine = {
+  loader: 'vllm',
+  shared: SHARED,
+  transformersUnder: (release) => featureNames('vllm', 'transformers', release),
+};
