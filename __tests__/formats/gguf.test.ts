@@ -19,7 +19,7 @@ test('reads keys, and tensors in the order of torch', async () => {
   ]);
   expect(header.keys.get('one')).toEqual({ type: 'u32', value: 7 });
   expect(header.keys.get('constructor')).toEqual({ type: 'bool', value: true });
-  expect(header.keys.get('two').list.items()).toEqual(['a', 'é']);
+  expect(header.keys.get('two').list.items).toEqual(['a', 'é']);
 });
 
 test.each([
@@ -75,4 +75,15 @@ test.each([5000, 32_000, 150_000])('%d tokens take at most 1.5 times the header,
   expect(damage).toBeUndefined();
   expect(sizeOf(reads)).toBeLessThanOrEqual(1.5 * chunks[0].length);
   expect(reads.length).toBeLessThanOrEqual(4);
+});
+
+test('the keys of a large vocabulary are small, plain JSON', async () => {
+  const { header } = await reading(ggufFile(ggufLlama({ tokens: 20_000 })));
+  const text = JSON.stringify([...header.keys]);
+  expect(text.length).toBeLessThan(2000);
+  expect(new Map(JSON.parse(text))).toEqual(header.keys);
+  expect(header.keys.get('tokenizer.ggml.tokens').list).toMatchObject({
+    length: 20_000,
+    tokens: { texts: { 0: '<|im_start|>', 1: '<|im_end|>' }, byteTokens: 0 },
+  });
 });

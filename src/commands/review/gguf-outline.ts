@@ -1,6 +1,7 @@
 import type { Change, Outline } from '../../engine/diff-types.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import type { JsonObject } from '../../formats/json/json.js';
+import type { List } from '../../formats/weights/format.js';
 import { GgufModel } from '../../formats/weights/gguf/model.js';
 import { groupBy, maxBy, sumOf } from '../../util/collections.js';
 import { settingChanges } from './config-changes.js';
@@ -29,9 +30,12 @@ export function ggufOutline(facts: SomeFacts): Partial<Outline> | undefined {
   };
 }
 
+/** A long list is shown by its length, and compared by its hash. */
+const listSetting = ({ items, length, hash }: List): unknown => items ?? new Array(length).fill(hash);
+
 function settingsOf(facts: SomeFacts): JsonObject | undefined {
   const keys = keysOf(facts);
-  return keys && Object.fromEntries([...keys].map(([key, { value, list }]) => [key, list?.items() ?? value]));
+  return keys && Object.fromEntries([...keys].map(([key, { value, list }]) => [key, list ? listSetting(list) : value]));
 }
 
 export function* ggufKeyChanges(old: SomeFacts, fresh: SomeFacts): Iterable<Change> {

@@ -1,5 +1,5 @@
 import type { Change, Diff } from '../../engine/diff-types.js';
-import { ggufSpecialTokens, ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
+import { ggufSpecialTokens, ggufTemplate, knownModel } from '../../expect/gguf/facts.js';
 import {
   chatTemplates,
   isEmbedder,
@@ -25,7 +25,7 @@ const chatsFact: Fact<ReadonlyMap<string, Chats>> = async ({ ask, facts: { check
   if (checkpoint.format === 'gguf') {
     const [template, known] = [await ask(ggufTemplate), await ask(knownModel)];
     if (!template || !known) return new Map();
-    const special = ggufSpecialTokens(known.model, (await ask(tokenTexts)) ?? []);
+    const special = ggufSpecialTokens(known.model);
     return new Map([['default', chatsWith(template, withUsualTokens(special))]]);
   }
   if (!checkpoint.isMain || (await ask(isEmbedder))) return new Map();

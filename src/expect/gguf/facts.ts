@@ -51,9 +51,6 @@ export const comparison: Fact<Comparison | Unread> = async ({ facts, ask }) => {
   return (await import('./compare.js')).compareGguf(known.model, known.architecture, layouts);
 };
 
-export const tokenTexts: Fact<string[] | undefined> = async ({ ask }) =>
-  (await ask(knownModel))?.model.tokens?.items().map(String);
-
 export const ggufTemplate: Fact<Template | undefined> = async ({ ask }) => {
   const text = (await ask(knownModel))?.model.text('tokenizer.chat_template');
   // llama.cpp takes an empty template for none.
@@ -61,10 +58,10 @@ export const ggufTemplate: Fact<Template | undefined> = async ({ ask }) => {
 };
 
 /** Those that llama.cpp gives a template. */
-export const ggufSpecialTokens = (model: GgufModel, texts: readonly string[]): Map<string, string> =>
+export const ggufSpecialTokens = (model: GgufModel): Map<string, string> =>
   new Map(
     ['bos', 'eos'].flatMap((role) => {
-      const text = texts[Number(model.keys.get(`tokenizer.ggml.${role}_token_id`)?.value)];
+      const text = model.tokenText(model.tokenId(role));
       return text === undefined ? [] : [[`${role}_token`, text] as const];
     }),
   );

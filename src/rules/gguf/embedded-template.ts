@@ -1,13 +1,13 @@
 import { breaksSomeUses, defineCheck } from '../../engine/check.js';
-import { ggufSpecialTokens, ggufTemplate, knownModel, tokenTexts } from '../../expect/gguf/facts.js';
+import { ggufSpecialTokens, ggufTemplate, knownModel } from '../../expect/gguf/facts.js';
 import { withUsualTokens } from '../../facts/chat-templates.js';
-import { tokensOf } from '../../formats/tokenizer/tokens.js';
-import { listedVocabulary } from '../../formats/tokenizer/vocabulary.js';
+import type { Tokens } from '../../formats/tokenizer/tokens.js';
+import { tokenKey } from '../../formats/weights/gguf/model.js';
 import { unique } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { missingStopProblem } from '../chat/missing-stop.js';
 import { renderOutcomes, templateProblem } from '../chat/template-problems.js';
-import { ggufCheck, tokenId, tokenKey } from './shared.js';
+import { ggufCheck } from './shared.js';
 
 const KEY = 'tokenizer.chat_template';
 /** llama.cpp stops at these, whatever the keys say. */
@@ -19,18 +19,18 @@ export const embeddedTemplate = defineCheck({
   what: 'the chat template',
   impacts: [breaksSomeUses('llama.cpp')],
   needs: { gguf: knownModel },
-  optional: { template: ggufTemplate, texts: tokenTexts },
-  *run({ gguf: { model }, template, texts }) {
-    if (!template || !texts?.length) return;
+  optional: { template: ggufTemplate },
+  *run({ gguf: { model }, template }) {
+    if (!template || !model.tokens?.length) return;
     // These are Jinja2's errors. llama.cpp's engine takes more, and the model loads without its template.
     const use = { subject: KEY, label: KEY, loader: 'llama.cpp', isOptional: true } as const;
     const inText = templateProblem(template, use);
     if (inText) yield inText;
-    const special = ggufSpecialTokens(model, texts);
+    const special = ggufSpecialTokens(model);
     yield* renderOutcomes(template, { special: withUsualTokens(special), lacking: [] }, use);
     if (template.error || !special.has('eos_token')) return;
-    const tokens = tokensOf(listedVocabulary(texts));
-    const ids = [...['eos', 'eot', 'eom'].map((role) => tokenId(model, role)), ...words(KNOWN_ENDS).map(tokens.idOf)];
+    const tokens: Tokens = { added: new Map(), idOf: (text) => model.idOf(text), textOf: (id) => model.tokenText(id) };
+    const ids = [...['eos', 'eot', 'eom'].map((role) => model.tokenId(role)), ...words(KNOWN_ENDS).map(tokens.idOf)];
     const stopIds = unique(ids.filter((id) => id !== undefined));
     const problem = missingStopProblem({ tokens, special, template, stopIds }, `the file as ${tokenKey('eot')}`);
     if (problem) yield problem;

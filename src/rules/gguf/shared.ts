@@ -1,7 +1,6 @@
 import { newestName } from '../../data/releases.js';
 import { fails, type Problem } from '../../engine/problem.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { shorten } from '../../util/words.js';
 import { invalidGguf } from './rules.js';
 
@@ -9,13 +8,6 @@ export const CONVERT = 'convert the model again';
 export const REFUSED = [fails('llama.cpp', { does: 'refuses the model' })];
 
 export const isGguf = ({ format }: Checkpoint): boolean => format === 'gguf';
-
-export const tokenKey = (role: string): string => `tokenizer.ggml.${role}_token_id`;
-
-export function tokenId(model: GgufModel, role: string): number | undefined {
-  const id = model.keys.get(tokenKey(role))?.value;
-  return typeof id === 'number' ? id : undefined;
-}
 
 /** Forks and later releases know more. */
 export const unknownKind = (what: string, name: string): Problem => ({

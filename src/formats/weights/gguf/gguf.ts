@@ -2,10 +2,11 @@ import { namesOf, product, sumOf, unique } from '../../../util/collections.js';
 import { isOverlong, LIMITS } from '../../limits.js';
 import { type Cursor, parseGrowing, readStart } from '../cursor.js';
 import { Refusal } from '../damage.js';
-import { type KeyValue, layoutSharer, type Place, type WeightFormat } from '../format.js';
+import { layoutSharer, type Place, type WeightFormat } from '../format.js';
 import { magicOf, wrongFormatOf } from '../wrong-format.js';
 import { GGML_TYPES } from './ggml-types.js';
 import { readKeys, readString } from './keys.js';
+import { type StoredValue, summarize } from './summary.js';
 
 const DEFAULT_ALIGNMENT = 32;
 /** A name's length, a rank, a type and an offset. */
@@ -32,7 +33,7 @@ export const gguf: WeightFormat = {
       layouts: places.map(({ layout }) => layout),
       tensorBytes: sumOf(places, ({ layout }) => layout.bytes),
       unknownDtypes: unique(infos.map(({ typeId }) => typeId).filter((id) => !GGML_TYPES.has(id))).map(unknownName),
-      keys,
+      keys: summarize(keys),
     };
     const last = places.at(-1);
     const bytes = last ? last.start + last.layout.bytes - file.size : 0;
@@ -62,7 +63,7 @@ function parseHeader(cursor: Cursor) {
   return { keys, infos: [...infos.values()], alignment, headerEnd: cursor.at };
 }
 
-function alignmentOf(given?: KeyValue): number {
+function alignmentOf(given?: StoredValue): number {
   if (!given) return DEFAULT_ALIGNMENT;
   const { type, value } = given;
   if (type === 'u32' && Number.isInteger(Math.log2(Number(value)))) return Number(value);

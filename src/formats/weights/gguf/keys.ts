@@ -1,7 +1,8 @@
 import { LIMITS } from '../../limits.js';
 import { Cursor, Shortfall } from '../cursor.js';
 import { Refusal } from '../damage.js';
-import type { KeyValue, Scalar } from '../format.js';
+import type { Scalar } from '../format.js';
+import type { StoredValue } from './summary.js';
 
 interface ValueType {
   readonly name: string;
@@ -52,7 +53,7 @@ function skipStrings(cursor: Cursor, length: number): void {
 }
 
 /** Steps over the items, which are decoded only if someone asks: most of a header is its tokens and merges. */
-function readArray(cursor: Cursor, type: ValueType): KeyValue {
+function readArray(cursor: Cursor, type: ValueType): StoredValue {
   const length = cursor.u64();
   if (length > LIMITS.values) throw new Refusal({ code: 'too-many', things: 'items in a list', limit: LIMITS.values });
   const start = cursor.at;
@@ -63,11 +64,11 @@ function readArray(cursor: Cursor, type: ValueType): KeyValue {
     const itemCursor = new Cursor(bytes);
     return Array.from({ length }, () => type.read(itemCursor));
   };
-  return { type: `${type.name}[]`, list: { length, items } };
+  return { type: `${type.name}[]`, list: { length, bytes, items } };
 }
 
-export function readKeys(cursor: Cursor, count: number): Map<string, KeyValue> {
-  const keys = new Map<string, KeyValue>();
+export function readKeys(cursor: Cursor, count: number): Map<string, StoredValue> {
+  const keys = new Map<string, StoredValue>();
   while (keys.size < count) {
     const key = readString(cursor);
     if (keys.has(key)) throw new Refusal({ code: 'repeated-field', field: key || 'the empty key' });

@@ -1,5 +1,7 @@
 import type { KeyValue } from '../format.js';
 
+export const tokenKey = (role: string): string => `tokenizer.ggml.${role}_token_id`;
+
 /** The keys of a GGUF file or first split, as llama.cpp looks them up. */
 export class GgufModel {
   constructor(readonly keys: ReadonlyMap<string, KeyValue>) {}
@@ -21,12 +23,27 @@ export class GgufModel {
   /** A key of the architecture that holds one number, or one for each block. */
   numbers(name: string): number[] {
     const { value, list } = this.key(name) ?? {};
-    return (list?.items() ?? [value]).filter((item) => typeof item === 'number');
+    return (list?.items ?? [value]).filter((item) => typeof item === 'number');
   }
 
   /** The kinds of tokenizer that have no vocabulary leave the list unread. */
   get tokens(): KeyValue['list'] {
     return this.hasVocabulary ? this.keys.get('tokenizer.ggml.tokens')?.list : undefined;
+  }
+
+  tokenId(role: string): number | undefined {
+    const id = this.keys.get(tokenKey(role))?.value;
+    return typeof id === 'number' ? id : undefined;
+  }
+
+  /** Only for the tokens that the summary keeps. */
+  tokenText(id = -1): string | undefined {
+    return this.tokens?.tokens?.texts[id];
+  }
+
+  idOf(text: string): number | undefined {
+    const id = Object.entries(this.tokens?.tokens?.texts ?? {}).findLast(([, other]) => other === text)?.[0];
+    return id === undefined ? undefined : Number(id);
   }
 
   get hasVocabulary(): boolean {
