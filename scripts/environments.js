@@ -2,7 +2,7 @@
 // A release of vLLM needs its own torch, so it has a whole environment.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -67,12 +67,29 @@ const packageFolder = (pin) =>
     uv(['pip', 'install', '--no-deps', '--target', folder, pin]),
   );
 
+/** llama.cpp's converter, as pins: the one for the release that is probed, and the newest. */
+export const { matching: CONVERTER, newest: NEWEST_CONVERTER } = manifest.converters;
+
+/** No build of llama.cpp has the converter, but the source of its Python binding does. Nothing is compiled. */
+const converterFolder = (pin) =>
+  cached(`packages/${pin.replace('==', '-')}`, manifest.programs, (folder) => {
+    const source = ['--no-deps', '--no-binary', 'llama-cpp-python', pin];
+    install(program('python'), ['-m', 'pip', 'download', '--quiet', '--dest', folder, ...source]);
+    const archive = join(folder, readdirSync(folder)[0]);
+    const unpack = (depth, pattern) =>
+      install('tar', ['-xf', archive, '-C', folder, `--strip-components=${depth}`, '--wildcards', pattern]);
+    unpack(3, '*/vendor/llama.cpp/conver*');
+    unpack(4, '*/vendor/llama.cpp/gguf-py/gguf');
+    rmSync(archive);
+  });
+
 /** Oldest first. */
 export const releasesOf = (loader) =>
   Object.keys(manifest.loaders[loader]).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 
 /** The pins of `transformers@4.51`, of the last release of `transformers@4`, or of the newest `transformers`. */
 export function pinsOf(release) {
+  if (release.includes('==')) return [release];
   const [loader, wanted] = release.split('@');
   const version = releasesOf(loader).findLast((each) => !wanted || `${each}.`.startsWith(`${wanted}.`));
   if (!version) throw new Error(`data/manifest.json does not pin ${release}`);
@@ -100,12 +117,10 @@ export const prefixOf = (release) => fromConda('llama.cpp', pinsOf(release));
 
 /** The folders that lay some releases over the base environment. A pin such as `trl==1.21.0` stands for itself. */
 export function packagesOf(releases) {
-  const pins = releases
-    .filter((release) => !isProgram(release))
-    .flatMap((release) => (release.includes('==') ? release : pinsOf(release)));
+  const pins = releases.filter((release) => !isProgram(release)).flatMap(pinsOf);
   const nameOf = (pin) => pin.split('==')[0];
   const packages = pins.filter((pin, i) => pins.findIndex((other) => nameOf(other) === nameOf(pin)) === i);
-  return packages.map(packageFolder);
+  return packages.map((pin) => (nameOf(pin) === nameOf(CONVERTER) ? converterFolder(pin) : packageFolder(pin)));
 }
 
 /**

@@ -1,0 +1,37 @@
+"""Runs convert_hf_to_gguf.py in this process. Some of its classes run a tokenizer's code, so give it no stranger's folder.
+
+The environment needs `CONVERTER` of scripts/environments.js among its releases.
+"""
+
+import contextlib
+import copy
+import io
+import logging
+from pathlib import Path
+from unittest import mock
+
+import convert_hf_to_gguf
+import gguf
+
+BLOCK_NAMES = dict(gguf.TensorNameMap.block_mappings_cfg)
+
+logging.disable(logging.CRITICAL)
+
+
+def reset() -> None:
+    """The map of one architecture edits a table that all share."""
+    gguf.TensorNameMap.block_mappings_cfg = copy.copy(BLOCK_NAMES)
+
+
+def convert(folder: Path, target: Path, *flags: str) -> str | None:
+    """Writes F32 unless the flags say otherwise. Returns why the converter refuses the folder, if it does."""
+    reset()
+    arguments = ["convert", str(folder), "--outfile", str(target), "--outtype", "f32", *flags]
+    try:
+        with mock.patch("sys.argv", arguments), contextlib.redirect_stderr(io.StringIO()):
+            convert_hf_to_gguf.main()
+    except SystemExit:
+        return "the model is not supported"
+    except Exception as error:
+        return f"{type(error).__name__}: {error}".replace(f"{folder}/", "")
+    return None
