@@ -28,6 +28,7 @@ What to check:
                          peft@0.18+; may be repeated (default: the folder's own, at its newest)
   --base-model PATH      hold adapters against this model (default: the one that each names,
                          if it is in the tree, linted too or in the Hub cache)
+  --select RULE          report only this rule; may be repeated
   --fail-on SEVERITY     error (default), warning or never
   --only-new             with --base, fail only on findings that the base does not have
   --deep                 also read the weights on this machine: NaN, zeros and hashes
@@ -35,8 +36,9 @@ What to check:
   --plugin FILE          an ES module with more rules; may be repeated
 
 Output:
-  --format FORMAT        text (default), json, sarif, markdown or github;
+  --format FORMAT        text (default), concise, json, sarif, markdown, github, gitlab or junit;
                          inspect has text and json, targets and diff also markdown
+  --output FILE          write that format to a file, and print the text report
   -q, --quiet            no warnings, unless they fail the run; as text, nothing on a pass
   -h, --help             this text
   -V, --version          the version

@@ -74,7 +74,8 @@ export const hook: Command = async (args, cwd) => {
   const { runLint } = await import('../commands/lint.js');
   const { textOf } = await import('./report-text.js');
   const tree = rev ? { rev, previous } : { staged: true, previous: commitOf(repository, 'HEAD') };
-  const report = await runLint({ ...options, ...tree, cwd: repository.root, changed, frontEnd: 'hook' });
+  const base = options.onlyNew ? tree.previous : undefined;
+  const report = await runLint({ ...options, ...tree, base, cwd: repository.root, changed, frontEnd: 'hook' });
   const isUntouched = !report.checkpoints.length && !report.findings.length && !report.hidden;
   return {
     output: isUntouched ? '' : textOf(report, options.quiet, options.plugins),

@@ -4,14 +4,14 @@ import { oneOf } from '../util/errors.js';
 import type { Parsed } from './arguments.js';
 import { deepProgress } from './io.js';
 
-export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'github'] as const;
-
 /** The flags that the hook shares with the command. */
 export const CHECK_FLAGS = {
   require: { type: 'string' },
   target: { type: 'string', multiple: true },
   'base-model': { type: 'string' },
   'fail-on': { type: 'string' },
+  select: { type: 'string', multiple: true },
+  'only-new': { type: 'boolean' },
   exclude: { type: 'string', multiple: true },
   quiet: { type: 'boolean', short: 'q' },
   deep: { type: 'boolean' },
@@ -24,6 +24,8 @@ export const checkFlagOptions = (flags: Parsed<typeof CHECK_FLAGS>['values']): L
   target: flags.target && parseTargets(flags.target, '--target').map(({ name }) => name),
   baseModel: flags['base-model'],
   failOn: oneOf('--fail-on', flags['fail-on'], FAIL_LEVELS),
+  select: flags.select?.flatMap((ids) => ids.split(',').map((id) => id.trim())),
+  onlyNew: flags['only-new'],
   exclude: flags.exclude,
   quiet: flags.quiet,
   deep: flags.deep,

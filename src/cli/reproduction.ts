@@ -9,6 +9,11 @@ export async function reproduction(
   const { readHubAddress } = await import('../sources/hub/address.js');
   const plain = (path: string): string => (isHubAddress(path) ? readHubAddress(path).path : path);
   const baseModel = flags['base-model'];
-  const shown = { ...flags, 'base-model': typeof baseModel === 'string' && plain(baseModel), format: undefined };
+  const shown = {
+    ...flags,
+    'base-model': typeof baseModel === 'string' && plain(baseModel),
+    format: undefined,
+    output: undefined,
+  };
   return commandLine([...flagArguments(shown), ...given.map(plain).map(pathArgument)]);
 }

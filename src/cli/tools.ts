@@ -7,8 +7,8 @@ import { jsonText } from '../report/json.js';
 import { diffMarkdown } from '../report/markdown.js';
 import { ruleList, rulePage } from '../report/rule-page.js';
 import { diffText } from '../report/text.js';
-import { knownRules } from '../rules/pages.js';
-import { CannotRun, oneOf } from '../util/errors.js';
+import { knownRules, ruleNamed } from '../rules/pages.js';
+import { oneOf } from '../util/errors.js';
 import { printable } from '../util/printable.js';
 import { commandLine, pathArgument } from '../util/shell.js';
 import { exactly, readArguments } from './arguments.js';
@@ -22,9 +22,7 @@ export const explain: Command = async (args, cwd) => {
   const rules = knownRules((await loadPlugins(values.plugin ?? [], cwd)).checks);
   if (!positionals.length) return { output: ruleList(rules), status: 0 };
   const [id] = exactly(positionals, 'explain', '[RULE]');
-  const rule = rules.find((known) => known.id === id);
-  if (!rule) throw new CannotRun(`there is no rule ${id}; the rules are ${rules.map((known) => known.id).join(', ')}`);
-  return { output: rulePage(rule), status: 0 };
+  return { output: rulePage(ruleNamed(id, rules)), status: 0 };
 };
 
 export const inspect: Command = async (args, cwd) => {

@@ -98,7 +98,10 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const config: RunConfig = {
     checks: [...BUILT_IN_CHECKS, ...run.plugins],
     targets: namedTargets(run, path),
-    severities: settings.severitiesFor(path),
+    severities: new Map(
+      [...settings.severitiesFor(path)].filter(([id, severity]) => severity !== 'off' || !options.select?.includes(id)),
+    ),
+    selected: options.select,
     isIgnored: (finding) => settings.ignores(finding, path),
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),

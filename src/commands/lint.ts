@@ -1,13 +1,14 @@
 import { type Finding, findingsOf, isError, type Report } from '../engine/report.js';
 import { parseTargets, releaseNotes } from '../loaders/target.js';
 import { loadPlugins } from '../plugins/load.js';
-import { knownRules } from '../rules/pages.js';
+import { knownRules, ruleNamed } from '../rules/pages.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
 import { earlierSettings, loadSettings, settingsPath, settingsRoot, withExclusions } from '../settings/settings.js';
 import type { Settings } from '../settings/types.js';
 import { unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { rebase } from '../util/paths.js';
+import { list } from '../util/words.js';
 import { hiddenIn, hiddenNotes } from './hidden.js';
 import { lintJobs, namedTargets, type Run } from './lint-jobs.js';
 import { baseModelsOf } from './select/base-models.js';
@@ -26,6 +27,7 @@ async function changesOf(options: RunOptions, workspace: Workspace): Promise<Cha
   const hasNoBase = options.onlyNew && base === undefined;
   return {
     ...changes,
+    changed: changes.changed && unique([...changes.changed, ...(changed ?? [])]),
     isFull,
     notes: hasNoBase ? ['There is no base, so every finding counts as new.'] : changes.notes,
   };
@@ -93,7 +95,9 @@ export async function runLint(given: RunOptions): Promise<Report> {
     // Settings are part of what is checked, unless the caller names a file, which may lie outside the repository.
     const lintedRevision = given.settings === undefined ? local : disk;
     const settingsTree = given.settingsRev ? await workspace.tree(given.settingsRev) : lintedRevision;
-    const settings = await loadSettings(settingsTree, cwd, given.settings, knownRules(plugins));
+    const rules = knownRules(plugins);
+    for (const id of given.select ?? []) ruleNamed(id, rules);
+    const settings = await loadSettings(settingsTree, cwd, given.settings, rules);
     const changes = await changesOf(given, workspace);
     const run = { options: given, workspace, plugins, targets, entries, changes };
     const linted = await lintWith(settings, run);
@@ -106,7 +110,9 @@ export async function runLint(given: RunOptions): Promise<Report> {
     if (isSearched) notes.push(...unused.map((pattern) => `--exclude ${pattern} matches nothing.`));
     const named = checkpoints.flatMap(({ path }) => namedTargets({ targets, settings }, path));
     notes.push(...unique(named.flatMap(releaseNotes)));
-    const found = { checkpoints, findings: isFullRun ? settings.unusedEntries() : [] };
+    if (given.select) notes.push(`Only the findings of ${list(given.select, 10)} are shown.`);
+    const unusedEntries = isFullRun ? settings.unusedEntries() : [];
+    const found = { checkpoints, findings: unusedEntries.filter(({ rule }) => given.select?.includes(rule) ?? true) };
     const shown = options.quiet && options.failOn !== 'warning' ? withoutWarnings(found) : found;
     const hiding = await hiddenByChange(linted, run);
     return {

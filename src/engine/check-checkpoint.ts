@@ -20,7 +20,9 @@ export interface RunConfig {
   readonly targets?: readonly Target[];
   /** By rule id, from the settings. */
   readonly severities?: ReadonlyMap<string, Severity | 'off'>;
-  isIgnored?(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>): boolean;
+  isIgnored?(finding: Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>): boolean;
+  /** The only rules to report. The others still run, so that no verdict says "loads" in spite of them. */
+  readonly selected?: readonly string[];
   readonly frontEnd?: FrontEnd;
   /** There is a base revision, so each finding is new or old, even if that revision lacks this checkpoint. */
   readonly isCompared?: boolean;
@@ -85,19 +87,20 @@ export async function checkCheckpoint(
   const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
   const ignored: Diagnostic[] = [];
   function isKept(problem: Diagnostic): boolean {
-    const finding = { rule: problem.rule.id, file: locationOf(problem, context).file, tensors: problem.tensors ?? [] };
-    const isIgnored = config.isIgnored?.(finding);
+    const { rule, subject, tensors = [] } = problem;
+    const isIgnored = config.isIgnored?.({ rule: rule.id, file: locationOf(problem, context).file, tensors, subject });
     if (isIgnored) ignored.push(problem);
     return !isIgnored;
   }
   // An error that is ignored confirms no tentative problem.
   const confirmed = keepConfirmed(diagnostics.filter((problem) => problem.isTentative || isKept(problem)));
-  const kept = confirmed.filter((problem) => !problem.isTentative || isKept(problem));
+  const standing = confirmed.filter((problem) => !problem.isTentative || isKept(problem));
+  const kept = standing.filter(({ rule }) => config.selected?.includes(rule.id) ?? true);
   const causes = await withStagingAdvice(foldByCause(await withAges(kept, context, config)), context);
   const findings = findingsFrom(causes, context);
   findings.sort(errorsFirst);
   const { indexFile } = context.facts;
   const blind = indexFile && !indexFile.json ? [{ impacts: [fails('any')] }] : [];
-  const targets = verdictsOf(scope, { problems: kept, doubted: [...ignored, ...unlearnt, ...blind] });
+  const targets = verdictsOf(scope, { problems: kept, doubted: [...standing, ...ignored, ...unlearnt, ...blind] });
   return { findings, skipped, ignored: ignored.length, targets };
 }

@@ -3,7 +3,7 @@
 "use strict";
 export const validate = validate21;
 export default validate21;
-const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]},"target":{"description":"The loaders and releases to check for, such as transformers@4.57.","type":["string","array"],"items":{"$ref":"#/definitions/text"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/text"},"path":{"$ref":"#/definitions/text"},"tensor":{"$ref":"#/definitions/text"},"reason":{"$ref":"#/definitions/text"}}}}}};
+const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]},"target":{"description":"The loaders and releases to check for, such as transformers@4.57.","type":["string","array"],"items":{"$ref":"#/definitions/text"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path, subject and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/text"},"path":{"$ref":"#/definitions/text"},"subject":{"description":"The subject of one finding, as the JSON report gives it.","type":"string"},"tensor":{"$ref":"#/definitions/text"},"reason":{"$ref":"#/definitions/text"}}}}}};
 const schema7 = {"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}};
 
 function validate22(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
@@ -314,7 +314,7 @@ vErrors.push(err10);
 errors++;
 }
 for(const key2 in data14){
-if(!((((key2 === "rule") || (key2 === "path")) || (key2 === "tensor")) || (key2 === "reason"))){
+if(!(((((key2 === "rule") || (key2 === "path")) || (key2 === "subject")) || (key2 === "tensor")) || (key2 === "reason"))){
 const err11 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err11];
@@ -337,6 +337,18 @@ vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.error
 errors = vErrors.length;
 }
 }
+if(data14.subject !== undefined){
+if(typeof data14.subject !== "string"){
+const err12 = {instancePath:instancePath+"/ignore/" + i2+"/subject",schemaPath:"#/properties/ignore/items/properties/subject/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err12];
+}
+else {
+vErrors.push(err12);
+}
+errors++;
+}
+}
 if(data14.tensor !== undefined){
 if(!(validate27(data14.tensor, {instancePath:instancePath+"/ignore/" + i2+"/tensor",parentData:data14,parentDataProperty:"tensor",rootData}))){
 vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
@@ -351,19 +363,7 @@ errors = vErrors.length;
 }
 }
 else {
-const err12 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
-errors++;
-}
-}
-}
-else {
-const err13 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+const err13 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
 vErrors = [err13];
 }
@@ -375,12 +375,24 @@ errors++;
 }
 }
 else {
-const err14 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err14 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
 if(vErrors === null){
 vErrors = [err14];
 }
 else {
 vErrors.push(err14);
+}
+errors++;
+}
+}
+}
+else {
+const err15 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err15];
+}
+else {
+vErrors.push(err15);
 }
 errors++;
 }

@@ -4,7 +4,7 @@ import { printable } from '../util/printable.js';
 import { shortenAdvice } from '../util/shell.js';
 import { count, shorten } from '../util/words.js';
 import { weight } from './markdown-room.js';
-import { evidence, skips, verdict } from './wording.js';
+import { closingLines } from './wording.js';
 
 /** GitHub shows this many errors, and as many warnings, for one step. */
 const MAX_OF_A_SEVERITY = 10;
@@ -52,10 +52,5 @@ export function annotationLines(report: Report, pathOf: (file: string) => string
 }
 
 export function reportGitHub(report: Report, pathOf: (file: string) => string, onlyNew = false): string {
-  const plain = [
-    ...report.notes,
-    ...skips(report).map((reason) => `Not checked: ${reason}`),
-    `${verdict(report)}. ${evidence(report)}`.trimEnd(),
-  ];
-  return `${[...annotationLines(report, pathOf, onlyNew), ...plain.map(printable)].join('\n')}\n`;
+  return `${[...annotationLines(report, pathOf, onlyNew), ...closingLines(report).map(printable)].join('\n')}\n`;
 }

@@ -1,13 +1,13 @@
 import type { Log, ReportingDescriptor, Result } from 'sarif';
 import { type Finding, findingsOf, type Report } from '../engine/report.js';
 import { knownRules } from '../rules/pages.js';
-import { sha256 } from '../util/hash.js';
 import { isHubPath } from '../util/paths.js';
 import { printable } from '../util/printable.js';
 import { DOCS_URL, VERSION } from '../util/project.js';
 import { shortenAdvice } from '../util/shell.js';
 import { shorten } from '../util/words.js';
 import { explainCommand } from './explain-command.js';
+import { withFingerprints } from './fingerprint.js';
 import { jsonText } from './json.js';
 import { ruleUrl, urlPath } from './markdown-text.js';
 import { skips, targetLabels } from './wording.js';
@@ -36,13 +36,11 @@ function descriptorOf(id: string, plugins?: readonly string[]): ReportingDescrip
   };
 }
 
-function resultOf(finding: Finding, checkpoint: string, pathOf: (file: string) => string): Result {
-  const { rule, severity, message, help, file, line, column, endColumn, subject } = finding;
+function resultOf(finding: Finding, fingerprint: string, pathOf: (file: string) => string): Result {
+  const { rule, severity, message, help, file, line, column, endColumn } = finding;
   // Code scanning takes only paths in the repository, so a file on the Hub gets one, and its address is in the text.
   const uri = urlPath(isHubPath(file) ? file.replace('://', '/') : pathOf(file));
   const address = isHubPath(file) ? `${file}: ` : '';
-  // No line, count or wording goes in, so an alert survives edits around it.
-  const fingerprint = sha256([rule, pathOf(checkpoint), subject].join('\0')).slice(0, 32);
   // Given a line, upload-sarif hashes the whole file, which takes minutes for a shard.
   const region =
     finding.excerpt || TEXT_FILE.test(file) ? { startLine: line, startColumn: column, endColumn } : undefined;
@@ -85,12 +83,9 @@ export function reportSarif(report: Report, pathOf: (file: string) => string, pl
             toolExecutionNotifications: notes.map((note) => ({ level: 'note', message: { text: plainText(note) } })),
           },
         ],
-        results: [
-          ...report.checkpoints.flatMap(({ path, findings }) =>
-            findings.map((finding) => resultOf(finding, path, pathOf)),
-          ),
-          ...report.findings.map((finding) => resultOf(finding, finding.file, pathOf)),
-        ],
+        results: withFingerprints(report, pathOf).map(({ finding, fingerprint }) =>
+          resultOf(finding, fingerprint, pathOf),
+        ),
       },
     ],
   };

@@ -116,6 +116,13 @@ export function skips({ checkpoints }: Report, most = 6): string[] {
   return atMost(lines, most, 'reason');
 }
 
+/** What a format with a line for each finding ends with. */
+export const closingLines = (report: Report): string[] => [
+  ...report.notes,
+  ...skips(report).map((reason) => `Not checked: ${reason}`),
+  `${verdict(report)}. ${evidence(report)}`.trimEnd(),
+];
+
 export const atMost = (lines: readonly string[], most: number, noun: string): string[] =>
   lines.length > most + 1
     ? [...lines.slice(0, most), `and ${count(lines.length - most, `more ${noun}`)}; --format json has them all`]

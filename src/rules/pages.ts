@@ -1,5 +1,6 @@
 import type { Check, Rule } from '../engine/check.js';
 import { incompatiblePin } from '../engine/pins.js';
+import { CannotRun } from '../util/errors.js';
 import * as adapter from './adapter/rules.js';
 import * as card from './card/rules.js';
 import * as chat from './chat/rules.js';
@@ -77,3 +78,9 @@ export const knownRules = (plugins: readonly Check[] = []): Rule[] => [
   unusedIgnore,
   ...plugins.map(({ rule }) => rule),
 ];
+
+export function ruleNamed(id: string, rules: readonly Rule[]): Rule {
+  const rule = rules.find((known) => known.id === id);
+  if (!rule) throw new CannotRun(`there is no rule ${id}; the rules are ${rules.map((known) => known.id).join(', ')}`);
+  return rule;
+}

@@ -1,12 +1,17 @@
+import type { Finding } from '../engine/report.js';
 import { getOrInsert } from '../util/collections.js';
 import { lookupOf, pathGlob, tensorGlob } from './globs.js';
 
 export interface IgnoreEntry {
   readonly rule?: string;
   readonly path?: string;
+  readonly subject?: string;
   readonly tensor?: string;
   readonly reason: string;
 }
+
+/** What an entry can name of a finding. */
+export type Ignorable = Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>;
 
 /** Decides which findings the entries cover, and keeps those that were of use in `used`. */
 export function readIgnores(stored: readonly IgnoreEntry[]) {
@@ -21,11 +26,18 @@ export function readIgnores(stored: readonly IgnoreEntry[]) {
   const hasTensors = entries.some(({ tensor }) => tensor);
 
   /** One finding may hold many tensors; it goes only when the entries cover them all. */
-  function covers(rule: string, paths: readonly string[], tensors: readonly string[]): boolean {
+  function covers({ rule, subject, tensors }: Ignorable, paths: readonly string[]): boolean {
     const pathParts = paths.flatMap((path) => path.split('/'));
     const known = new Map<IgnoreEntry, boolean>();
     const fits = ({ entry, path }: (typeof entries)[number]): boolean =>
-      getOrInsert(known, entry, () => (entry.rule ?? rule) === rule && paths.some((at) => path?.matches(at) ?? true));
+      getOrInsert(
+        known,
+        entry,
+        () =>
+          (entry.rule ?? rule) === rule &&
+          (entry.subject ?? subject) === subject &&
+          paths.some((at) => path?.matches(at) ?? true),
+      );
     function use(matching: typeof entries): boolean {
       for (const { entry } of matching) used.add(entry);
       return matching.length > 0;

@@ -35,6 +35,8 @@ export interface LintOptions extends ReadOptions {
   readonly baseModel?: string;
   /** Globs, from the working directory, of more paths to leave out. */
   readonly exclude?: readonly string[];
+  /** Report only the findings of these rules, even if the settings turn them off. */
+  readonly select?: readonly string[];
   /** Leave the warnings out of the report, unless they fail the run. */
   readonly quiet?: boolean;
   readonly failOn?: (typeof FAIL_LEVELS)[number];
@@ -74,12 +76,13 @@ export function checkOptions(options: RunOptions): void {
   oneOf('require', options.require, REQUIREMENTS);
   oneOf('failOn', options.failOn, FAIL_LEVELS);
   oneOf('lfs', options.lfs, LFS_FETCHES);
-  for (const name of ['paths', 'plugins', 'exclude', 'target'] as const) {
+  for (const name of ['paths', 'plugins', 'exclude', 'select', 'target'] as const) {
     const given = name === 'target' ? [options.target ?? []].flat() : (options[name] ?? []);
     if (!Array.isArray(given) || given.some((item) => typeof item !== 'string'))
       throw new CannotRun(`${name} must be a list of strings`);
   }
   const { baseModel = '.' } = options;
   if (typeof baseModel !== 'string' || !baseModel.trim()) throw new CannotRun('the base model must be a path');
+  if (options.select?.length === 0) throw new CannotRun('select must name a rule');
   if (options.exclude?.some((pattern) => !pattern.trim())) throw new CannotRun('a glob to exclude must not be blank');
 }

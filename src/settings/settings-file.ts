@@ -45,7 +45,7 @@ function wordingOf({ path, keyword, message, params }: SchemaError): string {
   if (keyword === 'enum') return `${name} must be one of: ${params.allowedValues?.join(', ')}`;
   if (keyword === 'minProperties' && path[0] === 'overrides')
     return `${name} needs a path, and require, rules or target`;
-  if (keyword === 'minProperties') return `${name} needs a reason, and a rule, a path or a tensor`;
+  if (keyword === 'minProperties') return `${name} needs a reason, and a rule, a path, a subject or a tensor`;
   if (keyword === 'type')
     return `${name} must be ${[params.type ?? '']
       .flat()
@@ -157,7 +157,7 @@ export function parseSettings(
       for (const { pattern } of matching) usedExclusions.add(pattern);
       return matching.length > 0;
     },
-    ignores: ({ rule, file: at, tensors }, checkpoint) => ignores.covers(rule, [at, checkpoint].map(fromRoot), tensors),
+    ignores: (finding, checkpoint) => ignores.covers(finding, [finding.file, checkpoint].map(fromRoot)),
     unusedEntries() {
       const severity = stored.rules?.[unusedIgnore.id] ?? unusedIgnore.severity;
       return severity === 'off' ? [] : unusedFindings(file, json.text, severity, [...unusedEntries()]);

@@ -1,6 +1,7 @@
 import type { Finding, Severity } from '../engine/report.js';
 import type { Requirement } from '../facts/checkpoint.js';
 import type { Target } from '../loaders/target.js';
+import type { Ignorable } from './ignores.js';
 import type { LintOptions } from './options.js';
 
 /** Paths are report paths. */
@@ -10,7 +11,7 @@ export interface Settings {
   targetsFor(path: string): readonly Target[];
   requirementFor(path: string): Requirement | undefined;
   isExcluded(path: string): boolean;
-  ignores(finding: Pick<Finding, 'rule' | 'file' | 'tensors'>, checkpoint: string): boolean;
+  ignores(finding: Ignorable, checkpoint: string): boolean;
   /** The entries that no call of `isExcluded` or `ignores` had a use for. */
   unusedEntries(): Finding[];
 }
