@@ -8,6 +8,7 @@ import { knownRules } from '../.build/rules/pages.js';
 import { BLOCKS } from './docs/blocks.js';
 import { EXAMPLES, writeFirstExample } from './docs/examples.js';
 import { inScratch, transcript } from './docs/run.js';
+import { writeSettingsSchema } from './docs/settings-schema.js';
 
 /** A rule's example, which must give that rule's findings and no others. */
 function exampleOf(id) {
@@ -38,6 +39,8 @@ emptied('docs/rules');
 for (const [id, page] of pages) writeFileSync(`docs/rules/${id}.md`, page);
 
 writeFirstExample(emptied('examples/broken'));
+
+writeSettingsSchema();
 
 replaceIn('.pre-commit-hooks.yaml', /(?<=&checkpoints ).*/, () => `'${hookPattern()}'`);
 

@@ -175,3 +175,22 @@ test('a file of no known name is silent, and away from models does not load the 
   expect(await (await import('../../src/cli/main.js')).main(['hook'], root)).toEqual(SILENT);
   jest.unstable_unmockModule('../../src/commands/lint.js');
 });
+
+test('--only-new lets a commit touch a broken model, but not break it further', async () => {
+  const root = editText(broken(), 'a/config.json', (text) => `${text}\n`);
+  git(root, 'add', '--all');
+  expect(await hook(root)).toMatchObject(REFUSED);
+  expect(await hook(root, '--only-new')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('also in the base'),
+  });
+  git(root, 'rm', `b/${SHARD}`);
+  expect(await hook(root, '--only-new')).toMatchObject(REFUSED);
+});
+
+test('--only-new still lints the files that are passed, and counts all of a first commit', async () => {
+  expect((await hook(broken(), '--only-new', 'a/config.json')).stdout).toContain('also in the base');
+  const root = remove(repositoryWith(), `a/${SHARD}`);
+  git(root, 'add', '--all');
+  expect(await hook(root, '--only-new')).toMatchObject(REFUSED);
+});

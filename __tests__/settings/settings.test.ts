@@ -107,7 +107,7 @@ test.each([
   [{ require: 'all' }, 'require must be one of: index, pointers, weights'],
   [{ rules: { 'missing-shards': 'off' } }, ':3:5: unknown rule "missing-shards"'],
   [{ ignore: [{ rule: 'missing-shard', path: 'a' }] }, 'reason'],
-  [{ ignore: [{ reason: 'everything' }] }, 'needs a reason, and a rule, a path or a tensor'],
+  [{ ignore: [{ reason: 'everything' }] }, 'needs a reason, and a rule, a path, a subject or a tensor'],
   [ignoring({ rule: 'missing-shard', reason: ' ' }), 'must not be blank'],
   ['{"exclude": [],}', ':1:15: the file has a trailing comma'],
   ['{"require": "index", "require": "weights"}', 'duplicate key "require"'],

@@ -28,6 +28,6 @@ export function exactly<const Names extends readonly string[]>(
   command: string,
   ...names: Names
 ) {
-  if (positionals.length !== names.length) throw new CannotRun(`usage: shard-lint ${command} ${names.join(' ')}`);
+  if (positionals.length !== names.length) throw new CannotRun(`usage: shard-lint ${[command, ...names].join(' ')}`);
   return positionals as { [Key in keyof Names]: string };
 }

@@ -7,6 +7,8 @@ Usage:
   shard-lint inspect PATH        describe a checkpoint, with a map of its layers
   shard-lint diff A B            compare the structure of two checkpoints
   shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
+  shard-lint baseline [--write]  accept today's findings, one by one, in the settings
+  shard-lint init [--write]      add the workflow and the hook to this repository
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin
   shard-lint hook [FILE]...      check what is staged, as a git or pre-commit hook
 

@@ -11,6 +11,8 @@ async function dispatch(args: readonly string[], cwd: string): Promise<Result> {
   if (flags.includes('--version') || flags.includes('-V')) return { output: `${VERSION}\n`, status: 0 };
   const [name, ...rest] = args;
   if (name === 'hook') return (await import('./hook.js')).hook(rest, cwd);
+  if (name === 'baseline') return (await import('./baseline.js')).baseline(rest, cwd);
+  if (name === 'init') return (await import('./init.js')).init(rest, cwd);
   if (name === 'targets') return (await import('./targets.js')).targets(rest, cwd);
   if (name === 'explain' || name === 'inspect' || name === 'diff' || name === 'fix')
     return (await import('./tools.js'))[name](rest, cwd);

@@ -102,7 +102,8 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
       [...settings.severitiesFor(path)].filter(([id, severity]) => severity !== 'off' || !options.select?.includes(id)),
     ),
     selected: options.select,
-    isIgnored: (finding) => settings.ignores(finding, path),
+    isIgnored: (finding) => settings.ignores(finding, path, options.isForBaseline),
+    isUnfolded: options.isForBaseline,
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),
   };

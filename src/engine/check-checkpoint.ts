@@ -23,6 +23,8 @@ export interface RunConfig {
   isIgnored?(finding: Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>): boolean;
   /** The only rules to report. The others still run, so that no verdict says "loads" in spite of them. */
   readonly selected?: readonly string[];
+  /** Report all that ignores must cover for nothing to be left, and so what another finding explains too. */
+  readonly isUnfolded?: boolean;
   readonly frontEnd?: FrontEnd;
   /** There is a base revision, so each finding is new or old, even if that revision lacks this checkpoint. */
   readonly isCompared?: boolean;
@@ -30,6 +32,11 @@ export interface RunConfig {
 
 export const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
   inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
+
+export function isIgnored(problem: Diagnostic, context: Context, config: RunConfig): boolean {
+  const { rule, subject, tensors = [] } = problem;
+  return config.isIgnored?.({ rule: rule.id, file: locationOf(problem, context).file, tensors, subject }) ?? false;
+}
 
 /** The problems of one checkpoint at the severities that the settings give. */
 export async function diagnose(context: Context, scope: Scope, { checks, severities, frontEnd }: RunConfig) {
@@ -87,16 +94,17 @@ export async function checkCheckpoint(
   const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
   const ignored: Diagnostic[] = [];
   function isKept(problem: Diagnostic): boolean {
-    const { rule, subject, tensors = [] } = problem;
-    const isIgnored = config.isIgnored?.({ rule: rule.id, file: locationOf(problem, context).file, tensors, subject });
-    if (isIgnored) ignored.push(problem);
-    return !isIgnored;
+    const isLeftOut = isIgnored(problem, context, config);
+    if (isLeftOut) ignored.push(problem);
+    return !isLeftOut;
   }
   // An error that is ignored confirms no tentative problem.
   const confirmed = keepConfirmed(diagnostics.filter((problem) => problem.isTentative || isKept(problem)));
   const standing = confirmed.filter((problem) => !problem.isTentative || isKept(problem));
   const kept = standing.filter(({ rule }) => config.selected?.includes(rule.id) ?? true);
-  const causes = await withStagingAdvice(foldByCause(await withAges(kept, context, config)), context);
+  const aged = await withAges(kept, context, config);
+  const shown = config.isUnfolded ? aged.filter(({ isTentative }) => !isTentative) : foldByCause(aged);
+  const causes = await withStagingAdvice(shown, context);
   const findings = findingsFrom(causes, context);
   findings.sort(errorsFirst);
   const { indexFile } = context.facts;

@@ -7,7 +7,7 @@ import { parseTargets } from '../loaders/target.js';
 import { getOrInsert, groupBy, unique } from '../util/collections.js';
 import { runsOf, runsWhere } from '../util/runs.js';
 import type { Version } from '../util/versions.js';
-import { diagnose, locationOf, type RunConfig } from './check-checkpoint.js';
+import { diagnose, isIgnored, type RunConfig } from './check-checkpoint.js';
 import { foldByCause, keepConfirmed } from './fold.js';
 import type { Impact } from './problem.js';
 import type { Cause, LoadRange, LoadStatus, Skipped } from './report.js';
@@ -72,9 +72,7 @@ async function judge(context: Context, releases: readonly Release[], config: Run
     return targetsOf({ impacts: kept }, { ...scope, listed: releases });
   };
   const harms = diagnostics.map((problem) => {
-    const { rule, tensors = [] } = problem;
-    const isIgnored = config.isIgnored?.({ rule: rule.id, file: locationOf(problem, context).file, tensors });
-    const isDoubted = isIgnored || problem.unproven;
+    const isDoubted = isIgnored(problem, context, config) || problem.unproven;
     const likely = reach(problem, ['fails', 'loads-wrong'], false);
     return { problem, isDoubted, likely, fails: reach(problem, ['fails']), wrong: reach(problem, ['loads-wrong']) };
   });

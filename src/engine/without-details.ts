@@ -1,5 +1,7 @@
 import type { Finding } from './report.js';
 
+export const hasDetails = ({ subject }: Finding): boolean => !/^hidden \d+$/.test(subject);
+
 /** Findings that rest on a file whose text may not be shown. Nothing is copied that could hold any of it. */
 export function withoutDetails(
   findings: readonly Finding[],

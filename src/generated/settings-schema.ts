@@ -3,7 +3,7 @@
 "use strict";
 export const validate = validate21;
 export default validate21;
-const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]},"target":{"description":"The loaders and releases to check for, such as transformers@4.57.","type":["string","array"],"items":{"$ref":"#/definitions/text"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path, subject and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/text"},"path":{"$ref":"#/definitions/text"},"subject":{"description":"The subject of one finding, as the JSON report gives it.","type":"string"},"tensor":{"$ref":"#/definitions/text"},"reason":{"$ref":"#/definitions/text"}}}}}};
+const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","weights"]},"target":{"type":["string","array"],"items":{"$ref":"#/definitions/targetName"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}},"ruleId":{"type":"string","pattern":"\\S"},"targetName":{"type":"string","pattern":"\\S"}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path, subject and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/ruleId"},"path":{"$ref":"#/definitions/text"},"subject":{"description":"The subject of one finding, as the JSON report gives it.","type":"string"},"tensor":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"$ref":"#/definitions/text"}},"reason":{"$ref":"#/definitions/text"}}}}}};
 const schema7 = {"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}};
 
 function validate22(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
@@ -57,7 +57,7 @@ validate24.errors = vErrors;
 return errors === 0;
 }
 
-const schema9 = {"description":"The loaders and releases to check for, such as transformers@4.57.","type":["string","array"],"items":{"$ref":"#/definitions/text"}};
+const schema9 = {"type":["string","array"],"items":{"$ref":"#/definitions/targetName"}};
 const schema10 = {"type":"string","pattern":"\\S"};
 const pattern0 = new RegExp("\\S", "u");
 
@@ -114,6 +114,66 @@ errors = vErrors.length;
 }
 }
 validate26.errors = vErrors;
+return errors === 0;
+}
+
+
+function validate30(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
+let vErrors = null;
+let errors = 0;
+if(typeof data === "string"){
+if(!pattern0.test(data)){
+const err0 = {instancePath,schemaPath:"#/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+if(vErrors === null){
+vErrors = [err0];
+}
+else {
+vErrors.push(err0);
+}
+errors++;
+}
+}
+else {
+const err1 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err1];
+}
+else {
+vErrors.push(err1);
+}
+errors++;
+}
+validate30.errors = vErrors;
+return errors === 0;
+}
+
+
+function validate36(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
+let vErrors = null;
+let errors = 0;
+if(typeof data === "string"){
+if(!pattern0.test(data)){
+const err0 = {instancePath,schemaPath:"#/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+if(vErrors === null){
+vErrors = [err0];
+}
+else {
+vErrors.push(err0);
+}
+errors++;
+}
+}
+else {
+const err1 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err1];
+}
+else {
+vErrors.push(err1);
+}
+errors++;
+}
+validate36.errors = vErrors;
 return errors === 0;
 }
 
@@ -217,8 +277,8 @@ errors++;
 }
 }
 if(data6.path !== undefined){
-if(!(validate27(data6.path, {instancePath:instancePath+"/overrides/" + i0+"/path",parentData:data6,parentDataProperty:"path",rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
+if(!(validate30(data6.path, {instancePath:instancePath+"/overrides/" + i0+"/path",parentData:data6,parentDataProperty:"path",rootData}))){
+vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
 errors = vErrors.length;
 }
 }
@@ -269,8 +329,8 @@ let data11 = data.exclude;
 if(Array.isArray(data11)){
 const len1 = data11.length;
 for(let i1=0; i1<len1; i1++){
-if(!(validate27(data11[i1], {instancePath:instancePath+"/exclude/" + i1,parentData:data11,parentDataProperty:i1,rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
+if(!(validate30(data11[i1], {instancePath:instancePath+"/exclude/" + i1,parentData:data11,parentDataProperty:i1,rootData}))){
+vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
 errors = vErrors.length;
 }
 }
@@ -326,14 +386,14 @@ errors++;
 }
 }
 if(data14.rule !== undefined){
-if(!(validate27(data14.rule, {instancePath:instancePath+"/ignore/" + i2+"/rule",parentData:data14,parentDataProperty:"rule",rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
+if(!(validate36(data14.rule, {instancePath:instancePath+"/ignore/" + i2+"/rule",parentData:data14,parentDataProperty:"rule",rootData}))){
+vErrors = vErrors === null ? validate36.errors : vErrors.concat(validate36.errors);
 errors = vErrors.length;
 }
 }
 if(data14.path !== undefined){
-if(!(validate27(data14.path, {instancePath:instancePath+"/ignore/" + i2+"/path",parentData:data14,parentDataProperty:"path",rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
+if(!(validate30(data14.path, {instancePath:instancePath+"/ignore/" + i2+"/path",parentData:data14,parentDataProperty:"path",rootData}))){
+vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
 errors = vErrors.length;
 }
 }
@@ -350,20 +410,9 @@ errors++;
 }
 }
 if(data14.tensor !== undefined){
-if(!(validate27(data14.tensor, {instancePath:instancePath+"/ignore/" + i2+"/tensor",parentData:data14,parentDataProperty:"tensor",rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
-errors = vErrors.length;
-}
-}
-if(data14.reason !== undefined){
-if(!(validate27(data14.reason, {instancePath:instancePath+"/ignore/" + i2+"/reason",parentData:data14,parentDataProperty:"reason",rootData}))){
-vErrors = vErrors === null ? validate27.errors : vErrors.concat(validate27.errors);
-errors = vErrors.length;
-}
-}
-}
-else {
-const err13 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+let data18 = data14.tensor;
+if((typeof data18 !== "string") && (!(Array.isArray(data18)))){
+const err13 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/type",keyword:"type",params:{type: schema6.properties.ignore.items.properties.tensor.type},message:"must be string,array"};
 if(vErrors === null){
 vErrors = [err13];
 }
@@ -372,10 +421,9 @@ vErrors.push(err13);
 }
 errors++;
 }
-}
-}
-else {
-const err14 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(typeof data18 === "string"){
+if(!pattern0.test(data18)){
+const err14 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
 if(vErrors === null){
 vErrors = [err14];
 }
@@ -385,14 +433,64 @@ vErrors.push(err14);
 errors++;
 }
 }
-}
-else {
-const err15 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(Array.isArray(data18)){
+if(data18.length < 1){
+const err15 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/minItems",keyword:"minItems",params:{limit: 1},message:"must NOT have fewer than 1 items"};
 if(vErrors === null){
 vErrors = [err15];
 }
 else {
 vErrors.push(err15);
+}
+errors++;
+}
+const len3 = data18.length;
+for(let i3=0; i3<len3; i3++){
+if(!(validate30(data18[i3], {instancePath:instancePath+"/ignore/" + i2+"/tensor/" + i3,parentData:data18,parentDataProperty:i3,rootData}))){
+vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
+errors = vErrors.length;
+}
+}
+}
+}
+if(data14.reason !== undefined){
+if(!(validate30(data14.reason, {instancePath:instancePath+"/ignore/" + i2+"/reason",parentData:data14,parentDataProperty:"reason",rootData}))){
+vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
+errors = vErrors.length;
+}
+}
+}
+else {
+const err16 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err16];
+}
+else {
+vErrors.push(err16);
+}
+errors++;
+}
+}
+}
+else {
+const err17 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err17];
+}
+else {
+vErrors.push(err17);
+}
+errors++;
+}
+}
+}
+else {
+const err18 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+if(vErrors === null){
+vErrors = [err18];
+}
+else {
+vErrors.push(err18);
 }
 errors++;
 }

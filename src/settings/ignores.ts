@@ -6,9 +6,12 @@ export interface IgnoreEntry {
   readonly rule?: string;
   readonly path?: string;
   readonly subject?: string;
-  readonly tensor?: string;
+  readonly tensor?: string | readonly string[];
   readonly reason: string;
 }
+
+/** It marks the entries that `shard-lint baseline` may remove. */
+export const BASELINE_REASON = 'baseline';
 
 /** What an entry can name of a finding. */
 export type Ignorable = Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>;
@@ -16,17 +19,22 @@ export type Ignorable = Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>;
 /** Decides which findings the entries cover, and keeps those that were of use in `used`. */
 export function readIgnores(stored: readonly IgnoreEntry[]) {
   const used = new Set<IgnoreEntry>();
-  const entries = stored.map((entry) => {
+  const entries = stored.flatMap((entry) => {
     const path = entry.path ? pathGlob(entry.path) : undefined;
-    const tensor = entry.tensor ? tensorGlob(entry.tensor) : undefined;
-    return { entry, path, tensor, parts: [...(path?.parts ?? []), ...(tensor?.parts ?? [])] };
+    const tensors = entry.tensor ? [entry.tensor].flat().map((glob) => tensorGlob(glob)) : [undefined];
+    return tensors.map((tensor) => ({
+      entry,
+      path,
+      tensor,
+      parts: [...(path?.parts ?? []), ...(tensor?.parts ?? [])],
+    }));
   });
   const forWhole = lookupOf(entries.filter(({ tensor }) => !tensor));
   const forTensor = lookupOf(entries.filter(({ tensor }) => tensor));
   const hasTensors = entries.some(({ tensor }) => tensor);
 
   /** One finding may hold many tensors; it goes only when the entries cover them all. */
-  function covers({ rule, subject, tensors }: Ignorable, paths: readonly string[]): boolean {
+  function covers({ rule, subject, tensors }: Ignorable, paths: readonly string[], withoutBaseline = false): boolean {
     const pathParts = paths.flatMap((path) => path.split('/'));
     const known = new Map<IgnoreEntry, boolean>();
     const fits = ({ entry, path }: (typeof entries)[number]): boolean =>
@@ -34,6 +42,7 @@ export function readIgnores(stored: readonly IgnoreEntry[]) {
         known,
         entry,
         () =>
+          !(withoutBaseline && entry.reason === BASELINE_REASON) &&
           (entry.rule ?? rule) === rule &&
           (entry.subject ?? subject) === subject &&
           paths.some((at) => path?.matches(at) ?? true),

@@ -67,6 +67,8 @@ export interface RunOptions extends LintOptions {
   readonly lfsServer?: { readonly url: string; readonly token?: string; readonly isOnlyOne?: boolean };
   /** Read a named path from the disk when the commit does not have it, as after a build step. */
   readonly orDisk?: boolean;
+  /** Report what a baseline must accept: its present entries do not count, and nothing is folded. */
+  readonly isForBaseline?: boolean;
   /** Decides whether advice names a flag or an input. Default: the command. */
   readonly frontEnd?: 'command' | 'hook' | 'action';
 }

@@ -11,7 +11,7 @@ import { CannotRun, messageOf } from '../util/errors.js';
 import { isHubPath } from '../util/paths.js';
 import { shorten } from '../util/words.js';
 import { matchingPaths, pathGlob } from './globs.js';
-import { type IgnoreEntry, readIgnores } from './ignores.js';
+import { BASELINE_REASON, type IgnoreEntry, readIgnores } from './ignores.js';
 import type { Settings } from './types.js';
 
 /** What an override can set. */
@@ -31,6 +31,7 @@ interface Stored extends Layer {
 
 interface Unused extends Pick<Finding, 'subject' | 'message'> {
   readonly key: JsonPath;
+  readonly help?: string;
 }
 
 const TYPES: Record<string, string> = { array: 'a list', object: 'an object', string: 'a string' };
@@ -102,11 +103,11 @@ function unusedFindings(file: string, text: string, severity: Severity, unused: 
     unused.map(({ key }) => ({ file, key })),
     new Map([[file, text]]),
   );
-  return unused.map(({ subject, message }, i) => ({
+  return unused.map(({ subject, message, help = 'remove the entry' }, i) => ({
     rule: unusedIgnore.id,
     severity,
     message,
-    help: 'remove the entry',
+    help,
     ...(positions[i] ?? { file, line: 1, column: 1 }),
     tensors: [],
     targets: [],
@@ -133,8 +134,17 @@ export function parseSettings(
     for (const [i, entry] of ignore.entries()) {
       const { rule, reason } = entry;
       if (ignores.used.has(entry) || (rule !== undefined && !rules?.some(({ id }) => id === rule))) continue;
-      const message = `the ignore entry "${shorten(reason, 80)}" matches no finding`;
-      yield { key: ['ignore', i, 'reason'], subject: reason, message };
+      const key = ['ignore', i, 'reason'];
+      if (reason === BASELINE_REASON) {
+        const subject = `${rule} ${entry.subject} in ${entry.path}`;
+        const help = 'run `shard-lint baseline --write`';
+        yield {
+          key,
+          subject,
+          message: `the baseline accepts ${shorten(subject, 200)}, which is no longer found`,
+          help,
+        };
+      } else yield { key, subject: reason, message: `the ignore entry "${shorten(reason, 80)}" matches no finding` };
     }
     for (const [i, pattern] of exclude.entries()) {
       // A search does not enter an excluded folder, or the Hub.
@@ -157,7 +167,8 @@ export function parseSettings(
       for (const { pattern } of matching) usedExclusions.add(pattern);
       return matching.length > 0;
     },
-    ignores: (finding, checkpoint) => ignores.covers(finding, [finding.file, checkpoint].map(fromRoot)),
+    ignores: (finding, checkpoint, withoutBaseline) =>
+      ignores.covers(finding, [finding.file, checkpoint].map(fromRoot), withoutBaseline),
     unusedEntries() {
       const severity = stored.rules?.[unusedIgnore.id] ?? unusedIgnore.severity;
       return severity === 'off' ? [] : unusedFindings(file, json.text, severity, [...unusedEntries()]);

@@ -11,7 +11,7 @@ export interface Settings {
   targetsFor(path: string): readonly Target[];
   requirementFor(path: string): Requirement | undefined;
   isExcluded(path: string): boolean;
-  ignores(finding: Ignorable, checkpoint: string): boolean;
+  ignores(finding: Ignorable, checkpoint: string, withoutBaseline?: boolean): boolean;
   /** The entries that no call of `isExcluded` or `ignores` had a use for. */
   unusedEntries(): Finding[];
 }

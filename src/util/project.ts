@@ -1,6 +1,8 @@
 /** A test keeps this equal to package.json. */
 export const VERSION = '1.0.0';
 
-export const DOCS_URL = 'https://github.com/org/shard-lint/blob/v1/docs';
+export const REPOSITORY = 'org/shard-lint';
+
+export const DOCS_URL = `https://github.com/${REPOSITORY}/blob/v1/docs`;
 
 export const SETTINGS_NAME = '.shard-lint.json';

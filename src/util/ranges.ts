@@ -27,42 +27,50 @@ export function numbersIn(runs: readonly Run[], most = 10_000): number[] {
 }
 
 /** "{0..2,7}" for runs of [first, last]; a lone number has no braces. */
-export function runsText(runs: readonly (readonly [first: string | number, last: string | number])[]): string {
+export function runsText(
+  runs: readonly (readonly [first: string | number, last: string | number])[],
+  most = MAX_RUNS,
+): string {
   const texts = runs.map(([first, last]) => (first === last ? `${first}` : `${first}..${last}`));
   if (runs.length === 1 && runs[0]?.[0] === runs[0]?.[1]) return texts.join('');
-  return `{${texts.length > MAX_RUNS ? [...texts.slice(0, MAX_RUNS - 1), '…', texts.at(-1)] : texts}}`;
+  return `{${texts.length > most ? [...texts.slice(0, most - 1), '…', texts.at(-1)] : texts}}`;
 }
 
 /** 0, 1, 2 and 7 as "{0..2,7}". */
-function numberRanges(numbers: Iterable<string | number>): string {
+function numberRanges(numbers: Iterable<string | number>, maxRuns: number): string {
   const runs: [string | number, string | number][] = [];
   for (const number of unique(numbers).sort((a, b) => Number(a) - Number(b))) {
     const run = runs.at(-1);
     if (run && Number(run[1]) + 1 === Number(number)) run[1] = number;
     else runs.push([number, number]);
   }
-  return runsText(runs);
+  return runsText(runs, maxRuns);
 }
 
 /** Folds rows of numbers into rows of ranges. Numbers share a range only if all that follows them is the same. */
-function fold(rows: readonly (readonly string[])[], column: number): string[][] {
+function fold(rows: readonly (readonly string[])[], column: number, maxRuns: number): string[][] {
   const byNumber = groupBy(rows, (row) => row[column] ?? '');
-  if (column + 1 >= (rows[0]?.length ?? 0)) return [[numberRanges(byNumber.keys())]];
-  const tails = [...byNumber].flatMap(([number, alike]) => fold(alike, column + 1).map((tail) => ({ number, tail })));
+  if (column + 1 >= (rows[0]?.length ?? 0)) return [[numberRanges(byNumber.keys(), maxRuns)]];
+  const tails = [...byNumber].flatMap(([number, alike]) =>
+    fold(alike, column + 1, maxRuns).map((tail) => ({ number, tail })),
+  );
   return [...groupBy(tails, ({ tail }) => tail.join(HOLE)).values()].map((same) => [
-    numberRanges(same.map(({ number }) => number)),
+    numberRanges(
+      same.map(({ number }) => number),
+      maxRuns,
+    ),
     ...same[0].tail,
   ]);
 }
 
 /** Writes names with ranges, such as "layers.{3..60}.mlp.experts.{0..383}.up_proj". */
-export function nameRanges(names: Iterable<string>): string[] {
+export function nameRanges(names: Iterable<string>, maxRuns = MAX_RUNS): string[] {
   return [...groupBy(names, (name) => name.replaceAll(HOLE, '␀').replace(NUMBER, HOLE))].flatMap(
     ([template, alike]) => {
       const pieces = template.split(HOLE);
       if (pieces.length === 1) return [template];
       const rows = alike.map((name) => name.match(NUMBER) ?? []);
-      return fold(rows, 0).map((ranges) => pieces.map((piece, i) => piece + (ranges[i] ?? '')).join(''));
+      return fold(rows, 0, maxRuns).map((ranges) => pieces.map((piece, i) => piece + (ranges[i] ?? '')).join(''));
     },
   );
 }
