@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { awq, INDEX, llama, shardName, without, writeCheckpoint, writeShard } from '../../scripts/checkpoints.js';
-import { fix as command } from '../../src/cli/tools.js';
+import { fix as command } from '../../src/cli/fix.js';
 import { editJson, editText, read, remove, saved, scratch, write } from '../support/files.js';
 import { plus } from '../support/models.js';
 import { CLI, cli, findings, runBriefly } from '../support/run.js';
@@ -56,10 +56,11 @@ test.each([
 test('without --write it only previews', async () => {
   const folder = misplace(saved(llama()));
   const before = bytesIn(folder);
-  expect(await command(['.'], folder)).toEqual({
-    status: 0,
-    output: `Would change ${INDEX}:\n  point 1 tensor at the right shard (${HEAD})\nNothing was written; add --write to do so.\n`,
-  });
+  const { status, output } = await command(['.'], folder);
+  expect(status).toBe(0);
+  expect(output).toContain(`--- ${INDEX}\n+++ ${INDEX}\n@@ -3,7 +3,7 @@\n`);
+  expect(output).toContain(`-    "${HEAD}": "${shardName(1, 3)}",\n+    "${HEAD}": "${shardName(3, 3)}",\n`);
+  expect(output).toContain(`point 1 tensor at the right shard (${HEAD})\n\nNothing was written; add --write to do so.`);
   expect(bytesIn(folder)).toEqual(before);
 });
 
@@ -226,11 +227,11 @@ test('a failure on one checkpoint leaves those already written in the report', a
   const root = scratch();
   misplace(writeCheckpoint(join(root, 'a'), llama()));
   // The temporary file cannot be made where one of its name stands.
-  write(misplace(writeCheckpoint(join(root, 'b'), llama())), `.${INDEX}.${process.pid}.tmp/a`, '');
+  write(misplace(writeCheckpoint(join(root, 'b'), llama())), `.shard-lint-fix.0.${process.pid}.tmp/a`, '');
   expect(await cli(root, ['fix', '.', '--write'])).toEqual({
     status: 2,
     stdout: expect.stringContaining(`Wrote a/${INDEX}`),
-    stderr: `shard-lint: cannot write b/${INDEX} (EEXIST); it is as it was\n`,
+    stderr: `shard-lint: cannot write in b (EEXIST); it is as it was\n`,
   });
 });
 

@@ -6,7 +6,9 @@ Usage:
                                  --require and --base-model
   shard-lint inspect PATH        describe a checkpoint, with a map of its layers
   shard-lint diff A B            compare the structure of two checkpoints
-  shard-lint fix PATH [--write]  rebuild an index from its shards; previews without --write
+  shard-lint fix PATH...         show the safe fixes as a diff; --write applies them, --unsafe adds
+                                 those that choose; takes --target, --base-model, --exclude,
+                                 --settings and --plugin
   shard-lint baseline [--write]  accept today's findings, one by one, in the settings
   shard-lint init [--write]      add the workflow and the hook to this repository
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin

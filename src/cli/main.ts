@@ -13,9 +13,9 @@ async function dispatch(args: readonly string[], cwd: string): Promise<Result> {
   if (name === 'hook') return (await import('./hook.js')).hook(rest, cwd);
   if (name === 'baseline') return (await import('./baseline.js')).baseline(rest, cwd);
   if (name === 'init') return (await import('./init.js')).init(rest, cwd);
+  if (name === 'fix') return (await import('./fix.js')).fix(rest, cwd);
   if (name === 'targets') return (await import('./targets.js')).targets(rest, cwd);
-  if (name === 'explain' || name === 'inspect' || name === 'diff' || name === 'fix')
-    return (await import('./tools.js'))[name](rest, cwd);
+  if (name === 'explain' || name === 'inspect' || name === 'diff') return (await import('./tools.js'))[name](rest, cwd);
   return (await import('./lint.js')).lint(args, cwd);
 }
 

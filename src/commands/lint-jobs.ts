@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Entry } from '../data/entry.js';
 import { checkCheckpoint, type RunConfig } from '../engine/check-checkpoint.js';
 import type { CheckpointReport, Finding } from '../engine/report.js';
@@ -7,7 +8,6 @@ import { foundBaseFact } from '../facts/adapter.js';
 import { type BaseModels, type Context, openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
 import { type CheckpointRef, mainOf } from '../facts/discover.js';
-import type { GatheredFacts } from '../facts/gather.js';
 import { type ModelFolder, openFolder } from '../facts/model-folder.js';
 import { weightFiles } from '../facts/weight-files.js';
 import type { Target } from '../loaders/target.js';
@@ -16,10 +16,12 @@ import { BUILT_IN_CHECKS } from '../rules/index.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/types.js';
 import { Vanished } from '../sources/disk.js';
+import { isInHubCache } from '../sources/linted-tree.js';
 import type { Source } from '../sources/source.js';
 import { groupBy } from '../util/collections.js';
 import { CannotRun, codeOf } from '../util/errors.js';
-import { commandLine, pathArgument } from '../util/shell.js';
+import { isHubPath } from '../util/paths.js';
+import { flagArguments, pathArgument } from '../util/shell.js';
 import type { Changes } from './select/changes.js';
 import type { Job, Workspace } from './select/workspace.js';
 import { noteWithheld, withHiddenFindings } from './withheld.js';
@@ -48,15 +50,20 @@ async function openBaseRevision(base: Source, { ref, movedFrom }: Job, runContex
   return old && openContext(await openFolder(base, old.folder), old, { ...runContext, require });
 }
 
-/** A rule knows which of its findings a rebuilt index would fix, but not whether the index can be rebuilt. */
-async function withFixAdvice(findings: readonly Finding[], facts: GatheredFacts, cwd: string) {
-  if (!findings.some(({ fixable }) => fixable)) return findings;
-  const canFix = (await import('./fix.js')).isRepairable(facts, cwd);
-  const command = commandLine(['fix', pathArgument(facts.checkpoint.path), '--write']);
-  return findings.map(({ fixable, ...finding }) =>
-    fixable && canFix ? { ...finding, help: `${finding.help} (\`${command}\` fixes this)`, fixable } : finding,
-  );
+function fixArgumentsFor(path: string, { options, targets, workspace }: Run): string[] | undefined {
+  if (isHubPath(path) || isInHubCache(resolve(workspace.cwd, path))) return undefined;
+  const { baseModel, settings, plugins } = options;
+  const flags = { target: targets.map(({ name }) => name), 'base-model': baseModel, settings, plugin: plugins };
+  return [pathArgument(path), ...flagArguments(flags)];
 }
+
+/** What the options and the settings say of one checkpoint. */
+export const configFor = (path: string, run: Pick<Run, 'plugins' | 'targets' | 'settings'>): RunConfig => ({
+  checks: [...BUILT_IN_CHECKS, ...run.plugins],
+  targets: namedTargets(run, path),
+  severities: run.settings.severitiesFor(path),
+  isIgnored: (finding) => run.settings.ignores(finding, path),
+});
 
 /** It may read files that the targets do not need. It is only information, so trouble with those fails nothing. */
 async function narrowing(before: Context | undefined, head: Context, config: RunConfig, findings: readonly Finding[]) {
@@ -96,19 +103,13 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   });
   const { facts } = context;
   const config: RunConfig = {
-    checks: [...BUILT_IN_CHECKS, ...run.plugins],
-    targets: namedTargets(run, path),
-    severities: new Map(
-      [...settings.severitiesFor(path)].filter(([id, severity]) => severity !== 'off' || !options.select?.includes(id)),
-    ),
-    selected: options.select,
-    isIgnored: (finding) => settings.ignores(finding, path, options.isForBaseline),
-    isUnfolded: options.isForBaseline,
+    ...configFor(path, run),
+    fixArguments: fixArgumentsFor(path, run),
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),
   };
   const checked = await checkCheckpoint(context, config);
-  const findings = await withFixAdvice(checked.findings, facts, workspace.cwd);
+  const { findings } = checked;
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));

@@ -2,6 +2,7 @@ import type { Context } from '../facts/context.js';
 import type { Scope } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { groupBy } from '../util/collections.js';
+import { commandLine } from '../util/shell.js';
 import { type Check, fails } from './check.js';
 import { foldByCause, keepConfirmed } from './fold.js';
 import { inFile, positionsOf } from './locate.js';
@@ -28,6 +29,8 @@ export interface RunConfig {
   readonly frontEnd?: FrontEnd;
   /** There is a base revision, so each finding is new or old, even if that revision lacks this checkpoint. */
   readonly isCompared?: boolean;
+  /** The arguments with which `shard-lint fix` sees what this run sees. Absent where it cannot write. */
+  readonly fixArguments?: readonly string[];
 }
 
 export const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
@@ -65,13 +68,24 @@ async function withAges(problems: readonly Diagnostic[], { runContext: { before 
   return problems.map((problem) => ({ ...problem, isNew: isNew(problem, bySubject.get(problem.subject)) }));
 }
 
-function findingsFrom(problems: readonly Diagnostic[], context: Context): Finding[] {
+function fixMarks({ fix, help }: Diagnostic, { fixArguments }: RunConfig): Partial<Finding> {
+  if (!fix || !fixArguments) return {};
+  const { title, safety } = fix;
+  const command = commandLine(['fix', ...fixArguments, '--write', ...(safety === 'safe' ? [] : ['--unsafe'])]);
+  return {
+    help: `${help} (\`${command}\` fixes this)`,
+    ...(safety === 'safe' && { fixable: true }),
+    fix: { title, safety },
+  };
+}
+
+function findingsFrom(problems: readonly Diagnostic[], context: Context, config: RunConfig): Finding[] {
   const { folder, facts } = context;
   const texts = new Map(folder.texts);
   if (facts.indexFile?.json) texts.set(facts.indexFile.path, facts.indexFile.json.text);
   const locations = problems.map((problem) => locationOf(problem, context));
   const positions = positionsOf(locations, texts);
-  return problems.map(({ rule, severity, message, help, subject, targets, tensors = [], fixable, isNew }, i) => ({
+  return problems.map(({ rule, severity, message, help, subject, targets, tensors = [], isNew }, i) => ({
     rule: rule.id,
     severity,
     message,
@@ -80,18 +94,14 @@ function findingsFrom(problems: readonly Diagnostic[], context: Context): Findin
     tensors,
     subject,
     targets,
-    ...(fixable && { fixable }),
+    ...fixMarks(problems[i] as Diagnostic, config),
     ...(isNew !== undefined && { new: isNew }),
   }));
 }
 
-/** One finding for each cause, errors first. Folding comes last, so that an ignore hides no more than it names. */
-export async function checkCheckpoint(
-  context: Context,
-  config: RunConfig,
-): Promise<Pick<CheckpointReport, 'findings' | 'skipped' | 'ignored' | 'targets'>> {
-  const scope = scopeFor(context, config.targets);
-  const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
+/** The problems that the settings leave, and those that they ignore. */
+export async function keptProblems(context: Context, scope: Scope, config: RunConfig) {
+  const { diagnostics, ...rest } = await diagnose(context, scope, config);
   const ignored: Diagnostic[] = [];
   function isKept(problem: Diagnostic): boolean {
     const isLeftOut = isIgnored(problem, context, config);
@@ -102,10 +112,20 @@ export async function checkCheckpoint(
   const confirmed = keepConfirmed(diagnostics.filter((problem) => problem.isTentative || isKept(problem)));
   const standing = confirmed.filter((problem) => !problem.isTentative || isKept(problem));
   const kept = standing.filter(({ rule }) => config.selected?.includes(rule.id) ?? true);
+  return { kept, standing, ignored, ...rest };
+}
+
+/** One finding for each cause, errors first. Folding comes last, so that an ignore hides no more than it names. */
+export async function checkCheckpoint(
+  context: Context,
+  config: RunConfig,
+): Promise<Pick<CheckpointReport, 'findings' | 'skipped' | 'ignored' | 'targets'>> {
+  const scope = scopeFor(context, config.targets);
+  const { kept, standing, ignored, skipped, unlearnt } = await keptProblems(context, scope, config);
   const aged = await withAges(kept, context, config);
   const shown = config.isUnfolded ? aged.filter(({ isTentative }) => !isTentative) : foldByCause(aged);
   const causes = await withStagingAdvice(shown, context);
-  const findings = findingsFrom(causes, context);
+  const findings = findingsFrom(causes, context, config);
   findings.sort(errorsFirst);
   const { indexFile } = context.facts;
   const blind = indexFile && !indexFile.json ? [{ impacts: [fails('any')] }] : [];

@@ -1,9 +1,14 @@
 import type { JsonPath } from '../formats/json/json.js';
 
+export { asFloat, writtenAt } from '../formats/json/literals.js';
+
 /** One change to one file. `file` and `to` are paths as the facts give them. */
 export type FileEdit =
+  /** The file and the objects on the way need not exist. `asFloat` and `writtenAt` may stand anywhere in the value. */
   | { readonly op: 'set'; readonly file: string; readonly key: JsonPath; readonly value: unknown }
   | { readonly op: 'unset'; readonly file: string; readonly key: JsonPath }
+  /** The keys of one object, which keep their places. */
+  | { readonly op: 'rename-keys'; readonly file: string; readonly key: JsonPath; nameOf(key: string): string }
   /** The whole file, which need not exist. The text is made only when the fix is applied. */
   | { readonly op: 'write'; readonly file: string; text(): string }
   | { readonly op: 'rename'; readonly file: string; readonly to: string }
@@ -16,6 +21,10 @@ export interface Fix {
   /** `safe`: the files leave one right answer. `unsafe`: it chooses, such as the tensors over the config. */
   readonly safety: 'safe' | 'unsafe';
   readonly edits: readonly FileEdit[];
+  /** What a diff does not make plain, a line each. */
+  readonly details?: readonly string[];
+  /** It only lets the loader read what is there, so an error that shows after it is not its doing. */
+  readonly uncovers?: boolean;
 }
 
 export const safeFix = (title: string, ...edits: FileEdit[]): Fix => ({ title, safety: 'safe', edits });
@@ -30,3 +39,10 @@ export const setKey = ({ path }: { path: string }, key: JsonPath, value: unknown
 });
 
 export const unsetKey = ({ path }: { path: string }, key: JsonPath): FileEdit => ({ op: 'unset', file: path, key });
+
+export const renameKey = ({ path }: { path: string }, key: JsonPath, to: string): FileEdit => ({
+  op: 'rename-keys',
+  file: path,
+  key: key.slice(0, -1),
+  nameOf: (name) => (name === key.at(-1) ? to : name),
+});

@@ -75,8 +75,8 @@ export interface Problem {
   readonly tensors?: readonly string[];
   /** What `shard-lint fix` does about it. */
   readonly fix?: Fix;
-  /** Rebuilding the index fixes it. The report says so only where `shard-lint fix` would do that. */
-  readonly fixable?: boolean;
+  /** Why it has no fix this time, where one might be expected. `shard-lint fix` says so, and exits with 1. */
+  readonly refusal?: string;
   readonly remedy?: Remedy;
   /** Files of the folder whose absence it is about. One that is only unstaged gets that advice in place of `help`. */
   readonly lacks?: readonly string[];

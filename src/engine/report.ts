@@ -4,6 +4,7 @@ import type { BaseModelUsed } from '../facts/context.js';
 import type { DeepTotals } from '../facts/deep/progress.js';
 import type { JsonPath } from '../formats/json/json.js';
 import type { Diff, FolderOutline } from './diff-types.js';
+import type { Fix } from './fix.js';
 
 export type Severity = 'error' | 'warning';
 
@@ -33,8 +34,9 @@ export interface Finding {
   readonly subject: string;
   /** Those of the checkpoint's targets that it holds for. */
   readonly targets: readonly string[];
-  /** `shard-lint fix` repairs it. */
+  /** `shard-lint fix` fixes it, without `--unsafe`. */
   readonly fixable?: boolean;
+  readonly fix?: Pick<Fix, 'title' | 'safety'>;
   /** With a base revision: whether the base was free of it. */
   readonly new?: boolean;
   /** Part of the line, from the column `column`. */

@@ -83,6 +83,9 @@ export async function runChecks(checks: readonly Check[], context: Context, scop
     return {
       ...problem,
       ...{ about, stage, severity },
+      // A warning about a loader that nobody asked for is no reason to change a folder.
+      ...(problem.fix &&
+        !reaches({ ...scope, active: [...scope.active, ...scope.usual] }, impacts) && { fix: undefined }),
       cause: problem.message,
       message: withEffects(problem.message, impacts, scope) + (problem.where ?? ''),
       targets: targetsOf(problem, scope),

@@ -28,7 +28,7 @@ export async function withStagingAdvice(
       const command =
         paths.length > MAX_NAMED ? gitOn(['add'], [context.folder.path]) : gitOn(['add', '--force'], paths);
       const add = `${nameList(lacks)} ${agree(lacks.length, 'is', 'are')} on disk but not staged: run ${command}`;
-      return { ...problem, fixable: false, help: add + (remedy?.code === 'kept-elsewhere' ? ON_PURPOSE : '') };
+      return { ...problem, fix: undefined, help: add + (remedy?.code === 'kept-elsewhere' ? ON_PURPOSE : '') };
     }),
   );
 }

@@ -22,7 +22,7 @@ import { deepEvidence } from './deep-evidence.js';
 
 // Plain sentences that every format shares. Each format escapes them in its own way.
 
-export function tally(findings: readonly Finding[]): string {
+export function tally(findings: readonly Pick<Finding, 'severity'>[]): string {
   const errors = findings.filter(isError).length;
   const warnings = findings.length - errors;
   return list([...(errors ? [count(errors, 'error')] : []), ...(warnings ? [count(warnings, 'warning')] : [])]);

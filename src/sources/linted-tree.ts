@@ -26,6 +26,10 @@ const slashed = (path: string): string => path.replaceAll(sep, '/');
 /** Node's own version drops the `link/..` in a target without following the link, as the system does not. */
 export const realPathOf = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
+/** A snapshot stands for one commit on the Hub, and other programs rely on that. */
+export const isInHubCache = (path: string): boolean =>
+  /\/models--[^/]+\/(snapshots|blobs)(\/|$)/.test(slashed(realPathOf(dirname(path))));
+
 /** Stores that hold nothing but the files of models and data sets. */
 function isInStore(real: string): boolean {
   if ([HUB_REPOSITORY, HUB_SHARED_BLOB, GIT_OBJECT].some((pattern) => pattern.test(slashed(real)))) return true;

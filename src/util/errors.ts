@@ -6,6 +6,9 @@ export class CannotRun extends Error {
 /** A folder is there, but cannot be listed. */
 export class Unlistable extends CannotRun {}
 
+/** An edit does not fit its file. The message continues a sentence that starts with the file's name. */
+export class CannotEdit extends Error {}
+
 export const changedWhileRead = (path: string): CannotRun => new CannotRun(`${path} changed while it was being read`);
 
 export function messageOf(error: unknown): string {

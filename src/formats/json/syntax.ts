@@ -5,7 +5,17 @@ import type { JsonProblem, JsonText } from './text.js';
 const RESTORE = 'restore the file from the export or from version control';
 export const EMPTY_FILE: JsonProblem = { cause: 'is empty', help: RESTORE, offset: 0 };
 
-const TOKEN = { closeBrace: 2, closeBracket: 4, comma: 5, lineComment: 12, blockComment: 13, unknown: 16, end: 17 };
+export const TOKEN = {
+  openBrace: 1,
+  closeBrace: 2,
+  openBracket: 3,
+  closeBracket: 4,
+  comma: 5,
+  lineComment: 12,
+  blockComment: 13,
+  unknown: 16,
+  end: 17,
+};
 // Valid JSON of the same length, so that offsets stay true. No JSON number is NaN, so `parseWithNaNs` puts it back.
 const PYTHON_LITERALS = new Map([
   ['Infinity', '1e999   '],

@@ -1,7 +1,7 @@
 // Test cases as data: a folder in memory, and edits to it.
 import type { Severity } from '../../engine/report.js';
 import type { Requirement } from '../../facts/checkpoint.js';
-import type { JsonPath } from '../../formats/json/json.js';
+import type { JsonObject, JsonPath } from '../../formats/json/json.js';
 import type { SparseFile } from '../../sources/memory.js';
 import { product } from '../../util/collections.js';
 
@@ -69,6 +69,10 @@ export interface InvalidCase extends Case {
   readonly file?: string;
   readonly line?: number;
   readonly tensors?: readonly string[];
+  /** Its fix, after which the rule must no longer find what it had a fix for. False: it has none. */
+  readonly fix?: 'safe' | 'unsafe' | false;
+  /** By path, what a file is after the fixes: its text, a pattern, some of its JSON fields, its tensors' names, or null for gone. */
+  readonly fixed?: Readonly<Record<string, string | RegExp | JsonObject | readonly string[] | null>>;
 }
 
 export interface Cases extends Setup {

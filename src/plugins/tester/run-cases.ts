@@ -1,42 +1,13 @@
 import assert from 'node:assert/strict';
 import type { Check } from '../../engine/check.js';
-import { checkCheckpoint } from '../../engine/check-checkpoint.js';
 import type { Finding } from '../../engine/report.js';
-import { openContext } from '../../facts/context.js';
-import { mainOf, searchFolder } from '../../facts/discover.js';
-import { openFolder } from '../../facts/model-folder.js';
-import { parseTargets } from '../../loaders/target.js';
-import { BUILT_IN_CHECKS } from '../../rules/index.js';
 import { openMemory } from '../../sources/memory.js';
 import { sha256 } from '../../util/hash.js';
 import { quoted } from '../../util/words.js';
+import { assertFix } from './assert-fix.js';
 import type { Case, Cases, InvalidCase } from './cases.js';
 import { behindPointers, type Files, filesOf } from './folder.js';
-
-async function lintFiles(files: Files, checks: readonly Check[], { base, require = 'pointers', target, deep }: Case) {
-  const [source, previous] = [openMemory(files), base && openMemory(filesOf(base))];
-  const search = (tree = source) => searchFolder(tree, '.', () => false);
-  const [refs, oldRefs] = [await search(), previous ? await search(previous) : []];
-  assert.ok(refs.length, 'the folder has no checkpoint');
-  const reports = [];
-  for (const ref of refs) {
-    const isMain = ref === mainOf(refs.filter(({ folder }) => folder === ref.folder));
-    const old = oldRefs.find(({ folder }) => folder === ref.folder);
-    const before = previous && old && (await openContext(await openFolder(previous, old.folder), old, { require }));
-    const context = await openContext(await openFolder(source, ref.folder), ref, {
-      require,
-      isMain,
-      deep,
-      previous,
-      before,
-    });
-    reports.push(await checkCheckpoint(context, { checks, targets: parseTargets(target ?? [], 'target') }));
-  }
-  return {
-    findings: reports.flatMap(({ findings }) => findings),
-    skips: reports.flatMap(({ skipped }) => skipped.map(({ reason }) => reason)),
-  };
-}
+import { lintSource, withBuiltIn } from './lint.js';
 
 const lineOf = ({ severity, rule, subject, message }: Finding): string =>
   `${severity} ${rule} (${subject}): ${message}`;
@@ -53,7 +24,7 @@ function assertFirst(finding: Finding, { severity, message, help, file, line, te
 }
 
 async function runCase(check: Check, files: Files, given: Case | InvalidCase): Promise<void> {
-  const { findings, skips } = await lintFiles(files, [check], given);
+  const { findings, skips } = await lintSource(openMemory(files), [check], given);
   const subjects = 'subjects' in given ? given.subjects : [];
   const own = findings.map(lineOf);
   assert.deepEqual(
@@ -68,8 +39,7 @@ async function runCase(check: Check, files: Files, given: Case | InvalidCase): P
       `no skip has ${skipped}: ${skips.join('\n')}`,
     );
   if (others || findings.length) {
-    const checks = BUILT_IN_CHECKS.some(({ run }) => run === check.run) ? BUILT_IN_CHECKS : [...BUILT_IN_CHECKS, check];
-    const all = (await lintFiles(files, checks, given)).findings;
+    const all = (await lintSource(openMemory(files), withBuiltIn(check), given)).findings;
     const shown = all.map(lineOf);
     assert.ok(
       own.every((line) => shown.includes(line)),
@@ -82,7 +52,8 @@ async function runCase(check: Check, files: Files, given: Case | InvalidCase): P
   }
   if (!('subjects' in given) || !findings[0]) return;
   assertFirst(findings[0], given, check);
-  const blind = await lintFiles(behindPointers(files), [check], given);
+  await assertFix(check, openMemory(files), findings, given);
+  const blind = await lintSource(openMemory(behindPointers(files)), [check], given);
   assert.ok(blind.findings.length + blind.skips.length, 'behind LFS pointers it gives neither a finding nor a skip');
 }
 

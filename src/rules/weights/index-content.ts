@@ -7,35 +7,42 @@ import { groupBy, maxBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, list, shorten } from '../../util/words.js';
 import { REBUILD } from '../advice.js';
+import { indexRepair } from './repair/fix.js';
 import { invalidIndex } from './rules.js';
 
 const TOOLS_ONLY = [breaksSomeUses('any')];
 
 function* shapeProblems(index: ShardIndex, { path: file, loader }: Checkpoint): Iterable<Problem> {
   const isStrict = loader === 'transformers' || loader === 'diffusers';
-  const fix = { help: REBUILD, fixable: true };
+  const rebuild = { help: REBUILD };
   const { shape, unmapped, overlong } = index.defects;
   const noMap = shape.find(({ path }) => path[0] !== 'metadata');
   if (noMap) {
     const message = 'the index has no weight_map object, so nothing can be loaded';
-    yield { ...fix, subject: 'weight_map', message, at: { file, key: noMap.path } };
+    yield { ...rebuild, subject: 'weight_map', message, at: { file, key: noMap.path } };
     return;
   }
   if (!index.shards.size && !unmapped.length && !overlong.length) {
     const message = 'weight_map is empty, so no weight is loaded';
-    yield { ...fix, subject: 'weight_map', message, at: { file, key: index.mapKey } };
+    yield { ...rebuild, subject: 'weight_map', message, at: { file, key: index.mapKey } };
   }
   if (isStrict && !index.mapKey.length) {
     const message = `the index is a flat map with no weight_map, which ${loader} cannot read`;
-    yield { ...fix, subject: 'flat map', message };
+    yield { ...rebuild, subject: 'flat map', message };
   } else if (isStrict && !index.metadata) {
     const message = `the index has no metadata object, and ${loader} fails without one`;
-    yield { ...fix, subject: 'metadata', message, help: 'add "metadata": {}', at: { file, key: ['metadata'] } };
+    yield { ...rebuild, subject: 'metadata', message, help: 'add "metadata": {}', at: { file, key: ['metadata'] } };
   }
   const size = shape.find(({ path }) => path[1] === 'total_size');
   if (size) {
     const message = 'total_size is not a number of bytes; loaders ignore it, but other tools read it';
-    yield { ...fix, subject: 'total_size', impacts: TOOLS_ONLY, message, at: { file, key: size.path, on: 'value' } };
+    yield {
+      ...rebuild,
+      subject: 'total_size',
+      impacts: TOOLS_ONLY,
+      message,
+      at: { file, key: size.path, on: 'value' },
+    };
   }
 }
 
@@ -48,7 +55,6 @@ function* entryProblems({ defects, mapKey }: ShardIndex, { path: file }: Checkpo
       help: REBUILD,
       at: { file, key: [...mapKey, unmapped[0]], on: 'value' },
       tensors: unmapped,
-      fixable: true,
     };
   }
   if (overlong[0] !== undefined) {
@@ -69,7 +75,6 @@ function* entryProblems({ defects, mapKey }: ShardIndex, { path: file }: Checkpo
       help: 'keep one entry for each; duplicates are often left by a merge',
       at: { file, offset: duplicates[0].offset, length: duplicates[0].length },
       tensors: keys,
-      fixable: true,
     };
   }
 }
@@ -107,10 +112,9 @@ export const indexContentCheck = defineCheck({
   rule: invalidIndex,
   what: 'the index',
   impacts: [fails('own')],
-  needs: { index },
-  *run({ checkpoint, index }) {
-    yield* shapeProblems(index, checkpoint);
-    yield* entryProblems(index, checkpoint);
-    yield* pathProblems(index, checkpoint);
+  needs: { index, indexRepair },
+  *run({ checkpoint, index, indexRepair }) {
+    for (const problemsOf of [shapeProblems, entryProblems, pathProblems])
+      for (const problem of problemsOf(index, checkpoint)) yield { ...problem, ...indexRepair() };
   },
 });

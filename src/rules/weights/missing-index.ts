@@ -12,6 +12,7 @@ import {
 } from '../../facts/file-names.js';
 import { shardList } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
+import { indexRepair } from './repair/fix.js';
 import { missingIndex } from './rules.js';
 
 /** An ordinary index of an ordinary model's shards, under a name that no loader looks for. */
@@ -37,7 +38,7 @@ export const missingIndexCheck = defineCheck({
   rule: missingIndex,
   what: 'whether the shards have an index',
   impacts: [fails('own')],
-  needs: { files },
+  needs: { files, indexRepair },
   optional: { index, config, headers, tensors },
   *run(facts) {
     const { checkpoint, files } = facts;
@@ -59,7 +60,7 @@ export const missingIndexCheck = defineCheck({
         ? `rename ${nameOf(path)} to that`
         : 'add the index that was saved with the shards, or write one from their headers',
       lacks: [wanted],
-      fixable: !isRenamed,
+      ...(isRenamed ? {} : facts.indexRepair()),
     };
   },
 });

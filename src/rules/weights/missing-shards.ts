@@ -9,12 +9,13 @@ import { declaredInConfig } from '../../tensors/quant/declaration.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count, digits } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
+import { indexRepair } from './repair/fix.js';
 import { missingShard } from './rules.js';
 
 type Shards = readonly [Shard, ...Shard[]];
 
 /** An index that the main loader never opens. Deleting it is the fix, and not rebuilding it. */
-const UNOPENED = { impacts: [breaksSomeUses('any')], help: 'delete the index', fixable: false };
+const UNOPENED = { impacts: [breaksSomeUses('any')], help: 'delete the index', fix: undefined, refusal: undefined };
 
 function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, config?: Config): Description {
   const present = substitutes.filter(({ state }) => state !== 'absent');
@@ -74,9 +75,9 @@ export const missingShardsCheck = defineCheck({
   what: 'whether the shards exist',
   impacts: [fails('any')],
   appliesTo: hasWeights,
-  needs: { files, unpushedShards },
+  needs: { files, unpushedShards, indexRepair },
   optional: { config },
-  *run({ checkpoint, files, config, unpushedShards }) {
+  *run({ checkpoint, files, config, unpushedShards, indexRepair }) {
     const { require } = checkpoint;
     const present = parsedNames(files.names).byLooseName;
     const unpushed = new Set(unpushedShards);
@@ -102,7 +103,7 @@ export const missingShardsCheck = defineCheck({
         explains: [{ about: 'size' }],
         at: { shard: shards[0].name },
         tensors: shards.flatMap(({ listed }) => listed),
-        fixable: true,
+        ...indexRepair(),
         ...problemOf(subject, shards),
       };
     }

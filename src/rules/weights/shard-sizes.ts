@@ -6,6 +6,7 @@ import { hasWeights } from '../../facts/weight-files.js';
 import { shrunkWeights } from '../history/shrunk-weights.js';
 import { unknownSkips } from '../tensors/wording.js';
 import { fileProblem, listedProblem } from './against-config.js';
+import { indexRepair } from './repair/fix.js';
 import { implausibleSize } from './rules.js';
 import { sizesOf } from './sizes.js';
 import { totalProblems } from './total-size.js';
@@ -16,15 +17,16 @@ export const shardSizesCheck = defineCheck({
   what: 'the sizes of the weights',
   impacts: [fails('any')],
   appliesTo: hasWeights,
-  needs: { sizes: sizesOf },
+  needs: { sizes: sizesOf, indexRepair },
   optional: { base: baseRevision, previousAdapter: previousAdapterConfig },
-  *run({ checkpoint, sizes, base, previousAdapter }) {
+  *run({ checkpoint, sizes, base, previousAdapter, indexRepair }) {
     const { config, model, comparison, adapter, headerless, isAllMeasured } = sizes;
     if (checkpoint.form === 'single' && headerless.length) yield* unknownSkips({ model }, config);
     const ofFiles = fileProblem(sizes);
+    const { ofShards } = totalProblems(sizes);
     const problem =
       ofFiles ??
-      totalProblems(sizes).ofShards ??
+      (ofShards && { ...ofShards, ...indexRepair() }) ??
       listedProblem(sizes) ??
       shrunkWeights({ ...sizes, base }, { before: previousAdapter, now: adapter?.config });
     if (!problem) return;

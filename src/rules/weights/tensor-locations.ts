@@ -5,6 +5,7 @@ import type { Tensor } from '../../tensors/model.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count } from '../../util/words.js';
 import { REBUILD } from '../advice.js';
+import { indexRepair } from './repair/fix.js';
 import { indexMismatch } from './rules.js';
 
 const NO_CONVERSION = fails('llama.cpp', { does: 'cannot convert the model' });
@@ -23,12 +24,11 @@ const MISMATCHES = {
     help: 'restore the shard that held them, or remove the entries if the model does not need them',
     about: 'missing',
   },
-  unlisted: { is: 'stored in a shard but not listed in the index', help: REBUILD, fixable: true },
+  unlisted: { is: 'stored in a shard but not listed in the index', help: REBUILD },
   misplaced: {
     is: 'in another shard than the index says: transformers copes, but disk offload and per-tensor readers fail',
     impacts: [breaksSomeUses('any')],
     help: REBUILD,
-    fixable: true,
   },
   shadowed: {
     is: 'stored in two shards: loaders take the last shard by name, which is not the one that the index names',
@@ -54,8 +54,8 @@ export const tensorLocationsCheck = defineCheck({
   rule: indexMismatch,
   what: 'where the tensors are stored',
   impacts: [loadsWrong('own')],
-  needs: { index, files, tensors, headers },
-  *run({ checkpoint, index, files, tensors }) {
+  needs: { index, files, tensors, headers, indexRepair },
+  *run({ checkpoint, index, files, tensors, indexRepair }) {
     if (!index.shards.size || copiesAmong(files.shards).length) return;
     const read = new Set(files.shards.filter(({ header }) => header).map(({ name }) => name));
     const allRead = read.size === files.shards.length;
@@ -87,6 +87,7 @@ export const tensorLocationsCheck = defineCheck({
         at: { shard: shards[0]?.name ?? '' },
         tensors: missing,
         explains: [{ about: 'size' }],
+        ...indexRepair(),
       };
     }
     for (const [kind, alike] of groupBy(
@@ -102,6 +103,7 @@ export const tensorLocationsCheck = defineCheck({
         message: `${names.length > 1 ? `${count(names.length, 'tensor')} are` : `${names[0]} is`} ${is}`,
         tensors: names,
         explains: [{ about: 'size' }],
+        ...indexRepair(),
       };
     }
   },

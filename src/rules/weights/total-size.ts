@@ -38,7 +38,6 @@ function againstShards({ index, files, tensors }: Known, stated: number): Descri
       message: `total_size is ${digits(stated)}, but the shards are whole and hold ${count(tensorBytes, 'byte')}: the total is stale, or tensors were dropped since it was written`,
       help: 'if no tensor is missing, correct total_size; loaders ignore it',
       impacts: METADATA_ONLY,
-      fixable: true,
     };
   }
   if (stated > fileBytes) {

@@ -1,40 +1,14 @@
 import { type Node, parseTree } from 'jsonc-parser';
+import { containerText, type Style, stringText, styleOf } from '../../../formats/json/style.js';
 import { unique } from '../../../util/collections.js';
-import { escaped } from '../../../util/printable.js';
 import type { Rebuild } from './plan.js';
-
-interface Style {
-  /** Undefined for a file of one line. */
-  readonly indent?: string;
-  readonly eol: string;
-  readonly colon: string;
-  /** Python escapes all else by default, and reads the file in the locale's encoding. */
-  readonly isAscii: boolean;
-}
 
 /** Each key, with its value as JSON text. */
 type Members = Map<string, string>;
 
-function styleOf(text: string): Style {
-  const isOneLine = text.includes('"') && !text.trim().includes('\n');
-  return {
-    indent: isOneLine ? undefined : (/^[ \t]*(?=")/m.exec(text)?.[0] ?? '  '),
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
-    colon: /"( ?: ?)/.exec(text)?.[1] ?? ': ',
-    isAscii: !/[\u0080-\uffff]/.test(text),
-  };
-}
-
-function stringText(value: string, { isAscii }: Style): string {
-  return isAscii ? JSON.stringify(value).replace(/[\u0080-\uffff]/g, escaped) : JSON.stringify(value);
-}
-
 function objectText(members: Members, style: Style, depth: number): string {
-  const { indent, eol, colon } = style;
-  const lines = [...members].map(([key, value]) => stringText(key, style) + colon + value);
-  if (indent === undefined || !lines.length) return `{${lines.join(colon.endsWith(' ') ? ', ' : ',')}}`;
-  const margin = eol + indent.repeat(depth);
-  return `{${margin + indent}${lines.join(`,${margin + indent}`)}${margin}}`;
+  const lines = [...members].map(([key, value]) => stringText(key, style) + style.colon + value);
+  return containerText('{}', lines, style, style.indent?.repeat(depth) ?? '');
 }
 
 /** Python's bare literals as numbers of the same length, so that offsets stay true. */

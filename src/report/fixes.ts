@@ -1,0 +1,67 @@
+import { structuredPatch } from 'diff';
+import type { FileChange } from '../commands/fix/changes.js';
+import type { FixReport, ModelFixes } from '../commands/fix/fix.js';
+import { sumOf, unique } from '../util/collections.js';
+import { printable } from '../util/printable.js';
+import { agree, count, shorten } from '../util/words.js';
+import { tally } from './wording.js';
+
+/** A longer diff helps nobody, and takes long to work out. */
+const MAX_DIFF_LINES = 400;
+const MAX_LINE = 2000;
+
+function diffLines({ path, origin, text }: FileChange): string[] {
+  if (!text) return [];
+  const patch = structuredPatch('', '', text.before, text.after, '', '', { context: 3, maxEditLength: MAX_DIFF_LINES });
+  const lineCount = (of: string): string => count(of.trimEnd().split('\n').length, 'line');
+  if (!patch) return [`Too many changes to show in ${path}, which will have ${lineCount(text.after)}.`, ''];
+  const range = (start: number, length: number): string => `${length ? start : start - 1},${length}`;
+  const hunks = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
+    ...lines.map((line) => shorten(line.replace(/\r$/, ''), MAX_LINE)),
+  ]);
+  return [`--- ${origin ?? '/dev/null'}`, `+++ ${path}`, ...hunks, ''];
+}
+
+function fileLines(files: readonly FileChange[], write?: boolean): string[] {
+  const moves = files.flatMap(({ path, origin = path }) =>
+    origin === path ? [] : `${write ? 'Renamed' : 'Would rename'} ${origin} to ${path}`,
+  );
+  const writes = files.flatMap(({ path, text, tensors }) => {
+    const [from, to] = tensors?.[0] ?? [];
+    const renames = tensors ? `: ${count(tensors.length, 'new name')}, such as ${to} for ${from}` : '';
+    return text || tensors ? `${write ? 'Wrote' : 'Would change'} ${path}${renames}` : [];
+  });
+  return [...moves, ...writes];
+}
+
+function modelLines({ applied, left, files }: ModelFixes, write?: boolean): string[] {
+  const fixes = applied.flatMap(({ rule, fix: { title, safety, details = [] } }) => [
+    `  ${title} [${rule.id}${safety === 'safe' ? '' : ', unsafe'}]`,
+    ...details.map((detail) => `    ${detail}`),
+  ]);
+  const refusals = left.flatMap(({ checkpoint, refusal }) => (refusal ? `Refused in ${checkpoint}: ${refusal}` : []));
+  const lines = [...(write ? [] : files.flatMap(diffLines)), ...fileLines(files, write), ...fixes, ...unique(refusals)];
+  return lines.length ? [...lines, ''] : [];
+}
+
+export const hasRefusals = ({ models }: FixReport): boolean =>
+  models.some(({ left }) => left.some(({ refusal }) => refusal));
+
+/** `lint` is the command that shows the findings that are left. */
+export function fixesText(report: FixReport, { write, lint }: { write?: boolean; lint: string }): string {
+  const { models, notes, failure } = report;
+  const applied = sumOf(models, (model) => model.applied.length);
+  const left = models.flatMap((model) => model.left);
+  const unsafe = unique(left.flatMap(({ checkpoint, fix }) => (fix ? `  ${checkpoint}: ${fix.title}` : [])));
+  const made = write ? `Made ${count(applied, 'fix', 'fixes')}.` : 'Nothing was written; add --write to do so.';
+  const stay = write || !applied ? agree(left.length, 'is', 'are') : 'would be';
+  const summary = [
+    ...(unsafe.length ? ['With --unsafe it would also choose to:', ...unsafe] : []),
+    ...(applied ? [made] : hasRefusals(report) || unsafe.length || notes.length ? [] : ['Nothing to change.']),
+    ...(left.length ? [`${tally(left)} ${stay} left; see \`${lint}\`.`] : []),
+  ];
+  const lines = [...notes, ...models.flatMap((model) => modelLines(model, write)), ...(failure ? [] : summary)];
+  // A diff keeps its tabs.
+  return lines.map((line) => `${line.split('\t').map(printable).join('\t')}\n`).join('');
+}
