@@ -13,7 +13,7 @@
   require_serial: true
   verbose: true
   types: []
-  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.onnx[._]data(_\d+)?|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|router_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|requirements\.txt|SHA256SUMS|.+\.py|\.shard-lint\.json|\.gitattributes|dvc\.lock|\.gitmodules|COMMIT_EDITMSG|MERGE_MSG|SQUASH_MSG)(\.dvc)?$'
+  files: &checkpoints '(^|/)(config\.json|(quantize_config|quant_config|quantization_config|hf_quant_config)\.json|(quant_model_description.*|quanto_qmap)\.json|.+\.index\.(.+\.)?json|.*param_name_map\.json|.+\.(safetensors|bin|ckpt|pdparams|gguf)|.+\.onnx[._]data(_\d+)?|.+\.(onnx|ort|h5|keras|pb|tflite|msgpack|npz|pth?|pte|ot|nemo|engine|mlmodel|mlmodelc|mlpackage)|adapter_config\.json|model_index\.json|modules\.json|(scheduler_config|router_config|sentence_\w+_config|config_sentence_transformers)\.json|((config|hyperparams|model)\.ya?ml|params\.json|open_clip_config\.json)|(tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|.+\.(model|spm|tiktoken)|(tokenizer_config|special_tokens_map|added_tokens)\.json|.+\.jinja|chat_template\.json|generation_config\.json|(video_)?(pre)?processor_config\.json|requirements\.txt|SHA256SUMS|shard-lint\.lock|.+\.py|\.shard-lint\.json|\.gitattributes|dvc\.lock|\.gitmodules|COMMIT_EDITMSG|MERGE_MSG|SQUASH_MSG)(\.dvc)?$'
 
 - id: shard-lint-node
   name: shard-lint
@@ -22,6 +22,17 @@
   language: node
   # Otherwise pre-commit takes the system's Node, however old.
   language_version: 24.16.0
+  always_run: true
+  require_serial: true
+  verbose: true
+  types: []
+  files: *checkpoints
+
+- id: shard-lint-lock
+  name: shard-lint lock
+  description: Keeps shard-lint.lock up to date with the staged weights. Needs Node 20 or later on the PATH.
+  entry: dist/cli/index.js lock-hook
+  language: script
   always_run: true
   require_serial: true
   verbose: true

@@ -11,7 +11,7 @@ inputs:
     description: Lint every checkpoint, not only the changed ones.
     default: "false"
   require:
-    description: The least that must be present, index, pointers or weights. Default is the settings' value, or pointers.
+    description: The least that must be present, index, pointers, headers or weights; headers is met by weights, fetched headers or shard-lint.lock. Default is the settings' value, or pointers.
   target:
     description: The loaders and releases to check for, one a line, such as transformers@4.57. Default is the settings' value, or each folder's own loader.
   base-model:

@@ -10,7 +10,7 @@ test.each([
   [`\n${POINTER.trim()}`, LFS],
   [POINTER.replace('git-lfs', 'hawser'), LFS],
   [POINTER.replace('oid', `ext-0-zip sha256:${oid}\noid`), { system: 'Git LFS' }],
-  [`/annex/objects/SHA256E-s77--${oid}.safetensors\n`, { system: 'git-annex', size: 77 }],
+  [`/annex/objects/SHA256E-s77--${oid}.safetensors\n`, { system: 'git-annex', size: 77, annexHash: oid }],
   ["# xet version 0\nfilesize = 5\nhash = 'a'\n", { system: 'Xet', size: 5 }],
   [POINTER.replace(/size.*/, ''), undefined],
   [POINTER.replace(oid, 'abc'), undefined],

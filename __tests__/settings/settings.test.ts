@@ -104,7 +104,7 @@ test.each([
   [{ overrides: [{ path: 'a' }] }, 'needs a path, and require, rules or target'],
   [{ overrides: [{ path: 'a', rules: { nope: 'off' } }] }, ':6:9: unknown rule "nope"'],
   [{ failOn: 'errors' }, 'failOn must be one of'],
-  [{ require: 'all' }, 'require must be one of: index, pointers, weights'],
+  [{ require: 'all' }, 'require must be one of: index, pointers, headers, weights'],
   [{ rules: { 'missing-shards': 'off' } }, ':3:5: unknown rule "missing-shards"'],
   [{ ignore: [{ rule: 'missing-shard', path: 'a' }] }, 'reason'],
   [{ ignore: [{ reason: 'everything' }] }, 'needs a reason, and a rule, a path, a subject or a tensor'],

@@ -1,7 +1,7 @@
 // One broken folder for each rule's page. `build` writes it to `model`, a folder in the otherwise empty `root`.
 // `args` are the command's; the default is that folder.
 import { createHash } from 'node:crypto';
-import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { remove, tensors, text } from '../accuracy/parts/edits.js';
 import {
@@ -19,7 +19,7 @@ import { externalModel } from '../onnx-files.js';
 import { CHAT_TEMPLATE, chatFiles } from '../tokenizers.js';
 import { ggufFile, ggufLlama, ggufSplits, torchFile, writeSparse } from '../weight-files.js';
 import { startEmptyLfsServer } from './lfs-server.js';
-import { commitAll } from './run.js';
+import { commitAll, shardLint } from './run.js';
 
 const SINGLE = 'model.safetensors';
 const ONE_FILE = { shards: 1, index: null, nameOf: () => SINGLE };
@@ -97,6 +97,14 @@ export const EXAMPLES = {
       save(model, llama8b(), { pointers: true });
       commitAll(root);
       write(model, { 'chat_template.jinja': CHAT_TEMPLATE });
+    },
+  },
+  'invalid-lock': {
+    broken: 'The weights were trained further and committed, and the lock was not written again.',
+    build(model, root) {
+      saveChat(model);
+      shardLint(root, 'lock');
+      write(model, { [SINGLE]: pointerText('5e'.repeat(32), statSync(join(model, SINGLE)).size) });
     },
   },
   'invalid-pipeline': {

@@ -11,8 +11,11 @@ Usage:
                                  --settings and --plugin
   shard-lint baseline [--write]  accept today's findings, one by one, in the settings
   shard-lint init [--write]      add the workflow and the hook to this repository
+  shard-lint lock [PATH]...      record the weights' headers in shard-lint.lock, for CI; with
+                                 --check, only test that; takes --lfs and --exclude
   shard-lint explain [RULE]      list the rules, or print one rule's page; takes --plugin
   shard-lint hook [FILE]...      check what is staged, as a git or pre-commit hook
+  shard-lint lock-hook [FILE]... likewise, update the locks of what is staged
 
 A PATH is a folder, a file of a model, or hf://owner/name[@rev][/folder] on the Hugging Face Hub,
 where a model's URL works too.
@@ -26,7 +29,8 @@ What to read (also for targets, inspect and diff):
 What to check:
   --base REV             only checkpoints changed since the merge base with REV, with their changes
   --all                  with --base, the unchanged ones too
-  --require LEVEL        the least that must be present: index; pointers (default); weights
+  --require LEVEL        the least that must be present: index; pointers (default);
+                         headers, from weights, the LFS server or the lock; weights
   --exclude GLOB         leave these paths out; may be repeated
   --target LOADER[@REL]  check for this loader and release, such as transformers@4.57 or
                          peft@0.18+; may be repeated (default: the folder's own, at its newest)

@@ -21,12 +21,18 @@ const OTHER_STAGES = [
 ];
 
 /** With no `stages`, pre-commit runs a hook at every stage that is installed. */
-function isOtherStage(args: readonly string[], cwd: string): boolean {
+export function isOtherStage(args: readonly string[], cwd: string): boolean {
   if (OTHER_STAGES.some((name) => process.env[`PRE_COMMIT_${name}`])) return true;
   // At commit-msg the only sign is the file of the message, in git's own folder.
   const last = resolve(cwd, args.at(-1) ?? '');
   return COMMIT_MESSAGES.includes(basename(last)) && existsSync(resolve(last, '../HEAD'));
 }
+
+/** The names follow the user's flags with no "--", and may start with a dash. */
+export const withPlainNames = (args: readonly string[], cwd: string): string[] =>
+  args.map((arg) =>
+    arg.startsWith('-') && lstatSync(resolve(cwd, arg), { throwIfNoEntry: false }) ? `./${arg}` : arg,
+  );
 
 /**
  * What pre-commit is checking: the git index or, under --from-ref and before a push, a range of commits.
@@ -54,13 +60,7 @@ async function passedSubmodules(repository: Repository, passed: string[], byGit:
  */
 export const hook: Command = async (args, cwd) => {
   if (isOtherStage(args, cwd)) return { output: '', status: 0 };
-  // The names follow the user's flags with no "--", and may start with a dash.
-  const isDashedName = (arg: string): boolean =>
-    arg.startsWith('-') && lstatSync(resolve(cwd, arg), { throwIfNoEntry: false }) !== undefined;
-  const { values, positionals } = readArguments(
-    args.map((arg) => (isDashedName(arg) ? `./${arg}` : arg)),
-    CHECK_FLAGS,
-  );
+  const { values, positionals } = readArguments(withPlainNames(args, cwd), CHECK_FLAGS);
   // Like git's own hooks, this one works from the top of the repository.
   const repository = requireRepository(cwd);
   const passed = positionals.map((path) => rebase(path, cwd, repository.root));

@@ -14,6 +14,8 @@ async function dispatch(args: readonly string[], cwd: string): Promise<Result> {
   if (name === 'baseline') return (await import('./baseline.js')).baseline(rest, cwd);
   if (name === 'init') return (await import('./init.js')).init(rest, cwd);
   if (name === 'fix') return (await import('./fix.js')).fix(rest, cwd);
+  if (name === 'lock-hook') return (await import('./lock-hook.js')).lockHook(rest, cwd);
+  if (name === 'lock') return (await import('./lock.js')).lock(rest, cwd);
   if (name === 'targets') return (await import('./targets.js')).targets(rest, cwd);
   if (name === 'explain' || name === 'inspect' || name === 'diff') return (await import('./tools.js'))[name](rest, cwd);
   return (await import('./lint.js')).lint(args, cwd);

@@ -8,7 +8,7 @@ import { foundBaseFact } from '../facts/adapter.js';
 import { type BaseModels, type Context, openContext, type RunContext } from '../facts/context.js';
 import { deepTotals } from '../facts/deep/deep.js';
 import { type CheckpointRef, mainOf } from '../facts/discover.js';
-import { type ModelFolder, openFolder } from '../facts/model-folder.js';
+import { type ModelFolder, openEarlierFolder, openFolder } from '../facts/model-folder.js';
 import { weightFiles } from '../facts/weight-files.js';
 import type { Target } from '../loaders/target.js';
 import type { PluginCheck } from '../plugins/as-check.js';
@@ -43,11 +43,11 @@ export const namedTargets = (
   path: string,
 ): readonly Target[] => (targets.length ? targets : settings.targetsFor(path));
 
-async function openBaseRevision(base: Source, { ref, movedFrom }: Job, runContext: RunContext) {
+async function openBaseRevision(base: Source, { ref, movedFrom }: Job, folder: ModelFolder, runContext: RunContext) {
   const old = movedFrom ?? (await (await import('./select/history.js')).inBaseRevision(base, ref));
   // The base's weights are seldom at hand. That is no error of its own, and must not make a real one look old.
-  const require = runContext.require === 'weights' ? 'pointers' : runContext.require;
-  return old && openContext(await openFolder(base, old.folder), old, { ...runContext, require });
+  const require = runContext.require === 'index' ? 'index' : 'pointers';
+  return old && openContext(await openEarlierFolder(base, old.folder, folder), old, { ...runContext, require });
 }
 
 function fixArgumentsFor(path: string, { options, targets, workspace }: Run): string[] | undefined {
@@ -87,7 +87,8 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const base = isLocal ? changes.base : undefined;
   const require = options.require ?? settings.requirementFor(path) ?? 'pointers';
   const shared = { require, isMain, cwd: workspace.cwd, entries: run.entries, baseModels: run.baseModels };
-  const before = base && (await openBaseRevision(base, job, { ...shared, findObjects: workspace.lfsFinder?.recall }));
+  const before =
+    base && (await openBaseRevision(base, job, folder, { ...shared, findObjects: workspace.lfsFinder?.recall }));
   const context = await openContext(folder, ref, {
     ...shared,
     before,
@@ -114,6 +115,7 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
   const { narrowed, skipped } = await narrowing(job.needsNoDiff ? undefined : before, context, config, findings);
+  const headersFromLock = facts.headers?.filter(({ isLocked }) => isLocked).length;
   const baseModel = isMain ? await context.ask(foundBaseFact) : undefined;
   return {
     path,
@@ -126,6 +128,7 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
     ignored: checked.ignored,
     shards: weightFiles(facts.files).length,
     headersRead: facts.headers?.length ?? 0,
+    ...(headersFromLock && { headersFromLock }),
     ...(options.deep && { deep: await context.ask(deepTotals) }),
     ...(source === workspace.disk && !isLocal && { uncommitted: true }),
     ...change,

@@ -84,6 +84,7 @@ export async function withHiddenFindings(
     ignored: Math.max(shown.ignored, whole.ignored),
     shards: whole.shards,
     headersRead: whole.headersRead,
+    headersFromLock: whole.headersFromLock,
     ...(whole.deep && { deep: whole.deep }),
   };
 }

@@ -11,9 +11,11 @@ function given(name: string, value: string, frontEnd: FrontEnd): string {
 
 function remedyText(remedy: Remedy, frontEnd: FrontEnd): string {
   switch (remedy.code) {
-    case 'fetch':
+    case 'fetch': {
+      const lock = remedy.what === 'headers' ? 'run `shard-lint lock` where the weights are, or ' : 'run ';
       // The hook never uses the network, so it has no --lfs.
-      return `run \`git lfs pull\`${frontEnd === 'hook' ? '' : `, or ${given('lfs', remedy.what, frontEnd)}`}`;
+      return `${lock}\`git lfs pull\`${frontEnd === 'hook' ? '' : `, or ${given('lfs', remedy.what, frontEnd)}`}`;
+    }
     case 'base-model':
       return `to name one, ${given('base-model', 'PATH', frontEnd)}`;
     case 'kept-elsewhere':

@@ -104,6 +104,8 @@ export interface CheckpointReport {
   readonly ignored: number;
   readonly shards: number;
   readonly headersRead: number;
+  /** How many of those came from `shard-lint.lock`, if any did. */
+  readonly headersFromLock?: number;
   /** In a deep run: how much was read and hashed. */
   readonly deep?: DeepTotals;
   /** In the Action: the commit lacks it, so it was read from the disk. */

@@ -2,6 +2,7 @@ import type { Source } from '../sources/source.js';
 import type { Context, Fact } from './context.js';
 import { checkpointsIn, hasWeights } from './discover.js';
 import { configNameOf } from './file-names.js';
+import { needsHeaders } from './weight-files.js';
 
 /** Half of a model is not there: its weights, or its config. */
 export interface Absence {
@@ -14,14 +15,15 @@ export interface Absence {
 }
 
 async function evidenceOf(
-  { folder, runContext: { previous, workTree, require } }: Context,
+  { folder, runContext: { previous, workTree } }: Context,
   partAmong: (names: readonly string[]) => string[],
+  isRequired: boolean,
 ): Promise<Omit<Absence, 'name'>> {
   const partIn = async (tree?: Source): Promise<string[]> => partAmong((await tree?.list(folder.path))?.files ?? []);
   const unstaged = await partIn(workTree);
   if (unstaged.length) return { proof: 'unstaged', unstaged };
   if ((await partIn(previous)).length) return { proof: 'deleted' };
-  return require === 'weights' ? { proof: 'required' } : {};
+  return isRequired ? { proof: 'required' } : {};
 }
 
 export const absentConfig: Fact<Absence | undefined> = async (context) => {
@@ -32,7 +34,8 @@ export const absentConfig: Fact<Absence | undefined> = async (context) => {
   );
   if (checkpoint.loader === 'other' || !hasWeights || !name) return undefined;
   if ((await context.folder.json(name)).state !== 'absent') return undefined;
-  return { name, ...(await evidenceOf(context, (names) => names.filter((file) => file === name))) };
+  const isRequired = checkpoint.require === 'weights';
+  return { name, ...(await evidenceOf(context, (names) => names.filter((file) => file === name), isRequired)) };
 };
 
 const STEMS = { transformers: 'model', diffusers: 'diffusion_pytorch_model', peft: 'adapter_model', other: 'model' };
@@ -44,7 +47,7 @@ export const absentWeights: Fact<Absence | undefined> = async (context) => {
   // A pipeline's weights are in its parts.
   const isPipeline = facts.checkpoint.loader === 'other';
   const weightsAmong = (names: readonly string[]) => checkpointsIn('.', names).map(({ path }) => path);
-  const evidence = isPipeline ? undefined : await evidenceOf(context, weightsAmong);
+  const evidence = isPipeline ? undefined : await evidenceOf(context, weightsAmong, needsHeaders(facts.checkpoint));
   const isKnown = evidence?.proof === 'deleted' || evidence?.proof === 'unstaged';
   if (runContext.mustHaveWeights && (!isKnown || runContext.require === 'index')) return { name, proof: 'named' };
   return evidence && { name, ...evidence };

@@ -9,7 +9,7 @@ import type { Tensors } from '../tensors/model.js';
 export type { Config };
 
 /** The least that must be present. */
-export type Requirement = 'index' | 'pointers' | 'weights';
+export type Requirement = 'index' | 'pointers' | 'headers' | 'weights';
 
 /** A file that is a model by itself. `unknown`: its start cannot be read. */
 export type Standalone = 'lora' | 'mlx-adapter' | 'diffusion' | 'unknown';
@@ -72,6 +72,8 @@ export interface Shard extends StoredFile {
   readonly header?: Header;
   /** Why the reader refuses the file. */
   readonly cause?: Damage;
+  /** The header and the damage are from the lock, and the file was not read. */
+  readonly isLocked?: boolean;
 }
 
 export interface Files {

@@ -84,6 +84,12 @@ const unshared = (): Shared => ({ texts: new Map(), opened: new Map() });
 
 export const openFolder = (source: Source, path: string): Promise<ModelFolder> => open(source, path, unshared());
 
+/** A folder before a change. The change may be the one that adds the lock. */
+export const openEarlierFolder = async (source: Source, path: string, later: ModelFolder): Promise<ModelFolder> => ({
+  ...(await openFolder(source, path)),
+  laterLock: later.lock,
+});
+
 /** A folder that a model merely refers to. */
 export const openNeighbour = (source: Source, path: string): Promise<ModelFolder> =>
   openOrEmpty(source, path, unshared());

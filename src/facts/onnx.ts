@@ -7,7 +7,7 @@ import type { StoredFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import type { ModelFolder } from './model-folder.js';
 import { roleOf, withoutDvc } from './roles.js';
-import { type Opened, openFiles } from './stored-files.js';
+import { fromLock, type Opened, openFiles } from './stored-files.js';
 import { isOnnx } from './weightless.js';
 
 const CONCURRENT_READS = 8;
@@ -31,10 +31,18 @@ export interface OnnxFiles {
   readonly spareData: readonly StoredFile[];
 }
 
-async function readGraph(folder: ModelFolder, { file, content }: Opened): Promise<OnnxGraph> {
-  if (!content?.size || content.size > LIMITS.onnxBytes) return { file, data: [] };
+async function modelIn(folder: ModelFolder, opened: Opened): Promise<OnnxModel | undefined> {
+  const { onnx, damage } = (await fromLock(folder, opened, 'onnx')) ?? {};
+  if (onnx) return { ...onnx, damage };
+  const { content } = opened;
+  if (!content?.size || content.size > LIMITS.onnxBytes) return undefined;
   const { readOnnx } = await import('../formats/onnx/onnx.js');
-  const model = await readOnnx(content, { isCostly: !content.diskPath });
+  return readOnnx(content, { isCostly: !content.diskPath });
+}
+
+async function readGraph(folder: ModelFolder, opened: Opened): Promise<OnnxGraph> {
+  const [{ file }, model] = [opened, await modelIn(folder, opened)];
+  if (!model) return { file, data: [] };
   const located = groupBy(
     model.external.filter(({ location }) => location),
     ({ location = '' }) => posix.normalize(location),

@@ -43,6 +43,7 @@ const ROLES = {
   processorConfig: { names: [/^(video_)?(pre)?processor_config\.json$/] },
   requirements: { names: [/^requirements\.txt$/] },
   checksums: { names: [/^SHA256SUMS$/] },
+  lock: { names: [/^shard-lint\.lock$/] },
   code: { names: [/^.+\.py$/], maxBytes: LIMITS.codeBytes },
 } as const satisfies Record<string, RoleRow>;
 

@@ -8,7 +8,7 @@ import { joinPath, nameOf } from '../util/paths.js';
 import type { Standalone } from './checkpoint.js';
 import { loaderOfStem, type Naming, readWeightName } from './file-names.js';
 import { roleOf } from './roles.js';
-import { type FolderView, openFiles, readWhole, viewOf } from './stored-files.js';
+import { type FolderView, fromLock, openFiles, readWhole, viewOf } from './stored-files.js';
 
 export const MLX_ADAPTER = 'adapters.safetensors';
 export const DIFFUSERS_LORA = /^pytorch_lora_weights\.(safetensors|bin)$/;
@@ -58,6 +58,8 @@ async function kindsOf(folder: FolderView, names: readonly string[]): Promise<(S
   // A partial clone or an LFS server may not give a file that nobody asked for.
   const opened = (await openFiles(folder, names).catch(unlessUnreadable)) ?? [];
   const kindOf = async (_: string, i: number) => {
+    const { header } = (opened[i] && (await fromLock(folder, opened[i], 'safetensors'))) ?? {};
+    if (header) return kindIn(JSON.stringify([header.metadata, header.names]));
     const content = opened[i]?.content;
     return content ? sniff(content).catch((error) => unlessUnreadable(error) ?? ('unknown' as const)) : 'unknown';
   };

@@ -1,15 +1,19 @@
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import { readJson } from '../formats/json/json.js';
+import type { Reader, Recorded } from '../formats/lock/lock.js';
 import { POINTER_BYTES, type Pointer, pointerIn, readAnnexLink } from '../formats/pointer.js';
 import { unsafeShardName } from '../formats/shard-index.js';
-import { readWeights } from '../formats/weights/read.js';
+import { formatByName, readWeights } from '../formats/weights/read.js';
 import { byRepository } from '../sources/lfs/owner.js';
 import type { Content, Entry, Listing, Source } from '../sources/source.js';
 import { getOrInsert } from '../util/collections.js';
 import { folderOf, joinPath, nameOf } from '../util/paths.js';
+import { LOCK_NAME } from '../util/project.js';
 import type { JsonFile, Shard, StoredFile } from './checkpoint.js';
 import { dvcEntryFor } from './dvc.js';
+import type { FolderLock } from './folder-lock.js';
+import { maxBytesOf } from './roles.js';
 
 /** Bounds both the requests to a server and the headers held unparsed. */
 const CONCURRENT_READS = 16;
@@ -22,7 +26,13 @@ export interface FolderView {
   readonly path: string;
   /** By the listing, since a disk that ignores case also opens a name that no other system would find. */
   has(name: string): Promise<boolean>;
+  /** Undefined if it has none. */
+  lock(): Promise<FolderLock | undefined>;
+  /** For a base revision: the lock after the change, which knows the files that did not change. */
+  readonly laterLock?: FolderView['lock'];
 }
+
+type Place = Pick<FolderView, 'source' | 'path' | 'has'>;
 
 export function viewOf(source: Source, path: string, listing: Listing): FolderView {
   const namesIn = ({ files, folders }: Listing) => new Set([...files, ...folders]);
@@ -34,12 +44,22 @@ export function viewOf(source: Source, path: string, listing: Listing): FolderVi
     const names = await getOrInsert(listed, parent, () => source.list(joinPath(path, parent)).then(namesIn));
     return names.has(nameOf(name));
   }
-  return { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
+  const place: Place = { source, path, has: (name) => has(posix.normalize(name).replace(/\/$/, '')) };
+  let lock: Promise<FolderLock | undefined> | undefined;
+  return { ...place, lock: () => (lock ??= openLock(place, listing)) };
+}
+
+async function openLock(folder: Place, { files }: Listing): Promise<FolderLock | undefined> {
+  if (!files.includes(LOCK_NAME)) return undefined;
+  const { folderLockOf } = await import('./folder-lock.js');
+  return folderLockOf(await readWhole(folder, LOCK_NAME, maxBytesOf(LOCK_NAME)));
 }
 
 export interface Opened {
   readonly file: StoredFile;
   readonly content?: Content;
+  /** Where it is known without reading the file. */
+  readonly sha256?: string;
 }
 
 const readAll = (content: Content): Promise<Uint8Array> => content.read(0, content.size);
@@ -61,17 +81,22 @@ async function openEntry(source: Source, path: string): Promise<Entry> {
   return { ...entry, read: async (start, length) => bytes.subarray(start, start + length) };
 }
 
-async function openFile({ source, path: folder, has }: FolderView, name: string): Promise<Opened> {
+async function openFile({ source, path: folder, has }: Place, name: string): Promise<Opened> {
   if (unsafeShardName(name)) return { file: { name, path: name, state: 'refused' } };
   const path = joinPath(folder, name);
   const entry: Entry = (await has(name)) ? await openEntry(source, path) : { kind: 'absent' };
   const standIn = await pointerFor(source, path, entry);
   if (standIn) {
-    return { file: { name, path, state: 'stand-in', standIn: standIn.system, size: standIn.size, oid: standIn.oid } };
+    const { system, size, oid, annexHash } = standIn;
+    return { file: { name, path, state: 'stand-in', standIn: system, size, oid }, sha256: oid ?? annexHash };
   }
   switch (entry.kind) {
     case 'file':
-      return { file: { name, path, state: 'file', size: entry.size, oid: entry.oid }, content: entry };
+      return {
+        file: { name, path, state: 'file', size: entry.size, oid: entry.oid },
+        content: entry,
+        sha256: entry.oid,
+      };
     case 'broken-link':
       return { file: { name, path, state: 'broken-link', fault: { code: entry.why, target: entry.target } } };
     case 'absent':
@@ -85,7 +110,7 @@ async function openFile({ source, path: folder, has }: FolderView, name: string)
 }
 
 /** Adds the content behind those LFS pointers for which it can be had. */
-async function followPointers({ source, path }: FolderView, opened: Opened[], need: 'whole' | 'header') {
+async function followPointers({ source, path }: Place, opened: Opened[], need: 'whole' | 'header') {
   const pointers = opened.flatMap(({ file: { path, state, oid, size } }) =>
     source.openLfs && state === 'stand-in' && oid && size ? [{ path, oid, size }] : [],
   );
@@ -98,11 +123,12 @@ async function followPointers({ source, path }: FolderView, opened: Opened[], ne
     );
     for (const pointer of owned) found.set(pointer.path, contents?.get(pointer.oid));
   }
-  return opened.map(({ file, content: inPlace }): Opened => {
+  return opened.map((one): Opened => {
+    const { file } = one;
     const content = found.get(file.path);
-    if (!content) return { file, content: inPlace };
-    if (content === 'missing') return { file: { ...file, fault: { code: 'lost' } } };
-    return { file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
+    if (!content) return one;
+    if (content === 'missing') return { ...one, file: { ...file, fault: { code: 'lost' } } };
+    return { ...one, file: source.isVersioned ? { ...file, state: 'file', standIn: undefined } : file, content };
   });
 }
 
@@ -116,7 +142,7 @@ export async function openFiles(folder: FolderView, names: readonly string[]): P
 }
 
 export async function readWhole(
-  folder: FolderView,
+  folder: Place,
   name: string,
   maxBytes: number,
 ): Promise<StoredFile & { bytes?: Uint8Array }> {
@@ -137,7 +163,17 @@ export async function readJsonFile(source: Source, path: string, maxBytes: numbe
   return bytes ? { ...file, json: readJson(bytes) } : file;
 }
 
-async function readShard({ file, content }: Opened): Promise<Omit<Shard, 'listed'>> {
+/** What the folder's lock has of a file whose content is not at hand. */
+export async function fromLock(folder: FolderView, opened: Opened, reader: Reader): Promise<Recorded | undefined> {
+  const { content, sha256 } = opened;
+  if (!sha256 || (content && !folder.source.prefersLock)) return undefined;
+  return (await folder.lock())?.recordOf(opened, reader) ?? (await folder.laterLock?.())?.recordOf(opened, reader);
+}
+
+async function readShard(folder: FolderView, opened: Opened): Promise<Omit<Shard, 'listed'>> {
+  const { file, content } = opened;
+  const locked = await fromLock(folder, opened, formatByName(file.name));
+  if (locked) return { ...file, header: locked.header, cause: locked.damage, isLocked: true };
   if (!content?.size) return file;
   const { header, damage: cause } = await readWeights(file.name, content);
   return { ...file, header, cause };
@@ -152,7 +188,7 @@ export async function readShards(
   let done = 0;
   if (listed.size) onProgress?.(done, listed.size);
   const read = async (one: Opened): Promise<Shard> => {
-    const shard = { ...(await readShard(one)), listed: listed.get(one.file.name) ?? [] };
+    const shard = { ...(await readShard(folder, one)), listed: listed.get(one.file.name) ?? [] };
     onProgress?.(++done, listed.size);
     return shard;
   };

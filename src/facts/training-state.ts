@@ -6,7 +6,7 @@ import { isHubPath, nameOf } from '../util/paths.js';
 import type { JsonFile, StoredFile } from './checkpoint.js';
 import type { Context, Fact } from './context.js';
 import { TRAINER_SAVE, withoutDvc } from './roles.js';
-import { openFiles } from './stored-files.js';
+import { fromLock, openFiles } from './stored-files.js';
 import { RNG_STATE } from './weightless.js';
 
 export const TRAINER_STATE = 'trainer_state.json';
@@ -52,13 +52,17 @@ function writerOf(names: readonly string[], isModelSave: boolean): TrainingState
   return names.includes('optimizer.bin') ? 'accelerate' : undefined;
 }
 
+/** The files that a trainer resumes from, the optimizer first. */
+export const savedStatesAmong = (names: readonly string[]): string[] =>
+  [OPTIMIZER, OTHER_STATE, RNG_STATE].flatMap((kind) => names.filter((name) => kind.test(name)));
+
 export const trainingState: Fact<TrainingState | undefined> = async (context) => {
   const { folder, facts } = context;
   const names = unique(folder.names.map(withoutDvc));
   const isSave = await context.ask(isTrainerSave);
   const writer = writerOf(names, isSave && ['transformers', 'peft'].includes(facts.checkpoint.loader));
   if (!writer) return undefined;
-  const saved = [OPTIMIZER, OTHER_STATE, RNG_STATE].flatMap((kind) => names.filter((name) => kind.test(name)));
+  const saved = savedStatesAmong(names);
   const hasRng = names.some((name) => RNG_STATE.test(name));
   const hasOptimizer = names.some((name) => OPTIMIZER.test(name));
   const isForResuming =
@@ -68,11 +72,11 @@ export const trainingState: Fact<TrainingState | undefined> = async (context) =>
   const { damageOfSaved } = await import('../formats/weights/torch/saved-state.js');
   const files = await pMap(
     opened,
-    async ({ file, content }) => ({
-      ...file,
-      isRead: Boolean(content),
-      damage: content?.size ? await damageOfSaved(content) : undefined,
-    }),
+    async (one): Promise<StateFile> => {
+      const [{ file, content }, locked] = [one, await fromLock(folder, one, 'state')];
+      if (locked) return { ...file, isRead: true, damage: locked.damage };
+      return { ...file, isRead: Boolean(content), damage: content?.size ? await damageOfSaved(content) : undefined };
+    },
     { concurrency: CONCURRENT_READS },
   );
   return {

@@ -56,7 +56,8 @@ export function unreadHeaders({ files, headers = [] }: Pick<SomeFacts, 'files' |
     : 'shard headers';
   const withheld = unread.find(({ isWithheld }) => isWithheld);
   if (withheld) return unreadFile(withheld, what);
-  if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (first.state === 'file' && first.size && !first.cause))
+  const wasRead = first.isLocked || (first.state === 'file' && first.size);
+  if (!/\.(safetensors|bin|gguf)$/.test(first.name) || (wasRead && !first.cause))
     return { what, unread: 'their format or their kind of tensor is not one that shard-lint reads', isUnlearnt: true };
   const system = unread.find((shard) => shard.standIn && !shard.cause && !shard.fault)?.standIn;
   if (system === 'Git LFS')

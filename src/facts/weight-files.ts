@@ -134,6 +134,8 @@ export function validTotals(shards: readonly Shard[]): number[] {
 
 export const hasWeights = ({ format }: Checkpoint): boolean => format !== 'none';
 
+export const needsHeaders = ({ require }: Checkpoint): boolean => require === 'headers' || require === 'weights';
+
 /** It does not exist, or is a broken link. */
 export const isAbsent = ({ state }: Shard): boolean => state === 'absent' || state === 'broken-link';
 

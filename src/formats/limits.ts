@@ -34,6 +34,10 @@ export const LIMITS = {
   onnxNesting: 32,
   /** Of a model card. Long tables of benchmark results go past it, and are slow to parse. */
   frontMatterBytes: 100_000,
+  lockLines: 500_000,
+  /** In one lock, once its patterns are expanded. */
+  lockTensors: 2_000_000,
+  lockCharacters: 200_000_000,
 } as const;
 
 // The length alone clears every real name, so that none is split.

@@ -6,6 +6,8 @@ export interface Pointer {
   readonly size?: number;
   /** The SHA-256 of the real file, for Git LFS. */
   readonly oid?: string;
+  /** The same from a key of git-annex, which no LFS store or server knows. */
+  readonly annexHash?: string;
 }
 
 /** No pointer is longer. */
@@ -53,7 +55,9 @@ export function readPointer(content: string): Pointer | undefined {
 
 export function readAnnexLink(target: string): Pointer | undefined {
   if (!target.includes('/annex/objects/')) return undefined;
-  return { system: 'git-annex', size: sizeIn(target, /\/[A-Z0-9_]+-s(\d+)-[^/]*$/) };
+  const annexHash = /\/SHA256E?-s\d+--([0-9a-f]{64})(?:\.[^/]*)?$/.exec(target)?.[1];
+  const size = sizeIn(target, /\/[A-Z0-9_]+-s(\d+)-[^/]*$/);
+  return { system: 'git-annex', size, ...(annexHash && { annexHash }) };
 }
 
 /** Reads a `.dvc` file. A size counts only when the file tracks one output, and that is not a folder. */

@@ -15,6 +15,7 @@ import { placeText } from '../facts/base-model.js';
 import type { BaseModelUsed } from '../facts/context.js';
 import { groupBy, sumOf, unique } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
+import { LOCK_NAME } from '../util/project.js';
 import { layerList } from '../util/ranges.js';
 import { shortenAdvice } from '../util/shell.js';
 import { agree, byteSize, count, digits, list, shorten } from '../util/words.js';
@@ -91,7 +92,8 @@ export function evidence(report: Report): string {
   const shards = sumOf(checkpoints, (checkpoint) => checkpoint.shards);
   const ignored = sumOf(checkpoints, (checkpoint) => checkpoint.ignored);
   const baseModels = checkpoints.flatMap(({ baseModel }) => baseModel ?? []);
-  const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}.`;
+  const locked = sumOf(checkpoints, ({ headersFromLock = 0 }) => headersFromLock);
+  const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}${locked ? `, ${digits(locked)} from ${LOCK_NAME}` : ''}.`;
   return [
     ...targetCaveats(report),
     shards && read,

@@ -7,6 +7,7 @@ import { checks as config } from './config/index.js';
 import { checks as gguf } from './gguf/index.js';
 import { checks as git } from './git/index.js';
 import { checks as history } from './history/index.js';
+import { checks as lock } from './lock/index.js';
 import { checks as onnx } from './onnx/index.js';
 import { BUILT_IN_RULES } from './pages.js';
 import { checks as pipeline } from './pipeline/index.js';
@@ -32,6 +33,7 @@ export const BUILT_IN_CHECKS: readonly Check[] = [
   gguf,
   git,
   history,
+  lock,
   onnx,
   pipeline,
   processor,

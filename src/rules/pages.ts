@@ -9,6 +9,7 @@ import * as config from './config/rules.js';
 import * as gguf from './gguf/rules.js';
 import * as git from './git/rules.js';
 import * as history from './history/rules.js';
+import * as lock from './lock/rules.js';
 import * as onnx from './onnx/rules.js';
 import * as pipeline from './pipeline/rules.js';
 import * as processor from './processor/rules.js';
@@ -64,6 +65,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   training.invalidTrainingState,
   card.invalidModelCard,
   git.unstagedFile,
+  lock.invalidLock,
   config.unsupportedByTarget,
   incompatiblePin,
   values.hashMismatch,

@@ -3,7 +3,7 @@ import type { DeepProgress } from '../facts/deep/progress.js';
 import type { Rule } from '../plugins/types.js';
 import { CannotRun, oneOf } from '../util/errors.js';
 
-export const REQUIREMENTS = ['index', 'pointers', 'weights'] as const;
+export const REQUIREMENTS = ['index', 'pointers', 'headers', 'weights'] as const;
 export const FAIL_LEVELS = ['error', 'warning', 'never'] as const;
 export const LFS_FETCHES = ['none', 'index', 'headers'] as const;
 

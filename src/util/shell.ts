@@ -3,7 +3,18 @@ import { shorten } from './words.js';
 
 // Commands for a person to paste into a POSIX shell. Each must run as it is printed.
 
-export const SUBCOMMANDS = ['targets', 'inspect', 'diff', 'fix', 'baseline', 'init', 'explain', 'hook'];
+export const SUBCOMMANDS = [
+  'targets',
+  'inspect',
+  'diff',
+  'fix',
+  'lock',
+  'baseline',
+  'init',
+  'explain',
+  'hook',
+  'lock-hook',
+];
 
 const octal = (character: string): string =>
   [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');

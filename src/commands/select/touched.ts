@@ -12,6 +12,7 @@ import type { Source } from '../../sources/source.js';
 import { getOrInsert, groupBy } from '../../util/collections.js';
 import { CannotRun } from '../../util/errors.js';
 import { folderOf, joinPath, nameOf } from '../../util/paths.js';
+import { LOCK_NAME } from '../../util/project.js';
 
 // The folder is the unit of change: any file of a model touches every checkpoint beside it.
 
@@ -37,6 +38,7 @@ async function owns(source: Source, ref: CheckpointRef, changed: readonly string
   const { folder, naming, isWeightless } = ref;
   const all = new Set(changed.map(withoutDvc));
   if (all.has(ref.path) || reads.some((name) => all.has(joinPath(folder, posix.normalize(name))))) return true;
+  if (all.has(joinPath(folder, LOCK_NAME))) return true;
   if (ref.standalone) return ref.standalone === 'mlx-adapter' && all.has(joinPath(folder, ADAPTER_CONFIG));
   // The external data of an ONNX graph may be called anything.
   if (
@@ -113,7 +115,9 @@ export async function touchedCheckpoints(
     const here = await checkpointsAt(source, folder, files, above).catch((error) => unlessUnrelated(error, paths));
     // Of a folder of many LoRAs, only those that changed are opened.
     const isChanged = new Set(paths);
-    const only = files.filter((name) => name === MLX_ADAPTER || isChanged.has(joinPath(folder, name)));
+    const only = isChanged.has(joinPath(folder, LOCK_NAME))
+      ? undefined
+      : files.filter((name) => name === MLX_ADAPTER || isChanged.has(joinPath(folder, name)));
     const alone = await standaloneIn(source, folder, files, { beside: here, only });
     upTo.set(folder, [...above, ...here]);
     touched.push(...(await touchedAmong(source, [...here, ...alone], paths, reads)));

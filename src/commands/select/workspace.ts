@@ -84,7 +84,9 @@ export async function withWorkspace<Result>(
       const { openHub, readHubAddress } = await import('../../sources/hub/hub.js');
       const address = readHubAddress(given);
       return {
-        source: await getOrInsert(hubs, address.prefix, () => openHub(address).then(track)),
+        source: await getOrInsert(hubs, address.prefix, () =>
+          openHub(address).then((hub) => track({ ...hub, prefersLock: options.lfs !== 'headers' })),
+        ),
         path: address.path,
       };
     }

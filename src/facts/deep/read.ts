@@ -95,7 +95,7 @@ export async function readDeeply(context: Context): Promise<DeepReading> {
   const files = opened.flatMap((one) => {
     const { file, content } = one;
     const shard = shards.get(file.name);
-    if (shard?.header && !content) throw changedWhileRead(file.path);
+    if (shard?.header && !shard.isLocked && !content) throw changedWhileRead(file.path);
     const named = content?.diskPath ? hashInName(content.diskPath) : undefined;
     const expectedHashes = [named, staged.get(one), downloaded.get(one), ...(listed.get(file.name) ?? [])].filter(
       (expectedHash) => expectedHash !== undefined,

@@ -95,6 +95,15 @@ export type Damage = {
 
 export const describeDamage = (damage: Damage): string => (WORDS[damage.code] as (data: Damage) => string)(damage);
 
+/** For damage that was stored: its code is known here, and its data fit. A lock keeps both, so neither may be renamed. */
+export function isDamage(stored: Damage): boolean {
+  try {
+    return Object.hasOwn(WORDS, stored.code) && Boolean(describeDamage(stored));
+  } catch {
+    return false;
+  }
+}
+
 /** Ends the reading of a file. */
 export class Refusal extends Error {
   constructor(readonly damage: Damage) {

@@ -12,11 +12,19 @@ const opaque: WeightFormat = {
     size < 1e6 ? { damage: textInPlaceOfWeights(await read(0, Math.min(size, 1024))) } : {},
 };
 
+/** The format that a name promises. An `other` that ends in `.bin` may still turn out to be PyTorch's. */
+export function formatByName(name: string): 'safetensors' | 'gguf' | 'torch' | 'other' {
+  if (name.endsWith('.safetensors')) return 'safetensors';
+  if (name.endsWith('.gguf')) return 'gguf';
+  return TORCH_NAME.test(name) ? 'torch' : 'other';
+}
+
 async function formatOf(name: string, file: Ranges): Promise<WeightFormat> {
-  if (name.endsWith('.safetensors')) return safetensors;
-  if (name.endsWith('.gguf')) return (await import('./gguf/gguf.js')).gguf;
+  const format = formatByName(name);
+  if (format === 'safetensors') return safetensors;
+  if (format === 'gguf') return (await import('./gguf/gguf.js')).gguf;
   if (!name.endsWith('.bin')) return opaque;
-  const isTorch = TORCH_NAME.test(name) || magicOf(await file.read(0, Math.min(file.size, 9))) === 'zip';
+  const isTorch = format === 'torch' || magicOf(await file.read(0, Math.min(file.size, 9))) === 'zip';
   return isTorch ? (await import('./torch/torch.js')).torch : opaque;
 }
 

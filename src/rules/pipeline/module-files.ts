@@ -4,6 +4,7 @@ import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type EmbedderModule, isTransformer } from '../../facts/embedder.js';
 import { withoutDvc } from '../../facts/roles.js';
 import { isUnfetched, unreadFile } from '../../facts/unread.js';
+import { needsHeaders } from '../../facts/weight-files.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
 import { embedderCheck, LOADER } from './embedder.js';
@@ -53,7 +54,7 @@ function* moduleOutcomes(module: EmbedderModule, checkpoint: Checkpoint): Iterab
   else if (isUnfetched(file)) yield unreadFile(file, 'the embedder’s widths');
   if (!needsWeights || hasWeights) return;
   // Where the transformer has no weights either, they may all be kept elsewhere.
-  const isKeptElsewhere = checkpoint.format === 'none' && checkpoint.require !== 'weights';
+  const isKeptElsewhere = checkpoint.format === 'none' && !needsHeaders(checkpoint);
   if (checkpoint.require === 'index')
     yield { what: `whether ${place} has weights`, unread: 'only the index is required' };
   else yield { ...lacks('model.safetensors'), unproven: isKeptElsewhere };

@@ -2,6 +2,7 @@ import { defineCheck, fails, type Problem, valueAt } from '../../engine/check.js
 import type { JsonFile } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { MLX_ADAPTER } from '../../facts/standalone.js';
+import { needsHeaders } from '../../facts/weight-files.js';
 import { asCount, asObject, asStrings, type JsonObject, objectIn } from '../../formats/json/json.js';
 import { type LoraModule, ranksOf, tensorsIn } from '../../formats/lora-names.js';
 import { ADAPTER_CONFIG } from '../../loaders/peft.js';
@@ -101,7 +102,7 @@ export const mlxAdapter = defineCheck({
       if (checkpoint.require === 'index') return yield { unread: 'only the index is required' };
       return yield {
         subject: ADAPTER_CONFIG,
-        unproven: checkpoint.require !== 'weights' || !modules?.some(({ members }) => members.has('lora_a')),
+        unproven: !needsHeaders(checkpoint) || !modules?.some(({ members }) => members.has('lora_a')),
         message: `there is no ${ADAPTER_CONFIG} beside ${MLX_ADAPTER}, and mlx-lm cannot build the adapter without one`,
         help: RESTORE,
         lacks: [ADAPTER_CONFIG],

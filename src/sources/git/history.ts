@@ -52,6 +52,18 @@ export const maybeChangedOnDisk = (repository: Repository, base: string): string
   ...splitNul(git(repository, ['ls-files', '-z', '--others', '--exclude-standard'])),
 ];
 
+/** The files of the git index whose timestamps show that the disk has the same. It reads no weights. */
+export function unchangedOnDisk(repository: Repository): Set<string> {
+  const changed = new Set(diff(repository, [], { ...withoutFilters(repository), 'diff.autoRefreshIndex': 'false' }));
+  // Any other letter marks a file that git was told not to look at.
+  const watched = splitNul(git(repository, ['ls-files', '-z', '-v'])).filter((row) => row.startsWith('H '));
+  return new Set(watched.map((row) => row.slice(2)).filter((path) => !changed.has(path)));
+}
+
+/** Those of some paths that git ignores. A file in the git index never is. */
+export const ignoredAmong = (repository: Repository, paths: readonly string[]): string[] =>
+  splitNul(tryGit(repository, ['check-ignore', '-z', '--stdin'], {}, paths.join('\0')) ?? '');
+
 /** The files of the git index that git does not expect on disk, as outside a sparse checkout. */
 export const skippedOnDisk = (repository: Repository): string[] =>
   splitNul(git(repository, ['ls-files', '-z', '-t'])).flatMap((row) => (row.startsWith('S ') ? [row.slice(2)] : []));

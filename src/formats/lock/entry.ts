@@ -1,0 +1,168 @@
+// One entry of a lock. Anyone who can commit can write it, so no value reaches a check before its type is known.
+import { groupBy, sumOf, unique } from '../../util/collections.js';
+import { digits } from '../../util/words.js';
+import { asCount, isObject } from '../json/json.js';
+import { isOverlong, LIMITS, NAME_LIMIT } from '../limits.js';
+import type { ExternalTensor } from '../onnx/onnx.js';
+import { type Damage, isDamage } from '../weights/damage.js';
+import { type Header, type KeyValue, type Layout, layoutSharer } from '../weights/format.js';
+import { DTYPE_BITS } from '../weights/safetensors.js';
+import { impliedBytes, parseValue, type Recorded, type StoredEntry, unescapeWord } from './lock.js';
+import { type Pattern, readPattern } from './patterns.js';
+
+export interface Line {
+  readonly text: string;
+  readonly offset: number;
+}
+
+export class BadLine extends Error {
+  constructor(
+    readonly line: Line,
+    cause = 'has a line that is not valid',
+  ) {
+    super(cause);
+  }
+}
+
+type Test = (value: unknown) => boolean;
+
+const isText: Test = (value) => typeof value === 'string';
+const isSize: Test = (value) => Number.isInteger(value) && (value as number) >= 0;
+const isScalar: Test = (value) => ['string', 'number', 'boolean'].includes(typeof value);
+const optional =
+  (test: Test): Test =>
+  (value) =>
+    value === undefined || test(value);
+const listOf =
+  (test: Test): Test =>
+  (value) =>
+    Array.isArray(value) && value.every(test);
+const pairOf =
+  (test: Test): Test =>
+  (value) =>
+    Array.isArray(value) && isText(value[0]) && test(value[1]);
+/** Any further field passes as it is. */
+const having =
+  (tests: Record<string, Test>): Test =>
+  (value) =>
+    isObject(value) && Object.entries(tests).every(([key, test]) => test(value[key]));
+
+const isKeyValue = (): Test => {
+  const tokens = having({
+    texts: (texts) => isObject(texts) && Object.values(texts).every(isText),
+    byteTokens: optional(isSize),
+    repeated: optional(listOf(isSize)),
+  });
+  const length: Test = (value) => isSize(value) && (value as number) <= LIMITS.values;
+  const list = having({ length, items: optional(listOf(isScalar)), hash: optional(isText), tokens: optional(tokens) });
+  return having({ type: isText, value: optional(isScalar), list: optional(list) });
+};
+
+const isExternal = (): Test => {
+  const text = optional(isText);
+  return having({ name: isText, location: text, offset: text, length: text, bytes: optional(isSize) });
+};
+
+const nameIn = ({ text }: Line): string => text.split(' ', 1)[0] as string;
+
+function valueIn<Value>(line: Line, test: Test): Value {
+  try {
+    const value = parseValue(line.text.slice(nameIn(line).length));
+    if (test(value)) return value as Value;
+  } catch {
+    // It is no JSON, or nested past the stack.
+  }
+  throw new BadLine(line);
+}
+
+interface Row extends Pattern {
+  readonly layout: Layout;
+}
+
+function rowIn(line: Line, share: (layout: Layout) => Layout): Row {
+  const [, text, type = '', sizes, stated] = /^ {2}(\S*) (\S*) \[([\d,]*)\](?: (\d{1,20}))?$/.exec(line.text) ?? [];
+  const pattern = text === undefined ? undefined : readPattern(text);
+  const [dtype, shape] = [unescapeWord(type), sizes ? sizes.split(',').map((size) => Number(size || '?')) : []];
+  const bytes = stated ? Number(stated) : impliedBytes(dtype, shape);
+  if (!pattern || !shape.every(isSize) || !isSize(bytes)) throw new BadLine(line);
+  if (pattern.longest > LIMITS.nameLength) throw new BadLine(line, `has a tensor name past ${NAME_LIMIT}`);
+  return { ...pattern, layout: share({ dtype, shape, bytes }) };
+}
+
+/** Which dtypes are known is this release's to say. */
+function isUnknown(dtype: string, reader: string): boolean {
+  return reader === 'safetensors' ? !DTYPE_BITS.has(dtype) : reader === 'gguf' && dtype.startsWith('type ');
+}
+
+function tensorsOf(rows: readonly Row[], reader: string): Omit<Header, 'tensorBytes'> | undefined {
+  const [names, layouts]: [string[], Layout[]] = [[], []];
+  for (const row of rows) {
+    for (const name of row.names()) {
+      names.push(name);
+      layouts.push(row.layout);
+    }
+  }
+  if (new Set(names).size < names.length || names.some(isOverlong)) return undefined;
+  const unknownDtypes = unique(rows.map(({ layout }) => layout.dtype)).filter((dtype) => isUnknown(dtype, reader));
+  return { names, layouts, unknownDtypes };
+}
+
+/** Throws `BadLine`. A field that this release does not know is passed over. */
+export function readEntry(lines: readonly [Line, ...Line[]]): StoredEntry & { readonly characters: number } {
+  const [first, hashLine = first, sizeLine = first, readerLine = first] = lines;
+  const match = (line: Line, pattern: RegExp): string[] => {
+    const found = pattern.exec(line.text);
+    if (!found) throw new BadLine(line, 'has an entry that does not start with its file, sha256, size and reader');
+    return found.slice(1);
+  };
+  const name = valueIn<string>(first, isText);
+  const [sha256 = ''] = match(hashLine, /^sha256 ([\da-f]{64})$/);
+  const [size] = match(sizeLine, /^size (\d{1,19})$/);
+  const [reader = '', revision] = match(readerLine, /^reader ([\w-]{1,40}) (\d{1,9})$/);
+  const fields = groupBy(lines.slice(4), nameIn);
+  const stray = [...fields].find(([field]) => !/^[a-z\d-]*$/.test(field))?.[1][0] ?? fields.get('sha256')?.[0];
+  if (stray) throw new BadLine(stray);
+  const all = <Value>(field: string, test: Test) => fields.get(field)?.map((line) => valueIn<Value>(line, test)) ?? [];
+
+  const share = layoutSharer();
+  const rows = fields.get('')?.map((line) => rowIn(line, share)) ?? [];
+  const [[stated], [tensorBytes]] = [all<number>('tensors', isSize), all<number>('tensor-bytes', isSize)];
+  const tensorCount = sumOf(rows, ({ count }) => count);
+  const countLine = fields.get('tensors')?.[0] ?? first;
+  if (tensorCount > LIMITS.lockTensors)
+    throw new BadLine(countLine, `has more tensors than the limit of ${digits(LIMITS.lockTensors)}`);
+  // Tensors of a pickle may share their bytes.
+  const isTiled = ['safetensors', 'gguf'].includes(reader) && asCount(tensorBytes) !== undefined;
+  const isWhole = (stated === undefined) === (tensorBytes === undefined) && tensorCount === (stated ?? 0);
+  if (!isWhole || (isTiled && sumOf(rows, ({ count, layout }) => count * layout.bytes) !== tensorBytes))
+    throw new BadLine(countLine, 'has an entry whose tensors do not add up to its totals');
+
+  const [damage] = all<Damage>('damage', having({ code: isText }));
+  const pairs = all<[string, string | null]>(
+    'metadata',
+    pairOf((value) => value === null || isText(value)),
+  );
+  const hasMetadata = pairs.length > 0 || fields.has('metadata-keys');
+  const metadata = hasMetadata ? Object.fromEntries(pairs.map(([key, value]) => [key, value ?? ''])) : undefined;
+  const keys = reader === 'gguf' ? new Map(all<[string, KeyValue]>('key', pairOf(isKeyValue()))) : undefined;
+  const external = all<ExternalTensor>('external', isExternal());
+  const unfinished = fields.has('unfinished') ? 'the graph could not be read to its end' : undefined;
+
+  function recorded(): Recorded | undefined {
+    if (damage && !isDamage(damage)) return undefined;
+    if (reader === 'onnx') return { damage, onnx: { external, unfinished } };
+    if (tensorBytes === undefined) return { damage };
+    const tensors = tensorsOf(rows, reader);
+    return tensors && { damage, header: { ...tensors, tensorBytes, metadata, ...(keys && { keys }) } };
+  }
+  return {
+    ...{ name, sha256, size: Number(size), reader, revision: Number(revision), offset: first.offset },
+    body: lines
+      .slice(3)
+      .map(({ text }) => text)
+      .join('\n'),
+    tensorCount,
+    characters: sumOf(rows, ({ count, longest }) => count * longest),
+    recorded,
+  };
+}

@@ -1,0 +1,78 @@
+// What `shard-lint.lock` holds. Users keep these files, so docs/lock.md fixes their form.
+import type { OnnxModel } from '../onnx/onnx.js';
+import type { Damage } from '../weights/damage.js';
+import type { Header } from '../weights/format.js';
+
+/** It changes only with the syntax. A new field or reader needs no new version. */
+export const LOCK_VERSION = 1;
+
+/**
+ * What a file's name says that it is, and so how it was read. Raise a revision when its reader records more: a check
+ * that needs the addition then skips an entry of a lower one.
+ */
+export const REVISIONS = { safetensors: 1, torch: 1, gguf: 1, onnx: 1, state: 1, other: 1 } as const;
+
+export type Reader = keyof typeof REVISIONS;
+
+/** What a reader found in a file. */
+export interface Recorded {
+  readonly header?: Header;
+  readonly damage?: Damage;
+  readonly onnx?: Omit<OnnxModel, 'damage'>;
+}
+
+export interface LockEntry {
+  readonly name: string;
+  readonly sha256: string;
+  readonly size: number;
+  /** A later release may have written one that is not a `Reader` here. */
+  readonly reader: string;
+  readonly revision: number;
+  /** The entry as it is written, from its reader on. */
+  readonly body: string;
+}
+
+export interface StoredEntry extends LockEntry {
+  /** Of its first line, in the text of the lock. */
+  readonly offset: number;
+  readonly tensorCount: number;
+  /** Expands the patterns. Undefined if they name a tensor twice, or the kind of damage is not known here. */
+  recorded(): Recorded | undefined;
+}
+
+export interface LockFault {
+  readonly kind: 'damaged' | 'conflicted' | 'newer';
+  /** It continues a sentence that starts with the file's name. */
+  readonly cause: string;
+  readonly offset: number;
+}
+
+export interface Lock {
+  /** With a fault, these are the entries that are whole by themselves. They serve a repair, and are no evidence. */
+  readonly entries: readonly StoredEntry[];
+  readonly fault?: LockFault;
+}
+
+export const isOfLaterRelease = ({ reader, revision }: LockEntry): boolean =>
+  !Object.hasOwn(REVISIONS, reader) || revision > REVISIONS[reader as Reader];
+
+/** A tensor's line gives its bytes only where they are not these: the first number in a dtype's name counts bits. */
+export const impliedBytes = (dtype: string, shape: readonly number[]): number =>
+  shape.reduce((bytes, size) => bytes * size, Number(/\d+/.exec(dtype)?.[0]) / 8);
+
+const escapeOf = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** All of a lock is printable ASCII, so no editor, locale or table of Unicode can change it or hide a part. */
+export const escapeWord = (text: string): string => text.replace(/[^!-~]|[\\{},]/g, escapeOf);
+
+export const unescapeWord = (text: string): string =>
+  text.replace(/\\u([\da-f]{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+
+/** JSON has no NaN or infinity, which a GGUF key may hold. */
+export const valueText = (value: unknown): string =>
+  JSON.stringify(value, (_, item) =>
+    typeof item === 'number' && !Number.isFinite(item) ? { $float: String(item) } : item,
+  ).replace(/[^ -~]/g, escapeOf);
+
+export const parseValue = (text: string): unknown =>
+  JSON.parse(text, (_, item) => (typeof item?.$float === 'string' ? Number(item.$float) : item));
