@@ -27,7 +27,7 @@ async function rangesWith(problems, { cwd = saved(llama()), loader = 'transforme
     return problems;
   }
   const check = defineCheck({ rule: unsupportedByTarget, what: 'it', impacts: [fails('any')], run });
-  const { answers } = await answersOf({ context }, loader, { checks: [check], ...config });
+  const { answers } = await answersOf({ context }, loader, { checks: () => [check], ...config });
   expect(runs).toBe(1);
   expect(answers.map(({ version }) => version)).toEqual(probedReleases(loader));
   return rangesOf(answers);

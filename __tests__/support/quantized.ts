@@ -1,11 +1,13 @@
 // Quantized layouts as their libraries write them. Nothing here is derived from the table of schemes.
+
 import { checkpointFiles, llama, quantized, without } from '../../scripts/checkpoints.js';
+import { checksWhere } from '../../src/engine/check.js';
 import { checkCheckpoint } from '../../src/engine/check-checkpoint.js';
 import { openContext } from '../../src/facts/context.js';
 import { searchFolder } from '../../src/facts/discover.js';
 import { openFolder } from '../../src/facts/model-folder.js';
 import { filesOf } from '../../src/plugins/tester/folder.js';
-import { BUILT_IN_CHECKS } from '../../src/rules/index.js';
+import { builtInChecks } from '../../src/rules/index.js';
 import { checks as inTransformers } from '../../src/rules/quant/transformers/index.js';
 import { openMemory } from '../../src/sources/memory.js';
 import { llava } from './models.js';
@@ -376,7 +378,7 @@ export async function linted(model, view = 'headers') {
   const [ref] = await searchFolder(source, '.', () => false);
   const context = await openContext(await openFolder(source, '.'), ref, { require: 'index' });
   // Many layouts here are for other engines. What transformers alone cannot take has tests of its own.
-  const checks = BUILT_IN_CHECKS.filter((check) => !inTransformers.includes(check));
+  const checks = checksWhere(builtInChecks(), (check) => !inTransformers.includes(check));
   const checkpoint = await checkCheckpoint(context, { checks });
   // Some models here have an invented type, or name code that they do not bring.
   const isOfFixture = ({ rule, subject }) => rule === 'missing-code' || subject === 'model_type unknown';

@@ -1,3 +1,4 @@
+import { checksWhere } from '../engine/check.js';
 import type { Outline } from '../engine/diff-types.js';
 import { skipText } from '../engine/remedies.js';
 import { runChecks, scopeFor } from '../engine/run-checks.js';
@@ -8,7 +9,7 @@ import type { Context } from '../facts/context.js';
 import { mainOf } from '../facts/discover.js';
 import { unreadFile } from '../facts/unread.js';
 import { isAbsent, weightFiles } from '../facts/weight-files.js';
-import { BUILT_IN_CHECKS } from '../rules/index.js';
+import { builtInChecks } from '../rules/index.js';
 import type { ReadOptions } from '../settings/options.js';
 import { groupBy, sumOf } from '../util/collections.js';
 import { count } from '../util/words.js';
@@ -34,7 +35,7 @@ const MAPPED_RULES = ['inconsistent-layers', 'incomplete-quant-group', 'index-mi
 
 /** The missing keys that the checks report, and those that the index lists but no file holds. */
 async function missingKeysOf(context: Context): Promise<Hole[]> {
-  const checks = BUILT_IN_CHECKS.filter(({ rule }) => MAPPED_RULES.includes(rule.id));
+  const checks = checksWhere(builtInChecks(), ({ rule }) => MAPPED_RULES.includes(rule.id));
   const { diagnostics } = await runChecks(checks, context, scopeFor(context));
   const missed = diagnostics
     .filter(({ about }) => about === 'missing')

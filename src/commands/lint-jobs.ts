@@ -12,7 +12,7 @@ import { type ModelFolder, openEarlierFolder, openFolder } from '../facts/model-
 import { weightFiles } from '../facts/weight-files.js';
 import type { Target } from '../loaders/target.js';
 import type { PluginCheck } from '../plugins/as-check.js';
-import { BUILT_IN_CHECKS } from '../rules/index.js';
+import { builtInChecks } from '../rules/index.js';
 import type { RunOptions } from '../settings/options.js';
 import type { Settings } from '../settings/types.js';
 import { Vanished } from '../sources/disk.js';
@@ -59,7 +59,7 @@ function fixArgumentsFor(path: string, { options, targets, workspace }: Run): st
 
 /** What the options and the settings say of one checkpoint. */
 export const configFor = (path: string, run: Pick<Run, 'plugins' | 'targets' | 'settings'>): RunConfig => ({
-  checks: [...BUILT_IN_CHECKS, ...run.plugins],
+  checks: builtInChecks(run.plugins),
   targets: namedTargets(run, path),
   severities: run.settings.severitiesFor(path),
   isIgnored: (finding) => run.settings.ignores(finding, path),
@@ -70,7 +70,7 @@ async function narrowing(before: Context | undefined, head: Context, config: Run
   if (!before) return { narrowed: [], skipped: [] };
   const { narrowingOf } = await import('../engine/narrowing.js');
   try {
-    const narrowed = await narrowingOf(before, head, { ...config, checks: BUILT_IN_CHECKS }, findings.some(isError));
+    const narrowed = await narrowingOf(before, head, { ...config, checks: builtInChecks() }, findings.some(isError));
     return { narrowed, skipped: [] };
   } catch (error) {
     if (!(error instanceof CannotRun) || error instanceof Vanished) throw error;

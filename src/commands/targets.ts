@@ -8,7 +8,7 @@ import { embedderFact } from '../facts/embedder.js';
 import { openFolder } from '../facts/model-folder.js';
 import { pipelineFact } from '../facts/pipeline.js';
 import { SHOW_LINKED } from '../facts/unread.js';
-import { BUILT_IN_CHECKS } from '../rules/index.js';
+import { builtInChecks } from '../rules/index.js';
 import type { LintOptions, ReadOptions } from '../settings/options.js';
 import type { Source } from '../sources/source.js';
 import { unique } from '../util/collections.js';
@@ -78,7 +78,7 @@ async function examine(source: Source, ref: CheckpointRef, runContext: RunContex
   const loaders: LoaderRanges[] = [];
   const skipped: string[] = [];
   for (const { target, stack } of loadersOf(model.context)) {
-    const found = await answersOf(model, target.loader, { checks: BUILT_IN_CHECKS });
+    const found = await answersOf(model, target.loader, { checks: builtInChecks() });
     const others = stack.filter(({ loader }) => loader !== target.loader).map(({ label }) => label);
     loaders.push({ loader: target.loader, with: unique(others), ranges: rangesOf(found.answers) });
     skipped.push(...found.skipped.map(({ reason }) => reason));

@@ -3,7 +3,7 @@ import type { Scope } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { groupBy } from '../util/collections.js';
 import { commandLine } from '../util/shell.js';
-import { type Check, fails } from './check.js';
+import { type CheckList, checksWhere, fails } from './check.js';
 import { foldByCause, keepConfirmed } from './fold.js';
 import { inFile, positionsOf } from './locate.js';
 import { pinProblems } from './pins.js';
@@ -16,7 +16,7 @@ import { withStagingAdvice } from './staging.js';
 
 /** How to check one checkpoint. */
 export interface RunConfig {
-  readonly checks: readonly Check[];
+  readonly checks: CheckList;
   /** Those that the user named. */
   readonly targets?: readonly Target[];
   /** By rule id, from the settings. */
@@ -43,7 +43,7 @@ export function isIgnored(problem: Diagnostic, context: Context, config: RunConf
 
 /** The problems of one checkpoint at the severities that the settings give. */
 export async function diagnose(context: Context, scope: Scope, { checks, severities, frontEnd }: RunConfig) {
-  const active = checks.filter(({ rule }) => severities?.get(rule.id) !== 'off');
+  const active = checksWhere(checks, ({ rule }) => severities?.get(rule.id) !== 'off');
   const result = await runChecks(active, context, scope, frontEnd);
   const pins = await pinProblems(active, context, scope, severities);
   const diagnostics = [...result.diagnostics, ...pins].map((problem) => {

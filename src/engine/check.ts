@@ -1,7 +1,8 @@
 import type { LoaderId } from '../data/releases.js';
 import type { Checkpoint } from '../facts/checkpoint.js';
-import type { Fact, Known } from '../facts/context.js';
+import type { Context, Fact, Known } from '../facts/context.js';
 import type { Unread } from '../facts/unread.js';
+import type { Scope } from '../loaders/scope.js';
 import type { Impact, Problem, Stage, Topic } from './problem.js';
 import type { RulePage } from './report.js';
 
@@ -47,6 +48,14 @@ export interface Check<Needs extends FactTable = FactTable, Optional extends Fac
   /** Synchronous, and without I/O. */
   run(facts: { readonly checkpoint: Checkpoint } & Given<Needs> & Answers<Optional>): Iterable<Outcome>;
 }
+
+/** The checks for a checkpoint and its targets. */
+export type CheckList = (context: Context, scope: Scope) => Promise<readonly Check[]> | readonly Check[];
+
+export const checksWhere =
+  (checks: CheckList, isWanted: (check: Check) => boolean): CheckList =>
+  async (context, scope) =>
+    (await checks(context, scope)).filter(isWanted);
 
 /** Infers what `run` gets from `needs` and `optional`. */
 export const defineCheck = <Needs extends FactTable = None, Optional extends FactTable = None>(

@@ -7,7 +7,7 @@ import { parseTargets, type Target } from '../loaders/target.js';
 import { groupBy, maxBy } from '../util/collections.js';
 import type { Version } from '../util/versions.js';
 import { shorten } from '../util/words.js';
-import { type Check, POLICY, type Rule } from './check.js';
+import { type CheckList, POLICY, type Rule } from './check.js';
 import { keepConfirmed } from './fold.js';
 import { STAGES } from './problem.js';
 import { type Diagnostic, runChecks, scopeFor } from './run-checks.js';
@@ -58,7 +58,7 @@ async function allowedBy(specifier: string, loader: LoaderId): Promise<Version[]
 }
 
 /** What fails in every release is no fault of a pin, and is left out. */
-async function causesIn(context: Context, checks: readonly Check[], loader: LoaderId, others: readonly Target[]) {
+async function causesIn(context: Context, checks: CheckList, loader: LoaderId, others: readonly Target[]) {
   const probed = probedReleases(loader);
   const scope = scopeFor(context, [...targetsOf(loader, `${probed[0]}+`), ...others]);
   const scopes = probed.map((release) => ({ release, scope: { ...scope, active: targetsOf(loader, release) } }));
@@ -99,7 +99,7 @@ function problemOf({ loader, pin: { file, specifier, place }, allowed }: Pinned,
 
 /** `severities` are those of the settings, by rule id. */
 export async function pinProblems(
-  checks: readonly Check[],
+  checks: CheckList,
   context: Context,
   { usual }: Scope,
   severities?: ReadonlyMap<string, string>,

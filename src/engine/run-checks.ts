@@ -3,7 +3,7 @@ import { isUnread, type Unread } from '../facts/unread.js';
 import { type Scope, scopeOf } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { CannotRun, messageOf } from '../util/errors.js';
-import { type Check, fails, hasNamedTensors, type Outcome } from './check.js';
+import { type Check, type CheckList, fails, hasNamedTensors, type Outcome } from './check.js';
 import { acrossCatalogues, type Found, olderContext } from './older-catalogue.js';
 import { type FrontEnd, skipText, withRemedy } from './remedies.js';
 import type { Severity, Skipped } from './report.js';
@@ -47,11 +47,11 @@ async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {
 }
 
 /** The problems of each check that applies, and a skip for whatever could not be looked at. */
-async function collect(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
+async function collect(checks: CheckList, context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const problems: Found[] = [];
   const skips = new Map<string, Skipped>();
   const unlearnt: Unlearnt[] = [];
-  for (const check of checks) {
+  for (const check of await checks(context, scope)) {
     const { rule, appliesTo = hasNamedTensors, sharedWith = [] } = check;
     const sharings = sharedWith.filter(({ loader }) => scope.active.some((target) => target.loader === loader));
     if (!appliesTo(context.facts.checkpoint) || (!sharings.length && severityOf(check, scope) === 'off')) continue;
@@ -72,7 +72,7 @@ async function collect(checks: readonly Check[], context: Context, scope: Scope,
   return { problems, skipped: [...skips.values()], unlearnt };
 }
 
-export async function runChecks(checks: readonly Check[], context: Context, scope: Scope, frontEnd?: FrontEnd) {
+export async function runChecks(checks: CheckList, context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const { problems, ...rest } = await collect(checks, context, scope, frontEnd);
   const older = await olderContext(context, scope);
   const all = older ? acrossCatalogues(problems, (await collect(checks, older, scope)).problems) : problems;

@@ -1,51 +1,93 @@
-import type { Check } from '../engine/check.js';
-import { checks as adapter } from './adapter/index.js';
-import { checks as card } from './card/index.js';
+// Parsing and setting up code is most of a small run, so a subject is loaded only for a folder that it can apply to.
+// A test case runs with all of these too, and fails if its subject is left out.
+import type { LoaderId } from '../data/releases.js';
+import type { Check, CheckList } from '../engine/check.js';
+import type { Context } from '../facts/context.js';
+import { remoteCodeFact } from '../facts/remote-code.js';
+import { hasParts, type Role, roleOf } from '../facts/roles.js';
+import { trainingState } from '../facts/training-state.js';
+import type { Scope } from '../loaders/scope.js';
+import { MODULE_FOLDER } from '../loaders/sentence-transformers.js';
 import { checks as chat } from './chat/index.js';
-import { checks as code } from './code/index.js';
 import { checks as config } from './config/index.js';
-import { checks as gguf } from './gguf/index.js';
-import { checks as git } from './git/index.js';
-import { checks as history } from './history/index.js';
-import { checks as lock } from './lock/index.js';
-import { checks as onnx } from './onnx/index.js';
 import { BUILT_IN_RULES } from './pages.js';
-import { checks as pipeline } from './pipeline/index.js';
-import { checks as processor } from './processor/index.js';
-import { checks as quant } from './quant/index.js';
-import { sharedWith } from './sharing.js';
-import { checks as standalone } from './standalone/index.js';
+import { processorSettings } from './processor/absent-settings.js';
+import { preprocessorExists } from './processor/missing-preprocessor.js';
+import { type Engine, sharedWith } from './sharing.js';
 import { checks as tensors } from './tensors/index.js';
 import { checks as tokenizer } from './tokenizer/index.js';
-import { checks as training } from './training/index.js';
-import { checks as values } from './values/index.js';
-import { checks as vllm } from './vllm/index.js';
-import { vllmSharing } from './vllm/shared.js';
 import { checks as weights } from './weights/index.js';
 
-/** In the order of their rules. */
-export const BUILT_IN_CHECKS: readonly Check[] = [
-  adapter,
-  card,
-  chat,
-  code,
-  config,
-  gguf,
-  git,
-  history,
-  lock,
-  onnx,
-  pipeline,
-  processor,
-  quant,
-  standalone,
-  tensors,
-  tokenizer,
-  training,
-  values,
-  vllm,
-  weights,
-]
-  .flat()
-  .map(sharedWith(vllmSharing))
-  .sort((a, b) => BUILT_IN_RULES.indexOf(a.rule) - BUILT_IN_RULES.indexOf(b.rule));
+type MayApply = (context: Context, scope: Scope) => unknown;
+
+/** The index of an engine's subject also exports which checks of the others hold there too. */
+type Subject = { readonly checks: readonly Check[]; readonly sharing?: Engine };
+
+const ALWAYS = [...chat, ...config, processorSettings, preprocessorExists, ...tensors, ...tokenizer, ...weights];
+
+const hasFile =
+  (...roles: Role[]): MayApply =>
+  ({ folder }) =>
+    folder.names.some((name) => roles.includes(roleOf(name) as Role));
+
+const isFor =
+  (loader: LoaderId): MayApply =>
+  (_, { active }) =>
+    active.some((target) => target.loader === loader);
+
+const isInGit: MayApply = ({ folder, runContext }) =>
+  folder.source.isVersioned || runContext.findObjects || runContext.workTree;
+
+const isInPipeline: MayApply = ({ folder, facts }) =>
+  hasParts(folder.names) ||
+  folder.folders.some((name) => MODULE_FOLDER.test(name)) ||
+  facts.checkpoint.loader === 'diffusers' ||
+  facts.config?.value._class_name;
+
+const mayBeQuantized: MayApply = ({ facts: { config, tensors } }) =>
+  !tensors ||
+  !config ||
+  tensors.quantization ||
+  config.value.quantization_config !== undefined ||
+  tensors.series.some(({ forms }) => forms.length);
+
+const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
+  [() => import('./adapter/index.js'), hasFile('adapterConfig')],
+  [() => import('./card/index.js'), ({ folder }) => folder.names.includes('README.md')],
+  [() => import('./code/index.js'), ({ ask }) => ask(remoteCodeFact)],
+  [() => import('./gguf/index.js'), ({ facts }) => facts.checkpoint.format === 'gguf'],
+  [() => import('./git/index.js'), isInGit],
+  [() => import('./history/index.js'), ({ runContext }) => runContext.before],
+  [
+    () => import('./lock/index.js'),
+    (context, scope) => hasFile('lock')(context, scope) || context.runContext.require === 'headers',
+  ],
+  [() => import('./older-releases.js'), (_, { active }) => active.some(({ isNamed }) => isNamed)],
+  [() => import('./onnx/index.js'), hasFile('otherWeights')],
+  [() => import('./pipeline/index.js'), isInPipeline],
+  [() => import('./processor/index.js'), hasFile('processorConfig')],
+  [() => import('./quant/index.js'), mayBeQuantized],
+  [() => import('./standalone/index.js'), ({ facts }) => facts.checkpoint.standalone],
+  [() => import('./training/index.js'), ({ ask }) => ask(trainingState)],
+  [() => import('./values/index.js'), ({ runContext }) => runContext.deep],
+  [() => import('./vllm/index.js'), isFor('vllm')],
+];
+
+/** Those that may apply to a checkpoint, in the order of their rules, and then `others`. */
+export const builtInChecks =
+  (others: readonly Check[] = []): CheckList =>
+  async (context, scope) => {
+    const subjects: Subject[] = [{ checks: ALWAYS }];
+    for (const [load, mayApply] of SUBJECTS) if (await mayApply(context, scope)) subjects.push(await load());
+    const checks = subjects
+      .flatMap(({ checks }) => checks)
+      .map(sharedWith(...subjects.flatMap(({ sharing }) => sharing ?? [])))
+      .sort((a, b) => BUILT_IN_RULES.indexOf(a.rule) - BUILT_IN_RULES.indexOf(b.rule));
+    return [...checks, ...others];
+  };
+
+/** Whatever the folder. */
+export const allChecks = async (): Promise<Check[]> => [
+  ...ALWAYS,
+  ...(await Promise.all(SUBJECTS.map(([load]) => load()))).flatMap(({ checks }) => checks),
+];

@@ -44,7 +44,9 @@ export async function assertFix(check: Check, source: Source, findings: readonly
   });
   const after = openOverlay(source, overlay);
   const subjects = findings.filter((finding) => finding.fix).map(({ subject }) => subject);
-  const stays = (await lintSource(after, [check], given)).findings.find(({ subject }) => subjects.includes(subject));
+  const stays = (await lintSource(after, () => [check], given)).findings.find(({ subject }) =>
+    subjects.includes(subject),
+  );
   const refusals = left.flatMap(({ refusal }) => refusal ?? []);
   assert.ok(!stays, [`after the fix it still finds: ${stays?.message}`, ...refusals].join('\n'));
   for (const [path, wanted] of Object.entries(fixed)) await assertFile(after, path, wanted);

@@ -1,21 +1,23 @@
 import assert from 'node:assert/strict';
-import type { Check } from '../../engine/check.js';
+import type { Check, CheckList } from '../../engine/check.js';
 import { checkCheckpoint, type RunConfig } from '../../engine/check-checkpoint.js';
 import { openContext } from '../../facts/context.js';
 import { mainOf, searchFolder } from '../../facts/discover.js';
 import { openFolder } from '../../facts/model-folder.js';
 import { parseTargets } from '../../loaders/target.js';
-import { BUILT_IN_CHECKS } from '../../rules/index.js';
+import { allChecks, builtInChecks } from '../../rules/index.js';
 import { openMemory } from '../../sources/memory.js';
 import type { Source } from '../../sources/source.js';
 import type { Case } from './cases.js';
 import { filesOf } from './folder.js';
 
-export const withBuiltIn = (check: Check): readonly Check[] =>
-  BUILT_IN_CHECKS.some(({ run }) => run === check.run) ? BUILT_IN_CHECKS : [...BUILT_IN_CHECKS, check];
+export const withBuiltIn =
+  (check: Check): CheckList =>
+  async (context, scope) =>
+    builtInChecks((await allChecks()).some(({ run }) => run === check.run) ? [] : [check])(context, scope);
 
 /** Each checkpoint of a case, as the engine takes it. */
-export async function* openCase(source: Source, checks: readonly Check[], given: Case) {
+export async function* openCase(source: Source, checks: CheckList, given: Case) {
   const { base, require = 'pointers', target, deep } = given;
   const previous = base && openMemory(filesOf(base));
   const search = (tree = source) => searchFolder(tree, '.', () => false);
@@ -31,7 +33,7 @@ export async function* openCase(source: Source, checks: readonly Check[], given:
   }
 }
 
-export async function lintSource(source: Source, checks: readonly Check[], given: Case) {
+export async function lintSource(source: Source, checks: CheckList, given: Case) {
   const reports = [];
   for await (const { context, config } of openCase(source, checks, given))
     reports.push(await checkCheckpoint(context, config));

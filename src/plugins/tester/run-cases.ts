@@ -24,7 +24,7 @@ function assertFirst(finding: Finding, { severity, message, help, file, line, te
 }
 
 async function runCase(check: Check, files: Files, given: Case | InvalidCase): Promise<void> {
-  const { findings, skips } = await lintSource(openMemory(files), [check], given);
+  const { findings, skips } = await lintSource(openMemory(files), () => [check], given);
   const subjects = 'subjects' in given ? given.subjects : [];
   const own = findings.map(lineOf);
   assert.deepEqual(
@@ -53,7 +53,7 @@ async function runCase(check: Check, files: Files, given: Case | InvalidCase): P
   if (!('subjects' in given) || !findings[0]) return;
   assertFirst(findings[0], given, check);
   await assertFix(check, openMemory(files), findings, given);
-  const blind = await lintSource(openMemory(behindPointers(files)), [check], given);
+  const blind = await lintSource(openMemory(behindPointers(files)), () => [check], given);
   assert.ok(blind.findings.length + blind.skips.length, 'behind LFS pointers it gives neither a finding nor a skip');
 }
 

@@ -1,3 +1,4 @@
+import { adapterRows } from '../tokenizer/adapter-rows.js';
 import { baseModules } from './base-modules.js';
 import { baseName } from './base-name.js';
 import { baseShapes } from './base-shapes.js';
@@ -39,4 +40,5 @@ export const checks = [
   formats,
   attention,
   paths,
+  adapterRows,
 ];

@@ -2,7 +2,6 @@ import { generationFile } from './generation-file.js';
 import { generationIds } from './generation-ids.js';
 import { generationValues } from './generation-values.js';
 import { whisperTables } from './generation-whisper.js';
-import { olderTemplateFiles } from './older-files.js';
 import { shadowedTemplate } from './shadowed-template.js';
 import { stopIds } from './stop-ids.js';
 import { templateNames } from './template-names.js';
@@ -21,5 +20,4 @@ export const checks = [
   generationIds,
   whisperTables,
   stopIds,
-  olderTemplateFiles,
 ];

@@ -1,3 +1,5 @@
+import { diffusersFields } from '../config/diffusers.js';
+import { partRows } from '../tokenizer/part-rows.js';
 import { defaultPrompt } from './default-prompt.js';
 import { embedderWidths } from './embedder-widths.js';
 import { maxSeqLength } from './max-seq-length.js';
@@ -40,4 +42,6 @@ export const checks = [
   olderModelArguments,
   olderPartTokenizers,
   olderModules,
+  partRows,
+  diffusersFields,
 ];

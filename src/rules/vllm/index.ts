@@ -9,6 +9,8 @@ import { checks as quant } from './quant/index.js';
 import { tiedInVllm } from './tied-embeddings.js';
 import { unexpectedInVllm } from './unexpected-keys.js';
 
+export { vllmSharing as sharing } from './shared.js';
+
 export const checks: readonly Check[] = [
   architecture,
   remoteCode,
