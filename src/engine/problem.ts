@@ -58,6 +58,9 @@ export type Topic =
 /** A problem whose subject the caller adds. */
 export type Description = Omit<Problem, 'subject'>;
 
+/** What a problem says of its fix. */
+export type Fixing = Pick<Problem, 'fix' | 'refusal'>;
+
 /** One cause, however many tensors it touches. */
 export interface Problem {
   /** Tells it from the rule's other problems across runs, so it holds no wording, count or position. */

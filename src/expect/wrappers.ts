@@ -50,6 +50,7 @@ export interface Wrapped extends Wrapper {
 
 /** A wrapper may be there several times, but not without end. */
 const MAX_WRAPPINGS = 4;
+const MODULE_IN_LAYER = /(?<=\d\.)module\./;
 
 /** Each wrapper in a checkpoint's names, with the series that have it. */
 export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): Wrapped[] {
@@ -69,5 +70,12 @@ export function unwrapped(name: string, rounds = MAX_WRAPPINGS): string {
   const shorter = WRAPPERS.reduce((rest, { pattern, leaves = '' }) => rest.replace(pattern, leaves), name);
   if (shorter !== name) return rounds ? unwrapped(shorter, rounds - 1) : shorter;
   // Once it is known to be no part of the model, this one can be told in any place.
-  return name.replace(/(?<=\d\.)module\./, '');
+  return name.replace(MODULE_IN_LAYER, '');
+}
+
+/** A name with one wrapper taken off, however often it is there. */
+export function withoutWrapper(name: string, wrapper: Wrapper, rounds = MAX_WRAPPINGS): string {
+  const shorter = name.replace(wrapper.pattern, wrapper.leaves ?? '');
+  if (shorter !== name && rounds) return withoutWrapper(shorter, wrapper, rounds - 1);
+  return wrapper.text === 'module.' ? shorter.replace(MODULE_IN_LAYER, '') : shorter;
 }

@@ -33,6 +33,7 @@ export const unusedIgnore: Rule = {
 
 /** In the order in which a loader would meet their problems. */
 export const BUILT_IN_RULES: readonly Rule[] = [
+  weights.interruptedFix,
   git.lfsMismatch,
   pipeline.invalidPipeline,
   config.invalidConfig,

@@ -1,16 +1,17 @@
 // A head puts the backbone one level down, and peft fills an adapter by whole names.
 
 import { memberOf } from '../../data/entry.js';
-import { defineFolderCheck, loadsWrong, type Problem } from '../../engine/check.js';
+import { defineFolderCheck, type Fixing, loadsWrong, type Problem } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, isInLayer, tensorsOf } from '../../expect/adapter-modules.js';
 import { type BaseClasses, baseClasses, hasModule } from '../../expect/base-class.js';
 import { destinations } from '../../expect/conversions.js';
 import type { Expectation } from '../../expect/expectation.js';
-import { adapterConfig, adapterFact, baseModelFact } from '../../facts/adapter.js';
+import { type Adapter, adapterConfig, adapterFact, baseModelFact } from '../../facts/adapter.js';
 import { type AdapterConfig, hasOwnClass, PEFT_PREFIX, TASK_CLASSES } from '../../formats/adapter.js';
 import { MODULES } from '../../loaders/sentence-transformers.js';
 import { pathsTo } from '../../util/dotted.js';
 import { shorten } from '../../util/words.js';
+import { renameTensors } from '../weights/renames.js';
 import { invalidAdapter } from './rules.js';
 
 /** How each name starts, and how it should. */
@@ -78,6 +79,17 @@ function helpFor({ from, to }: Shift, { task }: AdapterConfig): string {
   return task === 'FEATURE_EXTRACTION' ? `set task_type to that of the model that was trained, or ${rename}` : rename;
 }
 
+/** It chooses, since another task_type may be what is meant. A head is where it belongs already. */
+function shiftFix({ weights }: Adapter, built: Expectation, { from, to = '' }: Omit<Shift, 'unproven'>): Fixing {
+  const [old, wanted] = [PEFT_PREFIX + from, PEFT_PREFIX + to];
+  function nameOf(name: string): string {
+    const path = to + name.slice(old.length);
+    return name.startsWith(old) && pathsTo(path).some((module) => hasModule(built, module)) ? PEFT_PREFIX + path : name;
+  }
+  const title = `replace "${shorten(old, 100)}" with "${wanted}" in tensor names`;
+  return weights ? renameTensors(weights, { title, safety: 'unsafe' }, nameOf) : {};
+}
+
 export const levels = defineFolderCheck({
   rule: invalidAdapter,
   what: 'the paths of the adapter’s modules',
@@ -107,6 +119,7 @@ export const levels = defineFolderCheck({
       : `${built?.className ?? TASK_CLASSES.get(config.task ?? '')}, which AutoPeftModel builds`;
     const tensors = tensorsOf(modules);
     yield {
+      ...(known && !unproven && shiftFix(adapter, built, known)),
       subject: 'level',
       unproven: shift.unproven,
       message: `the keys are ${depth} for ${host}, so peft warns of missing adapter keys and the adapter does nothing (${shorten(first.name, 120)})`,

@@ -1,10 +1,11 @@
 import { type Description, defineFolderCheck, loadsWrong, valueAt } from '../../engine/check.js';
 import { adapterContents, type Misnaming, omitter, tensorsOf } from '../../expect/adapter-modules.js';
-import { adapterConfig } from '../../facts/adapter.js';
+import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import { adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
 import { decideEach } from '../../formats/patterns.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { count, list, shorten } from '../../util/words.js';
+import { misnamingFix } from './renames.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, RESTORE_CONFIG, SAVE_AGAIN } from './wording.js';
 
@@ -37,8 +38,8 @@ export const unexpectedKeys = defineFolderCheck({
   rule: invalidAdapter,
   what: 'whether the adapter’s modules are targeted',
   impacts: [loadsWrong('peft')],
-  needs: { config: adapterConfig, contents: adapterContents },
-  *run({ config, contents: { modules, whole, misnamed, adapterName, at } }) {
+  needs: { adapter: adapterFact, config: adapterConfig, contents: adapterContents },
+  *run({ adapter, config, contents: { modules, whole, misnamed, adapterName, at } }) {
     if (!adaptsModules(config.method)) return;
     const [other] = whole.values();
     if (!modules.length && other && !config.savedModules.length && !config.value.trainable_token_indices) {
@@ -52,7 +53,7 @@ export const unexpectedKeys = defineFolderCheck({
     for (const [subject, tensors] of misnamed) {
       const { message, ...rest } = misnamings(adapterName)[subject];
       const sentence = `${count(tensors.length, 'tensor has', 'tensors have')} ${message} (${shorten(tensors[0] ?? '', 120)})`;
-      yield { ...rest, subject, message: sentence, tensors, at };
+      yield { ...rest, ...misnamingFix(subject, adapter, adapterName), subject, message: sentence, tensors, at };
     }
     const omittedBy = omitter(config);
     const { answers, undecided } = decideEach(modules, ({ name }) => omittedBy(name));

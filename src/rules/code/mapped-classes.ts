@@ -16,6 +16,7 @@ import { unreadFile } from '../../facts/unread.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { unreadableProblems } from '../small-files.js';
+import { renameFiles } from '../weights/renames.js';
 import { missingCode } from './rules.js';
 
 /** A problem in the code, with the reference that leads to it. */
@@ -80,7 +81,8 @@ function* errorsOf(code: RemoteCode, reference: CodeReference, checkpoint: Check
       ? `rename ${near} to ${name}`
       : `copy ${name} from the source model, with the files that it imports`;
     const message = `${user} is mapped to ${shorten(text, 120)}, but there is no ${name}`;
-    return yield { reference, subject: target.file, message, help, at, lacks: [target.file] };
+    const fix = near ? renameFiles(checkpoint.folder, [near, target.file]) : undefined;
+    return yield { reference, subject: target.file, message, help, at, fix, lacks: [target.file] };
   }
   if (file?.python?.names && !file.python.damage && !file.python.names.has(target.className)) {
     const classes = file.python.classes.toReversed();
@@ -110,6 +112,7 @@ function withAbsencesJoined(errors: readonly CodeError[]): readonly CodeError[] 
   const joined = {
     ...mostNeeded([first, ...others]),
     subject: 'all',
+    fix: undefined,
     message: `the folder has no Python files, but its configs name ${names}`,
     help: 'copy them from the source model, with the files that they import',
     lacks,

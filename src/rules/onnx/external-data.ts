@@ -5,8 +5,10 @@ import { unreadFile } from '../../facts/unread.js';
 import type { ExternalTensor } from '../../formats/onnx/onnx.js';
 import { unsafeShardName } from '../../formats/shard-index.js';
 import { maxBy } from '../../util/collections.js';
+import { folderOf, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, digits, quoted, shorten } from '../../util/words.js';
+import { renameFiles } from '../weights/renames.js';
 import { onnxImpacts, unusable } from './files.js';
 import { invalidOnnx } from './rules.js';
 
@@ -42,6 +44,13 @@ function absent(graph: OnnxGraph, data: readonly [DataFile, ...DataFile[]], spar
       ? `the name is stored in the graph, so rename ${renamed.name} to ${nameList(names)}`
       : `add ${nameList(names)} from the same export, or export it again`,
     lacks: names,
+    // Only its size says that it is this graph's.
+    ...(renamed && {
+      fix: {
+        ...renameFiles(folderOf(renamed.path), [nameOf(renamed.path), nameOf(data[0].file.path)]),
+        safety: 'unsafe',
+      },
+    }),
   };
 }
 

@@ -1,12 +1,15 @@
-import { defineFolderCheck, type Outcome, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, type Fix, type Outcome, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
+import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { roleOf } from '../../facts/roles.js';
 import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { isUnread } from '../../facts/unread.js';
+import { joinPath } from '../../util/paths.js';
 import { shorten } from '../../util/words.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
+import { renameFiles } from '../weights/renames.js';
 import { otherClassOf, partsCheck, WEIGHT_STEMS, weightsIn } from './part-kinds.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.
@@ -50,6 +53,21 @@ function* tokenizerOutcomes(
   }
 }
 
+/** Shards keep their names, which the index gives. */
+function stemFix(
+  { name, names }: Part,
+  foreign: string,
+  stems: readonly string[],
+  { folder }: Checkpoint,
+): Fix | undefined {
+  const pairs = names.flatMap((file) => {
+    const { stem, extension, total } = { total: undefined, ...(readIndexName(file) ?? readWeightName(file)) };
+    const wanted = extension === 'bin' ? stems.at(-1) : stems[0];
+    return stem === foreign && !total ? [[file, file.replace(foreign, wanted ?? '')] as const] : [];
+  });
+  return pairs.length ? { ...renameFiles(joinPath(folder, name), ...pairs), uncovers: false } : undefined;
+}
+
 function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): Iterable<Outcome> {
   const { kind, library, className, hasFolder, file, names } = part;
   const name = shorten(part.name, 60);
@@ -69,6 +87,9 @@ function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): 
         ? `rename ${name}/config.json to ${missing}`
         : `restore ${name}/ from the source model${isOptional ? ', or set the entry to [null, null]' : ''}`,
       at,
+      fix: isMisnamed
+        ? renameFiles(checkpoint.folder, [`${part.name}/config.json`, `${part.name}/${missing}`])
+        : undefined,
       lacks: [hasFolder && file ? file.name : part.name],
     };
     return;
@@ -92,6 +113,7 @@ function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): 
       subject: part.name,
       message: `the weights in ${name}/ are named ${foreign}, but ${library} looks for ${stems[0]}, so loading fails`,
       help: `rename them, as in ${stems[0]}.safetensors`,
+      fix: stemFix(part, foreign, stems, checkpoint),
       at,
     };
   }

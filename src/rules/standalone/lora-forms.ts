@@ -7,6 +7,8 @@ export interface Form {
   /** Follows "has" or "have", after the modules. */
   readonly what: string;
   readonly help: string;
+  /** The fix, where new names are all that it takes. */
+  readonly renaming?: { readonly title: string; nameOf(tensor: string): string };
 }
 
 export interface Family {
@@ -75,6 +77,10 @@ const wrapper = (id: string, text: string, source: string): Form => ({
   has: ({ name }) => name.startsWith(text, name.indexOf('.') + 1),
   what: `"${text}" in the name, from ${source}`,
   help: `remove "${text}" from the names, or unwrap the model before saving`,
+  renaming: {
+    title: `take "${text}" out of tensor names`,
+    nameOf: (name) => (name.startsWith(text, name.indexOf('.') + 1) ? name.replace(text, '') : name),
+  },
 });
 
 const diffusersForms = (part: string): Form[] => [
@@ -86,12 +92,20 @@ const diffusersForms = (part: string): Form[] => [
     has: ({ name }) => name.startsWith(`${part}.${part}.`),
     what: `"${part}." twice in the name`,
     help: 'remove one: save_lora_weights adds it by itself',
+    renaming: {
+      title: `keep one "${part}." in each name`,
+      nameOf: (name) => name.replace(new RegExp(`^(${part}\\.)+`), '$1'),
+    },
   },
   {
     id: 'adapter-name',
     has: storing(/^lora_[AB]\.\D[^.]*\.weight$/),
     what: "the adapter's name in the names of the factors",
     help: 'remove it, as get_peft_model_state_dict does, so that they end in lora_A.weight and lora_B.weight',
+    renaming: {
+      title: "take the adapter's name out of tensor names",
+      nameOf: (name) => name.replace(/(\.lora_([AB]|magnitude_vector))\.\D[^.]*(?=\.(weight|bias)$)/, '$1'),
+    },
   },
   {
     id: 'base-layer',

@@ -1,4 +1,4 @@
-import { breaksSomeUses, defineCheck } from '../../engine/check.js';
+import { breaksSomeUses, defineCheck, safeFix, setKey } from '../../engine/check.js';
 import { wrappedClass } from '../../expect/model-class.js';
 import { architectureOf } from '../../formats/config.js';
 import { shorten } from '../../util/words.js';
@@ -18,6 +18,7 @@ export const wrappedClassName = defineCheck({
       about: 'target',
       message: `architectures names ${shorten(architectureOf(config) ?? '', 80)}, a training wrapper around ${className}; the auto classes load it, but tools that go by that name may refuse it`,
       help: `set architectures to ["${className}"]`,
+      fix: safeFix(`set architectures to ["${className}"]`, setKey(config, ['architectures'], [className])),
       at: { file: config.path, key: ['architectures'] },
     };
   },

@@ -1,8 +1,11 @@
 import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
+import { files, index } from '../../facts/basic.js';
 import { typeOf } from '../../formats/config.js';
 import { isTowerName } from '../../tensors/roles.js';
+import { sumOf } from '../../util/collections.js';
 import { count, shorten } from '../../util/words.js';
+import { onlyAmong, renameTensors } from '../weights/renames.js';
 import { catalogueDiff, readConfig } from './facts.js';
 import { misnamedTensors } from './rules.js';
 
@@ -10,8 +13,11 @@ export const wrongPrefix = defineCheck({
   rule: misnamedTensors,
   what: 'the prefix of tensor names',
   impacts: [loadsWrong('own')],
-  needs: { config: readConfig, catalogueDiff, catalogue: catalogueOf },
-  *run({ config, catalogue, catalogueDiff: { moves, match, unexpected, isNewer } }) {
+  needs: { config: readConfig, catalogueDiff, catalogue: catalogueOf, files },
+  optional: { index },
+  *run(facts) {
+    const { config, catalogue, files } = facts;
+    const { moves, match, unexpected, isNewer, normalize } = facts.catalogueDiff;
     if (!moves.length) return;
     const { className } = match.expectation;
     const { from = '', to = '' } = moves.toSorted((a, b) => b.tensors.length - a.tensors.length)[0] ?? {};
@@ -20,10 +26,20 @@ export const wrongPrefix = defineCheck({
     const misplaced = `${count(tensors.length, 'tensor is', 'tensors are')} ${place(from)}, but ${className} looks ${place(to)}, so the loader leaves those weights random`;
     const towers = unexpected.filter(({ name }) => isTowerName(name));
     if (!towers.length || !/language|text|llm/.test(from) || match.expectation.fields.entry?.sections) {
+      // Releases add and drop levels within a model, as with `vision_model.`, but leave what wraps it alone.
+      const unproven = isNewer && to !== '' && !from.endsWith(`.${to}`);
+      // What stays outside may be the head of a class of the author's own, which the loader then drops.
+      const isWhole =
+        sumOf(files.shards, ({ header }) => header?.names.length ?? 0) === tensors.length && moves.length === 1;
+      const title = `move ${count(tensors.length, 'tensor')} to where ${className} looks`;
       return yield {
+        ...renameTensors(
+          facts,
+          { title, safety: isWhole && !unproven ? 'safe' : 'unsafe' },
+          onlyAmong(tensors, normalize),
+        ),
         subject: 'prefix',
-        // Releases add and drop levels within a model, as with `vision_model.`, but leave what wraps it alone.
-        unproven: isNewer && to !== '' && !from.endsWith(`.${to}`),
+        unproven,
         message: misplaced,
         help: 'rename the tensors, or save the inner model and not what wraps it',
         tensors,

@@ -1,5 +1,5 @@
 import { defineCheck, fails, type Outcome } from '../../engine/check.js';
-import { files, headers } from '../../facts/basic.js';
+import { files, headers, indexFile } from '../../facts/basic.js';
 import type { Checkpoint, Files, Shard } from '../../facts/checkpoint.js';
 import { deepReading } from '../../facts/deep/deep.js';
 import { refusalText } from '../../facts/faults.js';
@@ -7,6 +7,8 @@ import { unreadHeaders } from '../../facts/unread.js';
 import { hasWeights, shardList } from '../../facts/weight-files.js';
 import type { Damage } from '../../formats/weights/damage.js';
 import { groupBy } from '../../util/collections.js';
+import { formatFix } from './other-format.js';
+import { indexRepair } from './repair/fix.js';
 import { invalidShard } from './rules.js';
 
 const SAVE = 'save the state dict alone, best with save_pretrained as safetensors';
@@ -59,9 +61,9 @@ export const damagedShardsCheck = defineCheck({
   what: 'shard headers',
   impacts: [fails('any')],
   appliesTo: hasWeights,
-  needs: { files },
-  optional: { headers, deep: deepReading },
-  *run({ checkpoint, files, headers, deep }) {
+  needs: { files, indexRepair },
+  optional: { headers, indexFile, deep: deepReading },
+  *run({ checkpoint, files, headers, indexFile, deep, indexRepair }) {
     const foundLate = (deep?.files ?? []).flatMap(({ lateDamage: cause, ...file }): Shard[] =>
       cause ? [{ ...file, listed: [], cause }] : [],
     );
@@ -69,8 +71,11 @@ export const damagedShardsCheck = defineCheck({
     for (const [code, shards] of groupBy(
       [...files.shards, ...files.substitutes, ...foundLate],
       ({ cause }) => cause?.code,
-    ))
-      if (code) yield outcomeOf(shards, code, checkpoint, files);
+    )) {
+      if (!code) continue;
+      const fix = code === 'other-format' ? formatFix({ checkpoint, files, indexFile }) : undefined;
+      yield { ...outcomeOf(shards, code, checkpoint, files), ...(fix ? { fix } : { refusal: indexRepair().refusal }) };
+    }
     const unread = unreadHeaders({ files, headers });
     if (unread) yield unread;
   },

@@ -4,6 +4,7 @@ import { formatMetadataCheck } from './format-metadata.js';
 import { indexContentCheck } from './index-content.js';
 import { indexFileCheck } from './index-file.js';
 import { indexTotalsCheck } from './index-totals.js';
+import { interruptedFixCheck } from './interrupted-fix.js';
 import { leftoverWeightsCheck } from './leftover-weights.js';
 import { missingIndexCheck } from './missing-index.js';
 import { missingShardsCheck } from './missing-shards.js';
@@ -16,6 +17,7 @@ import { unpushedShardsCheck } from './unpushed-shards.js';
 import { unreadWeightsCheck } from './unread-weights.js';
 
 export const checks = [
+  interruptedFixCheck,
   indexFileCheck,
   indexContentCheck,
   missingIndexCheck,

@@ -4,15 +4,16 @@ import { parsedNames, readIndexName, readWeightName } from '../../facts/file-nam
 import { forgottenShards } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
+import { indexRepair } from './repair/fix.js';
 import { leftoverWeights } from './rules.js';
 
 export const leftoverWeightsCheck = defineCheck({
   rule: leftoverWeights,
   what: 'weights from another save',
   impacts: [loadsWrong('own')],
-  needs: { files },
+  needs: { files, indexRepair },
   optional: { index, config },
-  *run({ checkpoint: { path, form, loader }, files, index, config }) {
+  *run({ checkpoint: { path, form, loader }, files, index, config, indexRepair }) {
     const naming = form === 'indexed' ? readIndexName(nameOf(path)) : readWeightName(nameOf(path));
     if (!naming || (form === 'indexed' && !index?.shards.size)) return;
     const used = new Set([...files.shards, ...files.substitutes, ...forgottenShards(files)].map(({ name }) => name));
@@ -28,6 +29,7 @@ export const leftoverWeightsCheck = defineCheck({
         unproven: !wins || single.extension !== 'safetensors',
         message: `${single.name} lies beside the index: ${wins ? 'transformers' : 'accelerate'} silently loads it and ignores the shards`,
         help: `delete ${single.name} or, if it is the newer save, the index and its shards`,
+        refusal: indexRepair().refusal,
         at: { shard: single.name },
       };
     }
@@ -39,6 +41,7 @@ export const leftoverWeightsCheck = defineCheck({
         about: files.unlisted.length === numbered.length ? 'spare-file' : undefined,
         message: `the checkpoint does not use ${nameList(numbered)}; mlx-lm and TGI load every file, used or not`,
         help: 'delete what is left from another save; if these are part of the model, rebuild the index',
+        refusal: indexRepair().refusal,
         at: { shard: numbered[0] },
       };
     }

@@ -12,6 +12,7 @@ import {
 } from '../../facts/file-names.js';
 import { shardList } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
+import { renameFiles } from './renames.js';
 import { indexRepair } from './repair/fix.js';
 import { missingIndex } from './rules.js';
 
@@ -60,7 +61,7 @@ export const missingIndexCheck = defineCheck({
         ? `rename ${nameOf(path)} to that`
         : 'add the index that was saved with the shards, or write one from their headers',
       lacks: [wanted],
-      ...(isRenamed ? {} : facts.indexRepair()),
+      ...(isRenamed ? { fix: renameFiles(checkpoint.folder, [nameOf(path), wanted]) } : facts.indexRepair()),
     };
   },
 });

@@ -1,4 +1,4 @@
-import { breaksSomeUses, type Description, defineCheck, fails } from '../../engine/check.js';
+import { breaksSomeUses, type Description, defineCheck, type Fixing, fails } from '../../engine/check.js';
 import { config, files } from '../../facts/basic.js';
 import type { Checkpoint, Config, Files, Shard } from '../../facts/checkpoint.js';
 import { faultText, refusalText } from '../../facts/faults.js';
@@ -9,6 +9,7 @@ import { declaredInConfig } from '../../tensors/quant/declaration.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count, digits } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
+import { renameFiles } from './renames.js';
 import { indexRepair } from './repair/fix.js';
 import { missingShard } from './rules.js';
 
@@ -45,6 +46,18 @@ function absent(shards: Shards, files: Files, { form, format }: Checkpoint): Des
   return files.isSuperseded
     ? { ...UNOPENED, message: `${message}; loaders take the other weights first`, help: 'delete this index' }
     : { message, help: 'add the shards', remedy: { code: 'kept-elsewhere' } };
+}
+
+/** Of two downloads of one shard, either may be the whole one. */
+function renames(shards: Shards, { names, shards: listed }: Files, { folder }: Checkpoint): Fixing {
+  const used = new Set(namesOf(listed));
+  const spare = groupBy(
+    names.filter((name) => !used.has(name)),
+    looseName,
+  );
+  const pairs = shards.flatMap(({ name }) => (spare.get(looseName(name)) ?? []).map((from) => [from, name] as const));
+  const isOneEach = pairs.length === shards.length && new Set(pairs.map(([, to]) => to)).size === shards.length;
+  return isOneEach ? { fix: renameFiles(folder, ...pairs), refusal: undefined } : {};
 }
 
 const misnamed = ([{ name }, ...others]: Shards, present: ReadonlyMap<string, string>): Description => ({
@@ -90,7 +103,7 @@ export const missingShardsCheck = defineCheck({
       return standIn && require === 'weights' ? `${standIn} pointer` : fault?.code;
     }
     function problemOf(subject: string, shards: Shards): Description {
-      if (subject === 'misnamed') return misnamed(shards, present);
+      if (subject === 'misnamed') return { ...misnamed(shards, present), ...renames(shards, files, checkpoint) };
       if (subject !== 'shards') return unusable(shards, checkpoint);
       return files.substitutes.length ? staleIndex(files, checkpoint, config) : absent(shards, files, checkpoint);
     }

@@ -1,12 +1,14 @@
-import { defineCheck, fails, type Problem } from '../../engine/check.js';
+import { defineCheck, type Fix, fails, type Problem } from '../../engine/check.js';
 import { type Absence, absentWeights, otherWeights } from '../../facts/absence.js';
 import { config, files } from '../../facts/basic.js';
 import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
+import { readWeightName } from '../../facts/file-names.js';
 import { strayWeights } from '../../facts/weightless.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import { SIDECAR_CONFIG } from '../../tensors/quant/declaration.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
+import { renameFiles } from './renames.js';
 import { missingShard } from './rules.js';
 
 function misnamed(
@@ -23,7 +25,16 @@ function misnamed(
   const [stray = ''] = strays;
   const isPickle = stray.toLowerCase().endsWith('.bin');
   const wanted = isPickle ? name.replace(/^model\./, 'pytorch_model.').replace(/safetensors$/, 'bin') : name;
+  const { total = 1, extension } = readWeightName(stray.toLowerCase()) ?? {};
+  const isWhole = strays.length === 1 && total === 1 && wanted.endsWith(`.${extension}`);
+  // It may be any model's, so the lint that follows must find no error in it.
+  const fix: Fix = {
+    ...renameFiles(checkpoint.folder, [stray, wanted]),
+    safety: mayBeNamed ? 'unsafe' : 'safe',
+    uncovers: false,
+  };
   return {
+    ...(isWhole && { fix }),
     subject: 'misnamed',
     impacts: [fails('own')],
     unproven: mayBeNamed && !proof,

@@ -142,3 +142,16 @@ export const implausibleSize: Rule = {
     ],
   },
 };
+
+export const interruptedFix: Rule = {
+  id: 'interrupted-fix',
+  severity: 'error',
+  docs: {
+    summary: 'A run of `shard-lint fix` was stopped while it wrote.',
+    why: 'The folder may hold a part of the change, such as a renamed shard beside its old index. The next `shard-lint fix --write` finishes the run.',
+    reports: [
+      'The journal `.shard-lint-fix.json`.',
+      'As a warning: temporary files of a run that had changed nothing yet.',
+    ],
+  },
+};

@@ -1,18 +1,16 @@
-import type { Problem } from '../../../engine/problem.js';
+import type { Fixing } from '../../../engine/problem.js';
 import type { Fact } from '../../../facts/context.js';
 import type { GatheredFacts } from '../../../facts/gather.js';
 import { indexText } from './index-text.js';
 import { lostFields } from './lost-fields.js';
 import { planRepair } from './plan.js';
 
-type Repair = Pick<Problem, 'fix' | 'refusal'>;
-
-function repairOf(facts: GatheredFacts): Repair {
+function repairOf(facts: GatheredFacts): Fixing {
   const { checkpoint, index, indexFile } = facts;
   const needsNone = checkpoint.form === 'single' || (checkpoint.form === 'unindexed' && checkpoint.loader === 'other');
-  if (needsNone) return {};
+  if (needsNone || checkpoint.format === 'gguf') return {};
   const plan = planRepair(facts);
-  const refuse = (reason: string): Repair => ({ refusal: `the index cannot be rebuilt: ${reason}` });
+  const refuse = (reason: string): Fixing => ({ refusal: `the index cannot be rebuilt: ${reason}` });
   if ('refusal' in plan) return refuse(plan.refusal);
   if (!plan.changes.length) return {};
   const old = indexFile?.json;
@@ -26,7 +24,7 @@ function repairOf(facts: GatheredFacts): Repair {
 }
 
 /** The fix that rebuilds the index, or why that would hide damage. It is worked out only for a problem that asks. */
-export const indexRepair: Fact<() => Repair> = ({ facts }) => {
-  let repair: Repair | undefined;
+export const indexRepair: Fact<() => Fixing> = ({ facts }) => {
+  let repair: Fixing | undefined;
   return () => (repair ??= repairOf(facts));
 };
