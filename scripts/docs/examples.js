@@ -175,6 +175,10 @@ export const EXAMPLES = {
     broken: 'A model was saved in four shards, into a folder that held an earlier save in one file.',
     build: (model) => save(save(model, llama8b(), ONE_FILE)),
   },
+  'interrupted-fix': {
+    broken: 'A fix was killed after it had written its journal.',
+    build: (model) => write(save(model), { '.shard-lint-fix.json': [] }),
+  },
   'index-mismatch': {
     broken: 'The head was added to the last shard, and not to the index.',
     build: (model) => text(INDEX, (json) => json.replace(/ *"lm_head.*\n/, ''))(save(model)),

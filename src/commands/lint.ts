@@ -37,7 +37,14 @@ function summaryOf(findings: readonly Finding[], { failOn = 'error', onlyNew }: 
   const errors = findings.filter(isError);
   const counted = failOn === 'never' ? [] : failOn === 'error' ? errors : findings;
   const failed = counted.some((finding) => !onlyNew || finding.new !== false);
-  return { errors: errors.length, warnings: findings.length - errors.length, failed };
+  const withFix = (safety: string): number => findings.filter(({ fix }) => fix?.safety === safety).length;
+  const fixes = { safe: withFix('safe'), unsafe: withFix('unsafe') };
+  return {
+    errors: errors.length,
+    warnings: findings.length - errors.length,
+    ...(fixes.safe + fixes.unsafe > 0 && { fixes }),
+    failed,
+  };
 }
 
 function withoutWarnings({ checkpoints, findings }: Pick<Report, 'checkpoints' | 'findings'>) {

@@ -5,11 +5,15 @@ import { POINTER_BYTES, pointerIn } from '../formats/pointer.js';
 import { decode } from '../formats/text.js';
 import { Refusal } from '../formats/weights/damage.js';
 import { safetensors } from '../formats/weights/safetensors.js';
+import { METADATA } from '../formats/weights/safetensors-json.js';
 import { type NewFile, type Overlay, openOverlay } from '../sources/overlay.js';
 import type { Content, Source } from '../sources/source.js';
 import { CannotEdit } from '../util/errors.js';
 import { folderOf, nameOf } from '../util/paths.js';
 import type { FileEdit } from './fix.js';
+
+const holdsWeights = (path = ''): boolean =>
+  ['weights', 'otherWeights', 'externalData'].includes(roleOf(nameOf(path)) ?? '');
 
 /** By the listing, since a disk that ignores case opens a file under any spelling. */
 async function has(source: Source, path: string): Promise<boolean> {
@@ -18,7 +22,6 @@ async function has(source: Source, path: string): Promise<boolean> {
 }
 
 async function contentOf(source: Source, path: string): Promise<Content | undefined> {
-  if (await has(source, `${path}.dvc`)) throw new CannotEdit('is kept by DVC');
   if (!(await has(source, path))) return undefined;
   const entry = await source.open(path);
   if (entry.kind !== 'file') throw new CannotEdit(entry.kind === 'unreadable' ? entry.cause : 'is not a file');
@@ -36,7 +39,7 @@ async function jsonTextOf(content: Content | undefined, path: string): Promise<s
 }
 
 /** Offsets count from the end of the header, so the data stays as it is behind a header of any length. */
-async function renamedHeader(content: Content, rename: (tensor: string) => string) {
+async function editedHeader(content: Content, edit: Extract<FileEdit, { op: 'rename-tensors' | 'set-metadata' }>) {
   const { damage } = await safetensors.readTable(content).catch((error: unknown) => {
     if (error instanceof Refusal) return { damage: error };
     throw error;
@@ -44,7 +47,10 @@ async function renamedHeader(content: Content, rename: (tensor: string) => strin
   if (damage) throw new CannotEdit('is not a whole safetensors file');
   const length = Number(Buffer.from(await content.read(0, 8)).readBigUInt64LE());
   const old = decode(await content.read(8, length));
-  const text = renameKeysIn(old, [], (name) => (name === '__metadata__' ? name : rename(name)));
+  const text =
+    edit.op === 'set-metadata'
+      ? setIn(old, [METADATA, edit.name], edit.value)
+      : renameKeysIn(old, [], (name) => (name === METADATA ? name : edit.nameOf(name)));
   if (text === old) return undefined;
   const json = Buffer.from(text.trimEnd());
   // Blanks align the data, for loaders that map the file.
@@ -63,18 +69,20 @@ async function applyEdit(source: Source, overlay: Map<string, NewFile | null>, e
   const { file } = edit;
   const current = openOverlay(source, overlay);
   const exists = await has(current, file);
+  if ((!exists || edit.op === 'rename') && (await has(current, `${file}.dvc`))) throw new CannotEdit('is kept by DVC');
   const old: NewFile = overlay.get(file) ?? { head: new Uint8Array(), ...(exists && { origin: file, keptFrom: 0 }) };
   if (!exists && edit.op === 'unset') return;
   if (!exists && edit.op !== 'set' && edit.op !== 'write') throw new CannotEdit('does not exist');
   if (edit.op === 'rename') {
+    if ((await current.open(file)).kind === 'folder') throw new CannotEdit('is a folder');
     if ((await has(current, edit.to)) || (await has(source, edit.to)))
       throw new CannotEdit(`would replace ${nameOf(edit.to)}`);
     overlay.set(file, null).set(edit.to, old);
     return;
   }
   const content = await contentOf(current, file);
-  if (edit.op === 'rename-tensors') {
-    const header = content && (await renamedHeader(content, edit.nameOf));
+  if (edit.op === 'rename-tensors' || edit.op === 'set-metadata') {
+    const header = content && (await editedHeader(content, edit));
     if (header)
       overlay.set(file, {
         ...old,
@@ -83,7 +91,7 @@ async function applyEdit(source: Source, overlay: Map<string, NewFile | null>, e
       });
     return;
   }
-  if (/[wW]eights$|^externalData$/.test(roleOf(nameOf(file)) ?? '')) throw new CannotEdit('holds weights');
+  if ([file, old.origin].some(holdsWeights)) throw new CannotEdit('holds weights');
   const text = edit.op === 'write' ? edit.text() : editedJson(await jsonTextOf(content, file), edit);
   const head = Buffer.from(text);
   if (content?.size !== head.length || !head.equals(await content.read(0, content.size)))

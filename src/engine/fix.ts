@@ -13,7 +13,9 @@ export type FileEdit =
   | { readonly op: 'write'; readonly file: string; text(): string }
   | { readonly op: 'rename'; readonly file: string; readonly to: string }
   /** In one safetensors file. */
-  | { readonly op: 'rename-tensors'; readonly file: string; nameOf(tensor: string): string };
+  | { readonly op: 'rename-tensors'; readonly file: string; nameOf(tensor: string): string }
+  /** In the `__metadata__` of one safetensors file. */
+  | { readonly op: 'set-metadata'; readonly file: string; readonly name: string; readonly value: string };
 
 export interface Fix {
   /** Such as "set hidden_size to 64". */

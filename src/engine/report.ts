@@ -145,6 +145,8 @@ export interface Report {
   readonly summary: {
     readonly errors: number;
     readonly warnings: number;
+    /** How many findings have a fix of each kind, if any has one. */
+    readonly fixes?: Readonly<Record<Fix['safety'], number>>;
     /** Whether the run fails, by `--fail-on` and `--only-new`. */
     readonly failed: boolean;
   };

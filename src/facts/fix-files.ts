@@ -6,6 +6,6 @@ export const FIX_JOURNAL = '.shard-lint-fix.json';
 export const temporaryName = (pid: number, step?: number): string =>
   step === undefined ? `${FIX_JOURNAL}.${pid}.tmp` : `.shard-lint-fix.${step}.${pid}.tmp`;
 
-/** Version 1.0 named its one temporary file after the index. */
+/** The temporary file of a lock is named after it, as that of an index was in version 1.0. */
 export const isFixLeftover = (name: string): boolean =>
-  /^\.(shard-lint-fix\.(json|\d+)|[\w.-]+\.index\.[\w.]*json)\.\d+\.tmp$/.test(name);
+  /^\.(shard-lint-fix\.(json|\d+)|shard-lint\.lock|[\w.-]+\.index\.[\w.]*json)\.\d+\.tmp$/.test(name);

@@ -1,4 +1,5 @@
 // Plugins are plain JavaScript, so nothing else has checked what they export or yield.
+
 import { isAbsolute, posix } from 'node:path';
 import { type Check, hasNamedTensors, type Outcome } from '../engine/check.js';
 import { POLICY } from '../engine/problem.js';
@@ -10,6 +11,7 @@ import { asObject, asString, asStrings } from '../formats/json/json.js';
 import { unsafeShardName } from '../formats/shard-index.js';
 import { CannotRun, messageOf } from '../util/errors.js';
 import { isHubPath, joinPath } from '../util/paths.js';
+import { pluginFix } from './fix.js';
 import type { Problem, Rule } from './types.js';
 
 type Given = Parameters<Rule['check']>[0];
@@ -70,10 +72,18 @@ function pathOf(file: string, { checkpoint, base, documents }: Given): string {
 function outcomeOf(yielded: unknown, rule: Rule, facts: Given): Outcome {
   const skipped = asString(asObject(yielded)?.skipped);
   if (skipped !== undefined) return { unread: skipped };
-  const { message, help, subject = message, severity = rule.severity, tensors, at } = validProblem(yielded);
+  const { message, help, subject = message, severity = rule.severity, tensors, at, fix } = validProblem(yielded);
   const file = asString(asObject(at)?.file);
   const place = file ? ({ ...at, file: pathOf(file, facts) } as Location) : at;
-  return { subject, message, help, unproven: severity === 'warning', tensors, at: place };
+  return {
+    subject,
+    message,
+    help,
+    unproven: severity === 'warning',
+    tensors,
+    at: place,
+    fix: fix && pluginFix(fix, (name) => pathOf(name, facts)),
+  };
 }
 
 async function readDocument({ folder }: Context, name: string): Promise<[string, Document]> {

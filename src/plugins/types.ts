@@ -1,6 +1,8 @@
 // What docs/plugins.md promises. Built-in checks have types of their own, which may change.
+
 import type { Location, RulePage, Severity } from '../engine/report.js';
 import type { Checkpoint, Document, Facts, SomeFacts } from '../facts/checkpoint.js';
+import type { Edit } from './tester/cases.js';
 
 /** One cause, however many tensors it touches. */
 export interface Problem {
@@ -15,6 +17,8 @@ export interface Problem {
   /** Default: the first of `tensors`, or else the checkpoint itself. */
   readonly at?: Location;
   readonly tensors?: readonly string[];
+  /** What `shard-lint fix` does about it. `unsafe`: it chooses among several answers. */
+  readonly fix?: { readonly title: string; readonly safety: 'safe' | 'unsafe'; readonly edits: readonly Edit[] };
 }
 
 /** Part of a check could not be made: says what, and how to enable it. */

@@ -29,19 +29,29 @@ function fileLines(files: readonly FileChange[], write?: boolean): string[] {
   );
   const writes = files.flatMap(({ path, text, tensors }) => {
     const [from, to] = tensors?.[0] ?? [];
-    const renames = tensors ? `: ${count(tensors.length, 'new name')}, such as ${to} for ${from}` : '';
+    const renames = tensors?.length
+      ? `: ${count(tensors.length, 'new name')}, such as ${to} for ${from}`
+      : tensors
+        ? ': only its header'
+        : '';
     return text || tensors ? `${write ? 'Wrote' : 'Would change'} ${path}${renames}` : [];
   });
   return [...moves, ...writes];
 }
 
-function modelLines({ applied, left, files }: ModelFixes, write?: boolean): string[] {
+function modelLines({ applied, left, files, locks = [] }: ModelFixes, write?: boolean): string[] {
   const fixes = applied.flatMap(({ rule, fix: { title, safety, details = [] } }) => [
     `  ${title} [${rule.id}${safety === 'safe' ? '' : ', unsafe'}]`,
     ...details.map((detail) => `    ${detail}`),
   ]);
   const refusals = left.flatMap(({ checkpoint, refusal }) => (refusal ? `Refused in ${checkpoint}: ${refusal}` : []));
-  const lines = [...(write ? [] : files.flatMap(diffLines)), ...fileLines(files, write), ...fixes, ...unique(refusals)];
+  const lines = [
+    ...(write ? [] : files.flatMap(diffLines)),
+    ...fileLines(files, write),
+    ...fixes,
+    ...locks.map((path) => `Refreshed ${path}`),
+    ...unique(refusals),
+  ];
   return lines.length ? [...lines, ''] : [];
 }
 

@@ -86,6 +86,13 @@ export function baseModelsText(used: readonly BaseModelUsed[]): string {
   return `Used the base ${agree(places.length, 'model', 'models')} in ${list(places)}.`;
 }
 
+function fixesText({ fixes }: Report['summary']): string | undefined {
+  if (!fixes) return undefined;
+  const { safe, unsafe } = fixes;
+  if (!safe) return `${digits(unsafe)} ${agree(unsafe, 'has', 'have')} an unsafe fix.`;
+  return `${digits(safe)} ${agree(safe, 'has', 'have')} a safe fix${unsafe ? `, and ${digits(unsafe)} an unsafe one` : ''}.`;
+}
+
 /** Such as "Read 3 of 4 shard headers." */
 export function evidence(report: Report): string {
   const { checkpoints } = report;
@@ -95,6 +102,7 @@ export function evidence(report: Report): string {
   const locked = sumOf(checkpoints, ({ headersFromLock = 0 }) => headersFromLock);
   const read = `Read ${digits(sumOf(checkpoints, ({ headersRead }) => headersRead))} of ${count(shards, 'shard header')}${locked ? `, ${digits(locked)} from ${LOCK_NAME}` : ''}.`;
   return [
+    fixesText(report.summary),
     ...targetCaveats(report),
     shards && read,
     baseModels.length && baseModelsText(baseModels),

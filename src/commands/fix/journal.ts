@@ -1,5 +1,6 @@
 // A change to several files is written beside them first. Renaming the journal into place commits it: before that
 // nothing of the model has changed, and after it every step is a rename that the next run can repeat.
+
 import { createHash } from 'node:crypto';
 import {
   closeSync,
@@ -19,6 +20,7 @@ import { asObject, readJson } from '../../formats/json/json.js';
 import { LIMITS } from '../../formats/limits.js';
 import { realPathOf } from '../../sources/linted-tree.js';
 import { CannotRun } from '../../util/errors.js';
+import { joinPath } from '../../util/paths.js';
 
 /** A rename, by paths from the model's folder. */
 export interface Step {
@@ -83,9 +85,10 @@ export function finish(root: string, steps: readonly Step[]): string[] {
     else renameSync(join(root, step.from), join(root, step.to));
   }
   for (const folder of new Set(steps.map(({ to }) => dirname(join(root, to))))) flush(folder);
-  rmSync(join(root, FIX_JOURNAL), { force: true });
   return changed;
 }
+
+export const removeJournal = (root: string): void => rmSync(join(root, FIX_JOURNAL), { force: true });
 
 /** The journal came with the folder, so it is trusted no more than the rest. */
 function readJournal(root: string, shown: string): Step[] {
@@ -108,15 +111,14 @@ export const leftoversIn = (root: string): string[] =>
     .filter((entry) => entry.isFile() && isFixLeftover(entry.name))
     .map(({ name }) => name);
 
-/** Finishes a run that had committed, and undoes any other. Gives what it did. */
-export function recover(root: string, shown: (name: string) => string): string[] {
+/** Finishes a run that had committed, but for its locks and its journal, and undoes any other. */
+export function recover(root: string, shown: string) {
   const leftovers = leftoversIn(root);
   const remove = (name: string): void => rmSync(join(root, name), { force: true });
   // A run that is still going cannot commit once its journal is gone, so its other files are then safe to remove.
   leftovers.filter((name) => name.startsWith(FIX_JOURNAL)).forEach(remove);
-  const changed = statsOf(join(root, FIX_JOURNAL)) && finish(root, readJournal(root, shown(FIX_JOURNAL)));
+  const steps = statsOf(join(root, FIX_JOURNAL)) && readJournal(root, joinPath(shown, FIX_JOURNAL));
+  const changed = steps ? finish(root, steps) : [];
   leftovers.forEach(remove);
-  if (!changed) return leftovers.map((name) => `Removed ${shown(name)}, left by an interrupted run.`);
-  const kept = changed.map((name) => `Left ${shown(name)} as it is: it has changed since that run.`);
-  return [`Finished an interrupted run in ${shown('.')}.`, ...kept];
+  return { steps, changed, leftovers };
 }

@@ -16,6 +16,7 @@ export interface Model {
   /** The folder that the user named. A link below it is not the user's. */
   readonly top: string;
   readonly isAdapter: boolean;
+  readonly hasParts?: boolean;
   isExcluded(path: string): boolean;
   /** Its checkpoints, in the tree as the fixes so far leave it. */
   find(source: Source): Promise<CheckpointRef[]>;
@@ -59,12 +60,13 @@ export async function modelsAt(workspace: Workspace, given: string, settings: Se
     throw new CannotRun(`the settings exclude every checkpoint under ${top}; name one to fix it`);
   if (!refs.length) throw noCheckpoint(root, true);
   const wholes = new Set(refs.filter(({ names }) => hasParts(names)).map(({ folder }) => folder));
-  const ownerOf = ({ path, folder }: CheckpointRef) =>
+  const ownerOf = ({ path, folder }: CheckpointRef): string =>
     foldersAbove(path).findLast((above) => wholes.has(above)) ?? folder;
   return [...groupBy(refs, ownerOf)].map(([folder, [first]]) => ({
     folder,
     top,
     isAdapter: first.names.includes(ADAPTER_CONFIG),
+    hasParts: wholes.has(folder),
     isExcluded,
     find: async (source) =>
       ((await refsAt(source, folder, isExcluded)) ?? []).filter((ref) => wholes.has(folder) || ref.folder === folder),

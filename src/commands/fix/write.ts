@@ -1,6 +1,6 @@
 import { renameSync, rmSync, type Stats, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { DeepProgress } from '../../facts/deep/progress.js';
 import { FIX_JOURNAL, temporaryName } from '../../facts/fix-files.js';
 import { isOnlyMoved, type NewFile } from '../../sources/overlay.js';
@@ -8,7 +8,8 @@ import { sumOf } from '../../util/collections.js';
 import { CannotRun, codeOf, messageOf } from '../../util/errors.js';
 import { byteSize } from '../../util/words.js';
 import { withSignalsDeferred } from '../signals.js';
-import { fingerprintOf, finish, isBlocked, type Step, statsOf } from './journal.js';
+import { fingerprintOf, finish, isBlocked, removeJournal, type Step, statsOf } from './journal.js';
+import { outdatedLocks, refreshLocks } from './locks.js';
 
 /** Its paths start at the model's folder. */
 export interface Change extends NewFile {
@@ -77,12 +78,14 @@ function causeOf(error: unknown): string {
     : (codeOf(error) ?? messageOf(error));
 }
 
-/** Makes all the changes to one model or, if it throws before the journal is in place, none. */
+/** Makes all the changes to one model or, if it throws before the journal is in place, none. Gives the locks that it refreshed. */
 export async function writeChanges(
-  { root, shown }: { root: string; shown: string },
+  cwd: string,
+  shown: string,
   changes: readonly Change[],
   onProgress?: (progress: DeepProgress) => void,
-): Promise<void> {
+): Promise<string[]> {
+  const root = resolve(cwd, shown);
   const moves = changes.flatMap(({ path, origin = path }): Step | [] =>
     origin === path ? [] : { from: origin, to: path },
   );
@@ -115,6 +118,7 @@ export async function writeChanges(
     return [...moves, ...steps];
   }
 
+  let outdated: string[] = [];
   await withSignalsDeferred(async (stopIfSignalled) => {
     const steps = await prepare(stopIfSignalled).catch((error: unknown) => {
       const own = [journal, ...written.map((_, i) => join(root, temporaryName(process.pid, i)))];
@@ -124,8 +128,14 @@ export async function writeChanges(
     try {
       const [changed] = finish(root, steps);
       if (changed) throw new Error(`${changed} changed meanwhile`);
+      outdated = await outdatedLocks(cwd, shown, steps);
+      if (!outdated.length) removeJournal(root);
     } catch (error) {
       throw new CannotRun(`cannot finish in ${shown} (${causeOf(error)}); nothing is lost, so run fix again`);
     }
   });
+  // A signal may stop the hashing, and the journal then tells the next run to go on.
+  const locks = await refreshLocks(cwd, outdated);
+  if (outdated.length) removeJournal(root);
+  return locks;
 }

@@ -6,7 +6,7 @@ import { LIMITS } from '../limits.js';
 import { decode } from '../text.js';
 import { Refusal } from './damage.js';
 
-const METADATA = '__metadata__';
+export const METADATA = '__metadata__';
 const FIELDS = ['dtype', 'shape', 'data_offsets'];
 // JSON.parse reads 1.0 and 1e3 as integers; the reference reader does not.
 const NOT_AN_INTEGER = /"(?:shape|data_offsets)"\s*:\s*\[[\d\s,]*[-.eE]/;

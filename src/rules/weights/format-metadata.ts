@@ -19,7 +19,13 @@ export const formatMetadataCheck = defineCheck({
     );
     if (!refused) return;
     const format = refused.header.metadata?.format;
+    const edits = [refused, ...alike].map(
+      ({ path }) => ({ op: 'set-metadata', file: path, name: 'format', value: 'pt' }) as const,
+    );
+    // Another program may go by the format that it wrote.
+    const isUnset = [refused, ...alike].every(({ header }) => header.metadata?.format === undefined);
     yield {
+      fix: { title: 'set the format in __metadata__ to "pt"', safety: isUnset ? 'safe' : 'unsafe', edits },
       subject: 'format',
       message: `__metadata__ has ${format ? `format "${shorten(format, 40)}"` : 'no format'} in ${count(alike.length + 1, 'shard')}`,
       help: 'save with metadata={"format": "pt"}',
