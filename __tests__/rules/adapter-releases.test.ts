@@ -50,6 +50,27 @@ testRows(keys, [
   ['one that peft does not list', adapter({ init_lora_weights: 'lora_ga' }), '0.19', '0.18', 'init_lora_weights', 'lora_ga'],
 ]);
 
+testCheck(keys, {
+  from: adapter(),
+  target: 'peft@0.13',
+  invalid: [
+    {
+      name: 'keys at their defaults',
+      from: adapter({ eva_config: null, qalora_group_size: 16, peft_version: '0.22.0' }),
+      subjects: ['unknown keys'],
+      fix: 'safe',
+      fixed: { 'adapter_config.json': { r: 4, qalora_group_size: undefined } },
+    },
+    {
+      name: 'a key in use',
+      from: adapter({ eva_config: null, exclude_modules: ['k_proj'] }),
+      subjects: ['unknown keys'],
+      fix: false,
+    },
+    { name: 'a note', from: adapter({ note: '' }), subjects: ['unknown keys'], fix: false },
+  ],
+});
+
 const oft = (fields, name) => adapter({ peft_type: 'OFT', oft_block_size: 0, ...fields }, member(name));
 const SERIES = { use_cayley_neumann: true, num_cayley_neumann_terms: 5 };
 const ATTENTION = { ...factors('attn', 4), ...factors('attn.base_layer.out_proj', 4) };

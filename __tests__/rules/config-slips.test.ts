@@ -39,7 +39,14 @@ testCheck(ropeSpellings, {
     fields({ rope_parameters: { rope_type: 'default', rope_thetta: 5 } }),
   ],
   invalid: [
-    { ...fields({ rope_scaling: LINEAR }), subjects: [SPELLINGS], message: '10000 in place of 500000', others: [] },
+    {
+      ...fields({ rope_scaling: LINEAR }),
+      subjects: [SPELLINGS],
+      message: '10000 in place of 500000',
+      others: [],
+      fix: 'safe',
+      fixed: { 'config.json': /"rope_theta": ?500000\.0/ },
+    },
     warns({ rope_theta: 1_000_000 }, SPELLINGS, 'ignores rope_theta and keeps 500000'),
     warns({ rope_scaling: LINEAR, rope_theta: 7 }, SPELLINGS, 'ignores the rope_theta of 500000'),
     warns(

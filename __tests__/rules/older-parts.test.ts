@@ -114,9 +114,9 @@ describe('a pipeline', () => {
   const LIST = [edit.set('tokenizer/tokenizer_config.json', 'extra_special_tokens', ['a'])];
   // biome-ignore format: a table
   testCheck(olderPartTokenizers, { from, ...ALONE, target: 'transformers@4.57', ...withValid(around('transformers', [
-    ['4.57', '5.0', AS_5_SAVES, { subjects: ['tokenizer vocabulary'], message: 'no vocab.json or merges.txt', help: 'CLIPTokenizerFast' }],
-    ['4.57', '5.0', [tokenizer('GemmaTokenizer')], { subjects: ['tokenizer vocabulary'], message: 'no tokenizer.model' }],
-    ['4.47', '4.46', LIST, { subjects: ['tokenizer extra_special_tokens'] }],
+    ['4.57', '5.0', AS_5_SAVES, { subjects: ['tokenizer vocabulary'], message: 'no vocab.json or merges.txt', fix: 'safe', fixed: { 'tokenizer/vocab.json': vocab, 'tokenizer/merges.txt': '#version: 0.2\n' } }],
+    ['4.57', '5.0', [tokenizer('GemmaTokenizer')], { subjects: ['tokenizer vocabulary'], message: 'no tokenizer.model', fix: 'safe', fixed: { [INDEX]: { tokenizer: ['transformers', 'GemmaTokenizerFast'] } } }],
+    ['4.47', '4.46', LIST, { subjects: ['tokenizer extra_special_tokens'], fix: 'safe' }],
   ]), [{ change: [...AS_5_SAVES, tokenizer('CLIPTokenizerFast')] }]) });
 
   describe('from a newer release', () => {
@@ -175,12 +175,14 @@ describe('an embedder', () => {
   ];
   // biome-ignore format: a table
   testCheck(olderModules, { from, ...ALONE, target: 'sentence-transformers@2.7', ...withValid(around('sentence-transformers', [
-    ['5.3', '5.4', [typed(1, POOLING), edit.write('1_Pooling/config.json', { embedding_dimension: 64 })], { subjects: [POOLING], message: '2.7 to 5.3 cannot', help: '>=5.4' }],
-    ['5.7', '6.0', [typed(2, NORMALIZE)], { subjects: [NORMALIZE] }],
-    ['5.3', '5.4', [edit.write('1_Pooling/config.json', { embedding_dimension: 64 })], { subjects: ['1_Pooling embedding_dimension'] }],
-    ['5.3', '5.4', [edit.write('sentence_bert_config.json', { transformer_task: 'feature-extraction' })], { subjects: [' transformer_task'] }],
-    ['4.1', '5.0', router(`${OLD}.Pooling.Pooling`), { subjects: [`${OLD}.Router`] }],
-    ['5.3', '5.4', router(POOLING), { subjects: [POOLING], file: `1_Pooling/${ROUTER}` }],
+    ['5.3', '5.4', [typed(1, POOLING), edit.write('1_Pooling/config.json', { embedding_dimension: 64 })], { subjects: [POOLING], message: '2.7 to 5.3 cannot', help: '>=5.4', fix: 'safe', fixed: { [MODULES]: /models\.Pooling"/, '1_Pooling/config.json': { word_embedding_dimension: 64, embedding_dimension: undefined } } }],
+    ['5.3', '5.4', [typed(1, POOLING), edit.write('1_Pooling/config.json', { pooling_mode: ['max', 'cls'], embedding_dimension: 64 })], { subjects: [POOLING], fix: false }],
+    ['5.3', '5.4', [edit.write('sentence_bert_config.json', { transformer_task: 'fill-mask' })], { subjects: [' transformer_task'], fix: false }],
+    ['5.7', '6.0', [typed(2, NORMALIZE)], { subjects: [NORMALIZE], fix: 'safe' }],
+    ['5.3', '5.4', [edit.write('1_Pooling/config.json', { embedding_dimension: 64 })], { subjects: ['1_Pooling embedding_dimension'], fix: 'safe' }],
+    ['5.3', '5.4', [edit.write('sentence_bert_config.json', { transformer_task: 'feature-extraction' })], { subjects: [' transformer_task'], fix: 'safe' }],
+    ['4.1', '5.0', router(`${OLD}.Pooling.Pooling`), { subjects: [`${OLD}.Router`], fix: false }],
+    ['5.3', '5.4', router(POOLING), { subjects: [POOLING], file: `1_Pooling/${ROUTER}`, fix: 'safe' }],
     ['2.7', '3.0', dense, { subjects: ['2_Normalize weights'], message: 'safetensors' }],
   ]), [{ change: [typed(1, 'sentence_transformers.novel.Pooling')], skipped: 'no probed release has it' }]) });
   testCheck(moduleFiles, {

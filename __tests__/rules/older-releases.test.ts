@@ -42,7 +42,7 @@ test.each([
 
 test.each([
   ['add "rope_theta": 500000 beside it', () => rope({ rope_theta: 500_000 })],
-  ['add "rope_theta": 10000, "rope_scaling": {"rope_type":"linear","factor":2.5}', () => rope(LINEAR)],
+  ['add "rope_theta": 10000, "rope_scaling": {"type":"linear","factor":2.5}', () => rope(LINEAR)],
   [
     'takes rotary_pct as 0.25',
     () => rope({ partial_rotary_factor: 1 }, { model_type: 'gpt_neox_japanese', rotary_pct: 0.25 }),

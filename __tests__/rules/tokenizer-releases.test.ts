@@ -23,6 +23,8 @@ const from = { 'config.json': config, 'model.safetensors': safetensors(tensors),
 const set = (file, fields) => Object.entries(fields).map(([key, value]) => edit.set(file, key, value));
 const ofType = (type) => edit.set('config.json', 'model_type', type);
 const PAIRS = edit.set(JSON_FILE, ['model', 'merges'], [['a', 'b']]);
+const metaspace = (prepend_scheme) =>
+  set(JSON_FILE, { pre_tokenizer: { type: 'Metaspace', replacement: '▁', prepend_scheme } });
 const PIECES = edit.write('tokenizer.model', sentencePiece(['a', 'b', 'ab']));
 const LLAMA = set(SETTINGS, { tokenizer_class: 'LlamaTokenizer', bos_token: 'a', unk_token: 'b' });
 
@@ -48,16 +50,93 @@ function testReleases(check, rows) {
   );
 }
 
+const fixedTo = (fixed, fix = 'safe') => ({ fix, fixed });
+const NO_FIX = { fix: false };
+
 testReleases(tokenizerFiles, [
   ['format 2.0', set(JSON_FILE, { version: '2.0' }), '', 'default 4.40', JSON_FILE, { message: 'format "2.0"' }],
 ]);
 
 testReleases(olderTokenizer, [
-  ['merges as pairs', [PAIRS], '4.45 default', '4.40 4.44', 'merges'],
+  [
+    'merges as pairs',
+    [PAIRS],
+    '4.45 default',
+    '4.40 4.44',
+    'merges',
+    fixedTo({ [JSON_FILE]: /"merges": ?\[\s*"a b"\s*\]/ }),
+  ],
+  [
+    'a space in a pair',
+    [
+      edit.set(JSON_FILE, ['model', 'vocab'], { a: 0, ' ': 1, 'a ': 2 }),
+      edit.set(JSON_FILE, ['model', 'merges'], [['a', ' ']]),
+    ],
+    '',
+    '4.44',
+    'merges',
+    NO_FIX,
+  ],
+  [
+    'two lists',
+    set(SETTINGS, { extra_special_tokens: ['a'], additional_special_tokens: ['b'] }),
+    '',
+    '4.57',
+    'extra_special_tokens',
+    fixedTo({ [SETTINGS]: { additional_special_tokens: ['a', 'b'], extra_special_tokens: undefined } }),
+  ],
+  [
+    'the generic class of 5',
+    set(SETTINGS, { tokenizer_class: 'TokenizersBackend' }),
+    '5.0',
+    '4.57',
+    'tokenizer_class',
+    fixedTo({
+      [SETTINGS]: { tokenizer_class: 'PreTrainedTokenizerFast', model_input_names: ['input_ids', 'attention_mask'] },
+    }),
+  ],
+  [
+    'a space that tokenizer.json adds',
+    [...LLAMA, ...metaspace('first'), ...set(SETTINGS, { add_prefix_space: true })],
+    '',
+    '4.57',
+    'add_prefix_space',
+    fixedTo({ [SETTINGS]: { add_prefix_space: undefined } }),
+  ],
+  [
+    'one that it leaves out',
+    [...LLAMA, ...metaspace('never'), ...set(SETTINGS, { add_prefix_space: false })],
+    '',
+    '4.57',
+    'add_prefix_space',
+    fixedTo({ [SETTINGS]: { tokenizer_class: 'PreTrainedTokenizerFast' } }),
+  ],
+  [
+    'no bos',
+    [...LLAMA, ...set(SETTINGS, { backend: 'tokenizers' })],
+    '5.0',
+    '4.57',
+    'add_bos_token',
+    fixedTo({ [SETTINGS]: { add_bos_token: false } }),
+  ],
   ['pairs that are not read', [PAIRS, PIECES, ...LLAMA, ...set(SETTINGS, { add_prefix_space: true })], '4.44'],
   ['a list', set(SETTINGS, { extra_special_tokens: [] }), '4.46 5.0', '4.47 4.57', 'extra_special_tokens'],
-  ['no pieces', [...LLAMA, ...set(SETTINGS, { add_prefix_space: false })], '5.0', '4.40 4.57', 'add_prefix_space'],
-  ['a class of a later 5', set(SETTINGS, { tokenizer_class: 'ErgoTokenizer' }), '5.0', '4.57', 'tokenizer_class'],
+  [
+    'no pieces',
+    [...LLAMA, ...set(SETTINGS, { add_prefix_space: false })],
+    '5.0',
+    '4.40 4.57',
+    'add_prefix_space',
+    NO_FIX,
+  ],
+  [
+    'a class of a later 5',
+    set(SETTINGS, { tokenizer_class: 'ErgoTokenizer' }),
+    '5.0',
+    '4.57',
+    'tokenizer_class',
+    { fix: 'unsafe' },
+  ],
 ]);
 
 test('a class that a pipeline names reads tokenizer.json in transformers 4 only if it is fast', () => {
@@ -67,8 +146,6 @@ test('a class that a pipeline names reads tokenizer.json in transformers 4 only 
   expect([subjects('CLIPTokenizer'), subjects('CLIPTokenizerFast')]).toEqual([[], ['merges']]);
 });
 
-const metaspace = (prepend_scheme) =>
-  set(JSON_FILE, { pre_tokenizer: { type: 'Metaspace', replacement: '▁', prepend_scheme } });
 const PREPEND = set(JSON_FILE, { pre_tokenizer: null, normalizer: { type: 'Prepend', prepend: '▁' } });
 
 testReleases(tokenizerClass, [
@@ -81,7 +158,14 @@ const SPACE = 'prepended space';
 const FROM_PIECES = [...LLAMA, PIECES, ofType('mixtral'), ...set(SETTINGS, { add_prefix_space: true, legacy: false })];
 
 testReleases(rebuiltTokenizer, [
-  ['a prepended space', [...LLAMA, ...PREPEND], '4.57 5.2 default', '5.3 5.27', SPACE, { help: 'legacy to true' }],
+  [
+    'a prepended space',
+    [...LLAMA, ...PREPEND],
+    '4.57 5.2 default',
+    '5.3 5.27',
+    SPACE,
+    { help: 'legacy to true', fix: 'unsafe' },
+  ],
   ['with legacy', [...LLAMA, ...PREPEND, ...set(SETTINGS, { legacy: true })], '5.3 5.27'],
   ['no first space', [...LLAMA, ...metaspace('never'), ofType('phi3')], '5.5 5.7', '5.6', SPACE],
   ['pieces that 4.40 converted', [...FROM_PIECES, ...PREPEND], '4.40 5.0', '4.41 4.57 5.6', SPACE],
@@ -108,7 +192,22 @@ const JINJA = edit.write('chat_template.jinja', CHAT_TEMPLATE);
 const NAMED = edit.write('additional_chat_templates/tools.jinja', CHAT_TEMPLATE);
 
 testReleases(olderTemplateFiles, [
-  ['only in its file', [JINJA], '4.47 default', '4.46', 'chat_template.jinja'],
+  [
+    'only in its file',
+    [JINJA],
+    '4.47 default',
+    '4.46',
+    'chat_template.jinja',
+    fixedTo({ [SETTINGS]: { chat_template: CHAT_TEMPLATE }, 'chat_template.json': null }),
+  ],
+  [
+    'for a processor',
+    [edit.write('chat_template.jinja', 'a\r\nb'), edit.write(IMAGE, {})],
+    '',
+    '4.46',
+    'chat_template.jinja',
+    fixedTo({ 'chat_template.json': { chat_template: 'a\nb' } }),
+  ],
   ['in both', [JINJA, ...set(SETTINGS, { chat_template: CHAT_TEMPLATE })], '4.46'],
   ['beside an embedder', [JINJA, edit.write('modules.json', [])], '4.46'],
   ['named templates', [JINJA, NAMED], '4.52', '', 'additional_chat_templates', { warned: '4.51' }],
@@ -117,11 +216,47 @@ testReleases(olderTemplateFiles, [
 const GEMMA = [edit.write(IMAGE, { processor_class: 'Gemma3Processor' }), ...set(SETTINGS, { image_token: 'a' })];
 
 testReleases(olderProcessorSettings, [
-  ['nested images', [edit.write(MAIN, { image_processor: {} })], '4.56', '4.40 4.55', 'nested'],
-  ['nested audio', [edit.write(MAIN, { feature_extractor: {} }), edit.write(IMAGE, {})], '4.56', '4.55', 'nested'],
+  [
+    'nested images',
+    [edit.write(MAIN, '{"image_processor": {"image_std": [1.0]}, "video_processor": {"fps": 2}}')],
+    '4.56',
+    '4.40 4.55',
+    'nested',
+    fixedTo({ [MAIN]: '{}', [IMAGE]: /1\.0/, 'video_preprocessor_config.json': { fps: 2 } }),
+  ],
+  [
+    'images and audio at odds',
+    [edit.write(MAIN, { image_processor: { size: 1 }, feature_extractor: { size: 2 } })],
+    '',
+    '4.55',
+    'nested',
+    NO_FIX,
+  ],
+  [
+    'nested audio',
+    [edit.write(MAIN, { feature_extractor: {} }), edit.write(IMAGE, {})],
+    '4.56',
+    '4.55',
+    'nested',
+    { fix: 'unsafe' },
+  ],
   ['LLaVA', [edit.write(MAIN, { processor_class: 'LlavaProcessor', patch_size: 4 })], '4.43', '4.42', 'settings'],
-  ['Whisper', [edit.write(IMAGE, { processor_class: 'WhisperProcessor' })], '4.54', '4.53', 'slow tokenizer'],
-  ['tokens at the top', GEMMA, '5.0', '4.57', 'named tokens'],
+  [
+    'Whisper',
+    [edit.write(IMAGE, { processor_class: 'WhisperProcessor' })],
+    '4.54',
+    '4.53',
+    'slow tokenizer',
+    fixedTo({ 'merges.txt': '#version: 0.2\na b\n' }),
+  ],
+  [
+    'tokens at the top',
+    GEMMA,
+    '5.0',
+    '4.57',
+    'named tokens',
+    fixedTo({ [SETTINGS]: { extra_special_tokens: { image_token: 'a' } } }),
+  ],
   ['tokens in both places', [...GEMMA, ...set(SETTINGS, { extra_special_tokens: { image_token: 'a' } })], '4.57'],
 ]);
 
@@ -142,10 +277,10 @@ testReleases(imagePixels, [
     '4.49 4.54 default',
     '4.50 4.53',
     'size',
-    { help: JSON.stringify(EDGES) },
+    { help: JSON.stringify(EDGES), fix: 'safe' },
   ],
   ['pixels only in size', qwen({ size: PIXELS }), '', '4.50 4.54 default', 'size'],
-  ['edges', qwen({ size: EDGES }), '4.54 default', '4.53', 'size', { help: '"max_pixels": 1024' }],
+  ['edges', qwen({ size: EDGES }), '4.54 default', '4.53', 'size', { help: '"max_pixels": 1024', fix: 'safe' }],
   ['both', qwen({ size: EDGES, ...PIXELS }), '4.49 4.50'],
 ]);
 

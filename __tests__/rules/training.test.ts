@@ -79,7 +79,12 @@ testCheck(olderState, {
   valid: [{ name: 'the release that added it', target: 'transformers@4.50' }],
   invalid: [
     { name: 'for 4.49', target: 'transformers@4.49', subjects: ['best_global_step'], message: 'to 4.49 cannot resume' },
-    { name: 'for 4.40', target: 'transformers@4.40', subjects: ['best_global_step', 'stateful_callbacks'] },
+    {
+      name: 'for 4.40',
+      target: 'transformers@4.40',
+      subjects: ['best_global_step', 'stateful_callbacks'],
+      fix: 'unsafe',
+    },
   ],
 });
 

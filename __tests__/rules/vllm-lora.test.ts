@@ -87,7 +87,7 @@ describe('settings', () => {
       refused('peft_type', 'PROMPT_TUNING', { help: /^serve it with peft/ }),
       refused('use_dora', true),
       refused('bias', 'all'),
-      refused('bias', null, { help: 'set bias to "none"' }),
+      refused('bias', null, { help: 'set bias to "none"', fix: 'safe' }),
       refused('lora_bias', true),
       refused('trainable_token_indices', [1]),
       refused('modules_to_save', ['score', 'lm_head'], { message: 'names lm_head, which' }),

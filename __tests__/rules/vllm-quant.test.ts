@@ -195,6 +195,7 @@ describe('what the quantizers write', () => {
         change: set('ignore', ['lm_head']),
         subjects: ['vllm plain layers'],
         help: 'add model.layers.{0..3}.mlp.gate',
+        fix: 'safe',
       },
       {
         name: 'ModelOpt’s scales by channel, in experts',
@@ -246,6 +247,7 @@ describe('fused layers', () => {
         name: 'a list that omits v',
         change: set('ignore', ['lm_head', ...QKV.slice(0, 2)]),
         subjects: ['vllm split layers'],
+        fix: 'safe',
       },
     ],
   });
@@ -254,7 +256,13 @@ describe('fused layers', () => {
 describe('exclusion lists', () => {
   const plain = /down_proj/;
   const all = [0, 1, 2, 3].flatMap((i) => inLayer(i, 'mlp.down_proj'));
-  const notExcluded = (name, from, expected = {}) => ({ name, from, subjects: ['vllm plain layers'], ...expected });
+  const notExcluded = (name, from, expected = {}) => ({
+    name,
+    from,
+    subjects: ['vllm plain layers'],
+    fix: 'safe',
+    ...expected,
+  });
   const exported = (...entries) => ({
     ...checkpointFiles(
       withConfig(
@@ -315,6 +323,11 @@ describe('exclusion lists', () => {
         'a pattern for transformers’ name of a tower',
         folder(w4a16('re:model\\.vision_tower', 're:.*projector'), ctPacked(), tower),
       ),
+      notExcluded(
+        'FP8 as pointers, where a scale may be missing',
+        folder(fp8(), perTensor, { plain, pointers: true }),
+        { fix: false, others: undefined },
+      ),
       notExcluded('ModelOpt, with no head', exported('*.down_proj')),
       notExcluded('AutoRound, with no override', folder(autoRound(), withoutOrder(4), { plain })),
       {
@@ -350,6 +363,7 @@ describe('no config', () => {
         subjects: ['vllm undeclared'],
         severity: 'warning',
         help: '--quantization gptq',
+        fix: 'safe',
       },
     ],
   });

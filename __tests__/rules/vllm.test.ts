@@ -58,7 +58,7 @@ testCheck(architecture, {
     { change: typed('t5', 'T5ForConditionalGeneration'), ...error('vllm architecture', 'backend cannot run it') },
     {
       change: [named('FSDPLlamaForCausalLM')],
-      ...error('vllm architecture', 'neither', { help: 'write LlamaForCausalLM' }),
+      ...error('vllm architecture', 'neither', { help: 'write LlamaForCausalLM', fix: 'unsafe' }),
       others: [],
     },
   ],
@@ -271,11 +271,11 @@ testCheck(configFieldsInVllm, {
   invalid: [
     {
       change: [edit.unset('config.json', 'head_dim')],
-      ...error('vllm head_dim', 'needs it', { help: 'set head_dim to 16' }),
+      ...error('vllm head_dim', 'needs it', { help: 'set head_dim to 16', fix: 'safe' }),
     },
     {
       change: typed('deepseek_v3', 'DeepseekV3ForCausalLM'),
-      ...error('vllm topk_method', 'needs it', { help: 'noaux_tc' }),
+      ...error('vllm topk_method', 'needs it', { help: 'noaux_tc', fix: false }),
       others: undefined,
     },
     { change: [set('hidden_act', 'relu')], ...error('vllm hidden_act', 'does not follow') },
@@ -302,7 +302,11 @@ testCheck(tiedInVllm, {
   target,
   others: undefined,
   invalid: [
-    folderOf('the head alone', without(tied, /embed_tokens/), error('vllm tied', 'leaves the embeddings empty')),
+    folderOf(
+      'the head alone',
+      without(tied, /embed_tokens/),
+      error('vllm tied', 'leaves the embeddings empty', { fix: 'safe' }),
+    ),
   ],
 });
 

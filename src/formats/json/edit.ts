@@ -84,6 +84,10 @@ function valueText(value: unknown, text: string, style: Style, margin: string): 
   return containerText('{}', members, style, margin);
 }
 
+/** A value for a message, with its numbers as an edit would write them. */
+export const inlineText = (value: unknown): string =>
+  valueText(value, '', { eol: '\n', colon: ':', isAscii: false }, '');
+
 const nested = (key: JsonPath, value: unknown): unknown =>
   key.reduceRight((inner, step) => (typeof step === 'number' ? [inner] : { [step]: inner }), value);
 

@@ -1,7 +1,8 @@
 import { featureNames, newestRelease, releasesWith, releasesWithout, supports } from '../../data/releases.js';
-import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, safeFix, unsetKey, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
+import { unique } from '../../util/collections.js';
 import { compareVersions, intersection, isLaterRelease, type VersionRange } from '../../util/versions.js';
 import { list, quoted, shorten, words } from '../../util/words.js';
 import { IGNORES_KEYS_SINCE, loadWith, releaseCheck } from './releases.js';
@@ -15,12 +16,25 @@ const HARMLESS = words(`peft_version runtime_config init_weights qalora_group_si
   eva_config corda_config lora_ga_config astra_config
   use_cayley_neumann num_cayley_neumann_terms rank_pattern alpha_pattern`);
 
+/** In a config that older releases can follow, these say nothing of the adapter. */
+const NOT_READ = words('peft_version runtime_config');
+
+const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && !Object.keys(value).length);
+
 const featureOf = ({ method }: AdapterConfig, key: string): string => `key/${method}.${key}`;
 
 function isInUse({ method, value }: AdapterConfig, key: string): boolean {
   const given = value[key];
-  if (HARMLESS.includes(key) || !given || (typeof given === 'object' && !Object.keys(given).length)) return false;
+  if (HARMLESS.includes(key) || isEmpty(given)) return false;
   return !supports('peft', `default/${method}.${key}=${JSON.stringify(given)}`);
+}
+
+/** Every release takes the same without it. The data has only the defaults that are not empty. */
+function isRedundant(config: AdapterConfig, key: string): boolean {
+  const { method, value } = config;
+  if (!releasesWith('peft', featureOf(config, key))) return false;
+  if (NOT_READ.includes(key) || supports('peft', `default/${method}.${key}=${JSON.stringify(value[key])}`)) return true;
+  return isEmpty(value[key]) && !featureNames('peft', 'default').some((name) => name.startsWith(`${method}.${key}=`));
 }
 
 const lacking = (feature: string, within: VersionRange): VersionRange[] =>
@@ -46,17 +60,19 @@ function* refusedKeys(config: AdapterConfig, releases: VersionRange): Iterable<P
   const [first] = refused;
   if (!first) return;
   const keys = refused.filter(({ range }) => range.before === first.range.before).map(({ key }) => key);
-  const names = refused.map(({ key }) => shorten(key, 40));
+  const unused = unique(refused.map(({ key }) => key)).filter((key) => isRedundant(config, key));
+  // OFT changed its format in the release that added its keys.
+  const fix =
+    config.method !== 'OFT' && keys.every((key) => unused.includes(key))
+      ? safeFix(`delete the unused keys: ${list(unused, 30)}`, ...unused.map((key) => unsetKey(config, [key])))
+      : undefined;
   const upgrade = loadWith({ since: first.range.before });
   yield {
     subject: 'unknown keys',
     impacts: [fails('peft', { ...first.range, does: 'refuses it' })],
     message: `adapter_config.json has ${list(keys.map((key) => shorten(key, 40)))}, which older releases do not know`,
-    // OFT changed its format in the release that added its keys.
-    help:
-      config.method === 'OFT' || keys.some((key) => isInUse(config, key))
-        ? upgrade
-        : `${upgrade}, or delete the unused keys: ${list(names, 30)}`,
+    help: fix ? `${upgrade}, or ${fix.title}` : upgrade,
+    fix,
     at: valueAt(config, first.key),
   };
 }

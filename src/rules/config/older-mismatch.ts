@@ -2,7 +2,8 @@
 import type { Impact } from '../../engine/check.js';
 import { architectureOf, type Config, type Section, sectionsOf, textSection } from '../../formats/config.js';
 import type { JsonObject, JsonPath } from '../../formats/json/json.js';
-import { pythonJson, shorten } from '../../util/words.js';
+import type { Tensors } from '../../tensors/model.js';
+import type { Advice } from '../edits.js';
 
 /** A section that describes a model, or a tower of one. */
 export interface Place extends Section {
@@ -11,12 +12,18 @@ export interface Place extends Section {
 }
 
 /** A field of a section that some releases refuse or misread. */
-export interface Mismatch {
+export interface Mismatch extends Advice {
   readonly field: JsonPath;
   readonly message: string;
   readonly impacts: readonly Impact[];
-  readonly help: string;
   readonly unproven?: boolean;
+}
+
+/** A place, with what a fix needs to know. */
+export interface Editable extends Place {
+  /** `value`, with its numbers as the file spells them. */
+  spelt(): JsonObject;
+  readonly hasStoredHead: boolean;
 }
 
 export function placesOf(config: Config): Place[] {
@@ -30,13 +37,8 @@ export function placesOf(config: Config): Place[] {
 export const hasLanguageHead = (config: Config): boolean =>
   /Generation|CausalLM/.test(architectureOf(config) ?? architectureOf({ ...config, ...textSection(config) }) ?? '');
 
-export const asFields = (fields: JsonObject): string =>
-  shorten(
-    Object.entries(fields)
-      .map(([name, value]) => `"${name}": ${pythonJson(value)}`)
-      .join(', '),
-    600,
-  );
+export const hasStoredHead = ({ series }: Tensors): boolean =>
+  series.some(({ template }) => /(^|\.)lm_head\.weight$/.test(template));
 
 /** The advice where no edit of the folder helps. */
 export const requireAfter = (ranges: readonly { before?: string }[]): string =>

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Ranged, typeDifferences, typeFeature } from '../../data/libraries.js';
 import { releasesWithout } from '../../data/releases.js';
-import { loadsWrong } from '../../engine/check.js';
+import { asFloat, loadsWrong, safeFix, unsafeFix } from '../../engine/check.js';
 import type { Section } from '../../formats/config.js';
-import { asObject, type JsonObject } from '../../formats/json/json.js';
+import { asObject, isObject, type JsonObject } from '../../formats/json/json.js';
 import { intersection } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
+import { type Advice, addBeside, advised } from '../edits.js';
 import { BEFORE_5, havingType, impactIn } from './older.js';
-import { asFields, type Mismatch, type Place } from './older-mismatch.js';
+import { type Editable, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
+import { FIRST_TYPES, releasesWithTable, ropeTypeOf, strictScaling } from './older-scaling.js';
 
 /** Of each list, transformers 4 reads the first field that the model type has. */
 const BASE_FIELDS = ['global_rope_theta', 'rotary_emb_base', 'rope_theta'];
@@ -50,22 +52,48 @@ function agrees(wanted: unknown, read: unknown): boolean {
   );
 }
 
-/**
- * transformers 4 does not know `rope_parameters`, and takes its defaults. Returns the first field that it gets wrong, and all the
- * fields to write: once `rope_scaling` is there, 5 too reads the older fields.
- */
-function misreadRope(
-  { value }: Section,
-  defaults: JsonObject,
-): { name: string; read: unknown; fields: JsonObject } | undefined {
+/** transformers 4 does not know `rope_parameters`, and takes its defaults. These are the fields that it gets wrong. */
+function misreadFields({ value }: Section, defaults: JsonObject): { name: string; read: unknown }[] {
   const parameters = asObject(value.rope_parameters);
   // Some towers have a fixed encoding in transformers 4, which 5 merely writes down.
-  if (!parameters || !BASE_FIELDS.some((field) => field in defaults)) return undefined;
+  if (!parameters || !BASE_FIELDS.some((field) => field in defaults)) return [];
   const all = olderFields(parameters, defaults);
-  const fields = value.model_type === 'phi3' ? forPhi3(all) : all;
-  const readAs = (name: string): unknown => (name in value ? value[name] : defaults[name]) ?? null;
-  const name = Object.keys(fields).find((key) => !agrees(fields[key], readAs(key)));
-  return name ? { name, read: readAs(name), fields } : undefined;
+  return Object.entries(value.model_type === 'phi3' ? forPhi3(all) : all)
+    .map(([name, wanted]) => ({ name, wanted, read: (name in value ? value[name] : defaults[name]) ?? null }))
+    .filter(({ wanted, read }) => !agrees(wanted, read));
+}
+
+/** transformers 4 scales the sliding layers only for ModernBERT, and has a base for them only in some types. */
+function hasOlderForm(parameters: JsonObject, defaults: JsonObject): boolean {
+  const [full, sliding] = [asObject(parameters.full_attention), asObject(parameters.sliding_attention)];
+  if (!full || !sliding) return Boolean(full) || !Object.values(parameters).some(isObject);
+  const hasBase = LOCAL_BASE_FIELDS.some((field) => field in defaults) || sliding.rope_theta === full.rope_theta;
+  return hasBase && ropeTypeOf(sliding) === ('local_rope_theta' in defaults ? ropeTypeOf(full) : 'default');
+}
+
+/** All the fields, and not only the misread ones: once `rope_scaling` is there, 5 too reads the older fields. */
+function fieldsToAdd(place: Editable, defaults: JsonObject): JsonObject | undefined {
+  const { value } = place;
+  if (!hasOlderForm(asObject(value.rope_parameters) ?? {}, defaults)) return undefined;
+  const parameters = asObject(place.spelt().rope_parameters) ?? {};
+  const fields = olderFields(parameters, defaults);
+  const scaling = asObject(fields.rope_scaling);
+  if (!scaling) return fields;
+  const { partial_rotary_factor: share } = asObject(parameters.full_attention) ?? parameters;
+  const hasShare = !share || isDeepStrictEqual(share, asFloat(1)) || SHARE_FIELDS.some((field) => field in fields);
+  const isPhi3 = value.model_type === 'phi3';
+  const isStrict = isPhi3 || (FIRST_TYPES.includes(ropeTypeOf(scaling)) && releasesWithTable(value.model_type).since);
+  const strict = isStrict ? strictScaling(scaling, place) : undefined;
+  if (isPhi3 && !strict) return undefined;
+  return { ...fields, ...(!hasShare && { partial_rotary_factor: share }), rope_scaling: strict ?? scaling };
+}
+
+function adviceFor(place: Editable, defaults: JsonObject, misread: readonly { name: string }[]): Advice {
+  const fields = fieldsToAdd(place, defaults);
+  if (!fields) return { help: requireAfter([BEFORE_5]) };
+  // Where the file has both spellings and they disagree, either may be meant.
+  const isOverwritten = misread.some(({ name }) => place.value[name] != null);
+  return advised(addBeside(isOverwritten ? unsafeFix : safeFix, place.config, place.key, fields));
 }
 
 /** A language model's section may have a type of its own that is in no table, and then its defaults are not known. */
@@ -78,10 +106,11 @@ function ropeDefaults({ value, isText, config }: Place): Ranged<JsonObject>[] {
   ];
 }
 
-export function* ropeParameters(place: Place): Iterable<Mismatch> {
+export function* ropeParameters(place: Editable): Iterable<Mismatch> {
   if (!place.value.rope_parameters) return;
   for (const range of ropeDefaults(place)) {
-    const rope = misreadRope(place, range.value);
+    const misread = misreadFields(place, range.value);
+    const [rope] = misread;
     if (!rope) continue;
     yield {
       field: ['rope_parameters'],
@@ -89,7 +118,7 @@ export function* ropeParameters(place: Place): Iterable<Mismatch> {
       impacts: [
         impactIn(range, `takes ${rope.name} as ${quoted(rope.read)} and encodes positions wrongly`, loadsWrong),
       ],
-      help: `add ${asFields(rope.fields)} beside it`,
+      ...adviceFor(place, range.value, misread),
     };
   }
 }

@@ -1,18 +1,26 @@
 import { typeDifferences } from '../../data/libraries.js';
-import { defineCheck, hasNamedTensors, loadsWrong } from '../../engine/check.js';
+import { defineCheck, hasNamedTensors, loadsWrong, safeFix } from '../../engine/check.js';
 import { tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
+import { renaming } from '../renaming.js';
 import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
 
 /** From 5.6 a CLIP or SigLIP tower holds its layers itself, and is saved so. */
 const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.(position|token)_embedding\.weight$)/;
 const FUSED_EXPERTS = /\.experts\.(gate_up|down)_proj$/;
 
-function describe({ value }: Config, names: readonly string[], isFused: boolean): { message: string; help: string } {
+interface Described {
+  readonly message: string;
+  readonly help: string;
+  /** The name that older releases load a tensor under. */
+  readonly nameOf?: (tensor: string) => string;
+}
+
+function describe({ value }: Config, names: readonly string[], isFused: boolean): Described {
   const name = names.find((each) => BARE_TOWER.test(each));
   const types = [value.model_type, asObject(value.vision_config)?.model_type];
   if (!name || !types.some((type) => /clip|siglip/.test(String(type)))) {
@@ -23,9 +31,12 @@ function describe({ value }: Config, names: readonly string[], isFused: boolean)
     };
   }
   const inner = /text_model$/.test(asString(value.model_type) ?? '') ? 'text_model.' : 'vision_model.';
+  const tower = name.slice(0, name.lastIndexOf('embeddings.'));
+  const nameOf = (tensor: string) => (tensor.startsWith(tower) ? tower + inner + tensor.slice(tower.length) : tensor);
   return {
+    nameOf,
     message: `the tower is stored without ${inner} in its names, as in ${name}`,
-    help: `put ${inner} back in the tower's names, as in ${name.replace(BARE_TOWER, `$1${inner}`)}; newer releases read that too`,
+    help: `put ${inner} back in the tower's names, as in ${nameOf(name)}; newer releases read that too`,
   };
 }
 
@@ -34,7 +45,8 @@ export const olderTensorNames = defineCheck({
   what: 'the names of the tensors',
   appliesTo: hasNamedTensors,
   needs: { config: builtInConfig, tensors },
-  *run({ config, tensors: { series } }) {
+  optional: { renaming },
+  *run({ config, tensors: { series }, renaming }) {
     const found = typeDifferences(config.value.model_type, 'names').flatMap((range) => {
       const { foreign, prefix } = range.value;
       const names = series
@@ -47,11 +59,14 @@ export const olderTensorNames = defineCheck({
     const isFused =
       names.some((name) => /\.(experts|gate|router)\./.test(name)) &&
       series.some(({ template }) => FUSED_EXPERTS.test(template));
+    const { message, help, nameOf } = describe(config, names, isFused);
     yield {
       ...AFTER_TYPE,
       subject: 'names',
       impacts: joined(found.map(({ impact }) => impact)),
-      ...describe(config, names, isFused),
+      message,
+      help,
+      fix: nameOf && renaming && safeFix('give the tower its older names', ...renaming(nameOf)),
       tensors: names,
     };
   },

@@ -1,13 +1,14 @@
 // transformers 5 ties the head by the flag at the top, and 4 by that of the language model's section.
 import { typeDifferences } from '../../data/libraries.js';
-import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { defineCheck, loadsWrong, safeFix, setKey } from '../../engine/check.js';
 import { tensors } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { intersection, type VersionRange } from '../../util/versions.js';
+import { advised } from '../edits.js';
 import { AFTER_TYPE, BEFORE_5, havingType, impactIn, joined, olderCheck } from './older.js';
-import { hasLanguageHead } from './older-mismatch.js';
+import { hasLanguageHead, hasStoredHead } from './older-mismatch.js';
 
 interface Misreading {
   /** As the newest release reads it. */
@@ -48,7 +49,7 @@ export const olderTying = defineCheck({
   what: 'the tying of the head',
   needs: { config: builtInConfig, misreading, tensors },
   *run({ config, misreading: { isTied, ranges }, tensors }) {
-    if (isTied === tensors.series.some(({ template }) => /(^|\.)lm_head\.weight$/.test(template))) return;
+    if (isTied === hasStoredHead(tensors)) return;
     const { key, value } = textSection(config);
     const isAtTop = config.value.tie_word_embeddings === isTied;
     const places = ['at the top', `in ${key.join('.')}`];
@@ -62,7 +63,12 @@ export const olderTying = defineCheck({
         isAtTop || value.tie_word_embeddings === isTied
           ? `tie_word_embeddings is ${isTied} ${stated} but not ${read}, where some releases read it`
           : 'tie_word_embeddings is not true at the top, and only newer releases tie this model by default',
-      help: `set it to ${isTied} ${read}`,
+      ...advised(
+        safeFix(
+          `set tie_word_embeddings to ${isTied} ${read}`,
+          setKey(config, [...(isAtTop ? key : []), 'tie_word_embeddings'], isTied),
+        ),
+      ),
       at: { file: config.path, key: [...(isAtTop ? [] : key), 'tie_word_embeddings'] },
     };
   },

@@ -1,11 +1,12 @@
 // Fields that some releases keep in the config and never use.
 import { isDeepStrictEqual } from 'node:util';
 import { typeDifferences } from '../../data/libraries.js';
-import { fails, loadsWrong } from '../../engine/check.js';
-import { asCount, isObject, type JsonObject } from '../../formats/json/json.js';
+import { fails, loadsWrong, safeFix } from '../../engine/check.js';
+import { asCount, asObject, isObject, type JsonObject } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
+import { addBeside, advised, setFields } from '../edits.js';
 import { impactIn } from './older.js';
-import { asFields, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
+import { type Editable, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 
 interface LateField {
   readonly matters: (config: JsonObject) => boolean;
@@ -49,7 +50,7 @@ export function* unreadFields({ value }: Place): Iterable<Mismatch> {
   }
 }
 
-export function* renamedFields({ value }: Place): Iterable<Mismatch> {
+export function* renamedFields({ value, key, config, spelt }: Editable): Iterable<Mismatch> {
   for (const range of typeDifferences(value.model_type, 'renamed')) {
     for (const [newer, [older, usual]] of Object.entries(range.value)) {
       if (!(newer in value) || older in value || isDeepStrictEqual(value[newer], usual)) continue;
@@ -57,19 +58,33 @@ export function* renamedFields({ value }: Place): Iterable<Mismatch> {
         field: [newer],
         message: `older releases do not read ${newer}`,
         impacts: [impactIn(range, `takes ${older} as ${quoted(usual)}`, loadsWrong)],
-        help: `add ${asFields({ [older]: value[newer] })} beside it`,
+        ...advised(addBeside(safeFix, config, key, { [older]: spelt()[newer] })),
       };
     }
   }
 }
 
+/** Of these the top is read, where it has them. */
+const OF_THE_WHOLE =
+  /^(model_type|architectures|(torch_)?dtype|_name_or_path|transformers_version|(image|video|vision\w*)_token_id)$/;
+
+/** The fields of `text_config` that are to stand at the top. The head is tied if either says so. */
+function flattened(top: JsonObject): JsonObject {
+  const fields = Object.entries(asObject(top.text_config) ?? {}).filter(([name]) =>
+    name === 'tie_word_embeddings' ? top[name] !== true : !(name in top && OF_THE_WHOLE.test(name)),
+  );
+  return Object.fromEntries(fields);
+}
+
 /** The section stays a dict, on which the generation config then fails. */
-export function* nestedText({ value }: Place): Iterable<Mismatch> {
-  if (!isObject(value.text_config)) return;
+export function* nestedText({ value, key, config, spelt }: Editable): Iterable<Mismatch> {
+  const ranges = typeDifferences(value.model_type, 'isFlat');
+  if (!isObject(value.text_config) || !ranges.length) return;
+  const edits = setFields(config, key, { ...flattened(spelt()), text_config: undefined });
   yield {
     field: ['text_config'],
     message: `older releases do not take a text_config for ${value.model_type}`,
-    impacts: typeDifferences(value.model_type, 'isFlat').map((range) => impactIn(range, 'cannot load the model')),
-    help: 'move its fields to the top, other than model_type, and remove it',
+    impacts: ranges.map((range) => impactIn(range, 'cannot load the model')),
+    ...advised(safeFix('move the fields of text_config to the top, other than model_type, and remove it', ...edits)),
   };
 }

@@ -1,11 +1,12 @@
 // Values that some releases do not take in a field that they know.
 import { type NameKind, releasesWithoutName, typeDifferences } from '../../data/libraries.js';
-import { loadsWrong } from '../../engine/check.js';
+import { loadsWrong, safeFix, setKey, unsetKey } from '../../engine/check.js';
 import { asObject, asString, asStrings } from '../../formats/json/json.js';
 import { intersection, type VersionRange } from '../../util/versions.js';
-import { quoted, shorten } from '../../util/words.js';
+import { quoted } from '../../util/words.js';
+import { advised, asFields } from '../edits.js';
 import { BEFORE_5, havingType, impactIn } from './older.js';
-import { asFields, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
+import { type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 
 const ACTIVATION_FIELDS = ['hidden_act', 'hidden_activation', 'activation_function'];
 /** From this release an unknown quantization method is skipped, and no longer refused. */
@@ -13,17 +14,21 @@ const SKIPS_METHODS = '4.49';
 /** Older releases default to a named backbone, which excludes a `backbone_config`. */
 const UNNAMED_BACKBONE = { backbone: null, use_timm_backbone: false, use_pretrained_backbone: false };
 
-export function* renamedLayers({ value }: Place): Iterable<Mismatch> {
+export function* renamedLayers({ value, key, config }: Place): Iterable<Mismatch> {
   const field = 'layer_types' in value ? 'layer_types' : 'layers_block_type';
   const layers = asStrings(value[field]);
   for (const range of typeDifferences(value.model_type, 'layers')) {
     const renamed = Object.entries(range.value).filter(([name]) => layers.includes(name));
     if (!renamed[0]) continue;
+    const title = `write ${renamed.map(([newer, older]) => `"${older}" for "${newer}"`).join(' and ')}`;
+    const edits = renamed.flatMap(([newer, older]) =>
+      layers.flatMap((name, i) => (name === newer ? setKey(config, [...key, field, i], older) : [])),
+    );
     yield {
       field: [field],
       message: `older releases have no layer type ${quoted(renamed[0][0])} for this model`,
       impacts: [impactIn(range, 'fails on it')],
-      help: `write ${renamed.map(([newer, older]) => `"${older}" for "${newer}"`).join(' and ')}`,
+      ...advised(safeFix(title, ...edits)),
     };
   }
 }
@@ -55,7 +60,7 @@ export function* newerNames({ value, key, config }: Place): Iterable<Mismatch> {
   };
 }
 
-export function* refusedValues({ value, config }: Place): Iterable<Mismatch> {
+export function* refusedValues({ value, key, config }: Place): Iterable<Mismatch> {
   const refusing = (cause: string, type = value.model_type) =>
     typeDifferences(type, 'refuses')
       .filter((range) => range.value === cause)
@@ -67,7 +72,12 @@ export function* refusedValues({ value, config }: Place): Iterable<Mismatch> {
       field: ['rope_parameters', 'rope_type'],
       message: 'older releases have no rope type "axial"',
       impacts: own.length ? own : refusing('axial', config.value.model_type),
-      help: 'write "default", which newer releases take as "axial"',
+      ...advised(
+        safeFix(
+          'write "default", which newer releases take as "axial"',
+          setKey(config, [...key, 'rope_parameters', 'rope_type'], 'default'),
+        ),
+      ),
     };
   }
   if (value.backbone_config && !('use_timm_backbone' in value)) {
@@ -90,24 +100,27 @@ export function* refusedValues({ value, config }: Place): Iterable<Mismatch> {
 }
 
 /** No probe finds these. */
-export function* newerForms({ value, config }: Place): Iterable<Mismatch> {
+export function* newerForms({ value, key, config }: Place): Iterable<Mismatch> {
   const type = asString(value.model_type) ?? '';
   const in4 = (does: string) => havingType(config.value.model_type, [BEFORE_5]).map((part) => impactIn(part, does));
   if (type === 'dbrx' && asObject(value.ffn_config)?.hidden_size !== undefined) {
     const message = 'older releases do not take ffn_config.hidden_size';
-    yield { field: ['ffn_config', 'hidden_size'], message, impacts: in4('refuses the config'), help: 'remove it' };
+    const field = ['ffn_config', 'hidden_size'];
+    const fix = safeFix('remove ffn_config.hidden_size', unsetKey(config, [...key, ...field]));
+    yield { field, message, impacts: in4('refuses the config'), ...advised(fix) };
   }
   for (const [name, field] of Object.entries(value)) {
-    const float = [field]
-      .flat()
-      .map((item) => asObject(item)?.__float__)
-      .find((item) => typeof item === 'string');
-    if (!float) continue;
+    const floats = [field].flat().flatMap((item, i) => {
+      const text = asString(asObject(item)?.__float__) ?? '';
+      return /^(-?Infinity|NaN)$/.test(text) ? { text, at: Array.isArray(field) ? [name, i] : [name] } : [];
+    });
+    if (!floats[0]) continue;
+    const edits = floats.map(({ text, at }) => setKey(config, [...key, ...at], Number(text)));
     yield {
       field: [name],
       message: `the number in ${name} is written as an object`,
       impacts: in4('fails in use'),
-      help: `write a bare ${shorten(float, 20)} in place of the object`,
+      ...advised(safeFix(`write a bare ${floats[0].text} in place of the object`, ...edits)),
     };
   }
 }

@@ -1,10 +1,11 @@
 // YaRN was computed in three ways. Nothing is missing in any of them, but the outputs differ.
 import { typeFeature } from '../../data/libraries.js';
 import { supports } from '../../data/releases.js';
-import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { defineCheck, loadsWrong, unsafeFix } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { asCount, asObject } from '../../formats/json/json.js';
 import { intersection, isInRange, type VersionRange } from '../../util/versions.js';
+import { advised, setAll } from '../edits.js';
 import { AFTER_TYPE, havingType, impactIn, olderCheck } from './older.js';
 import { type Mismatch, type Place, placesOf } from './older-mismatch.js';
 import { releasesWithTable, ropeTypeOf } from './older-scaling.js';
@@ -53,7 +54,9 @@ export function* yarn(place: Place): Iterable<Mismatch> {
       impacts: impactsIn(DERIVES_FACTOR, `takes it as ${Number((max / original).toPrecision(4))}`),
       // The model may have been trained that way.
       unproven: isSavedIn(DERIVES_FACTOR),
-      help: `set max_position_embeddings to ${Math.round(original * factor)}`,
+      ...advised(
+        setAll(unsafeFix, place.config, place.key, { max_position_embeddings: Math.round(original * factor) }),
+      ),
     };
   }
 }

@@ -1,12 +1,13 @@
 // transformers 5 saves `rope_parameters`, and most guides still say to edit `rope_scaling` or `rope_theta`.
 import type { Fields } from '../../data/fields.js';
 import { defaultRopeBase } from '../../data/libraries.js';
-import { defineCheck, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+import { asFloat, defineCheck, loadsWrong, type Problem, safeFix, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Config, isSavedBy5 } from '../../formats/config.js';
 import { asObject, type JsonObject } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
+import { addBeside } from '../edits.js';
 import { isMainOfTransformers, keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
 import { configSections } from './sections.js';
@@ -37,11 +38,13 @@ function* problemsIn(fields: Fields, config: Config): Iterable<Problem> {
     at: { file: config.path, key },
   });
   if (isReplaced && stated === undefined && typeof base === 'number' && base !== usual) {
+    const fix = addBeside(safeFix, config, fields.key, { rope_theta: asFloat(base) });
     yield {
       subject,
       impacts: [loadsWrong('transformers', { ...FROM_5, does: `takes a rope_theta of ${usual} in place of ${base}` })],
       message: `${keyText(older.key)} replaces the whole of rope_parameters, and has no rope_theta`,
-      help: `move its keys into rope_parameters, or add "rope_theta": ${base} beside it`,
+      help: `move its keys into rope_parameters, or ${fix.title}`,
+      fix,
       at: { file: config.path, key: older.key },
       explains: [{ about: 'target' }],
     };

@@ -1,19 +1,25 @@
 import { releasesWith, releasesWithout } from '../../data/releases.js';
-import { defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
-import { type EmbedderModule, isRouter, isTransformer } from '../../facts/embedder.js';
+import { defineFolderCheck, type Fix, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import type { EmbedderModule } from '../../facts/embedder.js';
 import { withoutDvc } from '../../facts/roles.js';
-import { asObject, objectIn } from '../../formats/json/json.js';
 import { groupBy, unique } from '../../util/collections.js';
-import { isLaterRelease, type Version } from '../../util/versions.js';
+import { isLaterRelease, type Version, type VersionRange } from '../../util/versions.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { unsupportedByTarget } from '../config/rules.js';
+import type { Advice } from '../edits.js';
 import { embedderCheck, LOADER } from './embedder.js';
 import { requireAdvice } from './older.js';
+import { argumentsOf, olderKeysFix, olderTypesFix } from './older-module-fixes.js';
 
 /** Before it, a module reads only pytorch_model.bin. */
 const READS_SAFETENSORS = '3.0';
 
 const featureOf = ({ type }: EmbedderModule): string => `module/${type}`;
+
+const adviceFor = (range: VersionRange, fix: Fix | undefined): Advice => ({
+  help: `${requireAdvice(LOADER, range)}, or ${fix?.title ?? 'save the model with the release that must load it'}`,
+  fix,
+});
 
 /** One problem for all the modules that the same releases lack. */
 function* pathProblems(modules: readonly EmbedderModule[]): Iterable<Problem> {
@@ -28,19 +34,10 @@ function* pathProblems(modules: readonly EmbedderModule[]): Iterable<Problem> {
       subject: first.type,
       impacts: lacking.map((without) => fails(LOADER, { ...without, does: 'cannot load the model' })),
       message: `${range.before ? 'some' : 'older'} releases have no module ${first.type}${others ? `, nor ${others} more that it names` : ''}`,
-      help: `${requireAdvice(LOADER, range)}, or save the model with the release that must load it`,
+      ...adviceFor(range, olderTypesFix(alike, modules)),
       at: valueAt(first.listedIn, ...first.keys.type),
     };
   }
-}
-
-/** The file whose keys the loader passes to the module's constructor, and those keys. */
-function argumentsOf(module: EmbedderModule) {
-  const { className, settings, file, config = {} } = module;
-  if (isTransformer(module))
-    return { file: settings, keys: className === 'CLIPModel' ? [] : Object.keys(objectIn(settings) ?? {}) };
-  if (isRouter(module)) return { file, within: ['parameters'], keys: Object.keys(asObject(config.parameters) ?? {}) };
-  return { file, keys: className === 'StaticEmbedding' ? [] : Object.keys(config) };
 }
 
 /** What the releases that can import a module refuse in its files. `since` is the first of them. */
@@ -48,9 +45,9 @@ function* fileProblems(module: EmbedderModule, since: Version | undefined): Iter
   const { path, className, names, needsWeights } = module;
   const isMet = (before: Version | undefined): before is Version =>
     Boolean(before && (!since || isLaterRelease(before, since)));
-  const { file, keys, within = [] } = argumentsOf(module);
+  const { file, given, within } = argumentsOf(module);
   for (const [before, [key, ...rest]] of groupBy(
-    keys,
+    Object.keys(given),
     (key) => releasesWith(LOADER, `argument/${className}.${key}`)?.since,
   )) {
     if (!file || !isMet(before)) continue;
@@ -58,7 +55,7 @@ function* fileProblems(module: EmbedderModule, since: Version | undefined): Iter
       subject: `${path} ${key}`,
       impacts: [fails(LOADER, { since, before, does: 'cannot load the model' })],
       message: `${shorten(file.name, 80)} has ${list([key, ...rest])}, which ${className} does not take in older releases`,
-      help: `${requireAdvice(LOADER, { since: before })}, or save the model with the release that must load it`,
+      ...adviceFor({ since: before }, olderKeysFix(module, [key, ...rest])),
       at: { file: file.path, key: [...within, key] },
     };
   }

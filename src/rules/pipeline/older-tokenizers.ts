@@ -1,10 +1,11 @@
 import { classFeature, isGenericTokenizer, tokenizerClass } from '../../data/libraries.js';
 import { supports } from '../../data/releases.js';
-import { defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, type Problem, safeFix, setKey, valueAt } from '../../engine/check.js';
 import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { withoutDvc } from '../../facts/roles.js';
-import { agree, list, shorten } from '../../util/words.js';
+import { list, shorten } from '../../util/words.js';
 import { BEFORE_5 } from '../config/older.js';
+import { slowFilesFix } from '../tokenizer/older-edits.js';
 import { olderTokenizerProblems } from '../tokenizer/older-settings.js';
 import { olderCheckOf } from './older.js';
 
@@ -16,18 +17,23 @@ const SLOW_FILES = new Map([['GemmaTokenizer', ['tokenizer.model']]]);
 
 const does = 'cannot load the tokenizer';
 
-function* slowClassProblems({ name, className, names }: Part, { file }: Pipeline): Iterable<Problem> {
+function* slowClassProblems({ name, className, names, tokenizer }: Part, { file }: Pipeline): Iterable<Problem> {
   const facts = tokenizerClass(className);
   const isSlow = !className.endsWith('Fast') && !isGenericTokenizer(className) && facts?.isFast;
   const has = (wanted: string): boolean => names.some((each) => withoutDvc(each) === wanted);
   if (!isSlow || !has('tokenizer.json') || !supports('transformers', classFeature(className), '4.57')) return;
   const lacks = (SLOW_FILES.get(className) ?? facts.files ?? []).filter((wanted) => !has(wanted));
   if (!lacks.length) return;
+  const fast = `${className}Fast`;
+  const fix =
+    (tokenizer && slowFilesFix(tokenizer, lacks)) ??
+    safeFix(`write "${fast}" in model_index.json`, setKey(file, [name, 1], fast));
   yield {
     subject: `${name} vocabulary`,
     impacts: [fails('transformers', { ...BEFORE_5, does })],
     message: `${shorten(name, 60)} has no ${lacks.join(' or ')}, and ${className} does not read tokenizer.json in older releases`,
-    help: `add ${list(lacks)} from the source model or, without ${agree(lacks.length, 'it', 'them')}, write "${className}Fast" in model_index.json`,
+    help: `${fix.title}, or add ${list(lacks)} from the source model`,
+    fix,
     at: valueAt(file, name, 1),
   };
 }

@@ -1,10 +1,11 @@
 import { withoutFast } from '../../data/libraries.js';
-import { defineFolderCheck, fails, loadsWrong, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, loadsWrong, safeFix, valueAt } from '../../engine/check.js';
 import { processor } from '../../facts/processor.js';
 import { asCount, asObject, asString } from '../../formats/json/json.js';
 import { list } from '../../util/words.js';
 import { AFTER_TYPE, impactIn } from '../config/older.js';
 import { unsupportedByTarget } from '../config/rules.js';
+import { addBeside, advised, setAll } from '../edits.js';
 
 /** Qwen2-VL's bounds on the pixels of an image: the key in `size`, the older key beside it, and its default. */
 const BOUNDS = [
@@ -40,14 +41,15 @@ export const imagePixels = defineFolderCheck({
         ...problem,
         impacts: [impactIn({ since: CHECKS_SIZE, before }, 'cannot process images')],
         message: `size lacks ${list(lacking.map(({ edge }) => edge))}`,
-        help: `set size to ${JSON.stringify(Object.fromEntries(edges))}`,
+        ...advised(setAll(safeFix, image.file, image.key, { size: Object.fromEntries(edges) })),
       };
     } else if (ignored.length) {
+      const bounds = Object.fromEntries(ignored.map(({ edge, pixels }) => [pixels, size[edge]]));
       yield {
         ...problem,
         impacts: [impactIn({ before: READS_SIZE }, 'resizes images to its default bounds', loadsWrong)],
         message: 'the bounds on the pixels of an image are only in size',
-        help: `add ${list(ignored.map(({ edge, pixels }) => `"${pixels}": ${asCount(size[edge])}`))} beside it`,
+        ...advised(addBeside(safeFix, image.file, image.key, bounds)),
       };
     }
   },

@@ -1,8 +1,20 @@
 import { classFeature, isGenericTokenizer, withoutFast } from '../../data/libraries.js';
-import { defineCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
+import {
+  defineCheck,
+  type Impact,
+  loadsWrong,
+  type Problem,
+  safeFix,
+  unsafeFix,
+  unsetKey,
+} from '../../engine/check.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { objectIn } from '../../formats/json/json.js';
+import { bytePairsOf } from '../../formats/tokenizer/byte-pairs.js';
 import { intersection } from '../../util/versions.js';
 import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck, releasesBefore } from '../config/older.js';
+import { type Advice, advised, setAll, writeBeside } from '../edits.js';
+import { genericClass, olderTokenKeys } from './older-edits.js';
 
 /** In transformers 4 these classes replace the post-processor of tokenizer.json; the value is the default of `add_bos_token`. */
 export const ADDS_BOS = new Map([
@@ -31,23 +43,46 @@ export const piecesInPlaceOfJson = ({ chosen, settings }: Tokenizer): string | u
 export const hasFraming = ({ json }: Tokenizer, role: string): boolean =>
   Boolean(json?.framing.some(({ isBefore }) => isBefore === (role === 'bos')));
 
-function problemAt(file: string, field: string, message: string, impact: Impact, help: string): Problem {
-  return { ...AFTER_TYPE, subject: field, impacts: [impact], message, help, at: { file, key: [field] } };
+function problemAt(file: string, field: string, message: string, impact: Impact, advice: Advice): Problem {
+  return { ...AFTER_TYPE, subject: field, impacts: [impact], message, ...advice, at: { file, key: [field] } };
 }
 
-function* lackingClass({ chosen, settings }: Tokenizer): Iterable<Problem> {
+function classAdvice(tokenizer: Tokenizer, name: string): Advice {
+  const { chosen, json, settingsFile } = tokenizer;
+  if (!isGenericTokenizer(name) && !chosen.facts?.isFast)
+    return { help: 'require a release of transformers that has it' };
+  // Another class may do more than tokenizer.json says.
+  const fix = setAll(name === 'TokenizersBackend' ? safeFix : unsafeFix, settingsFile, [], genericClass(tokenizer));
+  return { help: fix.title, fix: json && objectIn(settingsFile) && fix };
+}
+
+function* lackingClass(tokenizer: Tokenizer): Iterable<Problem> {
+  const { chosen } = tokenizer;
   const name = withoutFast(chosen.name);
   const before = releasesBefore(classFeature(name));
   // transformers 5 takes a generic class for one that it lacks.
   const lacking = before && intersection(before, BEFORE_5);
   if (!chosen.namedIn || chosen.isRemote || !lacking) return;
-  const inputs = settings.model_input_names ? '' : ', and model_input_names to ["input_ids", "attention_mask"]';
-  const help =
-    isGenericTokenizer(name) || chosen.facts?.isFast
-      ? `set tokenizer_class to "PreTrainedTokenizerFast"${inputs}`
-      : 'require a release of transformers that has it';
   const message = `older releases have no class ${name}`;
-  yield problemAt(chosen.namedIn, 'tokenizer_class', message, impactIn(lacking, FAILS), help);
+  yield problemAt(chosen.namedIn, 'tokenizer_class', message, impactIn(lacking, FAILS), classAdvice(tokenizer, name));
+}
+
+/** Both ways make transformers 4 take tokenizer.json, so that must say what the key says. */
+function prefixAdvice(tokenizer: Tokenizer, pieces: string): Advice {
+  const { json, settings, settingsFile } = tokenizer;
+  const help = `add ${pieces} from the source model`;
+  if (settings.add_prefix_space !== (json?.prependScheme !== 'never')) return { help };
+  const fix = settings.add_prefix_space
+    ? safeFix('remove add_prefix_space', unsetKey(settingsFile, ['add_prefix_space']))
+    : setAll(safeFix, settingsFile, [], genericClass(tokenizer));
+  return { help: `${fix.title}, or ${help}`, fix };
+}
+
+function mergesAdvice({ files: [file] }: Tokenizer): Advice {
+  const pairs = bytePairsOf(file?.json);
+  if (!file || !pairs) return { help: `require transformers ${WITHOUT_PAIRS.before}, since a token has a space in it` };
+  const title = 'write each merge as one string, "a b" for ["a", "b"]';
+  return advised(safeFix(title, writeBeside(file, 'tokenizer.json', pairs.withJoinedMerges)));
 }
 
 function* vocabularyProblems(tokenizer: Tokenizer): Iterable<Problem> {
@@ -55,16 +90,16 @@ function* vocabularyProblems(tokenizer: Tokenizer): Iterable<Problem> {
   const pieces = piecesInPlaceOfJson(tokenizer);
   if (json && pieces && !names.includes(pieces)) {
     const message = `add_prefix_space is set and there is no ${pieces}`;
-    const help = `add ${pieces}, or remove the key if it is true`;
-    yield problemAt(settingsFile.path, 'add_prefix_space', message, impactIn(BEFORE_5, FAILS), help);
+    const advice = prefixAdvice(tokenizer, pieces);
+    yield problemAt(settingsFile.path, 'add_prefix_space', message, impactIn(BEFORE_5, FAILS), advice);
   }
-  if (json?.hasMergePairs && !pieces) {
+  if (json?.hasMergePairs && !(pieces && names.includes(pieces))) {
     yield {
       ...AFTER_TYPE,
       subject: 'merges',
       impacts: [impactIn(WITHOUT_PAIRS, FAILS)],
       message: 'the merges of tokenizer.json are stored as pairs',
-      help: 'write each merge as one string, "a b" for ["a", "b"], unless a token has a space in it; or require transformers 4.45',
+      ...mergesAdvice(tokenizer),
       at: files[0] && { file: files[0].path, key: ['model', 'merges'] },
     };
   }
@@ -82,7 +117,8 @@ function* framingProblems(tokenizer: Tokenizer): Iterable<Problem> {
     const message = `${field} is not set to ${wanted}, as the post-processor of tokenizer.json has it`;
     const does = wanted ? `leaves the ${role} token out of every text` : `adds the ${role} token to every text`;
     const impact = impactIn(BEFORE_5, does, loadsWrong);
-    yield problemAt(settingsFile.path, field, message, impact, `set ${field} to ${wanted}`);
+    const fix = setAll(safeFix, settingsFile, [], { [field]: wanted });
+    yield problemAt(settingsFile.path, field, message, impact, advised(fix));
   }
 }
 
@@ -93,14 +129,14 @@ function* framingProblems(tokenizer: Tokenizer): Iterable<Problem> {
  */
 export function* olderTokenizerProblems(tokenizer: Tokenizer, className?: string): Iterable<Problem> {
   if (Array.isArray(tokenizer.settings.extra_special_tokens)) {
-    const help = 'rename the key to additional_special_tokens, which every release reads';
+    const title = 'rename the key to additional_special_tokens, which every release reads';
     const impact = impactIn(NAMED_EXTRAS, FAILS);
     yield problemAt(
       tokenizer.settingsFile.path,
       'extra_special_tokens',
       'extra_special_tokens is a list',
       impact,
-      help,
+      advised(safeFix(title, ...olderTokenKeys(tokenizer))),
     );
   }
   if (!className || className === 'AutoTokenizer') yield* lackingClass(tokenizer);

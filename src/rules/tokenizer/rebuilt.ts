@@ -1,12 +1,21 @@
 import { withoutFast } from '../../data/libraries.js';
-import { breaksSomeUses, defineFolderCheck, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  type Impact,
+  loadsWrong,
+  type Problem,
+  unsafeFix,
+} from '../../engine/check.js';
 import { builtClasses, keepsPostProcessor } from '../../facts/tokenizer/built-class.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import type { JsonObject } from '../../formats/json/json.js';
 import type { PrependScheme } from '../../formats/tokenizer/tokenizer-json.js';
 import type { VersionRange } from '../../util/versions.js';
 import { AFTER_TYPE, joined } from '../config/older.js';
 import { unsupportedByTarget } from '../config/rules.js';
-import { GENERIC_ADVICE } from './class.js';
+import { advised, setAll } from '../edits.js';
+import { genericClass } from './older-edits.js';
 import { ADDS_BOS, hasFraming, piecesInPlaceOfJson } from './older-settings.js';
 
 // Where tokenizer.json and tokenizer_config.json disagree, and the release decides which of them wins.
@@ -17,10 +26,10 @@ const SPACES: Record<PrependScheme, string> = {
   first: 'a space before the text alone',
   never: 'no space before the text',
 };
-const SETTINGS_FOR: Record<PrependScheme, string> = {
-  always: 'set legacy to true, and add_prefix_space to null',
-  first: 'set legacy to false, and add_prefix_space to null',
-  never: 'set add_prefix_space to false',
+const SETTINGS_FOR: Record<PrependScheme, JsonObject> = {
+  always: { legacy: true, add_prefix_space: null },
+  first: { legacy: false, add_prefix_space: null },
+  never: { add_prefix_space: false },
 };
 
 /** The releases that build Llama's class from the settings, each with where it then puts spaces. */
@@ -48,14 +57,15 @@ function* prependedSpace(tokenizer: Tokenizer): Iterable<Problem> {
       : [loadsWrong('transformers', { ...range, isNamedOnly: true, does: `puts ${SPACES[scheme]}` })],
   );
   if (!impacts.length) return;
-  const hasPieces = tokenizer.names.includes('tokenizer.model');
+  // transformers 4 needs tokenizer.model for any add_prefix_space but null.
+  const isGeneric = wanted === 'never' && !tokenizer.names.includes('tokenizer.model');
+  const fields = isGeneric ? genericClass(tokenizer) : SETTINGS_FOR[wanted];
   yield {
     ...AFTER_TYPE,
     subject: 'prepended space',
     impacts: joined(impacts),
     message: `tokenizer.json puts ${SPACES[wanted]}, but ${LLAMA} goes by legacy and add_prefix_space`,
-    // transformers 4 needs tokenizer.model for any add_prefix_space but null.
-    help: wanted === 'never' && !hasPieces ? GENERIC_ADVICE : SETTINGS_FOR[wanted],
+    ...advised(setAll(unsafeFix, tokenizer.settingsFile, [], fields)),
     at: { file: tokenizer.settingsFile.path, key: ['tokenizer_class'] },
   };
 }

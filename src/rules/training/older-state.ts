@@ -1,4 +1,4 @@
-import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, unsafeFix, unsetKey } from '../../engine/check.js';
 import { TRAINER_STATE, trainingState } from '../../facts/training-state.js';
 import { objectIn } from '../../formats/json/json.js';
 import { invalidTrainingState } from './rules.js';
@@ -24,6 +24,8 @@ export const olderState = defineFolderCheck({
         impacts: impactsBefore(release),
         message: `${TRAINER_STATE} has ${key}`,
         help: `resume with transformers ${release} or later, or remove the key`,
+        // A newer release that resumes from it reads the key.
+        fix: unsafeFix(`remove ${key}`, unsetKey(state, [key])),
         at: { file: state.path, key: [key] },
       };
     }

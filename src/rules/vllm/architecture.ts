@@ -1,7 +1,7 @@
 import { memberOf } from '../../data/entry.js';
 import { typeFeature } from '../../data/libraries.js';
 import { featureNames, releasesWith, supports } from '../../data/releases.js';
-import { defineCheck, valueAt } from '../../engine/check.js';
+import { defineCheck, setKey, unsafeFix, valueAt } from '../../engine/check.js';
 import { catalogueOf, classMeant, ownerOf } from '../../expect/model-class.js';
 import { type Served, served } from '../../expect/vllm/served.js';
 import { modelConfig } from '../../facts/model-config.js';
@@ -64,11 +64,13 @@ export const architecture = defineCheck({
       else if (!entry?.classes || isOfTransformers || fallsBack || hasRemoteCode(config)) yield UNKNOWN;
       else {
         const meant = classMeant(entry, name) ?? nearest(name, Object.keys(entry.classes));
+        const title = `write ${meant ?? entry.auto?.AutoModelForCausalLM ?? 'the class of the source model'}`;
         yield {
           subject: 'vllm architecture',
           message: `architectures names ${quoted(name)}, which is a class of neither vLLM nor transformers`,
           does: 'says that the architecture is not supported',
-          help: `write ${meant ?? entry.auto?.AutoModelForCausalLM ?? 'the class of the source model'}`,
+          help: title,
+          fix: meant ? unsafeFix(title, setKey(config, ['architectures', 0], meant)) : undefined,
           at: placeOf(config),
           explains: [{ about: 'target' }],
         };

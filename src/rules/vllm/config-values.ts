@@ -2,7 +2,7 @@
 
 import { memberOf } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
-import { defineCheck, valueAt } from '../../engine/check.js';
+import { defineCheck, safeFix, setKey, unsafeFix, unsetKey, valueAt } from '../../engine/check.js';
 import { modelOf } from '../../expect/model-class.js';
 import { served } from '../../expect/vllm/served.js';
 import { configFiles } from '../../facts/basic.js';
@@ -13,6 +13,7 @@ import { isInRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { keyText } from '../config/accepted.js';
 import { type InRelease, inEachRelease } from '../each-release.js';
+import { advised } from '../edits.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 import { ropeLayerProblems, ropeTypeProblems, ropeValueProblems, UNLESS_TRAINED } from './rope.js';
 
@@ -75,11 +76,14 @@ function* lengthProblems(config: Config, fields: Fields): Iterable<InRelease> {
     // model_max_length overrides them all, once they were compared.
     const isOverridden = Boolean(fields.setting('model_max_length').stated);
     if ((isStray && typeof stated === 'string') || (stated === 0 && !isOverridden)) {
+      const length = asCount(Number(stated));
       yield {
         ...problem,
         message: `${keyText(key)} is ${quoted(stated)}, and vLLM takes it for the longest input`,
         does: 'refuses the config',
-        help: 'write it as an integer above zero',
+        ...(length
+          ? advised(safeFix(`set ${name} to ${length}`, setKey(config, key, length)))
+          : { help: 'write it as an integer above zero' }),
       };
     } else if (isStray && !isOverridden && positions && (asCount(stated) ?? positions) < positions) {
       yield {
@@ -87,7 +91,7 @@ function* lengthProblems(config: Config, fields: Fields): Iterable<InRelease> {
         effect: 'some-uses',
         message: `${keyText(key)} is ${stated}, below the ${positions} of max_position_embeddings`,
         does: 'refuses longer inputs',
-        help: `remove ${name}, which transformers does not read`,
+        ...advised(unsafeFix(`remove ${name}, which transformers does not read`, unsetKey(config, key))),
       };
     }
   }

@@ -1,6 +1,6 @@
 // The fields that vLLM's classes need and those that they do not follow, as the experiments found them.
 import type { Fields } from '../../data/fields.js';
-import { defineCheck, valueAt } from '../../engine/check.js';
+import { defineCheck, safeFix, setKey, valueAt } from '../../engine/check.js';
 import { modelOf } from '../../expect/model-class.js';
 import { vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
@@ -13,6 +13,7 @@ import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { quoted } from '../../util/words.js';
 import { type InRelease, inEachRelease } from '../each-release.js';
+import { advised } from '../edits.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 
 /** What `head_dim` is where nothing says otherwise. */
@@ -28,15 +29,17 @@ function lacking(architecture: string, path: string, example: unknown, config: C
   const stated = valueIn(config.value, key);
   if (stated !== undefined && stated !== null) return [];
   const known = fields.setting(path).value ?? (path.endsWith('head_dim') ? usualHeadDim(fields, path) : undefined);
-  const value =
-    known === undefined || known === null ? `the source model's value, such as ${quoted(example)}` : quoted(known);
+  const advice =
+    known === undefined || known === null
+      ? { help: `set ${path} to the source model's value, such as ${quoted(example)}` }
+      : advised(safeFix(`set ${path} to ${quoted(known)}`, setKey(config, key, known)));
   return [
     {
       subject: `vllm ${path}`,
       unproven: stated === null,
       message: `${path} is ${quoted(stated)}, and ${architecture} of vLLM needs it though transformers does not`,
       does: 'fails to build or load the model',
-      help: `set ${path} to ${value}`,
+      ...advice,
       at: { file: config.path, key },
     },
   ];

@@ -1,13 +1,15 @@
 // Rope settings that transformers takes and vLLM does not.
 import type { Fields } from '../../data/fields.js';
-import { valueAt } from '../../engine/check.js';
+import { asFloat, safeFix, setKey, unsafeFix, unsetKey, valueAt } from '../../engine/check.js';
 import type { Config } from '../../formats/config.js';
+import { inlineText } from '../../formats/json/edit.js';
 import { asCount, type JsonObject, type JsonPath } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
 import { list, quoted } from '../../util/words.js';
 import { acceptedBy, keyText } from '../config/accepted.js';
 import { ropeSettings } from '../config/rope.js';
 import type { InRelease } from '../each-release.js';
+import { type Advice, advised } from '../edits.js';
 
 const CANNOT_BUILD = 'cannot build the model';
 export const UNLESS_TRAINED = 'remove it, unless the model was trained with it';
@@ -32,6 +34,7 @@ export function* ropeTypeProblems(config: Config, fields: Fields): Iterable<InRe
       message: `${keyText(key)} has the type ${quoted(type)} and the rope_type ${quoted(modern)}`,
       does: 'refuses the config',
       help: 'remove type, and set rope_type to the one that is meant; transformers goes by rope_type',
+      fix: unsafeFix(`remove ${keyText(key)}.type`, unsetKey(config, [...key, 'type'])),
       at: valueAt(config, ...key, 'type'),
     };
   }
@@ -79,11 +82,10 @@ function assumedKeys(modelType: string, ropeType: unknown): string[] {
 }
 
 /** What transformers takes for a null. */
-function defaultsOf(value: JsonObject, ropeType: unknown, fields: Fields): Record<string, string> {
+function defaultsOf(value: JsonObject, ropeType: unknown, fields: Fields): Record<string, number | undefined> {
   const [longest, original] = [asCount(fields.setting('max_position_embeddings').value), asCount(value[ORIGINAL])];
-  const ratio = longest && original ? longest / original : undefined;
-  const factor = ratio ? ratio.toFixed(Number.isInteger(ratio) ? 1 : 4) : `max_position_embeddings / ${ORIGINAL}`;
-  return { partial_rotary_factor: '1.0', ...(ropeType === 'yarn' && { factor, beta_fast: '32.0', beta_slow: '1.0' }) };
+  const factor = longest && original ? longest / original : undefined;
+  return { partial_rotary_factor: 1, ...(ropeType === 'yarn' && { factor, beta_fast: 32, beta_slow: 1 }) };
 }
 
 function isSpeltWhole(text: string, key: JsonPath): boolean {
@@ -96,13 +98,17 @@ export function* ropeLayerProblems(config: Config, text: string, fields: Fields)
   const modelType = fields.entry?.type ?? '';
   for (const { key, value } of acceptedBy(fields).rope ? ropeSettings(fields) : []) {
     const ropeType = value.rope_type ?? value.type ?? 'default';
-    const problem = (name: string, is: string, help: string): InRelease => ({
+    const problem = (name: string, is: string, advice: Advice): InRelease => ({
       subject: `vllm ${keyText([...key, name])}`,
       message: `${keyText([...key, name])} is ${is}`,
       does: CANNOT_BUILD,
-      help,
+      ...advice,
       at: valueAt(config, ...key, name),
     });
+    const setTo = (name: string, number: number, why = ''): Advice =>
+      advised(
+        safeFix(`set ${name} to ${inlineText(asFloat(number))}${why}`, setKey(config, [...key, name], asFloat(number))),
+      );
     const absent = assumedKeys(modelType, ropeType).filter((name) => value[name] === undefined);
     if (absent.length) {
       yield {
@@ -113,12 +119,17 @@ export function* ropeLayerProblems(config: Config, text: string, fields: Fields)
         at: valueAt(config, ...key),
       };
     } else if (ropeType === 'linear' && isSpeltWhole(text, [...key, 'factor']))
-      yield problem('factor', `${value.factor}, with no decimal point`, `write it as ${value.factor}.0`);
-    for (const [name, usual] of Object.entries(defaultsOf(value, ropeType, fields)))
-      if (value[name] === null) yield problem(name, 'null', `set it to ${usual}, which transformers takes`);
+      yield problem('factor', `${value.factor}, with no decimal point`, setTo('factor', Number(value.factor)));
+    for (const [name, usual] of Object.entries(defaultsOf(value, ropeType, fields))) {
+      if (value[name] !== null) continue;
+      const byHand = { help: `set it to max_position_embeddings / ${ORIGINAL}` };
+      yield problem(name, 'null', usual ? setTo(name, usual, ', which transformers takes') : byHand);
+    }
     const share = value.partial_rotary_factor;
     if (modelType !== 'llama' || ropeType !== 'default' || typeof share !== 'number' || share >= 1) continue;
-    const ignored = problem('partial_rotary_factor', `${share}, which Llama ignores in transformers`, UNLESS_TRAINED);
+    const ignored = problem('partial_rotary_factor', `${share}, which Llama ignores in transformers`, {
+      help: UNLESS_TRAINED,
+    });
     yield { ...ignored, effect: 'loads-wrong', unproven: true, does: 'follows it' };
   }
 }

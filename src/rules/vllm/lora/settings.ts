@@ -1,11 +1,12 @@
 // What vLLM refuses or ignores in adapter_config.json. It needs no tensor and no base model.
 import { releasesWith } from '../../../data/releases.js';
-import { defineCheck, valueAt } from '../../../engine/check.js';
+import { defineCheck, safeFix, valueAt } from '../../../engine/check.js';
 import { adapterConfig } from '../../../facts/adapter.js';
 import { type AdapterConfig, PROMPT_METHODS } from '../../../formats/adapter.js';
 import { asObject } from '../../../formats/json/json.js';
 import { agree, list, quoted, shorten } from '../../../util/words.js';
 import { type InRelease, inEachRelease } from '../../each-release.js';
+import { advised, setAll } from '../../edits.js';
 import { type Habits, HEADS, habitsOf, loraCheck, MERGE } from './facts.js';
 
 const REFUSES = 'refuses the adapter';
@@ -63,7 +64,7 @@ function* variantProblems(config: AdapterConfig, { readsVariants }: Habits): Ite
       subject: `vllm ${field}`,
       message: `${field} is ${quoted(config.value[field])}, which ${means}`,
       ...(isIgnored ? { effect: 'loads-wrong', unproven: true, does: 'takes it for a plain LoRA' } : { does: REFUSES }),
-      help: field === 'bias' && !config.value.bias ? 'set bias to "none"' : help,
+      ...(field === 'bias' && !config.value.bias ? advised(setAll(safeFix, config, [], { bias: 'none' })) : { help }),
       at: valueAt(config, field),
     };
   }

@@ -1,11 +1,12 @@
-import { defineCheck } from '../../../engine/check.js';
+import { defineCheck, type Fix, safeFix, setKey } from '../../../engine/check.js';
 import type { Unread } from '../../../facts/unread.js';
+import { asObject, asStrings } from '../../../formats/json/json.js';
 import type { Parameter } from '../../../tensors/model.js';
 import { moduleName, tensorNames } from '../../../tensors/parameters.js';
-import { groupBy } from '../../../util/collections.js';
+import { groupBy, unique } from '../../../util/collections.js';
 import { nameOf } from '../../../util/paths.js';
 import { nameList } from '../../../util/ranges.js';
-import { agree } from '../../../util/words.js';
+import { agree, pythonJson } from '../../../util/words.js';
 import { type InRelease, inEachRelease } from '../../each-release.js';
 import { undecidedSkip } from '../../quant/facts.js';
 import { quantConfigMismatch } from '../../quant/rules.js';
@@ -37,19 +38,42 @@ function overPlain(layer: Layer, { layers }: Build): Pick<InRelease, 'effect' | 
     : { does: 'fails to load it' };
 }
 
-function wordingOf(faults: readonly [Faulty, ...Faulty[]], build: Build, { file, key, name }: Declared): Wording {
+/** By its name alone, an 8-bit weight that has lost its scale looks plain too. */
+const isProvenPlain = ({ scheme, members }: Parameter): boolean =>
+  !scheme && Object.values(members).every((tensor) => /^(BF16|F16|F32)$/.test(tensor?.layout?.dtype ?? ''));
+
+/** Adds layers to the setting that keeps them plain, where the method has one. */
+function exclusionFix(layers: readonly Layer[], { reader }: Build, { file, key, settings }: Declared): Fix | undefined {
+  if (!reader.list) return undefined;
+  const { field, member } = reader.list;
+  const entries = layers.flatMap(
+    (one) => reader.entryFor?.(one) ?? (pieceNames(one).length ? pieceNames(one) : one.name),
+  );
+  const shown = entries.map((entry) =>
+    member
+      ? `${pythonJson(entry)}: ${JSON.stringify(member).replace(':', ': ')}`
+      : entry.startsWith('re:')
+        ? pythonJson(entry)
+        : entry,
+  );
+  // Of GPTQ's patterns the first that matches counts.
+  const added = Object.fromEntries(entries.map((entry) => [entry, member]));
+  const value = member
+    ? { ...added, ...asObject(settings[field]), ...added }
+    : unique([...asStrings(settings[field]), ...entries]);
+  return safeFix(`add ${nameList(shown, 4)} to ${field}`, setKey({ path: file }, [...key, field], value));
+}
+
+function wordingOf(faults: readonly [Faulty, ...Faulty[]], build: Build, quantization: Declared): Wording {
+  const { file, key, name } = quantization;
   const [{ kind, layer, detail, refusal }] = faults;
-  const { list: exclusions, entryFor } = build.reader;
+  const { list: exclusions } = build.reader;
   const layers = faults.map((fault) => fault.layer);
   const parameters = layers.flatMap((one) => one.parameters);
   const [modules, are] = [modulesText(parameters), agree(parameters.length, 'is', 'are')];
   const names = nameList(
     layers.map((one) => one.name),
     2,
-  );
-  const entries = nameList(
-    layers.flatMap((one) => entryFor?.(one) ?? (pieceNames(one).length ? pieceNames(one) : one.name)),
-    4,
   );
   const asBuilt = names === modules ? agree(layers.length, 'it', 'them') : `its ${names}`;
   const reading = exclusions && `vLLM reads ${exclusions.field} as ${exclusions.matching}`;
@@ -68,15 +92,19 @@ function wordingOf(faults: readonly [Faulty, ...Faulty[]], build: Build, { file,
       return {
         message: `the ${name} config treats the pieces of ${names} in different ways`,
         help: `name all of ${modulesText(layer.parameters)} or none; ${reading}`,
+        fix: parameters.every(isProvenPlain) ? exclusionFix(layers, build, quantization) : undefined,
         at,
       };
-    case 'plain':
+    case 'plain': {
+      const fix = exclusionFix(layers, build, quantization);
       return {
         message: `${modules} ${are} stored plain, but as vLLM reads the ${name} config, nothing excludes ${asBuilt}`,
         ...overPlain(layer, build),
-        help: exclusions ? `add ${entries} to ${exclusions.field}; ${reading}` : `quantize ${modules} too`,
+        help: fix ? `${fix.title}; ${reading}` : `quantize ${modules} too`,
+        fix: parameters.every(isProvenPlain) ? fix : undefined,
         at,
       };
+    }
     case 'packed':
       return {
         message: `${modules} ${are} quantized, but as vLLM reads the ${name} config, that leaves ${asBuilt} plain`,

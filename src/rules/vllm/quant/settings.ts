@@ -1,9 +1,10 @@
 import { featureNames, probedReleases, supports } from '../../../data/releases.js';
-import { breaksSomeUses, defineCheck, fails, type Problem } from '../../../engine/check.js';
+import { breaksSomeUses, defineCheck, fails, type Problem, safeFix, setKey } from '../../../engine/check.js';
 import { usualSpelling } from '../../../tensors/quant/methods/index.js';
 import type { Version } from '../../../util/versions.js';
 import { quoted } from '../../../util/words.js';
 import { releasesWhere } from '../../each-release.js';
+import { advised } from '../../edits.js';
 import { readsCheckpoint, vllmCheck } from '../facts.js';
 import { type Declared, declared } from './declared.js';
 import { methodOf } from './methods/index.js';
@@ -26,9 +27,11 @@ function* methodProblems(quantization: Declared): Iterable<Problem> {
       subject: 'vllm method',
       impacts: unknownIn.map((range) => fails('vllm', { ...range, does: 'stops with "Unknown quantization method"' })),
       message,
-      help: probedReleases('vllm').every((release) => knowsMethod({ ...quantization, name: meant }, release))
-        ? `write "${meant}"`
-        : 'quantize the float model again, to compressed-tensors, FP8, AWQ or GPTQ, unless a plugin of yours adds this method',
+      ...(probedReleases('vllm').every((release) => knowsMethod({ ...quantization, name: meant }, release))
+        ? advised(safeFix(`write "${meant}"`, setKey({ path: file }, at.key, meant)))
+        : {
+            help: 'quantize the float model again, to compressed-tensors, FP8, AWQ or GPTQ, unless a plugin of yours adds this method',
+          }),
       at,
     };
   }
@@ -56,7 +59,7 @@ export const quantizationSettings = defineCheck({
   *run({ declared: quantization }) {
     yield* methodProblems(quantization);
     const { file, key: path, settings } = quantization;
-    for (const { key, message, help, ...range } of methodOf(quantization)?.refusals?.(quantization) ?? []) {
+    for (const { key, message, help, rightValue, ...range } of methodOf(quantization)?.refusals?.(quantization) ?? []) {
       yield {
         subject: `vllm quantization ${key[0]}`,
         impacts: [fails('vllm', { ...range, does: 'refuses it' })],
@@ -64,6 +67,13 @@ export const quantizationSettings = defineCheck({
         explains: [{ about: 'quantization' }],
         message,
         help,
+        fix:
+          rightValue === undefined
+            ? undefined
+            : safeFix(
+                `set ${key.join('.')} to ${quoted(rightValue)}`,
+                setKey({ path: file }, [...path, ...key], rightValue),
+              ),
         at: { file, key: Object.hasOwn(settings, key[0] ?? '') ? [...path, ...key] : path },
       };
     }

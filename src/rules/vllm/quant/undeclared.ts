@@ -1,4 +1,4 @@
-import { defineCheck } from '../../../engine/check.js';
+import { defineCheck, safeFix, setKey } from '../../../engine/check.js';
 import { config, tensors } from '../../../facts/basic.js';
 import { type Config, sectionsOf } from '../../../formats/config.js';
 import type { Parameter } from '../../../tensors/model.js';
@@ -18,14 +18,21 @@ function cure(
   packed: readonly Parameter[],
   { path }: Config,
   unread?: Quantization,
-): Pick<InRelease, 'help' | 'effect'> {
+): Pick<InRelease, 'help' | 'effect' | 'fix'> {
   if (packed.every(hasFloatPayload)) return { help: 'remove the scales if the weights were dequantized' };
   if (!unread) return { help: 'restore the quantization_config that the quantizer wrote' };
-  const { file, method } = unread;
+  const { file, method, settings } = unread;
   if (file === path) return { help: 'add the quantizer’s quant_method to quantization_config' };
   const help = `copy ${nameOf(file)} into config.json as quantization_config, with its quant_method`;
+  // AWQ's file has other keys than its section of the config.
+  const fix =
+    method === 'gptq'
+      ? safeFix(help, setKey({ path }, ['quantization_config'], { ...settings, quant_method: method }))
+      : undefined;
   const isFoundByFlag = /^(gptq quantize|awq quant(ize)?)_config\.json$/.test(`${method} ${nameOf(file)}`);
-  return isFoundByFlag ? { effect: 'some-uses', help: `serve it with --quantization ${method}, or ${help}` } : { help };
+  return isFoundByFlag
+    ? { effect: 'some-uses', help: `serve it with --quantization ${method}, or ${help}`, fix }
+    : { help };
 }
 
 /** Packed weights or scales, and no quantization config that vLLM finds. */

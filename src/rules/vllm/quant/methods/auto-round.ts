@@ -57,8 +57,8 @@ export const autoRound: Method = {
     }
     return {
       build,
-      list: { field: 'extra_config', matching: 'full names or patterns' },
-      entryFor: ({ name }) => `"${name}": {"bits": 16}`,
+      list: { field: 'extra_config', matching: 'full names or patterns', member: { bits: 16 } },
+      entryFor: ({ name }) => name,
     };
   },
 };

@@ -46,7 +46,7 @@ export const compressedTensors: Method = {
       break;
     }
     if (settings.ignore === null)
-      yield { key: ['ignore'], message: 'ignore is null', help: 'write a list, which may be empty' };
+      yield { key: ['ignore'], message: 'ignore is null', help: 'write a list, which may be empty', rightValue: [] };
     if (asStrings(asObject(settings.sparsity_config)?.targets).length) {
       const help = 'save it again without sparsity compression, and with no sparsity_config';
       yield { key: ['sparsity_config'], since: '0.22', message: 'the config declares sparsity', help };
@@ -98,8 +98,7 @@ export const compressedTensors: Method = {
     return {
       build: (layer) => (layer.kind === 'experts' ? experts(layer) : linear(layer)),
       list: { field: 'ignore', matching: 'full names, or "re:" patterns for its own names' },
-      entryFor: ({ kind, name }) =>
-        kind === 'experts' ? JSON.stringify(`re:${literalSource(`${name}.`)}`) : undefined,
+      entryFor: ({ kind, name }) => (kind === 'experts' ? `re:${literalSource(`${name}.`)}` : undefined),
     };
   },
 };

@@ -78,8 +78,8 @@ export const gptq: Method = {
         if (isQuantized !== true) return isQuantized || 'plain';
         return rulesFor(layer.name).find(({ matches }) => matches(layer.name))?.built ?? usual;
       },
-      list: { field: 'dynamic', matching: 'patterns for whole fused layers' },
-      entryFor: ({ name }) => `${JSON.stringify(`-:${literalSource(name)}$`)}: {}`,
+      list: { field: 'dynamic', matching: 'patterns for whole fused layers', member: {} },
+      entryFor: ({ name }) => `-:${literalSource(name)}$`,
     };
   },
 };

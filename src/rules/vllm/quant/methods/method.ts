@@ -28,13 +28,15 @@ export interface Refusal extends VersionRange {
   readonly key: JsonPath;
   readonly message: string;
   readonly help: string;
+  /** What the key must be, where no other value is right. */
+  readonly rightValue?: unknown;
 }
 
 export interface Reader {
   /** For use inside `decideEach`. */
   build(layer: Layer): Built;
-  /** The setting that keeps layers plain, and how vLLM matches it. */
-  readonly list?: { readonly field: string; readonly matching: string };
+  /** The setting that keeps layers plain, and how vLLM matches it. One that is an object has `member` under each entry. */
+  readonly list?: { readonly field: string; readonly matching: string; readonly member?: object };
   /** What to add to that, where it is not the names of the layer's pieces. */
   entryFor?(layer: Layer): string | undefined;
 }
