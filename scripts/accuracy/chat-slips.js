@@ -96,8 +96,8 @@ export const SLIPS = {
   'no stop id': [json(GENERATION, (value) => delete value.eos_token_id), /add (\d+) to eos_token_id in generation/, addStop],
   "another model's stop id": [set(GENERATION, { eos_token_id: 128009 }), /to (\d+)$/, json(GENERATION, (value, id) => Object.assign(value, { eos_token_id: Number(id) }))],
   'temperature 0': [set(GENERATION, { do_sample: true, temperature: 0 }), /do_sample to false/, set(GENERATION, { do_sample: false })],
-  'top_k -1': [set(GENERATION, { do_sample: true, temperature: 0.01, top_k: -1 }), /0 turns it off/, set(GENERATION, { top_k: 0 })],
-  'a whole repetition_penalty': [set(GENERATION, { repetition_penalty: 2 }), /1\.0 is no penalty/, set(GENERATION, { repetition_penalty: 1 })],
+  'top_k -1': [set(GENERATION, { do_sample: true, temperature: 0.01, top_k: -1 }), /top_k to 0/, set(GENERATION, { top_k: 0 })],
+  'a whole repetition_penalty': [set(GENERATION, { repetition_penalty: 2 }), /repetition_penalty to 2\.0/, set(GENERATION, { repetition_penalty: 1 })],
   'an unknown cache': [set(GENERATION, { cache_implementation: 'flash' }), /"dynamic"/, set(GENERATION, { cache_implementation: 'dynamic' })],
   'sampling settings without do_sample': [set(GENERATION, { temperature: 0, top_k: -1, some_server_flag: true })],
 };

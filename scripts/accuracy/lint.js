@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { ROOT } from '../environments.js';
 
-const CLI = join(ROOT, 'dist/cli/index.js');
+export const CLI = join(ROOT, 'dist/cli/index.js');
 const FOLDERS_A_RUN = 200;
 
 /** Lints sub-folders of `root` with the built command. Returns `{ checkpoints, findings }` for each, in their order. */
@@ -18,6 +18,9 @@ export function lint(root, folders, flags = []) {
     if (status !== 0 && status !== 1) throw new Error(`shard-lint ended with ${status}:\n${stderr}`);
     checkpoints.push(...JSON.parse(stdout).checkpoints);
   }
+  // Trials match the advice itself.
+  for (const finding of checkpoints.flatMap(({ findings }) => findings))
+    finding.help = finding.help.replace(/ \(`shard-lint fix .*` fixes this\)$/, '');
   return folders.map((folder) => {
     const inside = checkpoints.filter(({ path }) => path.startsWith(`${folder}/`));
     return { checkpoints: inside, findings: inside.flatMap(({ findings }) => findings) };

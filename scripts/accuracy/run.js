@@ -16,6 +16,7 @@ const TRIALS = [
   'gguf',
   'onnx',
   'parts',
+  'fixes',
   'chat',
   'templates',
   'resuming',

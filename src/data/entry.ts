@@ -1,4 +1,6 @@
 import type { JsonObject } from '../formats/json/json.js';
+import { unique } from '../util/collections.js';
+import { words } from '../util/words.js';
 
 // The format of docs/catalogue.md, which gives the meaning of each key.
 
@@ -94,6 +96,13 @@ export interface Entry {
   readonly conversions?: Table<readonly Conversion[]>;
   readonly config?: Accepted;
 }
+
+/** The fields that a type's config class has. */
+export const fieldNames = ({ defaults, aliases, derived, sections, config }: Entry): string[] =>
+  unique([
+    ...Object.keys({ ...defaults, ...aliases, ...derived, ...sections }),
+    ...Object.values(config?.kinds ?? {}).flatMap((names) => words(names)),
+  ]);
 
 /** A table's member by a name from a model folder, to which `constructor` is a name like any other. */
 export const memberOf = <Value>(table: Table<Value> | undefined, name: string): Value | undefined =>

@@ -5,7 +5,7 @@ import { asObject, isObject, type JsonObject, type JsonPath } from '../formats/j
 import { outermost } from '../tensors/parameters.js';
 import { groupBy, maxBy, product, sumOf, unique } from '../util/collections.js';
 import { modelName } from './allowances.js';
-import type { Cause } from './comparison.js';
+import type { Cause, FieldCause } from './comparison.js';
 import {
   blocksIn,
   type Expectation,
@@ -17,6 +17,7 @@ import {
 } from './expectation.js';
 import { differencesOf, type Inventory, type Match, match, type Stored } from './match.js';
 import { counterparts, type Model } from './model-class.js';
+import { isSettled, type Step, settledType } from './settled.js';
 
 // A cause is found by experiment: change the config, compare again, and see which differences go.
 
@@ -37,8 +38,6 @@ interface Clue {
   readonly quantity: Quantity;
   readonly actual: number;
 }
-
-type Change = Extract<Cause, { code: 'field' }>;
 
 const MAX_CLUES = 8;
 const MAX_TRIALS = 40;
@@ -123,7 +122,7 @@ function candidateValues(value: unknown, clue: Clue, others: readonly number[]):
   );
 }
 
-function* changesFor(found: Match, { model, config, catalogue }: Experiment): Iterable<Change> {
+function* changesFor(found: Match, { model, config, catalogue }: Experiment): Iterable<FieldCause> {
   for (const clue of cluesOf(found)) {
     const { quantity, actual } = clue;
     // Where there is a map of labels, it is that which a person would edit.
@@ -189,15 +188,17 @@ function fixedBy(after: Match, before: Match): string[] {
 
 /** The fields whose change fixes differences and makes none. */
 export function fieldCauses(first: Match, experiment: Experiment): Causes {
-  const causes = new Map<string, Cause>();
+  const steps: Step[] = [];
   let { config } = experiment;
   let found = first;
   for (let round = 0; round < MAX_CAUSES && differencesOf(found).length; round++) {
     const tried = new Set<string>();
-    const trials: { change: Change; config: JsonObject; after: Match; fixed: string[] }[] = [];
+    const trials: { change: FieldCause; config: JsonObject; after: Match; fixed: string[] }[] = [];
+    let cure: FieldCause | undefined;
     for (const change of changesFor(found, { ...experiment, config })) {
       const id = JSON.stringify([change.setting.key, change.wanted]);
-      if (tried.has(id)) continue;
+      // After a change that ends all differences, only its rivals matter.
+      if (tried.has(id) || (cure && typeof cure.wanted !== typeof change.wanted)) continue;
       const changed = patched(config, change.setting.key, change.wanted);
       const after = experiment.compare(
         found.expectation.className,
@@ -205,14 +206,27 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
       );
       const fixed = fixedBy(after, found);
       if (fixed.length) trials.push({ change, config: changed, after, fixed });
-      if (tried.add(id).size >= MAX_TRIALS || (fixed.length && !differencesOf(after).length)) break;
+      if (fixed.length && !differencesOf(after).length) cure ??= change;
+      if (tried.add(id).size >= MAX_TRIALS) break;
     }
     const best = maxBy(trials, ({ fixed }) => fixed.length);
     if (!best) break;
-    for (const difference of best.fixed) causes.set(difference, best.change);
+    const hasRival = trials.some(
+      ({ change, fixed }) =>
+        change !== best.change &&
+        typeof change.wanted === typeof best.change.wanted &&
+        String(fixed) === String(best.fixed),
+    );
+    steps.push({ ...best, hasRival });
     [config, found] = [best.config, best.after];
   }
-  return causes;
+  const isSure = experiment.model.trust !== 'doubtful';
+  return new Map(
+    steps.flatMap((step) => {
+      const cause = { ...step.change, isSettled: isSure && isSettled(step, steps, found, experiment.config) };
+      return step.fixed.map((difference) => [difference, cause] as const);
+    }),
+  );
 }
 
 /** Whether the first layer alone rules a class out, which is much quicker than comparing them all. */
@@ -236,12 +250,13 @@ function likelihoodOf(
 
 /** The other model types that take these tensors as they are, under the same config. The likeliest comes first. */
 export function typeCause(
-  { expectation: { className } }: Match,
+  first: Match,
   { model, config, catalogue, inventory, compare }: Experiment,
 ): Cause | undefined {
-  const stored = inventory.stored.flatMap(({ name, parameters: [first] }): Stored[] => {
-    const { number, stack } = outermost(first.block);
-    return number === 0 || (stack?.blocks.length ?? 0) < 4 ? [{ name, parameters: [first] }] : [];
+  const { className } = first.expectation;
+  const stored = inventory.stored.flatMap(({ name, parameters: [one] }): Stored[] => {
+    const { number, stack } = outermost(one.block);
+    return number === 0 || (stack?.blocks.length ?? 0) < 4 ? [{ name, parameters: [one] }] : [];
   });
   const modules = unique(stored.flatMap(({ name }) => /([A-Za-z]\w*)\.weight$/.exec(name)?.[1] ?? []));
   const fits = (modules.length > 2 ? catalogue.search(modules) : []).flatMap((entry) => {
@@ -251,9 +266,17 @@ export function typeCause(
     if (failsAtOnce(expectationOf(name, fields, 1), { ...inventory, stored })) return [];
     const found = compare(name, fields);
     if (differencesOf(found).length || found.unchecked.length) return [];
-    return [{ type: entry.type, className: name, likelihood: likelihoodOf(entry, found, config) }];
+    return [{ entry, type: entry.type, className: name, likelihood: likelihoodOf(entry, found, config) }];
   });
-  return fits.length
-    ? { code: 'type', fits: fits.sort((a, b) => b.likelihood - a.likelihood || a.type.length - b.type.length) }
-    : undefined;
+  if (!fits.length) return undefined;
+  const settled = settledType(
+    fits.map(({ entry }) => entry),
+    first,
+    model,
+    config,
+    catalogue,
+  );
+  const rank = ({ entry, likelihood }: (typeof fits)[number]): number => (entry === settled ? Infinity : likelihood);
+  fits.sort((a, b) => rank(b) - rank(a) || a.type.length - b.type.length);
+  return { code: 'type', fits, isSettled: Boolean(settled) };
 }

@@ -61,13 +61,16 @@ export const counterparts = (className: string, other: Entry, entry: Entry): str
     ([auto, name]) => (name === className && classNamed(entry, memberOf(entry.auto, auto) ?? '')) || [],
   );
 
-/** The entry that has a class. Only those whose type starts its name are opened. */
-export const ownerOf = (className: string, catalogue: Catalogue): Entry | undefined =>
+/** The entries that have a class. Only those whose type starts its name are opened. */
+export const ownersOf = (className: string, catalogue: Catalogue): Entry[] =>
   catalogue
     .types()
     .filter((type) => squeezed(className).startsWith(squeezed(type).replace(/text$/, '')))
-    .map((type) => catalogue.entry(type))
-    .find((other) => memberOf(other?.classes, className));
+    .flatMap((type) => catalogue.entry(type) ?? [])
+    .filter(({ classes }) => memberOf(classes, className));
+
+export const ownerOf = (className: string, catalogue: Catalogue): Entry | undefined =>
+  ownersOf(className, catalogue)[0];
 
 /** `model_type` chooses the family, and `architectures` only the head. */
 function classesFor(entry: Entry, architecture: string | undefined, catalogue: Catalogue): string[] {

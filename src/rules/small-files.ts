@@ -1,10 +1,27 @@
-import type { Outcome, Problem } from '../engine/check.js';
+import { type Fix, type Outcome, type Problem, safeFix, unsafeFix } from '../engine/check.js';
 import type { Checkpoint, JsonFile } from '../facts/checkpoint.js';
 import { fileFaultText } from '../facts/faults.js';
 import type { StrictText } from '../facts/strict-text.js';
 import { unreadFile } from '../facts/unread.js';
 import { isObject } from '../formats/json/json.js';
 import { fetchAdvice, PUSH_OBJECTS } from './advice.js';
+
+const STRING = /("[^"\\]*(?:\\.[^"\\]*)*")/.source;
+const without = (text: string, part: RegExp): string =>
+  text.replace(new RegExp(`${STRING}|${part.source}`, 'gs'), '$1');
+
+/** A file that has a value in spite of its problems has only a byte-order mark, comments or trailing commas. */
+function plainJsonFix({ name, path, json }: JsonFile): Fix | undefined {
+  const source = json?.value === undefined ? json?.wideText : json.text;
+  if (source === undefined) return undefined;
+  const bare = without(source, /\/\/[^\r\n]*|\/\*.*?\*\//);
+  const write = { op: 'write', file: path, text: () => without(bare, /,(?=\s*[}\]])/) } as const;
+  const fix =
+    bare === source
+      ? safeFix(`write ${name} as plain JSON in UTF-8`, write)
+      : unsafeFix(`remove the comments of ${name}`, write);
+  return { ...fix, uncovers: true };
+}
 
 /** Why a file that is there cannot be read or, if it is JSON, parsed. */
 export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): Iterable<Problem> {
@@ -20,7 +37,13 @@ export function* unreadableProblems(file: JsonFile, { require }: Checkpoint): It
   }
   for (const { cause, help, offset } of file.json?.problems ?? []) {
     const kind = file.json?.isMisencoded || cause.includes('byte-order mark') ? 'encoding' : 'syntax';
-    yield { subject: `${name} ${kind}`, message: `${name} ${cause}`, help, at: { file: path, offset } };
+    yield {
+      subject: `${name} ${kind}`,
+      message: `${name} ${cause}`,
+      help,
+      at: { file: path, offset },
+      fix: plainJsonFix(file),
+    };
   }
 }
 

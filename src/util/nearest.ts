@@ -13,6 +13,12 @@ export function nearest(name: string, known: readonly string[]): string | undefi
   return maxBy(near, (other) => -leven(squeezed(other), wanted));
 }
 
+/** As `nearest`, unless another name is as near. */
+export function soleNearest(name: string, known: readonly string[]): string | undefined {
+  const meant = nearest(name, known);
+  return meant === nearest(name, known.toReversed()) ? meant : undefined;
+}
+
 /** The known name from which a text differs only in case, spaces or punctuation. */
 export function mistypedFrom(text: string, known: readonly string[]): string | undefined {
   // A text that was pasted may have wide or invisible characters.

@@ -102,4 +102,9 @@ export async function readTokenizer(folder: ModelFolder, config?: Config): Promi
   return { ...read, names, settingsFile, settings, legacyFiles, chosen, written, overruled, special, tokens };
 }
 
+export function padIdOf(known?: Tokenizer): number | undefined {
+  const text = known?.special.get('pad_token');
+  return text === undefined ? undefined : known?.tokens.idOf(text);
+}
+
 export const tokenizer: Fact<Tokenizer | undefined> = ({ folder, facts }) => readTokenizer(folder, facts.config);

@@ -36,11 +36,17 @@ export function readJson(bytes: Uint8Array): JsonText {
   if (misencoding) {
     const { cause, isWide } = misencoding;
     const offset = isWide ? 0 : Math.max(text.indexOf('\ufffd'), 0);
-    return { text: isWide ? '' : text, problems: [{ cause, help: 'save it as UTF-8', offset }], isMisencoded: true };
+    const problems = [{ cause, help: 'save it as UTF-8', offset }];
+    return { text: isWide ? '' : text, problems, isMisencoded: true, wideText: isWide ? inUtf16(bytes) : undefined };
   }
   if (!text.startsWith('\ufeff')) return parse(text);
   const rest = parse(text.slice(1));
   return { ...rest, problems: [BYTE_ORDER_MARK, ...rest.problems] };
+}
+
+function inUtf16(bytes: Uint8Array): string | undefined {
+  const text = new TextDecoder(bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-16le').decode(bytes);
+  return text.includes('\ufffd') || parse(text).problems.length ? undefined : text;
 }
 
 function parse(text: string): JsonText {

@@ -1,5 +1,13 @@
 // Whatever loads an adapter without being handed a model follows base_model_name_or_path.
-import { breaksSomeUses, defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  fails,
+  type Problem,
+  setKey,
+  unsafeFix,
+  valueAt,
+} from '../../engine/check.js';
 import { adapterConfig, adapterFact, foundBaseFact } from '../../facts/adapter.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { hasOwnClass, trainedClass } from '../../formats/adapter.js';
@@ -48,6 +56,13 @@ export const baseName = defineFolderCheck({
       return yield { subject: FIELD, message: `${said}, so ${effect}`, help, at };
     }
     const why = found?.origin !== 'tree' && whyLost(base, checkpoint);
-    if (why) yield { subject: FIELD, unproven: true, message: `${said}, ${why}`, help, at };
+    const fix =
+      cached &&
+      unsafeFix(
+        `name the base model ${quoted(cached.repository)}, with its revision`,
+        setKey(config, [FIELD], cached.repository),
+        setKey(config, ['revision'], cached.revision),
+      );
+    if (why) yield { subject: FIELD, unproven: true, message: `${said}, ${why}`, help, fix, at };
   },
 });

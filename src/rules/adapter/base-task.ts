@@ -1,8 +1,9 @@
 import { memberOf } from '../../data/entry.js';
-import { breaksSomeUses, defineFolderCheck, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, unsafeFix, valueAt } from '../../engine/check.js';
 import { baseClasses } from '../../expect/base-class.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { TASK_CLASSES } from '../../formats/adapter.js';
+import { setTo } from '../corrections.js';
 import { baseMismatch } from './rules.js';
 
 const GENERATING = ['CAUSAL_LM', 'SEQ_2_SEQ_LM'];
@@ -23,6 +24,7 @@ export const baseTask = defineFolderCheck({
       subject: 'task',
       message: `task_type is ${config.task}, but the base model is a ${saved.className}, so AutoPeftModel ${built ? `builds ${built.className} in its place` : 'fails'}`,
       help: `set it to "${meant}"`,
+      fix: setTo(unsafeFix, config, ['task_type'], meant),
       at: valueAt(config, 'task_type'),
     };
   },

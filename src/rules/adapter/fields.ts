@@ -1,11 +1,12 @@
 import { featureNames, newestName, newestRelease, releasesWith, supports } from '../../data/releases.js';
-import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, safeFix, unsafeFix, valueAt } from '../../engine/check.js';
 import { adapterConfig } from '../../facts/adapter.js';
-import { asString } from '../../formats/json/json.js';
+import { asCount, asString } from '../../formats/json/json.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { mistypedFrom, nearest } from '../../util/nearest.js';
 import { isLaterRelease } from '../../util/versions.js';
 import { list, quoted } from '../../util/words.js';
+import { numberIn, setTo, typoFix, unquoting } from '../corrections.js';
 import { invalidAdapter } from './rules.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */
@@ -24,8 +25,16 @@ export const fields = defineFolderCheck({
       at: field in value ? valueAt(config, field) : { file: path },
     });
     const meant = mistypedFrom(method ?? '', featureNames('peft', 'method'));
-    if (!method) yield refused('peft_type', 'where it should name the method', 'set it, for example to "LORA"');
-    else if (meant) yield refused('peft_type', 'which is a typo', `write "${meant}"`);
+    const set = (field: string, right: unknown, graded = safeFix) => ({ fix: setTo(graded, config, [field], right) });
+    // AdaLoRA has LoRA's fields, and more.
+    const isLora = 'lora_alpha' in value && !('init_r' in value);
+    if (!method)
+      yield {
+        ...refused('peft_type', 'where it should name the method', 'set it, for example to "LORA"'),
+        ...(isLora && set('peft_type', 'LORA', unsafeFix)),
+      };
+    else if (meant)
+      yield { ...refused('peft_type', 'which is a typo', `write "${meant}"`), ...set('peft_type', meant) };
     else if (!releasesWith('peft', `method/${method}`))
       yield refused(
         'peft_type',
@@ -42,6 +51,7 @@ export const fields = defineFolderCheck({
         !nearest(config.task ?? '', tasks);
       yield {
         ...refused('task_type', `a task that ${newestName('peft')} does not have`, help, mayBeNew),
+        fix: typoFix(config, ['task_type'], config.task, tasks),
         // Earlier releases take it for no task.
         impacts: [fails('peft', { since: '0.14' })],
       };
@@ -52,13 +62,24 @@ export const fields = defineFolderCheck({
         yield refused(field, 'which is no regular expression', 'correct the pattern, or give a list of names');
     }
     if (method !== 'LORA') return;
-    if (!rank) yield refused('r', 'not a whole number above zero', 'write the rank as an integer, with no quotes');
+    const spelt = asCount(numberIn(value.r));
+    if (!rank)
+      yield {
+        ...refused('r', 'not a whole number above zero', 'write the rank as an integer, with no quotes'),
+        ...(spelt && set('r', spelt)),
+      };
     for (const field of ['lora_alpha', 'lora_dropout']) {
       if (!['number', 'undefined'].includes(typeof value[field]))
-        yield refused(field, 'not a number', 'write the value that was used in training, with no quotes');
+        yield {
+          ...refused(field, 'not a number', 'write the value that was used in training, with no quotes'),
+          fix: unquoting(config, [field], value[field]),
+        };
     }
     if (value.bias !== undefined && !/^(none|all|\w+_only)$/.test(asString(value.bias) ?? ''))
-      yield refused('bias', 'which peft does not know', 'write "none", "all" or "lora_only", as in training');
+      yield {
+        ...refused('bias', 'which peft does not know', 'write "none", "all" or "lora_only", as in training'),
+        fix: typoFix(config, ['bias'], value.bias, ['none', 'all', 'lora_only']),
+      };
     if (typeof value.lora_alpha === 'number' && !Number.isFinite(value.lora_alpha)) {
       yield {
         subject: 'lora_alpha',
@@ -71,6 +92,9 @@ export const fields = defineFolderCheck({
     if (typeof targets === 'string' && value.layers_to_transform != null)
       yield refused('layers_to_transform', 'while target_modules is a pattern', 'set it to null, or list the targets');
     else if (layersPatterns.length && !layers)
-      yield refused('layers_pattern', 'with no layers_to_transform', 'set it to null');
+      yield {
+        ...refused('layers_pattern', 'with no layers_to_transform', 'set it to null'),
+        ...set('layers_pattern', null, unsafeFix),
+      };
   },
 });

@@ -1,5 +1,14 @@
 // A classifier's head is new in training, so it is lost unless the adapter or the base model stores it.
-import { breaksSomeUses, defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  fails,
+  loadsWrong,
+  type Problem,
+  unsafeFix,
+  valueAt,
+} from '../../engine/check.js';
 import { type AdapterContents, adapterContents } from '../../expect/adapter-modules.js';
 import { type BaseClasses, baseClasses } from '../../expect/base-class.js';
 import { destinations } from '../../expect/conversions.js';
@@ -13,6 +22,7 @@ import { architectureOf } from '../../formats/config.js';
 import { parameterName } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { heldAmong, isLlamaLike } from './missing-keys.js';
 import { invalidAdapter } from './rules.js';
 import { SAVE_AGAIN } from './wording.js';
@@ -118,6 +128,7 @@ export const heads = defineFolderCheck({
         message:
           'task_type is CAUSAL_LM, but the adapter stores a classifier’s head, so AutoPeftModel builds a language model and drops score.weight',
         help: 'set task_type to "SEQ_CLS"',
+        fix: setTo(unsafeFix, config, ['task_type'], 'SEQ_CLS'),
         at: valueAt(config, 'task_type'),
       };
     }

@@ -1,4 +1,4 @@
-import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, safeFix, setKey, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, ranker } from '../../expect/adapter-modules.js';
 import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
@@ -107,6 +107,8 @@ export const integers = defineFolderCheck({
     const [first, ...rest] = certain.length ? certain : floats.filter((entry) => isUsed(entry) === undefined);
     if (!first) return;
     const others = rest.length ? ` (likewise ${list(rest.map(({ key }) => keyText(key)))})` : '';
+    const whole = [first, ...rest].filter(({ value }) => Number.isSafeInteger(value));
+    const title = `write ${list(whole.map(({ key, value }) => `${keyText(key)} as ${value}`))}`;
     yield {
       subject: 'floats',
       unproven: !certain.length,
@@ -114,6 +116,8 @@ export const integers = defineFolderCheck({
       help: Number.isSafeInteger(first.value)
         ? `write it as ${first.value}`
         : 'write the integer that was used in training',
+      fix:
+        whole[0] === first ? safeFix(title, ...whole.map(({ key, value }) => setKey(config, key, value))) : undefined,
       at: valueAt(config, ...first.key),
     };
   },

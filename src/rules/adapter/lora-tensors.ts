@@ -1,8 +1,9 @@
-import { defineFolderCheck, loadsWrong, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, loadsWrong, unsafeFix, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, factorsOf, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { unique } from '../../util/collections.js';
 import { agree, count } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, SAVE_AGAIN } from './wording.js';
 
@@ -48,6 +49,8 @@ export const loraTensors = defineFolderCheck({
         help: isConfigWrong
           ? `set ${flag} to ${!isOn}, if that is how it was trained; or else ${SAVE_AGAIN}`
           : SAVE_AGAIN,
+        // Turning it off would hide the loss of those tensors.
+        fix: isConfigWrong && !isOn ? setTo(unsafeFix, config, [flag], true) : undefined,
         at: isConfigWrong ? valueAt(config, flag) : at,
         tensors: tensorsOf(odd),
       };

@@ -1,4 +1,4 @@
-import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, setKey, unsafeFix, valueAt } from '../../engine/check.js';
 import {
   type AdaptedModule,
   adapterContents,
@@ -47,12 +47,22 @@ export const ranks = defineFolderCheck({
     const stored = unique(alike.flatMap(storedRanks));
     const field = pattern === undefined ? 'r' : `rank_pattern["${shorten(pattern, 60)}"]`;
     const isAll = alike.length === [...answers.values()].filter((rank) => rank.pattern === pattern).length;
-    const fix = isAll ? `set ${field} to ${stored[0]}` : `give those modules the rank ${stored[0]} in rank_pattern`;
+    const advice = isAll ? `set ${field} to ${stored[0]}` : `give those modules the rank ${stored[0]} in rank_pattern`;
+    const key = pattern === undefined ? ['r'] : ['rank_pattern', pattern];
+    const keys = isAll ? [key] : alike.map(({ name }) => ['rank_pattern', name]);
+    // The first pattern that matches wins, so one that is added would not.
+    const isSettled = stored.length === 1 && (isAll || pattern === undefined);
     yield {
       subject: 'rank',
       message: `${field} is ${value}, but the tensors of ${modulesText(alike)} have rank ${list(stored.map(String))}, so loading fails`,
-      help: `${RESTORE_CONFIG}${stored.length > 1 ? '' : `, or ${fix} and check lora_alpha`}`,
-      at: pattern === undefined ? valueAt(config, 'r') : valueAt(config, 'rank_pattern', pattern),
+      help: `${RESTORE_CONFIG}${stored.length > 1 ? '' : `, or ${advice} and check lora_alpha`}`,
+      fix: isSettled
+        ? unsafeFix(
+            `${advice}, and keep lora_alpha, which is divided by the rank`,
+            ...keys.map((one) => setKey(config, one, stored[0])),
+          )
+        : undefined,
+      at: valueAt(config, ...key),
       tensors: tensorsOf(wrong.map(([module]) => module)),
     };
   },

@@ -3,10 +3,11 @@ import { adapterContents, type Misnaming, omitter, tensorsOf } from '../../expec
 import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import { adaptsModules, PEFT_PREFIX } from '../../formats/adapter.js';
 import { decideEach } from '../../formats/patterns.js';
-import { groupBy, unique } from '../../util/collections.js';
-import { count, list, shorten } from '../../util/words.js';
+import { groupBy } from '../../util/collections.js';
+import { count, shorten } from '../../util/words.js';
 import { misnamingFix } from './renames.js';
 import { invalidAdapter } from './rules.js';
+import { targetsFix } from './targets-fix.js';
 import { modulesText, RESTORE_CONFIG, SAVE_AGAIN } from './wording.js';
 
 const misnamings = (adapterName = ''): Record<Misnaming, Description> => ({
@@ -60,14 +61,14 @@ export const unexpectedKeys = defineFolderCheck({
     if (undecided) yield { unread: undecided };
     for (const [field, omitted] of groupBy(modules, (module) => answers.get(module))) {
       if (!field) continue;
-      const leaves = list(unique(omitted.map(({ name }) => shorten(name.slice(name.lastIndexOf('.') + 1), 40))));
+      const fix = targetsFix(config, field, omitted, modules);
+      // An entry may match modules with no tensors as well, which only these leave as they are.
+      const startsAsIdentity = [undefined, true, 'gaussian'].includes(config.value.init_lora_weights as string);
       yield {
         subject: field,
         message: `${field} leaves out ${modulesText(omitted)}, so peft drops the trained tensors of ${count(omitted.length, 'module')}`,
-        help:
-          field === 'target_modules' && Array.isArray(config.targets)
-            ? `add ${leaves} to target_modules`
-            : RESTORE_CONFIG,
+        help: fix?.title ?? RESTORE_CONFIG,
+        fix: startsAsIdentity ? fix : undefined,
         at: valueAt(config, field),
         tensors: tensorsOf(omitted),
       };

@@ -1,12 +1,22 @@
 import { inputsOf } from '../../data/libraries.js';
-import { breaksSomeUses, defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  type Fix,
+  fails,
+  type Problem,
+  safeFix,
+  unsafeFix,
+  valueAt,
+} from '../../engine/check.js';
 import { type EmbeddingRows, embeddingRows } from '../../facts/embedding-rows.js';
 import { type Generation, generation } from '../../facts/generation.js';
 import { builtInConfig } from '../../facts/model-config.js';
-import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
+import { padIdOf, type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { type Config, typeOf } from '../../formats/config.js';
 import { asCount } from '../../formats/json/json.js';
 import { count } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { invalidGenerationConfig } from './rules.js';
 
 // The ids in generation_config.json, other than those that stop it, which `generate` feeds to the model or scores.
@@ -25,16 +35,22 @@ function* absentStart({ file, settings = {} }: Generation, { value }: Config): I
     impacts: [fails('transformers', { since: '5.0', does: 'cannot generate' })],
     message: 'generation_config.json has neither decoder_start_token_id nor bos_token_id',
     help: `set decoder_start_token_id to ${Number.isInteger(id) ? `${id}, as in config.json` : 'the id with which the decoder was trained to start'}`,
+    fix: Number.isInteger(id) ? setTo(safeFix, file, ['decoder_start_token_id'], id) : undefined,
     at: { file: file.path },
   };
 }
 
 function* idsBeyond({ file, settings = {} }: Generation, config: Config, rows: EmbeddingRows, tokenizer?: Tokenizer) {
+  function fixOf(name: string): Fix | undefined {
+    const id = name === 'pad_token_id' ? padIdOf(tokenizer) : config.value[name];
+    return Number.isInteger(id) && Number(id) < rows.count ? setTo(unsafeFix, file, [name], id) : undefined;
+  }
   const problem = (name: string, effect: string): Problem => ({
     subject: name,
     about: 'tokens',
     message: `${name} is ${settings[name]}, but the model has ${count(rows.count, 'token')} (${rows.source}), so ${effect}`,
     help: 'write the id that the tokenizer gives this token',
+    fix: fixOf(name),
     at: valueAt(file, name),
   });
   const isBeyond = (name: string): boolean => (asCount(settings[name]) ?? 0) >= rows.count;

@@ -1,10 +1,11 @@
-import { breaksSomeUses, defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, fails, type Problem, safeFix, valueAt } from '../../engine/check.js';
 import { type Generation, generation } from '../../facts/generation.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { type Config, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString, isObject } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
+import { removal, typoFix } from '../corrections.js';
 import { invalidGenerationConfig } from './rules.js';
 
 // Whisper builds its prompt from tables that only generation_config.json holds.
@@ -42,6 +43,7 @@ function* absentTables({ file, settings = {} }: Generation, config: Config): Ite
     message: `${cause}, so generate() fails ${saved ? `on its own ${saved}` : `when it is given ${uses}`}`,
     help: isDropped ? 'remove _from_model_config' : COPY,
     at: isDropped ? valueAt(file, '_from_model_config') : { file: file.state === 'absent' ? config.path : file.path },
+    fix: isDropped ? removal(safeFix, file, ['_from_model_config']) : undefined,
     lacks: file.state === 'absent' ? [file.name] : [],
   };
 }
@@ -80,7 +82,8 @@ function* savedChoices({ file, settings = {} }: Generation): Iterable<Problem> {
     help,
     at: valueAt(file, name),
   });
-  if (task != null && !TASKS.includes(task as string)) yield refusal('task', 'write "transcribe" or "translate"');
+  if (task != null && !TASKS.includes(task as string))
+    yield { ...refusal('task', 'write "transcribe" or "translate"'), fix: typoFix(file, ['task'], task, TASKS) };
   // A language may also be given by its English name, which is not checked.
   const code = asString(language)?.toLowerCase() ?? '';
   const isListed = isObject(languages) && [code, `<|${code}|>`].some((name) => Object.hasOwn(languages, name));

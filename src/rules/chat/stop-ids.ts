@@ -1,8 +1,9 @@
-import { breaksSomeUses, defineFolderCheck, loadsWrong } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, type Fix, loadsWrong, unsafeFix } from '../../engine/check.js';
 import { isEmbedder } from '../../facts/chat-templates.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
 import { chat, generation } from '../../facts/generation.js';
 import { count, list } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { missingStop, missingStopProblem } from './missing-stop.js';
 import { invalidGenerationConfig } from './rules.js';
 
@@ -18,8 +19,13 @@ export const stopIds = defineFolderCheck({
     const { ids, value, name, file, key } = stop;
     const common = { about: 'tokens', at: { file, key, on: 'value' } } as const;
     const field = `eos_token_id in ${name}`;
+    const end = missingStop(chat);
+    // The model cannot write a token that has no row.
+    const stopAt = (kept: readonly number[]): Fix | undefined =>
+      end && end.id < (rows?.count ?? Infinity) && [value ?? []].flat().length === ids.length
+        ? setTo(unsafeFix, { path: file }, key, kept.length ? [...kept, end.id] : end.id)
+        : undefined;
     if (rows && ids.length && ids.every((id) => id >= rows.count)) {
-      const end = missingStop(chat);
       yield {
         ...common,
         subject: 'end',
@@ -28,12 +34,13 @@ export const stopIds = defineFolderCheck({
         help: end
           ? `set ${field} to ${end.id}`
           : 'set it to the id with which the model ends a text, or resize the embedding',
+        fix: stopAt([]),
       };
     } else if ((isCausal || chat.template) && (ids.length || [value ?? []].flat().length === 0)) {
       const problem = missingStopProblem(chat, field);
       // Base models often stop elsewhere than their template does, but a chat model with no stop id never stops.
       const effect = !ids.length && chat.template && isCausal ? loadsWrong : breaksSomeUses;
-      if (problem) yield { ...problem, ...common, impacts: [effect('transformers')] };
+      if (problem) yield { ...problem, ...common, impacts: [effect('transformers')], fix: stopAt(ids) };
     }
   },
 });

@@ -1,11 +1,21 @@
 import type { Accepted } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
+import type { Fix } from '../../engine/fix.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { type Config, hasRemoteCode } from '../../formats/config.js';
 import { asObject, type JsonPath } from '../../formats/json/json.js';
 import { shorten } from '../../util/words.js';
 
 export const acceptedBy = ({ entry }: Fields): Accepted => entry?.config ?? {};
+
+/** What a fix may go by. */
+export interface Evidence {
+  readonly config: Config;
+  /** The tensors are known, and are just those that the config gives. */
+  readonly fitsTensors: boolean;
+  /** The id of the tokenizer's pad token. */
+  readonly padId?: number;
+}
 
 /** Something in a config that the loader does not take. */
 export interface Refusal {
@@ -17,6 +27,7 @@ export interface Refusal {
   /** What is wrong. What that does to loading is added later. */
   readonly message: string;
   readonly help: string;
+  fix?(evidence: Evidence): Fix | undefined;
   /** `strict`: only the validation that came with transformers 5 refuses it. `use`: the model loads, and then fails. */
   readonly when?: 'strict' | 'use';
   /** No widely used model has it, so it is an error whichever release wrote the config. */

@@ -4,6 +4,7 @@ import { catalogueOf } from '../../expect/model-class.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
+import { unquoting } from '../corrections.js';
 import { keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
 
@@ -26,6 +27,7 @@ export const diffusersFields = defineFolderCheck({
         message: `${keyText([name])} is ${quoted(stated)}, not a number, and diffusers passes it to the model as text`,
         help: 'remove the quotes',
         at: valueAt(config, name),
+        fix: unquoting(config, [name], stated),
       };
     }
   },

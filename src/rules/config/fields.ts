@@ -2,15 +2,19 @@ import type { Catalogue } from '../../data/catalogue.js';
 import { type Entry, memberOf } from '../../data/entry.js';
 import { type Fields, fieldsOf } from '../../data/fields.js';
 import { newestRelease } from '../../data/releases.js';
-import { defineCheck, fails, type Impact, type Problem, valueAt } from '../../engine/check.js';
+import { defineCheck, fails, type Impact, type Problem, safeFix, valueAt } from '../../engine/check.js';
 import { comparisonOf } from '../../expect/compare.js';
+import { allDifferences } from '../../expect/comparison.js';
 import { type ExpectedTensor, expectationOf } from '../../expect/expectation.js';
 import { catalogueOf, classMeant, isNewerThanData } from '../../expect/model-class.js';
 import { configFiles, headers } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
+import { padIdOf, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { architectureOf, type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
+import { numberIn, setTo } from '../corrections.js';
+import { causeFix } from '../tensors/cause-fix.js';
 import { acceptedBy, hasOwnCode, isMainOfTransformers, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';
 import { nameRefusals } from './names.js';
@@ -33,6 +37,7 @@ function* nonIntegerSizes(config: Config): Iterable<Problem> {
       message: `${name} is ${quoted(size)}, not a whole number, so the model cannot be built`,
       help: 'write it as an integer, with no quotes',
       at: valueAt(config, ...key, name),
+      fix: Number.isInteger(numberIn(size)) ? setTo(safeFix, config, [...key, name], numberIn(size)) : undefined,
     };
   }
 }
@@ -84,24 +89,30 @@ export const configFields = defineCheck({
   impacts: [fails('transformers')],
   appliesTo: isMainOfTransformers,
   needs: { config: modelConfig, configFiles, catalogue: catalogueOf },
-  optional: { headers, comparison: comparisonOf },
-  *run({ config, configFiles: [file], catalogue, headers, comparison }) {
+  optional: { headers, comparison: comparisonOf, tokenizer },
+  *run({ config, configFiles: [file], catalogue, headers, comparison, tokenizer }) {
     const entry = catalogue.entry(asString(config.value.model_type) ?? '');
     if (!entry?.config || (hasOwnCode(config) && !catalogue.isSupplied(entry))) return yield* nonIntegerSizes(config);
     const className = architectureOf(config);
     const isUnknownClass = className !== undefined && !classMeant(entry, className);
     const refusals = refusalsOf(config, file?.json?.text ?? '', entry, catalogue);
     const isBuilt = refusals.every(({ when }) => when);
+    const differences = comparison ? allDifferences(comparison) : [];
+    const fitsTensors = Boolean(comparison?.catalogueDiff) && !differences.length;
+    const evidence = { config, fitsTensors, padId: padIdOf(tokenizer) };
     for (const refusal of refusals) {
       const { key, about = key, message, help, when, restsOnDefault, skewsShapes } = refusal;
       if ((when === 'use' && !isBuilt) || (restsOnDefault && comparison?.mismatches.length)) continue;
+      // It takes the place of the finding on the shapes, and so has its fix.
+      const byShapes = skewsShapes && !when ? causeFix(config, comparison?.mismatches[0]?.cause) : undefined;
       yield {
         subject: keyText(about.map((step) => (typeof step === 'number' ? '*' : step))),
         impacts: [impactOf(refusal, config)],
         // Tensors that were made for the default were never run, so nobody depends on them.
         unproven: isUnknownClass || isPerhapsAdded(refusal, config) || Boolean(restsOnDefault && headers?.length),
         message,
-        help,
+        help: byShapes ? `${byShapes.title}, or ${help}` : help,
+        fix: byShapes ?? refusal.fix?.(evidence),
         at: valueAt(config, ...key),
         explains: [
           ...(skewsShapes && !when ? ([{ about: 'shape' }, { about: 'size' }] as const) : []),

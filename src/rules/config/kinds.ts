@@ -1,5 +1,7 @@
 import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
+import { asFloat, safeFix, setKey } from '../../engine/check.js';
+import { inlineText } from '../../formats/json/edit.js';
 import { isObject, type JsonPath } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
 import { groupBy } from '../../util/collections.js';
@@ -75,14 +77,14 @@ function asWritten(values: readonly FieldValue[], text: string): Written[] {
 }
 
 /** The same value as a kind that is taken, where there is no doubt of what was meant. */
-function respelling({ value, kinds }: Written): string | undefined {
+function respelling({ value, kinds }: Written): unknown {
   const plain = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
   if (!plain) return undefined;
-  if (kinds.includes('bool') && /^(true|false|0|1)$/.test(plain)) return String(/true|1/.test(plain));
-  if (kinds.includes('null') && /^(none|null)$/.test(plain)) return 'null';
+  if (kinds.includes('bool') && /^(true|false|0|1)$/.test(plain)) return /true|1/.test(plain);
+  if (kinds.includes('null') && /^(none|null)$/.test(plain)) return null;
   const number = Number(plain);
-  if (Number.isSafeInteger(number) && kinds.includes('int')) return String(number);
-  if (Number.isFinite(number) && kinds.includes('float')) return String(number).replace(/^-?\d+$/, '$&.0');
+  if (Number.isSafeInteger(number) && kinds.includes('int')) return number;
+  if (Number.isFinite(number) && kinds.includes('float')) return asFloat(number);
   return undefined;
 }
 
@@ -108,10 +110,16 @@ export function kindRefusals(sections: readonly Fields[], text: string): Refusal
     const otherwise = isUnusableSize(first)
       ? 'restore it from the source model'
       : `give it ${wanted}, or remove it to take the default`;
+    const fixable = [first, ...rest].filter((field) => respelling(field) !== undefined);
+    const title = `write ${list(fixable.map((field) => `${keyText(field.key)} as ${inlineText(respelling(field))}`))}`;
     return {
       key,
       message: `${keyText(key)} is ${spelling}, not ${wanted}${others}`,
-      help: right ? `write it as ${right}` : otherwise,
+      help: right === undefined ? otherwise : `write it as ${inlineText(right)}`,
+      fix: ({ config }) =>
+        right === undefined
+          ? undefined
+          : safeFix(title, ...fixable.map((field) => setKey(config, field.key, respelling(field)))),
       isRare: kinds.includes('bool'),
       when: isNumberAsText(first) || isUnusableSize(first) ? undefined : 'strict',
     };

@@ -1,14 +1,15 @@
 import { memberOf } from '../../data/entry.js';
 import { typeFeature } from '../../data/libraries.js';
 import { newestName, releasesWith } from '../../data/releases.js';
-import { defineCheck, fails, valueAt } from '../../engine/check.js';
-import { catalogueOf, ownerOf } from '../../expect/model-class.js';
+import { defineCheck, fails, safeFix, valueAt } from '../../engine/check.js';
+import { catalogueOf, ownersOf } from '../../expect/model-class.js';
 import type { Fact } from '../../facts/context.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { architectureOf } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
+import { setTo, typoFix } from '../corrections.js';
 import { hasOwnCode, isMainOfTransformers, isNextVersion } from './accepted.js';
 import { BEFORE_5 } from './older.js';
 import { invalidConfig } from './rules.js';
@@ -39,7 +40,7 @@ export const modelType = defineCheck({
   *run({ config, catalogue, candidates }) {
     const { model_type: type, _class_name: className, auto_map: code } = config.value;
     if (!type && !className && !asObject(code)?.AutoConfig) {
-      const owner = hasOwnCode(config) ? undefined : ownerOf(architectureOf(config) ?? '', catalogue);
+      const [owner, other] = hasOwnCode(config) ? [] : ownersOf(architectureOf(config) ?? '', catalogue);
       yield {
         subject: 'model_type',
         // transformers 4 guesses the type from the name of the folder.
@@ -47,6 +48,7 @@ export const modelType = defineCheck({
         unproven: !owner,
         message: 'config.json has no model_type, so the Auto classes of transformers cannot tell which model it is',
         help: owner ? `add "model_type": "${owner.type}"` : 'restore model_type from the source model',
+        fix: owner && !other ? { ...setTo(safeFix, config, ['model_type'], owner.type), uncovers: true } : undefined,
         at: { file: config.path },
       };
     }
@@ -64,6 +66,7 @@ export const modelType = defineCheck({
       help: isTypo
         ? `write it as "${typo}"`
         : `${meant ? `did you mean "${meant}"?` : 'restore it or its auto_map;'} ${unless}`,
+      fix: isTypo ? typoFix(config, ['model_type'], type, candidates.owners) : undefined,
       at: valueAt(config, 'model_type'),
     };
   },

@@ -1,8 +1,10 @@
 import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
-import { asObject, type JsonPath } from '../../formats/json/json.js';
+import { safeFix, setKey } from '../../engine/check.js';
+import { asObject, asString, type JsonPath } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { list, quoted, squeezed } from '../../util/words.js';
+import { setTo, typoFix } from '../corrections.js';
 import { acceptedBy, isNextVersion, keyText, type Refusal } from './accepted.js';
 
 const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];
@@ -20,6 +22,7 @@ export function* unknownName(key: JsonPath, name: unknown, what: string, known: 
     key,
     message: `${keyText(key)} is ${quoted(name)}, which is not a known ${what}`,
     help: meant ? `did you mean "${meant}"?` : `restore it from the source model; known are ${list(known, 30)}`,
+    fix: ({ config }) => (isTypoFor(name, meant) ? typoFix(config, key, name, known) : undefined),
     mayBeNew: !isTypoFor(name, meant),
   };
 }
@@ -36,6 +39,8 @@ function* dtypeRefusals(fields: Fields): Iterable<Refusal> {
     key,
     message: `${keyText(key)} is ${quoted(stated)}, which is not the name of a dtype in torch`,
     help: meant ? `write it as "${meant}"` : `name the dtype of the weights, such as "bfloat16", or remove it`,
+    // float8 is near float16, and no typo for it.
+    fix: ({ config }) => (spelt === meant ? setTo(safeFix, config, key, meant) : undefined),
     mayBeNew: !meant && DTYPE_OF_TORCH.test(stated),
   };
 }
@@ -47,14 +52,29 @@ function* labelRefusals(fields: Fields): Iterable<Refusal> {
       key,
       message: `${keyText(key)} is ${quoted(stated)}, not an object`,
       help: 'map each number to its label, as in {"0": "negative"}',
+      fix: ({ config }) =>
+        Array.isArray(stated) && stated.length && stated.every(asString)
+          ? setTo(safeFix, config, key, { ...stated })
+          : undefined,
     };
   }
   const name = Object.keys(asObject(stated) ?? {}).find((id) => !/^\s*[-+]?[\p{Nd}_]+\s*$/u.test(id));
   if (name === undefined) return;
+  const ids = Object.entries(asObject(stated) ?? {});
+  const labels = Object.fromEntries(ids.map(([label, id]) => [id, label]));
+  const isSwapped = ids.every(([, id]) => Number.isInteger(id)) && Object.keys(labels).length === ids.length;
   yield {
     key,
     message: `${keyText(key)} has the key ${quoted(name)}, which is not a number`,
     help: 'map each number to its label, as in {"0": "negative"}; label2id goes the other way',
+    fix: ({ config }) =>
+      isSwapped
+        ? safeFix(
+            'turn id2label round',
+            setKey(config, key, labels),
+            setKey(config, [...key.slice(0, -1), 'label2id'], stated),
+          )
+        : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
 import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
+import { unquoting } from '../corrections.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { unknownName } from './names.js';
 
@@ -24,6 +25,7 @@ const quotedNumber = (key: JsonPath, value: unknown): Refusal => ({
   key,
   message: `${keyText(key)} is ${quoted(value)}, not a number`,
   help: 'remove the quotes',
+  fix: ({ config }) => unquoting(config, key, value),
 });
 
 export function* ropeRefusals(fields: Fields): Iterable<Refusal> {

@@ -1,7 +1,10 @@
 import type { Multiple } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
+import { safeFix, unsafeFix } from '../../engine/check.js';
 import type { JsonPath } from '../../formats/json/json.js';
 import { count } from '../../util/words.js';
+import { setTo } from '../corrections.js';
+import { resizedLayers } from '../tensors/cause-fix.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 
 interface Size {
@@ -45,6 +48,10 @@ function* layerCount(fields: Fields, field: string): Iterable<Refusal> {
     key,
     message: `${keyText(key)} has ${count(stated.length, 'entry', 'entries')}, which is not ${layers.text}`,
     help: 'give it one entry for each layer that the weights hold: after pruning, those of the layers that were kept',
+    fix({ config, fitsTensors }) {
+      const resized = fitsTensors && resizedLayers(stated, layers.value);
+      return resized ? setTo(resized.length < stated.length ? safeFix : unsafeFix, config, key, resized) : undefined;
+    },
   };
 }
 
@@ -57,6 +64,8 @@ function* padId(fields: Fields, field: string): Iterable<Refusal> {
     key: (id.isStated ? id : rows).key,
     message: `${id.text} is outside the embedding, which has ${rows.text} rows`,
     help: `set pad_token_id to a token below ${rows.value}; after adding a pad token, resize the embeddings and save again`,
+    fix: ({ config, fitsTensors, padId: own = Infinity }) =>
+      fitsTensors && own < rows.value ? setTo(unsafeFix, config, id.key, own) : undefined,
   };
 }
 

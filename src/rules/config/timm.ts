@@ -1,5 +1,5 @@
 import { type TimmOutline, timmArchitectures, timmOutline } from '../../data/timm.js';
-import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, safeFix, unsafeFix, valueAt } from '../../engine/check.js';
 import { config, tensors } from '../../facts/basic.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
@@ -8,6 +8,7 @@ import { asCount, asObject, asString, type JsonObject } from '../../formats/json
 import type { Tensors } from '../../tensors/model.js';
 import { mistypedFrom } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { invalidConfig } from './rules.js';
 
 const timmConfig: Fact<Config | undefined> = async ({ ask }) => {
@@ -63,6 +64,9 @@ export const timmArchitecture = defineFolderCheck({
         unproven: !meant,
         message: `architecture is ${quoted(architecture)}, which is not among those of timm that shard-lint knows, so create_model fails unless a newer timm or other code registers it`,
         help: meant ? `write "${meant}"` : 'check the name against timm.list_models()',
+        fix: meant
+          ? setTo(safeFix, config, ['architecture'], String(value.architecture).replace(architecture, meant))
+          : undefined,
         at,
       };
     }
@@ -88,6 +92,7 @@ export const timmArchitecture = defineFolderCheck({
         subject: 'num_classes',
         message: `num_classes is ${classes}, but ${outline.classifier}.weight has ${rows} rows, so timm fails with "size mismatch"`,
         help: `${RESTORE}, or set num_classes to ${rows}`,
+        fix: saved.label_offset || 'num_classes' in args ? undefined : setTo(unsafeFix, config, ['num_classes'], rows),
         at: valueAt(config, 'num_classes'),
       };
     yield { what: 'the other tensors of the timm model', unread: 'the catalogue does not cover timm' };

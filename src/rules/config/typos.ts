@@ -1,8 +1,10 @@
 // A config takes any key, so a mistyped one is kept and never read.
+
 import { isDeepStrictEqual } from 'node:util';
+import { fieldNames } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
-import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { defineCheck, loadsWrong, safeFix, unsafeFix } from '../../engine/check.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { builtInConfig } from '../../facts/model-config.js';
@@ -11,6 +13,7 @@ import { sectionsOf } from '../../formats/config.js';
 import { nearest } from '../../util/nearest.js';
 import { nameList } from '../../util/ranges.js';
 import { quoted, squeezed, words } from '../../util/words.js';
+import { renaming } from '../corrections.js';
 import { acceptedBy, isMainOfTransformers, isNextVersion, keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
 import { configSections } from './sections.js';
@@ -35,14 +38,11 @@ const ROPE_SETTINGS = [
 const RETIRED = /^_|^eos_token_ids$/;
 
 function namesRead(fields: Fields): string[] {
-  const { defaults = {}, aliases = {}, derived = {}, sections = {} } = fields.entry ?? {};
-  const { kinds = {}, rope } = acceptedBy(fields);
-  const typed = [...Object.values(kinds), ...Object.values(commonConfig().kinds)].flatMap((names) => words(names));
   return [
-    ...[defaults, aliases, derived, sections].flatMap(Object.keys),
-    ...typed,
+    ...(fields.entry ? fieldNames(fields.entry) : []),
+    ...Object.values(commonConfig().kinds).flatMap((names) => words(names)),
     ...IN_ANY_CONFIG,
-    ...(rope ? ROPE_FIELDS : []),
+    ...(acceptedBy(fields).rope ? ROPE_FIELDS : []),
   ];
 }
 
@@ -105,6 +105,7 @@ export const mistypedKeys = defineCheck({
         unproven: !isProven,
         message: `the config has ${quoted(name)} and no ${meant}, so that setting is ignored${effect}`,
         help: `rename it to ${meant}`,
+        fix: renaming(isProven ? safeFix : unsafeFix, config, [...key, name], meant),
         at: { file: config.path, key: [...key, name] },
         tensors,
         explains: isProven ? [{ about: 'missing', tensors }, { about: 'shape', tensors }, { about: 'size' }] : [],

@@ -1,6 +1,7 @@
 import { defineFolderCheck, valueAt } from '../../engine/check.js';
 import { asObject, objectIn } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
+import { typoFix } from '../corrections.js';
 import { jsonOutcomes } from '../small-files.js';
 import { embedderCheck } from './embedder.js';
 
@@ -19,6 +20,7 @@ export const defaultPrompt = defineFolderCheck({
       subject: 'default_prompt_name',
       message: `default_prompt_name is ${quoted(name)}, which is not among the prompts, so loading fails`,
       help: `set it to null${known.length ? ` or to one of ${list(known.map(quoted))}` : ''}, or add the prompt`,
+      fix: typoFix(settings, ['default_prompt_name'], name, known),
       at: valueAt(settings, 'default_prompt_name'),
     };
   },

@@ -1,11 +1,21 @@
 import { posix } from 'node:path';
-import { breaksSomeUses, defineFolderCheck, type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  type Fix,
+  type Outcome,
+  type Problem,
+  setKey,
+  unsafeFix,
+  valueAt,
+} from '../../engine/check.js';
 import type { JsonFile } from '../../facts/checkpoint.js';
 import { type Embedder, type EmbedderModule, isRouter } from '../../facts/embedder.js';
 import { isUnread, unreadHeaders } from '../../facts/unread.js';
 import { asCount, type JsonObject } from '../../formats/json/json.js';
 import { poolingModes, routesOf } from '../../formats/pipeline.js';
 import { quoted, shapeText, shorten } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { embedderCheck } from './embedder.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.
@@ -48,6 +58,7 @@ function* pooled({ path, file, config }: Loaded, tokens?: number): Generator<Pro
       impacts: [breaksSomeUses('sentence-transformers')],
       message: `${field} is ${quoted(config[field])}, but the model is ${tokens} wide, so the size of its embeddings is misreported`,
       help: `set it to ${tokens}`,
+      fix: setTo(unsafeFix, file, [field], tokens),
       at: valueAt(file, field),
     };
   }
@@ -63,23 +74,34 @@ function* projected({ path, file, config, weights }: Loaded, flow?: Flow): Gener
   const [inputs, outputs] = [asCount(config.in_features), asCount(config.out_features)];
   const weight = tensors?.byName.get('linear.weight')?.layout?.shape;
   const hasBias = tensors?.byName.has('linear.bias');
-  const mismatch = (subject: string, message: string, field: string): Problem => ({
+  const mismatch = (subject: string, message: string, field: string, fix?: Fix): Problem => ({
     subject: `${path} ${subject}`,
     message,
-    help: 'restore the configs that were saved with these weights',
+    help: `restore the configs that were saved with these weights${fix ? `, or ${fix.title}` : ''}`,
+    fix,
     at: valueAt(file, field),
   });
+  const [rows, columns] = weight?.length === 2 ? weight : [];
+  const byWeight =
+    rows && columns
+      ? unsafeFix(
+          `set in_features to ${columns} and out_features to ${rows}`,
+          setKey(file, ['in_features'], columns),
+          setKey(file, ['out_features'], rows),
+        )
+      : undefined;
   if (!inputs || !outputs) {
     yield mismatch(
       'config',
       `${file.name} does not give in_features and out_features, so loading fails`,
       'in_features',
+      byWeight,
     );
     return undefined;
   }
   if (tensors && weight?.join() !== `${outputs},${inputs}`) {
     const message = `${file.name} makes linear.weight ${shapeText([outputs, inputs])}, but it is ${weight ? shapeText(weight) : 'not stored'}, so loading fails`;
-    yield mismatch('weights', message, weight?.[0] === outputs ? 'in_features' : 'out_features');
+    yield mismatch('weights', message, weight?.[0] === outputs ? 'in_features' : 'out_features', byWeight);
     return undefined;
   }
   if (tensors && hasBias !== Boolean(config.bias ?? true))
@@ -87,6 +109,7 @@ function* projected({ path, file, config, weights }: Loaded, flow?: Flow): Gener
       'bias',
       `bias is ${!hasBias} in ${file.name}, but linear.bias is ${hasBias ? '' : 'not '}stored, so loading fails`,
       'bias',
+      hasBias ? setTo(unsafeFix, file, ['bias'], true) : undefined,
     );
   // Newer releases can point it at the tokens.
   if (config.module_input_name && config.module_input_name !== 'sentence_embedding') return undefined;

@@ -1,6 +1,7 @@
-import { breaksSomeUses, defineFolderCheck, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, unsafeFix, valueAt } from '../../engine/check.js';
 import { isTransformer } from '../../facts/embedder.js';
 import { asCount, asString, objectIn } from '../../formats/json/json.js';
+import { setTo } from '../corrections.js';
 import { embedderCheck } from './embedder.js';
 
 /** The model types with learned positions, and how many of them are reserved. */
@@ -26,6 +27,7 @@ export const maxSeqLength = defineFolderCheck({
         subject: path ? `${path} max_seq_length` : 'max_seq_length',
         message: `max_seq_length is ${length}, but the model has positions for ${positions - reserved} tokens, so a longer text fails`,
         help: `set it to ${positions - reserved}`,
+        fix: setTo(unsafeFix, settings, ['max_seq_length'], positions - reserved),
         at: valueAt(settings, 'max_seq_length'),
       };
     }

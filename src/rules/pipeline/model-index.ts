@@ -1,11 +1,21 @@
 import { newestName, releasesWith } from '../../data/releases.js';
-import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem, valueAt } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  fails,
+  type Outcome,
+  type Problem,
+  safeFix,
+  setKey,
+  valueAt,
+} from '../../engine/check.js';
 import { type Pipeline, pipelineFact } from '../../facts/pipeline.js';
 import { asString } from '../../formats/json/json.js';
 import { partEntries } from '../../formats/pipeline.js';
 import { namesOf } from '../../util/collections.js';
 import { mistypedFrom } from '../../util/nearest.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { jsonOutcomes } from '../small-files.js';
 import { isNewer } from './part-kinds.js';
 import { invalidPipeline } from './rules.js';
@@ -19,6 +29,7 @@ function* pipelineClassOutcomes({ file, index = {}, className = '', slots, libra
       subject: '_class_name',
       message: `_class_name is ${quoted(index._class_name)}, so DiffusionPipeline cannot tell which pipeline it is`,
       help: meant ? `write "${meant}"` : 'restore it from the source model',
+      fix: meant ? setTo(safeFix, file, ['_class_name'], meant) : undefined,
       at: valueAt(file, '_class_name'),
     };
   } else if (!slots) {
@@ -49,6 +60,7 @@ function* partClassProblems({ file, index = {}, slots, parts, library }: Pipelin
       unproven: !meant,
       message: `${name} is of the class ${quoted(className)}, which ${newestName('diffusers')} does not have, so loading fails`,
       help: meant ? `write "${meant}"` : 'correct the name, or say which build of diffusers the pipeline needs',
+      fix: meant ? setTo(safeFix, file, [name, 1], meant) : undefined,
       at: valueAt(file, name, 1),
     };
   }
@@ -68,6 +80,12 @@ function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipelin
       help: isThere
         ? `add ${shorten(entries.join(', '), 300)}`
         : 'restore the folder and its entry from the source model',
+      fix: isThere
+        ? safeFix(
+            `name ${list(namesOf(unnamed))} in model_index.json`,
+            ...unnamed.map(({ name, entry }) => setKey(file, [name], entry)),
+          )
+        : undefined,
       at: valueAt(file, '_class_name'),
     };
   }

@@ -1,11 +1,13 @@
 // The keys of a module's config are the arguments of its class.
+
 import { featureNames, releasesWith } from '../../data/releases.js';
-import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, unsafeFix, valueAt } from '../../engine/check.js';
 import type { EmbedderModule } from '../../facts/embedder.js';
 import { objectIn } from '../../formats/json/json.js';
 import { isOfScript } from '../../formats/pipeline.js';
 import { nearest } from '../../util/nearest.js';
 import { list, quoted, shorten, words } from '../../util/words.js';
+import { renaming, typoFix } from '../corrections.js';
 import { embedderCheck, isNewerThanData, LOADER } from './embedder.js';
 
 const POOLING_MODES = words('cls max mean mean_sqrt_len_tokens weightedmean lasttoken');
@@ -26,6 +28,7 @@ function* keyProblems({ className, path, file: own, settings }: EmbedderModule, 
     unproven: !meant,
     message: `${shorten(file.name, 80)} has ${quoted(key)}, which ${className} does not take, so loading fails with "unexpected keyword argument"`,
     help: meant ? `write "${meant}"` : 'delete the key, unless the model is for a fork of the library',
+    fix: meant && !(meant in (objectIn(file) ?? {})) ? renaming(unsafeFix, file, [key], meant) : undefined,
     at: { file: file.path, key: [key] },
   };
 }
@@ -41,6 +44,7 @@ function* valueProblems({ className, path, file, config }: EmbedderModule, isNew
       impacts: [fails(LOADER, mode.toLowerCase() === meant ? { since: MINDS_CASE } : {})],
       message: `pooling_mode has ${quoted(mode)}, which is no mode, so loading fails`,
       help: meant ? `write "${meant}"` : `write one of ${list(POOLING_MODES, POOLING_MODES.length)}`,
+      fix: typoFix(file, ['pooling_mode', ...(Array.isArray(modes) ? [modes.indexOf(mode)] : [])], mode, POOLING_MODES),
       at: valueAt(file, 'pooling_mode'),
     };
   }

@@ -1,11 +1,13 @@
 // The loader imports each module by its `type`: from the library, from a file in the folder, or from a package.
+
 import { featureNames, releasesWith } from '../../data/releases.js';
-import { defineFolderCheck, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, type Problem, unsafeFix, valueAt } from '../../engine/check.js';
 import type { Embedder, EmbedderModule } from '../../facts/embedder.js';
 import { isOfScript } from '../../formats/pipeline.js';
 import { maxBy, unique } from '../../util/collections.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { embedderCheck, isNewerThanData, LOADER } from './embedder.js';
 
 const lastOf = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
@@ -54,6 +56,7 @@ export const moduleTypes = defineFolderCheck({
         subject: `type ${module.type}`,
         message: `a module has the type ${quoted(module.type)}, ${cause}, so it cannot be imported and loading fails`,
         help: meant ? `write "${meant}"; or, for a class of your own, ${own}` : own,
+        fix: meant ? setTo(unsafeFix, module.listedIn, module.keys.type, meant) : undefined,
         at: valueAt(module.listedIn, ...module.keys.type),
       };
     }

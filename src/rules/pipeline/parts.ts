@@ -1,4 +1,4 @@
-import { defineFolderCheck, type Fix, type Outcome, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, type Fix, type Outcome, unsafeFix, valueAt } from '../../engine/check.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { PART_CONFIGS, type Part, type Pipeline } from '../../facts/pipeline.js';
@@ -7,6 +7,7 @@ import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { isUnread } from '../../facts/unread.js';
 import { joinPath } from '../../util/paths.js';
 import { shorten } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 import { renameFiles } from '../weights/renames.js';
@@ -106,6 +107,10 @@ function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): 
       subject: part.name,
       message: `model_index.json has ${name} built as ${shorten(className, 60)}, but its config is that of ${shorten(saved, 60)}, so it fails or runs with random weights`,
       help: `restore ${name}/ from the source model or, if that is the part that you meant, write ${shorten(saved, 60)} in model_index.json`,
+      // Where another part is of that class, this one was overwritten by it.
+      fix: pipeline.parts.some((other) => other.className === saved)
+        ? undefined
+        : setTo(unsafeFix, pipeline.file, [part.name, 1], saved),
       at,
     };
   } else if (stems && foreign && !stems.some((stem) => found.includes(stem))) {

@@ -1,8 +1,9 @@
-import { defineFolderCheck, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, unsafeFix, valueAt } from '../../engine/check.js';
 import { PADS_PROMPTS } from '../../expect/connections.js';
 import { asCount } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { quoted } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { partsCheck } from './part-kinds.js';
 
 export const promptLength = defineFolderCheck({
@@ -22,6 +23,7 @@ export const promptLength = defineFolderCheck({
         subject: `${name} length`,
         message: `model_max_length is ${quoted(length)} in ${name}, but every prompt is padded to it${positions ? ` and ${encoder.name} has ${positions} positions` : ''}, so the pipeline fails in use`,
         help: `set model_max_length to ${positions ?? 77} in ${file.name}`,
+        fix: config && positions ? setTo(unsafeFix, file, ['model_max_length'], positions) : undefined,
         at: config ? valueAt(file, 'model_max_length') : undefined,
       };
     }

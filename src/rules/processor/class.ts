@@ -1,6 +1,6 @@
 import { classFeature, inputsOf, isKnownClass, withoutFast } from '../../data/libraries.js';
 import { featureNames, releasesWith } from '../../data/releases.js';
-import { defineFolderCheck, fails, loadsWrong, type Problem, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, loadsWrong, type Problem, unsafeFix, valueAt } from '../../engine/check.js';
 import { isNewerThanData } from '../../expect/model-class.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Preprocessor, type Processor, processor } from '../../facts/processor.js';
@@ -9,6 +9,7 @@ import type { Config } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
+import { setTo } from '../corrections.js';
 import { invalidProcessor } from './rules.js';
 
 /** A place that names a class. */
@@ -55,6 +56,10 @@ function absence({ part, field, name }: Naming) {
       ? `the class ${stem} was withdrawn`
       : `no release of transformers has a class ${quoted(name)}, and there is no auto_map for it`,
     help: `${meant ? `write ${quoted(meant)}` : 'name the class that transformers saves for this model'}, or add auto_map and its code`,
+    fix:
+      meant && !since && part.value[field] === name
+        ? setTo(unsafeFix, part.file, [...part.key, field], name.replace(stem, meant))
+        : undefined,
     at: valueAt(part.file, ...part.key, field),
   } satisfies Problem;
   return { problem, since, isSlip: Boolean(since ?? meant) };

@@ -1,11 +1,23 @@
-import { breaksSomeUses, defineFolderCheck, fails, type Problem, valueAt } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineFolderCheck,
+  fails,
+  type Problem,
+  setKey,
+  unsafeFix,
+  unsetKey,
+  valueAt,
+} from '../../engine/check.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { type Preprocessor, type Processor, processor, processorClassOf } from '../../facts/processor.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString, isObject, type JsonObject } from '../../formats/json/json.js';
+import { unique } from '../../util/collections.js';
 import { count, list, quoted, words } from '../../util/words.js';
+import { setTo } from '../corrections.js';
+import { advised, beside, setAll, setFields } from '../edits.js';
 import { invalidProcessor } from './rules.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.
@@ -43,6 +55,10 @@ function towerOf({ value }: Config, ...names: string[]): Section {
 
 const placeOf = ({ file, key }: Preprocessor, name: string) => valueAt(file, ...key, name);
 
+/** A size is a number, or an object of sides. */
+const resized = (size: unknown, side: number): unknown =>
+  isObject(size) ? Object.fromEntries(Object.keys(size).map((name) => [name, side])) : side;
+
 function* imageSize(image: Preprocessor, config: Config): Iterable<Problem> {
   const tower = towerOf(config, 'vision_config', 'encoder');
   const type = asString(tower.value.model_type) ?? '';
@@ -55,10 +71,16 @@ function* imageSize(image: Preprocessor, config: Config): Iterable<Problem> {
   // SigLIP does not compare sizes, and takes any that gives as many patches.
   const patch = (type.startsWith('siglip') && asCount(tower.value.patch_size)) || 1;
   if (!name || !sides.some((side) => side && Math.floor(side / patch) !== Math.floor(wanted.value / patch))) return;
+  const names = unique([name, 'size']).filter((one) => image.value[one]);
+  const help = `set ${list(names)} to ${wanted.value}`;
   yield {
     subject: 'image size',
     message: `${name} makes images of ${sides.join(' × ')}, but ${fieldText(wanted)} in config.json, so the model refuses them`,
-    help: `set ${name === 'size' ? name : 'crop_size and size'} to ${wanted.value}`,
+    help,
+    fix: unsafeFix(
+      help,
+      ...names.map((one) => setKey(image.file, [...image.key, one], resized(image.value[one], wanted.value))),
+    ),
     at: placeOf(image, name),
   };
 }
@@ -71,6 +93,7 @@ function* melBins(audio: Preprocessor, config: Config): Iterable<Problem> {
     subject: 'mel bins',
     message: `${fieldText(given)}, but ${fieldText(wanted)} in config.json, so the model refuses the features`,
     help: `set it to ${wanted.value}`,
+    fix: setTo(unsafeFix, audio.file, [...audio.key, ...given.key], wanted.value),
     at: placeOf(audio, String(given.key[0])),
   };
 }
@@ -108,13 +131,13 @@ function* tokenCount({ main }: Processor, config: Config, name: string): Iterabl
     subject: 'image tokens',
     impacts: COUNTS_TOKENS,
     message: `${key} ${state}, and the processor counts ${count(Math.abs(excess), 'token')} too ${excess < 0 ? 'few' : 'many'} for an image`,
-    help: `set ${list(wrong.map(([field, value]) => `${field} to ${quoted(value)}`))}`,
+    ...advised(setAll(unsafeFix, main.file, main.key, Object.fromEntries(wrong))),
     at: key in main.value ? placeOf(main, key) : { file: main.file.path },
   };
 }
 
 /** The tokenizer takes a saved length as its `max_length`, which a processor passes on with every text. */
-function* savedTruncation({ json, files }: Tokenizer, config: Config): Iterable<Problem> {
+function* savedTruncation({ json, files, settings, settingsFile }: Tokenizer, config: Config): Iterable<Problem> {
   if (!json?.truncatesAt || !IMAGE_TOKENS.some(([types]) => types.includes(typeOf(config)))) return;
   yield {
     subject: 'truncation',
@@ -122,6 +145,13 @@ function* savedTruncation({ json, files }: Tokenizer, config: Config): Iterable<
     explains: [{ about: 'preprocessor' }],
     message: `tokenizer.json was saved with truncation at ${json.truncatesAt} tokens, so the processor fails on a prompt that an image makes longer`,
     help: 'set truncation to null, and remove any max_length from tokenizer_config.json',
+    fix:
+      files[0] &&
+      unsafeFix(
+        'set truncation to null',
+        setKey(files[0], ['truncation'], null),
+        ...('max_length' in settings ? [unsetKey(settingsFile, ['max_length'])] : []),
+      ),
     at: files[0] && valueAt(files[0], 'truncation'),
   };
 }
@@ -132,7 +162,11 @@ function* patchSize({ main, image, files }: Processor, config: Config): Iterable
   const size = main?.value.patch_size;
   if (!image || isUnread || !asObject(config.value.vision_config) || (wanted ? size === wanted.value : size)) return;
   const given = main ? `patch_size is ${quoted(size ?? null)}` : 'there is no processor_config.json';
-  const settings = JSON.stringify({ patch_size: wanted?.value, ...countingOf(config) }).slice(1, -1);
+  const fields = { patch_size: wanted?.value, ...countingOf(config) };
+  const settings = JSON.stringify(fields).slice(1, -1);
+  const fix = main
+    ? setAll(unsafeFix, main.file, main.key, { patch_size: fields.patch_size })
+    : unsafeFix('write processor_config.json', ...setFields(beside(image.file, 'processor_config.json'), [], fields));
   yield {
     subject: 'patch size',
     impacts: COUNTS_TOKENS,
@@ -141,6 +175,7 @@ function* patchSize({ main, image, files }: Processor, config: Config): Iterable
       ? `set it to ${wanted?.value ?? 'that of the tower'}`
       : `restore processor_config.json from the source model${wanted ? `, or write it with ${settings}` : ''}`,
     at: main ? placeOf(main, 'patch_size') : { file: image.file.path },
+    fix: wanted && (main || countingOf(config)) && fix,
     lacks: main ? [] : ['processor_config.json'],
   };
 }
@@ -170,6 +205,7 @@ function* imageToken(
     subject: 'image token',
     message: `${fieldText(wanted)}, but the processor marks images with ${quoted(text)}, id ${id}, so the model finds no place for them`,
     help: `set it to ${id}, or restore the tokenizer that the model was trained with`,
+    fix: setTo(unsafeFix, config, wanted.key, id),
     at: valueAt(config, ...wanted.key),
   };
 }

@@ -1,4 +1,4 @@
-import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, fails, setKey, unsafeFix, valueAt } from '../../engine/check.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { typeOf } from '../../formats/config.js';
@@ -41,10 +41,15 @@ export const repeatedSettings = defineFolderCheck({
     });
     const [first] = differing;
     if (!first) return;
+    const advice = `set ${list(differing.map(({ setting, wanted }) => `${setting} to ${quoted(wanted)}`))}`;
     yield {
       subject: 'repeated settings',
       message: `${first.setting} is ${quoted(first.given)}, but ${first.field} is ${quoted(first.wanted)} in config.json, so the model fails on an image`,
-      help: `restore the processor of this model, or set ${list(differing.map(({ setting, wanted }) => `${setting} to ${quoted(wanted)}`))}`,
+      help: `restore the processor of this model, or ${advice}`,
+      fix: unsafeFix(
+        advice,
+        ...differing.map(({ part, setting, wanted }) => setKey(part.file, [...part.key, setting], wanted)),
+      ),
       at: valueAt(first.part.file, ...first.part.key, first.setting),
     };
   },

@@ -6,12 +6,13 @@ import { declaredSchemes } from '../../tensors/quant/members.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { nameOf } from '../../util/paths.js';
 import { formsOf, labelsOf, loaderOf, NEEDS, undecidedSkip, unknownFormSkip } from './facts.js';
+import { undeclaring } from './fixes.js';
 import { quantConfigMismatch } from './rules.js';
 
-function overPlainWeights({ series }: Tensors, quantization: Quantization, config: Config, loader: string): Outcome {
+function overPlainWeights(tensors: Tensors, quantization: Quantization, config: Config, loader: string): Outcome {
   const { file, key, method } = quantization;
   if (
-    series.some(({ template }) =>
+    tensors.series.some(({ template }) =>
       /experts\.\D\w*[._](weight_)?(scales?|packed)|_quantizer\.|\.quantized_/.test(template),
     )
   )
@@ -22,6 +23,7 @@ function overPlainWeights({ series }: Tensors, quantization: Quantization, confi
     unproven: isIgnored,
     message: `${nameOf(file)} declares ${method} quantization, but no module has its packed weights or scales, so ${isIgnored ? 'a loader that goes by it' : loader} fails or computes garbage`,
     help: 'remove the quantization config if the weights were merged or converted; otherwise export again',
+    fix: file === config.path ? undeclaring(tensors, config, key) : undefined,
     at: { file, key },
   };
 }

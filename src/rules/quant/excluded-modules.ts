@@ -7,6 +7,7 @@ import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { count } from '../../util/words.js';
 import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
+import { including } from './fixes.js';
 
 const VERBS = new Map([
   ['dynamic', 'skips'],
@@ -30,12 +31,14 @@ export const excludedModules = defineCheck({
       isDraft(parameter) || /language_model|vis|audio/.test(parameter.series.template);
     for (const [field, parameters] of groupBy(packed, (parameter) => answers.get(parameter))) {
       if (!field) continue;
+      const fix = including(quantization, field, parameters);
       yield {
         subject: `excluded by ${field}`,
         impacts: parameters.every(isDraft) ? [breaksSomeUses('own')] : undefined,
         unproven: parameters.every(isDoubtful),
         message: `${field} ${VERBS.get(field) ?? 'excludes'} ${count(parameters.length, 'module that is', 'modules that are')} packed: ${nameList(parameters.map(moduleName), 2)}; ${loaderOf(checkpoint, quantization)} expects plain weights there`,
-        help: `make ${field} agree with the tensors`,
+        help: fix?.title ?? `make ${field} agree with the tensors`,
+        fix,
         at: { file, key: [...key, field] },
         tensors: tensorNames(parameters),
       };

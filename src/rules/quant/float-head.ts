@@ -8,6 +8,7 @@ import { notExcluded, plainOf } from '../../tensors/quant/floats.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
 import { nameList } from '../../util/ranges.js';
 import { loaderOf, schemeCheck, undecidedSkip } from './facts.js';
+import { excluding } from './fixes.js';
 
 /** The float heads that the config's class builds as linear modules with weights of their own. */
 function untiedHeads({ root }: Tensors, config: Config, comparison?: Comparison): Parameter[] {
@@ -49,6 +50,9 @@ export const unexcludedHead = defineCheck({
       unproven: !isCertain,
       message: `${names} is not quantized, and no entry of ${exclusions.field} covers it; that list is all that ${loaderOf(checkpoint, declared.quantization)} leaves in float, so it ${isCertain ? 'expects' : 'may expect'} packed weights there`,
       help: `add ${names} to ${exclusions.field}`,
+      fix: exclusions.isObject
+        ? undefined
+        : excluding(declared.quantization, exclusions.field, heads, heads.map(moduleName)),
       at: { file, key: [...key, exclusions.field] },
       tensors: tensorNames(heads),
     };

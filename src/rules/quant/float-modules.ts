@@ -8,6 +8,7 @@ import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
 import { LINEAR, loaderOf, schemeCheck, undecidedSkip } from './facts.js';
+import { excluding } from './fixes.js';
 
 const EXPERT = /\.experts\.\*\./;
 
@@ -85,6 +86,7 @@ export const unexcludedModules = defineCheck({
         ...(!isCertain && { stage: 'structure' }),
         message: `${count(modules.length, 'module is', 'modules are')} not quantized, and no entry of ${exclusions.field} covers ${agree(modules.length, 'it', 'them')}: ${nameList(modules, 2)}; ${who} ${isCertain ? 'expects' : 'may expect'} packed weights there`,
         help: `add ${nameList(entries, 6)} to ${exclusions.field}, or export again if the packed tensors are missing`,
+        fix: exclusions.isObject ? undefined : excluding(quantization, exclusions.field, parameters, entries),
         at: { file, key: [...key, exclusions.field] },
         tensors: tensorNames(parameters),
       };

@@ -1,16 +1,23 @@
-import { defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
+import { defineCheck, fails, loadsWrong, type Problem, safeFix, unsafeFix } from '../../engine/check.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
 import { hasRemoteCode, textSection } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isInTransformers } from '../../tensors/quant/methods/index.js';
 import { quoted } from '../../util/words.js';
+import { removal, setTo } from '../corrections.js';
 import { NEEDS } from './facts.js';
+import { undeclaring } from './fixes.js';
 import { quantConfigMismatch } from './rules.js';
 
 const FIELD = 'quantization_config';
 
-function withoutSettings(config: Config, loader: 'transformers' | 'diffusers', isPacked: boolean): Problem {
+function withoutSettings(
+  config: Config,
+  loader: 'transformers' | 'diffusers',
+  tensors: Tensors,
+  isPacked: boolean,
+): Problem {
   const value = config.value[FIELD];
   // transformers 5 takes an empty one for none where it has a text model's config to look in instead.
   const isOlderOnly =
@@ -20,6 +27,7 @@ function withoutSettings(config: Config, loader: 'transformers' | 'diffusers', i
     impacts: [fails(loader, { does: 'fails', ...(isOlderOnly && { before: '5.0', isAdvisory: value !== null }) })],
     message: `${FIELD} is ${quoted(value)}, which names no quant_method`,
     help: isPacked ? `restore the ${FIELD} that the quantizer wrote` : `remove ${FIELD}`,
+    fix: value === null ? removal(safeFix, config, [FIELD]) : undeclaring(tensors, config, [FIELD]),
     at: { file: config.path, key: [FIELD] },
   };
 }
@@ -32,7 +40,9 @@ export function methodProblem(config: Config, { loader }: Checkpoint, tensors: T
   if (quantization?.file !== config.path) {
     // Only transformers 4 fails on null, and null is common, so that is reported only for such a target.
     const isRefusedNull = config.value[FIELD] === null && loader === 'transformers' && !isPacked;
-    return config.value[FIELD] != null || isRefusedNull ? withoutSettings(config, loader, isPacked) : undefined;
+    return config.value[FIELD] != null || isRefusedNull
+      ? withoutSettings(config, loader, tensors, isPacked)
+      : undefined;
   }
 
   const { file, key, method, settings } = quantization;
@@ -49,6 +59,10 @@ export function methodProblem(config: Config, { loader }: Checkpoint, tensors: T
         isPacked && method !== 'unnamed'
           ? `add "quant_method": "${method}"`
           : `add the quantizer’s quant_method, or remove ${FIELD} if the weights are plain`,
+      fix:
+        isPacked && method !== 'unnamed'
+          ? setTo(unsafeFix, config, [...key, 'quant_method'], method)
+          : undeclaring(tensors, config, key),
       at: { file, key },
     };
   }
@@ -61,6 +75,7 @@ export function methodProblem(config: Config, { loader }: Checkpoint, tensors: T
     impacts: [loader === 'diffusers' ? fails(loader) : loadsWrong(loader)],
     message: `quant_method is ${quoted(written)}, which ${loader} does not know in that spelling, so it ${outcome}`,
     help: `write "${method}"`,
+    fix: setTo(safeFix, config, [...key, 'quant_method'], method),
     at: { file, key: [...key, 'quant_method'], on: 'value' },
   };
 }

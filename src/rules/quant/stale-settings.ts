@@ -1,8 +1,17 @@
-import { breaksSomeUses, defineCheck, fails, type Impact, loadsWrong, type Problem } from '../../engine/check.js';
+import {
+  breaksSomeUses,
+  defineCheck,
+  fails,
+  type Impact,
+  loadsWrong,
+  type Problem,
+  unsafeFix,
+} from '../../engine/check.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
 import { ADVISORY_BEFORE_5 } from '../config/older.js';
+import { setTo } from '../corrections.js';
 import { formsOf, schemeCheck } from './facts.js';
 
 /** ModelOpt's algorithms that quantize activations to NVFP4 with a calibrated scale. */
@@ -32,17 +41,23 @@ export const staleSettings = defineCheck({
       help,
       at: { file, key: [...key, field] },
     });
+    const set = (field: string, value: unknown) => setTo(unsafeFix, { path: file }, [...key, field], value);
     const type = asString(settings.bnb_4bit_quant_type);
     const stored = members.find((member) => member.includes('bitsandbytes__'))?.slice(-3);
     if (stored && (type === 'nf4' || type === 'fp4') && type !== stored) {
       const message = `${type}, but the weights are ${stored}`;
       const impact = fails('transformers', { ...ADVISORY_BEFORE_5, does: 'fails' });
-      yield { ...stale('bnb_4bit_quant_type', message, `set it to "${stored}"`, impact), unproven: false };
+      yield {
+        ...stale('bnb_4bit_quant_type', message, `set it to "${stored}"`, impact),
+        unproven: false,
+        fix: set('bnb_4bit_quant_type', stored),
+      };
     }
     if (settings.bnb_4bit_use_double_quant === false && members.includes('weight.nested_absmax')) {
       const message = 'false, but the weights have nested scales';
       const impact = loadsWrong('transformers', { ...ADVISORY_BEFORE_5, does: 'leaves those out' });
-      yield stale('bnb_4bit_use_double_quant', message, 'set it to true', impact);
+      const field = 'bnb_4bit_use_double_quant';
+      yield { ...stale(field, message, 'set it to true', impact), fix: set(field, true) };
     }
     const algorithm = method === 'modelopt' ? (asString(settings.quant_algo) ?? '') : '';
     if (

@@ -1,4 +1,4 @@
-import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { defineCheck, loadsWrong, setKey, unsafeFix } from '../../engine/check.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { hasFloatPayload } from '../../tensors/quant/members.js';
@@ -44,6 +44,14 @@ export const undeclaredWeights = defineCheck({
       help: sidecar
         ? `copy ${nameOf(sidecar.file)} into it, as quantization_config`
         : 'restore the quantization_config that the quantizer wrote',
+      // AutoAWQ's file has other names for its fields.
+      fix:
+        sidecar?.method === 'gptq'
+          ? unsafeFix(
+              `copy ${nameOf(sidecar.file)} into config.json`,
+              setKey(config, ['quantization_config'], { ...sidecar.settings, quant_method: 'gptq' }),
+            )
+          : undefined,
       at: { file: config.path },
       tensors: tensorNames(packed),
     };

@@ -11,6 +11,7 @@ import { groupBy, sumOf, unique } from '../../util/collections.js';
 import { nameList, runsText } from '../../util/ranges.js';
 import { agree, count, list } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group } from './facts.js';
 import { inconsistentLayers } from './rules.js';
 import { causeAdvice, effectsOf, listsAdvice, settingLine, settingText } from './wording.js';
@@ -75,6 +76,7 @@ function gapProblem(gaps: Group<Gap>, { checkpoint, tensors, config, comparison 
     at: isCountInDoubt ? settingLine(config, counter) : beside(tensors, first),
     tensors: [...gaps, ...following].flatMap((difference) => difference.tensors),
     explains: effectsOf(comparison, cause),
+    fix: config && causeFix(config, cause),
   };
 }
 
@@ -94,6 +96,7 @@ function surplusProblem(all: Group<Surplus>, config: Config, comparison: Compari
     at: settingLine(config, counter),
     tensors,
     explains: effectsOf(comparison, cause),
+    fix: causeFix(config, cause),
   };
 }
 

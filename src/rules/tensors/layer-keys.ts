@@ -8,6 +8,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, digits } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group } from './facts.js';
 import { inconsistentLayers } from './rules.js';
 import { causeAdvice, causeLine, causeSubject, causeText, effectsOf, nearestTo } from './wording.js';
@@ -39,6 +40,7 @@ function problemOf(missingKeys: Group<MissingKey>, { tensors, config, comparison
     message: `${causeText(config, cause)}: ${nameList(names, 1)} ${is} missing, so the loader fills in random weights`,
     help: `if the model was trained so, ${causeAdvice(config, cause)}; otherwise ${problem.help}`,
     at: causeLine(config, cause),
+    fix: causeFix(config, cause),
   };
 }
 

@@ -9,6 +9,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group, hasKnownLoader } from './facts.js';
 import { missingComponent } from './rules.js';
 import {
@@ -93,6 +94,7 @@ function problemOf(
     message: `${causeText(config, cause)}: ${missing}, so ${effect}`,
     help,
     at,
+    fix: causeFix(config, cause),
   };
 }
 

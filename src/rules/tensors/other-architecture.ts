@@ -4,6 +4,7 @@ import { typeOf } from '../../formats/config.js';
 import { templateOf } from '../../tensors/parameters.js';
 import { nameList } from '../../util/ranges.js';
 import { count, shorten } from '../../util/words.js';
+import { causeFix } from './cause-fix.js';
 import { catalogueDiff, readConfig } from './facts.js';
 import { misnamedTensors } from './rules.js';
 import { causeAdvice, causeLine, causeText, typeLine } from './wording.js';
@@ -36,6 +37,7 @@ export const otherArchitecture = defineCheck({
         message: `${causeText(config, cause)}: ${className} has no place for ${count(tensors.length, 'tensor')}, and fills ${count(match.missing.length, 'other')} with random weights`,
         help: causeAdvice(config, cause),
         at: causeLine(config, cause),
+        fix: causeFix(config, cause),
         tensors,
         explains: ALL_DIFFERENCES,
       };

@@ -8,6 +8,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { digits, list, shapeText } from '../../util/words.js';
 import { GATHER } from '../advice.js';
+import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group } from './facts.js';
 import { shapeMismatch } from './rules.js';
 import {
@@ -81,6 +82,7 @@ function problemOf(mismatches: Group<Mismatch>, { checkpoint, comparison, config
     message: `${causeText(config, cause)}: ${parameterName(parameter)} is ${stored} in place of ${wanted}, ${effect}`,
     help: `${causeAdvice(config, cause)}, or restore the tensors that go with this config`,
     at: causeLine(config, cause),
+    fix: causeFix(config, cause),
     explains: effectsOf(comparison, cause),
   };
 }

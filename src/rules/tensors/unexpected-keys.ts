@@ -4,6 +4,7 @@ import { wholeParts } from '../../tensors/compare-names.js';
 import { groupBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
+import { causeFix } from './cause-fix.js';
 import { comparison } from './facts.js';
 import { unusedTensors } from './rules.js';
 import { causeAdvice, causeLine, causeSubject, causeText } from './wording.js';
@@ -30,6 +31,7 @@ export const unexpectedKeys = defineCheck({
             message: `${causeText(config, cause)}: ${message}`,
             help: `${causeAdvice(config, cause)}; if the model does without ${it}, remove ${it}`,
             at: causeLine(config, cause),
+            fix: causeFix(config, cause),
             tensors,
           }
         : {

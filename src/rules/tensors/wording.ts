@@ -3,9 +3,10 @@ import type { Problem } from '../../engine/problem.js';
 import type { Location } from '../../engine/report.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
 import { allDifferences, type Cause } from '../../expect/comparison.js';
+import { perLayerLists } from '../../expect/settled.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Unread } from '../../facts/unread.js';
-import { architectureOf, sectionsOf, typeOf } from '../../formats/config.js';
+import { architectureOf, typeOf } from '../../formats/config.js';
 import { isObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { maxBy } from '../../util/collections.js';
@@ -70,11 +71,8 @@ export function causeText(config: Config, cause: Cause): string {
 }
 
 /** The loader refuses a config whose lists do not have one item a layer. */
-export function listsAdvice(config: Config, { key, value }: Setting): string {
-  const section = sectionsOf(config.value).find((other) => String(other.key) === String(key.slice(0, -1)));
-  const isPerLayer = ([name, items]: [string, unknown]): boolean =>
-    /layer/.test(name) && Array.isArray(items) && items.length === value;
-  const names = /layer/.test(String(key.at(-1))) ? Object.entries(section?.value ?? {}).filter(isPerLayer) : [];
+export function listsAdvice(config: Config, setting: Setting): string {
+  const names = perLayerLists(config.value, setting, setting.value);
   return names.length ? `, with one item a layer in ${list(names.map(([name]) => name))}` : '';
 }
 

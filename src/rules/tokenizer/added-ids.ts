@@ -4,6 +4,7 @@ import { generation } from '../../facts/generation.js';
 import { type PlacedToken, type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { writes } from '../../formats/template/markers.js';
 import { count, quoted } from '../../util/words.js';
+import { framingFix } from './framing-fix.js';
 import { invalidTokenizer } from './rules.js';
 
 /** Wrong ids of tokens in use also make the stop ids look wrong. Those of other tokens break only some texts. */
@@ -69,6 +70,7 @@ function* framingProblems({ json, tokens, files: [file] }: Tokenizer): Iterable<
     about: 'tokens',
     message: `the post-processor adds id ${wrong.id} to every text as ${quoted(wrong.text)}, but that token is ${tokens.idOf(wrong.text)}`,
     help: `write ${tokens.idOf(wrong.text)} there`,
+    fix: framingFix(file, wrong.key, tokens.idOf(wrong.text)),
     at: valueAt(file, ...wrong.key),
   };
 }

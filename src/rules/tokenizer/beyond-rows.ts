@@ -6,6 +6,7 @@ import { type Config, sectionsOf } from '../../formats/config.js';
 import { writes } from '../../formats/template/markers.js';
 import type { Template } from '../../formats/template/template.js';
 import { agree, count, digits, list, quoted } from '../../util/words.js';
+import { framingFix } from './framing-fix.js';
 
 // The ids of a tokenizer that its model has no row for, whether that is in the same folder, a part or a base.
 
@@ -83,6 +84,7 @@ function framingTokens(tokenizer: Tokenizer, { rows, resize }: Embedding): Probl
     ...(isStale && !keepsPostProcessor(tokenizer) && { unproven: true }),
     message: `the post-processor's ${quoted(token.text)} (id ${digits(token.id)}) has no row: ${limitOf(rows)}, so ${failure('every text', rows)}`,
     help: isStale ? `write ${own} there, the id of that token` : resize(Math.max(tokens.size ?? 0, token.id + 1)),
+    fix: isStale ? framingFix(files[0], token.key, own) : undefined,
     at: valueAt(files[0], ...token.key),
   };
 }

@@ -1,16 +1,21 @@
 import { tokenizerClass as classFacts, isKnownClass, withoutFast } from '../../data/libraries.js';
-import { breaksSomeUses, defineFolderCheck, fails, loadsWrong } from '../../engine/check.js';
+import { featureNames } from '../../data/releases.js';
+import { breaksSomeUses, defineFolderCheck, fails, loadsWrong, unsafeFix } from '../../engine/check.js';
 import { builtClasses } from '../../facts/tokenizer/built-class.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
 import { BEFORE_5 } from '../config/older.js';
+import { setTo, typoFix } from '../corrections.js';
 import { invalidTokenizer } from './rules.js';
 
 export const GENERIC_ADVICE = 'set tokenizer_class to "PreTrainedTokenizerFast", which takes tokenizer.json as it is';
 const ADDING = { ...BEFORE_5, isAdvisory: true, does: 'adds it' };
 const FORCED_ADVICE =
   'load it with PreTrainedTokenizerFast, since AutoTokenizer ignores tokenizer_class for this model type';
+
+const tokenizerClassNames = (): string[] =>
+  featureNames('transformers', 'class').flatMap((name) => (name.endsWith('Tokenizer') ? [name, `${name}Fast`] : []));
 
 /** A special token that the class adds by itself and the vocabulary lacks: the class belongs to another family. */
 function foreignDefault({ chosen, settings, special, tokens }: Tokenizer): string | undefined {
@@ -56,7 +61,9 @@ export const tokenizerClass = defineFolderCheck({
       return;
     }
     const at = { file: namedIn, key: ['tokenizer_class'], on: 'value' } as const;
+    const generic = json && setTo(unsafeFix, { path: namedIn }, at.key, 'PreTrainedTokenizerFast');
     if (!isKnownClass(name)) {
+      const typo = typoFix({ path: namedIn }, at.key, name, tokenizerClassNames());
       yield {
         subject: 'class',
         impacts: [
@@ -64,7 +71,10 @@ export const tokenizerClass = defineFolderCheck({
           breaksSomeUses('transformers', { since: '5.0', does: 'takes a generic class' }),
         ],
         message: `there is no class ${quoted(name)} and no auto_map for it`,
-        help: json ? `correct the name, or ${GENERIC_ADVICE}` : 'correct the name, or add auto_map and its code',
+        help:
+          typo?.title ??
+          (json ? `correct the name, or ${GENERIC_ADVICE}` : 'correct the name, or add auto_map and its code'),
+        fix: typo ?? generic,
         at,
       };
     } else if (otherKind) {
@@ -82,6 +92,7 @@ export const tokenizerClass = defineFolderCheck({
         impacts: adds ? [loadsWrong('transformers', ADDING), ...splitting] : splitting,
         message: `${which} a ${kind} class, but tokenizer.json is ${json?.kind}${also}`,
         help: otherKind.isForced ? FORCED_ADVICE : GENERIC_ADVICE,
+        fix: otherKind.isForced ? undefined : generic,
         at,
       };
     }

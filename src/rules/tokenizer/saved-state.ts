@@ -1,4 +1,4 @@
-import { breaksSomeUses, defineFolderCheck, type Problem, valueAt } from '../../engine/check.js';
+import { breaksSomeUses, defineFolderCheck, type Problem, setKey, unsafeFix, valueAt } from '../../engine/check.js';
 import { chatTemplates, defaultTemplate } from '../../facts/chat-templates.js';
 import { generation } from '../../facts/generation.js';
 import { modelConfig } from '../../facts/model-config.js';
@@ -28,6 +28,7 @@ function* savedLengths({ json, files: [file] }: Tokenizer, config: Config): Iter
     about: 'preprocessor',
     message: `tokenizer.json was saved with ${keys} on, so a program that reads it with the tokenizers library ${list(saved.map(({ does }) => does))}; AutoTokenizer does not`,
     help: `set ${keys} to null`,
+    fix: unsafeFix(`set ${keys} to null`, ...saved.map(({ key }) => setKey(file, [key], null))),
     at: valueAt(file, saved[0].key),
   };
 }

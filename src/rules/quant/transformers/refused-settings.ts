@@ -1,7 +1,9 @@
-import { defineCheck, fails } from '../../../engine/check.js';
+import { asFloat, defineCheck, fails, safeFix, unsafeFix } from '../../../engine/check.js';
 import * as basic from '../../../facts/basic.js';
 import { asCount, asString, type JsonObject } from '../../../formats/json/json.js';
+import { Literal } from '../../../formats/json/literals.js';
 import { quoted, words } from '../../../util/words.js';
+import { numberIn, setTo } from '../../corrections.js';
 import { BEFORE_MISMATCHES, settingsIn, transformersCheck } from './facts.js';
 
 /** What a method's config class demands of a field that is there. */
@@ -9,6 +11,8 @@ interface Demand {
   readonly field: string;
   readonly wants: string;
   accepts(value: unknown, settings: JsonObject): boolean;
+  /** What a refused value stands for, where its own spelling does not say. */
+  respell?(value: unknown): unknown;
   readonly isRequired?: boolean;
   /** Other engines take more, so it is an error only for a named transformers. */
   readonly isAdvisory?: boolean;
@@ -23,6 +27,10 @@ const inAnyCase = (...values: string[]) => ({
   ...oneOf(...values),
   accepts: (value: unknown) => values.includes(asString(value)?.toLowerCase() ?? ''),
 });
+
+const withoutTorch = (value: unknown) => asString(value)?.replace(/^torch\./, '');
+const unquoted = (value: unknown) =>
+  /^(true|false)$/i.test(asString(value) ?? '') ? /t/i.test(String(value)) : numberIn(value);
 
 const FLAGS = words('load_in_8bit llm_int8_enable_fp32_cpu_offload llm_int8_has_fp16_weight bnb_4bit_use_double_quant');
 const GROUP_SIZE: Demand = {
@@ -43,11 +51,21 @@ const DEMANDS = new Map<string, readonly Demand[]>(
       {
         field: 'bnb_4bit_compute_dtype',
         wants: 'a dtype without "torch.", such as "bfloat16"',
+        respell: withoutTorch,
         accepts: (value) => value === null || /^(b?float\w*|half|double|u?int\d*)$/.test(asString(value) ?? ''),
       },
-      { field: 'bnb_4bit_quant_storage', ...oneOf(...words('uint8 int8 float16 bfloat16 float32 float64'), null) },
+      {
+        field: 'bnb_4bit_quant_storage',
+        ...oneOf(...words('uint8 int8 float16 bfloat16 float32 float64'), null),
+        respell: withoutTorch,
+      },
       { field: 'bnb_4bit_quant_type', wants: '"nf4" or "fp4"', accepts: (value) => typeof value === 'string' },
-      { field: 'llm_int8_skip_modules', wants: 'a list', accepts: (value) => value === null || Array.isArray(value) },
+      {
+        field: 'llm_int8_skip_modules',
+        wants: 'a list',
+        respell: (value) => (/^[\w.]+$/.test(asString(value) ?? '') ? [value] : undefined),
+        accepts: (value) => value === null || Array.isArray(value),
+      },
     ],
     gptq: [
       { field: 'bits', ...oneOf(2, 3, 4, 8), isRequired: true, isAdvisory: true },
@@ -61,6 +79,7 @@ const DEMANDS = new Map<string, readonly Demand[]>(
       {
         field: 'dataset',
         wants: 'null, since loading does not need it',
+        respell: () => null,
         accepts: (value) =>
           value === null || Array.isArray(value) || /^(wikitext2|c4|c4-new)$/.test(asString(value) ?? ''),
         isAdvisory: true,
@@ -90,7 +109,9 @@ const DEMANDS = new Map<string, readonly Demand[]>(
 const thresholdIn = (text: string): Demand => ({
   field: 'llm_int8_threshold',
   wants: 'a number with a decimal point, such as 6.0',
-  accepts: (value) => typeof value === 'number' && !/"llm_int8_threshold"\s*:\s*-?\d+\s*[,}]/.test(text),
+  respell: (value) => (numberIn(value) === undefined ? undefined : asFloat(Number(value))),
+  accepts: (value) =>
+    value instanceof Literal || (typeof value === 'number' && !/"llm_int8_threshold"\s*:\s*-?\d+\s*[,}]/.test(text)),
 });
 
 /** Values for which the config class of a method raises, before any tensor is read. */
@@ -103,15 +124,20 @@ export const refusedSettings = defineCheck({
     if (settings.quant_method !== method && method !== 'bitsandbytes') return;
     const text = configFiles?.find(({ path }) => path === file)?.json?.text ?? '';
     const demands = [...(DEMANDS.get(method) ?? []), ...(method === 'bitsandbytes' ? [thresholdIn(text)] : [])];
-    for (const { field, wants, accepts, isRequired, ...reach } of demands) {
+    for (const { field, wants, accepts, respell = unquoted, isRequired, ...reach } of demands) {
       const value = settings[field];
       if (value === undefined ? !isRequired : accepts(value, settings)) continue;
+      const right = respell(value);
       yield {
         ...(field === 'llm_int8_skip_modules' && BEFORE_MISMATCHES),
         subject: `refused ${field}`,
         impacts: [fails('transformers', { ...reach, does: 'refuses the config' })],
         message: `${field} is ${quoted(value)}${field === 'load_in_4bit' && value === true ? ', and so is load_in_8bit' : ''}`,
         help: `write ${wants}`,
+        fix:
+          right !== undefined && accepts(right, settings)
+            ? setTo(right === null ? unsafeFix : safeFix, { path: file }, [...key, field], right)
+            : undefined,
         at: value === undefined ? { file, key } : { file, key: [...key, field], on: 'value' },
       };
     }

@@ -11,6 +11,7 @@ import { pathsTo } from '../../../util/dotted.js';
 import { nameList } from '../../../util/ranges.js';
 import { agree, count, list } from '../../../util/words.js';
 import { LINEAR, undecidedSkip } from '../facts.js';
+import { excluding } from '../fixes.js';
 import {
   AFTER_MISMATCHES,
   builtName,
@@ -60,7 +61,7 @@ function entriesFor(floats: readonly Placement[], { placements }: Match, { metho
     if (method === 'compressed-tensors') return `re:${literalSource(`${part}.`)}`;
     return /\d$/.test(part) ? literalSource(`${part}.`) : part;
   });
-  return unique(entries).map((entry) => JSON.stringify(entry));
+  return unique(entries);
 }
 
 function describe(
@@ -95,10 +96,15 @@ function describe(
     const help = `make the config cover those names, or quantize again without those modules; ${ELSEWHERE}`;
     return { impacts, message: `${modules}, but the config does not select ${them}${called}`, help };
   }
+  const entries = entriesFor(found, placed, declared);
   return {
     impacts,
     message: `${modules}, but no entry of ${field} matches ${them}${called}`,
-    help: `add ${list(entriesFor(found, placed, declared), 6)} to ${field}, and keep the present entries for other engines`,
+    help: `add ${list(
+      entries.map((entry) => JSON.stringify(entry)),
+      6,
+    )} to ${field}, and keep the present entries for other engines`,
+    fix: excluding(declared, field, parametersOf(found), entries),
   };
 }
 
@@ -146,6 +152,7 @@ export const selectedModules = defineCheck({
       impacts: [refuses('fails, or scales it by values that were never set')],
       message: `${head} is tied to the embedding and has no scales, but ignore does not cover it`,
       help: `add ${head} to ignore`,
+      fix: excluding(declared, 'ignore', [], [head]),
     };
   },
 });

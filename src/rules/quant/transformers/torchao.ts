@@ -1,6 +1,7 @@
 import { defineCheck, fails } from '../../../engine/check.js';
 import * as basic from '../../../facts/basic.js';
 import { unreadHeaders } from '../../../facts/unread.js';
+import { undeclaring } from '../fixes.js';
 import { quantization, transformersCheck } from './facts.js';
 
 /** From this release, the metadata is read even if no weight is packed. */
@@ -39,6 +40,7 @@ export const torchaoMetadata = defineCheck({
       unproven: !isRead,
       message: 'config.json declares torchao quantization, but the weights are plain',
       help: 'remove the quantization config if the weights were merged or converted; otherwise export again',
+      fix: undeclaring(tensors, { path: file }, key),
       at: { file, key },
     };
   },

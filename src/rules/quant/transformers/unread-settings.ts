@@ -1,4 +1,4 @@
-import { defineCheck, loadsWrong, type Problem } from '../../../engine/check.js';
+import { defineCheck, loadsWrong, type Problem, unsafeFix } from '../../../engine/check.js';
 import * as basic from '../../../facts/basic.js';
 import type { Unread } from '../../../facts/unread.js';
 import { asObject, isObject } from '../../../formats/json/json.js';
@@ -9,6 +9,7 @@ import { entriesOf } from '../../../tensors/quant/methods/settings.js';
 import type { Quantization } from '../../../tensors/quant/types.js';
 import { nameList } from '../../../util/ranges.js';
 import { list, quoted, shorten } from '../../../util/words.js';
+import { setTo } from '../../corrections.js';
 import { formsOf, LINEAR } from '../facts.js';
 import { AFTER_MISMATCHES, ELSEWHERE, isPackedAsDeclared, misloads, quantization, transformersCheck } from './facts.js';
 
@@ -44,6 +45,7 @@ const compressedTensors: Finder = function* ({ settings, file, key }, forms) {
       impacts: [misloads('takes them for plain ones and computes garbage')],
       message: `quantization_status is ${quoted(status)}, but the weights are compressed`,
       help: 'set it to "compressed"',
+      fix: isSure ? setTo(unsafeFix, { path: file }, [...key, 'quantization_status'], 'compressed') : undefined,
       at: { file, key: status === undefined ? key : [...key, 'quantization_status'] },
     };
   }

@@ -57,6 +57,7 @@ export const gptq: Method = (settings) => {
       : undefined,
     exclusions: {
       field: 'dynamic',
+      isObject: true,
       covers: anyOf([isOmitted, isListed, isSkipped]),
       demands(module) {
         if (isOmitted(module)) return 'modules_in_block_to_quantize';
@@ -107,6 +108,7 @@ export const autoRound: Method = (settings) => {
     otherSchemes: unique(extras.flatMap(({ recipe }) => recipe.schemes)),
     exclusions: {
       ...floats,
+      isObject: true,
       entryFor: (module) => `"${module}": {"bits": 16}`,
       covers: anyOf([
         floats.covers,

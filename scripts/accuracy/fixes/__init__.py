@@ -1,0 +1,1 @@
+"""Folders that are broken at random, for `shard-lint fix`."""
