@@ -1,7 +1,7 @@
 // A Hugging Face Hub on loopback, for the tests and the benchmark. It serves a folder as the repository org/model.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -56,8 +56,9 @@ function snapshotOf(name, folder) {
       const { size } = stats;
       const oid = hashOf('sha1', path);
       if (stats.isDirectory()) return { type: 'directory', oid, size: 0, path };
-      // Of the name: a hash of the content would read every byte of a sparse file.
-      const lfs = { oid: hashOf('sha256', commit + path), size, pointerSize: 135 };
+      // For a large file, of the name: a hash of the content would read every byte of a sparse file.
+      const hashed = size < 1_000_000 ? readFileSync(join(folder, file)) : commit + path;
+      const lfs = { oid: hashOf('sha256', hashed), size, pointerSize: 135 };
       return { type: 'file', oid, size, path, ...(isInLfs(path, size) && { lfs }) };
     });
   return { name, folder, commit, entries };

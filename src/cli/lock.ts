@@ -1,9 +1,9 @@
 import type { LockResult } from '../commands/lock/folder.js';
 import { type LockOptions, lock as lockAll } from '../commands/lock/lock.js';
-import type { StoredFile } from '../facts/checkpoint.js';
 import { fileFaultText } from '../facts/faults.js';
+import type { Lockable } from '../facts/lockable.js';
 import { SHOW_LINKED, WITHHELD } from '../facts/unread.js';
-import { groupBy, namesOf } from '../util/collections.js';
+import { groupBy } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
 import { folderOf } from '../util/paths.js';
 import { printable } from '../util/printable.js';
@@ -22,9 +22,11 @@ const FLAGS = {
   settings: CHECK_FLAGS.settings,
 } as const;
 
-function whyUnrecorded({ standIn, oid, fault, isWithheld }: StoredFile, { staged, lfs }: LockOptions): string {
+function whyUnrecorded({ file, sha256 }: Lockable, { staged, lfs }: LockOptions): string {
+  const { standIn, oid, fault, isWithheld } = file;
   if (isWithheld) return `each ${WITHHELD}; ${SHOW_LINKED}`;
   if (fault) return `each ${fileFaultText(fault)}`;
+  if (!sha256) return `${standIn} gives no SHA-256 that an entry could be matched by`;
   if (!oid) return `${standIn} stands in for the content; fetch it`;
   return `LFS pointers stand in for the content; run \`git lfs pull\`${staged || lfs === 'headers' ? '' : ', or pass --lfs headers'}`;
 }
@@ -34,7 +36,7 @@ function headline({ path, outcome, entries }: LockResult, staged?: boolean): str
   return {
     unchanged: undefined,
     written: `Wrote ${path}, for ${count(entries, 'file')}${add}`,
-    removed: `Removed ${path}, since none of its files is left${add}`,
+    removed: `Removed ${path}, which would hold nothing${add}`,
     unstaged: `${path} is up to date on disk, but not in the git index${add}`,
     stale: `${path} is out of date; run \`${commandLine(['lock', pathArgument(folderOf(path))])}\``,
   }[outcome];
@@ -44,7 +46,7 @@ function linesOf(result: LockResult, options: LockOptions): string[] {
   const { path, unrecorded, ignored, entries } = result;
   const lines = [headline(result, options.staged) ?? []].flat();
   for (const [why, files] of groupBy(unrecorded, (file) => whyUnrecorded(file, options)))
-    lines.push(`Not in ${path}: ${nameList(namesOf(files))}: ${why}`);
+    lines.push(`Not in ${path}: ${nameList(files.map(({ file }) => file.name))}: ${why}`);
   if (ignored.includes(LOCK_NAME)) return entries ? [...lines, `git ignores ${path}, so CI will not see it`] : lines;
   return ignored.length ? [...lines, `Not in ${path}: ${nameList(ignored)}, which git ignores`] : lines;
 }
@@ -61,7 +63,7 @@ export async function runLock(options: LockOptions): Promise<Result> {
   if (!lines.length && !failures.length && !staged) lines.push('There are no weights to record.');
   // The hook stops the commit until the lock is staged, since pre-commit does not notice a new file.
   const isStale = ({ outcome, unrecorded }: LockResult) =>
-    ((check || staged) && outcome !== 'unchanged') || (check && unrecorded.some(({ oid }) => oid));
+    ((check || staged) && outcome !== 'unchanged') || (check && unrecorded.some(({ sha256 }) => sha256));
   const output = lines.map((line) => `${printable(line)}\n`).join('');
   if (!failures.length) return { output, status: results.some(isStale) ? 1 : 0 };
   return { output, status: 2, failure: new CannotRun(list(failures.map(({ message }) => message))) };

@@ -46,6 +46,11 @@ function folderFrom(source: Source, path: string, listing: Listing, shared: Shar
     folders: listing.folders.toSorted(),
     texts: shared.texts,
     file: once((name) => statFile(view, name)),
+    async lock() {
+      const lock = await view.lock();
+      if (lock?.text) shared.texts.set(lock.file.path, lock.text);
+      return lock;
+    },
     bytes: bytesOf,
     text: once(async (name) => {
       const { bytes, ...file } = await bytesOf(name);

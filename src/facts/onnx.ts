@@ -33,11 +33,13 @@ export interface OnnxFiles {
 
 async function modelIn(folder: ModelFolder, opened: Opened): Promise<OnnxModel | undefined> {
   const { onnx, damage } = (await fromLock(folder, opened, 'onnx')) ?? {};
+  const { content, ...pointer } = opened;
   if (onnx) return { ...onnx, damage };
-  const { content } = opened;
   if (!content?.size || content.size > LIMITS.onnxBytes) return undefined;
   const { readOnnx } = await import('../formats/onnx/onnx.js');
-  return readOnnx(content, { isCostly: !content.diskPath });
+  const model = await readOnnx(content, { isCostly: !content.diskPath });
+  // Over the network only a part may be read, and the lock has all.
+  return (model.unfinished && (await modelIn(folder, pointer))) || model;
 }
 
 async function readGraph(folder: ModelFolder, opened: Opened): Promise<OnnxGraph> {

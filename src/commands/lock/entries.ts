@@ -22,7 +22,11 @@ async function recordGraph(content: Content, isRemote: boolean): Promise<Recorde
 export async function entryFor(one: Lockable, locks: readonly FolderLock[]): Promise<LockEntry | undefined> {
   const { file, content, sha256, reader } = one;
   const { name, size, oid } = file;
-  if (!sha256 || !size) return undefined;
+  if (!sha256 || !size) {
+    // Nothing shows that the file changed, as behind a link that is not followed.
+    const own = locks.flatMap(({ entries }) => entries).find((entry) => entry.name === name);
+    return own?.size === (size ?? own?.size) ? own : undefined;
+  }
   const isRemote = Boolean(oid) && !content?.diskPath;
   const old = locks.map((lock) => lock.entryFor(one, reader)).find(Boolean);
   // Two releases in one team must not undo each other's work.

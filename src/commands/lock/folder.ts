@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import pMap from 'p-map';
-import type { StoredFile } from '../../facts/checkpoint.js';
 import { checkpointsAt, listedPaths } from '../../facts/discover.js';
 import type { FolderLock } from '../../facts/folder-lock.js';
 import { type Lockable, lockablesIn } from '../../facts/lockable.js';
@@ -12,6 +11,7 @@ import { isOfLaterRelease, type LockEntry } from '../../formats/lock/lock.js';
 import { newerVersionIn, readLock } from '../../formats/lock/read.js';
 import { lockText } from '../../formats/lock/write.js';
 import { decode } from '../../formats/text.js';
+import { formatByName } from '../../formats/weights/read.js';
 import { ignoredAmong } from '../../sources/git/history.js';
 import { isInHubCache } from '../../sources/linted-tree.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
@@ -32,7 +32,7 @@ export interface LockResult {
   readonly outcome: 'unchanged' | 'written' | 'removed' | 'stale' | 'unstaged';
   readonly entries: number;
   /** Files that belong in the lock, whose content could not be had. */
-  readonly unrecorded: readonly StoredFile[];
+  readonly unrecorded: readonly Lockable[];
   /** The names that git ignores: the lock's own, or those of files that were left out for it. */
   readonly ignored: readonly string[];
 }
@@ -65,11 +65,16 @@ function ignoredIn(folder: string, names: readonly string[]): string[] {
   }
 }
 
-async function filesToLock(folder: ModelFolder): Promise<Lockable[]> {
+async function filesToLock(folder: ModelFolder, old?: FolderLock): Promise<Lockable[]> {
   const { source, path, names } = folder;
   const listed: string[] = [];
-  for (const ref of await checkpointsAt(source, path, names))
-    for (const shard of await listedPaths(source, ref)) listed.push(shard.slice(joinPath(path, '').length));
+  for (const ref of await checkpointsAt(source, path, names)) {
+    const shards = await listedPaths(source, ref);
+    for (const shard of shards) listed.push(shard.slice(joinPath(path, '').length));
+    if (ref.form !== 'indexed' || shards.length) continue;
+    // The index is a pointer or damaged, so the old lock must say where its shards are.
+    for (const { name, reader } of old?.entries ?? []) if (reader === formatByName(name)) listed.push(name);
+  }
   const files = await lockablesIn(folder, listed);
   return files.filter(({ file: { state, isWithheld } }) => state === 'file' || state === 'stand-in' || isWithheld);
 }
@@ -112,7 +117,7 @@ export async function lockFolder(
   const stored = await oldLockIn(folder);
   const onDisk = local === disk ? stored : await oldLockIn(await openFolder(disk, folderPath));
   const locks = [stored, onDisk].filter((lock) => lock !== undefined);
-  const found = await filesToLock(folder);
+  const found = await filesToLock(folder, stored);
   const ignored = ignoredIn(resolve(cwd, folderPath), namesOf(found.map(({ file }) => file)));
   const files = await hasher.withHashes(found.filter(({ file }) => !ignored.includes(file.name)));
   const made = await pMap(files, (one) => entryFor(one, locks), { concurrency: CONCURRENT_READS });
@@ -123,7 +128,7 @@ export async function lockFolder(
   );
   const entries = [...made.filter((entry) => entry !== undefined), ...foreign];
   const text = textOf(entries, path);
-  const unrecorded = files.flatMap(({ file }, i) => (made[i] ? [] : file));
+  const unrecorded = files.filter((_, i) => !made[i]);
   const result = { path, entries: entries.length, unrecorded, ignored };
   if (holds(stored, text)) return { ...result, outcome: 'unchanged' };
   if (check) return { ...result, outcome: 'stale' };

@@ -17,6 +17,8 @@ import { tensorChanges } from './tensor-changes.js';
 
 const shardsOf = ({ files }: SomeFacts): readonly Shard[] => (files ? weightFiles(files) : []);
 
+const lacksHeader = (facts: SomeFacts): boolean => shardsOf(facts).some(({ header }) => !header);
+
 const formatOf = (facts: SomeFacts): string | undefined => /\.(\w+)$/.exec(shardsOf(facts)[0]?.name ?? '')?.[1];
 
 const figure = (from: string | number, to: string | number, summary: string): Change => ({
@@ -35,12 +37,21 @@ function* countChange(unit: string, from?: number, to?: number, lead = ''): Iter
 }
 
 /** New names and new shards move the size too, by a little that is all in the headers. */
-function* sizeChange(before: Outline, after: Outline, ofTensors: readonly Change[]): Iterable<Change> {
+function* sizeChange(
+  before: Outline,
+  after: Outline,
+  ofTensors: readonly Change[],
+  isCounted: boolean,
+): Iterable<Change> {
   const [from, to] = [before.bytes, after.bytes];
-  if (!from || !to || byteSize(from) === byteSize(to)) return;
+  const [counted] = isCounted ? countChange('parameter', before.parameters, after.parameters) : [];
+  if (!from || !to || byteSize(from) === byteSize(to)) {
+    if (counted) yield { ...counted, summary: `size: ${counted.summary}` };
+    return;
+  }
   const inHeaders = 2048 * Math.max(before.shards, after.shards) + 64 * sumOf(ofTensors, ({ count = 0 }) => count);
   if (Math.abs(from - to) > inHeaders || ofTensors.some(({ kind }) => kind !== 'renamed'))
-    yield figure(from, to, `size: ${byteSize(from)} to ${byteSize(to)}`);
+    yield figure(from, to, `size: ${byteSize(from)} to ${byteSize(to)}${counted ? `; ${counted.summary}` : ''}`);
 }
 
 /** What kept tensors from being compared, and on which side, if only on one. */
@@ -50,7 +61,6 @@ function tensorSkips(old: SomeFacts, fresh: SomeFacts, sides: Sides): string[] {
     const effect = side === THE_BASE ? ', so an old finding may count as new' : '';
     return [`tensors: ${side ? `${side} has no` : 'neither side has a'} readable index or headers${effect}`];
   }
-  const lacksHeader = (facts: SomeFacts): boolean => shardsOf(facts).some(({ header }) => !header);
   if (!lacksHeader(old) && !lacksHeader(fresh)) return [];
   const side = sideThat(sides, lacksHeader(old), lacksHeader(fresh));
   return [`shapes and dtypes, where a header${side ? ` of ${side}` : ''} was not read`];
@@ -65,7 +75,9 @@ function diffFacts(old: SomeFacts, fresh: SomeFacts, sides: Sides): Diff {
   const ofTensors = isNamedAlike
     ? old.tensors && fresh.tensors && [...tensorChanges(old.tensors, fresh.tensors)]
     : undefined;
-  const ofSize = [...sizeChange(before, after, ofTensors ?? [])];
+  // Without every header, the count of parameters is only what an index says.
+  const isCounted = Boolean(ofTensors?.length) && !lacksHeader(old) && !lacksHeader(fresh);
+  const ofSize = [...sizeChange(before, after, ofTensors ?? [], isCounted)];
   const hasSameTensors = ofTensors?.length === 0;
   const changes = [
     ...(isNamedAlike ? labelChange('architecture', before.architecture, after.architecture) : []),

@@ -28,7 +28,7 @@ interface Reach {
 type History = Source & Partial<GitTree>;
 
 /** The files of a base model that an adapter is checked against. */
-const BASE_MODEL_ROLES: readonly (Role | undefined)[] = ['config', 'quantConfig', 'index', 'weights'];
+const BASE_MODEL_ROLES: readonly (Role | undefined)[] = ['config', 'quantConfig', 'index', 'weights', 'lock'];
 
 /** Empty for a file, and undefined past the limit. Links to folders below are left out, since they can loop. */
 async function filesUnder(source: Source | undefined, top: string, cwd: string, maxFolders = Number.POSITIVE_INFINITY) {

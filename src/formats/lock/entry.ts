@@ -1,13 +1,12 @@
 // One entry of a lock. Anyone who can commit can write it, so no value reaches a check before its type is known.
 import { groupBy, sumOf, unique } from '../../util/collections.js';
-import { digits } from '../../util/words.js';
-import { asCount, isObject } from '../json/json.js';
+import { isObject } from '../json/json.js';
 import { isOverlong, LIMITS, NAME_LIMIT } from '../limits.js';
 import type { ExternalTensor } from '../onnx/onnx.js';
 import { type Damage, isDamage } from '../weights/damage.js';
 import { type Header, type KeyValue, type Layout, layoutSharer } from '../weights/format.js';
 import { DTYPE_BITS } from '../weights/safetensors.js';
-import { impliedBytes, parseValue, type Recorded, type StoredEntry, unescapeWord } from './lock.js';
+import { checksumOf, impliedBytes, parseValue, type Recorded, type StoredEntry, unescapeWord } from './lock.js';
 import { type Pattern, readPattern } from './patterns.js';
 
 export interface Line {
@@ -109,33 +108,35 @@ function tensorsOf(rows: readonly Row[], reader: string): Omit<Header, 'tensorBy
 
 /** Throws `BadLine`. A field that this release does not know is passed over. */
 export function readEntry(lines: readonly [Line, ...Line[]]): StoredEntry & { readonly characters: number } {
-  const [first, hashLine = first, sizeLine = first, readerLine = first] = lines;
+  const [first, hashLine = first, checkLine = first, sizeLine = first, readerLine = first] = lines;
   const match = (line: Line, pattern: RegExp): string[] => {
     const found = pattern.exec(line.text);
-    if (!found) throw new BadLine(line, 'has an entry that does not start with its file, sha256, size and reader');
+    if (!found)
+      throw new BadLine(line, 'has an entry that does not start with its file, sha256, check, size and reader');
     return found.slice(1);
   };
   const name = valueIn<string>(first, isText);
   const [sha256 = ''] = match(hashLine, /^sha256 ([\da-f]{64})$/);
-  const [size] = match(sizeLine, /^size (\d{1,19})$/);
+  const [check] = match(checkLine, /^check ([\da-f]{8})$/);
+  const size = Number(match(sizeLine, /^size (\d{1,19})$/)[0]);
   const [reader = '', revision] = match(readerLine, /^reader ([\w-]{1,40}) (\d{1,9})$/);
-  const fields = groupBy(lines.slice(4), nameIn);
-  const stray = [...fields].find(([field]) => !/^[a-z\d-]*$/.test(field))?.[1][0] ?? fields.get('sha256')?.[0];
-  if (stray) throw new BadLine(stray);
+  const body = lines
+    .slice(4)
+    .map(({ text }) => text)
+    .join('\n');
+  if (checksumOf({ size, body }) !== check) throw new BadLine(first, 'has an entry that was edited or badly merged');
+  const fields = groupBy(lines.slice(5), nameIn);
   const all = <Value>(field: string, test: Test) => fields.get(field)?.map((line) => valueIn<Value>(line, test)) ?? [];
 
   const share = layoutSharer();
   const rows = fields.get('')?.map((line) => rowIn(line, share)) ?? [];
   const [[stated], [tensorBytes]] = [all<number>('tensors', isSize), all<number>('tensor-bytes', isSize)];
   const tensorCount = sumOf(rows, ({ count }) => count);
-  const countLine = fields.get('tensors')?.[0] ?? first;
-  if (tensorCount > LIMITS.lockTensors)
-    throw new BadLine(countLine, `has more tensors than the limit of ${digits(LIMITS.lockTensors)}`);
-  // Tensors of a pickle may share their bytes.
-  const isTiled = ['safetensors', 'gguf'].includes(reader) && asCount(tensorBytes) !== undefined;
-  const isWhole = (stated === undefined) === (tensorBytes === undefined) && tensorCount === (stated ?? 0);
-  if (!isWhole || (isTiled && sumOf(rows, ({ count, layout }) => count * layout.bytes) !== tensorBytes))
-    throw new BadLine(countLine, 'has an entry whose tensors do not add up to its totals');
+  if (tensorCount !== (stated ?? 0))
+    throw new BadLine(
+      fields.get('tensors')?.[0] ?? first,
+      'has an entry whose patterns do not give its number of tensors',
+    );
 
   const [damage] = all<Damage>('damage', having({ code: isText }));
   const pairs = all<[string, string | null]>(
@@ -151,16 +152,13 @@ export function readEntry(lines: readonly [Line, ...Line[]]): StoredEntry & { re
   function recorded(): Recorded | undefined {
     if (damage && !isDamage(damage)) return undefined;
     if (reader === 'onnx') return { damage, onnx: { external, unfinished } };
-    if (tensorBytes === undefined) return { damage };
+    // Only a pickle can be sound and still hold tensors that are not read.
+    if (tensorBytes === undefined) return damage || !['safetensors', 'gguf'].includes(reader) ? { damage } : undefined;
     const tensors = tensorsOf(rows, reader);
     return tensors && { damage, header: { ...tensors, tensorBytes, metadata, ...(keys && { keys }) } };
   }
   return {
-    ...{ name, sha256, size: Number(size), reader, revision: Number(revision), offset: first.offset },
-    body: lines
-      .slice(3)
-      .map(({ text }) => text)
-      .join('\n'),
+    ...{ name, sha256, size, reader, revision: Number(revision), body, offset: first.offset },
     tensorCount,
     characters: sumOf(rows, ({ count, longest }) => count * longest),
     recorded,

@@ -1,4 +1,5 @@
 // What `shard-lint.lock` holds. Users keep these files, so docs/lock.md fixes their form.
+import { sha256 } from '../../util/hash.js';
 import type { OnnxModel } from '../onnx/onnx.js';
 import type { Damage } from '../weights/damage.js';
 import type { Header } from '../weights/format.js';
@@ -59,6 +60,13 @@ export const isOfLaterRelease = ({ reader, revision }: LockEntry): boolean =>
 /** A tensor's line gives its bytes only where they are not these: the first number in a dtype's name counts bits. */
 export const impliedBytes = (dtype: string, shape: readonly number[]): number =>
   shape.reduce((bytes, size) => bytes * size, Number(/\d+/.exec(dtype)?.[0]) / 8);
+
+/**
+ * When both sides of a merge change a file, git may join one's hash with the other's tensors. This line stands next to
+ * the hash, so the two stay together, and then no longer fits.
+ */
+export const checksumOf = ({ size, body }: Pick<LockEntry, 'size' | 'body'>): string =>
+  sha256(`size ${size}\n${body}`).slice(0, 8);
 
 const escapeOf = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 

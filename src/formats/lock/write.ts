@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.js';
 import type { Damage } from '../weights/damage.js';
 import type { Header, Layout } from '../weights/format.js';
 import {
+  checksumOf,
   escapeWord,
   impliedBytes,
   LOCK_VERSION,
@@ -84,7 +85,10 @@ export function entryOf(
 export function lockText(entries: readonly LockEntry[]): string {
   const blocks = entries
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map(({ name, sha256, size, body }) => `${field('file', name)}\nsha256 ${sha256}\nsize ${size}\n${body}`);
+    .map((entry) => {
+      const { name, sha256, size, body } = entry;
+      return `${field('file', name)}\nsha256 ${sha256}\ncheck ${checksumOf(entry)}\nsize ${size}\n${body}`;
+    });
   const head = `# The headers of the weights in this folder. Do not edit: run \`shard-lint lock\`.\nversion ${LOCK_VERSION}`;
   return `${[head, ...blocks, 'end'].join('\n\n')}\n`;
 }

@@ -33,6 +33,8 @@ function staleAmong({ lock, files }: LockedFolder): Lockable[] {
     const { file, content, sha256, reader } = one;
     const own = byName.get(file.name);
     if (!sha256) return content && own && own.size !== file.size;
+    // Only an index makes `lock` record a file of another format.
+    if (reader === 'other' && !own) return false;
     // Expanding an entry is worth it only where it is needed.
     const isKnown = content ? lock.entryFor(one, reader) : lock.recordOf(one, reader);
     // A pointer that nobody could record is a skip, as with no lock.

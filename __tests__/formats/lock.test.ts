@@ -1,0 +1,160 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { fp8, llama, moe, WIDE } from '../../scripts/checkpoints.js';
+import { ggufFile, ggufLlama, torchFile } from '../../scripts/weight-files.js';
+import { foldNames, readPattern } from '../../src/formats/lock/patterns.js';
+import { readLock } from '../../src/formats/lock/read.js';
+import { entryOf, lockText } from '../../src/formats/lock/write.js';
+import { OID } from '../support/pointers.js';
+import { tableOf } from '../support/weights.js';
+
+const FILE = { name: 'model.safetensors', sha256: OID, size: 1234 };
+
+const expanded = (patterns) => patterns.flatMap((pattern) => readPattern(pattern).names()).sort();
+
+function headerOf(tensors, metadata = undefined) {
+  const layouts = tensors.map(([, [dtype, shape]]) => ({ dtype, shape, bytes: 2 * shape.reduce((a, b) => a * b, 1) }));
+  return { names: tensors.map(([name]) => name), layouts, metadata, tensorBytes: 0, unknownDtypes: [] };
+}
+
+const textOf = (reader, recorded) => lockText([entryOf(FILE, reader, recorded)]);
+const stored = (reader, recorded) => readLock(textOf(reader, recorded)).entries[0].recorded();
+const byName = ({ names, layouts, ...rest }) => ({ ...rest, tensors: new Map(names.map((n, i) => [n, layouts[i]])) });
+
+/** A lock whose checksum fits, as anyone can make one. */
+const forged = (...lines) => lockText([{ ...FILE, body: lines.join('\n') }]);
+const withRows = (count, ...rows) => forged('reader safetensors 1', 'tensor-bytes 0', `tensors ${count}`, ...rows);
+
+test('names fold into ranges and sets', () => {
+  const names = [0, 1, 2, 10].flatMap((i) => ['k', 'v'].map((part) => `layers.${i}.${part}_proj.weight`));
+  expect(foldNames(names)).toEqual(['layers.{0..2,10}.{k_proj,v_proj}.weight']);
+  expect(foldNames(['a.07', 'a.08', 'b.{0..1}', 'é .1', 'é .2']).sort()).toEqual([
+    '\\u00e9\\u0020.{1..2}',
+    'a.{07,08}',
+    'b.\\u007b0..1\\u007d',
+  ]);
+});
+
+test('any names come back as they were, and their order changes nothing', () => {
+  const pieces = [
+    '.',
+    '..',
+    '0',
+    '1',
+    '2',
+    '10',
+    '007',
+    'a',
+    'b',
+    '_',
+    '{',
+    '}',
+    ',',
+    ' ',
+    '\n',
+    '\\u',
+    'é',
+    '\ud800',
+    '#',
+  ];
+  const name = fc.array(fc.constantFrom(...pieces, '9'.repeat(16)), { maxLength: 6 }).map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(fc.uniqueArray(name, { maxLength: 60, size: 'max' }), (names) => {
+      const patterns = foldNames(names).sort();
+      expect(expanded(patterns)).toEqual(names.toSorted());
+      expect(foldNames(names.toReversed()).sort()).toEqual(patterns);
+      expect(patterns.join('')).toMatch(/^[!-~]*$/);
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test('names that look like the lines of a lock stay names', () => {
+  const names = ['', 'end', '__proto__', '\nfile "x"', '<<<<<<< HEAD', '\nversion 2', '# note', '\u202e'];
+  const header = headerOf(names.map((name) => [name, ['odd 16 type', [2]]]));
+  expect(byName(stored('torch', { header }).header)).toEqual(byName(header));
+});
+
+test.each([
+  [
+    'gguf',
+    'a.gguf',
+    () => {
+      const model = ggufLlama();
+      return ggufFile({ ...model, keys: { ...model.keys, nan: ['f32', Number.NaN], é: ['f32', [1, -Infinity]] } });
+    },
+  ],
+  ['torch', 'pytorch_model.bin', () => torchFile(llama().tensors)],
+])('a header of %s comes back whole', async (reader, name, chunks) => {
+  const { header } = await tableOf(name, chunks());
+  expect(byName(stored(reader, { header }).header)).toEqual(byName(header));
+});
+
+test('metadata is kept within limits, and says what it lacks', () => {
+  const many = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`a${i}`, 'x']));
+  const wanted = { format: 'pt', lora_adapter_metadata: 'y'.repeat(5000) };
+  const header = headerOf([], { ...many, ...wanted, tensor_names: 'z'.repeat(5000) });
+  expect(stored('safetensors', { header }).header.metadata).toMatchObject({ ...wanted, tensor_names: '' });
+  expect(textOf('safetensors', { header })).toContain('metadata ["tensor_names",null]\nmetadata-keys 103\n');
+  for (const metadata of [undefined, {}])
+    expect(stored('safetensors', { header: headerOf([], metadata) }).header.metadata).toEqual(metadata);
+});
+
+test('a lock is small', async () => {
+  const sizeOf = ({ tensors }, shards) => {
+    const all = Object.entries(tensors);
+    const each = Math.ceil(all.length / shards);
+    const parts = Array.from({ length: shards }, (_, i) => headerOf(all.slice(i * each, (i + 1) * each)));
+    return lockText(parts.map((header) => entryOf(FILE, 'safetensors', { header }))).length;
+  };
+  expect(sizeOf(llama({ ...WIDE, num_hidden_layers: 32 }), 4)).toBeLessThan(10_000);
+  // The number of experts changes only the ends of ranges.
+  expect(sizeOf(fp8(moe({ ...WIDE, num_hidden_layers: 62, n_routed_experts: 16 })), 62)).toBeLessThan(150_000);
+  const { header } = await tableOf('a.gguf', ggufFile(ggufLlama({ tokens: 10_000 })));
+  expect(textOf('gguf', { header }).length).toBeLessThan(5000);
+});
+
+const SOUND = withRows(2, '  a.{0..1} F32 [2]');
+
+test.each([
+  ['CRLF', SOUND.replaceAll('\n', '\r\n')],
+  ['a byte-order mark', `\ufeff${SOUND}`],
+  ['no final newline', SOUND.trimEnd()],
+  ['trailing spaces', SOUND.replaceAll('\n', ' \n')],
+  ['a field of a later release', withRows(2, 'later {"a":1}', '  a.{0..1} F32 [2]')],
+])('a lock with %s is read', (_, text) => {
+  const { entries, fault } = readLock(text);
+  expect([fault, entries[0].recorded().header.names]).toEqual([undefined, ['a.0', 'a.1']]);
+});
+
+test.each([
+  ['', 'is empty'],
+  ['{}', 'does not start with its version'],
+  [SOUND.slice(0, -10), 'cut short'],
+  [SOUND.replace('[2]', '[3]'), 'edited or badly merged'],
+  [SOUND.replace(/sha256.*\n/, ''), 'does not start with its file, sha256'],
+  [SOUND + SOUND, 'not valid'],
+  [SOUND.replace('version 1', 'version 2'), 'has version 2'],
+  [withRows(3, '  a.{0..1} F32 [2]'), 'number of tensors'],
+  [withRows(1, '  a.{0..1 F32 [2]'), 'not valid'],
+  [withRows(1, '  a F32 [2,]'), 'not valid'],
+  [withRows(1, '  a BOOL [2]'), 'not valid'],
+  [withRows(1e15, '  a.{0..999999999999999} F32 [2]'), 'past the limit'],
+  [withRows(2 ** 40, `  ${'{a,b}'.repeat(40)} F32 [2]`), 'past the limit'],
+  [withRows(1e6, `  ${'a'.repeat(1000)}{0..999999} F32 [2]`), 'past the limit'],
+  [withRows(1, `  ${'a'.repeat(2000)} F32 [2]`), 'tensor name past'],
+  [forged('reader gguf 1', 'key ["a",{"type":"u8[]","list":{"length":1e15}}]'), 'not valid'],
+  [forged('reader gguf 1', `key ${'['.repeat(100_000)}`), 'not valid'],
+  [forged('reader safetensors 1', 'metadata ["format",1]'), 'not valid'],
+])('lock %# is refused', (text, cause) => {
+  expect(readLock(text).fault.cause).toContain(cause);
+});
+
+test.each([
+  ['a tensor twice', withRows(2, '  a F32 [2]', '  a F16 [2]')],
+  ['neither tensors nor damage', forged('reader safetensors 1')],
+  ['damage of a later release', forged('reader safetensors 1', 'damage {"code":"later"}')],
+  ['damage without its data', forged('reader torch 1', 'damage {"code":"refused-global"}')],
+])('an entry with %s is no evidence', (_, text) => {
+  expect(readLock(text).entries[0].recorded()).toBeUndefined();
+});
