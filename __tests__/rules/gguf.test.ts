@@ -4,10 +4,14 @@ import { describe, expect, test } from '@jest/globals';
 import { llama, pointerText } from '../../scripts/checkpoints.js';
 import { REPOSITORY, startHub } from '../../scripts/hub-stand-in.js';
 import { ggufFile, ggufLlama, ggufSplits, writeSparse } from '../../scripts/weight-files.js';
+import { compile } from '../../src/data/expression.js';
+import { ggufArchitecture } from '../../src/data/gguf.js';
+import { featureNames } from '../../src/data/releases.js';
 import { lint } from '../../src/index.js';
 import { architectureName } from '../../src/rules/gguf/architecture-name.js';
 import { embeddedTemplate } from '../../src/rules/gguf/embedded-template.js';
 import { headerKeys } from '../../src/rules/gguf/header-keys.js';
+import { readerLimits } from '../../src/rules/gguf/reader-limits.js';
 import { splits } from '../../src/rules/gguf/splits.js';
 import { tensorsAgainstKeys } from '../../src/rules/gguf/tensors-against-keys.js';
 import { tokenList } from '../../src/rules/gguf/token-list.js';
@@ -55,6 +59,36 @@ const said = async (folder) =>
   (await findings(folder)).map(({ severity, rule, message }) => `${severity} ${rule}: ${message}`);
 const fusedQkv = Object.fromEntries([0, 1, 2].map((i) => [`blk.${i}.attn_qkv.weight`, [128, 64]]));
 
+function mamba(shapes = {}) {
+  const sizes = { conv_kernel: 4, inner_size: 128, state_size: 16, time_step_rank: 8 };
+  const keys = Object.entries(sizes).map(([key, size]) => [`llama.ssm.${key}`, ['u32', size]]);
+  const block = {
+    'ssm_in.weight': [256, 64],
+    'ssm_conv1d.weight': [128, 4],
+    'ssm_conv1d.bias': [128],
+    'ssm_x.weight': [40, 128],
+    'ssm_dt.weight': [128, 8],
+    'ssm_dt.bias': [128],
+    ssm_a: [128, 16],
+    ssm_d: [128],
+    'ssm_out.weight': [64, 128],
+    ...shapes,
+  };
+  const tensors = Object.fromEntries(Object.entries(block).map(([name, shape]) => [`blk.0.${name}`, shape]));
+  const norms = lacking(/ffn|attn_[qkvo]/, ggufLlama({ blocks: 1 }));
+  return named('mamba', withKeys(Object.fromEntries(keys), withTensors(tensors, norms)));
+}
+const withTemplate = (part) => withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE + part] });
+const asSentencePiece = (keys) => withKeys({ 'tokenizer.ggml.model': ['string', 'llama'], ...keys });
+const withFiveAxes = (name) => ({
+  keys: { 'general.architecture': ['string', name] },
+  tensors: { a: ['F32', [1, 1, 1, 1, 2]] },
+});
+const inF16 = (name, model = ggufLlama()) => ({
+  ...model,
+  tensors: { ...model.tensors, [name]: ['F16', model.tensors[name][1]] },
+});
+
 const SOUND = [
   ['a tied head', lacking(/^output\.weight/)],
   [
@@ -63,22 +97,28 @@ const SOUND = [
   ],
   ['fused attention', withTensors(fusedQkv, lacking(/attn_[qkv]\./))],
   ['an axis of one', withTensors({ 'output_norm.weight': [1, 64] })],
-  ['sizes that differ by block', withKeys({ 'llama.feed_forward_length': ['i32', [96, 96, 32]] })],
   [
-    'a block for further tokens that is not stored',
-    named('glm4moe', withKeys({ 'llama.block_count': ['u32', 4], 'llama.nextn_predict_layers': ['u32', 1] })),
+    'sizes that differ by block',
+    named('deci', withKeys({ 'llama.feed_forward_length': ['i32', [96, 96, 0]] }, lacking(/^blk\.2\.ffn/))),
   ],
+  ['a Mamba', mamba()],
   [
-    'such a block alone',
-    named('qwen35', withKeys({ 'llama.nextn_predict_layers': ['u32', 1] }, lacking(/^blk\.[01]/))),
+    'a block for further tokens alone',
+    named('glm4', withKeys({ 'llama.nextn_predict_layers': ['u32', 1] }, lacking(/^blk\.[01]/))),
   ],
   [
     'a block that the keys leave without attention',
-    named('deci', withKeys({ 'llama.attention.head_count': ['i32', [4, 0, 4]] }, lacking(/^blk\.1\.attn/))),
+    named(
+      'deci',
+      withKeys(
+        { 'llama.attention.head_count': ['i32', [4, 0, 4]], 'llama.attention.head_count_kv': ['i32', [2, 0, 2]] },
+        lacking(/^blk\.1\.attn/),
+      ),
+    ),
   ],
   [
     'no merges, where none are needed',
-    withKeys({ 'tokenizer.ggml.model': ['string', 'llama'], 'tokenizer.ggml.merges': undefined }),
+    withKeys({ 'tokenizer.ggml.model': ['string', 'bert'], 'tokenizer.ggml.merges': undefined }),
   ],
   ['a padding id of -1', withKeys({ 'tokenizer.ggml.padding_token_id': ['u32', 2 ** 32 - 1] })],
   [
@@ -102,17 +142,25 @@ testCheck(tensorsAgainstKeys, {
   invalid: [
     error('a missing tensor', lacking(/^blk\.1\.ffn_up/), 'missing', /blk.1.ffn_up.weight is missing/),
     error('a tensor missing from every block', lacking(/attn_v/), 'missing', /blk.\{0..2\}.attn_v.weight are missing/),
-    warning(
-      'a missing tensor in a hybrid',
-      named('qwen35', lacking(/^blk\.1\.ffn_up/)),
+    error('a turned convolution', mamba({ 'ssm_conv1d.weight': [4, 128] }), 'shapes', /conv_kernel 4 make it \[128, 4\]/),
+    error(
+      'experts that only the keys have',
+      withKeys({ 'llama.expert_count': ['u32', 4], 'llama.expert_used_count': ['u32', 2] }, lacking(/ffn_(up|gate|down)/)),
       'missing',
-      /blk.1.ffn_up.weight is missing/,
+      /ffn_down_exps/,
     ),
+    error(
+      'a size that is left out',
+      withKeys({ 'llama.feed_forward_length': undefined }),
+      'shapes',
+      /the absence of llama.feed_forward_length makes it \[0, 64\]/,
+    ),
+    error('a norm in F16', inF16('output_norm.weight'), 'types', /output_norm.weight is in half precision/),
     warning(
-      'an odd shape in a hybrid',
-      named('qwen35', withTensors({ 'blk.2.ffn_norm.weight': [32] }, ggufLlama({ blocks: 4 }))),
-      'odd shapes',
-      /\[32\], but \[64\] in every other/,
+      'a name that a later release may read',
+      named('mistral3', withTensors({ 'blk.0.ffn_norm_ada_up.weight': [64, 32] })),
+      'unused',
+      /no use for blk.0.ffn_norm_ada_up/,
     ),
     error('a head that the architecture never reads', named('gemma'), 'unused', /gemma has no use for output.weight/),
     error('a missing block', lacking(/^blk\.1\./), 'blocks', /block_count is 3, but the model holds blk.\{0,2\}/),
@@ -137,7 +185,7 @@ testCheck(tensorsAgainstKeys, {
     ),
     error(
       'a padded embedding',
-      named('qwen35', withTensors({ 'token_embd.weight': [48, 64] })),
+      withTensors({ 'token_embd.weight': [48, 64] }),
       'shapes',
       /a token list of 40/,
     ),
@@ -157,9 +205,32 @@ testCheck(architectureName, {
   ],
 });
 
+testCheck(readerLimits, {
+  from,
+  valid: [{ name: 'a file for another program', from: folderOf(withFiveAxes('flux')) }],
+  invalid: [
+    error('five axes', withFiveAxes('clip'), 'reader', /a has more than 4 axes/),
+    error('a long name', withTensors({ ['n'.repeat(64)]: [1] }, withFiveAxes('clip')), 'reader', /more than 63 bytes/),
+    error('an empty key', withKeys({ '': ['u32', 1] }), 'reader', /a key has no name/),
+  ],
+});
+
 testCheck(headerKeys, {
   from,
+  valid: [
+    { name: 'a pre-tokenizer that is not read', from: folderOf(withKeys({ 'tokenizer.ggml.model': ['string', 'bert'], 'tokenizer.ggml.pre': ['string', 'x'] })) },
+  ],
   invalid: [
+    error("a key of the architecture's", withKeys({ 'mamba.ssm.conv_kernel': undefined }, mamba()), 'absent keys', /conv_kernel/),
+    error(
+      'three sections of four',
+      named('qwen2vl', withKeys({ 'llama.rope.dimension_sections': ['i32', [2, 3, 3]] })),
+      'values',
+      /has 3 items, not 4/,
+    ),
+    error('a rotary size that is not the head', withKeys({ 'llama.rope.dimension_count': ['u32', 8] }), 'values', /make it 16/),
+    warning('a list that later releases take', withKeys({ 'llama.expert_used_count': ['i32', [2, 4, 2]] }), 'lists', /each block/),
+    warning('an unknown pre-tokenizer', withKeys({ 'tokenizer.ggml.pre': ['string', 'mine'] }), 'pre-tokenizer', /"mine"/),
     error(
       'an absent key',
       withKeys({ 'llama.attention.layer_norm_rms_epsilon': undefined }),
@@ -192,6 +263,8 @@ testCheck(headerKeys, {
 testCheck(tokenList, {
   from,
   invalid: [
+    error('byte-level tokens as SentencePiece', asSentencePiece(), 'byte tokens', /a prompt with a space/),
+    warning('no bytes to fall back on', asSentencePiece({ 'tokenizer.ggml.tokens': tokensWith(9, '▁') }), 'byte tokens', /a newline/),
     error(
       'a token twice',
       withKeys({ 'tokenizer.ggml.tokens': tokensWith(9, 'tok0') }),
@@ -215,7 +288,19 @@ testCheck(tokenList, {
 
 testCheck(embeddedTemplate, {
   from,
+  valid: [
+    { name: 'a lacking filter that no plain chat reaches', from: folderOf(withTemplate('{{ tools|count if tools }}')) },
+    { name: 'a remainder', from: folderOf(withTemplate('{% set a = 3 % 2 %}')) },
+  ],
   invalid: [
+    ...[
+      ['{% set a = messages|count %}', /the filter count on list values/],
+      ["{% set a = '%s' % 'a' %}", /"%" between string and string/],
+      ["{% set a = 'ab'.find('b') %}", /the method find/],
+      ['{% if tools %}{% with a = 1 %}{% endwith %}{% endif %}', /uses \{% with %\}/],
+      ['{% if tools %}{% raw %}a{% endraw %}{% endif %}', /uses \{% raw %\}/],
+      ["{% set a = '\\u00e9' %}", /the escape \\u/],
+    ].map(([part, message]) => error(part, withTemplate(part), 'tokenizer.chat_template features', message)),
     warning(
       'a cut template',
       withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE.slice(0, -12)] }),
@@ -249,7 +334,7 @@ test('an unknown ggml type is one warning', async () => {
 test.each([
   ['a Llama', 'loads', ggufLlama()],
   ['a missing tensor', 'fails', lacking(/attn_v/)],
-  ['an architecture outside the table', 'unknown', named('qwen35')],
+  ['a Mamba', 'loads', mamba()],
   ['an unknown architecture', 'unknown', named('novel')],
 ])('the verdict for %s is "%s"', async (_, status, model) => {
   expect((await lint({ cwd: single(model) })).checkpoints[0].targets).toMatchObject([{ status }]);
@@ -342,6 +427,22 @@ test('inspect shows the mix of types, and a missing tensor', async () => {
     /architecture +llama\n.*scheme +Q4_K\n +dtypes +Q4_K 632.4 kB, Q8_0 10.9 kB, F32 7.2 kB\n.*vocabulary +40/s,
   );
   expect(stdout).toMatch(/ffn_up +#X#/);
+});
+
+test('diff names a quantization by its file type', async () => {
+  const mixed = withKeys({ 'general.file_type': ['u32', 15] });
+  const { stdout } = await cli(put(single(ggufLlama()), 'q.gguf', mixed), ['diff', 'model.gguf', 'q.gguf']);
+  expect(stdout).toContain('quantization: Q8_0 to Q4_K_M');
+});
+
+test('every formula of the tables compiles', () => {
+  const formulas = featureNames('llama.cpp', 'architecture').flatMap((name) => {
+    const { keys, tensors } = ggufArchitecture(name);
+    const rows = [...keys.values(), ...tensors.values()];
+    return rows.flatMap(({ types: _, ...row }) => Object.values(row).flat()).filter((text) => text !== true);
+  });
+  expect(formulas.length).toBeGreaterThan(1000);
+  for (const text of formulas) compile(text);
 });
 
 test('diff compares types and keys; fix has nothing to do', async () => {

@@ -1,5 +1,6 @@
 """Writes GGUF files, sound and damaged, and prints llama.cpp's verdict on each."""
 
+import itertools
 import json
 import random
 import re
@@ -9,48 +10,52 @@ import sys
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
-from accuracy.llama_cpp import Key, Loader, Model, write
+from accuracy.llama_cpp import Model, write
+from data.gguf import graph, server, templates
+from data.gguf.formulas import Values
+from data.gguf.harness import Harness
+from data.gguf.keys import Keys
+from data.gguf.vocabulary import PREFIX
 
 type Change = Callable[[Model], object]
 
-TOKENIZER = "tokenizer.ggml."
-EXPERTS = {"expert_count": 4, "expert_used_count": 2, "expert_feed_forward_length": 96}
-QUANTISATIONS = ["F16", "BF16", "Q8_0", "Q4_0", "Q5_1", "Q2_K", "Q3_K_M", "Q4_K_M", "Q6_K", "IQ4_XS", "IQ3_S", "TQ1_0"]
-STRANGERS = ["value_head.weight", "blk.0.attn_q_norm.weight", "blk.0.ffn_norm.weight", "blk.0.post_ffw_norm.weight"]
+QUANTIZATIONS = ["F16", "BF16", "Q8_0", "Q4_0", "Q5_1", "Q2_K", "Q3_K_M", "Q4_K_M", "Q6_K", "IQ4_XS", "IQ3_S", "TQ1_0"]
+STRANGERS = ["cls.output.weight", "blk.0.attn_q_norm.weight", "blk.0.ffn_norm.weight", "blk.0.post_ffw_norm.weight"]
+# The sizes that most graphs leave free.
+FREE = re.compile("feed_forward_length|lora_rank|extra_dim|context_length|^expert_(shared_)?count|_per_layer")
+TEMPLATES = 30
 
 
-def outline(architecture: str, sizes: dict[str, int]) -> Model:
-    width = sizes.get("embedding_length", 64)
-    numbers = {
-        "context_length": 128,
-        "block_count": 4,
-        "embedding_length": width,
-        "feed_forward_length": 3 * width,
-        "attention.head_count": 4,
-        "attention.head_count_kv": 2,
-        "rope.dimension_count": width // 4,
-        "ssm.inner_size": 2 * width,
+def with_tokenizer(model: Model, size: int) -> Model:
+    model.keys |= {
+        f"{PREFIX}model": ("string", "gpt2"),
+        f"{PREFIX}pre": ("string", "gpt-2"),
+        f"{PREFIX}tokens": ("string", ["\n", *(f"t{i}" for i in range(size - 1))]),
+        f"{PREFIX}token_type": ("i32", [1] * size),
+        f"{PREFIX}merges": ("string", ["t 1"]),
     }
-    keys: dict[str, Key] = {
-        "general.architecture": ("string", architecture),
-        f"{TOKENIZER}model": ("string", "gpt2"),
-        f"{TOKENIZER}pre": ("string", "gpt-2"),
-        f"{TOKENIZER}tokens": ("string", ["\n", *(f"t{i}" for i in range(299))]),
-        f"{TOKENIZER}token_type": ("i32", [1] * 300),
-        f"{TOKENIZER}merges": ("string", ["t 1"]),
-        f"{TOKENIZER}token_type_count": ("u32", 2),
-    }
-    return Model(keys | {f"{architecture}.{key}": ("u32", value) for key, value in (numbers | sizes).items()})
+    return model
+
+
+def drawn(keys: Keys, values: Values, chance: random.Random) -> Values:
+    """Other sizes and depths, and fewer optional keys."""
+    blocks = values["block_count"] + chance.randrange(5)
+    changed = {key: value * chance.randint(1, 3) if FREE.search(key) else value for key, value in values.items()}
+    changed |= {key: (values[key] * 3)[:blocks] for key in keys.by_block if isinstance(values[key], list)}
+    changed |= {key: chance.randint(0, 2) for key in ("leading_dense_block_count", "nextn_predict_layers") if key in values}
+    lacking = {key: None for key, share in keys.may_lack.items() if chance.random() < share}
+    return keys.tied(changed | lacking | {"block_count": blocks})
 
 
 def changes(model: Model, chance: random.Random) -> Iterator[tuple[str, Change]]:
     """One of each kind of edit. Some do no harm, and llama.cpp says which."""
     prefix = f"{model.keys['general.architecture'][1]}."
-    tokens = f"{TOKENIZER}tokens"
+    tokens = model.keys[f"{PREFIX}tokens"][1]
 
-    def put(key: str, kind: str, value: object) -> tuple[str, Change]:
-        return f"{key} set to {kind} {str(value)[:20]}", lambda m: m.keys.update({key: (kind, value)})
+    def put(key: str, *value: Any) -> tuple[str, Change]:
+        return f"{key} set to {str(value)[:30]}", lambda m: m.keys.update({key: value})
 
     def drop(name: str) -> tuple[str, Change]:
         return f"without {name}", lambda m: m.keys.pop(name, None) or m.tensors.pop(name)
@@ -58,25 +63,34 @@ def changes(model: Model, chance: random.Random) -> Iterator[tuple[str, Change]]
     def store(name: str, sizes: list[int]) -> tuple[str, Change]:
         return f"{name} stored as {sizes}", lambda m: m.tensors.update({name: sizes})
 
-    yield from map(drop, chance.sample(sorted(model.tensors), 3))
-    yield from map(drop, chance.sample(sorted(model.keys), 3))
+    yield from map(drop, chance.sample(sorted(model.tensors), 2))
+    yield from map(drop, chance.sample(sorted(model.keys), 2))
     name = chance.choice(sorted(model.tensors))
     yield store(name, [2 * model.tensors[name][0], *model.tensors[name][1:]])
     yield store(chance.choice(STRANGERS), [64])
-    yield store("output.weight", [64, 300])
-    yield put(f"{prefix}block_count", "u32", chance.choice([3, 5]))
-    key = chance.choice(["embedding_length", "feed_forward_length", "attention.head_count_kv", "context_length"])
-    yield put(prefix + key, "u32", 2 * model.keys[prefix + key][1])
-    yield put(prefix + key, "i32", model.keys[prefix + key][1])
-    yield put(tokens, "string", model.keys[tokens][1][:-1])
-    yield put(tokens, "string", ["t1", *model.keys[tokens][1][1:]])
-    yield put(f"{TOKENIZER}token_type", "i32", [1] * chance.choice([299, 301]))
+    half = chance.choice(sorted(model.tensors))
+    yield f"{half} in F16", lambda m: setattr(m, "halves", frozenset([half]))
+    counts = {key: value for key, (kind, value) in model.keys.items() if kind == "u32" and isinstance(value, int)}
+    yield put(f"{prefix}block_count", "u32", counts[f"{prefix}block_count"] + chance.choice([-1, 1]))
+    key = chance.choice(sorted(counts))
+    yield put(key, "u32", 2 * counts[key])
+    yield put(key, "i32", counts[key])
+    yield chance.choice(
+        [
+            put(f"{PREFIX}tokens", "string", tokens[:-1]),
+            put(f"{PREFIX}tokens", "string", ["t1", *tokens[1:]]),
+            put(f"{PREFIX}token_type", "i32", [1] * (len(tokens) + chance.choice([-1, 1]))),
+            put(f"{PREFIX}model", "string", "llama"),
+            put("", "u32", 1),
+            store("n" * 64, [1]),
+        ]
+    )
 
 
 class Cases:
-    def __init__(self, environment: Path, root: Path, seed: str) -> None:
-        self.environment, self.root, self.chance = environment, root, random.Random(seed)
-        self.loader = Loader(environment)
+    def __init__(self, root: Path, seed: str) -> None:
+        self.root, self.seed, self.chance = root, seed, random.Random(seed)
+        self.harness = Harness(root)
         self.count = 0
 
     def folder(self) -> Path:
@@ -84,44 +98,66 @@ class Cases:
         (self.root / str(self.count)).mkdir()
         return self.root / str(self.count)
 
-    def report(self, path: Path, architecture: str, note: str) -> None:
-        case = {"folder": path.parent.name, "architecture": architecture, "note": note}
-        print(json.dumps(case | {"refusal": self.loader.refusal(path)}), flush=True)
+    def report(self, path: Path, group: str, note: str, refusal: str | None = None) -> None:
+        case = {"folder": path.parent.name, "group": group, "note": note}
+        print(json.dumps(case | {"refusal": refusal or self.harness.refusal(path)}), flush=True)
 
     def run(self, tool: str, *args: object) -> None:
-        subprocess.run([self.environment / "bin" / tool, *map(str, args)], check=True, capture_output=True)
+        subprocess.run([self.harness.prefix / "bin" / tool, *map(str, args)], check=True, capture_output=True)
 
     def of_architecture(self, architecture: str) -> None:
-        """The least that llama.cpp loads, without experts and with them, and then edits of it."""
-        dense, sparse, probe = outline(architecture, {}), outline(architecture, EXPERTS), self.root / "probe"
-        found = [dense] if self.loader.complete(dense, probe) else []
-        ignores_experts = found and self.loader.loads(Model(dense.keys | sparse.keys, dense.tensors), probe)
-        if not ignores_experts and self.loader.complete(sparse, probe):
-            found.append(sparse)
-        for model in found:
-            for note, change in [("sound", deepcopy), *changes(model, self.chance)]:
-                changed, path = deepcopy(model), self.folder() / "model.gguf"
-                change(changed)
-                write(path, changed)
-                self.report(path, architecture, note)
+        """A model drawn at random that decodes, and then edits of it."""
+        chance = random.Random(f"{self.seed} {architecture}")
+        keys = Keys(self.harness, architecture, chance)
+        asked = self.harness.trace(keys.model(keys.base)).tensors
+        optional = list(dict.fromkeys(kind for (kind, _), request in asked.items() if not request.is_required))
+        small, present = graph.running(keys, optional) or (None, [])
+        for _ in range(20 if small else 0):
+            values = drawn(keys, small or {}, chance)
+            kinds = [*present, *(kind for kind in optional if chance.random() < 0.3)]
+            model = graph.model_with(keys, values, kinds, may_fuse=chance.random() < 0.5)
+            if model and self.harness.runs(with_tokenizer(model, values["vocab_size"])):
+                for note, change in [("sound", deepcopy), *changes(model, chance)]:
+                    changed, path = deepcopy(model), self.folder() / "model.gguf"
+                    change(changed)
+                    write(path, changed)
+                    self.report(path, "sound" if note == "sound" else "edited", f"{architecture}: {note}")
+                return
+
+    def of_templates(self) -> None:
+        """A use of some feature of Jinja, in a branch that a chat may or may not reach."""
+        features = list(templates.expressions())
+        self.chance.shuffle(features)
+        uses = (next(templates.valid(texts), None) for _, texts in features)
+        parts = [f"{{% set a = {use} %}}" for use in itertools.islice(filter(None, uses), TEMPLATES - 6)]
+        for part in parts + self.chance.sample(list(templates.SYNTAX.values()), 6):
+            role = self.chance.choice(["user", "user", "ipython"])
+            text = f"{templates.CHAT}{{% if messages[0].role == '{role}' %}}{part}{{% endif %}}"
+            path = self.folder() / "model.gguf"
+            write(path, server.model_with(self.harness, text))
+            self.report(path, "templates", f"{role}: {part}", "it stops" if server.stops(self.harness, text) else None)
 
     def of_tools(self) -> None:
         """What llama.cpp's quantizer and splitter write, and what transfers and renames do to it."""
-        model, source = outline("llama", {"embedding_length": 256}), self.root / "source"
-        self.loader.complete(model, source)
-        for kind in QUANTISATIONS:
+        keys, source = Keys(self.harness, "llama", self.chance), self.root / "source"
+        sizes = {"embedding_length": 256, "feed_forward_length": 768, "block_count": 4, "attention.head_count": 4}
+        rest = {"vocab_size": 300, "context_length": 128, "attention.layer_norm_rms_epsilon": 1e-5}
+        model = graph.model_with(keys, sizes | rest, [])
+        assert model
+        write(source, with_tokenizer(model, 300))
+        for kind in QUANTIZATIONS:
             whole = self.folder() / "model.gguf"
             self.run("llama-quantize", source, whole, kind, 1)
-            self.report(whole, "", kind)
+            self.report(whole, "tools", kind)
             data = whole.read_bytes()
             for length in (self.chance.randrange(4, 4000), len(data) - self.chance.randrange(32, 4000), len(data) + 7):
                 path = self.folder() / "model.gguf"
                 path.write_bytes(data.ljust(length)[:length])
-                self.report(path, "", f"{kind} at {length} of {len(data)} bytes")
+                self.report(path, "tools", f"{kind} at {length} of {len(data)} bytes")
         for note, mishap in self.mishaps(whole).items():
             parts = self.split(whole, self.folder(), 13)
             mishap(parts)
-            self.report(min(parts[0].parent.iterdir()), "", f"splits: {note}")
+            self.report(min(parts[0].parent.iterdir()), "tools", f"splits: {note}")
 
     def split(self, whole: Path, folder: Path, tensors: int, *flags: str) -> list[Path]:
         self.run("llama-gguf-split", "--split-max-tensors", tensors, *flags, whole, folder / "model")
@@ -159,11 +195,13 @@ class Cases:
         }
 
 
-def main(environment: str, folder: str, seed: str, *names: str) -> None:
-    cases = Cases(Path(environment), Path(folder), seed)
+def main(folder: str, seed: str, *names: str) -> None:
+    cases = Cases(Path(folder), seed)
     for name in names:
         if name == "tools":
             cases.of_tools()
+        elif name == "templates":
+            cases.of_templates()
         else:
             cases.of_architecture(name)
 

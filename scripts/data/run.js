@@ -5,6 +5,7 @@ import { CACHE, manifest, NEWEST, pinsOf, ROOT, releasesOf, runIn } from '../env
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
 import { differenceTables } from './differences.js';
+import { ggufTableNames, ggufTables } from './gguf.js';
 import { featuresIn, mergeDifferences, mergeFeatures } from './merge.js';
 import { writeOlderEntries } from './older-entries.js';
 import { vllmData } from './vllm.js';
@@ -118,12 +119,19 @@ function olderCatalogue(names) {
   writeOlderEntries(made, release, types);
 }
 
+function gguf(names) {
+  const known = ggufTableNames();
+  for (const name of names) if (!known.includes(name)) refuse(name, 'GGUF table', known);
+  for (const [name, table] of ggufTables(names.length ? names : known)) writeTable('llama.cpp', name, table);
+}
+
 const PARTS = {
   loaders: byLoader(features),
   differences: byLoader(differences),
   tokenizers,
   'lora-forms': loraForms,
   timm,
+  gguf,
   catalogue: (args) => {
     process.exitCode ||= runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
   },

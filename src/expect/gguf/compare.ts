@@ -1,99 +1,115 @@
+import { evaluate, holds } from '../../data/expression.js';
+import { type GgufArchitecture, ggufNames, type TensorRow } from '../../data/gguf.js';
 import type { Layout } from '../../formats/weights/format.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
 import { unique } from '../../util/collections.js';
-import { type Architecture, FUSED } from './architectures.js';
-import { type Dimension, dimensionsOf } from './dimensions.js';
-import { type Blocks, blockNumberOf, blocksOf, moduleOf } from './names.js';
-import { missingBySiblings, type OddShape, oddShapes } from './siblings.js';
+import { blockNumberOf, kindOf, moduleOf } from './names.js';
+import { scopeOf } from './scope.js';
 
-export interface Mismatch extends OddShape {
-  /** The keys that give the sizes which differ. */
-  readonly from: readonly string[];
-  /** All that differs is the number of tokens. */
-  readonly isVocabulary: boolean;
+export interface Mismatch {
+  readonly name: string;
+  readonly shape: readonly number[];
+  readonly expected: readonly number[];
+  /** The keys that give the sizes which differ, with their values. */
+  readonly from: ReadonlyMap<string, unknown>;
 }
 
 export interface Comparison {
-  /** Whether the table has the architecture. If not, `missing` is a guess from the other blocks. */
-  readonly isTabled: boolean;
   /** The blocks that are stored, when they are not the ones that `block_count` asks for. */
   readonly wrongBlocks?: readonly number[];
   readonly missing: readonly string[];
+  /** Missing, though only the graph minds. */
+  readonly needed: readonly string[];
   readonly unexpected: readonly string[];
+  /** Unexpected, with a name that no architecture has. */
+  readonly unknown: readonly string[];
   readonly mismatches: readonly Mismatch[];
-  /** Outside the table: the shapes that differ from those in the other blocks. */
-  readonly odd: readonly OddShape[];
+  /** In half precision, where the CPU backend takes only F32. */
+  readonly halves: readonly string[];
+  /** The kinds of tensor that the table cannot judge in this model. */
+  readonly unjudged: readonly string[];
 }
 
 type Layouts = ReadonlyMap<string, Layout>;
 
-/** Their blocks have other names. */
-const NO_PLAIN_BLOCKS = ['t5', 't5encoder', 'wavtokenizer-dec'];
-/** What every other architecture agrees on. */
-const EMBEDDING: ReadonlyMap<string, string> = new Map([['token_embd', 'tokens width']]);
-/** ggml gives every tensor four axes, and takes those that are left out as 1. */
-const SPARE_AXIS: Dimension = { size: 1, from: ['the architecture'] };
+/** llama.cpp's own limit. */
+const MAX_BLOCKS = 512;
+const SCALE = /\.(input_)?scale$/;
 
-function missingByTable({ top, block }: Architecture, tensors: Layouts, blocks: Blocks): string[] {
-  const missingAt = (prefix: string, names: readonly string[]): string[] => {
-    const full = (name: string): string => prefix + (name.endsWith('.bias') ? name : `${name}.weight`);
-    return names.filter((name) => !tensors.has(full(name)) && !tensors.has(full(FUSED.get(name) ?? name))).map(full);
-  };
-  return [...missingAt('', top), ...[...blocks.keys()].flatMap((number) => missingAt(`blk.${number}.`, block))];
-}
+const padded = <Size>(sizes: readonly Size[], rank: number, one: Size): Size[] => [
+  ...Array<Size>(Math.max(rank - sizes.length, 0)).fill(one),
+  ...sizes,
+];
 
-function mismatchesOf(model: GgufModel, shapes: ReadonlyMap<string, string>, tensors: Layouts): Mismatch[] {
-  const dimensions = dimensionsOf(model);
-  return [...tensors].flatMap(([name, { shape }]) => {
-    const ofWeight = shapes.get(moduleOf(name))?.split(' ');
-    if (!ofWeight || name.endsWith('scale')) return [];
-    // A bias has its weight's shape without the inputs; a norm's has the norm's.
-    const axes = name.endsWith('.bias') && ofWeight.length > 1 ? ofWeight.slice(0, -1) : ofWeight;
-    const rank = Math.max(axes.length, shape.length);
-    const stored = [...Array<number>(rank - shape.length).fill(1), ...shape];
-    const wanted = [...Array<Dimension>(rank - axes.length).fill(SPARE_AXIS), ...axes.map((axis) => dimensions[axis])];
-    const wrong = wanted.flatMap((dimension, i) => (dimension && dimension.size !== stored[i] ? [dimension] : []));
-    if (!wrong.length) return [];
-    return {
-      name,
-      shape,
-      expected: stored.map((size, i) => wanted[i]?.size ?? size).slice(-axes.length),
-      from: unique(wrong.flatMap(({ from }) => from)),
-      isVocabulary: wrong.every((dimension) => dimension === dimensions.tokens),
-    };
+/** ggml takes the axes that are left out as 1. Null if a size is unknown and the others are right. */
+function mismatchOf(model: GgufModel, tensors: Layouts, name: string, axes: readonly string[]) {
+  const { shape } = tensors.get(name) as Layout;
+  const [stored, from] = [padded(shape, axes.length, 1), new Map<string, unknown>()];
+  let isKnown = true;
+  const expected = padded(axes, shape.length, '1').map((formula, axis) => {
+    const read = new Map<string, unknown>();
+    const size = evaluate(formula, scopeOf(model, { block: Math.max(blockNumberOf(name), 0), tensors, read }));
+    isKnown &&= typeof size === 'number';
+    if (typeof size !== 'number') return stored[axis] as number;
+    if (size !== stored[axis]) for (const [key, value] of read) from.set(key, value);
+    return size;
   });
+  if (expected.some((size, axis) => size !== stored[axis]))
+    return { name, shape, expected: expected.slice(-axes.length), from };
+  return isKnown ? undefined : null;
 }
+
+/** The names of a kind that the table can speak of, each with its block. */
+const namesOfKind = (kind: string, blocks: readonly number[]): [string, number][] =>
+  kind.includes('*') ? blocks.map((block) => [kind.replace('*', String(block)), block]) : [[kind, 0]];
 
 /** Compares the tensors of a whole model with its keys. */
-export function compareGguf(model: GgufModel, architecture: Architecture | undefined, all: Layouts): Comparison {
-  const stored = [...blocksOf(all.keys()).keys()];
-  const [count = Infinity] = model.numbers('block_count');
-  // The last blocks may be for predicting further tokens. They differ from the rest, and are also published apart.
-  const main = count - (model.numbers('nextn_predict_layers')[0] ?? 0);
-  const tensors = new Map([...all].filter(([name]) => blockNumberOf(name) < main));
-  const blocks = blocksOf(tensors.keys());
-  const nothing = { isTabled: false, missing: [], unexpected: [], mismatches: [], odd: [] };
-  if (NO_PLAIN_BLOCKS.includes(model.architecture) || (!blocks.size && stored.length && main < count)) return nothing;
-  // Deci has blocks with no attention, and these may hold nothing at all.
-  const empty = model.numbers('attention.head_count').filter((heads, number) => !heads && !blocks.has(number)).length;
-  const areRight = count === Infinity || (blocks.size + empty >= main && stored.every((number) => number < count));
-  const wrongBlocks = areRight ? undefined : stored;
-  const mismatches = mismatchesOf(model, architecture?.shapes ?? EMBEDDING, tensors);
-  if (!architecture)
-    return {
-      ...nothing,
-      wrongBlocks,
-      mismatches,
-      missing: missingBySiblings(model, blocks),
-      odd: oddShapes(model, tensors),
-    };
-  const unexpected = [...tensors.keys()].filter((name) => !architecture.modules.has(moduleOf(name)));
+export function compareGguf(model: GgufModel, architecture: GgufArchitecture, tensors: Layouts): Comparison {
+  const [count = 0] = model.numbers('block_count');
+  const blocks = Array.from({ length: Math.min(count, MAX_BLOCKS) }, (_, block) => block);
+  const isUntried = [...architecture.keys].some(([name, { untried }]) => untried && model.key(name));
+  const found = { missing: [], needed: [], unexpected: [], halves: [], unjudged: [] } as Record<
+    'missing' | 'needed' | 'unexpected' | 'halves' | 'unjudged',
+    string[]
+  >;
+  const mismatches: Mismatch[] = [];
+
+  function judge(kind: string, row: TensorRow, name: string, block: number): void {
+    const scope = scopeOf(model, { block, tensors });
+    const [isAsked, layout] = [holds(row.if, scope), tensors.get(name)];
+    if (isAsked === undefined) found.unjudged.push(kind);
+    else if (!isAsked) layout && found.unexpected.push(name);
+    else if (!layout) {
+      if (holds(row.required, scope)) found.missing.push(name);
+      else if (row.needed && holds(row.used, scope) && holds(row.needed, scope)) found.needed.push(name);
+    } else if (holds(row.used, scope)) {
+      const mismatch = row.shape && (isUntried ? null : mismatchOf(model, tensors, name, row.shape));
+      if (mismatch) mismatches.push(mismatch);
+      else if (mismatch === null) found.unjudged.push(kind);
+      if (row.f32 && /^B?F16$/.test(layout.dtype)) found.halves.push(name);
+    }
+  }
+
+  for (const [kind, row] of architecture.tensors)
+    for (const [name, block] of namesOfKind(kind, blocks)) judge(kind, row, name, block);
+  const names = [...tensors.keys()];
+  const strangers = names.filter((name) => !architecture.tensors.has(kindOf(name)) && !SCALE.test(name));
+  const isKnown = (name: string): boolean => ggufNames().modules.includes(moduleOf(name));
+
+  // Only the stack `blk` is as long as block_count says.
+  const numberIn = (name: string): number => (name.startsWith('blk.') ? blockNumberOf(name) : -1);
+  const stored = new Set(names.map(numberIn).filter((block) => block >= 0));
+  const isInLostBlock = (name: string): boolean => numberIn(name) >= 0 && !stored.has(numberIn(name));
+  const areWrong = found.missing.some(isInLostBlock) || [...stored].some((block) => block >= count);
+  const order = new Map(names.map((name, i) => [name, i]));
   return {
-    ...nothing,
-    isTabled: true,
-    wrongBlocks,
-    mismatches,
-    unexpected,
-    missing: missingByTable(architecture, tensors, blocks),
+    ...found,
+    wrongBlocks: areWrong ? [...stored] : undefined,
+    missing: found.missing.filter((name) => !isInLostBlock(name)),
+    needed: found.needed.filter((name) => !isInLostBlock(name)),
+    unexpected: [...found.unexpected, ...strangers.filter(isKnown)],
+    unknown: strangers.filter((name) => !isKnown(name)),
+    mismatches: mismatches.sort((a, b) => (order.get(a.name) ?? 0) - (order.get(b.name) ?? 0)),
+    unjudged: unique(found.unjudged),
   };
 }

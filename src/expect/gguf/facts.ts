@@ -1,17 +1,18 @@
+import { type GgufArchitecture, ggufArchitecture } from '../../data/gguf.js';
 import { unreadTensors } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import { isUnread, type Unread } from '../../facts/unread.js';
 import type { Template } from '../../formats/template/template.js';
 import type { Layout } from '../../formats/weights/format.js';
 import { GgufModel } from '../../formats/weights/gguf/model.js';
-import type { Architecture } from './architectures.js';
 import type { Comparison } from './compare.js';
+import type { KeyFaults } from './keys.js';
+import { blockNumberOf } from './names.js';
 
 export interface Gguf {
   readonly model: GgufModel;
-  /** llama.cpp has an architecture of this name. */
-  readonly isKnown: boolean;
-  readonly architecture?: Architecture;
+  /** Undefined if llama.cpp has none of that name. */
+  readonly architecture?: GgufArchitecture;
 }
 
 /** The keys of a GGUF checkpoint, which its first split holds. */
@@ -19,13 +20,7 @@ export const gguf: Fact<Gguf | Unread> = async ({ facts }) => {
   const keys = facts.files.shards[0]?.header?.keys;
   if (!keys) return unreadTensors(facts);
   const model = new GgufModel(keys);
-  const { architectureOf, KNOWN_ARCHITECTURES } = await import('./architectures.js');
-  const hasExperts = Boolean(model.numbers('expert_count')[0]);
-  return {
-    model,
-    isKnown: KNOWN_ARCHITECTURES.has(model.architecture),
-    architecture: architectureOf(model.architecture, hasExperts),
-  };
+  return { model, architecture: ggufArchitecture(model.architecture) };
 };
 
 export const languageModel: Fact<Gguf | Unread> = async ({ answer }) => {
@@ -35,10 +30,22 @@ export const languageModel: Fact<Gguf | Unread> = async ({ answer }) => {
 };
 
 /** Absent if llama.cpp lacks the architecture, which is a finding of its own. */
-export const knownModel: Fact<Gguf | Unread | undefined> = async ({ answer }) => {
+export const knownModel: Fact<Required<Gguf> | Unread | undefined> = async ({ answer }) => {
   const found = await answer(languageModel);
-  return isUnread(found) || found.isKnown ? found : undefined;
+  return isUnread(found) ? found : found.architecture && { ...found, architecture: found.architecture };
 };
+
+export const keyFaults: Fact<KeyFaults | Unread | undefined> = async ({ answer }) => {
+  const known = await answer(knownModel);
+  return !known || isUnread(known) ? known : (await import('./keys.js')).keyFaultsOf(known.model, known.architecture);
+};
+
+/** The blocks that predict further tokens are also published alone. */
+function isDraftAlone(model: GgufModel, names: readonly string[]): boolean {
+  const [[count = 0], [draft = 0]] = [model.numbers('block_count'), model.numbers('nextn_predict_layers')];
+  const blocks = names.map(blockNumberOf).filter((block) => block >= 0);
+  return draft > 0 && blocks.length > 0 && blocks.every((block) => block >= count - draft);
+}
 
 export const comparison: Fact<Comparison | Unread> = async ({ facts, ask }) => {
   const { tensors, files } = facts;
@@ -47,6 +54,11 @@ export const comparison: Fact<Comparison | Unread> = async ({ facts, ask }) => {
   // A vocabulary is also published alone.
   if (!known || (!tensors.byName.size && /vocab|tokenizer/i.test(files.shards[0]?.name ?? '')))
     return { unread: 'this is no language model that llama.cpp knows', isUnlearnt: true };
+  const faults = await ask(keyFaults);
+  if (faults?.absent.length || faults?.refused.length)
+    return { unread: 'a key that they follow from is absent or wrong', isUnlearnt: true };
+  if (isDraftAlone(known.model, [...tensors.byName.keys()]))
+    return { unread: 'it holds only the blocks that predict further tokens', isUnlearnt: true };
   const layouts = new Map([...tensors.byName].map(([name, { layout }]) => [name, layout as Layout]));
   return (await import('./compare.js')).compareGguf(known.model, known.architecture, layouts);
 };

@@ -17,7 +17,7 @@ export interface Lexeme {
 
 /** Text between tags as it is written out, `{{ … }}` or `{% … %}`. Comments are left out. */
 export type Piece =
-  | { readonly kind: 'text'; readonly text: string }
+  | { readonly kind: 'text'; readonly text: string; readonly rawAt?: number }
   | { readonly kind: 'output' | 'statement'; readonly lexemes: readonly Lexeme[]; readonly offset: number };
 
 const LEXEME =
@@ -126,7 +126,7 @@ export function scan(text: string): { pieces: Piece[]; error?: TemplateError } {
       if (!end) return { pieces, error: { cause: `${what} is not closed`, help: `close it with ${closer}`, offset } };
       // `trim_blocks` spares the newline after {% raw %}.
       const spared = raw && !raw[0].endsWith('-%}') && matchAt(/\r?\n/y, text, start) ? '\n' : '';
-      if (raw) pieces.push({ kind: 'text', text: spared + textBetween(text, start, end.index) });
+      if (raw) pieces.push({ kind: 'text', text: spared + textBetween(text, start, end.index), rawAt: offset });
       at = end.index + end[0].length;
       continue;
     }

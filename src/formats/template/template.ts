@@ -1,4 +1,5 @@
 import { callError } from './calls.js';
+import { type Features, writtenFeatures } from './features.js';
 import { render } from './render/interpreter.js';
 import type { Rendering, Variables } from './render/rendering.js';
 import { type Piece, scan, type TemplateError } from './scan.js';
@@ -18,7 +19,9 @@ export interface Template {
   readonly names: ReadonlySet<string>;
   /** Its names and strings, in order. Empty where it has syntax that the parser lacks. */
   readonly uses: readonly Use[];
-  render(variables: Variables): Rendering;
+  features(): Features;
+  /** `reached` gains the features that the rendering comes to. */
+  render(variables: Variables, reached?: Features): Rendering;
 }
 
 function contentsOf(pieces: readonly Piece[]): Pick<Template, 'literals' | 'names'> {
@@ -50,6 +53,7 @@ export function parseTemplate(text: string): Template {
     branchError: tree && callError(tree, true),
     ...contentsOf(pieces),
     uses: tree?.uses ?? [],
-    render: (variables) => (tree && !error ? render(tree.root, variables) : unrendered),
+    features: () => writtenFeatures(text, pieces),
+    render: (variables, reached) => (tree && !error ? render(tree.root, variables, reached) : unrendered),
   };
 }

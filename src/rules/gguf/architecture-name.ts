@@ -6,9 +6,9 @@ export const architectureName = defineCheck({
   ...ggufCheck,
   what: 'the architecture',
   needs: { gguf: languageModel },
-  *run({ gguf: { model, isKnown } }) {
+  *run({ gguf: { model, architecture } }) {
     if (!model.architecture)
       yield { subject: 'architecture', message: 'the header has no general.architecture', help: CONVERT };
-    else if (!isKnown) yield unknownKind('architecture', model.architecture);
+    else if (!architecture) yield unknownKind('architecture', model.architecture);
   },
 });

@@ -10,9 +10,13 @@ export const invalidGguf: Rule = {
     why: 'A GGUF file carries its own config and tokenizer, and llama.cpp refuses the model for one wrong key.',
     reports: [
       'Splits that are swapped, renamed or from different runs.',
-      'A key that is absent or of the wrong type; absent merges; a token that is listed twice; too few scores or token types.',
+      'A key that is absent (`key not found in model`), of the wrong type (`has wrong type`) or of the wrong length (`has wrong array length`); absent merges (`cannot find tokenizer merges`); a token that is listed twice; too few scores or token types.',
+      'A SentencePiece vocabulary that cannot spell a space, on which llama.cpp aborts at the first prompt.',
       'An end-of-text id beyond the tokens, for which llama.cpp takes some other token.',
-      'As warnings: an unknown architecture or kind of tokenizer, since forks have more; other special ids beyond the tokens; a chat template that does not compile, or whose turns end with a token that stops nothing.',
+      'A chat template with a part of Jinja that `llama-server` lacks (`the supplied chat template is not supported`, `Unable to generate parser for this template`).',
+      "What ggml's reader refuses: an empty key, a tensor name of 64 bytes or more, more than four axes.",
+      'As warnings, since forks and later releases have more: an `unknown model architecture`, an `unknown tokenizer` and an `unknown pre-tokenizer type`.',
+      'As warnings: other special ids beyond the tokens; a chat template that does not compile, or whose turns end with a token that stops nothing.',
     ],
     allows: [
       'Files that are no language model: `mmproj` projectors, adapters, importance matrices and image models. Only their structure is checked.',
@@ -31,12 +35,14 @@ export const ggufTensorMismatch: Rule = {
     why: 'llama.cpp builds the model from the keys, and refuses a tensor that is missing, unexpected or of another shape.',
     reports: [
       'Blocks against `block_count`, and the token list against the rows of the embedding.',
-      'In an architecture whose blocks are all alike: any tensor that is missing, unexpected or of the wrong shape.',
-      'As a warning, in other architectures: a tensor that one block lacks and similar blocks have, or whose shape differs in one block.',
+      'A tensor that is missing (`missing tensor`), unexpected (`wrong number of tensors`) or of another shape (`has wrong shape`).',
+      'A missing tensor that the loader lets pass, and without which the model crashes.',
+      'A norm, bias or convolution in half precision, on which a CPU aborts (`binary_op: unsupported types`).',
+      'As a warning: a tensor whose name no architecture has, since a later release may read it.',
     ],
     allows: [
       'No `output.weight`, where llama.cpp ties it to the embedding.',
-      'Blocks for multi-token prediction, stored or not.',
+      'A file that holds only the blocks for multi-token prediction.',
     ],
   },
 };

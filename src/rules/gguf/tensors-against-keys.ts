@@ -8,9 +8,6 @@ import { agree, count, list, shapeText } from '../../util/words.js';
 import { ggufTensorMismatch } from './rules.js';
 import { CONVERT, isGguf, REFUSED } from './shared.js';
 
-/** For an architecture that the table lacks, where blocks may differ by design. */
-const GUESSED = { impacts: [fails('llama.cpp')], unproven: true };
-
 function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable<Problem> {
   if (!wrongBlocks) return;
   const [stated = 0] = model.numbers('block_count');
@@ -23,57 +20,67 @@ function* blockProblems(model: GgufModel, { wrongBlocks }: Comparison): Iterable
   };
 }
 
-function* nameProblems({ architecture }: GgufModel, { missing, unexpected, isTabled }: Comparison): Iterable<Problem> {
-  if (missing.length) {
-    const absent = `${nameList(missing)} ${agree(missing.length, 'is', 'are')} missing`;
-    yield {
-      subject: 'missing',
-      about: 'missing',
-      ...(!isTabled && GUESSED),
-      message: isTabled
-        ? absent
-        : `${absent}, which blocks that are otherwise alike have; llama.cpp refuses the model unless that is by design`,
-      help: `${CONVERT}, from a checkpoint that has ${agree(missing.length, 'it', 'them')}`,
-      tensors: missing,
-    };
-  }
-  if (unexpected.length) {
-    yield {
-      subject: 'unused',
-      about: 'unexpected',
-      message: `${architecture} has no use for ${nameList(unexpected)}`,
-      help: `${CONVERT} without ${agree(unexpected.length, 'it', 'them')}, or as the architecture that it really is`,
-      tensors: unexpected,
-    };
-  }
-}
+const them = (names: readonly string[]): string => agree(names.length, 'it', 'them');
 
-function* oddShapeProblems({ odd }: Comparison): Iterable<Problem> {
-  const [first] = odd;
-  if (!first) return;
+function* missingProblems({ missing, needed }: Comparison): Iterable<Problem> {
+  const tensors = [...missing, ...needed];
+  if (!tensors.length) return;
   yield {
-    subject: 'odd shapes',
-    about: 'shape',
-    ...GUESSED,
-    message: `${first.name} is ${shapeText(first.shape)}, but ${shapeText(first.expected)} in every other block; llama.cpp refuses the model unless that is by design`,
-    help: `${CONVERT}, from a checkpoint whose layers agree`,
-    tensors: namesOf(odd),
+    subject: 'missing',
+    about: 'missing',
+    ...(!missing.length && { impacts: [fails('llama.cpp', { does: 'loads the model and then crashes' })] }),
+    message: `${nameList(tensors)} ${agree(tensors.length, 'is', 'are')} missing`,
+    help: `${CONVERT}, from a checkpoint that has ${them(tensors)}`,
+    tensors,
   };
 }
 
-function* shapeProblems({ mismatches }: Comparison): Iterable<Problem> {
+function* unexpectedProblems({ architecture }: GgufModel, { unexpected, unknown }: Comparison): Iterable<Problem> {
+  const tensors = [...unexpected, ...unknown];
+  if (!tensors.length) return;
+  const isNew = !unexpected.length;
+  yield {
+    subject: 'unused',
+    about: 'unexpected',
+    unproven: isNew,
+    message: `${architecture} has no use for ${nameList(tensors)}`,
+    help: `${CONVERT} without ${them(tensors)}, ${isNew ? `unless your users have a later release or a fork that reads ${them(tensors)}` : 'or as the architecture that it really is'}`,
+    tensors,
+  };
+}
+
+function keyText(model: GgufModel, [key, value]: readonly [string, unknown]): string {
+  if (key === 'vocab_size' && model.hasVocabulary) return `a token list of ${value}`;
+  return value === undefined ? `the absence of ${model.fullName(key)}` : `${model.fullName(key)} ${value}`;
+}
+
+function* shapeProblems(model: GgufModel, { mismatches }: Comparison): Iterable<Problem> {
   const [first] = mismatches;
   if (!first) return;
-  const { name, shape, expected, from } = first;
+  const { name, shape, expected } = first;
+  const from = first.from.size ? [...first.from].map((key) => keyText(model, key)) : ['the architecture'];
   const others = mismatches.length > 1 ? ` (likewise ${count(mismatches.length - 1, 'more tensor')})` : '';
   yield {
     subject: 'shapes',
     about: 'shape',
-    message: `${name} is ${shapeText(shape)}, but ${list(from)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}`,
-    help: mismatches.every(({ isVocabulary }) => isVocabulary)
+    // Converters write 0 for a size that the model has no use for, so a build that reads it may be at fault.
+    unproven: mismatches.every(({ expected, from }) => expected.includes(0) && [...from.values()].includes(0)),
+    message: `${name} is ${shapeText(shape)}, but ${list(from, 5)} ${agree(from.length, 'makes', 'make')} it ${shapeText(expected)}${others}`,
+    help: mismatches.every(({ from }) => from.size === 1 && from.has('vocab_size'))
       ? `llama.cpp needs exactly one row for each token: make the tokenizer and the embedding agree, and ${CONVERT}`
       : `${CONVERT}, with the config that belongs to these weights`,
-    tensors: mismatches.map((mismatch) => mismatch.name),
+    tensors: namesOf(mismatches),
+  };
+}
+
+function* typeProblems({ halves }: Comparison): Iterable<Problem> {
+  if (!halves.length) return;
+  yield {
+    subject: 'types',
+    impacts: [fails('llama.cpp', { does: 'aborts on a CPU' })],
+    message: `${nameList(halves)} ${agree(halves.length, 'is', 'are')} in half precision, not F32`,
+    help: `${CONVERT} with llama.cpp's own converter, which keeps norms and biases in F32`,
+    tensors: halves,
   };
 }
 
@@ -85,14 +92,11 @@ export const tensorsAgainstKeys = defineCheck({
   needs: { comparison, gguf },
   *run({ comparison, gguf: { model } }) {
     yield* blockProblems(model, comparison);
-    yield* nameProblems(model, comparison);
-    yield* shapeProblems(comparison);
-    yield* oddShapeProblems(comparison);
-    if (!comparison.isTabled)
-      yield {
-        what: `which tensors ${model.architecture} needs, and their shapes`,
-        unread: 'its blocks are only compared with each other',
-        isUnlearnt: true,
-      };
+    yield* missingProblems(comparison);
+    yield* unexpectedProblems(model, comparison);
+    yield* shapeProblems(model, comparison);
+    yield* typeProblems(comparison);
+    if (comparison.unjudged.length)
+      yield { what: list(comparison.unjudged), unread: 'how these keys decide that was not learnt', isUnlearnt: true };
   },
 });

@@ -1,6 +1,7 @@
 import { breaksSomeUses, defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
 import { knownModel } from '../../expect/gguf/facts.js';
 import { type GgufModel, tokenKey } from '../../formats/weights/gguf/model.js';
+import { SPACES } from '../../formats/weights/gguf/summary.js';
 import { count, digits, quoted } from '../../util/words.js';
 import { CONVERT, ggufCheck } from './shared.js';
 
@@ -34,6 +35,19 @@ function* idsOutOfRange(model: GgufModel, size: number): Iterable<Problem> {
   }
 }
 
+/** SentencePiece spells with bytes what it has no token for, and llama.cpp throws where that fails too. */
+function* lacksBytes(model: GgufModel): Iterable<Problem> {
+  if (model.text('tokenizer.ggml.model') !== 'llama' || model.tokens?.tokens?.byteTokens !== 0) return;
+  const [space, newline] = SPACES.map((text) => model.idOf(text) !== undefined);
+  const what = space ? (newline ? 'a character that has no token' : 'a newline') : 'a space';
+  yield {
+    subject: 'byte tokens',
+    impacts: [(space ? breaksSomeUses : fails)('llama.cpp')],
+    message: `tokenizer.ggml.model is "llama", which is SentencePiece, but there are no tokens <0x00> to <0xFF>, so llama.cpp aborts on a prompt with ${what}`,
+    help: `${CONVERT}; a byte-level BPE vocabulary is "gpt2", with its merges`,
+  };
+}
+
 export const tokenList = defineCheck({
   ...ggufCheck,
   what: 'the tokens',
@@ -42,6 +56,7 @@ export const tokenList = defineCheck({
   *run({ gguf: { model } }) {
     if (!model.tokens?.length) return;
     yield* repeatedToken(model);
+    yield* lacksBytes(model);
     yield* idsOutOfRange(model, model.tokens.length);
   },
 });

@@ -1,5 +1,6 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { shorten, words } from '../../../util/words.js';
+import { type Features, note, typeName } from '../features.js';
 import { GENERATION, TEST } from '../tokens.js';
 import { type Binary, type Call, calleeOf, type Loop, type Member, type Name, type Node } from '../tree.js';
 import { applyFilter } from './filters.js';
@@ -92,6 +93,8 @@ function loopValue(items: readonly Value[], i: number): Value {
 class Renderer extends Interpreter {
   /** Of the last name, string or operator that was reached. */
   offset?: number;
+  reached?: Features;
+  private callee?: Node;
 
   evaluate(node: unknown, scope: Environment): never {
     spend(1);
@@ -131,6 +134,9 @@ class Renderer extends Interpreter {
         );
       case 'Program':
         return this.captured(node.body, scope);
+      case 'CallStatement':
+        note(this.reached, 'tag call', this.offset);
+        return this.byLibrary(node, scope);
       default:
         return this.byLibrary(node, scope);
     }
@@ -148,10 +154,12 @@ class Renderer extends Interpreter {
 
   private member(node: Member, scope: Environment): Value {
     const { property, computed } = node;
+    const isCalled = node === this.callee;
     const value = this.of(node.object, scope);
     if (property.type !== 'SliceExpression') {
       const isDotted = !computed && property.type === 'Identifier';
       const name = isDotted ? text(property.value) : this.of(property, scope);
+      if (isCalled && isDotted) note(this.reached, `method ${property.value} of ${typeName(value)}`, property.offset);
       return memberOf(value, name, isDotted, (property as Name).offset ?? this.offset);
     }
     const bounds = [property.start, property.stop, property.step].map((bound) => bound && this.of(bound, scope));
@@ -176,11 +184,16 @@ class Renderer extends Interpreter {
     const a = this.of(isChain ? left.right : left, scope);
     const b = this.of(node.right, scope);
     this.offset = operator.offset ?? this.offset;
+    note(this.reached, `operator ${typeName(a)} ${operator.value} ${typeName(b)}`, this.offset);
+    if (isChain && /[<>]/.test(operator.value)) note(this.reached, 'chained comparison', this.offset);
     return operate(operator.value, a, b);
   }
 
   private call(node: Call, scope: Environment): Value {
+    this.callee = node.callee;
     const callee = this.of(node.callee, scope);
+    if (node.callee.type === 'Identifier' && callee === GLOBALS.get(node.callee.value))
+      note(this.reached, `function ${node.callee.value}`, node.callee.offset);
     const { offset } = this;
     const variable = isUndefined(callee) ? callee.why?.().variable : undefined;
     if (variable && REFUSES.test(variable)) raise(`it calls ${shorten(variable, 40)}()`, { kind: 'refusal' });
@@ -222,6 +235,11 @@ class Renderer extends Interpreter {
     }
     this.offset = callee.offset;
     const test = TEST.exec(callee.value);
+    const feature = test ? `test ${test[2]}` : `filter ${callee.value}`;
+    note(this.reached, `${feature} of ${typeName(value)}`, callee.offset);
+    for (const key of keywords.keys())
+      if (isTrue(keywords.get(key))) note(this.reached, `${feature} with ${key}`, callee.offset);
+    if (args.length) note(this.reached, `${feature} with an argument`, callee.offset);
     if (test?.[2]) return bool(passes(test[2], value, args) === !test[1]);
     return callee.value === GENERATION ? value : applyFilter(callee.value, value, args, keywords);
   }
@@ -314,9 +332,10 @@ class Renderer extends Interpreter {
 }
 
 /** Renders as transformers does, or says why that is not known. */
-export const render = (root: Node, variables: Variables): Rendering =>
+export const render = (root: Node, variables: Variables, reached?: Features): Rendering =>
   counted(() => {
     const [renderer, scope] = [new Renderer(), new Environment()];
+    renderer.reached = reached;
     try {
       for (const [name, value] of Object.entries(variables)) scope.setVariable(name, fromJson(value) as never);
       return { prompt: (renderer.evaluate(root, scope) as Value).value as string };

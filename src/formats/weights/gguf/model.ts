@@ -17,7 +17,12 @@ export class GgufModel {
 
   /** A key of the architecture, such as `block_count` for `llama.block_count`. */
   key(name: string): KeyValue | undefined {
-    return this.keys.get(`${this.architecture}.${name}`);
+    return this.keys.get(this.fullName(name));
+  }
+
+  /** A few keys that an architecture reads do not start with its name. */
+  fullName(name: string): string {
+    return /^(xielu|tokenizer)\./.test(name) ? name : `${this.architecture}.${name}`;
   }
 
   /** A key of the architecture that holds one number, or one for each block. */

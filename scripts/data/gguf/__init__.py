@@ -1,0 +1,1 @@
+"""Learns from llama.cpp what it asks of a GGUF file."""
