@@ -1,7 +1,7 @@
 // Rebuilds dist/: the parts named on the command line, or all of cli, action, lib and types.
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, posix, resolve } from 'node:path';
-import { minifySync } from '@swc/core';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { posix, resolve } from 'node:path';
+import { minifySync, transformSync } from '@swc/core';
 import ncc from '@vercel/ncc';
 import ts from 'typescript';
 
@@ -12,34 +12,45 @@ function compile() {
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
   rmSync(BUILD, { recursive: true, force: true });
-  ts.createProgram(fileNames, { ...options, outDir: BUILD, declaration: true, noCheck: true }).emit(
-    undefined,
-    (path, text) => {
-      mkdirSync(dirname(path), { recursive: true });
-      // An import() then stays lazy, but inside the one file: separate chunks repeat shared code and load slower,
-      // and ncc then lists the licences of only one of them.
-      writeFileSync(path, text.replaceAll("import('", "import(/* webpackMode: 'eager' */ '"));
-    },
-  );
+  ts.createProgram(fileNames, { ...options, outDir: BUILD, declaration: true, noCheck: true }).emit();
 }
 
+/** Makes each import() stay lazy, but inside one file. Only the command's start-up is worth separate chunks. */
+function inlineImports() {
+  for (const name of readdirSync(BUILD, { recursive: true }).filter((file) => file.endsWith('.js'))) {
+    const text = readFileSync(`${BUILD}/${name}`, 'utf8');
+    writeFileSync(`${BUILD}/${name}`, text.replaceAll("import('", "import(/* webpackMode: 'eager' */ '"));
+  }
+}
+
+/** V8 skips an inner function until it is called, but parses an inner arrow function with each one around it. */
+const withoutArrows = (code) =>
+  transformSync(code, {
+    isModule: false,
+    swcrc: false,
+    env: { targets: 'node 20', include: ['transform-arrow-functions'] },
+  }).code;
+
+// Escaping for an inline script would break a regular expression that holds `(?<!--`.
+const minified = (code, module) => minifySync(code, { module, format: { asciiOnly: true, inlineScript: false } }).code;
+
 async function bundle(name) {
+  const isCommand = name === 'cli';
   // ncc takes the module format from here. Node starts CommonJS faster, which matters only for the command.
-  const manifest = `${JSON.stringify({ type: name === 'cli' ? 'commonjs' : 'module' })}\n`;
-  writeFileSync(`${BUILD}/package.json`, name === 'cli' ? '{}' : manifest);
+  const manifest = `${JSON.stringify({ type: isCommand ? 'commonjs' : 'module' })}\n`;
+  writeFileSync(`${BUILD}/package.json`, isCommand ? '{}' : manifest);
+  if (!isCommand) inlineImports();
   const options = { license: 'licenses.txt', cache: false, quiet: true, mainFields: ['module', 'main'] };
   const { code, assets } = await ncc(resolve(BUILD, ENTRIES[name]), options);
-  const chunk = Object.keys(assets).find((file) => file.endsWith('.js'));
-  if (chunk) throw new Error(`the ${name} bundle has a separate chunk, ${chunk}`);
-  // Escaping for an inline script would break a regular expression that holds `(?<!--`.
-  const small = minifySync(code, { module: name !== 'cli', format: { asciiOnly: true, inlineScript: false } }).code;
   const write = (file, content, mode) => writeFileSync(`dist/${name}/${file}`, content, { mode });
   mkdirSync(`dist/${name}`, { recursive: true });
-  for (const [file, { source }] of Object.entries(assets)) write(file, source);
+  const files = { ...assets, [isCommand ? 'main.js' : 'index.js']: { source: code } };
+  for (const [file, { source }] of Object.entries(files)) {
+    if (!file.endsWith('.js')) write(file, source);
+    else write(file, minified(isCommand ? withoutArrows(String(source)) : String(source), !isCommand));
+  }
   write('package.json', manifest);
-  if (name !== 'cli') return write('index.js', small);
-  write('main.js', small);
-  write('index.js', readFileSync(`${BUILD}/cli/launcher.cjs`), 0o755);
+  if (isCommand) write('index.js', readFileSync(`${BUILD}/cli/launcher.cjs`), 0o755);
 }
 
 /** Copies only the declarations that the public types reach. */
@@ -56,7 +67,8 @@ function copyTypes() {
 
 compile();
 const named = process.argv.slice(2);
-for (const name of named.length ? named : [...Object.keys(ENTRIES), 'types']) {
+// The command goes first, while the imports are as they were written.
+for (const name of [...Object.keys(ENTRIES), 'types'].filter((part) => !named.length || named.includes(part))) {
   rmSync(`dist/${name}`, { recursive: true, force: true });
   if (name === 'types') copyTypes();
   else await bundle(name);
