@@ -651,14 +651,6 @@ test.each([
 
 const nvfp4 = ctConfig('nvfp4-pack-quantized', group(NVFP4));
 
-/** An MLX model with 8 bits in one module, and an override for it under the given name. */
-const overridden = (name) =>
-  mixed(
-    vision(),
-    { bits: 4, group_size: 32, [name]: { bits: 8, group_size: 32 } },
-    (own) => own.includes('language_model') && mlx(own.includes('1.mlp.up') ? 8 : 4),
-  );
-
 describe.each(['headers', 'pointers'])('with %s', (view) => {
   test('a merge keeps the 4-bit config over plain weights', async () => {
     expect(await verdictsOn(llama({ quantization_config: bnbConfig() }), view)).toEqual(ERROR);
@@ -692,13 +684,6 @@ describe.each(['headers', 'pointers'])('with %s', (view) => {
       name.includes('language_model'),
     );
     expect(await verdictsOn(model, view)).toEqual(WARNING);
-  });
-
-  test('MLX overrides are keyed by the names that transformers uses', async () => {
-    expect(await verdictsOn(overridden('model.language_model.layers.1.mlp.up_proj'), view)).toEqual(
-      view === 'headers' ? ERROR : WARNING,
-    );
-    expect(await verdictsOn(overridden('language_model.model.layers.1.mlp.up_proj'), view)).toEqual([]);
   });
 
   test('a float router has no override, which cannot be told from a router that needs none', async () => {

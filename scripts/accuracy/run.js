@@ -24,6 +24,7 @@ const TRIALS = [
   'tokenizer',
   'releases',
   'vllm',
+  'mlx',
 ];
 
 const { values, positionals } = parseArgs({

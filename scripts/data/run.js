@@ -7,6 +7,7 @@ import { describeChanges } from './changes.js';
 import { differenceTables } from './differences.js';
 import { ggufTableNames, ggufTables } from './gguf.js';
 import { featuresIn, mergeDifferences, mergeFeatures } from './merge.js';
+import { mlxData } from './mlx-lm.js';
 import { writeOlderEntries } from './older-entries.js';
 import { vllmData } from './vllm.js';
 
@@ -48,8 +49,9 @@ function writeFeatures(loader, features) {
 
 function features(loader, release) {
   if (release && !releasesOf(loader).includes(release)) refuse(release, `release of ${loader}`, releasesOf(loader));
-  if (loader === 'vllm') {
-    const { features, tables } = vllmData(release);
+  const engineData = { vllm: vllmData, 'mlx-lm': mlxData }[loader];
+  if (engineData) {
+    const { features, tables } = engineData(release);
     writeFeatures(loader, features);
     for (const [name, table] of Object.entries(tables)) writeTable(loader, name, table);
     return;

@@ -2,7 +2,8 @@ import { isInRange, type Version, type VersionRange } from '../util/versions.js'
 import { memberOf } from './entry.js';
 import { readData } from './store.js';
 
-export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'vllm' | 'llama.cpp';
+export type LoaderId =
+  'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'vllm' | 'mlx-lm' | 'llama.cpp';
 
 /** Features that the same releases have. */
 export interface Group extends VersionRange {

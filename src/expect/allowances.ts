@@ -1,6 +1,5 @@
 import type { Config, SomeFacts } from '../facts/checkpoint.js';
 import { fieldIn, isSavedBy5, mtpCount, textSection } from '../formats/config.js';
-import { asObject } from '../formats/json/json.js';
 import type { Tensors } from '../tensors/model.js';
 import { isMtpName, tensorsOf, withoutWeight } from '../tensors/parameters.js';
 import { unpackAll } from '../tensors/quant/members.js';
@@ -17,15 +16,9 @@ import { WRAPPERS } from './wrappers.js';
 
 export type Known = SomeFacts & { readonly config: Config; readonly tensors: Tensors };
 
-/** MLX drops what it does not run, such as towers and draft layers, and renames or merges some modules. */
-export const isMlx = ({ config, headers, tensors }: SomeFacts): boolean =>
-  Boolean(asObject(config?.value.quantization)?.bits) ||
-  headers?.[0]?.header.metadata?.format === 'mlx' ||
-  Boolean(tensors?.series.some(({ key }) => key.includes('.switch_mlp.')));
-
-/** A quantizer or another runtime wrote it, and may have fused modules or given them parts of its own. */
+/** A quantizer wrote it, and may have fused modules or given them parts of its own. */
 const isConverted = (facts: Known): boolean =>
-  facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length) || isMlx(facts);
+  facts.tensors.quantization !== undefined || facts.tensors.series.some(({ forms }) => forms.length);
 
 /** The block that a name lies in, if that is past the blocks that the model has. */
 export const blockBeyond = (expectation: Expectation, name: string): Numbered | undefined =>
@@ -112,7 +105,7 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
   const { expectation, placements, missing } = found;
   const unexpected = unexpectedKeys(found, facts);
   if (!missing.length && !unexpected.length) return { ...found, unexpected: [], doubtful: new Set() };
-  const [hasOtherNames, dropsTowers] = [isConverted(facts), isMlx(facts)];
+  const hasOtherNames = isConverted(facts);
   const renamed = hasOtherNames || trust !== 'sure' ? mayBeRenamed(found, unexpected) : new Set();
   const strangers = unexpected.filter((placement) => !blockBeyond(expectation, modelName(placement)));
   const moved = new Set(trust === 'newer' ? mayBeMoved(found, strangers) : []);
@@ -123,7 +116,6 @@ export function withAllowances(found: Match, facts: Known, { trust }: Model): Al
   const isWrittenWhole = isSavedBy5(facts.config);
   const isHarmless = (expectedTensor: ExpectedTensor): boolean =>
     (hasOtherNames && renamed.has(expectedTensor)) ||
-    (dropsTowers && isInTower(expectedTensor)) ||
     (!hasPooler && POOLER.test(expectedTensor.name) && expectedTensor.name.startsWith('pooler.')) ||
     (!isWrittenWhole && FOR_TRAINING.test(expectedTensor.name));
   const isDoubtful = (expectedTensor: ExpectedTensor): boolean =>

@@ -3,7 +3,7 @@ import type { Fields } from '../data/fields.js';
 import { findRenames } from '../tensors/compare-names.js';
 import { templateOf, tensorNames } from '../tensors/parameters.js';
 import { maxBy } from '../util/collections.js';
-import { type Allowed, blockBeyond, isMlx, type Known, modelName, withAllowances } from './allowances.js';
+import { type Allowed, blockBeyond, type Known, modelName, withAllowances } from './allowances.js';
 import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
 import type { Differences } from './comparison.js';
 import { destinations } from './conversions.js';
@@ -30,17 +30,11 @@ export interface CatalogueDiff extends Differences {
   readonly normalize: Inventory['normalize'];
 }
 
-function inventoryOf(facts: Known): Inventory {
-  const isComparable = comparableIn(facts.tensors);
-  const hasOtherAxes = isMlx(facts);
-  return {
-    stored: storedIn(facts.tensors),
-    normalize: unwrapped,
-    // MLX puts the channels of a convolution last.
-    isComparable: (parameter) =>
-      isComparable(parameter) && !(hasOtherAxes && (parameter.members.weight?.layout?.shape.length ?? 0) > 2),
-  };
-}
+const inventoryOf = ({ tensors }: Known): Inventory => ({
+  stored: storedIn(tensors),
+  normalize: unwrapped,
+  isComparable: comparableIn(tensors),
+});
 
 /** The changes of prefix that turn unexpected names into missing ones. The longest comes first. */
 function movesIn(found: Allowed, inventory: Inventory): Move[] {

@@ -1,13 +1,13 @@
 import type { Fact } from '../facts/context.js';
 import { type RemoteCode, remoteCodeFact } from '../facts/remote-code.js';
 import type { Unread } from '../facts/unread.js';
-import { isMlx } from './allowances.js';
 
 /**
  * The weights were converted for another runtime. Converters copy the JSON files at the top of a folder, and leave
  * behind the code and the subfolders that those name.
  */
-export const isConverted: Fact<boolean> = ({ ref, facts }) => ref.otherWeights !== undefined || isMlx(facts);
+export const isConverted: Fact<boolean> = ({ ref, facts }) =>
+  ref.otherWeights !== undefined || Boolean(facts.checkpoint.isMlx);
 
 /** The code that the folder must hold. */
 export const neededCode: Fact<RemoteCode | Unread | undefined> = async ({ facts, ask }) => {

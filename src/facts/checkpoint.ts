@@ -24,6 +24,8 @@ export interface Checkpoint {
   readonly format: 'safetensors' | 'torch' | 'gguf' | 'other' | 'none';
   /** The library whose behaviour decides what is an error. */
   readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
+  /** MLX wrote it, from a model of transformers. */
+  readonly isMlx?: boolean;
   readonly require: Requirement;
   /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
   readonly isMain: boolean;

@@ -16,6 +16,7 @@ import { joinPath, nameOf } from '../util/paths.js';
 import type { Checkpoint, Config, Facts, Requirement, SomeFacts } from './checkpoint.js';
 import { type CheckpointRef, isGguf, isOwnModel } from './discover.js';
 import { loaderOfStem, usesConfig } from './file-names.js';
+import { isWrittenByMlx } from './mlx.js';
 import type { ModelFolder } from './model-folder.js';
 import { isOtherLibrarysConfig, isOtherLibrarysPart } from './other-libraries.js';
 import { roleOf } from './roles.js';
@@ -129,6 +130,8 @@ export async function gather(
   const standalone = ref.standalone ?? misnamedKind(ref, headers[0]?.header.names);
   const usual = standalone ? 'other' : loaderOf(ref, config);
   const loader = usual === 'diffusers' && (await isOtherLibrarysPart(folder)) ? 'other' : usual;
+  const mayBeMlx = loader === 'transformers' && formatOf(ref) !== 'torch';
+  const isMlx = mayBeMlx && (await isWrittenByMlx({ config, headers, tensors }, folder));
   return {
     checkpoint: {
       path,
@@ -136,6 +139,7 @@ export async function gather(
       form,
       format: formatOf(ref),
       loader,
+      ...(isMlx && { isMlx }),
       require,
       isMain: isMain && !standalone,
       ...(standalone && { standalone }),

@@ -9,6 +9,8 @@ export interface Candidate {
   readonly folders: readonly string[];
   /** It is a part of a pipeline, such as its text encoder. */
   readonly isPart?: boolean;
+  /** MLX wrote it. */
+  readonly isMlx?: boolean;
   /** The kind of a file that is a model by itself. */
   readonly standalone?: string;
 }

@@ -7,9 +7,10 @@ export const MODULE_FOLDER = /^\d+_(Pooling|Dense)$/;
 
 export const sentenceTransformers: Loader = {
   id: 'sentence-transformers',
-  opens: ({ format, names, folders, standalone }) =>
-    format !== 'gguf' && !standalone && (names.includes(MODULES) || folders.some((name) => MODULE_FOLDER.test(name)))
-      ? 'own'
-      : 'no',
+  opens({ format, names, folders, isMlx, standalone }) {
+    const hasModules = names.includes(MODULES) || folders.some((name) => MODULE_FOLDER.test(name));
+    if (format === 'gguf' || standalone || !hasModules) return 'no';
+    return isMlx ? 'yes' : 'own';
+  },
   uses: () => ['transformers'],
 };

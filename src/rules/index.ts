@@ -62,6 +62,10 @@ const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
     () => import('./lock/index.js'),
     (context, scope) => hasFile('lock')(context, scope) || context.runContext.require === 'headers',
   ],
+  [
+    () => import('./mlx/index.js'),
+    (context, scope) => isFor('mlx-lm')(context, scope) || context.facts.checkpoint.isMlx,
+  ],
   [() => import('./older-releases.js'), (_, { active }) => active.some(({ isNamed }) => isNamed)],
   [() => import('./onnx/index.js'), hasFile('otherWeights')],
   [() => import('./pipeline/index.js'), isInPipeline],

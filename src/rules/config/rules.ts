@@ -45,6 +45,8 @@ export const unsupportedByTarget: Rule = {
       'For vLLM: an architecture that it cannot serve, and config fields that its class needs or does not follow.',
       'For vLLM: rope settings, sliding windows and lengths that it refuses or misreads; in an adapter, the settings, tensors and modules that `--enable-lora` refuses or drops.',
       'For vLLM: a quantization method or setting that it refuses, and widths that groups or blocks do not divide.',
+      'For mlx-lm: a type that it lacks ("Model type … not supported"), files that it does not find ("No safetensors found"), and fields that it needs ("ModelArgs.__init__() missing 1 required positional argument").',
+      'For mlx-lm: rope settings, defaults, activations and windows that it reads otherwise than transformers.',
       'Tensor names that only newer releases load, such as fused experts. The older one reports missing keys and unexpected keys.',
     ],
     allows: ["`rope_parameters` that equal the release's defaults, or with the older fields beside them."],

@@ -4,7 +4,6 @@ import { unexcludedHead } from './float-head.js';
 import { unexcludedModules } from './float-modules.js';
 import { invalidPatterns } from './invalid-patterns.js';
 import { missingMembers } from './missing-members.js';
-import { mlxOverrides } from './mlx-overrides.js';
 import { packedShapes } from './packed-shapes.js';
 import { quantMethod } from './quant-method.js';
 import { staleSettings } from './stale-settings.js';
@@ -17,7 +16,6 @@ export const checks = [
   invalidPatterns,
   declaredScheme,
   packedShapes,
-  mlxOverrides,
   staleSettings,
   unexcludedModules,
   unexcludedHead,

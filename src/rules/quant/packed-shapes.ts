@@ -30,7 +30,7 @@ export function contradictionText(contradiction: Contradiction): string {
   return `the config says ${setting}, which ${payload} and ${scale} do not fit`;
 }
 
-export const contradictionsIn = (forms: readonly Form[]) =>
+const contradictionsIn = (forms: readonly Form[]) =>
   forms
     .flatMap(unpackAll)
     .flatMap(({ actual: { contradiction }, parameters }) => (contradiction ? [{ parameters, contradiction }] : []));

@@ -18,7 +18,8 @@ export const quantConfigMismatch: Rule = {
       'A value that the method’s config class refuses; torchao files without their metadata; a quantized embedding that no compressed-tensors group targets.',
       'What transformers drops or fails on but another engine may take, as a warning unless transformers is a named target: experts quantized one by one, routers, embeddings, rotations at run time, ragged groups, GPTQ’s `dynamic`, and lists that miss the names that modules have in memory.',
       'For vLLM: pieces of a fused layer that are stored unlike each other, and lists that do not match its own names in its own way.',
-      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`; MLX overrides under names that no module has.',
+      'As warnings: the same in a tower or a multi-token-prediction layer; a config that only a sidecar file holds; a stale `bnb_4bit_quant_type` or `kv_cache_scheme`; static NVFP4 with no `input_scale`.',
+      'For mlx-lm: a lost `quantization` ("KeyError: \'quant_method\'"), bits that the shapes contradict, and methods that it cannot unpack ("Found … g_idx in weights", "unsupported compressed-tensors format").',
     ],
     allows: [
       'Mixed precision that the config declares.',

@@ -89,11 +89,10 @@ function* mismatches(file: JsonFile, config: JsonObject, modules: readonly LoraM
 
 const configFile: Fact<JsonFile> = ({ folder }) => folder.json(ADAPTER_CONFIG);
 
-/** As mlx-lm 0.32 loads it. */
 export const mlxAdapter = defineCheck({
   rule: invalidAdapter,
   what: 'the config of the MLX adapter',
-  impacts: [fails('any')],
+  impacts: [fails('mlx-lm')],
   appliesTo: ({ standalone, path }) => standalone === 'mlx-adapter' && nameOf(path) === MLX_ADAPTER,
   needs: { file: configFile },
   optional: { modules: loraModules },
@@ -113,7 +112,7 @@ export const mlxAdapter = defineCheck({
     if (!config || config.fine_tune_type === 'full') return;
     // mlx-vlm and others use the same file names, with settings of their own.
     if (!['lora_parameters', 'num_layers', 'lora_layers', 'fine_tune_type'].some((key) => key in config))
-      return yield { unread: "it is not in mlx-lm's form" };
+      return yield { unread: "it is not in mlx-lm's form", isUnlearnt: true };
     yield* absentFields(file, config);
     if (modules) yield* mismatches(file, config, modules);
     else yield { what: 'the MLX adapter against its config', unread: 'its header was not read' };

@@ -2,7 +2,7 @@ import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { absentTowers } from '../../expect/siblings/components.js';
 import { config, tensors } from '../../facts/basic.js';
 import { architectureOf } from '../../formats/config.js';
-import { comparison, hasKnownLoader, isDraft, savedByMlx } from './facts.js';
+import { comparison, hasKnownLoader, isDraft } from './facts.js';
 import { missingComponent } from './rules.js';
 import { TOWER_HELP } from './wording.js';
 
@@ -12,9 +12,9 @@ export const declaredTowers = defineCheck({
   what: 'the towers that the config declares',
   impacts: [loadsWrong('own')],
   appliesTo: hasKnownLoader,
-  needs: { config, tensors, comparison, savedByMlx },
-  *run({ config, tensors, comparison, savedByMlx }) {
-    if (isDraft(comparison, config, tensors) || (comparison.basis === 'catalogue' && !savedByMlx)) return;
+  needs: { config, tensors, comparison },
+  *run({ config, tensors, comparison }) {
+    if (isDraft(comparison, config, tensors) || comparison.basis === 'catalogue') return;
     if (comparison.catalogueDiff && architectureOf(config)?.endsWith('ForCausalLM')) return;
     const known = new Set(comparison.missingKeys.map(({ section }) => String(section)));
     const isKnown = (names: RegExp): boolean =>

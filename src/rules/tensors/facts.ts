@@ -1,5 +1,4 @@
 import { hasNamedTensors } from '../../engine/check.js';
-import { isMlx } from '../../expect/allowances.js';
 import type { CatalogueDiff } from '../../expect/by-catalogue.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { isDraftModel } from '../../expect/model-class.js';
@@ -21,8 +20,6 @@ export const catalogueDiff: OrUnread<CatalogueDiff> = ({ facts, ask }) =>
 
 /** The config, for a rule that also runs without one and so has no skip for it. */
 export const readConfig: Fact<Config | undefined> = ({ facts }) => facts.config;
-
-export const savedByMlx: Fact<boolean> = ({ facts }) => isMlx(facts);
 
 /** Another library's config does not tell which parts its model has. */
 export const hasKnownLoader = (checkpoint: Checkpoint): boolean =>

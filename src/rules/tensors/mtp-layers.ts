@@ -4,7 +4,7 @@ import { DEPTH_FIELDS, fieldIn, fieldText, mtpCount, sectionsOf, textSection, ty
 import { isMtpName, stackLength, tensorNames } from '../../tensors/parameters.js';
 import { nameList } from '../../util/ranges.js';
 import { list } from '../../util/words.js';
-import { comparison, hasKnownLoader, isDraft, savedByMlx } from './facts.js';
+import { comparison, hasKnownLoader, isDraft } from './facts.js';
 import { missingComponent } from './rules.js';
 
 /** Published with `mtp.` tensors that its config does not count. */
@@ -15,9 +15,9 @@ export const mtpLayers = defineCheck({
   what: 'multi-token-prediction layers',
   impacts: [breaksSomeUses('own')],
   appliesTo: hasKnownLoader,
-  needs: { config, tensors, files, comparison, savedByMlx },
-  *run({ config, tensors, files, comparison, savedByMlx }) {
-    if (savedByMlx || isDraft(comparison, config, tensors)) return;
+  needs: { config, tensors, files, comparison },
+  *run({ config, tensors, files, comparison }) {
+    if (isDraft(comparison, config, tensors)) return;
     const { series, root } = tensors;
     const field = mtpCount(config);
     const depth = fieldIn(textSection(config), DEPTH_FIELDS)?.value;

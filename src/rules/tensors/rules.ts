@@ -33,7 +33,7 @@ export const inconsistentLayers: Rule = {
   about: 'missing',
   docs: {
     summary: 'A tensor, module, layer or expert is missing.',
-    why: '`from_pretrained` fills missing keys with random values, logs a line, and returns a model that runs and is wrong.',
+    why: '`from_pretrained` fills missing keys with random values, logs a line, and returns a model that runs and is wrong. mlx-lm stops with "Missing 1 parameters".',
     reports: [
       'By the catalogue: whatever a layer or an expert lacks, with the config field or the model type that would explain it.',
       'For any other model: a hole in the numbering of layers or experts, and what one of them lacks of those most like it.',
@@ -77,7 +77,7 @@ export const shapeMismatch: Rule = {
   about: 'shape',
   docs: {
     summary: 'A tensor has another shape than the config or its sibling layers give it.',
-    why: '`from_pretrained` builds each tensor from the config, and fails with a size mismatch when the stored one differs.',
+    why: '`from_pretrained` builds each tensor from the config, and fails with a size mismatch when the stored one differs. mlx-lm stops with "Expected shape … but received shape".',
     reports: [
       'By the catalogue: any dimension of any tensor, also through packing, with the config field and the value that would fix it.',
       'Empty and flattened tensors, as ZeRO-3 and FSDP leave them, where the config or a sibling gives the real shape.',
@@ -95,7 +95,7 @@ export const unusedTensors: Rule = {
   about: 'unexpected',
   docs: {
     summary: 'The checkpoint has tensors that the model does not.',
-    why: '`from_pretrained` logs them as unexpected keys and leaves them out. If the model was trained with them, it runs and is wrong.',
+    why: '`from_pretrained` logs them as unexpected keys and leaves them out. If the model was trained with them, it runs and is wrong. mlx-lm stops with "Received 1 parameters not in model".',
     reports: [
       'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
       'As errors for vLLM: tensors at which it stops with "There is no module or parameter named" or a `KeyError`, names that only transformers converts among them, and biases that it drops in silence.',

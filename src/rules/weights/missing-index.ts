@@ -1,5 +1,4 @@
 import { breaksSomeUses, defineCheck, fails } from '../../engine/check.js';
-import { isMlx } from '../../expect/allowances.js';
 import { config, files, headers, index, tensors } from '../../facts/basic.js';
 import type { SomeFacts } from '../../facts/checkpoint.js';
 import {
@@ -55,7 +54,6 @@ export const missingIndexCheck = defineCheck({
     yield {
       subject: 'index',
       impacts: hasOthers ? [breaksSomeUses('own')] : undefined,
-      unproven: isMlx(facts),
       message: `there is no ${wanted}, so ${loader} does not find ${shardList(present)}`,
       help: isRenamed
         ? `rename ${nameOf(path)} to that`

@@ -28,7 +28,7 @@ export const missingIndex: Rule = {
     why: 'transformers and diffusers find shards only through the index, and report that the folder has no weights.',
     reports: [
       'Shards such as `model-00001-of-00003.safetensors` with no index, or with one under a name that the loader does not look for.',
-      'As a warning: when the folder has other weights that load, or the loader is mlx-lm, which needs no index.',
+      'As a warning: when the folder has other weights that load. mlx-lm needs no index.',
     ],
     allows: ['Shards of loaders that never use an index, such as the `output-*` files of EXL2.'],
   },

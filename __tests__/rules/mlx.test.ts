@@ -1,0 +1,255 @@
+import { expect, test } from '@jest/globals';
+import { llama, quantized, without } from '../../scripts/checkpoints.js';
+import { lint } from '../../src/index.js';
+import { packedByMlx } from '../../src/rules/mlx/elsewhere.js';
+import { fieldsInMlx } from '../../src/rules/mlx/fields.js';
+import { filesInMlx, straysInMlx } from '../../src/rules/mlx/files.js';
+import { headInMlx } from '../../src/rules/mlx/head.js';
+import { typeInMlx } from '../../src/rules/mlx/model-type.js';
+import { quantizationInMlx } from '../../src/rules/mlx/quantization.js';
+import { ropeInMlx } from '../../src/rules/mlx/rope.js';
+import { extraInMlx, missingInLayersInMlx, namesInMlx, shapesInMlx } from '../../src/rules/mlx/tensors.js';
+import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
+import { saved, write } from '../support/files.js';
+import { renamed } from '../support/models.js';
+import { awqConfig, gemm, gptq, gptqConfig, mlx, withTensors } from '../support/quantized.js';
+
+const target = 'mlx-lm';
+const SINGLE = { shards: 1, index: null, nameOf: () => 'model.safetensors' };
+const OWN = { metadata: { format: 'mlx' } };
+const model = (fields = {}) => llama({ rms_norm_eps: 1e-5, ...fields });
+const single = (one = model(), options = {}) => checkpointFiles(one, { ...SINGLE, ...options });
+const from = single();
+const set = (key, value) => edit.set('config.json', key, value);
+const unset = (key) => edit.unset('config.json', key);
+const error = (subject, message, rest = {}) => ({ subjects: [subject], severity: 'error', message, ...rest });
+const typed = (type, name, fields = {}) => model({ model_type: type, architectures: [name], ...fields });
+const fixedTo = (fields) => ({ fix: 'safe', fixed: { 'config.json': fields } });
+
+/** A Mixtral with four experts a layer: one tensor each, stacked as MLX does, or fused as transformers holds them. */
+function mixtral(layout) {
+  const dense = typed('mixtral', 'MixtralForCausalLM', { num_local_experts: 4, num_experts_per_tok: 2 });
+  const [up, down] = [
+    [128, 64],
+    [64, 128],
+  ];
+  const pieces = [0, 1, 2, 3].flatMap((n) =>
+    [up, down, up].map((shape, i) => [`experts.${n}.w${i + 1}.weight`, shape]),
+  );
+  const experts = {
+    apart: Object.fromEntries(pieces),
+    stacked: {
+      'switch_mlp.gate_proj.weight': [4, ...up],
+      'switch_mlp.up_proj.weight': [4, ...up],
+      'switch_mlp.down_proj.weight': [4, ...down],
+    },
+    fused: { 'experts.gate_up_proj': [4, 256, 64], 'experts.down_proj': [4, ...down] },
+  }[layout];
+  const tensors = [0, 1, 2, 3].flatMap((i) =>
+    Object.entries({ ...experts, 'gate.weight': [4, 64] }).map(([name, shape]) => [
+      `model.layers.${i}.block_sparse_moe.${name}`,
+      ['BF16', shape],
+    ]),
+  );
+  return withTensors(without(dense, /\.mlp\./), Object.fromEntries(tensors));
+}
+
+testCheck(typeInMlx, {
+  from,
+  target,
+  others: undefined,
+  valid: [
+    {
+      name: 'a type of another MLX package',
+      from: single(model({ model_type: 'idefics3' }), OWN),
+      target: undefined,
+      skipped: 'lacks the type',
+    },
+    { change: [set('model_type', 'plamo2')], skipped: 'not learnt' },
+  ],
+  invalid: [
+    { change: [set('model_type', 'opt')], ...error('mlx model_type', 'no module for the model type "opt"') },
+    {
+      change: [set('model_file', 'own.py')],
+      subjects: ['mlx model_file'],
+      severity: 'warning',
+      help: '--trust-remote-code',
+    },
+  ],
+});
+
+testCheck(filesInMlx, {
+  from,
+  target,
+  valid: [{ name: 'shards', from: checkpointFiles(model()) }],
+  invalid: [
+    {
+      name: 'other names',
+      from: checkpointFiles(model(), { nameOf: (n) => `part${n}.safetensors` }),
+      ...error('mlx files', 'not match model*.safetensors'),
+    },
+  ],
+});
+
+const laterLayer = safetensors({ 'model.layers.9.input_layernorm.weight': ['BF16', [64]] });
+
+testCheck(straysInMlx, {
+  from,
+  target,
+  valid: [{ change: [edit.write('extra.safetensors', laterLayer)], others: undefined }],
+  invalid: [
+    {
+      change: [edit.write('model_old.safetensors', laterLayer)],
+      ...error('mlx files', 'refuses model.layers.9'),
+      others: undefined,
+    },
+  ],
+});
+
+const windowed = (size) => single(typed('mistral', 'MistralForCausalLM', { sliding_window: size }));
+
+testCheck(fieldsInMlx, {
+  from,
+  target,
+  valid: [{ change: [set('hidden_act', 'swish')] }, { name: 'no window', from: windowed(null) }],
+  invalid: [
+    {
+      change: [unset('rms_norm_eps')],
+      ...error('mlx fields', 'rms_norm_eps is absent'),
+      ...fixedTo({ rms_norm_eps: 1e-6 }),
+    },
+    { change: [set('hidden_act', 'gelu')], ...error('mlx hidden_act', 'does not follow'), fix: false },
+    { name: 'a short window', from: windowed(64), ...error('mlx sliding_window', 'loads the model wrong') },
+    { name: 'a wide window', from: windowed(4096), subjects: ['mlx sliding_window'], severity: 'warning' },
+  ],
+});
+
+const rope = (settings) => set('rope_parameters', { rope_type: 'default', rope_theta: 500000, ...settings });
+
+testCheck(ropeInMlx, {
+  from,
+  target,
+  others: undefined,
+  valid: [{ change: [rope({ rope_theta: 10000 })] }, { change: [rope(), set('rope_theta', 500000)] }],
+  invalid: [
+    { change: [rope()], ...error('mlx rope_theta', 'takes 10000'), ...fixedTo(/"rope_theta": ?500000\.0/) },
+    {
+      name: 'in a folder of its own',
+      from: single(model(), OWN),
+      target: undefined,
+      change: [rope()],
+      ...error('mlx rope_theta', 'takes 10000'),
+    },
+    {
+      change: [rope({ rope_theta: 10000, rope_type: 'linear', factor: 2 })],
+      ...error('mlx rope_scaling', 'leaves it out'),
+      ...fixedTo({ rope_theta: 10000, rope_scaling: { rope_type: 'linear', factor: 2 } }),
+    },
+    {
+      name: 'a type with no scaling',
+      from: single(mixtral('apart')),
+      change: [set('rope_scaling', { type: 'linear', factor: 2 })],
+      ...error('mlx rope_scaling', 'does not follow'),
+      fix: false,
+    },
+  ],
+});
+
+testCheck(headInMlx, {
+  from,
+  target,
+  valid: [{ change: [set('tie_word_embeddings', true)], others: undefined }],
+  invalid: [
+    {
+      change: [unset('tie_word_embeddings')],
+      ...error('mlx tie_word_embeddings', 'drops it'),
+      ...fixedTo({ tie_word_embeddings: false }),
+    },
+    {
+      name: 'a lost head',
+      from: single(without(model(), /lm_head/)),
+      ...error('mlx tie_word_embeddings', 'no lm_head.weight'),
+      fix: false,
+    },
+  ],
+});
+
+testCheck(namesInMlx, {
+  from: single(mixtral('apart')),
+  target,
+  valid: [{ name: 'stacked experts', from: single(mixtral('stacked')), target: undefined }],
+  invalid: [
+    { name: 'fused experts', from: single(mixtral('fused')), ...error('mlx names', 'experts.'), others: undefined },
+    { name: 'no prefix', from: single(renamed(model(), /^model\./, '')), ...error('mlx names', 'wants model.') },
+  ],
+});
+
+testCheck(missingInLayersInMlx, {
+  from: single(mixtral('stacked')),
+  invalid: [
+    {
+      name: 'stacked experts',
+      from: single(without(mixtral('stacked'), /1\..*up_proj/)),
+      ...error('mlx missing', 'layers.1.block_sparse_moe.switch_mlp.up_proj'),
+    },
+    {
+      name: 'one expert',
+      from: single(without(mixtral('apart'), /2\..*3\.w2/)),
+      target,
+      ...error('mlx missing', 'experts.3.w2'),
+    },
+  ],
+});
+
+const withTensor = (name) => ({ name, from: single(withTensors(model(), { [name]: ['F32', [8]] })) });
+
+testCheck(extraInMlx, {
+  from,
+  target,
+  valid: [withTensor('model.layers.0.self_attn.rotary_emb.inv_freq')],
+  invalid: [{ ...withTensor('v_head.summary.bias'), ...error('mlx unexpected', 'v_head.summary.bias') }],
+});
+
+const FOUR_BITS = { bits: 4, group_size: 32 };
+const packed = quantized(model(), FOUR_BITS, mlx(4, 32));
+const own = single({ ...packed, config: { ...packed.config, quantization: FOUR_BITS } }, OWN);
+
+testCheck(shapesInMlx, {
+  from: own,
+  invalid: [{ change: [set('intermediate_size', 160)], ...error('mlx shapes', 'of the config') }],
+});
+
+testCheck(packedByMlx, {
+  from: own,
+  invalid: [{ target: 'transformers', ...error('mlx packed', 'transformers cannot unpack') }],
+});
+
+const foreign = (name, settings, layout) => ({ name, from: single(quantized(model(), settings, layout)), target });
+
+testCheck(quantizationInMlx, {
+  from: own,
+  valid: [{ change: [set('quantization.bits', 8)] }, foreign('AWQ', awqConfig(), gemm)],
+  invalid: [
+    { change: [set('quantization.bits', 8)], target: 'mlx-lm@0.31', ...error('mlx bits', 'the shapes give 4') },
+    {
+      change: [set(['quantization', 'model.layers.0.mlp.up_proj'], { bits: 8, group_size: 32 })],
+      ...error('mlx entries', 'the shapes give 4'),
+    },
+    {
+      change: [unset('quantization')],
+      ...error('mlx quantization', 'KeyError'),
+      ...fixedTo({ quantization: FOUR_BITS }),
+    },
+    { ...foreign('GPTQ', gptqConfig(), gptq()), ...error('mlx method', 'GPTQ') },
+  ],
+});
+
+test.each([
+  ['a header', OWN, '', 'mlx-lm'],
+  ['its card, behind pointers', { pointers: true }, '---\r\nlicense: mit\r\nlibrary_name: mlx\r\n---\r\n', 'mlx-lm'],
+  ['a card that a header contradicts', {}, '---\nlibrary_name: mlx\n---\n', 'transformers'],
+])('the loader of a folder, by %s', async (_, options, card, loader) => {
+  const folder = write(saved(model(), options), 'README.md', card);
+  const { checkpoints } = await lint({ paths: [folder] });
+  expect(checkpoints[0].targets).toMatchObject([{ target: expect.stringContaining(loader), status: 'loads' }]);
+});

@@ -1,0 +1,67 @@
+// Tiny models of mlx-lm's types, as transformers and MLX save them and with random changes. The real mlx-lm gives the verdict.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { askPython, releasesOf } from '../environments.js';
+import { hasError, lint } from './lint.js';
+
+const REAL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+/** A model and its twins are some ten folders, in each release. */
+const SHARE_OF_MODELS = 0.4;
+const QUIET = { TQDM_DISABLE: '1' };
+
+/** What MLX wrote needs no flag for the newest release. */
+function linted(folder, release, cases) {
+  const target = release === releasesOf('mlx-lm').at(-1) ? [] : ['--target', `mlx-lm@${release}`];
+  return [true, false].flatMap((isOwn) => {
+    const some = cases.filter((each) => each.isOwn === isOwn);
+    const names = some.map((each) => each.folder);
+    const reports = lint(folder, names, isOwn ? target : ['--target', `mlx-lm@${release}`]);
+    return some.map((each, i) => ({ ...each, ...reports[i], release }));
+  });
+}
+
+function drawn(root, release, draw) {
+  const folder = join(root, release);
+  mkdirSync(folder);
+  const cases = askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx', [folder, ...draw], { env: QUIET });
+  return linted(folder, release, cases);
+}
+
+function real(folder) {
+  const online = { env: { ...QUIET, HF_HUB_OFFLINE: '0' } };
+  const [source] = askPython(['transformers'], 'accuracy.tools.download', [REAL], online);
+  const cases = askPython(['mlx-lm', 'transformers'], 'accuracy.mlx.real', [folder, source], { env: QUIET });
+  return linted(folder, releasesOf('mlx-lm').at(-1), cases);
+}
+
+function describe({ release, folder, note = '', verdict, message, findings }) {
+  const shown = findings.find(({ severity }) => severity === 'error') ?? findings[0];
+  const ours = shown ? `${shown.severity} ${shown.rule}: ${shown.message}` : 'nothing';
+  return `${release}/${folder} (${note})\n    mlx-lm: ${verdict} ${message}\n    shard-lint: ${ours}`;
+}
+
+const figure = (label, least, tried, isRight) => ({
+  label,
+  least,
+  cases: tried.length,
+  wrong: tried.filter((each) => !isRight(each)).map(describe),
+});
+
+const statusOf = ({ checkpoints }) => checkpoints[0]?.targets.find(({ target }) => /^mlx-lm/.test(target))?.status;
+
+export function trial({ folder, seed, only, models }) {
+  const isRealOnly = only.source === 'SmolLM2';
+  const draw = (release) => [`${seed} ${release}`, only.source, String(Math.ceil(models * SHARE_OF_MODELS))];
+  const cases = isRealOnly ? [] : releasesOf('mlx-lm').flatMap((release) => drawn(folder, release, draw(release)));
+  const loading = cases.filter(({ verdict }) => verdict === 'loads');
+  const broken = cases.filter(({ verdict }) => verdict === 'fails' || verdict === 'wrong');
+  const [changed, asSaved] = [true, false].map((wanted) => broken.filter(({ isChanged }) => isChanged === wanted));
+  const isGreen = (each) => each.verdict === 'loads' && !each.findings.length && statusOf(each) === 'loads';
+  return [
+    figure('Loads: no error', 100, loading, (each) => !hasError(each)),
+    figure('Broken by a change: an error', 85, changed, hasError),
+    figure('Broken as saved: an error', 60, asSaved, hasError),
+    figure('Broken: not said to load', 95, broken, (each) => statusOf(each) !== 'loads'),
+    figure('SmolLM2 in each form: runs, and no finding', 100, only.test(REAL) ? real(folder) : [], isGreen),
+  ];
+}

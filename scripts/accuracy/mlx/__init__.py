@@ -1,0 +1,1 @@
+"""Folders for mlx-lm, and its verdict on each."""

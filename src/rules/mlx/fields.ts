@@ -1,0 +1,122 @@
+// The raw config goes into a dataclass, so transformers' defaults and aliases play no part.
+import type { Fields } from '../../data/fields.js';
+import type { MlxType } from '../../data/mlx-lm.js';
+import { defineCheck, safeFix, valueAt } from '../../engine/check.js';
+import { mlxKeys } from '../../expect/mlx/keys.js';
+import { type MlxModel, mlxModel } from '../../expect/mlx/model.js';
+import { asCount, valueIn } from '../../formats/json/json.js';
+import { agree, list, quoted } from '../../util/words.js';
+import type { InRelease } from '../each-release.js';
+import { ifNamed, inMlx, isOfOtherPackage, mlxCheck } from './facts.js';
+import { fullRope, scales, setField, transformersValue, usualHeadDim } from './values.js';
+
+/** A plain chat is longer than a window below this. Widely used models have wider ones. */
+const SHORT_WINDOW = 1024;
+/** Their tensors show whether the value was the right one. */
+const IS_SIZE = /size|dim|rank|heads|layers|experts$|bias/;
+
+const isAbsentIn = ({ config }: MlxModel, path: string): boolean =>
+  valueIn(config.value, path.split('.')) === undefined;
+
+function absentFields(paths: readonly string[], model: MlxModel): InRelease[] {
+  const { config } = model;
+  // The check of the rope says what a scaling must be.
+  const isScaled = model.text && scales(fullRope(model.text));
+  const absent = paths.filter((path) => isAbsentIn(model, path) && !(isScaled && path.endsWith('rope_scaling')));
+  if (!absent.length) return [];
+  const values = absent.map((path) => (model.isForeign ? undefined : transformersValue(model, path)));
+  const settings = list(
+    absent.map((path, i) => `${path} to ${values[i] === undefined ? "the source model's value" : quoted(values[i])}`),
+    5,
+  );
+  const edits = absent.map((path, i) => setField(model, path.split('.'), values[i]));
+  return [
+    {
+      subject: 'mlx fields',
+      message: `${list(absent, 5)} ${agree(absent.length, 'is', 'are')} absent, and mlx-lm has no default for ${agree(absent.length, 'it', 'them')}`,
+      does: 'cannot build the model',
+      help: `set ${settings}`,
+      at: { file: config.path },
+      fix: values.includes(undefined) ? undefined : safeFix(`set ${settings}`, ...edits),
+    },
+  ];
+}
+
+function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel): Iterable<InRelease> {
+  for (const [path, own] of Object.entries(defaults)) {
+    const value = isAbsentIn(model, path) ? transformersValue(model, path) : undefined;
+    if (value === undefined || value === own) continue;
+    const help = `set ${path} to ${quoted(value)}`;
+    yield {
+      subject: `mlx ${path}`,
+      effect: IS_SIZE.test(path) ? 'fails' : 'loads-wrong',
+      message: `${path} is absent, where transformers takes ${quoted(value)}`,
+      does: `takes ${quoted(own)}`,
+      help,
+      at: { file: model.config.path, key: path.split('.') },
+      fix: safeFix(help, setField(model, path.split('.'), value)),
+    };
+  }
+}
+
+/** The window, if some layer has it and an input can be longer. */
+function windowOf(text: Fields): number | undefined {
+  const [window, longest = Infinity, depth = 0, first = 0] = [
+    'sliding_window',
+    'max_position_embeddings',
+    'num_hidden_layers',
+    'max_window_layers',
+  ].map((name) => asCount(text.setting(name).value));
+  const kinds = text.setting('layer_types').value;
+  const isUsed = Array.isArray(kinds) ? kinds.includes('sliding_attention') : first < depth;
+  return window && window < longest && isUsed && text.setting('use_sliding_window').value !== false
+    ? window
+    : undefined;
+}
+
+/** The kinds of GELU differ by rounding. */
+const activationOf = (name: unknown): string =>
+  String(name)
+    .replace(/.*gelu.*/, 'gelu')
+    .replace('swish', 'silu');
+
+function* unfollowed({ fixed = {} }: MlxType, { config }: MlxModel, text: Fields): Iterable<InRelease> {
+  for (const [name, { is, isNot, fails }] of Object.entries(fixed)) {
+    const { key, value } = text.setting(name);
+    const isSo = () => {
+      if (name === 'sliding_window') return windowOf(text) !== undefined;
+      if (name === 'head_dim') return typeof value === 'number' && value !== usualHeadDim(text);
+      return isNot ? typeof value === 'string' && activationOf(value) !== activationOf(isNot) : value === is;
+    };
+    if (!isSo()) continue;
+    const isFar = name === 'sliding_window' && Number(value) >= SHORT_WINDOW;
+    yield {
+      subject: `mlx ${name}`,
+      effect: isFar ? 'some-uses' : fails ? 'fails' : 'loads-wrong',
+      message: `${key.join('.')} is ${quoted(value)}, which mlx-lm does not follow for this type`,
+      does: isFar ? 'computes longer inputs wrong' : fails ? 'fails' : 'loads the model wrong',
+      help: 'the weights depend on it, so do not edit it: run the model with another loader',
+      at: valueAt(config, ...key),
+    };
+  }
+}
+
+export const fieldsInMlx = defineCheck({
+  ...mlxCheck,
+  what: 'the fields that mlx-lm needs and follows',
+  needs: { model: mlxModel, keysOf: mlxKeys, isOfOtherPackage },
+  run({ checkpoint, model, keysOf, isOfOtherPackage }) {
+    const outcomes = inMlx(model, function* ({ learnt, unlearnt }) {
+      yield* absentFields((learnt ?? unlearnt)?.needs ?? [], model);
+      if (!learnt || !model.text || model.isForeign) return;
+      const keys = keysOf(learnt);
+      const hasShapes = [...(keys?.wanted.keys() ?? [])].some(({ members }) => members.weight?.layout);
+      for (const problem of [...otherDefaults(learnt, model), ...unfollowed(learnt, model, model.text)]) {
+        // MLX loaded what it wrote, and its users know of a wide window.
+        if (problem.effect === 'fails' && (keys?.fitOwnReading || (checkpoint.isMlx && !hasShapes))) continue;
+        if (problem.effect !== 'some-uses' || !checkpoint.isMlx) yield problem;
+      }
+    });
+    return ifNamed(isOfOtherPackage, outcomes);
+  },
+});
