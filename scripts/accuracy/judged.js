@@ -18,7 +18,7 @@ export const figure = (label, least, cases, isRight) => ({
   cases: cases.length,
   wrong: cases
     .filter((one) => !isRight(one))
-    .map(({ folder, note, refusal, findings }) => `${folder} ${note}: ${refusal ?? findings[0].message}`),
+    .map(({ folder, note, refusal, findings }) => `${folder} ${note}: ${refusal ?? findings[0]?.message}`),
 });
 
 export const isClean = ({ findings }) => !findings.length;

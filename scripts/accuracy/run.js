@@ -25,6 +25,7 @@ const TRIALS = [
   'releases',
   'vllm',
   'mlx',
+  'convert',
 ];
 
 const { values, positionals } = parseArgs({

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { CACHE, manifest, NEWEST, pinsOf, ROOT, releasesOf, runIn } from '../environments.js';
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
+import { converterTables } from './converter.js';
 import { differenceTables } from './differences.js';
 import { ggufTableNames, ggufTables } from './gguf.js';
 import { featuresIn, mergeDifferences, mergeFeatures } from './merge.js';
@@ -134,6 +135,9 @@ const PARTS = {
   'lora-forms': loraForms,
   timm,
   gguf,
+  converter: (names) => {
+    for (const [name, table] of Object.entries(converterTables(names))) writeTable('llama.cpp', name, table);
+  },
   catalogue: (args) => {
     process.exitCode ||= runIn(NEWEST, 'python', ['-m', 'data.catalogue', ...args]).status ?? 1;
   },

@@ -55,6 +55,10 @@ const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
   [() => import('./adapter/index.js'), hasFile('adapterConfig')],
   [() => import('./card/index.js'), ({ folder }) => folder.names.includes('README.md')],
   [() => import('./code/index.js'), ({ ask }) => ask(remoteCodeFact)],
+  [
+    () => import('./convert/index.js'),
+    (context, scope) => context.facts.checkpoint.format !== 'gguf' && isFor('llama.cpp')(context, scope),
+  ],
   [() => import('./gguf/index.js'), ({ facts }) => facts.checkpoint.format === 'gguf'],
   [() => import('./git/index.js'), isInGit],
   [() => import('./history/index.js'), ({ runContext }) => runContext.before],

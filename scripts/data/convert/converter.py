@@ -10,16 +10,23 @@ import logging
 from pathlib import Path
 from unittest import mock
 
+import conversion
 import convert_hf_to_gguf
 import gguf
+from conversion.base import ModelBase
 
+conversion.load_all_models()
 BLOCK_NAMES = dict(gguf.TensorNameMap.block_mappings_cfg)
+CLASSES = {cls for classes in ModelBase._model_classes.values() for one in classes.values() for cls in one.__mro__}
+GATHERED = [value for cls in CLASSES for name, value in vars(cls).items() if value == {} and not name.endswith("__")]
 
 logging.disable(logging.CRITICAL)
 
 
 def reset() -> None:
-    """The map of one architecture edits a table that all share."""
+    """The map of one architecture edits a table that all share, and some classes gather tensors in a class attribute."""
+    for gathered in GATHERED:
+        gathered.clear()
     gguf.TensorNameMap.block_mappings_cfg = copy.copy(BLOCK_NAMES)
 
 

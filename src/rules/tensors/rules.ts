@@ -59,6 +59,7 @@ export const missingComponent: Rule = {
       'By the catalogue: any tensor outside the layers, such as an embedding, a norm, a projector or an untied head; a whole tower or stack; no experts at all.',
       'As warnings, for other models: a causal language model with nothing that looks like an embedding, final norm or head; a declared tower or a counted stack with no tensors.',
       'For vLLM: a tied embedding stored only as the head.',
+      'For llama.cpp: multi-token-prediction layers that its converter counts as blocks, which ends in "missing tensor".',
       'As warnings: a tied embedding stored only as the head; multi-token-prediction layers that are counted but absent, or the reverse.',
     ],
     allows: [
@@ -99,6 +100,7 @@ export const unusedTensors: Rule = {
     reports: [
       'For a model in the catalogue: tensors that its class has no place for, with the config field or the model type under which it would.',
       'As errors for vLLM: tensors at which it stops with "There is no module or parameter named" or a `KeyError`, names that only transformers converts among them, and biases that it drops in silence.',
+      'As errors for llama.cpp: tensors at which `convert_hf_to_gguf.py` stops with "Can not map tensor".',
     ],
     allows: [
       'What the loader itself passes over, old buffers, multi-token-prediction layers and copies of tied weights.',

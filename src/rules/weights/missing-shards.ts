@@ -30,7 +30,10 @@ function staleIndex({ shards, substitutes }: Files, { loader }: Checkpoint, conf
     message: `the index is left from another build: it names ${shardList(shards)}, but the folder has ${shardList(present)}${effect}`,
     help: 'rebuild the index from the shards that are there',
     ...((singleWins || ignoresIndex) && UNOPENED),
-    impacts: [singleWins || ignoresIndex ? breaksSomeUses('any') : fails('own'), ...(isInVllm ? [fails('vllm')] : [])],
+    impacts: [
+      singleWins || ignoresIndex ? breaksSomeUses('any') : fails('own'),
+      ...(isInVllm ? [fails('vllm'), fails('llama.cpp')] : []),
+    ],
   };
 }
 

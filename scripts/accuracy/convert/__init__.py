@@ -1,0 +1,1 @@
+"""The trial of `--target llama.cpp` on folders of transformers."""

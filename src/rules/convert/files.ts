@@ -1,0 +1,54 @@
+import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { files } from '../../facts/basic.js';
+import type { Fact } from '../../facts/context.js';
+import { withoutDvc } from '../../facts/roles.js';
+import { unique } from '../../util/collections.js';
+import { list } from '../../util/words.js';
+import { CONVERTER, convertCheck, NO_LOAD } from './facts.js';
+
+const SAFETENSORS = /^model[^/]*\.safetensors$/;
+const TORCH = /^pytorch_model[^/]*\.bin$/;
+
+interface Found {
+  /** Sorted, as it reads them. */
+  readonly names: readonly string[];
+  /** It then reads the files that the index names instead. */
+  readonly hasIndex: boolean;
+}
+
+/** The weights that the converter finds by their names. A shard that is only absent is another finding. */
+export const foundWeights: Fact<Found> = ({ folder, facts }) => {
+  const all = unique([...folder.names.map(withoutDvc), ...facts.files.shards.map(({ name }) => name)]).sort();
+  const isSafetensors = all.some((name) => SAFETENSORS.test(name));
+  return {
+    names: all.filter((name) => (isSafetensors ? SAFETENSORS : TORCH).test(name)),
+    hasIndex: all.includes(`${isSafetensors ? 'model.safetensors' : 'pytorch_model.bin'}.index.json`),
+  };
+};
+
+export const filesInConverter = defineCheck({
+  ...convertCheck,
+  what: 'the files that llama.cpp’s converter reads',
+  needs: { files, foundWeights },
+  *run({ files: { shards }, foundWeights: { names, hasIndex } }) {
+    const own = shards.map(({ name }) => name);
+    if (hasIndex || !own.length) return;
+    if (!names.length) {
+      return yield {
+        subject: 'converter files',
+        impacts: NO_LOAD,
+        message: `${CONVERTER} looks for model*.safetensors and pytorch_model*.bin, and writes no tensors for ${list(own, 2)}`,
+        help: 'save the model again with save_pretrained(), or rename the files, in the index too',
+      };
+    }
+    const later = names.filter((name) => own.every((shard) => name > shard));
+    if (!later.length) return;
+    yield {
+      subject: 'converter spare files',
+      impacts: [loadsWrong('llama.cpp')],
+      unproven: true,
+      message: `with no index, ${CONVERTER} also reads ${list(later)}, whose tensors replace those of the same names`,
+      help: 'move the other weights out of the folder',
+    };
+  },
+});
