@@ -42,7 +42,7 @@ function cached(name, pins, make) {
   return folder;
 }
 
-function fromConda(name, pins) {
+export function fromConda(name, pins) {
   const channel = ['--root-prefix', join(CACHE, 'mamba'), '--override-channels', '--channel', 'conda-forge'];
   return cached(name, pins, (folder) =>
     install('micromamba', ['create', ...channel, '--yes', '--quiet', '--prefix', folder, ...pins]),

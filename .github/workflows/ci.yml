@@ -44,6 +44,12 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - run: node scripts/smoke.js
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: pip install .
+      - run: shard-lint examples/broken --fail-on never
+      - run: python -m unittest python.tests.test_check
 
   action:
     runs-on: ubuntu-24.04

@@ -36,3 +36,19 @@ jobs:
           else
             echo "v1 was not moved: the newest version is $newest."
           fi
+
+  attach-wheel:
+    needs: move-v1
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: python3 -m pip wheel --no-deps .
+      - run: gh release upload "$TAG" ./*.whl --clobber
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TAG: ${{ github.event.release.tag_name }}
