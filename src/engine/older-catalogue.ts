@@ -3,7 +3,7 @@
 import { olderCatalogueRelease } from '../data/catalogue.js';
 import { newestRelease, probedReleases } from '../data/releases.js';
 import { catalogueOf } from '../expect/model-class.js';
-import { type Context, contextOf } from '../facts/context.js';
+import { type Context, contextOf, type Fact } from '../facts/context.js';
 import type { Scope } from '../loaders/scope.js';
 import { overlap, rangeLabel } from '../loaders/target.js';
 import { groupBy } from '../util/collections.js';
@@ -18,12 +18,15 @@ export interface Found extends Problem {
   readonly where?: string;
 }
 
+const withOlderCatalogue: Fact<Context> = (context) =>
+  contextOf({ ...context, runContext: { ...context.runContext, catalogueRelease: olderCatalogueRelease() } });
+
 /** Undefined unless a target is a release before the newest, and the checks read an entry that differs there. */
 export async function olderContext(context: Context, { own, active }: Scope): Promise<Context | undefined> {
   const named = active.filter(({ loader, isNamed }) => loader === 'transformers' && isNamed);
   const isOlder = named.some((target) => overlap(target, { before: newestRelease('transformers') }) !== 'no');
   if (own !== 'transformers' || !isOlder || !(await context.ask(catalogueOf)).differsInOlder()) return undefined;
-  return contextOf({ ...context, runContext: { ...context.runContext, catalogueRelease: olderCatalogueRelease() } });
+  return context.ask(withOlderCatalogue);
 }
 
 /** The impacts of a problem within some releases. Those on other loaders stay with the newest catalogue. */

@@ -1,4 +1,4 @@
-import type { Context } from '../facts/context.js';
+import type { Context, Fact } from '../facts/context.js';
 import { isUnread, type Unread } from '../facts/unread.js';
 import { type Scope, scopeOf } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
@@ -46,16 +46,22 @@ async function outcomesOf(check: Check, context: Context): Promise<Outcome[]> {
   }
 }
 
+/** By a check's `run`. Each loader and each pin asks again, and no check knows the targets. */
+const outcomes: Fact<Map<Check['run'], Outcome[]>> = () => new Map();
+
 /** The problems of each check that applies, and a skip for whatever could not be looked at. */
 async function collect(checks: CheckList, context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const problems: Found[] = [];
   const skips = new Map<string, Skipped>();
   const unlearnt: Unlearnt[] = [];
+  const known = await context.ask(outcomes);
   for (const check of await checks(context, scope)) {
     const { rule, appliesTo = hasNamedTensors, sharedWith = [] } = check;
     const sharings = sharedWith.filter(({ loader }) => scope.active.some((target) => target.loader === loader));
     if (!appliesTo(context.facts.checkpoint) || (!sharings.length && severityOf(check, scope) === 'off')) continue;
-    for (const outcome of await outcomesOf(check, context)) {
+    const found = known.get(check.run) ?? (await outcomesOf(check, context));
+    known.set(check.run, found);
+    for (const outcome of found) {
       if (isUnread(outcome)) {
         const impacts = outcome.releases?.map(({ loader, ...range }) => fails(loader, range)) ?? [fails('any')];
         if (!reaches(scope, impacts)) continue;

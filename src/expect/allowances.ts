@@ -10,7 +10,7 @@ import { storedShape } from './conversions.js';
 import { blocksIn, type Expectation, type ExpectedTensor, type Numbered } from './expectation.js';
 import { type Match, type Placement, wrongAxesOf } from './match.js';
 import type { Model } from './model-class.js';
-import { WRAPPERS } from './wrappers.js';
+import { isWrapped } from './wrappers.js';
 
 // Where sound checkpoints differ from what the library builds.
 
@@ -42,8 +42,7 @@ function unexpectedKeys(
     if (SPARE.test(name) || isMtpName(name) || (sharesKeys && /\.[kv]_(proj|norm)\./.test(name))) return false;
     if (REWARD_HEAD.test(name) && missing.some((expectedTensor) => expectedTensor.name.startsWith('lm_head.')))
       return false;
-    if ((hasPeftWrappers && name.includes('.lora_')) || WRAPPERS.some(({ pattern }) => pattern.test(name)))
-      return false;
+    if ((hasPeftWrappers && name.includes('.lora_')) || isWrapped(name)) return false;
     const beyond = blockBeyond(expectation, modelName(placement));
     return !beyond || beyond.number >= (beyond.loop.count.value ?? 0) + drafts;
   });

@@ -9,7 +9,7 @@ import type { Differences } from './comparison.js';
 import { destinations } from './conversions.js';
 import { catalogueDifferences } from './differences.js';
 import { expectationOf, maxBlocksFor } from './expectation.js';
-import { comparableIn, differencesOf, type Inventory, match, type Stored, storedIn } from './match.js';
+import { comparableIn, differencesOf, type Inventory, type Match, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
 import { spellingOf } from './spelling.js';
 import { unwrapped } from './wrappers.js';
@@ -90,6 +90,12 @@ function isSystematic({ missing, unexpected, placements, expectation }: Allowed)
   );
 }
 
+/** No model has so many kinds of tensor, so no head, field or type explains them, and each try would match them all. */
+const MAX_UNEXPECTED_SERIES = 2000;
+
+const isExplicable = ({ unexpected }: Match): boolean =>
+  new Set(unexpected.map(({ stored }) => stored.parameters[0].series)).size <= MAX_UNEXPECTED_SERIES;
+
 const doubted = <Difference>(differences: readonly Difference[]): Difference[] =>
   differences.map((difference) => ({ ...difference, isCertain: false }));
 
@@ -124,13 +130,14 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
   const moves = movesIn(first, asStored);
   const inventory = moves.length ? { ...asStored, normalize: movedBy(moves) } : asStored;
   const moved = moves.length ? compareWith(inventory)(className, model.fields) : first;
-  heads = otherHeads(moved, model);
+  const isSearched = isExplicable(moved);
+  if (isSearched) heads = otherHeads(moved, model);
   const found = { ...moved, unexpected: moved.unexpected.filter(({ stored }) => !heads.has(stored)) };
 
-  const byField = fieldCauses(found, experiment(inventory));
-  const isSolved = !moves.length && differencesOf(found).every((difference) => byField.has(difference));
+  const byField: Causes = isSearched ? fieldCauses(found, experiment(inventory)) : new Map();
+  const isSolved = (): boolean => !moves.length && differencesOf(found).every((difference) => byField.has(difference));
   const byType =
-    !isSolved && ['sure', 'newer'].includes(model.trust) && isSystematic(first)
+    isSearched && !isSolved() && ['sure', 'newer'].includes(model.trust) && isSystematic(first)
       ? typeCause(first, experiment(asStored))
       : undefined;
   if (byType) {

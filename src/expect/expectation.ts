@@ -115,13 +115,19 @@ export interface Numbered {
   readonly number: number;
 }
 
+// `matchAll` would copy it for each name.
+const NUMBER = /\d+(?=\.|$)/g;
+
 /** The stacks that a name lies in, outermost first, with or without the base model's prefix. */
-export const blocksIn = ({ loops, prefix }: Expectation, name: string): Numbered[] =>
-  [...name.matchAll(/\d+(?=\.|$)/g)].flatMap(({ 0: digits, index }) => {
-    const start = name.slice(0, index);
+export function blocksIn({ loops, prefix }: Expectation, name: string): Numbered[] {
+  const blocks: Numbered[] = [];
+  for (let found = NUMBER.exec(name); found; found = NUMBER.exec(name)) {
+    const start = name.slice(0, found.index);
     const loop = loops.get(start) ?? loops.get(prefix + start) ?? loops.get(start.replace(prefix, ''));
-    return loop ? { loop, number: Number(digits) } : [];
-  });
+    if (loop) blocks.push({ loop, number: Number(found[0]) });
+  }
+  return blocks;
+}
 
 const joined = (module: string, name: string): string => (module && name ? `${module}.${name}` : module || name);
 

@@ -52,22 +52,30 @@ export interface Wrapped extends Wrapper {
 const MAX_WRAPPINGS = 4;
 const MODULE_IN_LAYER = /(?<=\d\.)module\./;
 
+const ANY_WRAPPER = new RegExp(WRAPPERS.map(({ pattern }) => pattern.source).join('|'));
+
+export const isWrapped = (name: string): boolean => ANY_WRAPPER.test(name);
+
 /** Each wrapper in a checkpoint's names, with the series that have it. */
 export function wrappersIn({ checkpoint, config, tensors }: SomeFacts): Wrapped[] {
   // Some models build adapters into their own code.
   const buildsAdapters =
     config && hasRemoteCode(config) && Object.keys(config.value).some((name) => /lora$/.test(name));
+  const wrapped = tensors?.series.filter(({ template }) => isWrapped(template)) ?? [];
   return WRAPPERS.filter(({ isPeft }) => !isPeft || !(checkpoint.loader === 'peft' || buildsAdapters))
     .map((wrapper) => ({
       ...wrapper,
-      series: tensors?.series.filter(({ template }) => wrapper.pattern.test(template)) ?? [],
+      series: wrapped.filter(({ template }) => wrapper.pattern.test(template)),
     }))
     .filter(({ series }) => series.length);
 }
 
 /** A name with the wrappers taken off. */
 export function unwrapped(name: string, rounds = MAX_WRAPPINGS): string {
-  const shorter = WRAPPERS.reduce((rest, { pattern, leaves = '' }) => rest.replace(pattern, leaves), name);
+  const shorter = (isWrapped(name) ? WRAPPERS : []).reduce(
+    (rest, { pattern, leaves = '' }) => rest.replace(pattern, leaves),
+    name,
+  );
   if (shorter !== name) return rounds ? unwrapped(shorter, rounds - 1) : shorter;
   // Once it is known to be no part of the model, this one can be told in any place.
   return name.replace(MODULE_IN_LAYER, '');

@@ -1,4 +1,4 @@
-import { getOrInsert, groupBy, unique } from '../../util/collections.js';
+import { getOrInsert, groupBy } from '../../util/collections.js';
 import type { Parameter } from '../model.js';
 import { plainTensor } from '../parameters.js';
 import { SCHEMES } from './schemes.js';
@@ -33,20 +33,22 @@ export function schemesInPlay(keys: ReadonlySet<string>, declared?: Quantization
   const ids = declaredSchemes(declared);
   // An unknown method may reuse a known name for something else.
   if (declared && !ids.length) return [];
-  const leaves = unique([...keys].map(lastSegments));
+  const byLeaf = groupBy(keys, leafOf);
+  const endingIn = (member: string): string[] => byLeaf.get(leafOf(member)) ?? [];
+  const fused = [...keys].filter((key) => key.includes('_proj'));
   return SCHEMES.filter(({ id, required, anchors = [], hint, isFused }) => {
-    const isSeen = (member: string): boolean => !member || leaves.some((key) => hasSuffix(key, member, isFused));
+    const isSeen = (member: string): boolean =>
+      !member || (isFused ? fused : endingIn(member)).some((key) => hasSuffix(key, member, isFused));
     if (ids.includes(id) || anchors.some(isSeen)) return true;
     return (
       hint &&
       isSeen(hint) &&
-      (isFused || leaves.some((key) => key.endsWith(`_proj.${hint}`)) || required.flat().every(isSeen))
+      (isFused || endingIn(hint).some((key) => key.endsWith(`_proj.${hint}`)) || required.flat().every(isSeen))
     );
   });
 }
 
-/** No member has more than three segments. */
-const lastSegments = (key: string): string => key.split('.').slice(-3).join('.');
+const leafOf = (key: string): string => key.slice(key.lastIndexOf('.') + 1);
 
 /** Splits `up_proj.qweight` into the parameter's key, `up_proj.weight`, and the member, `qweight`. */
 export function memberSplitter(schemes: readonly Scheme[]): (key: string) => { key: string; member: string } {
