@@ -149,7 +149,7 @@ export function shardFile(entries, { pointers = false, metadata = { format: 'pt'
   return { head: pointer, size: pointer.length, tensorBytes: end };
 }
 
-function writeFile(path, content) {
+export function writeFile(path, content) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content.head ?? `${JSON.stringify(content, null, 2)}\n`);
   if (content.size > content.head?.length) truncateSync(path, content.size);

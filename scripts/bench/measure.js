@@ -10,24 +10,33 @@ export const CLEAN_ENV = { PATH: process.env.PATH };
 
 const ACTION = beside('../../dist/action/index.js');
 
-function run(args, cwd, status, env = {}) {
+function run(args, cwd, status, env = {}, program = process.execPath) {
   const start = performance.now();
-  const result = spawnSync(process.execPath, args, {
+  const result = spawnSync(program, args, {
     cwd,
     env: { ...CLEAN_ENV, ...env },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
   if (result.status !== status)
-    throw new Error(`node ${args.join(' ')} ended with ${result.status}:\n${result.stdout}${result.stderr}`);
+    throw new Error(`${program} ${args.join(' ')} ended with ${result.status}:\n${result.stdout}${result.stderr}`);
   return { ...result, ms: performance.now() - start };
 }
 
-/** The median time of each command, as a whole process. They take turns, so that a busy moment hits all alike. */
-export function medians(commands, cwd, rounds) {
-  const times = Array.from({ length: rounds }, () => commands.map((args) => run(args, cwd, 0).ms));
-  return commands.map((_, i) => times.map((round) => round[i]).sort((a, b) => a - b)[Math.floor(rounds / 2)]);
+export const timeOf = (program, args, env) => () => run(args, undefined, 0, env, program).ms;
+
+/** The median of what each function measures. They take turns, so that a busy moment hits all alike. */
+export function mediansOf(measures, rounds) {
+  const times = Array.from({ length: rounds }, () => measures.map((measure) => measure()));
+  return measures.map((_, i) => times.map((round) => round[i]).sort((a, b) => a - b)[Math.floor(rounds / 2)]);
 }
+
+/** The median time of Node with each list of arguments, as a whole process. */
+export const medians = (commands, cwd, rounds) =>
+  mediansOf(
+    commands.map((args) => () => run(args, cwd, 0).ms),
+    rounds,
+  );
 
 export function probe(args, cwd, status = 0) {
   const { output, stdout } = run(['--require', beside('probe.cjs'), ...args], cwd, status);

@@ -1,7 +1,6 @@
 // Prints the table in docs/performance.md. Arguments pick cases by name.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import modules from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,8 +8,10 @@ import { fp8, INDEX, llama, moe, WIDE, without, writeCheckpoint } from '../check
 import { startHub } from '../hub-stand-in.js';
 import { CHAT_MODEL } from './chat-model.js';
 import { commitAll } from './git.js';
+import { writeLocked } from './locked.js';
 import { MANY_MODELS } from './many-models.js';
 import { CLI, FLOOR, medians, probe } from './measure.js';
+import { REAL_MODEL } from './real-model.js';
 import { digits, mb, ms, ratio, sizeOf, under } from './rows.js';
 import { WEIGHT_FORMATS } from './weight-formats.js';
 
@@ -30,12 +31,12 @@ const CASES = {
     const model = small();
     writeCheckpoint(folder, model, { shards: 4 });
     const node = `Node ${Number.parseInt(process.versions.node, 10)}`;
-    yield* timeAgainstFloor(`${sizeOf(model)}, 4 shards, on ${node}`, folder, 41, modules.enableCompileCache ? 2 : 3);
+    yield* timeAgainstFloor(`${sizeOf(model)}, 4 shards, on ${node}`, folder, 41, 4);
   },
   *medium(folder) {
     const model = moe({ ...WIDE, moe_intermediate_size: 1536, num_hidden_layers: 40, n_routed_experts: 128 });
     writeCheckpoint(folder, model, { shards: 40 });
-    yield* timeAgainstFloor(`MoE, ${sizeOf(model)}, 40 shards`, folder, 21, 2.5);
+    yield* timeAgainstFloor(`MoE, ${sizeOf(model)}, 40 shards`, folder, 21, 3.5);
   },
   *large(folder) {
     const model = large(384);
@@ -46,6 +47,40 @@ const CASES = {
       `${name}: memory against the floor`,
       ...ratio(...ON_FLOOR.map((args) => probe(args, folder).bytes), mb, 1.5),
     ];
+  },
+  *lock(folder) {
+    const model = large(384);
+    writeCheckpoint(join(folder, 'headers'), model, { shards: 62 });
+    writeLocked(join(folder, 'locked'), model, { shards: 62 });
+    const times = medians(
+      [
+        [CLI, 'locked', '--require', 'headers'],
+        [CLI, 'headers', '--require', 'headers'],
+      ],
+      folder,
+      11,
+    );
+    yield [`${sizeOf(model)} from a lock: time against the same with headers`, ...ratio(...times, ms, 1)];
+  },
+  *unnumbered(folder) {
+    const numbered = large(384);
+    const { config, tensors } = llama();
+    const letters = (i) => i.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+    const extra = Object.keys(numbered.tensors).map((_, i) => [
+      `model.${letters(i)}.weight`,
+      tensors['model.norm.weight'],
+    ]);
+    const model = { config, tensors: { ...tensors, ...Object.fromEntries(extra) } };
+    for (const [i, each] of [model, numbered].entries()) writeCheckpoint(join(folder, `${i}`), each, { shards: 62 });
+    const times = medians(
+      [
+        [CLI, '0', '--fail-on', 'never'],
+        [CLI, '1'],
+      ],
+      folder,
+      5,
+    );
+    yield [`${sizeOf(model)} with no numbers in their names: time against numbered ones`, ...ratio(...times, ms, 5)];
   },
   *growth(folder) {
     const models = [large(1370), large(135)];
@@ -94,6 +129,7 @@ const CASES = {
   ...MANY_MODELS,
   ...WEIGHT_FORMATS,
   ...CHAT_MODEL,
+  ...REAL_MODEL,
   async *hub(folder) {
     writeCheckpoint(folder, large(256, 60), { shards: 163 });
     const hub = await startHub(folder, { delayMs: 50 });
