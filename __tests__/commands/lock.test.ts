@@ -2,7 +2,7 @@ import { cpSync, existsSync, lstatSync, readFileSync, renameSync, truncateSync, 
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { INDEX, llama, pointerText, shardName, writeCheckpoint } from '../../scripts/checkpoints.js';
-import { ggufFile, ggufLlama, ggufSplits, joined } from '../../scripts/weight-files.js';
+import { ggufFile, ggufLlama, ggufSplits, joined, torchFile } from '../../scripts/weight-files.js';
 import { refreshLock } from '../../src/commands/lock/lock.js';
 import { lint } from '../../src/index.js';
 import { sha256 } from '../../src/util/hash.js';
@@ -150,6 +150,16 @@ test('a damaged lock is one finding in a folder, and a link is replaced and not 
   await cli(folder, ['lock']);
   expect([read(folder, 'notes.txt'), lstatSync(join(folder, LOCK)).isFile()]).toEqual(['mine', true]);
   expect(await verdicts(folder)).toEqual([]);
+});
+
+test('a .bin under any name is recorded if PyTorch wrote it, and stays so behind a pointer', async () => {
+  const folder = write(
+    write(saved(llama()), 'extra.bin', joined(torchFile({ a: ['F32', [2]] }))),
+    'openvino.bin',
+    '\0\0',
+  );
+  expect(await cli(await locked(folder), ['lock', '--check'])).toEqual(said(0, 'up to date'));
+  expect(read(folder, LOCK).match(/^file .*bin"/gm)).toEqual(['file "extra.bin"']);
 });
 
 test('a key of git-annex matches an entry', async () => {

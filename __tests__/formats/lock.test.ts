@@ -35,6 +35,12 @@ test('names fold into ranges and sets', () => {
   ]);
 });
 
+test('a long set of numbers takes several lines', () => {
+  const names = Array.from({ length: 129 }, (_, i) => `a.${2 * i}`);
+  const patterns = foldNames(names);
+  expect([patterns.length, expanded(patterns)]).toEqual([3, names.sort()]);
+});
+
 test('any names come back as they were, and their order changes nothing', () => {
   const pieces = [
     '.',
@@ -142,6 +148,7 @@ test.each([
   [withRows(1e15, '  a.{0..999999999999999} F32 [2]'), 'past the limit'],
   [withRows(2 ** 40, `  ${'{a,b}'.repeat(40)} F32 [2]`), 'past the limit'],
   [withRows(1e6, `  ${'a'.repeat(1000)}{0..999999} F32 [2]`), 'past the limit'],
+  [withRows(1, `  ${'{a,b}'.repeat(20_000)} F32 [2]`), 'past the limit'],
   [withRows(1, `  ${'a'.repeat(2000)} F32 [2]`), 'tensor name past'],
   [forged('reader gguf 1', 'key ["a",{"type":"u8[]","list":{"length":1e15}}]'), 'not valid'],
   [forged('reader gguf 1', `key ${'['.repeat(100_000)}`), 'not valid'],

@@ -17,10 +17,10 @@ export interface Lockable extends Opened {
 /** The files of a folder that its lock is for. `shards` are those that an index names, which may be called anything. */
 export async function lockablesIn(folder: ModelFolder, shards: readonly string[]): Promise<Lockable[]> {
   const readers = new Map<string, Reader>();
-  // Of other formats, such as OpenVINO's .bin, nothing is read.
   for (const name of folder.names)
     if (isOnnx(name)) readers.set(name, 'onnx');
-    else if (roleOf(name) === 'weights' && formatByName(name) !== 'other') readers.set(name, formatByName(name));
+    else if (roleOf(name) === 'weights' && /\.(safetensors|gguf|bin)$/.test(name))
+      readers.set(name, formatByName(name));
   for (const name of savedStatesAmong(folder.names)) readers.set(name, 'state');
   for (const name of shards) readers.set(name, formatByName(name));
   const opened = await openFiles(folder, [...readers.keys()].sort());

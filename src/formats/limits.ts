@@ -35,8 +35,10 @@ export const LIMITS = {
   /** Of a model card. Long tables of benchmark results go past it, and are slow to parse. */
   frontMatterBytes: 100_000,
   lockLines: 500_000,
+  /** Of a line with a pattern of tensors. */
+  lockRowLength: 65_536,
   /** In one lock, once its patterns are expanded. */
-  lockTensors: 2_000_000,
+  lockTensors: 1_000_000,
   lockCharacters: 200_000_000,
 } as const;
 

@@ -12,6 +12,7 @@ import { newerVersionIn, readLock } from '../../formats/lock/read.js';
 import { lockText } from '../../formats/lock/write.js';
 import { decode } from '../../formats/text.js';
 import { formatByName } from '../../formats/weights/read.js';
+import { magicOf } from '../../formats/weights/wrong-format.js';
 import { ignoredAmong } from '../../sources/git/history.js';
 import { isInHubCache } from '../../sources/linted-tree.js';
 import { repositoryRoot } from '../../sources/work-tree.js';
@@ -65,6 +66,10 @@ function ignoredIn(folder: string, names: readonly string[]): string[] {
   }
 }
 
+/** PyTorch may have written any `.bin`. Of OpenVINO's and others' nothing is read, so they are not worth hashing. */
+const isArchive = async ({ content }: Lockable): Promise<boolean> =>
+  content !== undefined && magicOf(await content.read(0, Math.min(content.size, 9))) === 'zip';
+
 async function filesToLock(folder: ModelFolder, old?: FolderLock): Promise<Lockable[]> {
   const { source, path, names } = folder;
   const listed: string[] = [];
@@ -75,8 +80,13 @@ async function filesToLock(folder: ModelFolder, old?: FolderLock): Promise<Locka
     // The index is a pointer or damaged, so the old lock must say where its shards are.
     for (const { name, reader } of old?.entries ?? []) if (reader === formatByName(name)) listed.push(name);
   }
-  const files = await lockablesIn(folder, listed);
-  return files.filter(({ file: { state, isWithheld } }) => state === 'file' || state === 'stand-in' || isWithheld);
+  const [files, shards]: [Lockable[], Set<string>] = [[], new Set(listed)];
+  for (const one of await lockablesIn(folder, listed)) {
+    const { name, state, isWithheld } = one.file;
+    if (state !== 'file' && state !== 'stand-in' && !isWithheld) continue;
+    if (one.reader !== 'other' || shards.has(name) || old?.entryFor(one) || (await isArchive(one))) files.push(one);
+  }
+  return files;
 }
 
 /** The text of a lock, or undefined if it would hold nothing. */

@@ -79,6 +79,7 @@ interface Row extends Pattern {
 }
 
 function rowIn(line: Line, share: (layout: Layout) => Layout): Row {
+  if (line.text.length > LIMITS.lockRowLength) throw new BadLine(line, 'has a pattern past the limit of its length');
   const [, text, type = '', sizes, stated] = /^ {2}(\S*) (\S*) \[([\d,]*)\](?: (\d{1,20}))?$/.exec(line.text) ?? [];
   const pattern = text === undefined ? undefined : readPattern(text);
   const [dtype, shape] = [unescapeWord(type), sizes ? sizes.split(',').map((size) => Number(size || '?')) : []];

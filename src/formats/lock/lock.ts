@@ -82,5 +82,8 @@ export const valueText = (value: unknown): string =>
     typeof item === 'number' && !Number.isFinite(item) ? { $float: String(item) } : item,
   ).replace(/[^ -~]/g, escapeOf);
 
+const withFloats = (_: string, item: { $float?: unknown } | null): unknown =>
+  typeof item?.$float === 'string' ? Number(item.$float) : item;
+
 export const parseValue = (text: string): unknown =>
-  JSON.parse(text, (_, item) => (typeof item?.$float === 'string' ? Number(item.$float) : item));
+  JSON.parse(text, text.includes('"$float"') ? withFloats : undefined);

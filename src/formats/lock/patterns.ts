@@ -9,6 +9,7 @@ const NUMBER = /(?<!\d|\\u[\da-f]{0,3})(0|[1-9]\d{0,14})(?!\d)/;
 const MAX_NUMBERS = 8;
 /** More would make a line too long to read. */
 const MAX_WORDS = 4;
+const MAX_RUNS = 64;
 const DOT = /(?<!\.)\.(?!\.)/;
 
 type Row = readonly string[];
@@ -31,7 +32,11 @@ function numberSet(texts: string[]): string[] {
     texts.map(Number).sort((a, b) => a - b),
     (a, b) => a + 1 === b,
   );
-  return [`{${runs.map((run) => (run.length > 1 ? `${run[0]}..${run.at(-1)}` : run[0]))}}`];
+  const parts = runs.map((run) => (run.length > 1 ? `${run[0]}..${run.at(-1)}` : `${run[0]}`));
+  return Array.from({ length: Math.ceil(parts.length / MAX_RUNS) }, (_, i) => {
+    const set = parts.slice(i * MAX_RUNS, (i + 1) * MAX_RUNS).join();
+    return /\D/.test(set) ? `{${set}}` : set;
+  });
 }
 
 const wordSet = (words: string[]): string[] =>

@@ -38,7 +38,7 @@ function readLines(lines: readonly Line[]): Lock {
   const faults: BadLine[] = [];
   if (!first.text) faults.push(new BadLine(first, 'is empty'));
   if (first.text !== `version ${LOCK_VERSION}`) faults.push(new BadLine(first, 'does not start with its version'));
-  if (last.text !== 'end') faults.push(new BadLine(last, 'does not close with "end", so it may be cut short'));
+  if (last.text !== 'end') faults.push(new BadLine(last, 'is cut short: its last line is not "end"'));
   const isStart = ({ text }: Line): boolean => text === 'end' || text.startsWith('file ');
   if (second && !isStart(second)) faults.push(new BadLine(second));
   const entries: StoredEntry[] = [];

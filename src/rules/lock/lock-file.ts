@@ -33,7 +33,7 @@ function staleAmong({ lock, files }: LockedFolder): Lockable[] {
     const { file, content, sha256, reader } = one;
     const own = byName.get(file.name);
     if (!sha256) return content && own && own.size !== file.size;
-    // Only an index makes `lock` record a file of another format.
+    // `lock` leaves out most files of other formats.
     if (reader === 'other' && !own) return false;
     // Expanding an entry is worth it only where it is needed.
     const isKnown = content ? lock.entryFor(one, reader) : lock.recordOf(one, reader);
