@@ -53,8 +53,8 @@ describe('the level of the keys', () => {
     ],
     invalid: [
       { name: 'a backbone’s keys', change: [holding(Q)], subjects, message: 'a level short for AutoModelForCausalLM' },
-      { name: 'the same on its base', from: withBase, change: [holding(Q)], subjects, message: 'for LlamaForCausalLM', help: 'with "base_model.model.model."' },
-      { name: 'a wrapper on its base', from: withBase, change: [holding(`policy.model.${Q}`)], subjects, message: 'too deep' },
+      { name: 'the same on its base', from: withBase, change: [holding(Q)], subjects, fix: 'unsafe', fixed: { [WEIGHTS]: Object.keys(factors(`model.${Q}`, 4)) }, message: 'for LlamaForCausalLM', help: 'with "base_model.model.model."' },
+      { name: 'a wrapper on its base', from: withBase, change: [holding(`policy.model.${Q}`)], subjects, fix: 'unsafe', message: 'too deep' },
       { name: 'a language model’s keys on Gemma 3', ...multimodal('gemma3', 'Gemma3'), subjects, ...WARNING, help: '"base_model.model.model.language_model."' },
       { name: 'a wrapper', change: [holding(`pretrained_model.model.${Q}`)], subjects, ...WARNING },
       { name: 'a head under features', change: [FEATURES], subjects, ...WARNING, help: 'set task_type' },

@@ -142,10 +142,18 @@ testCheck(tensorsAgainstKeys, {
   invalid: [
     error('a missing tensor', lacking(/^blk\.1\.ffn_up/), 'missing', /blk.1.ffn_up.weight is missing/),
     error('a tensor missing from every block', lacking(/attn_v/), 'missing', /blk.\{0..2\}.attn_v.weight are missing/),
-    error('a turned convolution', mamba({ 'ssm_conv1d.weight': [4, 128] }), 'shapes', /conv_kernel 4 make it \[128, 4\]/),
+    error(
+      'a turned convolution',
+      mamba({ 'ssm_conv1d.weight': [4, 128] }),
+      'shapes',
+      /conv_kernel 4 make it \[128, 4\]/,
+    ),
     error(
       'experts that only the keys have',
-      withKeys({ 'llama.expert_count': ['u32', 4], 'llama.expert_used_count': ['u32', 2] }, lacking(/ffn_(up|gate|down)/)),
+      withKeys(
+        { 'llama.expert_count': ['u32', 4], 'llama.expert_used_count': ['u32', 2] },
+        lacking(/ffn_(up|gate|down)/),
+      ),
       'missing',
       /ffn_down_exps/,
     ),
@@ -183,12 +191,7 @@ testCheck(tensorsAgainstKeys, {
       'shapes',
       /\[32, 64\], but llama.attention.head_count_kv 4.* it \[64, 64\] \(likewise 5/,
     ),
-    error(
-      'a padded embedding',
-      withTensors({ 'token_embd.weight': [48, 64] }),
-      'shapes',
-      /a token list of 40/,
-    ),
+    error('a padded embedding', withTensors({ 'token_embd.weight': [48, 64] }), 'shapes', /a token list of 40/),
   ],
 });
 
@@ -218,19 +221,42 @@ testCheck(readerLimits, {
 testCheck(headerKeys, {
   from,
   valid: [
-    { name: 'a pre-tokenizer that is not read', from: folderOf(withKeys({ 'tokenizer.ggml.model': ['string', 'bert'], 'tokenizer.ggml.pre': ['string', 'x'] })) },
+    {
+      name: 'a pre-tokenizer that is not read',
+      from: folderOf(withKeys({ 'tokenizer.ggml.model': ['string', 'bert'], 'tokenizer.ggml.pre': ['string', 'x'] })),
+    },
   ],
   invalid: [
-    error("a key of the architecture's", withKeys({ 'mamba.ssm.conv_kernel': undefined }, mamba()), 'absent keys', /conv_kernel/),
+    error(
+      "a key of the architecture's",
+      withKeys({ 'mamba.ssm.conv_kernel': undefined }, mamba()),
+      'absent keys',
+      /conv_kernel/,
+    ),
     error(
       'three sections of four',
       named('qwen2vl', withKeys({ 'llama.rope.dimension_sections': ['i32', [2, 3, 3]] })),
       'values',
       /has 3 items, not 4/,
     ),
-    error('a rotary size that is not the head', withKeys({ 'llama.rope.dimension_count': ['u32', 8] }), 'values', /make it 16/),
-    warning('a list that later releases take', withKeys({ 'llama.expert_used_count': ['i32', [2, 4, 2]] }), 'lists', /each block/),
-    warning('an unknown pre-tokenizer', withKeys({ 'tokenizer.ggml.pre': ['string', 'mine'] }), 'pre-tokenizer', /"mine"/),
+    error(
+      'a rotary size that is not the head',
+      withKeys({ 'llama.rope.dimension_count': ['u32', 8] }),
+      'values',
+      /make it 16/,
+    ),
+    warning(
+      'a list that later releases take',
+      withKeys({ 'llama.expert_used_count': ['i32', [2, 4, 2]] }),
+      'lists',
+      /each block/,
+    ),
+    warning(
+      'an unknown pre-tokenizer',
+      withKeys({ 'tokenizer.ggml.pre': ['string', 'mine'] }),
+      'pre-tokenizer',
+      /"mine"/,
+    ),
     error(
       'an absent key',
       withKeys({ 'llama.attention.layer_norm_rms_epsilon': undefined }),
@@ -264,7 +290,12 @@ testCheck(tokenList, {
   from,
   invalid: [
     error('byte-level tokens as SentencePiece', asSentencePiece(), 'byte tokens', /a prompt with a space/),
-    warning('no bytes to fall back on', asSentencePiece({ 'tokenizer.ggml.tokens': tokensWith(9, '▁') }), 'byte tokens', /a newline/),
+    warning(
+      'no bytes to fall back on',
+      asSentencePiece({ 'tokenizer.ggml.tokens': tokensWith(9, '▁') }),
+      'byte tokens',
+      /a newline/,
+    ),
     error(
       'a token twice',
       withKeys({ 'tokenizer.ggml.tokens': tokensWith(9, 'tok0') }),

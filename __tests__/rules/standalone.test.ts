@@ -45,6 +45,8 @@ const withName = (module) => ({
   [`${module}.lora_B.default.weight`]: [8, 2],
 });
 
+const PLAIN = { [LORA]: Object.keys(pair(UNET)) };
+
 testCheck(loraNames, {
   from,
   valid: [
@@ -67,11 +69,30 @@ testCheck(loraNames, {
     {
       ...holding('a wrapper', pair('transformer.base_model.model.transformer_blocks.0.attn.to_q')),
       subjects: ['peft-wrapper'],
+      fix: 'safe',
     },
-    { ...holding('compiled', pair(UNET.replace('.', '._orig_mod.'))), subjects: ['compiled'] },
-    { ...holding('the part twice', pair(`unet.${UNET}`)), subjects: ['doubled'], message: '0.33 to' },
-    { ...holding("the adapter's name", withName(UNET)), subjects: ['adapter-name'] },
-    { ...holding('no part', pair(UNET.slice(5))), subjects: ['no-part'], severity: 'warning', help: 'prefix=None' },
+    {
+      ...holding('compiled', pair(UNET.replace('.', '._orig_mod.'))),
+      subjects: ['compiled'],
+      fix: 'safe',
+      fixed: PLAIN,
+    },
+    {
+      ...holding('the part twice', pair(`unet.${UNET}`)),
+      subjects: ['doubled'],
+      fix: 'safe',
+      fixed: PLAIN,
+      message: '0.33 to',
+    },
+    { ...holding("the adapter's name", withName(UNET)), subjects: ['adapter-name'], fix: 'safe', fixed: PLAIN },
+    {
+      ...holding('no part', pair(UNET.slice(5))),
+      subjects: ['no-part'],
+      fix: 'unsafe',
+      fixed: PLAIN,
+      severity: 'warning',
+      help: 'prefix=None',
+    },
     { ...holding('Tucker', TUCKER), subjects: ['tucker'], severity: 'warning' },
     { ...holding('Tucker for diffusers', TUCKER), target: 'diffusers', subjects: ['tucker'] },
     { ...holding('LoHa', { [`${KOHYA}.hada_w1_a`]: [8, 2] }), subjects: ['loha'], severity: 'warning' },

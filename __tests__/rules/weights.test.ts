@@ -327,8 +327,14 @@ describe('invalid-shard', () => {
     invalid: [
       { ...onnx, name: 'another format', severity: 'warning', message: 'so transformers 4.40 to 4.57 refuses' },
       { ...onnx, name: 'another format, for 5', target: 'transformers', severity: 'warning' },
-      { ...onnx, name: 'another format, for 4', target: 'transformers@4.57', severity: 'error' },
-      { name: 'no format', from: filesOf({ metadata: { author: 'x' } }), subjects: ['format'], severity: 'warning' },
+      { ...onnx, name: 'another format, for 4', target: 'transformers@4.57', severity: 'error', fix: 'unsafe' },
+      {
+        name: 'no format',
+        from: filesOf({ metadata: { author: 'x' } }),
+        subjects: ['format'],
+        target: 'transformers@4.57',
+        fix: 'safe',
+      },
     ],
   });
 });

@@ -94,8 +94,11 @@ async function applyEdit(source: Source, overlay: Map<string, NewFile | null>, e
   if ([file, old.origin].some(holdsWeights)) throw new CannotEdit('holds weights');
   const text = edit.op === 'write' ? edit.text() : editedJson(await jsonTextOf(content, file), edit);
   const head = Buffer.from(text);
-  if (content?.size !== head.length || !head.equals(await content.read(0, content.size)))
-    overlay.set(file, { origin: old.origin, head });
+  const original = old.origin === file ? await source.open(file) : undefined;
+  const isAsItWas =
+    original?.kind === 'file' && original.size === head.length && head.equals(await original.read(0, head.length));
+  if (isAsItWas) overlay.delete(file);
+  else overlay.set(file, { origin: old.origin, head });
 }
 
 /** The overlay after some more edits, or why one of them cannot be made. */

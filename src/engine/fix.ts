@@ -27,6 +27,8 @@ export interface Fix {
   readonly details?: readonly string[];
   /** It only lets the loader read what is there, so an error that shows after it is not its doing. */
   readonly uncovers?: boolean;
+  /** No library writes what it undoes, so it is made even where only a loader that is no target minds. */
+  readonly isForAnyTarget?: boolean;
 }
 
 export const safeFix = (title: string, ...edits: FileEdit[]): Fix => ({ title, safety: 'safe', edits });

@@ -132,5 +132,5 @@ export async function planFixes(job: FixJob): Promise<FixPlan> {
     const refusal = dropped.get(attemptOf(problem));
     return refusal ? { ...problem, fix: undefined, refusal } : problem;
   });
-  return { overlay: state.overlay, applied, left };
+  return { overlay: state.overlay, applied: state.overlay.size ? applied : [], left };
 }

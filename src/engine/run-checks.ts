@@ -91,6 +91,7 @@ export async function runChecks(checks: CheckList, context: Context, scope: Scop
       ...{ about, stage, severity },
       // A warning about a loader that nobody asked for is no reason to change a folder.
       ...(problem.fix &&
+        !problem.fix.isForAnyTarget &&
         !reaches({ ...scope, active: [...scope.active, ...scope.usual] }, impacts) && { fix: undefined }),
       cause: problem.message,
       message: withEffects(problem.message, impacts, scope) + (problem.where ?? ''),

@@ -31,7 +31,10 @@ test('the report is the same as on disk, for sound and broken checkpoints', asyn
   const hub = await hubOf(folder);
   const [remote, local] = await Promise.all([hub.run([MODEL, '--format=json']), cli(folder, ['--format=json'])]);
   // `fix` cannot write to the Hub, so it is offered only on disk.
-  const stdout = local.stdout.replace(/ \(`shard-lint fix .*` fixes this\)/, '').replace(/,\s+"fixable": true/, '');
+  const stdout = local.stdout.replace(
+    / \(`shard-lint fix .*` fixes this\)|,\s+"(fixable": true|fix(es)?": \{[^}]*\})/g,
+    '',
+  );
   expect({ ...remote, stdout: remote.stdout.replaceAll(`${MODEL}/`, '') }).toEqual({ ...local, stdout });
   const { checkpoints } = JSON.parse(local.stdout);
   expect(checkpoints).toHaveLength(11);

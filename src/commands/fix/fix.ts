@@ -9,7 +9,7 @@ import { parseTargets } from '../../loaders/target.js';
 import { loadPlugins } from '../../plugins/load.js';
 import type { LintOptions } from '../../settings/options.js';
 import { loadSettings, withExclusions } from '../../settings/settings.js';
-import { isInHubCache } from '../../sources/linted-tree.js';
+import { isInHubCache, realPathOf } from '../../sources/linted-tree.js';
 import { foldersAbove } from '../../sources/listings.js';
 import { type NewFile, type Overlay, openOverlay } from '../../sources/overlay.js';
 import type { Source } from '../../sources/source.js';
@@ -59,6 +59,9 @@ function whyReadOnly(path: string, model: Model, cwd: string): string | undefine
   return `${path} is behind a link or has an unusual path; name the folder that it is really in`;
 }
 
+const isWritable = (model: Model, cwd: string): boolean =>
+  !whyReadOnly(joinPath(model.folder, 'config.json'), model, cwd);
+
 /** Adapters come last, so that each is held against its base model as that will be. */
 async function withModels<Result>(options: FixOptions, work: (models: Model[], run: FixRun) => Promise<Result>) {
   const targets = parseTargets(options.target ?? [], 'target');
@@ -66,8 +69,14 @@ async function withModels<Result>(options: FixOptions, work: (models: Model[], r
     const { cwd, disk } = workspace;
     const { checks: plugins, entries } = await loadPlugins(options.plugins ?? [], cwd);
     const { settings } = await withExclusions(await loadSettings(disk, cwd, options.settings), cwd, options.exclude);
-    const models: Model[] = [];
-    for (const path of unique(options.paths)) models.push(...(await modelsAt(workspace, path, settings)));
+    const found: Model[] = [];
+    for (const path of unique(options.paths)) found.push(...(await modelsAt(workspace, path, settings)));
+    // Of several ways to one folder the first that may be written counts.
+    const realOf = ({ folder }: Model): string => realPathOf(resolve(cwd, folder));
+    const models = [...groupBy(found, realOf).values()].flatMap((alike) => {
+      const { folder } = alike.find((model) => isWritable(model, cwd)) ?? alike[0];
+      return alike.filter((model) => model.folder === folder);
+    });
     // A part that is named beside its pipeline is fixed with that.
     const wholes = new Set(models.filter(({ hasParts }) => hasParts).map(({ folder }) => folder));
     const own = models.filter(({ folder }) => !foldersAbove(folder).some((above) => wholes.has(above)));
@@ -139,8 +148,9 @@ export async function fix(options: FixOptions): Promise<FixReport> {
   if (paths.some(isHubAddress)) throw new CannotRun('fix works on a folder on disk; download the model first');
   const cwd = resolve(options.cwd ?? '');
   const notes: string[] = [];
-  const isWritable = (model: Model): boolean => !whyReadOnly(joinPath(model.folder, 'config.json'), model, cwd);
-  const folders = await withModels(options, async (models) => models.filter(isWritable).map(({ folder }) => folder));
+  const folders = await withModels(options, async (models) =>
+    models.filter((model) => isWritable(model, cwd)).map(({ folder }) => folder),
+  );
   for (const folder of unique(folders)) notes.push(...(await (write ? resume : previewResume)(cwd, folder)));
   // That may have renamed files, so the disk is read anew.
   const planned = await withModels(options, (models, run) => planModels(models, run, options));

@@ -29,7 +29,7 @@ export const bareBackbone = defineCheck({
     yield {
       ...renameTensors(
         facts,
-        { title: `put "${expectation.prefix}" before the backbone's names`, safety: 'safe' },
+        { title: `put "${expectation.prefix}" before the backbone's names`, safety: 'safe', isForAnyTarget: true },
         nameOf,
       ),
       subject: 'bare',

@@ -1,4 +1,5 @@
-import { defineCheck, loadsWrong } from '../../engine/check.js';
+import { defineCheck, type Fix, loadsWrong } from '../../engine/check.js';
+import type { Comparison } from '../../expect/compare.js';
 import { hasForeignCode } from '../../expect/model-class.js';
 import { type Wrapped, withoutWrapper } from '../../expect/wrappers.js';
 import { config, files, index } from '../../facts/basic.js';
@@ -25,6 +26,26 @@ const needsMoreThanNames = (wrappers: readonly Wrapped[], { shards }: Files): bo
   (wrappers.some(({ isPeft }) => isPeft) &&
     shards.some(({ header }) => header?.names.some((name) => ADAPTER_TENSOR.test(name))));
 
+function fixOf({ text, leaves }: Wrapped, { catalogueDiff }: Comparison, mayBeMember?: boolean): Omit<Fix, 'edits'> {
+  // Only the catalogue can tell that a repeat is not meant, and nothing tells that a base_layer's adapter was merged.
+  const isSure = !mayBeMember && text !== 'base_layer' && (!leaves || catalogueDiff);
+  const title = leaves ? `shorten "${text}" to "${leaves}" in tensor names` : `take "${text}" out of tensor names`;
+  return { title, safety: isSure ? 'safe' : 'unsafe', isForAnyTarget: true };
+}
+
+/** `found` are the tensors that show the wrapper. Others can be in it without showing that. */
+function unwrapping(wrapper: Wrapped, found: readonly string[], { shards }: Files): (name: string) => string {
+  const shows = new Set(found);
+  const isAroundAll =
+    wrapper.text === 'model.model.' &&
+    shards.every(({ header }) => header?.names.every((name) => name.startsWith('model.')));
+  return (name) => {
+    if (shows.has(name) || (wrapper.text === 'module.' && !wrapper.pattern.test(name)))
+      return withoutWrapper(name, wrapper);
+    return isAroundAll && !wrapper.pattern.test(name) ? name.replace(/^model\./, '') : name;
+  };
+}
+
 export const wrapperNames = defineCheck({
   rule: misnamedTensors,
   what: 'wrappers in tensor names',
@@ -42,18 +63,9 @@ export const wrapperNames = defineCheck({
         ? tensors.map((name) => name.replace(/\.?(_fsdp_wrapped_module\.)?_flat_param.*/, ''))
         : [];
       const does = 'does not find the weights and leaves them random';
-      // A base_layer shows that an adapter was there, and nothing shows that it was merged.
-      const safety = mayBeMember || text === 'base_layer' ? 'unsafe' : 'safe';
-      const title = wrapper.leaves
-        ? `shorten "${text}" to "${wrapper.leaves}" in tensor names`
-        : `take "${text}" out of tensor names`;
-      const found = new Set(tensors);
-      const unwrap = (name: string): string => withoutWrapper(name, wrapper);
-      // Only the attention and the MLP of a layer prove that its other members are wrapped too.
-      const nameOf = (name: string): string =>
-        found.has(name) || (text === 'module.' && !wrapper.pattern.test(name)) ? unwrap(name) : name;
       yield {
-        ...(!needsMoreThanNames(comparison.wrappers, files) && renameTensors(facts, { title, safety }, nameOf)),
+        ...(!needsMoreThanNames(comparison.wrappers, files) &&
+          renameTensors(facts, fixOf(wrapper, comparison, mayBeMember), unwrapping(wrapper, tensors, files))),
         subject: text,
         impacts: isDoubtful ? [loadsWrong('transformers', { ...ADVISORY_BEFORE_5, does })] : undefined,
         unproven: mayBeMember,

@@ -2,6 +2,7 @@ import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { catalogueOf } from '../../expect/model-class.js';
 import { files, index } from '../../facts/basic.js';
 import { typeOf } from '../../formats/config.js';
+import { tensorNames } from '../../tensors/parameters.js';
 import { isTowerName } from '../../tensors/roles.js';
 import { sumOf } from '../../util/collections.js';
 import { count, shorten } from '../../util/words.js';
@@ -28,15 +29,19 @@ export const wrongPrefix = defineCheck({
     if (!towers.length || !/language|text|llm/.test(from) || match.expectation.fields.entry?.sections) {
       // Releases add and drop levels within a model, as with `vision_model.`, but leave what wraps it alone.
       const unproven = isNewer && to !== '' && !from.endsWith(`.${to}`);
+      // An optional module, such as a pooler, is never missing and yet moves with the rest.
+      const moved = tensorNames(
+        match.placements.flatMap(({ expectedTensor, stored }) => (expectedTensor ? stored.parameters : [])),
+      ).filter((name) => normalize(name) !== name);
       // What stays outside may be the head of a class of the author's own, which the loader then drops.
       const isWhole =
-        sumOf(files.shards, ({ header }) => header?.names.length ?? 0) === tensors.length && moves.length === 1;
-      const title = `move ${count(tensors.length, 'tensor')} to where ${className} looks`;
+        sumOf(files.shards, ({ header }) => header?.names.length ?? 0) === moved.length && moves.length === 1;
+      const title = `move ${count(moved.length, 'tensor')} to where ${className} looks`;
       return yield {
         ...renameTensors(
           facts,
           { title, safety: isWhole && !unproven ? 'safe' : 'unsafe' },
-          onlyAmong(tensors, normalize),
+          onlyAmong(moved, normalize),
         ),
         subject: 'prefix',
         unproven,

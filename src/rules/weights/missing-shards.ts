@@ -1,6 +1,6 @@
-import { breaksSomeUses, type Description, defineCheck, type Fixing, fails } from '../../engine/check.js';
-import { config, files } from '../../facts/basic.js';
-import type { Checkpoint, Config, Files, Shard } from '../../facts/checkpoint.js';
+import { breaksSomeUses, type Description, defineCheck, type Fixing, fails, safeFix } from '../../engine/check.js';
+import { config, files, indexFile } from '../../facts/basic.js';
+import type { Checkpoint, Config, Files, JsonFile, Shard } from '../../facts/checkpoint.js';
 import { faultText, refusalText } from '../../facts/faults.js';
 import { looseName, parsedNames } from '../../facts/file-names.js';
 import { unpushedShards } from '../../facts/lfs-objects.js';
@@ -9,7 +9,7 @@ import { declaredInConfig } from '../../tensors/quant/declaration.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count, digits } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
-import { renameFiles } from './renames.js';
+import { renameFiles, renameShardsIn } from './renames.js';
 import { indexRepair } from './repair/fix.js';
 import { missingShard } from './rules.js';
 
@@ -51,8 +51,13 @@ function absent(shards: Shards, files: Files, { form, format }: Checkpoint): Des
     : { message, help: 'add the shards', remedy: { code: 'kept-elsewhere' } };
 }
 
-/** Of two downloads of one shard, either may be the whole one. */
-function renames(shards: Shards, { names, shards: listed }: Files, { folder }: Checkpoint): Fixing {
+/** Of two downloads of one shard, either may be the whole one. Whichever side has the odd spelling gives way. */
+function renames(
+  shards: Shards,
+  { names, shards: listed }: Files,
+  { folder }: Checkpoint,
+  indexFile?: JsonFile,
+): Fixing {
   const used = new Set(namesOf(listed));
   const spare = groupBy(
     names.filter((name) => !used.has(name)),
@@ -60,12 +65,19 @@ function renames(shards: Shards, { names, shards: listed }: Files, { folder }: C
   );
   const pairs = shards.flatMap(({ name }) => (spare.get(looseName(name)) ?? []).map((from) => [from, name] as const));
   const isOneEach = pairs.length === shards.length && new Set(pairs.map(([, to]) => to)).size === shards.length;
-  return isOneEach ? { fix: renameFiles(folder, ...pairs), refusal: undefined } : {};
+  if (!isOneEach) return {};
+  if (indexFile?.json?.problems.length !== 0 || pairs.some(([from]) => from !== looseName(from)))
+    return { fix: renameFiles(folder, ...pairs), refusal: undefined };
+  const edit = renameShardsIn(indexFile, new Map(pairs.map(([from, to]) => [to, from])));
+  return {
+    fix: { ...safeFix('spell the shards in the index as the files are', edit), uncovers: true },
+    refusal: undefined,
+  };
 }
 
 const misnamed = ([{ name }, ...others]: Shards, present: ReadonlyMap<string, string>): Description => ({
   message: `the index names "${name}", but the file is "${present.get(looseName(name))}": they differ by case, spaces, accents or a download's number${others.length ? ` (and ${others.length} more like it)` : ''}`,
-  help: 'rename the file to match the index',
+  help: 'rename the file, or correct the index',
 });
 
 /** Something is at the shard's path, but not the weights. */
@@ -92,8 +104,8 @@ export const missingShardsCheck = defineCheck({
   impacts: [fails('any')],
   appliesTo: hasWeights,
   needs: { files, unpushedShards, indexRepair },
-  optional: { config },
-  *run({ checkpoint, files, config, unpushedShards, indexRepair }) {
+  optional: { indexFile, config },
+  *run({ checkpoint, indexFile, files, config, unpushedShards, indexRepair }) {
     const { require } = checkpoint;
     const present = parsedNames(files.names).byLooseName;
     const unpushed = new Set(unpushedShards);
@@ -106,7 +118,8 @@ export const missingShardsCheck = defineCheck({
       return standIn && require === 'weights' ? `${standIn} pointer` : fault?.code;
     }
     function problemOf(subject: string, shards: Shards): Description {
-      if (subject === 'misnamed') return { ...misnamed(shards, present), ...renames(shards, files, checkpoint) };
+      if (subject === 'misnamed')
+        return { ...misnamed(shards, present), ...renames(shards, files, checkpoint, indexFile) };
       if (subject !== 'shards') return unusable(shards, checkpoint);
       return files.substitutes.length ? staleIndex(files, checkpoint, config) : absent(shards, files, checkpoint);
     }

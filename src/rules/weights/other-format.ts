@@ -3,7 +3,7 @@ import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
-import { renameFiles } from './renames.js';
+import { renameFiles, renameShardsIn } from './renames.js';
 
 const asSafetensors = (name: string): string =>
   name.replace(/^pytorch_model/, 'model').replace(/\.bin\b/, '.safetensors');
@@ -23,15 +23,14 @@ export function formatFix({
   if (!isAllOther || !isNamed || loader === 'other' || files.substitutes.length) return undefined;
   if (indexFile && indexFile.json?.problems.length !== 0) return undefined;
   const renamed = isBin ? asSafetensors : asPickle;
-  const shards = new Set(namesOf(files.shards));
-  const names = [...shards, ...(indexFile ? [indexFile.name] : [])];
-  const fix = renameFiles(folder, ...names.map((name) => [name, renamed(name)] as const));
-  const text = (): string =>
-    indexFile?.json?.text.replace(/(?<=")[^"\n]+(?=")/g, (name) => (shards.has(name) ? renamed(name) : name)) ?? '';
+  const pairs = namesOf([...files.shards, ...(indexFile ? [indexFile] : [])]).map(
+    (name) => [name, renamed(name)] as const,
+  );
+  const fix = renameFiles(folder, ...pairs);
   return {
     ...fix,
     // Under its own name a pickle is loaded, and whoever chose safetensors may not want that.
     safety: isBin ? 'safe' : 'unsafe',
-    edits: [...(indexFile ? [{ op: 'write', file: path, text } as const] : []), ...fix.edits],
+    edits: [...(indexFile ? [renameShardsIn(indexFile, new Map(pairs))] : []), ...fix.edits],
   };
 }

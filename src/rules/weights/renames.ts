@@ -1,6 +1,6 @@
 // Fixes that give tensors or files the names that their loader looks for.
 import type { FileEdit, Fix, Fixing } from '../../engine/check.js';
-import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
+import type { Facts, JsonFile, SomeFacts } from '../../facts/checkpoint.js';
 import { weightFiles } from '../../facts/weight-files.js';
 import { joinPath } from '../../util/paths.js';
 import { list, shorten } from '../../util/words.js';
@@ -10,11 +10,11 @@ type Weights = Pick<SomeFacts, 'checkpoint' | 'index'> & Pick<Facts, 'files'>;
 /** In each shard, and in the index. A pickle gets no fix, since its names lie among its data. */
 export function renameTensors(
   { checkpoint, files, index }: Weights,
-  { title, safety }: Pick<Fix, 'title' | 'safety'>,
+  fix: Omit<Fix, 'edits'>,
   nameOf: (tensor: string) => string,
 ): Fixing {
   if (checkpoint.format !== 'safetensors') return {};
-  const refuse = (reason: string): Fixing => ({ refusal: `cannot ${title}: ${reason}` });
+  const refuse = (reason: string): Fixing => ({ refusal: `cannot ${fix.title}: ${reason}` });
   const shards = weightFiles(files);
   const unread = shards.find(({ state, header, cause }) => state !== 'file' || !header || cause);
   if (unread)
@@ -34,7 +34,7 @@ export function renameTensors(
   }
   if (!edits.length) return {};
   if (index?.shards.size) edits.push({ op: 'rename-keys', file: checkpoint.path, key: index.mapKey, nameOf });
-  return { fix: { title, safety, edits } };
+  return { fix: { ...fix, edits } };
 }
 
 /** For `renameTensors`, where only some are to be renamed. */
@@ -53,3 +53,12 @@ export const renameFiles = (folder: string, ...pairs: readonly (readonly [string
   edits: pairs.map(([from, to]) => ({ op: 'rename', file: joinPath(folder, from), to: joinPath(folder, to) })),
   uncovers: true,
 });
+
+/** The index with other names for its shards, in one pass however many entries it has. */
+export function renameShardsIn({ path, json }: JsonFile, renamed: ReadonlyMap<string, string>): FileEdit {
+  const rename = (token: string): string => {
+    const name = renamed.get(JSON.parse(token));
+    return name === undefined ? token : JSON.stringify(name);
+  };
+  return { op: 'write', file: path, text: () => json?.text.replace(/"(?:[^"\\]|\\.)*"/g, rename) ?? '' };
+}
