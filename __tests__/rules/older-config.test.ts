@@ -1,4 +1,5 @@
 import { llama } from '../../scripts/checkpoints.js';
+import { olderDtype } from '../../src/rules/config/older-dtype.js';
 import { olderFields } from '../../src/rules/config/older-fields.js';
 import { olderTensorNames } from '../../src/rules/config/older-tensor-names.js';
 import { olderTying } from '../../src/rules/config/older-tying.js';
@@ -182,6 +183,14 @@ testRows(olderFields, [
   sound(t5({ [SCALE]: false }), '5.0'),
   row(t5({ model_type: 'umt5' }), TIE, 'an untied umt5 as tied', '5.3 5.23', '5.2 5.24'),
   row(t5({ model_type: 'mt5', [TIE]: true, transformers_version: '5.0.0' }), TIE, 'every mt5', '4.57', '5.0'),
+]);
+
+testRows(olderDtype, [
+  row({ dtype: 'float32', torch_dtype: null }, 'dtype', 'takes BF16', '4.55', '4.56 none', {
+    severity: 'warning',
+    ...fixedTo({ torch_dtype: 'float32' }),
+  }),
+  sound({ dtype: 'bfloat16', torch_dtype: null }, '4.55'),
 ]);
 
 testRows(earlyYarn, [

@@ -1,5 +1,6 @@
 // The checks that say nothing unless a target is named. Those of pipelines and adapters stay with their subjects.
 import { olderTemplateFiles } from './chat/older-files.js';
+import { olderDtype } from './config/older-dtype.js';
 import { olderFields } from './config/older-fields.js';
 import { olderTensorNames } from './config/older-tensor-names.js';
 import { olderTying } from './config/older-tying.js';
@@ -14,6 +15,7 @@ export const checks = [
   olderType,
   olderFields,
   olderTying,
+  olderDtype,
   olderProcessor,
   olderProcessorSettings,
   olderTokenizer,

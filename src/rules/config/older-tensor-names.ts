@@ -1,12 +1,12 @@
 import { typeDifferences } from '../../data/libraries.js';
-import { defineCheck, hasNamedTensors, loadsWrong, safeFix } from '../../engine/check.js';
-import { tensors } from '../../facts/basic.js';
+import { defineCheck, hasNamedTensors, loadsWrong } from '../../engine/check.js';
+import { files, index, tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
-import { renaming } from '../renaming.js';
+import { renameTensors } from '../weights/renames.js';
 import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
 
 /** From 5.6 a CLIP or SigLIP tower holds its layers itself, and is saved so. */
@@ -44,9 +44,9 @@ export const olderTensorNames = defineCheck({
   ...olderCheck,
   what: 'the names of the tensors',
   appliesTo: hasNamedTensors,
-  needs: { config: builtInConfig, tensors },
-  optional: { renaming },
-  *run({ config, tensors: { series }, renaming }) {
+  needs: { config: builtInConfig, tensors, files },
+  optional: { index },
+  *run({ config, tensors: { series }, ...weights }) {
     const found = typeDifferences(config.value.model_type, 'names').flatMap((range) => {
       const { foreign, prefix } = range.value;
       const names = series
@@ -66,7 +66,7 @@ export const olderTensorNames = defineCheck({
       impacts: joined(found.map(({ impact }) => impact)),
       message,
       help,
-      fix: nameOf && renaming && safeFix('give the tower its older names', ...renaming(nameOf)),
+      ...(nameOf && renameTensors(weights, { title: 'give the tower its older names', safety: 'safe' }, nameOf)),
       tensors: names,
     };
   },

@@ -36,7 +36,7 @@ export const unsupportedByTarget: Rule = {
     reports: [
       'A model type, or a tokenizer or processor class, that the release lacks. A type that was removed is an error with no target too.',
       'A rope type, layer type, activation or quantization method that came after the release.',
-      'Config fields that it refuses, ignores or misreads: `rope_parameters`, `rope_scaling`, `head_dim`, `text_config`, `tie_word_embeddings`, renamed fields, infinity as an object.',
+      'Config fields that it refuses, ignores or misreads: `rope_parameters`, `rope_scaling`, `head_dim`, `text_config`, `dtype`, `tie_word_embeddings`, renamed fields, infinity as an object.',
       'YaRN settings that it computes in another way. For a config saved before 4.51, that is a warning with no target too.',
       'In a tokenizer: merges as pairs, `extra_special_tokens` as a list, a bos or eos token or a first space that the release adds or leaves out, and a template in a file that it does not read.',
       'In a processor: nested settings, and image tokens or sizes in a form that it does not read.',

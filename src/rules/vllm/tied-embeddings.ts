@@ -1,21 +1,21 @@
-import { defineCheck, safeFix } from '../../engine/check.js';
+import { defineCheck } from '../../engine/check.js';
 import { vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
-import { tensors } from '../../facts/basic.js';
+import { files, index, tensors } from '../../facts/basic.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD, TOKEN_EMBEDDING } from '../../tensors/roles.js';
 import { inEachRelease } from '../each-release.js';
-import { renaming } from '../renaming.js';
 import { missingComponent } from '../tensors/rules.js';
+import { renameTensors } from '../weights/renames.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 
 export const tiedInVllm = defineCheck({
   ...vllmCheck,
   rule: missingComponent,
   what: 'tied embeddings in vLLM',
-  needs: { readsCheckpoint, tensors, served, keysOf: vllmKeys },
-  optional: { renaming },
-  run: ({ served, keysOf, renaming }) =>
+  needs: { readsCheckpoint, tensors, files, served, keysOf: vllmKeys },
+  optional: { index },
+  run: ({ served, keysOf, ...weights }) =>
     inEachRelease('vllm', served, function* (model) {
       const keys = keysOf(model);
       const { placements = [], expectation } = keys?.match ?? {};
@@ -25,7 +25,7 @@ export const tiedInVllm = defineCheck({
         const embedding = tied.find((name) => TOKEN_EMBEDDING.test(withoutWeight(name)));
         const [head, ...others] = tied.flatMap((name) => storedAs(name) ?? []);
         if (!embedding || !head || others.length || !LANGUAGE_HEAD.test(withoutWeight(head))) continue;
-        const edits = renaming?.((name) => (name === head ? embedding : name));
+        const title = `rename ${head} to ${embedding}`;
         yield {
           subject: 'vllm tied',
           effect: 'loads-wrong',
@@ -33,7 +33,7 @@ export const tiedInVllm = defineCheck({
           message: `of the tied pair only ${head} is stored, and vLLM takes both from ${embedding}`,
           does: 'leaves the embeddings empty',
           help: 'store the tensor under the name of the embeddings, as save_pretrained() does',
-          fix: edits && safeFix(`rename ${head} to ${embedding}`, ...edits),
+          ...renameTensors(weights, { title, safety: 'safe' }, (name) => (name === head ? embedding : name)),
           tensors: [head],
         };
       }
