@@ -5,7 +5,7 @@ import { lint } from './lint.js';
 import { environment, folderOf, read, verdictOf, write } from './releases/ask.js';
 import { BOUNDARIES } from './releases/boundaries.js';
 import { draw } from './releases/drawn.js';
-import { isEdit, withAdvice, withFields } from './releases/edits.js';
+import { withFields } from './releases/edits.js';
 import { sidesOf } from './releases/ranges.js';
 
 /** Each `{ label, folder, reader }` to be judged. Those of the table also have their `boundary` and `isInRange`. */
@@ -48,18 +48,6 @@ function withErrors(root, rows) {
   });
 }
 
-/** Where all the advice is an edit, the edited folder must suit both the reader and the writer. */
-function afterAdvice(root, rows) {
-  const fixed = rows
-    .filter(({ errors }) => errors.length && errors.every(isEdit))
-    .flatMap(({ label, folder, reader, errors }) => {
-      const copy = withAdvice(root, folder, errors);
-      return [reader, folder.writer].map((release) => ({ label, folder: copy, reader: release }));
-    });
-  const distinct = new Map(fixed.map((row) => [`${row.folder.name} ${row.reader}`, row]));
-  return withErrors(root, read(root, [...distinct.values()]));
-}
-
 const describe = (row) =>
   `${row.folder.name}, from ${row.folder.writer} to ${row.reader}: ${verdictOf(row)}; ` +
   (row.errors.map(({ message }) => message).join('; ') || 'no error');
@@ -90,6 +78,5 @@ export function trial({ folder: root, seed, only }) {
     figure('Boundaries, sound: no error', 100, sides.filter(isSound), passes),
     figure('Drawn, broken: an error', 93, drawn.filter(isBroken), isRefused),
     figure('Drawn, sound: no error', 100, drawn.filter(isSound), passes),
-    figure('Fixed by the advice', 100, afterAdvice(root, rows), (row) => isSound(row) && passes(row)),
   ];
 }

@@ -23,6 +23,7 @@ const TRIALS = [
   'tools',
   'tokenizer',
   'releases',
+  'fix-target',
   'vllm',
   'mlx',
   'convert',

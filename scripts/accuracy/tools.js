@@ -1,8 +1,9 @@
 // What the tools of the field write, and small models from the Hub. None may get a finding.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { askPython, runIn } from '../environments.js';
+import { runIn } from '../environments.js';
 import { lint } from './lint.js';
+import { download, QUIET } from './tools/download.js';
 import { WRITERS } from './tools/pins.js';
 
 const PUBLISHED = [
@@ -22,7 +23,6 @@ const PUBLISHED = [
   'onnx-community/Kokoro-82M-v1.0-ONNX',
 ];
 const FLAGS = ['--require', 'weights', '--deep'];
-const QUIET = { HF_HUB_DISABLE_TELEMETRY: '1', HF_HUB_DISABLE_PROGRESS_BARS: '1', TQDM_DISABLE: '1' };
 
 function written(root, seed, only) {
   return Object.entries(WRITERS)
@@ -41,10 +41,7 @@ function written(root, seed, only) {
 function published(only) {
   const names = PUBLISHED.filter((name) => only.test(name));
   if (!names.length) return [];
-  const paths = askPython(['transformers'], 'accuracy.tools.download', names, {
-    env: { ...QUIET, HF_HUB_OFFLINE: '0' },
-  });
-  return paths.map((path, i) => ({ name: names[i], ...lint(dirname(path), [basename(path)], FLAGS)[0] }));
+  return download(names).map((path, i) => ({ name: names[i], ...lint(dirname(path), [basename(path)], FLAGS)[0] }));
 }
 
 const figure = (label, reports) => ({

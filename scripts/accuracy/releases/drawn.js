@@ -31,7 +31,7 @@ const PREFIX = { prompts: { query: 'the user ' }, default_prompt_name: 'query' }
  * the families, each with the first release that can write it.
  */
 // biome-ignore format: one row a family
-const LOADERS = {
+export const LOADERS = {
   transformers: { writers: 8, readers: 12, tuned: '4.40, 4.46, 4.51, 4.57, 5.0, 5.10, 5.17, 5.23, 5.27', families: {
     olmo2: ['4.47', causal('Olmo2', THETA, gpt2)],
     olmo3: ['4.57', causal('Olmo3', { layer_types: ['sliding_attention', 'full_attention'], sliding_window: 16 }, gpt2)],

@@ -1,21 +1,9 @@
-// Edited copies of a written folder: by a row of the table, or by following a finding's advice.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+// Edited copies of a written folder: by a row of the table, or by `shard-lint fix`.
+import { spawnSync } from 'node:child_process';
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { hashOf } from '../../environments.js';
-
-/** The advice that is an edit of the object that the finding points into, and that edit. */
-const ADVICE = [
-  [/^add (".*) beside it$/, (object, fields) => Object.assign(object, JSON.parse(`{${fields}}`))],
-  [
-    /^set it to (\w+) in (\w+) too$/,
-    (object, value, name) => Object.assign(object[name], { tie_word_embeddings: value === 'true' }),
-  ],
-  [/^set tokenizer_class to "(\w+)"/, (object, name) => Object.assign(object, { tokenizer_class: name })],
-  [
-    /^rename the key to (\w+)/,
-    (object, name) => Object.assign(object, { [name]: object.extra_special_tokens, extra_special_tokens: undefined }),
-  ],
-];
+import { CLI } from '../lint.js';
 
 /** Parsing would turn 1.0 into 1, which transformers 5 refuses, so whole floats pass through as marked strings. */
 function editJson(file, edit) {
@@ -24,29 +12,32 @@ function editJson(file, edit) {
   writeFileSync(file, JSON.stringify(value, null, 2).replace(/"float:(-?\d+\.0)"/g, '$1'));
 }
 
-/** `edits` are pairs of a file and a function; `key` is what tells this copy from others. */
-function copyOf(root, folder, key, edits) {
+/** `key` is what tells this copy from others. */
+function copyOf(root, folder, key) {
   const name = `${folder.name}-${hashOf(key).slice(0, 6)}`;
   rmSync(join(root, name), { recursive: true, force: true });
   cpSync(join(root, folder.name), join(root, name), { recursive: true });
-  for (const [file, edit] of edits) editJson(join(root, name, file), edit);
   return { ...folder, name, original: folder.original ?? folder };
 }
 
 export function withFields(root, folder, files) {
-  const edits = Object.entries(files).map(([file, fields]) => [file, (value) => Object.assign(value, fields)]);
-  return copyOf(root, folder, files, edits);
+  const copy = copyOf(root, folder, files);
+  for (const [file, fields] of Object.entries(files))
+    editJson(join(root, copy.name, file), (value) => Object.assign(value, fields));
+  return copy;
 }
 
-export const isEdit = ({ help }) => ADVICE.some(([pattern]) => pattern.test(help));
-
-export function withAdvice(root, folder, findings) {
-  const edits = findings.map(({ file, subject, help }) => {
-    const [pattern, edit] = ADVICE.find(([advice]) => advice.test(help));
-    const keys = subject.split('.').slice(0, -1);
-    const parentIn = (value) => keys.reduce((object, key) => object[key], value);
-    return [relative(folder.name, file), (value) => edit(parentIn(value), ...pattern.exec(help).slice(1))];
+/** Answers are kept by the folder's name, so that of the copy changes with the fixes. */
+export function withFixes(root, folder, target) {
+  const copy = copyOf(root, folder, target);
+  const args = [CLI, 'fix', '.', '--target', target, '--write'];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    cwd: join(root, copy.name),
+    encoding: 'utf8',
   });
-  const key = findings.map(({ file, subject, help }) => [file, subject, help]);
-  return copyOf(root, folder, key, edits);
+  if (status !== 0 && status !== 1) throw new Error(`shard-lint fix ended with ${status}:\n${stderr}`);
+  const name = `${copy.name}-${hashOf(stdout).slice(0, 6)}`;
+  rmSync(join(root, name), { recursive: true, force: true });
+  renameSync(join(root, copy.name), join(root, name));
+  return { ...copy, name };
 }

@@ -77,7 +77,19 @@ def observe(recipe: Recipe, model: Any, tokenizer: Any, processor: Any) -> Outpu
     return outputs
 
 
+def save_again(recipe: Recipe, folder: Path) -> Outputs:
+    """A published model, as a fine-tune would leave it. Its weights are bfloat16, so the cast back loses nothing."""
+    model, missing = load(recipe, recipe["published"])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(recipe["published"])
+    outputs = {"missing keys": missing, **observe(recipe, model, tokenizer, None)}
+    model.to(torch.bfloat16).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return outputs
+
+
 def write(recipe: Recipe, folder: Path) -> Outputs:
+    if "published" in recipe:
+        return save_again(recipe, folder)
     model = build(recipe)
     with TemporaryDirectory() as scratch:
         model.config.save_pretrained(scratch)
