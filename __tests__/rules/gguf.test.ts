@@ -163,6 +163,7 @@ testCheck(tensorsAgainstKeys, {
       'shapes',
       /the absence of llama.feed_forward_length makes it \[0, 64\]/,
     ),
+    error('a value head', withTensors({ 'v_head.summary.weight': [1, 64] }), 'unused', /no use for v_head/),
     error('a norm in F16', inF16('output_norm.weight'), 'types', /output_norm.weight is in half precision/),
     warning(
       'a name that a later release may read',
@@ -483,7 +484,7 @@ test('diff compares types and keys; fix has nothing to do', async () => {
   expect(stdout).toMatch(/quantization: none to Q8_0.*key llama.context_length: 128 to 256/s);
   expect(await cli(split(), ['fix', '.'])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('need no index'),
+    stdout: expect.stringContaining('Nothing to change'),
   });
 });
 

@@ -44,7 +44,9 @@ def drawn(keys: Keys, values: Values, chance: random.Random) -> Values:
     blocks = values["block_count"] + chance.randrange(5)
     changed = {key: value * chance.randint(1, 3) if FREE.search(key) else value for key, value in values.items()}
     changed |= {key: (values[key] * 3)[:blocks] for key in keys.by_block if isinstance(values[key], list)}
-    changed |= {key: chance.randint(0, 2) for key in ("leading_dense_block_count", "nextn_predict_layers") if key in values}
+    changed |= {
+        key: chance.randint(0, 2) for key in ("leading_dense_block_count", "nextn_predict_layers") if key in values
+    }
     lacking = {key: None for key, share in keys.may_lack.items() if chance.random() < share}
     return keys.tied(changed | lacking | {"block_count": blocks})
 

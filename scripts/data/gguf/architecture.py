@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .fit import Fitter, conditions
-from .formulas import Column, Points, Values
+from .formulas import Column, Points, Values, stored_name
 from .graph import graph_facts
 from .harness import Harness, Request, Trace
 from .keys import BLOCKS, TYPES, VOCABULARY_AT, Keys
@@ -18,11 +18,6 @@ type Target = tuple[Column, Column]
 DRAWS, ROUNDS, MAX_DEPTH = 60, 5, 128
 UNKNOWN = "unknown"
 ABSENT = Request(False, False, ())
-
-
-def stored_name(kind: str) -> str:
-    """The name in a formula for whether the block has a tensor."""
-    return f"has.{kind.removeprefix('blk.*.').replace('*.', '')}"
 
 
 class Learner:
@@ -118,7 +113,7 @@ class Learner:
     def required(self, key: str, samples: list[Sample]) -> str | bool:
         """Whether no model that reads the key can do without it, or none with experts."""
         reading = [values for values, trace in samples if self.keys.full_name(key) in trace.keys]
-        for test in ("True", "expert_count"):
+        for test in ("True", "expert_count", "expert_used_count"):
             some = [values for values in reading if test == "True" or values.get(test)]
             if some and test != key and all(key in values for values in some):
                 without = ({other: values[other] for other in values if other != key} for values in some[:12])
@@ -134,7 +129,10 @@ class Learner:
         return kind not in trace.measured and bool(refusal)
 
     def key_row(self, key: str, read: str, samples: list[Sample]) -> dict[str, Any]:
-        row = self.keys.forms(key) | {"if": read != "True" and read, "required": self.required(key, samples)}
+        row: dict[str, Any] = self.keys.forms(key) | {
+            "if": read != "True" and read,
+            "required": self.required(key, samples),
+        }
         row |= {"equals": self.keys.ties.get(key), "untried": key in self.keys.untried}
         return {name: value for name, value in row.items() if value}
 
@@ -151,6 +149,7 @@ class Learner:
                 while row["shape"][0] == "1" and row["shape"][1:]:
                     del row["shape"][0]
             tensors[kind] = {part: value for part, value in row.items() if value != "True"}
-        for kind, facts in graph_facts(self.keys, list(self.optional), stored_name).items():
-            tensors[kind] |= facts
-        return {f"key {key}": row for key, row in keys.items()} | tensors
+        rows = {f"key {key}": row for key, row in keys.items()} | tensors
+        for name, facts in graph_facts(self.keys, list(self.optional)).items():
+            rows[name] |= facts
+        return rows

@@ -100,3 +100,8 @@ class Points:
 
 def value_of(text: str, values: Values) -> int:
     return int(np.nan_to_num(Points([(values, 0)])(text)[0]))
+
+
+def stored_name(kind: str) -> str:
+    """The name in a formula for whether the block has a tensor."""
+    return f"has.{kind.removeprefix('blk.*.').replace('*.', '')}"

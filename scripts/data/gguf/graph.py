@@ -2,12 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from accuracy.llama_cpp import Model
 
-from .formulas import Values
+from .formulas import Values, stored_name, value_of
 from .keys import BY_BLOCK, OF_BLOCKS, PATTERN, Keys
 
 # The first that matches a key gives its value. The sizes suit each other, as the graphs demand.
@@ -45,7 +45,9 @@ VARIANTS: list[Values] = [
 ]
 FUSED, QUERY = "blk.*.attn_qkv.weight", "blk.*.attn_q.weight"
 # Converters keep these in F32.
-PLAIN = re.compile(r"norm|conv|\.bias$|ssm_[ad]$")
+PLAIN = re.compile(r"norm|conv|\.bias$|ssm_[ad]$|sinks|lerp")
+# The sizes that many graphs assert to be that of a key, with the assertion.
+ASSERTED = {"rope.dimension_count": "n_embd_head == n_rot", "attention.value_length": "== hparams.n_embd_head_k()"}
 
 
 def small_values(keys: Keys) -> Iterable[Values]:
@@ -86,7 +88,7 @@ def running(keys: Keys, optional: list[str]) -> tuple[Values, list[str]] | None:
     return next(((values, kinds) for values, kinds in tries if runs(keys, values, kinds)), None)
 
 
-def _needed(keys: Keys, values: Values, present: list[str], stored_name: Callable[[str], str]) -> dict[str, str]:
+def _needed(keys: Keys, values: Values, present: list[str]) -> dict[str, str]:
     """The optional kinds without which the model loads and then crashes, each with the condition for that."""
     least = present
     for kind in reversed(present):
@@ -109,20 +111,25 @@ def _needed(keys: Keys, values: Values, present: list[str], stored_name: Callabl
     return {kind: test(kind) for kind in least if kind not in deciding and crashes_without_any(kind)}
 
 
-def graph_facts(keys: Keys, optional: list[str], stored_name: Callable[[str], str]) -> dict[str, dict[str, Any]]:
+def graph_facts(keys: Keys, optional: list[str]) -> dict[str, dict[str, Any]]:
     found = running(keys, optional)
     if not found:
         return {}
     values, present = found
     facts: dict[str, dict[str, Any]] = {}
-    for kind, test in _needed(keys, values, present, stored_name).items():
+    for kind, test in _needed(keys, values, present).items():
         # It must also be needed with other sizes, and with each optional key left out.
         fewer = [other for other in present if other != kind]
         lacking = (keys.tied(values | {key: None}) for key in keys.may_lack if key not in BY_BLOCK)
         others = itertools.chain(small_values(keys), lacking)
         if not any(runs(keys, other, fewer) and _asks_for(keys, other, kind) for other in others):
             facts[kind] = {"needed": test}
-    model = model_with(keys, values, present)
+    for key, assertion in ASSERTED.items():
+        size = value_of("key_size", values)
+        models = (model_with(keys, values | {key: other}, present) for other in (size // 2, size * 2))
+        if values.get(key) == size and all(one and assertion in (keys.harness.fault(one) or "") for one in models):
+            facts[f"key {key}"] = {"equals": "key_size"}
+    model = model_with(keys, values, optional if runs(keys, values, optional) else present)
     assert model
     kinds: dict[str, list[str]] = {}
     for name in filter(PLAIN.search, model.tensors):

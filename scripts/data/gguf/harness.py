@@ -47,7 +47,8 @@ class Harness:
     def _ask(self, request: str) -> Trace:
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(f"{request}\n")
-        trace, causes = Trace(), []
+        trace = Trace()
+        causes: list[str] = []
         for line in self._process.stdout:
             tag, *words = line.split() or [""]
             if tag == "@tensor":
@@ -69,7 +70,9 @@ class Harness:
                 causes.append(re.sub(r"^\S*/", "", line.strip()))
         raise RuntimeError("the harness ended")
 
-    def trace(self, model: Model, present: Iterable[str] = USUAL, blocks: int = ALL_BLOCKS, refused: str = "-") -> Trace:
+    def trace(
+        self, model: Model, present: Iterable[str] = USUAL, blocks: int = ALL_BLOCKS, refused: str = "-"
+    ) -> Trace:
         write(self.file, model)
         return self._ask(f"trace\t{self.file}\t{blocks} {refused} {' '.join(present)}")
 
@@ -81,6 +84,9 @@ class Harness:
         """Why llama.cpp cannot load the file, decode with it, or tokenize a line."""
         return self._ask(f"run\t{path}").refusal
 
-    def runs(self, model: Model) -> bool:
+    def fault(self, model: Model) -> str | None:
         write(self.file, model)
-        return self.refusal(self.file) is None
+        return self.refusal(self.file)
+
+    def runs(self, model: Model) -> bool:
+        return self.fault(model) is None

@@ -63,7 +63,8 @@ class Keys:
             if key in self.base and self._refusal({key: self.base[key] + 2}):
                 self.ties[key] = TIES[key]
         # Only the architectures that require these have heads of two sizes. In the others they are not tried.
-        self.untried = [key for key in SWA_SIZES if "key not found" not in (self._refusal({key: None}) or "")]
+        has_two = any("key not found" in (self._refusal({key: None}) or "") for key in SWA_SIZES)
+        self.untried = () if has_two else SWA_SIZES
         self.base = {key: value for key, value in self.base.items() if key not in self.untried}
         self.counts = [key for key in self.base if self.kinds[key] == "u32"]
         refusals = {key: self._refusal({key: None}) for key in self.base if key != "vocab_size"}
@@ -90,7 +91,9 @@ class Keys:
             "general.architecture": ("string", self.architecture),
             "tokenizer.ggml.model": ("string", "no_vocab"),
         }
-        return Model(keys | {self.full_name(key): (self.kinds[key], values[key]) for key in values if key in self.kinds})
+        return Model(
+            keys | {self.full_name(key): (self.kinds[key], values[key]) for key in values if key in self.kinds}
+        )
 
     def _value(self, key: str) -> Any:
         if key == "classifier.output_labels":
@@ -108,7 +111,9 @@ class Keys:
         if not values.get("expert_count"):
             values.pop("expert_used_count", None)
         # The loader writes past its list of blocks if another stack is longer.
-        values |= {key: min(values[key], values.get("block_count", 1)) for key in values if key.endswith(".block_count")}
+        values |= {
+            key: min(values[key], values.get("block_count", 1)) for key in values if key.endswith(".block_count")
+        }
         for key, formula in self.ties.items():
             if key in values:
                 values[key] = value_of(formula, values)
@@ -166,7 +171,7 @@ class Keys:
 
     def draw(self, blocks: int) -> Values:
         chance = self.chance
-        values = {key: self._value(key) for key in self.base} | {"block_count": blocks}
+        values: Values = {key: self._value(key) for key in self.base} | {"block_count": blocks}
         values["vocab_size"] = VOCABULARY_AT.get(blocks, values["vocab_size"])
         for key in self.by_block:
             if key == PATTERN:

@@ -5,8 +5,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from jinja2.defaults import DEFAULT_FILTERS, DEFAULT_TESTS
+from jinja2.filters import FILTERS
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.tests import TESTS
 
 from .harness import Harness
 from .server import Server, serving, stops
@@ -61,9 +62,9 @@ PROBE = "{%% if probe is defined and probe == %d %%}{%% set result = %s %%}{%% e
 def expressions() -> Iterator[tuple[str, list[str]]]:
     for kind, values in VALUES.items():
         calls = [(value, f"({text})") for text in ARGUMENTS for value in values]
-        for name in sorted(DEFAULT_FILTERS.keys() - {"random"}):
+        for name in sorted(FILTERS.keys() - {"random"}):
             yield f"filter {name} of {kind}", [f"{value}|{name}{call.replace('()', '')}" for value, call in calls]
-        for name in filter(str.isidentifier, sorted(DEFAULT_TESTS)):
+        for name in filter(str.isidentifier, sorted(TESTS)):
             yield f"test {name} of {kind}", [f"{value} is {name}{call.replace('()', '')}" for value, call in calls]
         for name in dir(CLASSES.get(kind)):
             if not name.startswith("_"):

@@ -39,7 +39,9 @@ def vocabulary_facts(harness: Harness) -> dict[str, Any]:
 
     def scalar_type(key: str) -> str | None:
         samples: dict[str, Key] = {kind: (kind, "gpt2" if kind == "string" else 1) for kind in TYPES}
-        refusals = {kind: harness.trace(Model(KEYS | {key: sample}), blocks=0).refusal for kind, sample in samples.items()}
+        refusals = {
+            kind: harness.trace(Model(KEYS | {key: sample}), blocks=0).refusal for kind, sample in samples.items()
+        }
         wanted = (re.search(r"but expected type (\w+)", text or "") for text in refusals.values())
         return next((found[1].replace("str", "string") for found in wanted if found), None)
 
@@ -57,7 +59,9 @@ def vocabulary_facts(harness: Harness) -> dict[str, Any]:
     }
     read = sorted({key for key in harness.trace(Model(KEYS), blocks=0).keys if not key.startswith("llama.")})
     return {
-        "tokenizers": {kind: [part for part, is_read in parts.items() if is_read] for kind, parts in tokenizers.items()},
+        "tokenizers": {
+            kind: [part for part, is_read in parts.items() if is_read] for kind, parts in tokenizers.items()
+        },
         "preTokenizers": pres,
         "withoutMerges": [pre for pre in pres if not refusal(pre=text(pre), merges=None)],
         "keys": {key: kind for key in read if (kind := scalar_type(key))},

@@ -21,7 +21,7 @@ export interface Comparison {
   /** Missing, though only the graph minds. */
   readonly needed: readonly string[];
   readonly unexpected: readonly string[];
-  /** Unexpected, with a name that no architecture has. */
+  /** Unexpected, with a name that a later release may have. */
   readonly unknown: readonly string[];
   readonly mismatches: readonly Mismatch[];
   /** In half precision, where the CPU backend takes only F32. */
@@ -31,6 +31,7 @@ export interface Comparison {
 }
 
 type Layouts = ReadonlyMap<string, Layout>;
+type Found = Record<'missing' | 'needed' | 'unexpected' | 'halves' | 'unjudged', string[]>;
 
 /** llama.cpp's own limit. */
 const MAX_BLOCKS = 512;
@@ -59,6 +60,14 @@ function mismatchOf(model: GgufModel, tensors: Layouts, name: string, axes: read
   return isKnown ? undefined : null;
 }
 
+/** No architecture has the name, and it is of the sort that llama.cpp adds: a part of a block, or one of a family. */
+function mayBeNew(name: string): boolean {
+  const [{ modules }, module] = [ggufNames(), moduleOf(name)];
+  const familyOf = (text: string) => text.split(/[._]/, 1)[0];
+  const isPart = blockNumberOf(name) >= 0 && !module.includes('.');
+  return !modules.includes(module) && (isPart || modules.some((other) => familyOf(other) === familyOf(module)));
+}
+
 /** The names of a kind that the table can speak of, each with its block. */
 const namesOfKind = (kind: string, blocks: readonly number[]): [string, number][] =>
   kind.includes('*') ? blocks.map((block) => [kind.replace('*', String(block)), block]) : [[kind, 0]];
@@ -68,19 +77,19 @@ export function compareGguf(model: GgufModel, architecture: GgufArchitecture, te
   const [count = 0] = model.numbers('block_count');
   const blocks = Array.from({ length: Math.min(count, MAX_BLOCKS) }, (_, block) => block);
   const isUntried = [...architecture.keys].some(([name, { untried }]) => untried && model.key(name));
-  const found = { missing: [], needed: [], unexpected: [], halves: [], unjudged: [] } as Record<
-    'missing' | 'needed' | 'unexpected' | 'halves' | 'unjudged',
-    string[]
-  >;
+  const found: Found = { missing: [], needed: [], unexpected: [], halves: [], unjudged: [] };
   const mismatches: Mismatch[] = [];
 
   function judge(kind: string, row: TensorRow, name: string, block: number): void {
     const scope = scopeOf(model, { block, tensors });
     const [isAsked, layout] = [holds(row.if, scope), tensors.get(name)];
     if (isAsked === undefined) found.unjudged.push(kind);
-    else if (!isAsked) layout && found.unexpected.push(name);
-    else if (!layout) {
-      if (holds(row.required, scope)) found.missing.push(name);
+    else if (!isAsked) {
+      if (layout) found.unexpected.push(name);
+    } else if (!layout) {
+      const isRequired = holds(row.required, scope);
+      if (isRequired === undefined) found.unjudged.push(kind);
+      else if (isRequired) found.missing.push(name);
       else if (row.needed && holds(row.used, scope) && holds(row.needed, scope)) found.needed.push(name);
     } else if (holds(row.used, scope)) {
       const mismatch = row.shape && (isUntried ? null : mismatchOf(model, tensors, name, row.shape));
@@ -94,7 +103,6 @@ export function compareGguf(model: GgufModel, architecture: GgufArchitecture, te
     for (const [name, block] of namesOfKind(kind, blocks)) judge(kind, row, name, block);
   const names = [...tensors.keys()];
   const strangers = names.filter((name) => !architecture.tensors.has(kindOf(name)) && !SCALE.test(name));
-  const isKnown = (name: string): boolean => ggufNames().modules.includes(moduleOf(name));
 
   // Only the stack `blk` is as long as block_count says.
   const numberIn = (name: string): number => (name.startsWith('blk.') ? blockNumberOf(name) : -1);
@@ -107,8 +115,8 @@ export function compareGguf(model: GgufModel, architecture: GgufArchitecture, te
     wrongBlocks: areWrong ? [...stored] : undefined,
     missing: found.missing.filter((name) => !isInLostBlock(name)),
     needed: found.needed.filter((name) => !isInLostBlock(name)),
-    unexpected: [...found.unexpected, ...strangers.filter(isKnown)],
-    unknown: strangers.filter((name) => !isKnown(name)),
+    unexpected: [...found.unexpected, ...strangers.filter((name) => !mayBeNew(name))],
+    unknown: strangers.filter(mayBeNew),
     mismatches: mismatches.sort((a, b) => (order.get(a.name) ?? 0) - (order.get(b.name) ?? 0)),
     unjudged: unique(found.unjudged),
   };

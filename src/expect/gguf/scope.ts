@@ -28,7 +28,10 @@ export function scopeOf(model: GgufModel, place: Place = {}): Scope {
     if (name === 'i') return block;
     if (prefix === 'first') return scopeOf(model, { ...place, block: 0 })(rest);
     if (prefix === 'given') return model.key(rest) !== undefined;
-    if (prefix === 'length') return model.key(rest)?.list?.length ?? 0;
+    if (prefix === 'length') {
+      if (!model.key(rest)) read?.set(rest, undefined);
+      return model.key(rest)?.list?.length ?? 0;
+    }
     if (prefix === 'has') return tensors && (tensors.has(`blk.${block}.${rest}`) || tensors.has(rest));
     if (name === 'vocab_size' && model.hasVocabulary) {
       read?.set(name, model.tokens?.length);

@@ -38,7 +38,7 @@ export const ggufTensorMismatch: Rule = {
       'A tensor that is missing (`missing tensor`), unexpected (`wrong number of tensors`) or of another shape (`has wrong shape`).',
       'A missing tensor that the loader lets pass, and without which the model crashes.',
       'A norm, bias or convolution in half precision, on which a CPU aborts (`binary_op: unsupported types`).',
-      'As a warning: a tensor whose name no architecture has, since a later release may read it.',
+      'As a warning: a tensor with a new name in the style of the others, since a later release may read it.',
     ],
     allows: [
       'No `output.weight`, where llama.cpp ties it to the embedding.',
