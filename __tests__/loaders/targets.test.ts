@@ -151,12 +151,12 @@ describe('reports', () => {
   test('a warning does not hide that a target is unknown', async () => {
     const check = () => [{ message: 'a doubt', help: 'look at it' }];
     const rule = { id: 'team/doubt', severity: 'warning', needs: [], docs: { summary: 'A.', why: 'B.' }, check };
-    const report = await lint({ cwd: saved(llama()), target: 'llama.cpp', rules: [rule] });
+    const report = await lint({ cwd: saved(llama()), target: ['llama.cpp', 'transformers'], rules: [rule] });
     expect(report.summary).toEqual({ errors: 0, warnings: 1, failed: false });
     expect(evidence(report)).toMatch(/^Whether it loads in llama.cpp b\d+ is not known/);
   });
 
-  test('a target that the data does not cover leaves the errors of the folder’s own', async () => {
+  test('an engine leaves the errors that no loader survives', async () => {
     expect((await cli(remove(saved(llama()), shardName(1, 3)), ['--target', 'llama.cpp'])).status).toBe(1);
   });
 

@@ -6,12 +6,14 @@ import { converterData } from '../../src/data/converter.js';
 import { lint } from '../../src/index.js';
 import { classInConverter } from '../../src/rules/convert/architecture.js';
 import { filesInConverter } from '../../src/rules/convert/files.js';
+import { mlxInConverter } from '../../src/rules/convert/from-mlx.js';
 import { keysInConverter } from '../../src/rules/convert/keys.js';
 import { mtpInConverter } from '../../src/rules/convert/mtp.js';
 import { namesInConverter } from '../../src/rules/convert/names.js';
 import { pretokenizerInConverter } from '../../src/rules/convert/pre-tokenizer.js';
 import { quantizationInConverter } from '../../src/rules/convert/quantization.js';
 import { settingsInGguf } from '../../src/rules/convert/settings.js';
+import { templateInServer } from '../../src/rules/convert/template.js';
 import { vocabularyInConverter } from '../../src/rules/convert/vocabulary.js';
 import { sentencePiece } from '../support/chat.js';
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
@@ -209,6 +211,24 @@ testCheck(pretokenizerInConverter, {
     { name: 'a forced class', change: [...byteLevel, ...as('qwen2', 'Qwen2ForCausalLM')], subjects: ['converter pre-tokenizer'], message: 'chkhsh 8aa79a8d8472…, as Qwen2Tokenizer builds it' },
     { change: [edit.remove(PIECES), fallback(), ...gemma3({})], subjects: ['converter pre-tokenizer'], help: 'copy tokenizer.model' },
   ],
+});
+
+const template = (text) => [edit.write('chat_template.jinja', `{{ messages[0].content }}${text}`)];
+
+// biome-ignore format: a table
+testCheck(templateInServer, {
+  ...common,
+  valid: [{ name: 'a branch that a plain chat does not reach', change: template('{% if tools %}{{ tools | count }}{% endif %}') }],
+  invalid: [{ change: template('{{ messages | count }}'), subjects: ['llama-server template'], message: 'the filter count' }],
+});
+
+const byMlx = folder(llama(), { metadata: { format: 'mlx' } });
+
+// biome-ignore format: a table
+testCheck(mlxInConverter, {
+  ...common,
+  valid: [{ name: 'another type', from: byMlx, skipped: 'was not tried' }],
+  invalid: [{ from: byMlx, change: as('qwen3_5_text', 'Qwen3_5ForCausalLM'), subjects: ['converter mlx'] }],
 });
 
 function onDisk(model) {

@@ -44,8 +44,8 @@ export interface ConverterClass {
   readonly mtp?: string;
   /** By the name of a change in scripts/data/convert/settings.py. */
   readonly breaks?: Readonly<Record<string, Break>>;
-  /** A tiny model was converted, and llama.cpp loaded it, or also gave transformers' logits. */
-  readonly tried?: 'loads' | 'matches';
+  /** A tiny model was converted and loaded. Unless it is an encoder, its logits were compared with transformers'. */
+  readonly tried?: 'loads' | 'matches' | 'differs';
 }
 
 interface Shared {

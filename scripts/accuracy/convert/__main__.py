@@ -64,11 +64,17 @@ def twins(subject: Subject, root: Path, published: Path, random: Random) -> Iter
         if i and not setting and not is_flipped:
             note = random.choice(CHANGES)(model.folder, random)
         is_compared = matches and "FP8" not in note
-        yield {"folder": model.folder.name, "note": note, "refusal": refusal_of(model.folder, expected if is_compared else None)}
+        yield {
+            "folder": model.folder.name,
+            "note": note,
+            "refusal": refusal_of(model.folder, expected if is_compared else None),
+        }
 
 
 def draw(root: str, published: str, seed: str, pattern: str, count: str) -> Iterator[dict[str, Any]]:
-    names = [name for name in sorted(conversion.TEXT_MODEL_MAP) if re.search(pattern, name) and hasattr(transformers, name)]
+    names = [
+        name for name in sorted(conversion.TEXT_MODEL_MAP) if re.search(pattern, name) and hasattr(transformers, name)
+    ]
     for name in Random(seed).sample(names, min(int(count), len(names))):
         try:
             subject, _ = prepared(name, Path(root) / "scratch")
@@ -97,7 +103,11 @@ def forms(root: str, published: str) -> Iterator[dict[str, Any]]:
         output = ENGINE.run(min(target.parent.iterdir()), ids, text)
         off = distance(output.logits, expected)
         is_right = output.tokens == ids and off < 0.4
-        yield {"folder": form, "note": f"logits off by {off:.3f}", "refusal": None if is_right else output.refusal or "wrong"}
+        yield {
+            "folder": form,
+            "note": f"logits off by {off:.3f}",
+            "refusal": None if is_right else output.refusal or "wrong",
+        }
 
 
 COMMANDS: dict[str, Any] = {"draw": draw, "judge": judge, "forms": forms}

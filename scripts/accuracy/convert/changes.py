@@ -15,7 +15,12 @@ from data.convert.models import MTP_FIELDS, edit_json, text_of
 
 WEIGHTS = "model.safetensors"
 ADDED = "<|added|>"
-STRAYS = ["v_head.summary.weight", "score.weight", "model.layers.0.self_attn.rotary_emb.inv_freq", "vision_tower.x.weight"]
+STRAYS = [
+    "v_head.summary.weight",
+    "score.weight",
+    "model.layers.0.self_attn.rotary_emb.inv_freq",
+    "vision_tower.x.weight",
+]
 PREFIXES = ["_orig_mod.", "module.", "base_model.model.", "language_model."]
 
 
@@ -113,7 +118,9 @@ def replace_tokenizer(folder: Path, random: Random) -> str:
 
 def edit_tokenizer(folder: Path, random: Random) -> str:
     classes = ["TokenizersBackend", "GPT2Tokenizer", "Qwen2Tokenizer", "GPTNeoXTokenizer", "CohereTokenizer"]
-    fields = random.choice([{"add_prefix_space": True}, {"add_bos_token": True}, {"tokenizer_class": random.choice(classes)}])
+    fields = random.choice(
+        [{"add_prefix_space": True}, {"add_bos_token": True}, {"tokenizer_class": random.choice(classes)}]
+    )
     edit_json(folder / "tokenizer_config.json", lambda settings: settings.update(fields))
     return f"tokenizer with {fields}"
 

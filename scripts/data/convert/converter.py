@@ -1,4 +1,4 @@
-"""Runs convert_hf_to_gguf.py in this process. Some of its classes run a tokenizer's code, so give it no stranger's folder.
+"""Runs convert_hf_to_gguf.py in this process. Some classes run a tokenizer's code, so give it only your own folders.
 
 The environment needs `CONVERTER` of scripts/environments.js among its releases.
 """
@@ -24,7 +24,7 @@ logging.disable(logging.CRITICAL)
 
 
 def reset() -> None:
-    """The map of one architecture edits a table that all share, and some classes gather tensors in a class attribute."""
+    """The map of one architecture edits a table that all share, and some classes gather tensors in their own."""
     for gathered in GATHERED:
         gathered.clear()
     gguf.TensorNameMap.block_mappings_cfg = copy.copy(BLOCK_NAMES)

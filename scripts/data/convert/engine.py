@@ -55,7 +55,9 @@ class Library:
         params.flash_attn, params.type_k, params.type_v = OFF, F32, F32
         context = self.call("init_from_model", ctypes.c_void_p, model, params)
         tokens = (ctypes.c_int32 * len(ids))(*ids)
-        if not context or self.call("decode", ctypes.c_int, context, self.call("batch_get_one", Batch, tokens, len(ids))):
+        if not context or self.call(
+            "decode", ctypes.c_int, context, self.call("batch_get_one", Batch, tokens, len(ids))
+        ):
             sys.exit("fatal error: it does not decode")
         logits = list(self.call("get_logits_ith", ctypes.POINTER(ctypes.c_float), context, -1)[:KEPT_LOGITS])
         self.call("free", None, context)

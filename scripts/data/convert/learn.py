@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from data.convert import source, vocabularies
-from data.convert.models import MTP_FIELDS, distance, text_of, tiny_config
+from data.convert.models import MTP_FIELDS, Config, distance, text_of, tiny_config
 from data.convert.settings import changed, changes_of
 from data.convert.subject import TOLERANCE, Result, Subject
 from data.probes.common import compact
@@ -17,7 +17,9 @@ from data.probes.common import compact
 def routes_of(subject: Subject) -> dict[str, str]:
     """Also gives the subject a tokenizer that its class takes."""
     with subject.keeping_keys():
-        routes = compact({kind: vocabularies.route_of(kind, subject.folder, subject.tokens) for kind in vocabularies.KINDS})
+        routes = compact(
+            {kind: vocabularies.route_of(kind, subject.folder, subject.tokens) for kind in vocabularies.KINDS}
+        )
     suited = (kind for kind, route in routes.items() if route != "fails" and (kind, route) != ("pieces", "hash"))
     subject.kind = next(suited, "bytes")
     if routes.get(subject.kind) == "unpadded":
@@ -26,7 +28,7 @@ def routes_of(subject: Subject) -> dict[str, str]:
 
 
 def settle(subject: Subject) -> Result:
-    """Looks for the settings with which the GGUF gives transformers' logits, since those are not always the defaults."""
+    """Looks for the settings with which the GGUF gives transformers' logits, which are not always the defaults."""
     first = subject.attempt({})
     if first.refusal and "Can not map" in first.refusal:
         subject.is_fused = True
@@ -36,10 +38,10 @@ def settle(subject: Subject) -> Result:
     if first.matches:
         return first
     text = text_of(subject.config)
-    flipped = {"norm_topk_prob": not text["norm_topk_prob"]} if "norm_topk_prob" in text else {}
-    scored = {"scoring_func": "sigmoid"} if any("e_score_correction" in name for name in first.names) else {}
-    for fields in filter(None, (flipped, scored)):
-        if (result := subject.attempt(fields)).matches:
+    flipped: Config = {"norm_topk_prob": not text["norm_topk_prob"]} if "norm_topk_prob" in text else {}
+    scored: Config = {"scoring_func": "sigmoid"} if any("e_score_correction" in name for name in first.names) else {}
+    for fields in (flipped, scored):
+        if fields and (result := subject.attempt(fields)).matches:
             subject.config = changed(subject.config, fields)
             return result
     return first
@@ -131,7 +133,7 @@ def learn(name: str, folder: Path) -> dict[str, Any]:
         if not base.refusal:
             facts |= {"isStrict": refuses_stray(subject), **names_of(subject, base)}
             facts |= {"mtp": mtp_field(subject), "breaks": base.expected and breaks_of(subject, base)}
-            facts["tried"] = "matches" if base.matches else "loads"
+            facts["tried"] = "matches" if base.matches else "differs" if base.expected else "loads"
     except Exception as error:
         print(name, f"was not learnt in full: {error!r:.200}", file=sys.stderr)
     return compact(facts)

@@ -62,7 +62,9 @@ def cut_depth(config: Config, field: str, least: int) -> None:
     config[field] = min(8, max([least, *(1 + config[name].index(item) for name in lists for item in config[name])]))
     config.update({name: config[name][: config[field]] for name in lists})
     if by_layer := config.get("per_layer_config"):
-        config["per_layer_config"] = {i: shrunk(layer) | {"head_dim": 32} for i, layer in by_layer.items() if int(i) < config[field]}
+        config["per_layer_config"] = {
+            i: shrunk(layer) | {"head_dim": 32} for i, layer in by_layer.items() if int(i) < config[field]
+        }
 
 
 def shrunk(default: Config, depth: int = 2) -> Config:
@@ -71,7 +73,9 @@ def shrunk(default: Config, depth: int = 2) -> Config:
         size = next((size for pattern, size in SIZES.items() if re.fullmatch(pattern, name)), None)
         if isinstance(value, dict) and name.endswith("_config") and name != "per_layer_config":
             config[name] = shrunk(value, 1 if re.match("vision|audio", name) else depth)
-        elif size is not None and ((type(value) is int and value > 0) or (value is None and re.fullmatch(USUALLY_SET, name))):
+        elif size is not None and (
+            (type(value) is int and value > 0) or (value is None and re.fullmatch(USUALLY_SET, name))
+        ):
             config[name] = size
         elif size is not None and isinstance(value, list):
             config[name] = [size] * len(value)
@@ -115,7 +119,9 @@ def build(name: str, config: Config) -> Any:
     cls = getattr(transformers, name)
 
     def made() -> Any:
-        return cls._from_config(cls.config_class.from_dict(copy.deepcopy(config)), dtype=torch.float32, attn_implementation="eager")
+        return cls._from_config(
+            cls.config_class.from_dict(copy.deepcopy(config)), dtype=torch.float32, attn_implementation="eager"
+        )
 
     with torch.device("meta"):
         if made().num_parameters() > MAX_PARAMETERS:

@@ -45,7 +45,9 @@ def changes_of(text: Config) -> Iterator[Change]:
         switch = {"use_sliding_window": True, "max_window_layers": 0, "layer_types": None}
         yield Change("sliding_window", {"sliding_window": 4} | (switch if "use_sliding_window" in text else {}))
     if "num_attention_heads" in text and "qk_rope_head_dim" not in text and "mrope_section" not in str(text):
-        yield Change("head_dim", {"head_dim": 2 * HEAD_DIM} | {name: 2 * HEAD_DIM for name in text if "pre_attn" in name})
+        yield Change(
+            "head_dim", {"head_dim": 2 * HEAD_DIM} | {name: 2 * HEAD_DIM for name in text if "pre_attn" in name}
+        )
     if "query_pre_attn_scalar" in text:
         yield Change("query_pre_attn_scalar", {"query_pre_attn_scalar": 4 * HEAD_DIM})
     if "scoring_func" in text:

@@ -14,7 +14,14 @@ from conversion.base import ModelBase, TextModel
 from data.convert.converter import reset
 from data.probes.common import template
 
-NAME_METHODS = ["filter_tensors", "modify_tensors", "generate_extra_tensors", "get_tensors", "index_tensors", "prepare_tensors"]
+NAME_METHODS = [
+    "filter_tensors",
+    "modify_tensors",
+    "generate_extra_tensors",
+    "get_tensors",
+    "index_tensors",
+    "prepare_tensors",
+]
 
 
 def nodes(function: Any) -> Iterator[ast.AST]:
@@ -28,7 +35,9 @@ def literals(function: Any) -> set[str]:
 def compared(function: Any, variable: str) -> dict[str, ast.If]:
     """The branches of the form `if variable == "text"`."""
     branches = (node for node in nodes(function) if isinstance(node, ast.If))
-    return {found[1]: node for node in branches if (found := re.fullmatch(rf"{variable} == '(.*)'", ast.unparse(node.test)))}
+    return {
+        found[1]: node for node in branches if (found := re.fullmatch(rf"{variable} == '(.*)'", ast.unparse(node.test)))
+    }
 
 
 def lists() -> dict[str, Any]:
@@ -37,7 +46,9 @@ def lists() -> dict[str, Any]:
     return {
         "classes": sorted(conversion.TEXT_MODEL_MAP),
         "probe": next(ast.literal_eval(node.value) for node in assigned if ast.unparse(node.targets[0]) == "chktxt"),
-        "hashes": {hash: ast.unparse(node.body[0]).split("'")[1] for hash, node in sorted(compared(hashing, "chkhsh").items())},
+        "hashes": {
+            hash: ast.unparse(node.body[0]).split("'")[1] for hash, node in sorted(compared(hashing, "chkhsh").items())
+        },
         "methods": sorted(compared(ModelBase.dequant_model, "quant_method")),
     }
 
@@ -52,8 +63,14 @@ def is_dropped(name: str) -> bool:
 
 def dropped() -> list[str]:
     """Patterns for the names that every class leaves out, such as a vision tower's."""
-    inner = (("" if is_dropped(f"x{text}x") else "^") + re.escape(text) for text in literals(TextModel.filter_tensors) if is_dropped(f"{text}x"))
-    buffers = (f"{re.escape(text)}$" for text in literals(ModelBase.prepare_tensors) if re.fullmatch(r"\.\w+\.\w+", text))
+    inner = (
+        ("" if is_dropped(f"x{text}x") else "^") + re.escape(text)
+        for text in literals(TextModel.filter_tensors)
+        if is_dropped(f"{text}x")
+    )
+    buffers = (
+        f"{re.escape(text)}$" for text in literals(ModelBase.prepare_tensors) if re.fullmatch(r"\.\w+\.\w+", text)
+    )
     return sorted([*inner, *buffers])
 
 

@@ -20,7 +20,7 @@ from tokenizers import ByteLevelBPETokenizer
 from data.convert.converter import convert
 from data.convert.models import ROWS, edit_json
 
-# `pieces` has tokenizer.model and tokenizer.json, and `fallback` that JSON alone. `gpt2` is `bytes` under another class.
+# `pieces` has tokenizer.model and tokenizer.json, and `fallback` that JSON alone. `gpt2` is `bytes` in another class.
 KINDS = ["pieces", "bytes", "gpt2", "fallback", "none"]
 ONLY_IN_JSON = "<|only_in_json|>"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -38,7 +38,13 @@ def made(kind: str) -> Path:
     folder.mkdir()
     if kind in ("pieces", "fallback"):
         pieces = io.BytesIO()
-        options = {"vocab_size": ROWS - 64, "model_type": "bpe", "byte_fallback": True, "num_threads": 1, "minloglevel": 2}
+        options = {
+            "vocab_size": ROWS - 64,
+            "model_type": "bpe",
+            "byte_fallback": True,
+            "num_threads": 1,
+            "minloglevel": 2,
+        }
         sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(sentences()), model_writer=pieces, **options)
         (folder / "tokenizer.model").write_bytes(pieces.getvalue())
         tokenizer = transformers.LlamaTokenizer.from_pretrained(folder)
@@ -48,7 +54,9 @@ def made(kind: str) -> Path:
             (folder / "tokenizer.model").unlink()
     elif kind != "none":
         trained = ByteLevelBPETokenizer()
-        trained.train_from_iterator(sentences(), ROWS - 64, special_tokens=["<pad>", "<s>", "</s>"], show_progress=False)
+        trained.train_from_iterator(
+            sentences(), ROWS - 64, special_tokens=["<pad>", "<s>", "</s>"], show_progress=False
+        )
         roles = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "unk_token": "<pad>"}
         transformers.TokenizersBackend(tokenizer_object=trained._tokenizer, **roles).save_pretrained(folder)
         if kind == "gpt2":
@@ -86,7 +94,10 @@ def route_of(kind: str, folder: Path, tokens: list[str]) -> str | None:
     """The routes are those of `Route` in src/data/converter.ts. Adds to `tokens` those that are looked up by name."""
     place(kind, folder, tokens)
     add_list = gguf.GGUFWriter.add_token_list
-    with any_hash() as hashing, mock.patch.object(gguf.GGUFWriter, "add_token_list", autospec=True, side_effect=add_list) as listing:
+    with (
+        any_hash() as hashing,
+        mock.patch.object(gguf.GGUFWriter, "add_token_list", autospec=True, side_effect=add_list) as listing,
+    ):
         refusal = convert(folder, folder.with_suffix(".gguf"), "--vocab-only")
     if kind == "none":
         # Some classes take a vocabulary that comes with llama.cpp.
@@ -108,15 +119,23 @@ def route_of(kind: str, folder: Path, tokens: list[str]) -> str | None:
 
 
 def steps_by_class() -> dict[str, Any]:
-    """How the classes that keep only the vocabulary of tokenizer.json cut a text, by the value of `add_prefix_space`."""
+    """How the classes that keep only the vocabulary of tokenizer.json cut a text, by `add_prefix_space`."""
 
     def steps(name: str, **settings: Any) -> dict[str, Any]:
         kind = "fallback" if name in ("LlamaTokenizer", "GemmaTokenizer") else "bytes"
-        built = json.loads(getattr(transformers, name).from_pretrained(made(kind), **settings).backend_tokenizer.to_str())
+        built = json.loads(
+            getattr(transformers, name).from_pretrained(made(kind), **settings).backend_tokenizer.to_str()
+        )
         return {step: built[step] for step in ("normalizer", "pre_tokenizer")}
 
-    names = [f"{name}Tokenizer" for name in ("CodeGen", "Cohere", "GPT2", "GPTNeoX", "Gemma", "Llama", "Qwen2", "Qwen3_5")]
+    names = [
+        f"{name}Tokenizer" for name in ("CodeGen", "Cohere", "GPT2", "GPTNeoX", "Gemma", "Llama", "Qwen2", "Qwen3_5")
+    ]
     return {
-        name: {"null": steps(name), "true": steps(name, add_prefix_space=True), "false": steps(name, add_prefix_space=False)}
+        name: {
+            "null": steps(name),
+            "true": steps(name, add_prefix_space=True),
+            "false": steps(name, add_prefix_space=False),
+        }
         for name in names
     }

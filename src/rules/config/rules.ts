@@ -48,7 +48,7 @@ export const unsupportedByTarget: Rule = {
       'For mlx-lm: a type that it lacks ("Model type … not supported"), files that it does not find ("No safetensors found"), and fields that it needs ("ModelArgs.__init__() missing 1 required positional argument").',
       'For mlx-lm: rope settings, defaults, activations and windows that it reads otherwise than transformers.',
       'For llama.cpp: what stops `convert_hf_to_gguf.py` with "Model … is not supported", "Failed to detect model architecture", "Quant method is not yet supported", "BPE pre-tokenizer was not recognized", "File not found: tokenizer.model" or a `KeyError`.',
-      'For llama.cpp: shards that the converter does not find, a vocabulary that gives "tensor \'token_embd.weight\' has wrong shape" or loses added tokens, and settings that a GGUF cannot express.',
+      'For llama.cpp: shards that the converter does not find, a vocabulary that gives "tensor \'token_embd.weight\' has wrong shape" or loses added tokens, settings that a GGUF cannot express, and a chat template that llama-server cannot run.',
       'Tensor names that only newer releases load, such as fused experts. The older one reports missing keys and unexpected keys.',
     ],
     allows: ["`rope_parameters` that equal the release's defaults, or with the older fields beside them."],

@@ -44,8 +44,12 @@ export const classInConverter = defineCheck({
       : converterData().newer.classes.includes(named.name);
     if (isNewer) yield { ...problem, ...onlyInNewer(`support for ${named.name}`) };
     else if (converted) {
-      if (converted.facts.tried && converted.isOfType) return;
-      yield { unread: `${CONVERTER} has the class ${named.name}, but was not tried on such a model`, isUnlearnt: true };
+      const tried = converted.isOfType && converted.facts.tried;
+      if (tried && tried !== 'differs') return;
+      const doubt = tried
+        ? 'a tiny model of it gave other logits than in transformers'
+        : 'was not tried on such a model';
+      yield { unread: `${CONVERTER} has the class ${named.name}, but ${doubt}`, isUnlearnt: true };
     } else {
       const fix = naming(config, comparison);
       yield {

@@ -1,4 +1,5 @@
 import { converterData } from '../../data/converter.js';
+import { ggufNames } from '../../data/gguf.js';
 import { defineCheck } from '../../engine/check.js';
 import { converted } from '../../expect/convert/converted.js';
 import { pretokenizerHashes } from '../../expect/convert/hash.js';
@@ -14,9 +15,11 @@ export const pretokenizerInConverter = defineCheck({
   *run({ converted: { config, facts }, tokenizer: { files, settings, json }, hashed }) {
     const { candidates, rebuiltBy, isDoubtful } = hashed;
     const { hashes, newer } = converterData();
-    if (candidates.some((hash) => hash in hashes)) return;
+    const name = candidates.map((hash) => hashes[hash]).find(Boolean);
+    // WordPiece, whose names are not in that list, is cut without one.
+    if (name && (json?.kind === 'WordPiece' || ggufNames().preTokenizers.includes(name))) return;
     const problem = { subject: 'converter pre-tokenizer', at: { file: files[0]?.path ?? config.path } };
-    if (candidates.some((hash) => newer.hashes.includes(hash))) {
+    if (name || candidates.some((hash) => newer.hashes.includes(hash))) {
       return yield { ...problem, ...onlyInNewer('support for this pre-tokenizer') };
     }
     const hasOtherRoute = json?.kind === 'SentencePiece' && facts.routes?.pieces !== 'hash';

@@ -2,7 +2,6 @@
 import { comparisonOf } from '../../expect/compare.js';
 import { isDropped, tensorFates } from '../../expect/convert/names.js';
 import { vocabularyRoute } from '../../expect/convert/vocabulary.js';
-import { templateSyntax } from '../chat/template-syntax.js';
 import { configExists } from '../config/absent.js';
 import { fileCase } from '../config/file-case.js';
 import { mistypedKeys } from '../config/typos.js';
@@ -66,7 +65,7 @@ const refusesNames: Meets = async ({ ask }) => {
 export const converterSharing: Engine = {
   loader: 'llama.cpp',
   shared: new Map([
-    ...each([configExists, fileCase, damagedShardsCheck, templateSyntax], always),
+    ...each([configExists, fileCase, damagedShardsCheck], always),
     ...each([indexFileCheck, indexContentCheck, tensorLocationsCheck, unlistedShardsCheck], readsIndex),
     ...each([tokenizerFiles, addedIds], loadsTokenizer),
     ...each([wrapperNames, wrongPrefix, otherArchitecture], refusesNames),
