@@ -11,6 +11,7 @@ import { catalogueDifferences } from './differences.js';
 import { expectationOf, maxBlocksFor } from './expectation.js';
 import { comparableIn, differencesOf, type Inventory, type Match, match, type Stored, storedIn } from './match.js';
 import type { Model } from './model-class.js';
+import { settledClass } from './settled.js';
 import { spellingOf } from './spelling.js';
 import { unwrapped } from './wrappers.js';
 
@@ -28,6 +29,8 @@ export interface CatalogueDiff extends Differences {
   /** A later release wrote it, and may keep its modules elsewhere. */
   readonly isNewer: boolean;
   readonly normalize: Inventory['normalize'];
+  /** Another class of the type, whose head is stored in the place of the one that is missing. */
+  readonly storedClass?: string;
 }
 
 const inventoryOf = ({ tensors }: Known): Inventory => ({
@@ -131,6 +134,9 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
   const inventory = moves.length ? { ...asStored, normalize: movedBy(moves) } : asStored;
   const moved = moves.length ? compareWith(inventory)(className, model.fields) : first;
   const isSearched = isExplicable(moved);
+  const storedClass = isSearched
+    ? settledClass(moved, model, (name) => compareWith(inventory)(name, model.fields))
+    : undefined;
   if (isSearched) heads = otherHeads(moved, model);
   const found = { ...moved, unexpected: moved.unexpected.filter(({ stored }) => !heads.has(stored)) };
 
@@ -158,5 +164,5 @@ export function byCatalogue(facts: Known, model: Model, catalogue: Catalogue): C
     missingKeys: doubted(missingKeys),
     mismatches: doubted(mismatches),
   };
-  return { ...differences, ...doubts, match: found, moves, isNewer, normalize: inventory.normalize };
+  return { ...differences, ...doubts, match: found, moves, isNewer, normalize: inventory.normalize, storedClass };
 }

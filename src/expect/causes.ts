@@ -223,7 +223,7 @@ export function fieldCauses(first: Match, experiment: Experiment): Causes {
   const isSure = experiment.model.trust !== 'doubtful';
   return new Map(
     steps.flatMap((step) => {
-      const cause = { ...step.change, isSettled: isSure && isSettled(step, steps, found, experiment.config) };
+      const cause = { ...step.change, isSettled: isSure && isSettled(step, steps, found) };
       return step.fixed.map((difference) => [difference, cause] as const);
     }),
   );

@@ -2,8 +2,7 @@
 // that has lost tensors, too: with fewer layers, a tied head, no biases or another type. That would hide the loss.
 import type { Catalogue } from '../data/catalogue.js';
 import { type Entry, fieldNames, memberOf } from '../data/entry.js';
-import type { Setting } from '../data/fields.js';
-import { asObject, asStrings, type JsonObject, valueIn } from '../formats/json/json.js';
+import { asStrings, type JsonObject } from '../formats/json/json.js';
 import type { FieldCause } from './comparison.js';
 import { differencesOf, type Match } from './match.js';
 import { type Model, ownersOf } from './model-class.js';
@@ -19,24 +18,43 @@ export interface Step {
 /** With another size wrong as well, the config is another model's, or the tensors are one rank's slices. */
 const WIDTH = /head|^(hidden_size|d_model|n_embd|dim)$/;
 
-/** The lists beside a number of layers that have this many items. */
-export function perLayerLists(config: JsonObject, { key }: Setting, length: unknown): [string, unknown[]][] {
-  const section = /layer/.test(String(key.at(-1))) && asObject(valueIn(config, key.slice(0, -1).map(String)));
-  return Object.entries(section || {}).flatMap(([name, items]) =>
-    /layer/.test(name) && Array.isArray(items) && items.length === length ? [[name, items]] : [],
-  );
+/** Whether `layer_types` already has an item for each of the layers that a change counts. */
+function isListed({ setting: { key }, wanted }: FieldCause, { expectation: { fields } }: Match): boolean {
+  const section = key.length > 1 ? fields.section(key.slice(0, -1).join('.')) : fields;
+  const kinds = section?.setting('layer_types').stated;
+  return section?.entry?.config?.layerTypes?.count === key.at(-1) && Array.isArray(kinds) && kinds.length === wanted;
 }
 
 /** `left` is what differs after all the steps. */
-export function isSettled({ change, fixed, hasRival }: Step, steps: readonly Step[], left: Match, config: JsonObject) {
+export function isSettled({ change, fixed, hasRival }: Step, steps: readonly Step[], left: Match): boolean {
   const isMixed = steps.length > 1 && steps.some((step) => WIDTH.test(String(step.change.setting.key.at(-1))));
-  if (hasRival || isMixed) return false;
+  const isOtherType = left.missing.length > 0 && left.unexpected.length > 0;
+  if (hasRival || isMixed || isOtherType) return false;
   if (fixed.every((difference) => difference.startsWith('mismatched'))) return !left.mismatched.length;
   // That a tensor is absent proves nothing. One that is stored does, and so does a list of the layers.
-  const isProven =
-    fixed.some((difference) => !difference.startsWith('missing')) ||
-    perLayerLists(config, change.setting, change.wanted).length > 0;
+  const isProven = fixed.some((difference) => !difference.startsWith('missing')) || isListed(change, left);
   return isProven && !differencesOf(left).length;
+}
+
+/** A head of pretraining may be all that is left where the trained one was lost, so it proves no class. */
+const FOR_TASK = /Classification$|ForQuestionAnswering$/;
+
+/** The one class of the type whose whole head is stored. Its number of labels may still be wrong. */
+export function settledClass(
+  declared: Match,
+  { entry }: Model,
+  compare: (className: string) => Match,
+): string | undefined {
+  const spare = new Set(
+    declared.placements.flatMap(({ expectedTensor, stored }) => (expectedTensor ? [] : stored.name)),
+  );
+  if (!spare.size || !declared.missing.length || declared.missing.some(({ loop }) => loop)) return undefined;
+  const [only, other] = Object.keys(entry.classes ?? {}).filter((className) => {
+    const found = FOR_TASK.test(className) && compare(className);
+    if (!found || found.missing.length || found.incomplete.length || found.unexpected.length) return false;
+    return found.placements.some(({ expectedTensor, stored }) => expectedTensor && spare.has(stored.name));
+  });
+  return other ? undefined : only;
 }
 
 /** One stray field, such as `head_dim`, is common. */

@@ -48,6 +48,7 @@ testFixes(layerCounts, from, CONFIG, [
   ['a draft layer', { num_hidden_layers: 3 }, 'model.layers extra', false, undefined, of(having(llama(), { 'model.layers.3.eh_proj.weight': [2] }), WARNING)],
   ['fewer layers, which the config lists', { num_hidden_layers: 5, layer_types: full(4) }, 'model.layers', 'unsafe', { num_hidden_layers: 4 }],
   ['a lost last layer', [], 'model.layers', false, undefined, of(without(llama(), 'model.layers.3.'))],
+  ['a lost last layer, beside a list of some layers', { moe_layers: [1, 2, 3] }, 'model.layers', false, undefined, of(without(llama(), 'model.layers.3.'))],
   ['a lost last expert', [], 'model.layers.*.mlp.experts.', false, undefined, of(without(moe(), /experts\.3\./))],
   ['fewer experts, which the router shows', { n_routed_experts: 6 }, 'model.layers.*.mlp.experts.', 'unsafe', { n_routed_experts: 4 }, of(moe())],
 ]);
@@ -61,7 +62,12 @@ testFixes(layerKeys, from, CONFIG, [
   ['a type that the fields contradict', { ...QWEN2, attention_bias: false, mlp_bias: false, pretraining_tp: 1 }, 'type', 'unsafe', LLAMA],
 ]);
 
-testFixes(missingParts, from, CONFIG, [['a lost head', [], 'head', false, undefined, of(without(llama(), 'lm_head'))]]);
+// biome-ignore format: a table
+testFixes(missingParts, from, CONFIG, [
+  ['a lost head', [], 'head', false, undefined, of(without(llama(), 'lm_head'))],
+  ['the head of a classifier', LLAMA, 'head', 'unsafe', { architectures: classifier.config.architectures, num_labels: 3 }, of(classifier, WARNING)],
+  ['the head of pretraining', { architectures: classifier.config.architectures }, 'lost', false],
+]);
 
 // biome-ignore format: a table
 testFixes(unexpectedKeys, from, CONFIG, [

@@ -73,6 +73,15 @@ def labels(folder: Path, _: Random) -> str | None:
     return put(folder / CONFIG, id2label=ABSENT, label2id=ABSENT)
 
 
+def head_class(folder: Path, _: Random) -> str | None:
+    config = read(folder / CONFIG)
+    task = "CausalLM" if "num_key_value_heads" in config else "MaskedLM"
+    name = config["architectures"][0].replace("SequenceClassification", task)
+    return (
+        None if config.get("tie_word_embeddings") and task == "CausalLM" else put(folder / CONFIG, architectures=[name])
+    )
+
+
 def encoding(folder: Path, random: Random) -> str | None:
     file = folder / (ADAPTER if (folder / ADAPTER).exists() else CONFIG)
     name = random.choice(["utf-8-sig", "utf-16"])
@@ -107,7 +116,8 @@ def file_name(folder: Path, random: Random) -> str | None:
         index.unlink()
         return "no index"
     [file] = folder.glob("*.safetensors")
-    return f"weights named {file.rename(folder / random.choice(['weights.safetensors', f'{file.stem}.bin'])).name}"
+    binary = "adapter_model.bin" if (folder / ADAPTER).exists() else "pytorch_model.bin"
+    return f"weights named {file.rename(folder / random.choice(['tuned.safetensors', binary])).name}"
 
 
 def rank(folder: Path, random: Random) -> str | None:
@@ -192,7 +202,7 @@ OF_MODELS: list[Breakage] = [size, head_dim, depth, value_type, spelling, key, a
 OF_MODELS += [model_type, tokenizer_setting, prefix, file_name]
 SLIPS: dict[str, list[Breakage]] = {
     "decoder": [*OF_MODELS, stop_token, sampling],
-    "classifier": [*OF_MODELS, labels],
+    "classifier": [*OF_MODELS, labels, head_class],
     "adapter": [rank, rank_pattern, dora, targets, method, adapter_name, prefix, file_name, encoding],
     "embedder": [pooling, dense, prompt, size, depth, value_type, prefix],
 }

@@ -31,7 +31,8 @@ def rewrite(folder: Path, name_of: Callable[[str], str | None]) -> bool:
     """Renames tensors and drops those with no new name. The index follows, as if the model had been saved so."""
     if all(name_of(name) == name for name in tensor_names(folder)):
         return False
-    weight_map, size = {}, 0
+    weight_map: dict[str, str] = {}
+    size = 0
     for file in sorted(folder.glob("*.safetensors")):
         tensors = {new: tensor.clone() for name, tensor in load_file(file).items() if (new := name_of(name))}
         save_file(tensors, file, {"format": "pt"})

@@ -1,9 +1,8 @@
 import { type FileEdit, type Fix, setKey, unsafeFix } from '../../engine/check.js';
 import type { Cause, FieldCause } from '../../expect/comparison.js';
-import { perLayerLists } from '../../expect/settled.js';
 import type { Config } from '../../facts/checkpoint.js';
 import { asObject, isObject, type JsonObject } from '../../formats/json/json.js';
-import { causeAdvice } from './wording.js';
+import { causeAdvice, perLayerLists } from './wording.js';
 
 /** Which layers were dropped or added is unknown, so only a list of like layers is cut, and only of plain ones grown. */
 export function resizedLayers(items: readonly unknown[], length: number): unknown[] | undefined {
@@ -20,10 +19,10 @@ function labelEdits(config: Config, { key, stated }: FieldCause['setting'], want
 }
 
 function fieldEdits(config: Config, { setting, wanted }: FieldCause): FileEdit[] {
-  const { key, value } = setting;
+  const { key } = setting;
   if (isObject(wanted)) return key.at(-1) === 'id2label' ? labelEdits(config, setting, wanted) : [];
   const edits = [setKey(config, key, wanted)];
-  for (const [name, items] of typeof wanted === 'number' ? perLayerLists(config.value, setting, value) : []) {
+  for (const [name, items] of typeof wanted === 'number' ? perLayerLists(config, setting) : []) {
     const resized = resizedLayers(items, wanted as number);
     if (!resized) return [];
     edits.push(setKey(config, [...key.slice(0, -1), name], resized));

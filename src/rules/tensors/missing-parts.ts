@@ -1,4 +1,4 @@
-import { defineCheck, fails, loadsWrong, type Problem } from '../../engine/check.js';
+import { defineCheck, fails, loadsWrong, type Problem, unsafeFix } from '../../engine/check.js';
 import { missingInLayers } from '../../expect/compare.js';
 import type { MissingKey } from '../../expect/comparison.js';
 import type { Match } from '../../expect/match.js';
@@ -9,6 +9,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
+import { setTo } from '../corrections.js';
 import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group, hasKnownLoader } from './facts.js';
 import { missingComponent } from './rules.js';
@@ -122,6 +123,13 @@ export const missingParts = defineCheck({
     const groups = groupBy(ordered, (missingKey) =>
       keyOf(tower && projectors.includes(missingKey) ? tower : missingKey),
     );
-    for (const group of groups.values()) yield problemOf(group, known, catalogueDiff.match);
+    const { match, storedClass } = catalogueDiff;
+    const fix = storedClass && setTo(unsafeFix, config, ['architectures'], [storedClass]);
+    for (const group of groups.values()) {
+      const problem = problemOf(group, known, match);
+      yield fix
+        ? { ...problem, fix, help: `${fix.title}, whose head is stored; otherwise ${restoreAdvice('what is missing')}` }
+        : problem;
+    }
   },
 });

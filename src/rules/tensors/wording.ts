@@ -3,11 +3,10 @@ import type { Problem } from '../../engine/problem.js';
 import type { Location } from '../../engine/report.js';
 import { type Comparison, openNames } from '../../expect/compare.js';
 import { allDifferences, type Cause } from '../../expect/comparison.js';
-import { perLayerLists } from '../../expect/settled.js';
 import type { Config } from '../../facts/checkpoint.js';
 import type { Unread } from '../../facts/unread.js';
 import { architectureOf, typeOf } from '../../formats/config.js';
-import { isObject } from '../../formats/json/json.js';
+import { asObject, isObject, valueIn } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { maxBy } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
@@ -70,9 +69,17 @@ export function causeText(config: Config, cause: Cause): string {
   return `model_type is ${typeOf(config)}, but the tensors fit ${first}${others.length ? ` (also ${list(others, 2)})` : ''}`;
 }
 
+/** The lists beside a number of layers that have an item for each. */
+export function perLayerLists(config: Config, { key, value }: Setting): [string, unknown[]][] {
+  const section = /layer/.test(String(key.at(-1))) && asObject(valueIn(config.value, key.slice(0, -1).map(String)));
+  return Object.entries(section || {}).flatMap(([name, items]) =>
+    /layer/.test(name) && Array.isArray(items) && items.length === value ? [[name, items]] : [],
+  );
+}
+
 /** The loader refuses a config whose lists do not have one item a layer. */
 export function listsAdvice(config: Config, setting: Setting): string {
-  const names = perLayerLists(config.value, setting, setting.value);
+  const names = perLayerLists(config, setting);
   return names.length ? `, with one item a layer in ${list(names.map(([name]) => name))}` : '';
 }
 
