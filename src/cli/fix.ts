@@ -1,6 +1,7 @@
 import { fix as fixModels } from '../commands/fix/fix.js';
 import { fixesText, hasRefusals } from '../report/fixes.js';
 import { CannotRun } from '../util/errors.js';
+import { rebase } from '../util/paths.js';
 import { commandLine, flagArguments, pathArgument } from '../util/shell.js';
 import { readArguments } from './arguments.js';
 import { type Command, copyProgress } from './io.js';
@@ -28,9 +29,11 @@ export const fix: Command = async (args, cwd) => {
     unsafe,
     onCopyProgress: copyProgress(),
   });
+  const files = write ? report.models.flatMap((model) => model.files) : [];
+  const renamed = paths.map((path) => files.find(({ origin }) => origin === rebase(path, cwd, cwd))?.path ?? path);
   const output = fixesText(report, {
     write,
-    lint: commandLine([...paths.map(pathArgument), ...flagArguments(shared)]),
+    lint: commandLine([...renamed.map(pathArgument), ...flagArguments(shared)]),
   });
   return { output, status: report.failure ? 2 : hasRefusals(report) ? 1 : 0, failure: report.failure };
 };

@@ -45,8 +45,7 @@ const showProgress = (done: number, total: number): void => showLine(`Reading sh
 
 export const deepProgress = () => (canShowProgress() ? progressLines(200, showLine) : undefined);
 
-export const copyProgress = () =>
-  canShowProgress() ? progressLines(200, (line) => showLine(line.replace('Read', 'Copied'))) : undefined;
+export const copyProgress = () => (canShowProgress() ? progressLines(200, showLine, undefined, 'Copied') : undefined);
 
 export function readOptions(
   flags: { staged?: boolean; rev?: string; lfs?: string },

@@ -8,11 +8,12 @@ function duration(seconds: number): string {
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** Turns the progress of `--deep` into a line of text at most every `everyMs`, and none for a run that is shorter. */
+/** Turns the progress of `--deep`, or of a copy, into a line of text at most every `everyMs`, and none for a run that is shorter. */
 export function progressLines(
   everyMs: number,
   show: (line: string) => void,
   now = (): number => performance.now(),
+  verb = 'Read',
 ): (progress: DeepProgress) => void {
   let started = now();
   let shown = started;
@@ -24,7 +25,7 @@ export function progressLines(
     const rate = (1000 * doneBytes) / Math.max(1, time - started);
     const left = duration((totalBytes - doneBytes) / rate);
     show(
-      `Read ${byteSize(doneBytes)} of ${byteSize(totalBytes)} at ${byteSize(Math.round(rate))}/s, ${left} left: ${printable(path)}`,
+      `${verb} ${byteSize(doneBytes)} of ${byteSize(totalBytes)} at ${byteSize(Math.round(rate))}/s, ${left} left: ${printable(path)}`,
     );
   };
 }
