@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { llama, quantized, without } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
+import { bitsInMlx } from '../../src/rules/mlx/bits.js';
 import { packedByMlx } from '../../src/rules/mlx/elsewhere.js';
 import { fieldsInMlx } from '../../src/rules/mlx/fields.js';
 import { filesInMlx, straysInMlx } from '../../src/rules/mlx/files.js';
@@ -135,9 +136,8 @@ testCheck(ropeInMlx, {
     { change: [rope()], ...error('mlx rope_theta', 'takes 10000'), ...fixedTo(/"rope_theta": ?500000\.0/) },
     {
       name: 'in a folder of its own',
-      from: single(model(), OWN),
       target: undefined,
-      change: [rope()],
+      change: [rope(), set('quantization', { bits: 4, group_size: 32 })],
       ...error('mlx rope_theta', 'takes 10000'),
     },
     {
@@ -180,7 +180,12 @@ testCheck(namesInMlx, {
   valid: [{ name: 'stacked experts', from: single(mixtral('stacked')), target: undefined }],
   invalid: [
     { name: 'fused experts', from: single(mixtral('fused')), ...error('mlx names', 'experts.'), others: undefined },
-    { name: 'no prefix', from: single(renamed(model(), /^model\./, '')), ...error('mlx names', 'wants model.') },
+    {
+      name: 'no prefix',
+      from: single(renamed(model(), /^model\./, '')),
+      ...error('mlx names', 'wants model.'),
+      others: undefined,
+    },
   ],
 });
 
@@ -189,7 +194,7 @@ testCheck(missingInLayersInMlx, {
   invalid: [
     {
       name: 'stacked experts',
-      from: single(without(mixtral('stacked'), /1\..*up_proj/)),
+      from: checkpointFiles(without(mixtral('stacked'), /1\..*up_proj/)),
       ...error('mlx missing', 'layers.1.block_sparse_moe.switch_mlp.up_proj'),
     },
     {
@@ -210,7 +215,7 @@ testCheck(extraInMlx, {
   invalid: [{ ...withTensor('v_head.summary.bias'), ...error('mlx unexpected', 'v_head.summary.bias') }],
 });
 
-const FOUR_BITS = { bits: 4, group_size: 32 };
+const FOUR_BITS = { bits: 4, group_size: 32, mode: 'affine' };
 const packed = quantized(model(), FOUR_BITS, mlx(4, 32));
 const own = single({ ...packed, config: { ...packed.config, quantization: FOUR_BITS } }, OWN);
 
@@ -228,19 +233,26 @@ const foreign = (name, settings, layout) => ({ name, from: single(quantized(mode
 
 testCheck(quantizationInMlx, {
   from: own,
-  valid: [{ change: [set('quantization.bits', 8)] }, foreign('AWQ', awqConfig(), gemm)],
+  valid: [foreign('AWQ', awqConfig(), gemm)],
   invalid: [
-    { change: [set('quantization.bits', 8)], target: 'mlx-lm@0.31', ...error('mlx bits', 'the shapes give 4') },
-    {
-      change: [set(['quantization', 'model.layers.0.mlp.up_proj'], { bits: 8, group_size: 32 })],
-      ...error('mlx entries', 'the shapes give 4'),
-    },
     {
       change: [unset('quantization')],
       ...error('mlx quantization', 'KeyError'),
       ...fixedTo({ quantization: FOUR_BITS }),
     },
     { ...foreign('GPTQ', gptqConfig(), gptq()), ...error('mlx method', 'GPTQ') },
+  ],
+});
+
+const eightBits = set(['quantization', 'bits'], 8);
+const entry = set(['quantization', 'model.layers.0.mlp.up_proj'], { bits: 8, group_size: 32 });
+
+testCheck(bitsInMlx, {
+  from: own,
+  valid: [{ change: [eightBits] }],
+  invalid: [
+    { change: [eightBits], target: 'mlx-lm@0.31', ...error('mlx bits', 'the shapes give 4') },
+    { change: [entry], ...error('mlx entries', 'the shapes give 4') },
   ],
 });
 

@@ -80,7 +80,8 @@ def cases_of(model_type: str, root: Path, name: str, random: Random) -> Iterator
 
 
 def main(root: str, seed: str, only: str, count: str) -> None:
-    types = [name for name in mlx_lm_types.ask(None) if re.search(only, name) and class_of(name)]
+    with contextlib.redirect_stdout(sys.stderr):
+        types = [name for name in mlx_lm_types.ask(None) if re.search(only, name) and class_of(name)]
     Random(seed).shuffle(types)
     for i in range(int(count)):
         model_type = types[i % len(types)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from data.mlx.loading import mx, utils
 
-FORMS = {
+FORMS: dict[str, dict[str, object]] = {
     "plain": {"quantize": False},
     "4-bit": {"q_bits": 4},
     "8-bit": {"q_bits": 8, "q_group_size": 32},

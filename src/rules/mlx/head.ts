@@ -5,6 +5,7 @@ import { defineCheck, safeFix, setKey } from '../../engine/check.js';
 import { expectationOf } from '../../expect/expectation.js';
 import { mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, type MlxModel, mlxModel } from '../../expect/mlx/model.js';
+import { tensors } from '../../facts/basic.js';
 import { valueIn } from '../../formats/json/json.js';
 import { parameterName } from '../../tensors/parameters.js';
 import type { InRelease } from '../each-release.js';
@@ -103,7 +104,7 @@ export const headInMlx = defineCheck({
   ...mlxCheck,
   rule: missingComponent,
   what: 'the head in mlx-lm',
-  needs: { model: mlxModel, keysOf: mlxKeys, isOfOtherPackage },
+  needs: { model: mlxModel, tensors, keysOf: mlxKeys, isOfOtherPackage },
   run: ({ model, keysOf, isOfOtherPackage }) =>
     ifNamed(
       isOfOtherPackage,

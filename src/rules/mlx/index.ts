@@ -1,4 +1,5 @@
 import type { Check } from '../../engine/check.js';
+import { bitsInMlx } from './bits.js';
 import { packedByMlx } from './elsewhere.js';
 import { fieldsInMlx } from './fields.js';
 import { filesInMlx, straysInMlx } from './files.js';
@@ -17,6 +18,7 @@ export const checks: readonly Check[] = [
   fieldsInMlx,
   ropeInMlx,
   quantizationInMlx,
+  bitsInMlx,
   namesInMlx,
   missingInLayersInMlx,
   missingPartsInMlx,

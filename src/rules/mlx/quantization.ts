@@ -1,27 +1,22 @@
 // mlx-lm runs its own packed weights and repacks 4-bit AWQ. The tensors of other methods are names that it refuses.
-import { memberOf } from '../../data/entry.js';
-import { supports } from '../../data/releases.js';
 import { defineCheck, safeFix, setKey } from '../../engine/check.js';
 import { type Keys, mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, mlxModel } from '../../expect/mlx/model.js';
-import { packedAxes, packingOf } from '../../expect/mlx/shapes.js';
 import { tensors } from '../../facts/basic.js';
 import type { Config } from '../../formats/config.js';
-import { asCount, asObject, type JsonObject } from '../../formats/json/json.js';
+import { asCount, asObject } from '../../formats/json/json.js';
 import type { Parameter, Tensors } from '../../tensors/model.js';
-import { moduleName, tensorNames } from '../../tensors/parameters.js';
-import { groupBy } from '../../util/collections.js';
-import { nameList } from '../../util/ranges.js';
-import { count, quoted } from '../../util/words.js';
-import { type InRelease, inEachRelease } from '../each-release.js';
+import { tensorNames } from '../../tensors/parameters.js';
+import { count } from '../../util/words.js';
+import type { InRelease } from '../each-release.js';
 import { labelsOf } from '../quant/facts.js';
 import { quantConfigMismatch } from '../quant/rules.js';
-import { mlxCheck } from './facts.js';
+import { inMlx, mlxCheck } from './facts.js';
 
-const FIELD = 'quantization';
+export const FIELD = 'quantization';
 const EXPLAINS = { stage: 'index', explains: [{ about: 'unexpected' }, { about: 'quantization' }] } as const;
 
-const isOfMlx = ({ members }: Parameter): boolean => 'scales' in members && !('qweight' in members);
+export const isOfMlx = ({ members }: Parameter): boolean => 'scales' in members && !('qweight' in members);
 
 const foreignForms = ({ series }: Tensors) =>
   series.flatMap(({ forms }) => forms).filter(([first]) => !isOfMlx(first) && !first.scheme?.id.startsWith('mlx'));
@@ -49,51 +44,6 @@ function* foreignProblem(tensors: Tensors, keys: Keys, config: Config): Iterable
     tensors: tensorNames(refused.flat()),
     ...EXPLAINS,
   };
-}
-
-/** What is wrong with a module under the settings that mlx-lm takes for it. */
-function faultOf(parameter: Parameter, settings: unknown, inputs?: number): string | undefined {
-  const { bits, group_size: size, mode = 'affine' } = asObject(settings) ?? {};
-  const axes = packedAxes(parameter);
-  if (!settings) return isOfMlx(parameter) ? 'no quantization, but the weights are packed' : undefined;
-  if (!isOfMlx(parameter)) return 'a quantization, but there are no scales';
-  if (mode !== 'affine' && 'biases' in parameter.members) return `the mode ${quoted(mode)}, but there are biases`;
-  if (mode === 'affine' && parameter.members.scales?.layout?.dtype === 'U8')
-    return 'the affine mode, but the scales are bytes';
-  if (!axes || typeof bits !== 'number' || typeof size !== 'number') return undefined;
-  const actual = inputs ? packingOf(parameter, inputs) : undefined;
-  const said = `${bits} bits in groups of ${size}`;
-  if (actual && (actual.bits !== bits || actual.group_size !== size))
-    return `${said}, but the shapes give ${actual.bits} in groups of ${actual.group_size}`;
-  return 32 * axes.words === bits * size * axes.groups ? undefined : `${said}, which the shapes do not fit`;
-}
-
-function* settingsProblems(tensors: Tensors, own: JsonObject, config: Config, infers: boolean, keys?: Keys) {
-  const faults = tensors.series.flatMap(({ parameters }) =>
-    parameters.flatMap((parameter) => {
-      const entry = memberOf(own, moduleName(parameter));
-      const isRead = keys ? keys.wanted.has(parameter) : isOfMlx(parameter);
-      if (!isRead || (entry === undefined && (infers || !isOfMlx(parameter)))) return [];
-      const fault = faultOf(
-        parameter,
-        entry === undefined || entry === true ? own : entry,
-        keys?.wanted.get(parameter)?.at(-1),
-      );
-      return fault ? { parameter, fault, hasEntry: entry !== undefined } : [];
-    }),
-  );
-  for (const [hasEntry, group] of groupBy(faults, (fault) => fault.hasEntry)) {
-    const parameters = group.map(({ parameter }) => parameter);
-    const module = moduleName(group[0].parameter);
-    yield {
-      subject: hasEntry ? 'mlx entries' : 'mlx bits',
-      message: `for ${nameList(parameters.map(moduleName), 2)} the config gives ${group[0].fault}`,
-      does: 'refuses the weights',
-      help: `restore the ${FIELD} that the conversion wrote, with an entry for each module that differs`,
-      at: { file: config.path, key: hasEntry ? [FIELD, module] : [FIELD] },
-      tensors: tensorNames(parameters),
-    };
-  }
 }
 
 function* undeclaredProblem(tensors: Tensors | undefined, config: Config): Iterable<InRelease> {
@@ -124,11 +74,7 @@ export const quantizationInMlx = defineCheck({
   run({ model, keysOf, tensors }) {
     const { config } = model;
     const own = asObject(config.value[FIELD]);
-    const stateOf = (release: string) => ({
-      ...model.inRelease(release),
-      infers: supports('mlx-lm', 'quantization/bits-from-shapes', release),
-    });
-    return inEachRelease('mlx-lm', stateOf, function* ({ hasType, learnt, infers }) {
+    return inMlx(model, function* ({ hasType, learnt }) {
       const keys = keysOf(learnt);
       const absent = own ? ['bits', 'group_size'].filter((name) => !(name in own)) : [];
       if (!own) yield* undeclaredProblem(tensors, config);
@@ -140,7 +86,7 @@ export const quantizationInMlx = defineCheck({
           help: `restore the ${FIELD} that the conversion wrote`,
           at: { file: config.path, key: [FIELD] },
         };
-      } else if (tensors) yield* settingsProblems(tensors, own, config, infers, keys);
+      }
       if (tensors && learnt && keys && !isUnpackedByType(learnt, tensors)) yield* foreignProblem(tensors, keys, config);
       else if (learnt && asObject(config.value.quantization_config)?.quant_method && !own)
         yield { unread: 'whether it unpacks this method in this model is not known', isUnlearnt: true };

@@ -1,10 +1,10 @@
 // An extra name, a missing name and another shape each stop mlx-lm.
-import { defineCheck, type Rule, type Topic } from '../../engine/check.js';
+import { type Check, defineCheck, type Rule, type Topic } from '../../engine/check.js';
 import { type Keys, mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, mlxModel } from '../../expect/mlx/model.js';
 import { storedShapeOf } from '../../expect/mlx/shapes.js';
 import { isNewerThanData } from '../../expect/model-class.js';
-import { files, tensors } from '../../facts/basic.js';
+import { files, headers, tensors } from '../../facts/basic.js';
 import { isAbsent } from '../../facts/weight-files.js';
 import type { Tensors } from '../../tensors/model.js';
 import { parameterName, templateOf, tensorNames } from '../../tensors/parameters.js';
@@ -37,15 +37,16 @@ interface View {
   readonly what: string;
   /** mlx-vlm and the like may well take it. */
   readonly isOfMlxLmAlone?: boolean;
+  readonly needs?: Check['needs'];
   problemIn(keys: Keys, type: Learnt, tensors: Tensors): InRelease | undefined;
 }
 
-const checkOf = ({ rule, what, isOfMlxLmAlone, problemIn }: View) =>
+const checkOf = ({ rule, what, isOfMlxLmAlone, needs, problemIn }: View) =>
   defineCheck({
     ...mlxCheck,
     rule,
     what,
-    needs: { model: mlxModel, tensors, files, keysOf: mlxKeys, isOfOtherPackage },
+    needs: { ...needs, model: mlxModel, tensors, files, keysOf: mlxKeys, isOfOtherPackage },
     optional: { strays },
     run({ checkpoint, model, tensors, files, keysOf, isOfOtherPackage, strays }) {
       if (unfound(files).length) return [];
@@ -127,6 +128,7 @@ export const extraInMlx = checkOf({
 export const shapesInMlx = checkOf({
   rule: shapeMismatch,
   what: 'the shapes that mlx-lm needs',
+  needs: { headers },
   problemIn({ mismatched, wanted }) {
     const [first, ...others] = mismatched;
     if (!first) return undefined;
