@@ -13,7 +13,7 @@ import { extraInMlx, missingInLayersInMlx, namesInMlx, shapesInMlx } from '../..
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { saved, write } from '../support/files.js';
 import { renamed } from '../support/models.js';
-import { awqConfig, gemm, gptq, gptqConfig, mlx, withTensors } from '../support/quantized.js';
+import { awqConfig, gemm, gptq, gptqConfig, mlx, mlxFloat, withTensors } from '../support/quantized.js';
 
 const target = 'mlx-lm';
 const SINGLE = { shards: 1, index: null, nameOf: () => 'model.safetensors' };
@@ -84,6 +84,7 @@ testCheck(filesInMlx, {
   target,
   valid: [{ name: 'shards', from: checkpointFiles(model()) }],
   invalid: [
+    { change: [edit.rename('model.safetensors', 'weights.safetensors')], ...error('mlx files', 'weights.safetensors') },
     {
       name: 'other names',
       from: checkpointFiles(model(), { nameOf: (n) => `part${n}.safetensors` }),
@@ -244,12 +245,16 @@ testCheck(quantizationInMlx, {
   ],
 });
 
+const floatMode = single({
+  ...quantized(model(), undefined, mlxFloat),
+  config: model({ quantization: FOUR_BITS }).config,
+});
 const eightBits = set(['quantization', 'bits'], 8);
 const entry = set(['quantization', 'model.layers.0.mlp.up_proj'], { bits: 8, group_size: 32 });
 
 testCheck(bitsInMlx, {
   from: own,
-  valid: [{ change: [eightBits] }],
+  valid: [{ change: [eightBits] }, { name: 'a misstated mode', from: floatMode, others: [] }],
   invalid: [
     { change: [eightBits], target: 'mlx-lm@0.31', ...error('mlx bits', 'the shapes give 4') },
     { change: [entry], ...error('mlx entries', 'the shapes give 4') },

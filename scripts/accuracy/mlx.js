@@ -1,7 +1,8 @@
 // Tiny models of mlx-lm's types, as transformers and MLX save them and with random changes. The real mlx-lm gives the verdict.
+import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { askPython, releasesOf } from '../environments.js';
+import { askPython, ROOT, releasesOf } from '../environments.js';
 import { hasError, lint } from './lint.js';
 
 const REAL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
@@ -25,6 +26,17 @@ function drawn(root, release, draw) {
   mkdirSync(folder);
   const cases = askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx', [folder, ...draw], { env: QUIET });
   return linted(folder, release, cases);
+}
+
+/** Fixes the folders that fail in a release. Those that are then free of errors get its verdict again. */
+function fixed(root, release, cases) {
+  const folder = join(root, release);
+  const refused = cases.filter((each) => each.release === release && hasError(each));
+  if (!refused.length) return [];
+  const args = ['fix', '--write', '--target', `mlx-lm@${release}`, ...refused.map((each) => `./${each.folder}`)];
+  spawnSync(process.execPath, [join(ROOT, 'dist/cli/index.js'), ...args], { cwd: folder, stdio: 'ignore' });
+  const input = JSON.stringify(linted(folder, release, refused).filter((each) => !hasError(each)));
+  return askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx.again', [folder], { input });
 }
 
 function real(folder) {
@@ -56,12 +68,16 @@ export function trial({ folder, seed, only, models }) {
   const loading = cases.filter(({ verdict }) => verdict === 'loads');
   const broken = cases.filter(({ verdict }) => verdict === 'fails' || verdict === 'wrong');
   const [changed, asSaved] = [true, false].map((wanted) => broken.filter(({ isChanged }) => isChanged === wanted));
+  const afterFix = releasesOf('mlx-lm')
+    .flatMap((release) => fixed(folder, release, broken))
+    .filter((each) => statusOf(each) === 'loads');
   const isGreen = (each) => each.verdict === 'loads' && !each.findings.length && statusOf(each) === 'loads';
   return [
     figure('Loads: no error', 100, loading, (each) => !hasError(each)),
     figure('Broken by a change: an error', 85, changed, hasError),
     figure('Broken as saved: an error', 60, asSaved, hasError),
     figure('Broken: not said to load', 95, broken, (each) => statusOf(each) !== 'loads'),
+    figure('Said to load after `fix`: loads', 95, afterFix, ({ verdict }) => verdict === 'loads'),
     figure('SmolLM2 in each form: runs, and no finding', 100, only.test(REAL) ? real(folder) : [], isGreen),
   ];
 }

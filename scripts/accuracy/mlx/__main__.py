@@ -58,7 +58,7 @@ def cases_of(model_type: str, root: Path, name: str, random: Random) -> Iterator
         path = root / f"{name}-{next(numbers)}"
         folder.write(path)
         about = {"folder": path.name, "note": f"{varied}; {note}", "isOwn": folder.format == "mlx"}
-        return about | {"isChanged": is_changed} | judge(path, logits)
+        return about | {"isChanged": is_changed, "reference": logits} | judge(path, logits)
 
     def twins(folder: Folder, note: str, logits: list[float]) -> Iterator[Json]:
         for change in dict.fromkeys(random.sample(CHANGES, 5)):

@@ -97,6 +97,7 @@ def quantization_edited(folder: Folder, _: Json, random: Random) -> str:
         "no quantization": lambda: folder.config.pop("quantization"),
         "no quantization_config": lambda: folder.config.pop("quantization_config"),
         "other bits": lambda: own.update(bits=8 if own["bits"] != 8 else 4),
+        "other mode": lambda: own.update(mode="affine" if own["mode"] != "affine" else "mxfp4"),
         "no entries": lambda: [own.pop(name) for name in list(own) if "." in name or name == "lm_head"],
         f"an entry for {module}": lambda: own.update({module: {"bits": 4, "group_size": 32}}),
         f"{module} switched off": lambda: own.update({module: False}),

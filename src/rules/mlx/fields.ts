@@ -33,8 +33,8 @@ function absentFields(paths: readonly string[], model: MlxModel): InRelease[] {
   return [
     {
       subject: 'mlx fields',
-      message: `${list(absent, 5)} ${agree(absent.length, 'is', 'are')} absent, and mlx-lm has no default for ${agree(absent.length, 'it', 'them')}`,
-      does: 'cannot build the model',
+      message: `${list(absent, 5)} ${agree(absent.length, 'is', 'are')} absent`,
+      does: `cannot build the model: it has no default for ${agree(absent.length, 'it', 'them')}`,
       help: `set ${settings}`,
       at: { file: config.path },
       fix: values.includes(undefined) ? undefined : safeFix(`set ${settings}`, ...edits),
@@ -93,7 +93,7 @@ function* unfollowed({ fixed = {} }: MlxType, { config }: MlxModel, text: Fields
     yield {
       subject: `mlx ${name}`,
       effect: isFar ? 'some-uses' : fails ? 'fails' : 'loads-wrong',
-      message: `${key.join('.')} is ${quoted(value)}, which mlx-lm does not follow for this type`,
+      message: `${key.join('.')} is ${quoted(value)}, which this type does not follow in MLX`,
       does: isFar ? 'computes longer inputs wrong' : fails ? 'fails' : 'loads the model wrong',
       help: 'the weights depend on it, so do not edit it: run the model with another loader',
       at: valueAt(config, ...key),

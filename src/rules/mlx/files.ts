@@ -8,14 +8,15 @@ import type { Fact } from '../../facts/context.js';
 import { readShards } from '../../facts/stored-files.js';
 import { buildTensors } from '../../facts/tensors.js';
 import { forgottenShards, isAbsent, shardList, weightFiles } from '../../facts/weight-files.js';
+import { GLOB, misnamedWeights } from '../../loaders/mlx-lm.js';
 import { parameterName } from '../../tensors/parameters.js';
 import { namesOf } from '../../util/collections.js';
+import { joinPath } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
 import { leftoverWeights } from '../weights/rules.js';
 import { inMlx, mlxCheck } from './facts.js';
 
-const GLOB = /^(\.\/)?model[^/]*\.safetensors$/;
 const MAX_FILES = 50;
 
 export const unfound = (files: Files): Shard[] =>
@@ -24,20 +25,20 @@ export const unfound = (files: Files): Shard[] =>
 export const filesInMlx = defineCheck({
   ...mlxCheck,
   what: 'the names of the weight files',
+  appliesTo: ({ isMain, loader }) => isMain && (loader === 'transformers' || loader === 'other'),
   needs: { files },
   *run({ checkpoint, files }) {
-    const lost = unfound(files);
+    const lost = checkpoint.loader === 'other' ? misnamedWeights(files.names) : namesOf(unfound(files));
     if (!lost[0]) return;
     yield {
       subject: 'mlx files',
       stage: 'files',
       impacts: [fails('mlx-lm', { does: `does not find ${agree(lost.length, 'it', 'them')}` })],
-      message: `${shardList(lost)} ${agree(lost.length, 'does', 'do')} not match model*.safetensors`,
-      help:
-        checkpoint.format === 'safetensors'
-          ? 'start each name with "model", in the index too, and keep the files at the top of the folder'
-          : 'load the model with transformers and save it again, which writes safetensors',
-      at: { shard: lost[0].name },
+      message: `${nameList(lost)} ${agree(lost.length, 'does', 'do')} not match model*.safetensors`,
+      help: lost[0].endsWith('.safetensors')
+        ? 'start each name with "model", in any index too, and keep the files at the top of the folder'
+        : 'load the model with transformers and save it again, which writes safetensors',
+      at: checkpoint.loader === 'other' ? { file: joinPath(checkpoint.folder, lost[0]) } : { shard: lost[0] },
     };
   },
 });
@@ -61,7 +62,7 @@ export const straysInMlx = defineCheck({
     const problem = {
       subject: 'mlx files',
       stage: 'files',
-      message: `${shardList(strays)} ${agree(strays.length, 'lies', 'lie')} beside the weights, and mlx-lm reads every model*.safetensors`,
+      message: `${shardList(strays)} ${agree(strays.length, 'lies', 'lie')} beside the weights and ${agree(strays.length, 'matches', 'match')} model*.safetensors`,
       help: `delete ${it}, or move ${it} to a subfolder`,
       at: { file: strays[0]?.path ?? '' },
       explains: [{ about: 'spare-file' }],
@@ -73,7 +74,7 @@ export const straysInMlx = defineCheck({
       const refused = keysOf(learnt, theirs)?.extra.map(parameterName) ?? [];
       if (strays.some(({ cause }) => cause)) yield { ...problem, does: 'fails on a file that it cannot read' };
       else if (refused.length && keysOf(learnt)?.extra.length === 0)
-        yield { ...problem, does: `refuses ${nameList(refused, 1)}` };
+        yield { ...problem, does: `reads ${it} too and refuses ${nameList(refused, 1)}` };
       else if (repeated.length) {
         // Which copy wins depends on the order in which the disk lists the files.
         const does = `may take its copy of ${count(repeated.length, 'tensor')} from there`;

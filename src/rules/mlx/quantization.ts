@@ -37,8 +37,8 @@ function* foreignProblem(tensors: Tensors, keys: Keys, config: Config): Iterable
   if (!refused.length) return;
   yield {
     subject: 'mlx method',
-    message: `${count(refused.flat().length, 'module is', 'modules are')} stored as ${labelsOf(refused)}, which mlx-lm cannot unpack in this model`,
-    does: 'refuses the weights',
+    message: `${count(refused.flat().length, 'module is', 'modules are')} stored as ${labelsOf(refused)}`,
+    does: 'refuses the weights: it cannot unpack that in this model',
     help: 'quantize the unquantized model with mlx_lm.convert -q',
     at: { file, key },
     tensors: tensorNames(refused.flat()),

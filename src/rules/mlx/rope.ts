@@ -50,7 +50,7 @@ function* scalingProblem(rope: MlxRope, text: Fields, model: MlxModel): Iterable
     return yield {
       ...problem,
       effect: outcome === 'fails' ? 'fails' : 'loads-wrong',
-      message: `the rope scaling is ${quoted(kind)}, which mlx-lm does not follow for this type`,
+      message: `the rope scaling is ${quoted(kind)}, which this type does not follow in MLX`,
       does: outcome === 'fails' ? 'fails' : 'loads the model wrong',
       help: 'if the model was trained with this setting, run it with another loader',
     };
@@ -72,7 +72,7 @@ function* scalingProblem(rope: MlxRope, text: Fields, model: MlxModel): Iterable
     ...problem,
     // A dynamic scaling starts only past the trained length.
     effect: kind === 'dynamic' ? 'some-uses' : 'loads-wrong',
-    message: `the ${quoted(kind)} rope scaling is not where mlx-lm reads it, in ${key}${read ? `.${rope.namedBy}` : ''}`,
+    message: `the ${quoted(kind)} rope scaling is not in ${key}${read ? `.${rope.namedBy}` : ''}`,
     does: read ? 'fails or leaves it out' : 'leaves it out',
     help,
     fix: typeof base === 'number' ? safeFix(help, ...edits) : undefined,

@@ -3,6 +3,7 @@ import type { Check } from '../../engine/check.js';
 import { comparisonOf } from '../../expect/compare.js';
 import { mlxKeys } from '../../expect/mlx/keys.js';
 import { mlxModel } from '../../expect/mlx/model.js';
+import { isTowerName } from '../../tensors/roles.js';
 import { templateRendering } from '../chat/template-rendering.js';
 import { templateSyntax } from '../chat/template-syntax.js';
 import { turnEndToken } from '../chat/turn-end-token.js';
@@ -22,13 +23,14 @@ import { noWeightsCheck } from '../weights/no-weights.js';
 
 const always: Meets = () => () => true;
 
-/** Where its own names were not learnt, the likeness of the layers is all there is to go by. */
+/** Where its own names were not learnt, the likeness of the layers is all there is to go by. It runs no tower. */
 const whereUnlearnt =
   (needsSiblings: boolean): Meets =>
   async ({ ask }) => {
     const [model, keysOf, comparison] = [await ask(mlxModel), await ask(mlxKeys), await ask(comparisonOf)];
     const holds = !needsSiblings || comparison?.basis === 'siblings';
-    return ({ about }, release) => holds && about !== 'unexpected' && !keysOf(model?.inRelease(release).learnt);
+    return ({ about, tensors = [] }, release) =>
+      holds && about !== 'unexpected' && !tensors.some(isTowerName) && !keysOf(model?.inRelease(release).learnt);
   };
 
 export const mlxSharing: Engine = {

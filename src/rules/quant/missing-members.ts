@@ -71,6 +71,12 @@ function* bareWeights(tensors: Tensors, taken: ReadonlyMap<string, unknown>, con
   }
 }
 
+/** Scales that are bytes belong to one of MLX's float modes, which have no biases whatever the config says. */
+const isFloatMode = ({ scheme, missing, parameters }: Gap): boolean =>
+  scheme.id === 'mlx' &&
+  String(missing) === 'biases' &&
+  parameters.every(({ members }) => members.scales?.layout?.dtype === 'U8');
+
 export const missingMembers = defineCheck({
   rule: incompleteQuantGroup,
   what: 'the members of quantized modules',
@@ -80,7 +86,10 @@ export const missingMembers = defineCheck({
   *run({ tensors, config }) {
     const { quantization } = tensors;
     const isGuess = !quantization && (!config || hasRemoteCode(config));
-    const bySubject = groupBy(incompleteGroups(tensors), subjectOf);
+    const bySubject = groupBy(
+      incompleteGroups(tensors).filter((gap) => !isFloatMode(gap)),
+      subjectOf,
+    );
     for (const gaps of bySubject.values())
       yield problemOf(gaps, tensors, isGuess && gaps.every(({ mayBeWhole }) => mayBeWhole));
     yield* bareWeights(tensors, bySubject, config);
