@@ -28,6 +28,7 @@ export interface Keys {
 }
 
 const NUMBER = /(?<=^|\.)\d+(?=\.|$)/g;
+const LAYERS = /(layers|h|blocks)\.$/;
 /** Some patterns take quadratic time, and no model has such a name. */
 const LONGEST_NAME = 500;
 
@@ -45,8 +46,8 @@ function spelt([template, axes]: Piece, root: string, numbers: readonly string[]
 
 function compare(type: Learnt, expectation: Expectation, tensors: Tensors, stored: Map<string, Parameter>): Keys {
   const plain = new Set(words(type.plain));
-  const layers = /~(\w+\.)\*/.exec(type.plain ?? '')?.[1];
-  const root = type.roots.find((start) => tensors.stacks.some(({ prefix }) => prefix === start + layers));
+  const holdsLayers = (start: string, prefix: string): boolean => prefix.replace(LAYERS, '') === start;
+  const root = type.roots.find((start) => tensors.stacks.some(({ prefix }) => holdsLayers(start, prefix)));
   const start = root ?? (type.roots.includes(type.root) ? type.root : (type.roots[0] ?? ''));
   const [wanted, stacked, missing] = [new Map<Parameter, Sizes>(), new Set<Parameter>(), [] as string[]];
   for (const expected of expectation.expectedTensors.values()) {
@@ -77,9 +78,9 @@ function compare(type: Learnt, expectation: Expectation, tensors: Tensors, store
   const expectedHead = expectation.expectedTensors.get(type.head);
   if (head) wanted.set(head, expectedHead && shapeOf(expectedHead)?.map(({ value }) => value));
   const forgiven = (type.forgives ?? []).map((pattern) => new RegExp(pattern));
-  const depth = expectation.loops.get(type.root + layers)?.length ?? Infinity;
+  const depth = [...expectation.loops.values()].find(({ prefix }) => holdsLayers(type.root, prefix))?.length;
   const isLater = (name: string): boolean =>
-    name.startsWith(start + layers) && Number.parseInt(name.slice((start + layers).length), 10) >= depth;
+    name.startsWith(start) && Number(name.slice(start.length).split('.')[1]) >= (depth ?? Infinity);
   const isDropped = (name: string): boolean =>
     name.length < LONGEST_NAME &&
     (forgiven.some((pattern) => pattern.test(name)) || Boolean(type.forgivesLayers && isLater(name)));

@@ -23,12 +23,12 @@ import { noWeightsCheck } from '../weights/no-weights.js';
 
 const always: Meets = () => () => true;
 
-/** Where its own names were not learnt, the likeness of the layers is all there is to go by. It runs no tower. */
+/** For a type that was not learnt. Under MLX's own names only the likeness of the layers holds, and it runs no tower. */
 const whereUnlearnt =
-  (needsSiblings: boolean): Meets =>
-  async ({ ask }) => {
+  (goesByNames: boolean): Meets =>
+  async ({ ask, facts }) => {
     const [model, keysOf, comparison] = [await ask(mlxModel), await ask(mlxKeys), await ask(comparisonOf)];
-    const holds = !needsSiblings || comparison?.basis === 'siblings';
+    const holds = !goesByNames || !facts.checkpoint.isMlx || comparison?.basis === 'siblings';
     return ({ about, tensors = [] }, release) =>
       holds && about !== 'unexpected' && !tensors.some(isTowerName) && !keysOf(model?.inRelease(release).learnt);
   };
