@@ -23,7 +23,7 @@ def routes_of(subject: Subject) -> dict[str, str]:
     suited = (kind for kind, route in routes.items() if route != "fails" and (kind, route) != ("pieces", "hash"))
     subject.kind = next(suited, "bytes")
     if routes.get(subject.kind) == "unpadded":
-        subject.tokens += [f"<unused{i}>" for i in range(63)]
+        subject.tokens += [f"<unused{i}>" for i in range(64)]
     return routes
 
 

@@ -47,9 +47,7 @@ def made(kind: str) -> Path:
         }
         sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(sentences()), model_writer=pieces, **options)
         (folder / "tokenizer.model").write_bytes(pieces.getvalue())
-        tokenizer = transformers.LlamaTokenizer.from_pretrained(folder)
-        tokenizer.add_tokens([ONLY_IN_JSON], special_tokens=True)
-        tokenizer.save_pretrained(folder)
+        transformers.LlamaTokenizer.from_pretrained(folder).save_pretrained(folder)
         if kind == "fallback":
             (folder / "tokenizer.model").unlink()
     elif kind != "none":
@@ -92,7 +90,7 @@ def any_hash() -> Any:
 
 def route_of(kind: str, folder: Path, tokens: list[str]) -> str | None:
     """The routes are those of `Route` in src/data/converter.ts. Adds to `tokens` those that are looked up by name."""
-    place(kind, folder, tokens)
+    place(kind, folder, [ONLY_IN_JSON, *tokens])
     add_list = gguf.GGUFWriter.add_token_list
     with (
         any_hash() as hashing,

@@ -8,6 +8,13 @@ import { architectureOf, type Config, type Section, textSection, typeOf } from '
 import { asObject, asString, asStrings, type JsonPath } from '../../formats/json/json.js';
 import { catalogueOf } from '../model-class.js';
 
+/** What was not learnt of the converter leaves the verdict open for llama.cpp alone. */
+export const untried = (why: string): Unread => ({
+  unread: why,
+  isUnlearnt: true,
+  releases: [{ loader: 'llama.cpp' }],
+});
+
 export interface NamedClass {
   readonly name: string;
   readonly key: JsonPath;

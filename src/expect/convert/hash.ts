@@ -9,6 +9,7 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import type { Unread } from '../../facts/unread.js';
 import { asObject, type JsonObject, objectIn, valueIn } from '../../formats/json/json.js';
 import { sha256 } from '../../util/hash.js';
+import { untried } from './converted.js';
 import { vocabularyRoute } from './vocabulary.js';
 
 /** The file's own regular expressions are run. */
@@ -63,13 +64,11 @@ const addedTokensIn = (text: string, { written, tokens }: Tokenizer): JsonObject
 
 const hashOf = (ids: readonly number[]): string => sha256(`[${ids.join(', ')}]`);
 
-const unread = (why: string): Unread => ({ unread: why, isUnlearnt: true });
-
 export const pretokenizerHashes: Fact<Hashes | Unread | undefined> = async ({ ask }) => {
   const read = await ask(tokenizer);
   if (!read || read.fault || (await ask(vocabularyRoute)) !== 'hash') return undefined;
   const stored = read.json && objectIn(read.files[0]);
-  if (!stored || !read.json) return unread('that needs the content of tokenizer.json');
+  if (!stored || !read.json) return untried('that needs the content of tokenizer.json');
   const { probe, steps } = converterData();
   const name = builtClasses(read).at(-1)?.name ?? '';
   const rebuilt = memberOf(memberOf(steps, name), JSON.stringify(read.settings.add_prefix_space ?? null));
@@ -91,7 +90,7 @@ export const pretokenizerHashes: Fact<Hashes | Unread | undefined> = async ({ as
   try {
     ids = runInNewContext('encode()', { encode }, { timeout: TIMEOUT_MS });
   } catch {
-    return unread('shard-lint cannot run this tokenizer');
+    return untried('shard-lint cannot run this tokenizer');
   }
   const { framing } = read.json;
   const around = (side: boolean): number[] => framing.flatMap(({ id, isBefore }) => (isBefore === side ? id : []));

@@ -3,7 +3,7 @@ import { supports } from '../../data/releases.js';
 import { defineCheck, type Fix, type Problem, safeFix, setKey, valueAt } from '../../engine/check.js';
 import { type Comparison, comparisonOf } from '../../expect/compare.js';
 import { allDifferences } from '../../expect/comparison.js';
-import { converted, namedClass } from '../../expect/convert/converted.js';
+import { converted, namedClass, untried } from '../../expect/convert/converted.js';
 import { isNewerThanData } from '../../expect/model-class.js';
 import { modelConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
@@ -49,7 +49,7 @@ export const classInConverter = defineCheck({
       const doubt = tried
         ? 'a tiny model of it gave other logits than in transformers'
         : 'was not tried on such a model';
-      yield { unread: `${CONVERTER} has the class ${named.name}, but ${doubt}`, isUnlearnt: true };
+      yield untried(`${CONVERTER} has the class ${named.name}, but ${doubt}`);
     } else {
       const fix = naming(config, comparison);
       yield {

@@ -1,5 +1,5 @@
 import { defineCheck, loadsWrong } from '../../engine/check.js';
-import { converted } from '../../expect/convert/converted.js';
+import { converted, untried } from '../../expect/convert/converted.js';
 import { headers } from '../../facts/basic.js';
 import { CONVERTER, convertCheck } from './facts.js';
 
@@ -13,7 +13,7 @@ export const mlxInConverter = defineCheck({
   needs: { converted, headers },
   *run({ checkpoint, converted: { facts } }) {
     if (!checkpoint.isMlx) return;
-    if (!SHIFTED_NORMS.includes(facts.architecture)) return yield { unread: 'that was not tried', isUnlearnt: true };
+    if (!SHIFTED_NORMS.includes(facts.architecture)) return yield untried('that was not tried');
     yield {
       subject: 'converter mlx',
       impacts: [loadsWrong('llama.cpp', { does: 'computes wrong logits' })],

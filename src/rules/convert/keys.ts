@@ -1,5 +1,5 @@
 import { newestName } from '../../data/releases.js';
-import { breaksSomeUses, defineCheck, safeFix, setKey } from '../../engine/check.js';
+import { defineCheck, fails, safeFix, setKey } from '../../engine/check.js';
 import { type Converted, converted } from '../../expect/convert/converted.js';
 import { asObject } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
@@ -36,7 +36,9 @@ export const keysInConverter = defineCheck({
       } else if (older) {
         yield {
           subject: `${subject} dropped`,
-          impacts: [breaksSomeUses('llama.cpp')],
+          // It fails with that release alone.
+          unproven: true,
+          impacts: [fails('llama.cpp')],
           message: `${CONVERTER} needs ${key}, which ${newestName('transformers')} drops as it reads the config`,
           help: older,
           at: { file: config.path, key: [...text.key, key] },

@@ -1,6 +1,6 @@
 import { converterData } from '../../data/converter.js';
 import { defineCheck, unsafeFix, unsetKey } from '../../engine/check.js';
-import { type Converted, converted } from '../../expect/convert/converted.js';
+import { type Converted, converted, untried } from '../../expect/convert/converted.js';
 import { quantizationOf, tensorFates } from '../../expect/convert/names.js';
 import { tensors } from '../../facts/basic.js';
 import { asObject, type JsonObject } from '../../formats/json/json.js';
@@ -56,7 +56,7 @@ export const quantizationInConverter = defineCheck({
     const { config, text, facts } = converted;
     const form = unreadable(converted, stored);
     if (!form) {
-      if (facts.tried && !tensorFates) yield { unread: 'this format was not tried', isUnlearnt: true };
+      if (facts.tried && !tensorFates) yield untried('this format was not tried');
       return;
     }
     const key = [...('quantization_config' in text.value ? text.key : []), 'quantization_config'];

@@ -1,5 +1,5 @@
 import { defineCheck, type Fix, loadsWrong, type Problem, safeFix, setKey } from '../../engine/check.js';
-import { type Converted, converted } from '../../expect/convert/converted.js';
+import { type Converted, converted, untried } from '../../expect/convert/converted.js';
 import { PIECES_FILE, vocabularyRoute } from '../../expect/convert/vocabulary.js';
 import type { Fact } from '../../facts/context.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
@@ -102,12 +102,12 @@ export const vocabularyInConverter = defineCheck({
   optional: { route: vocabularyRoute, read: tokenizer, pieces, embeddingRows },
   *run({ checkpoint, converted, route, read, pieces, embeddingRows }) {
     const { facts, name, value } = converted;
-    if (!read && checkpoint.require === 'index') return yield { unread: 'there are no such files', isUnlearnt: true };
+    if (!read && checkpoint.require === 'index') return yield untried('there are no such files');
     if (route === 'fails') return yield absent(converted, read);
     const file = pieces?.file ?? read?.files[0];
     if (file && (pieces ? !pieces.isRead : isUnfetched(file))) return yield unreadFile(file);
     if (!route || !read) {
-      if (facts.tried) yield { unread: `${name} was not tried with this kind of tokenizer`, isUnlearnt: true };
+      if (facts.tried) yield untried(`${name} was not tried with this kind of tokenizer`);
       return;
     }
     // Mamba's embedding is padded beyond its vocab_size.
