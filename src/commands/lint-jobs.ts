@@ -105,6 +105,13 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const { facts } = context;
   const config: RunConfig = {
     ...configFor(path, run),
+    // A rule that is asked for by name runs even if the settings turn it off.
+    severities: new Map(
+      [...settings.severitiesFor(path)].filter(([id, severity]) => severity !== 'off' || !options.select?.includes(id)),
+    ),
+    selected: options.select,
+    isIgnored: (finding) => settings.ignores(finding, path, options.isForBaseline),
+    isUnfolded: options.isForBaseline,
     fixArguments: fixArgumentsFor(path, run),
     frontEnd: options.frontEnd,
     isCompared: Boolean(base),
