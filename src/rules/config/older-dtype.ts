@@ -1,6 +1,7 @@
 // 4.56 renamed `torch_dtype`. Without it, older releases go by the first tensor, which is right for most models.
 import { breaksSomeUses, defineCheck, safeFix } from '../../engine/check.js';
-import { files } from '../../facts/basic.js';
+import { headers } from '../../facts/basic.js';
+import type { Fact } from '../../facts/context.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { addBeside, advised } from '../edits.js';
 import { AFTER_TYPE, impactIn, olderCheck } from './older.js';
@@ -12,15 +13,16 @@ const STORED_AS = new Map<unknown, string>([
   ['float32', 'F32'],
 ]);
 
+/** The dtype that the config gives only under its newer name, as safetensors spells it. */
+const wanted: Fact<string | undefined> = ({ facts: { checkpoint, config } }) =>
+  checkpoint.format === 'safetensors' && !config?.value.torch_dtype ? STORED_AS.get(config?.value.dtype) : undefined;
+
 export const olderDtype = defineCheck({
   ...olderCheck,
   what: 'the dtype in the config',
-  // Behind pointers it is too small a matter for a skip.
-  optional: { config: builtInConfig, files },
-  *run({ checkpoint, config, files }) {
-    const wanted = STORED_AS.get(config?.value.dtype);
-    if (!config || !wanted || config.value.torch_dtype || checkpoint.format !== 'safetensors') return;
-    const [shard] = files?.shards.toSorted((a, b) => (a.name < b.name ? -1 : 1)) ?? [];
+  needs: { wanted, config: builtInConfig, headers },
+  *run({ wanted, config, headers }) {
+    const [shard] = headers.toSorted((a, b) => (a.name < b.name ? -1 : 1));
     const { names = [], layouts = [] } = shard?.header ?? {};
     const [first] = names.filter((_, i) => /^B?F/.test(layouts[i]?.dtype ?? '')).sort();
     const stored = first && layouts[names.indexOf(first)]?.dtype;
