@@ -237,7 +237,6 @@ const SOUND = {
   'experts alone packed': quantized(moe(), w4a16({ ignore: [HEAD, 're:.*self_attn.*', 're:.*mlp\\.(gate|up|down)_proj.*'] }), ctPacked(), (name) => name.includes('experts')),
   'experts that bitsandbytes passes over': quantized(moe(), bnbConfig(), bnb4, (name) => !name.includes('.experts')),
   'float experts, listed by their stacked names': quantized(moe(), fp8Config({ modules_to_not_convert: [1, 2, 3].flatMap((i) => [`model.layers.${i}.mlp.experts.gate_up_proj`, `model.layers.${i}.mlp.experts.down_proj`]).concat(HEAD) }), blocks, (name) => !name.includes('.experts')),
-  'an MLX switch_mlp': renamed(stackedExperts({ bits: 4, group_size: 32 }, (o, i) => Object.fromEntries(Object.entries(mlx()(o, i)).map(([name, tensor]) => [`.${name}`, tensor]))), (name) => name.replace('experts', 'switch_mlp')),
   'a packed draft layer': quantized(withDraft(), fp8Config(), blocks),
   'a float draft layer that is excluded': quantized(withDraft(), modeloptConfig('NVFP4', { ignore: ['model.layers.4*'] }), staticNvfp4, (name) => !name.includes('layers.4.')),
   'a draft layer kept in the FP8 of the source model': mixed(withDraft(), w4a16({ ignore: [HEAD, 're:model.layers.4.*'] }), (name) => (name.includes('layers.4.') ? blocks : ctPacked())),

@@ -323,7 +323,7 @@ export const LAYOUTS = {
   'gpt-oss MXFP4': { id: 'mxfp4', config: { quant_method: 'mxfp4', modules_to_not_convert: ['model.layers.*.self_attn', 'model.layers.*.mlp.router'] }, stacked: mxfp4('_') },
   'MXFP4 as OpenAI names it': { id: 'mxfp4-openai', config: { quant_method: 'mxfp4' }, stacked: mxfp4('.') },
   'MLX affine': { id: 'mlx', config: { group_size: 32, bits: 4 }, pack: mlx() },
-  'MLX in 6 bits': { id: 'mlx', config: { group_size: 64, bits: 6, mode: 'affine' }, pack: mlx(6, 64) },
+  'MLX in 6 bits': { id: 'mlx', config: { group_size: 64, bits: 6 }, pack: mlx(6, 64) },
   'MLX mxfp4': { id: 'mlx-float', config: { group_size: 32, bits: 4, mode: 'mxfp4' }, pack: mlxFloat },
   Metal: { id: 'metal', config: { quant_method: 'metal', bits: 4, group_size: 32 }, pack: (o, i) => ({ weight: ['U32', [o, i / 8]], scales: ['F32', [o, i / 32]], qbiases: ['F32', [o, i / 32]] }) },
 
