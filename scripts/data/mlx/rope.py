@@ -67,7 +67,7 @@ def rope(subject: Subject, scaled: dict[str, Subject | None]) -> Json:
     if not changed(subject, rope_scaling=dynamic, rope_parameters=with_rope(subject, **dynamic)):
         kinds["dynamic"] = "fails"
     if list(kinds.values()).count("ignored") > 1 and all(kinds.values()):
-        kinds = dict.fromkeys(["linear", "yarn", "llama3"], "ignored") | kinds
+        kinds = {kind: kinds.get(kind, "ignored") for kind in ("linear", "yarn", "llama3", *kinds)}
     if text["rope_scaling"] and not changed(subject, rope_scaling=None):
         kinds["default"] = "fails"
     followed = [variant for kind, variant in scaled.items() if variant and not kinds[kind]]

@@ -128,6 +128,8 @@ def tiny_config(cls: Any, text_type: str, by_pattern: dict[str, int], depth: int
         local = text["rope_parameters"].get("sliding_attention") or {}
         local["rope_theta"] = ROPE_BASE if local.get("rope_theta") == rope["rope_theta"] else ROPE_BASE / 7
         rope["rope_theta"] = ROPE_BASE
+    if config["model_type"].startswith("llama4"):
+        text["num_experts_per_tok"] = 1
     if config["model_type"] == "gpt_neox":
         config["intermediate_size"] = 4 * config["hidden_size"]
     if re.match(r"qwen(2_5_vl|2_vl|3_vl|3_5)", config["model_type"]):

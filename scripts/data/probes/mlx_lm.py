@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+from dataclasses import replace
 
 from ..mlx.fields import absences, fixed, required
 from ..mlx.loading import parameters, try_load
@@ -36,6 +37,11 @@ def facts_of(sample: Json) -> Json:
         if field != "rope_scaling" and (found := fixed(subject, field, value, changed)):
             settings[field] = found
     others = [changed for *_, changed in tried if changed and changed.form.keys() != subject.form.keys()]
+    dropped = strays(subject)
+    # What `sanitize` drops can depend on the layout of the other names.
+    fused = stored_as(subject.sample, replace(subject.way, is_fused=True))
+    if dropped and fused and "text_config" in subject.config:
+        dropped["forgives"] = sorted({*dropped["forgives"], *strays(fused)["forgives"]})
     return {
         "class": sample["class"],
         "agrees": subject.agrees,
@@ -44,7 +50,7 @@ def facts_of(sample: Json) -> Json:
         "tying": tying(subject),
         **absences(subject),
         **names_of([subject, *others]),
-        **strays(subject),
+        **dropped,
     }
 
 
