@@ -78,6 +78,13 @@ function mamba(shapes = {}) {
   const norms = lacking(/ffn|attn_[qkvo]/, ggufLlama({ blocks: 1 }));
   return named('mamba', withKeys(Object.fromEntries(keys), withTensors(tensors, norms)));
 }
+const EXPERTS = { gate_inp: [4, 64], up_exps: [4, 96, 64], down_exps: [4, 64, 96] };
+const withExperts = withTensors(
+  Object.fromEntries(
+    [0, 1, 2].flatMap((i) => Object.entries(EXPERTS).map(([name, shape]) => [`blk.${i}.ffn_${name}.weight`, shape])),
+  ),
+  lacking(/ffn_(up|gate|down)/),
+);
 const withTemplate = (part) => withKeys({ 'tokenizer.chat_template': ['string', TEMPLATE + part] });
 const asSentencePiece = (keys) => withKeys({ 'tokenizer.ggml.model': ['string', 'llama'], ...keys });
 const withFiveAxes = (name) => ({
@@ -248,7 +255,7 @@ testCheck(headerKeys, {
     ),
     warning(
       'a list that later releases take',
-      withKeys({ 'llama.expert_used_count': ['i32', [2, 4, 2]] }),
+      withKeys({ 'llama.expert_count': ['u32', 4], 'llama.expert_used_count': ['i32', [2, 4, 2]] }, withExperts),
       'lists',
       /each block/,
     ),

@@ -25,7 +25,7 @@ def main(root: Path, seed: str, pattern: str, count: int) -> None:
     for name in chance.sample(built, min(count, len(built))):
         with contextlib.redirect_stdout(sys.stderr):
             try:
-                subject, _ = prepared(name, root / "source")
+                subject, _ = prepared(name, root / "saved")
                 subject.save({})
             except Exception as error:
                 print(f"transformers cannot make this tiny {name}: {error!r:.100}")
@@ -33,7 +33,7 @@ def main(root: Path, seed: str, pattern: str, count: int) -> None:
             if subject.convert("--outtype", chance.choice(["f16", "bf16", "q8_0"])):
                 continue
         (root / name).mkdir()
-        path = (root / "source.gguf").rename(root / name / "model.gguf")
+        path = (root / "saved.gguf").rename(root / name / "model.gguf")
         print(
             json.dumps({"folder": name, "group": "converted", "note": "", "refusal": harness.refusal(path)}), flush=True
         )
