@@ -18,7 +18,9 @@ def default_left_out(folder: Folder, usual: Json, random: Random) -> str:
     """Tying is left alone: a sample's head equals its embedding, so the logits would not show a dropped one."""
     text = text_of(folder.config)
     names = [
-        name for name, value in text_of(usual).items() if text.get(name) == value and not re.search("type|rope|tie_", name)
+        name
+        for name, value in text_of(usual).items()
+        if text.get(name) == value and not re.search("type|rope|tie_", name)
     ]
     gone = random.sample(names, random.choice([1, 3]))
     for name in gone:

@@ -7,7 +7,7 @@ from pathlib import Path
 from data.mlx.loading import logits, mx, utils
 from data.mlx.values import Json, distance
 
-SAME, DIFFERENT = 0.003, 0.02
+SAME, DIFFERENT = 0.001, 0.02
 
 
 @dataclass
