@@ -323,7 +323,8 @@ describe('invalid-shard', () => {
 
   const onnx = { from: filesOf({ metadata: { format: 'onnx' } }), subjects: ['format'] };
   testCheck(formatMetadataCheck, {
-    from: filesOf({ metadata: { format: 'mlx' } }),
+    from: filesOf({ metadata: { format: 'flax' } }),
+    valid: [{ name: 'what MLX writes', from: filesOf({ metadata: { format: 'mlx' } }), others: undefined }],
     invalid: [
       { ...onnx, name: 'another format', severity: 'warning', message: 'so transformers 4.40 to 4.57 refuses' },
       { ...onnx, name: 'another format, for 5', target: 'transformers', severity: 'warning' },
