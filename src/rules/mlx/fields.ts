@@ -42,7 +42,7 @@ function absentFields(paths: readonly string[], model: MlxModel): InRelease[] {
   ];
 }
 
-function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel): Iterable<InRelease> {
+function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel, isConverted?: boolean): Iterable<InRelease> {
   for (const [path, own] of Object.entries(defaults)) {
     const value = isAbsentIn(model, path) ? transformersValue(model, path) : undefined;
     if (value === undefined || value === own) continue;
@@ -50,6 +50,8 @@ function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel): Iterable<I
     yield {
       subject: `mlx ${path}`,
       effect: IS_SIZE.test(path) ? 'fails' : 'loads-wrong',
+      // Converting folds some multipliers into the weights, and they are not read again.
+      unproven: isConverted && path.includes('multiplier'),
       message: `${path} is absent, where transformers takes ${quoted(value)}`,
       does: `takes ${quoted(own)}`,
       help,
@@ -111,7 +113,10 @@ export const fieldsInMlx = defineCheck({
       if (!learnt || !model.text || model.isForeign) return;
       const keys = keysOf(learnt);
       const hasShapes = [...(keys?.wanted.keys() ?? [])].some(({ members }) => members.weight?.layout);
-      for (const problem of [...otherDefaults(learnt, model), ...unfollowed(learnt, model, model.text)]) {
+      for (const problem of [
+        ...otherDefaults(learnt, model, checkpoint.isMlx),
+        ...unfollowed(learnt, model, model.text),
+      ]) {
         // MLX loaded what it wrote, and its users know of a wide window.
         if (problem.effect === 'fails' && (keys?.fitOwnReading || (checkpoint.isMlx && !hasShapes))) continue;
         if (problem.effect !== 'some-uses' || !checkpoint.isMlx) yield problem;
