@@ -79,7 +79,7 @@ test('an entry that does not match is no evidence, and real bytes beat one that 
 test('lock keeps what is absent, follows a rename and drops what is gone', async () => {
   const folder = await locked(splits(saved(llama())));
   const text = read(folder, LOCK);
-  write(folder, LOCK, `\ufeff${text.replaceAll('\n', '\r\n')}`);
+  write(folder, LOCK, `\ufeff${text.replaceAll('\n', ' \r\n')}# a note`);
   expect(await cli(folder, ['lock', '--check'])).toEqual(said(0, '1 lock is up to date'));
   renameSync(join(folder, 'm-00001-of-00002.gguf'), join(folder, 'n.gguf'));
   remove(folder, 'm-00002-of-00002.gguf');

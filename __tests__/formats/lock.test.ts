@@ -62,6 +62,7 @@ test('any names come back as they were, and their order changes nothing', () => 
     'é',
     '\ud800',
     '#',
+    '~',
   ];
   const name = fc.array(fc.constantFrom(...pieces, '9'.repeat(16)), { maxLength: 6 }).map((parts) => parts.join(''));
   fc.assert(
@@ -73,6 +74,39 @@ test('any names come back as they were, and their order changes nothing', () => 
     }),
     { numRuns: 300 },
   );
+});
+
+test('the lines about one layer share their start, and any names come back from them', () => {
+  const tensors = ['a.7.up.weight', 'a.7.up.bias', 'a.7.down.weight', '~.b'].map((name, i) => [name, ['F16', [i]]]);
+  expect(textOf('safetensors', { header: headerOf(tensors) })).toContain(
+    '  \\u007e.b F16 [3]\n  a.7.down.weight F16 [2]\n  ~.up.bias F16 [1]\n  ~.weight F16 [0]\n',
+  );
+  const parts = fc.array(fc.constantFrom('0', '1', '2', 'a', 'b', '', '~', '{'), { maxLength: 3 });
+  const name = fc.tuple(fc.constantFrom('', 'a.1.'), parts).map(([start, rest]) => start + rest.join('.'));
+  fc.assert(
+    fc.property(fc.uniqueArray(name, { maxLength: 60, size: 'max' }), (names) => {
+      const header = headerOf(names.map((each, i) => [each, ['F16', [i % 3]]]));
+      expect(byName(stored('safetensors', { header }).header)).toEqual(byName(header));
+    }),
+  );
+});
+
+test('the total of bytes is written only where the tensors do not give it', () => {
+  for (const tensorBytes of [8, 4]) {
+    const header = {
+      ...headerOf([
+        ['a', ['F16', [2]]],
+        ['b', ['F16', [2]]],
+      ]),
+      tensorBytes,
+    };
+    expect(textOf('torch', { header }).includes('tensor-bytes')).toBe(tensorBytes === 4);
+    expect(stored('torch', { header }).header.tensorBytes).toBe(tensorBytes);
+  }
+});
+
+test('experts do not count against the limit of an entry', () => {
+  expect(readLock(withRows(200_000, '  a.{0..199}.experts.{0..999}.w F32 [2]')).fault).toBeUndefined();
 });
 
 test('names that look like the lines of a lock stay names', () => {
@@ -115,7 +149,7 @@ test('a lock is small', async () => {
   };
   expect(sizeOf(llama({ ...WIDE, num_hidden_layers: 32 }), 4)).toBeLessThan(10_000);
   // The number of experts changes only the ends of ranges.
-  expect(sizeOf(fp8(moe({ ...WIDE, num_hidden_layers: 62, n_routed_experts: 16 })), 62)).toBeLessThan(150_000);
+  expect(sizeOf(fp8(moe({ ...WIDE, num_hidden_layers: 62, n_routed_experts: 16 })), 62)).toBeLessThan(100_000);
   const { header } = await tableOf('a.gguf', ggufFile(ggufLlama({ tokens: 10_000 })));
   expect(textOf('gguf', { header }).length).toBeLessThan(5000);
 });
@@ -147,7 +181,11 @@ test.each([
   [withRows(1, '  a BOOL [2]'), 'not valid'],
   [withRows(1e15, '  a.{0..999999999999999} F32 [2]'), 'past the limit'],
   [withRows(2 ** 40, `  ${'{a,b}'.repeat(40)} F32 [2]`), 'past the limit'],
-  [withRows(1e6, `  ${'a'.repeat(1000)}{0..999999} F32 [2]`), 'past the limit'],
+  [withRows(1e6, `  ${'a'.repeat(1000)}experts.{0..999999} F32 [2]`), 'characters of names'],
+  [withRows(1e6, '  layers.{0..999999}.w F32 [2]'), 'tensors beside experts'],
+  [withRows(1, '  ~.w F32 [2]'), 'not valid'],
+  [withRows(2, '  a.b F32 [2]', '  ~.c.d F32 [2]'), 'not valid'],
+  [withRows(2, `  ${'a'.repeat(300)}.b F32 [2]`, '  ~.c F32 [2]'), 'not valid'],
   [withRows(1, `  ${'{a,b}'.repeat(20_000)} F32 [2]`), 'past the limit'],
   [withRows(1, `  ${'a'.repeat(2000)} F32 [2]`), 'tensor name past'],
   [forged('reader gguf 1', 'key ["a",{"type":"u8[]","list":{"length":1e15}}]'), 'not valid'],

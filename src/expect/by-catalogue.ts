@@ -93,10 +93,12 @@ function isSystematic({ missing, unexpected, placements, expectation }: Allowed)
   );
 }
 
-/** No model has so many kinds of tensor, so no head, field or type explains them, and each try would match them all. */
+/** No model has so many tensors or kinds of them, so no head, field or type explains them, and each try would match them all. */
 const MAX_UNEXPECTED_SERIES = 2000;
+const MAX_UNEXPECTED = 100_000;
 
 const isExplicable = ({ unexpected }: Match): boolean =>
+  unexpected.length <= MAX_UNEXPECTED &&
   new Set(unexpected.map(({ stored }) => stored.parameters[0].series)).size <= MAX_UNEXPECTED_SERIES;
 
 const doubted = <Difference>(differences: readonly Difference[]): Difference[] =>

@@ -40,6 +40,8 @@ export const LIMITS = {
   /** In one lock, once its patterns are expanded. */
   lockTensors: 1_000_000,
   lockCharacters: 200_000_000,
+  /** In one entry, with the experts of a layer counted once. Checks spend their time on these. */
+  lockEntryTensors: 20_000,
 } as const;
 
 // The length alone clears every real name, so that none is split.

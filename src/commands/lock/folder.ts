@@ -98,9 +98,9 @@ function textOf(entries: readonly LockEntry[], path: string): string | undefined
   return text;
 }
 
-/** git may check a lock out with CRLF. */
+/** By its entries, since git may check a lock out with CRLF, and an editor or a hook may touch its white space. */
 const holds = (lock: FolderLock | undefined, text: string | undefined): boolean =>
-  text === undefined ? !lock : lock?.text?.replace(/^\ufeff/, '').replaceAll('\r\n', '\n') === text;
+  text === undefined ? !lock : lock !== undefined && !lock.fault && lockText(lock.entries) === text;
 
 async function write(cwd: string, path: string, text: string | undefined): Promise<void> {
   const file = resolve(cwd, path);

@@ -1,5 +1,6 @@
 // One entry of a lock. Anyone who can commit can write it, so no value reaches a check before its type is known.
 import { groupBy, sumOf, unique } from '../../util/collections.js';
+import { digits } from '../../util/words.js';
 import { isObject } from '../json/json.js';
 import { isOverlong, LIMITS, NAME_LIMIT } from '../limits.js';
 import type { ExternalTensor } from '../onnx/onnx.js';
@@ -7,7 +8,7 @@ import { type Damage, isDamage } from '../weights/damage.js';
 import { type Header, type KeyValue, type Layout, layoutSharer } from '../weights/format.js';
 import { DTYPE_BITS } from '../weights/safetensors.js';
 import { checksumOf, impliedBytes, parseValue, type Recorded, type StoredEntry, unescapeWord } from './lock.js';
-import { type Pattern, readPattern } from './patterns.js';
+import { inFull, type Pattern, readPattern } from './patterns.js';
 
 export interface Line {
   readonly text: string;
@@ -75,18 +76,20 @@ function valueIn<Value>(line: Line, test: Test): Value {
 }
 
 interface Row extends Pattern {
+  readonly text: string;
   readonly layout: Layout;
 }
 
-function rowIn(line: Line, share: (layout: Layout) => Layout): Row {
+function rowIn(line: Line, above: Row | undefined, share: (layout: Layout) => Layout): Row {
   if (line.text.length > LIMITS.lockRowLength) throw new BadLine(line, 'has a pattern past the limit of its length');
-  const [, text, type = '', sizes, stated] = /^ {2}(\S*) (\S*) \[([\d,]*)\](?: (\d{1,20}))?$/.exec(line.text) ?? [];
+  const [, written, type = '', sizes, stated] = /^ {2}(\S*) (\S*) \[([\d,]*)\](?: (\d{1,20}))?$/.exec(line.text) ?? [];
+  const text = written && inFull(written, above?.text);
   const pattern = text === undefined ? undefined : readPattern(text);
   const [dtype, shape] = [unescapeWord(type), sizes ? sizes.split(',').map((size) => Number(size || '?')) : []];
   const bytes = stated ? Number(stated) : impliedBytes(dtype, shape);
-  if (!pattern || !shape.every(isSize) || !isSize(bytes)) throw new BadLine(line);
+  if (text === undefined || !pattern || !shape.every(isSize) || !isSize(bytes)) throw new BadLine(line);
   if (pattern.longest > LIMITS.nameLength) throw new BadLine(line, `has a tensor name past ${NAME_LIMIT}`);
-  return { ...pattern, layout: share({ dtype, shape, bytes }) };
+  return { ...pattern, text, layout: share({ dtype, shape, bytes }) };
 }
 
 /** Which dtypes are known is this release's to say. */
@@ -130,13 +133,20 @@ export function readEntry(lines: readonly [Line, ...Line[]]): StoredEntry & { re
   const all = <Value>(field: string, test: Test) => fields.get(field)?.map((line) => valueIn<Value>(line, test)) ?? [];
 
   const share = layoutSharer();
-  const rows = fields.get('')?.map((line) => rowIn(line, share)) ?? [];
-  const [[stated], [tensorBytes]] = [all<number>('tensors', isSize), all<number>('tensor-bytes', isSize)];
+  const rows: Row[] = [];
+  for (const line of fields.get('') ?? []) rows.push(rowIn(line, rows.at(-1), share));
+  const [[stated], [statedBytes]] = [all<number>('tensors', isSize), all<number>('tensor-bytes', isSize)];
   const tensorCount = sumOf(rows, ({ count }) => count);
   if (tensorCount !== (stated ?? 0))
     throw new BadLine(
       fields.get('tensors')?.[0] ?? first,
       'has an entry whose patterns do not give its number of tensors',
+    );
+
+  if (sumOf(rows, ({ stackedCount }) => stackedCount) > LIMITS.lockEntryTensors)
+    throw new BadLine(
+      first,
+      `has an entry past the limit of ${digits(LIMITS.lockEntryTensors)} tensors beside experts`,
     );
 
   const [damage] = all<Damage>('damage', having({ code: isText }));
@@ -154,8 +164,9 @@ export function readEntry(lines: readonly [Line, ...Line[]]): StoredEntry & { re
     if (damage && !isDamage(damage)) return undefined;
     if (reader === 'onnx') return { damage, onnx: { external, unfinished } };
     // Only a pickle can be sound and still hold tensors that are not read.
-    if (tensorBytes === undefined) return damage || !['safetensors', 'gguf'].includes(reader) ? { damage } : undefined;
+    if (stated === undefined) return damage || !['safetensors', 'gguf'].includes(reader) ? { damage } : undefined;
     const tensors = tensorsOf(rows, reader);
+    const tensorBytes = statedBytes ?? sumOf(rows, ({ count, layout }) => count * layout.bytes);
     return tensors && { damage, header: { ...tensors, tensorBytes, metadata, ...(keys && { keys }) } };
   }
   return {

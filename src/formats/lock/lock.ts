@@ -71,7 +71,7 @@ export const checksumOf = ({ size, body }: Pick<LockEntry, 'size' | 'body'>): st
 const escapeOf = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** All of a lock is printable ASCII, so no editor, locale or table of Unicode can change it or hide a part. */
-export const escapeWord = (text: string): string => text.replace(/[^!-~]|[\\{},]/g, escapeOf);
+export const escapeWord = (text: string): string => text.replace(/[^!-}]|[\\{},]/g, escapeOf);
 
 export const unescapeWord = (text: string): string =>
   text.replace(/\\u([\da-f]{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));

@@ -67,11 +67,33 @@ export function foldNames(names: readonly string[]): string[] {
   );
 }
 
+/** Bounds how much a short line can stand for. */
+const MAX_SHARED_LENGTH = 256;
+
+/** Ranges cannot fold a shard that holds part of one layer, so there `~` stands for the parts that the line above has. */
+export function abbreviated(pattern: string, above = ''): string {
+  const [parts, others] = [pattern.split(DOT), above.split(DOT)];
+  const own = parts.length === others.length ? parts.findIndex((part, i) => part !== others[i]) : -1;
+  const shared = parts.slice(0, Math.max(own, 0)).join('.');
+  const isOfOneLayer = /^[^{]*\.\d+(\.|$)/.test(shared);
+  return isOfOneLayer && shared.length <= MAX_SHARED_LENGTH ? `~${pattern.slice(shared.length)}` : pattern;
+}
+
+/** Undefined if the line above does not have the parts that `~` stands for. */
+export function inFull(text: string, above = ''): string | undefined {
+  if (!text.startsWith('~')) return text;
+  const [mark, ...own] = text.split(DOT);
+  const shared = above.split(DOT).slice(0, -own.length).join('.');
+  return mark === '~' && shared && shared.length <= MAX_SHARED_LENGTH ? shared + text.slice(1) : undefined;
+}
+
 type Choice = string | readonly [first: number, last: number];
 
 export interface Pattern {
-  /** Both are known before anything is expanded. */
+  /** These three are known before anything is expanded. */
   readonly count: number;
+  /** With the experts of a layer counted once. */
+  readonly stackedCount: number;
   readonly longest: number;
   names(): string[];
 }
@@ -105,8 +127,11 @@ export function readPattern(text: string): Pattern | undefined {
   const parts = pieces.map((piece, i) => (i % 2 ? piece.split(',').map(choiceOf) : [unescapeWord(piece)]));
   // Each set then at least doubles the count, which bounds the work of expanding.
   if (parts.some((choices, i) => i % 2 && sumOf(choices, countOf) < 2)) return undefined;
+  const counts = parts.map((choices) => sumOf(choices, countOf));
+  const experts = pieces.findLastIndex((piece, i) => i % 2 === 0 && /experts?[._]$/.test(piece));
   return {
-    count: product(parts.map((choices) => sumOf(choices, countOf))),
+    count: product(counts),
+    stackedCount: product(counts.filter((_, i) => i !== experts + 1)),
     longest: sumOf(parts, (choices) => choices.reduce((most, choice) => Math.max(most, lengthOf(choice)), 0)),
     names: () => expand(parts),
   };

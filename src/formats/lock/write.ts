@@ -1,4 +1,4 @@
-import { groupBy } from '../../util/collections.js';
+import { groupBy, sumOf } from '../../util/collections.js';
 import { LIMITS } from '../limits.js';
 import type { Damage } from '../weights/damage.js';
 import type { Header, Layout } from '../weights/format.js';
@@ -13,7 +13,7 @@ import {
   type Recorded,
   valueText,
 } from './lock.js';
-import { foldNames } from './patterns.js';
+import { abbreviated, foldNames } from './patterns.js';
 
 // Trainers keep megabytes of notes in `__metadata__`, and torchao a key for each tensor.
 const MAX_METADATA_KEYS = 32;
@@ -46,14 +46,15 @@ const layoutText = ({ dtype, shape, bytes }: Layout): string =>
 function headerLines({ names, layouts, metadata, keys = new Map(), tensorBytes }: Header): string[] {
   const texts = new Map([...new Set(layouts)].map((layout) => [layout, layoutText(layout)]));
   const rows = [...groupBy(names.keys(), (i) => texts.get(layouts[i] as Layout))].flatMap(([layout, alike]) =>
-    foldNames(alike.map((i) => names[i] as string)).map((pattern) => `  ${pattern} ${layout}`),
+    foldNames(alike.map((i) => names[i] as string)).map((pattern) => ({ pattern, layout })),
   );
+  rows.sort((a, b) => (a.pattern < b.pattern ? -1 : 1));
   return [
     ...metadataLines(metadata),
     ...[...keys].map((pair) => field('key', pair)),
-    field('tensor-bytes', tensorBytes),
+    ...(tensorBytes === sumOf(layouts, ({ bytes }) => bytes) ? [] : [field('tensor-bytes', tensorBytes)]),
     field('tensors', names.length),
-    ...rows.sort(),
+    ...rows.map(({ pattern, layout }, i) => `  ${abbreviated(pattern, rows[i - 1]?.pattern)} ${layout}`),
   ];
 }
 
