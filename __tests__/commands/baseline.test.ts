@@ -47,6 +47,26 @@ test('another subject of the same rule still fails', async () => {
   expect(await verdicts(root)).toEqual(['error invalid-config']);
 });
 
+test('one more file under the same subject still fails, and one fewer does not', async () => {
+  const shards = [1, 2, 3].map((number) => `a/model-0000${number}-of-00003.safetensors`);
+  const cut = (...numbers) => {
+    for (const number of numbers) write(root, shards[number], 'not a shard at all');
+    return verdicts(root);
+  };
+  const root = lacking('x');
+  await cut(0, 1);
+  await accept(root);
+  expect(await cut(2)).toEqual(['error invalid-shard']);
+  lacking('x', root);
+  expect(await cut(0)).toEqual([]);
+});
+
+test('a warning that was accepted fails once it is an error', () => {
+  const found = finding({ severity: 'warning' });
+  const { covers } = readIgnores([entryFor(found, 'a')]);
+  expect([covers(found, ['a']), covers({ ...found, severity: 'error' }, ['a'])]).toEqual([true, false]);
+});
+
 test('a stale entry is reported and then dropped, and what a person wrote stays', async () => {
   const own =
     '{\r\n\t"rules": {"leftover-weights":"off"},\r\n\t"ignore": [\r\n\t\t{"path":"b", "reason":"old"}\r\n\t]\r\n}';

@@ -26,7 +26,8 @@ export interface Baseline {
   readonly withheld: number;
 }
 
-const keyOf = ({ rule, path, subject, tensor }: IgnoreEntry): string => JSON.stringify([rule, path, subject, tensor]);
+const keyOf = ({ rule, path, subject, tensor, items, severity }: IgnoreEntry): string =>
+  JSON.stringify([rule, path, subject, tensor, items, severity]);
 
 /** Whether the run shows what is found at a path from the root: it checked what is there, or nothing is. */
 function coverageOf({ checkpoints }: Report, cwd: string): (path: string) => boolean {

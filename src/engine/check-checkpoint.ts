@@ -1,7 +1,7 @@
 import type { Context } from '../facts/context.js';
 import type { Scope } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy, unique } from '../util/collections.js';
 import { commandLine } from '../util/shell.js';
 import { type CheckList, checksWhere, fails } from './check.js';
 import { foldByCause, keepConfirmed } from './fold.js';
@@ -21,7 +21,7 @@ export interface RunConfig {
   readonly targets?: readonly Target[];
   /** By rule id, from the settings. */
   readonly severities?: ReadonlyMap<string, Severity | 'off'>;
-  isIgnored?(finding: Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>): boolean;
+  isIgnored?(finding: Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject' | 'items' | 'severity'>): boolean;
   /** The only rules to report. The others still run, so that no verdict says "loads" in spite of them. */
   readonly selected?: readonly string[];
   /** Report all that ignores must cover for nothing to be left, and so what another finding explains too. */
@@ -36,9 +36,13 @@ export interface RunConfig {
 export const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
   inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
 
+const itemsOf = ({ lacks, items = lacks }: Diagnostic): Pick<Finding, 'items'> =>
+  items?.length ? { items: unique(items) } : {};
+
 export function isIgnored(problem: Diagnostic, context: Context, config: RunConfig): boolean {
-  const { rule, subject, tensors = [] } = problem;
-  return config.isIgnored?.({ rule: rule.id, file: locationOf(problem, context).file, tensors, subject }) ?? false;
+  const { rule, subject, severity, tensors = [] } = problem;
+  const { file } = locationOf(problem, context);
+  return config.isIgnored?.({ rule: rule.id, file, tensors, subject, severity, ...itemsOf(problem) }) ?? false;
 }
 
 /** The problems of one checkpoint at the severities that the settings give. */
@@ -92,6 +96,7 @@ function findingsFrom(problems: readonly Diagnostic[], context: Context, config:
     help,
     ...(positions[i] ?? { file: facts.checkpoint.path, line: 1, column: 1 }),
     tensors,
+    ...itemsOf(problems[i] as Diagnostic),
     subject,
     targets,
     ...fixMarks(problems[i] as Diagnostic, config),

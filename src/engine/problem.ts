@@ -76,6 +76,8 @@ export interface Problem {
   /** Default: the first of `tensors`, or else the checkpoint itself. */
   readonly at?: Location;
   readonly tensors?: readonly string[];
+  /** The files, keys or tokens, where one subject stands for several, so that a baseline accepts no more. Default: `lacks`. */
+  readonly items?: readonly string[];
   /** What `shard-lint fix` does about it. */
   readonly fix?: Fix;
   /** Why it has no fix this time, where one might be expected. `shard-lint fix` says so, and exits with 1. */

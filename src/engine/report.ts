@@ -30,6 +30,8 @@ export interface Finding {
   /** Just past the text that the finding points at, where it points at text. */
   readonly endColumn?: number;
   readonly tensors: readonly string[];
+  /** The files, keys or tokens concerned, where its subject can stand for several. */
+  readonly items?: readonly string[];
   /** With the rule and the checkpoint, identifies the finding across runs. */
   readonly subject: string;
   /** Those of the checkpoint's targets that it holds for. */

@@ -3,7 +3,7 @@
 "use strict";
 export const validate = validate21;
 export default validate21;
-const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","headers","weights"]},"target":{"type":["string","array"],"items":{"$ref":"#/definitions/targetName"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}},"ruleId":{"type":"string","pattern":"\\S"},"targetName":{"type":"string","pattern":"\\S"}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path, subject and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"properties":{"rule":{"$ref":"#/definitions/ruleId"},"path":{"$ref":"#/definitions/text"},"subject":{"description":"The subject of one finding, as the JSON report gives it.","type":"string"},"tensor":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"$ref":"#/definitions/text"}},"reason":{"$ref":"#/definitions/text"}}}}}};
+const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"shard-lint settings","type":"object","additionalProperties":false,"definitions":{"text":{"type":"string","pattern":"\\S"},"require":{"enum":["index","pointers","headers","weights"]},"target":{"type":["string","array"],"items":{"$ref":"#/definitions/targetName"}},"rules":{"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}},"ruleId":{"type":"string","pattern":"\\S"},"targetName":{"type":"string","pattern":"\\S"}},"properties":{"$schema":{"type":"string"},"rules":{"$ref":"#/definitions/rules"},"failOn":{"description":"The severity that fails a run.","enum":["error","warning","never"]},"require":{"description":"The least that must be present.","$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"overrides":{"description":"Another `require` or `target`, or other `rules`, for some paths. For each, the last match wins.","type":"array","items":{"type":"object","additionalProperties":false,"required":["path"],"minProperties":2,"properties":{"path":{"$ref":"#/definitions/text"},"require":{"$ref":"#/definitions/require"},"target":{"$ref":"#/definitions/target"},"rules":{"$ref":"#/definitions/rules"}}}},"exclude":{"description":"Globs of paths that are not linted.","type":"array","items":{"$ref":"#/definitions/text"}},"ignore":{"description":"Findings to leave out. An entry applies when its rule, path, subject and tensor all match.","type":"array","items":{"type":"object","additionalProperties":false,"required":["reason"],"minProperties":2,"dependencies":{"items":["subject"],"severity":["rule"]},"properties":{"rule":{"$ref":"#/definitions/ruleId"},"path":{"$ref":"#/definitions/text"},"subject":{"description":"The subject of one finding, as the JSON report gives it.","type":"string"},"tensor":{"type":["string","array"],"pattern":"\\S","minItems":1,"items":{"$ref":"#/definitions/text"}},"items":{"description":"The entry covers a finding only while these are all of its items, as the JSON report gives them.","type":"array","items":{"type":"string"}},"severity":{"description":"The entry does not cover an error.","enum":["warning"]},"reason":{"$ref":"#/definitions/text"}}}}}};
 const schema7 = {"description":"A severity for each rule id, in place of the rule's own.","type":"object","additionalProperties":{"enum":["error","warning","off"]}};
 
 function validate22(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
@@ -374,13 +374,43 @@ vErrors.push(err10);
 errors++;
 }
 for(const key2 in data14){
-if(!(((((key2 === "rule") || (key2 === "path")) || (key2 === "subject")) || (key2 === "tensor")) || (key2 === "reason"))){
+if(!(((((((key2 === "rule") || (key2 === "path")) || (key2 === "subject")) || (key2 === "tensor")) || (key2 === "items")) || (key2 === "severity")) || (key2 === "reason"))){
 const err11 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2},message:"must NOT have additional properties"};
 if(vErrors === null){
 vErrors = [err11];
 }
 else {
 vErrors.push(err11);
+}
+errors++;
+}
+}
+if(data14.items !== undefined){
+if(data14.subject === undefined){
+const err12 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/dependencies",keyword:"dependencies",params:{property: "items",
+    missingProperty: "subject",
+    depsCount: 1,
+    deps: "subject"},message:"must have property subject when property items is present"};
+if(vErrors === null){
+vErrors = [err12];
+}
+else {
+vErrors.push(err12);
+}
+errors++;
+}
+}
+if(data14.severity !== undefined){
+if(data14.rule === undefined){
+const err13 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/dependencies",keyword:"dependencies",params:{property: "severity",
+    missingProperty: "rule",
+    depsCount: 1,
+    deps: "rule"},message:"must have property rule when property severity is present"};
+if(vErrors === null){
+vErrors = [err13];
+}
+else {
+vErrors.push(err13);
 }
 errors++;
 }
@@ -399,31 +429,7 @@ errors = vErrors.length;
 }
 if(data14.subject !== undefined){
 if(typeof data14.subject !== "string"){
-const err12 = {instancePath:instancePath+"/ignore/" + i2+"/subject",schemaPath:"#/properties/ignore/items/properties/subject/type",keyword:"type",params:{type: "string"},message:"must be string"};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
-errors++;
-}
-}
-if(data14.tensor !== undefined){
-let data18 = data14.tensor;
-if((typeof data18 !== "string") && (!(Array.isArray(data18)))){
-const err13 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/type",keyword:"type",params:{type: schema6.properties.ignore.items.properties.tensor.type},message:"must be string,array"};
-if(vErrors === null){
-vErrors = [err13];
-}
-else {
-vErrors.push(err13);
-}
-errors++;
-}
-if(typeof data18 === "string"){
-if(!pattern0.test(data18)){
-const err14 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+const err14 = {instancePath:instancePath+"/ignore/" + i2+"/subject",schemaPath:"#/properties/ignore/items/properties/subject/type",keyword:"type",params:{type: "string"},message:"must be string"};
 if(vErrors === null){
 vErrors = [err14];
 }
@@ -433,14 +439,38 @@ vErrors.push(err14);
 errors++;
 }
 }
-if(Array.isArray(data18)){
-if(data18.length < 1){
-const err15 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/minItems",keyword:"minItems",params:{limit: 1},message:"must NOT have fewer than 1 items"};
+if(data14.tensor !== undefined){
+let data18 = data14.tensor;
+if((typeof data18 !== "string") && (!(Array.isArray(data18)))){
+const err15 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/type",keyword:"type",params:{type: schema6.properties.ignore.items.properties.tensor.type},message:"must be string,array"};
 if(vErrors === null){
 vErrors = [err15];
 }
 else {
 vErrors.push(err15);
+}
+errors++;
+}
+if(typeof data18 === "string"){
+if(!pattern0.test(data18)){
+const err16 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/pattern",keyword:"pattern",params:{pattern: "\\S"},message:"must match pattern \""+"\\S"+"\""};
+if(vErrors === null){
+vErrors = [err16];
+}
+else {
+vErrors.push(err16);
+}
+errors++;
+}
+}
+if(Array.isArray(data18)){
+if(data18.length < 1){
+const err17 = {instancePath:instancePath+"/ignore/" + i2+"/tensor",schemaPath:"#/properties/ignore/items/properties/tensor/minItems",keyword:"minItems",params:{limit: 1},message:"must NOT have fewer than 1 items"};
+if(vErrors === null){
+vErrors = [err17];
+}
+else {
+vErrors.push(err17);
 }
 errors++;
 }
@@ -453,6 +483,46 @@ errors = vErrors.length;
 }
 }
 }
+if(data14.items !== undefined){
+let data20 = data14.items;
+if(Array.isArray(data20)){
+const len4 = data20.length;
+for(let i4=0; i4<len4; i4++){
+if(typeof data20[i4] !== "string"){
+const err18 = {instancePath:instancePath+"/ignore/" + i2+"/items/" + i4,schemaPath:"#/properties/ignore/items/properties/items/items/type",keyword:"type",params:{type: "string"},message:"must be string"};
+if(vErrors === null){
+vErrors = [err18];
+}
+else {
+vErrors.push(err18);
+}
+errors++;
+}
+}
+}
+else {
+const err19 = {instancePath:instancePath+"/ignore/" + i2+"/items",schemaPath:"#/properties/ignore/items/properties/items/type",keyword:"type",params:{type: "array"},message:"must be array"};
+if(vErrors === null){
+vErrors = [err19];
+}
+else {
+vErrors.push(err19);
+}
+errors++;
+}
+}
+if(data14.severity !== undefined){
+if(!(data14.severity === "warning")){
+const err20 = {instancePath:instancePath+"/ignore/" + i2+"/severity",schemaPath:"#/properties/ignore/items/properties/severity/enum",keyword:"enum",params:{allowedValues: schema6.properties.ignore.items.properties.severity.enum},message:"must be equal to one of the allowed values"};
+if(vErrors === null){
+vErrors = [err20];
+}
+else {
+vErrors.push(err20);
+}
+errors++;
+}
+}
 if(data14.reason !== undefined){
 if(!(validate30(data14.reason, {instancePath:instancePath+"/ignore/" + i2+"/reason",parentData:data14,parentDataProperty:"reason",rootData}))){
 vErrors = vErrors === null ? validate30.errors : vErrors.concat(validate30.errors);
@@ -461,36 +531,36 @@ errors = vErrors.length;
 }
 }
 else {
-const err16 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err21 = {instancePath:instancePath+"/ignore/" + i2,schemaPath:"#/properties/ignore/items/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
-vErrors = [err16];
+vErrors = [err21];
 }
 else {
-vErrors.push(err16);
+vErrors.push(err21);
 }
 errors++;
 }
 }
 }
 else {
-const err17 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
+const err22 = {instancePath:instancePath+"/ignore",schemaPath:"#/properties/ignore/type",keyword:"type",params:{type: "array"},message:"must be array"};
 if(vErrors === null){
-vErrors = [err17];
+vErrors = [err22];
 }
 else {
-vErrors.push(err17);
+vErrors.push(err22);
 }
 errors++;
 }
 }
 }
 else {
-const err18 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
+const err23 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"},message:"must be object"};
 if(vErrors === null){
-vErrors = [err18];
+vErrors = [err23];
 }
 else {
-vErrors.push(err18);
+vErrors.push(err23);
 }
 errors++;
 }

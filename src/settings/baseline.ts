@@ -4,8 +4,9 @@ import { unlessUnreadable } from '../util/errors.js';
 import { nameRanges } from '../util/ranges.js';
 import { BASELINE_REASON, type IgnoreEntry, readIgnores } from './ignores.js';
 
-/** A finding whose tensors need more globs than this is accepted by its subject alone. */
+/** A finding whose tensors need more globs, or that has more items, is accepted without them. */
 const MAX_GLOBS = 200;
+const MAX_ITEMS = 1000;
 const MAX_RUNS = 50;
 
 const literal = (text: string): string => text.replace(/[\\*?+[\]{}()|"]/g, '\\$&');
@@ -13,10 +14,14 @@ const literal = (text: string): string => text.replace(/[\\*?+[\]{}()|"]/g, '\\$
 /** The text of a glob that `literal` made. */
 export const unescaped = (glob: string): string => glob.replace(/\\(.)/gs, '$1');
 
-/** It names the tensors too, so that one more that is missing in the same way is a new finding. */
+/** It names the tensors, the items and a warning's severity too, so that a finding that grows is a new one. */
 export function entryFor(finding: Finding, checkpoint: string): IgnoreEntry {
-  const { rule, subject, tensors } = finding;
-  const named = { rule, path: literal(checkpoint), subject };
+  const { rule, subject, tensors, items, severity } = finding;
+  const named = {
+    ...{ rule, path: literal(checkpoint), subject },
+    ...(severity === 'warning' && { severity }),
+    ...(items && items.length <= MAX_ITEMS && { items: items.toSorted() }),
+  };
   const globs = nameRanges(tensors.map(literal), Infinity).flatMap(withFewRuns);
   const entry = { ...named, tensor: globs.length > 1 ? globs : globs[0], reason: BASELINE_REASON };
   const isExact = globs.length && globs.length <= MAX_GLOBS && coversAll(entry, finding, checkpoint);

@@ -7,6 +7,8 @@ export interface IgnoreEntry {
   readonly path?: string;
   readonly subject?: string;
   readonly tensor?: string | readonly string[];
+  readonly items?: readonly string[];
+  readonly severity?: 'warning';
   readonly reason: string;
 }
 
@@ -14,7 +16,13 @@ export interface IgnoreEntry {
 export const BASELINE_REASON = 'baseline';
 
 /** What an entry can name of a finding. */
-export type Ignorable = Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject'>;
+export type Ignorable = Pick<Finding, 'rule' | 'file' | 'tensors' | 'subject' | 'items' | 'severity'>;
+
+/** A finding has outgrown an entry once it is an error where that says `warning`, or has an item that it does not list. */
+function isWithin({ items = [], severity }: Ignorable, entry: IgnoreEntry): boolean {
+  const listed = entry.items && new Set(entry.items);
+  return (entry.severity ?? severity) === severity && items.every((item) => listed?.has(item) ?? true);
+}
 
 /** Decides which findings the entries cover, and keeps those that were of use in `used`. */
 export function readIgnores(stored: readonly IgnoreEntry[]) {
@@ -34,7 +42,9 @@ export function readIgnores(stored: readonly IgnoreEntry[]) {
   const hasTensors = entries.some(({ tensor }) => tensor);
 
   /** One finding may hold many tensors; it goes only when the entries cover them all. */
-  function covers({ rule, subject, tensors }: Ignorable, paths: readonly string[], withoutBaseline = false): boolean {
+  function covers(finding: Ignorable, paths: readonly string[], withoutBaseline = false): boolean {
+    const { rule, subject, tensors } = finding;
+    const within = new Map<IgnoreEntry, boolean>();
     const pathParts = paths.flatMap((path) => path.split('/'));
     const known = new Map<IgnoreEntry, boolean>();
     const fits = ({ entry, path }: (typeof entries)[number]): boolean =>
@@ -49,7 +59,7 @@ export function readIgnores(stored: readonly IgnoreEntry[]) {
       );
     function use(matching: typeof entries): boolean {
       for (const { entry } of matching) used.add(entry);
-      return matching.length > 0;
+      return matching.some(({ entry }) => getOrInsert(within, entry, () => isWithin(finding, entry)));
     }
     const isCovered = (name: string): boolean =>
       use(forTensor([...pathParts, ...name.split('.')]).filter((entry) => fits(entry) && entry.tensor?.matches(name)));

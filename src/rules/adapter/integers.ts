@@ -111,6 +111,7 @@ export const integers = defineFolderCheck({
     const title = `write ${list(whole.map(({ key, value }) => `${keyText(key)} as ${value}`))}`;
     yield {
       subject: 'floats',
+      items: [first, ...rest].map(({ key }) => keyText(key)),
       unproven: !certain.length,
       message: `${keyText(first.key)} is ${shorten(first.spelling, 40)}, not an integer${others}, so peft fails${certain.length ? '' : ' if a module has that rank'}`,
       help: Number.isSafeInteger(first.value)

@@ -69,6 +69,7 @@ function* refusedKeys(config: AdapterConfig, releases: VersionRange): Iterable<P
   const upgrade = loadWith({ since: first.range.before });
   yield {
     subject: 'unknown keys',
+    items: keys,
     impacts: [fails('peft', { ...first.range, does: 'refuses it' })],
     message: `adapter_config.json has ${list(keys.map((key) => shorten(key, 40)))}, which older releases do not know`,
     help: fix ? `${upgrade}, or ${fix.title}` : upgrade,

@@ -53,6 +53,7 @@ function* savedModuleProblems(config: AdapterConfig, contents: AdapterContents, 
   if (named[0] !== undefined) {
     yield {
       subject: 'modules_to_save',
+      items: named,
       unproven: !certain.length,
       message: `modules_to_save names ${list(named)}, for which there is no tensor, so loading fails${certain.length ? '' : ' if the base model has such a module'}`,
       help: `${SAVE_AGAIN} or, if it was not trained, take the name out of modules_to_save`,

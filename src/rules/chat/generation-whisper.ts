@@ -39,6 +39,7 @@ function* absentTables({ file, settings = {} }: Generation, config: Config): Ite
   const uses = absent.map(([, use]) => use).join(' or ');
   yield {
     subject: 'whisper tables',
+    items: absent.map(([name]) => name),
     impacts: saved ? undefined : SOME_USES,
     message: `${cause}, so generate() fails ${saved ? `on its own ${saved}` : `when it is given ${uses}`}`,
     help: isDropped ? 'remove _from_model_config' : COPY,

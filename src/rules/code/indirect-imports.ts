@@ -29,6 +29,7 @@ export const indirectImports = defineFolderCheck({
       if (!left[0]) continue;
       return yield {
         subject: 'indirect',
+        items: left,
         impacts: [{ ...IMPACT, isAdvisory: !config || !isSavedBy5(config) }],
         message: `${start} reaches ${list(left)} only through other files`,
         help: `import a name from each in ${start} too, as in "from .${left[0].slice(0, -'.py'.length)} import …"`,

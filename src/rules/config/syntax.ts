@@ -16,10 +16,12 @@ export const configSyntax = defineFolderCheck({
       yield* unreadableProblems(file, checkpoint);
       if (json?.value === undefined) continue;
       yield* nonObjectProblems(file);
-      const [duplicate] = findDuplicateKeys(json.text, countKeys(json.value));
+      const duplicates = findDuplicateKeys(json.text, countKeys(json.value));
+      const [duplicate] = duplicates;
       if (duplicate) {
         yield {
           subject: `${name} duplicates`,
+          items: duplicates.map(({ key }) => key),
           impacts: [POLICY],
           unproven: true,
           message: `${name} has the duplicate key ${shorten(duplicate.key, 80)}: the last one silently wins`,

@@ -78,7 +78,12 @@ export const lfsMismatchCheck = defineCheck({
       for (const [kind, alike] of groupBy(together, mismatchOf)) {
         if (!kind) continue;
         const subject = submodule ? `${kind} in ${submodule}` : kind;
-        yield { ...PROBLEMS[kind](alike, nameList(namesOf(alike))), subject, at: { file: alike[0].path } };
+        yield {
+          ...PROBLEMS[kind](alike, nameList(namesOf(alike))),
+          subject,
+          items: namesOf(alike),
+          at: { file: alike[0].path },
+        };
       }
     }
     const [first] = tracking.unknown;

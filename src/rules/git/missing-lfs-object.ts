@@ -4,7 +4,7 @@ import { faultText } from '../../facts/faults.js';
 import { missingObjects } from '../../facts/lfs-objects.js';
 import { roleOf } from '../../facts/roles.js';
 import { shardList } from '../../facts/weight-files.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { PUSH_OBJECTS } from '../advice.js';
 import { missingLfsObject } from './rules.js';
@@ -26,6 +26,7 @@ export const missingLfsObjectCheck = defineCheck({
     for (const [areSmall, files] of groupBy(missing.others, isSmall)) {
       yield {
         subject: areSmall ? 'small files' : 'weights',
+        items: namesOf(files),
         about: areSmall ? 'lfs-object' : undefined,
         message: missingObjectText(files),
         help: PUSH_OBJECTS,

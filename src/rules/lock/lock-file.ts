@@ -58,6 +58,7 @@ export const lockFileCheck = defineCheck({
     if (!stale.length) return;
     yield {
       subject: 'stale',
+      items: stale,
       unproven: true,
       message: `${LOCK_NAME} is out of date: no entry matches ${nameList(stale)}`,
       help,

@@ -6,6 +6,7 @@ import { onnxFiles } from '../../facts/onnx.js';
 import { shardList, weightFiles } from '../../facts/weight-files.js';
 import { LIMITS } from '../../formats/limits.js';
 import { formatByName } from '../../formats/weights/read.js';
+import { namesOf } from '../../util/collections.js';
 import { agree } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
 import { missingShard } from '../weights/rules.js';
@@ -35,6 +36,7 @@ export const requiredHeadersCheck = defineCheck({
     if (first) {
       yield {
         subject: 'headers',
+        items: namesOf(pointers),
         message: `headers are required, but ${shardList(pointers)} ${agree(pointers.length, `is a ${first.standIn} pointer`, `are ${first.standIn} pointers`)} with no entry in a lock`,
         help: first.oid ? lockAdvice(checkpoint.folder) : fetchAdvice(first.standIn),
         at: { file: first.path },

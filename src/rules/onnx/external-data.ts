@@ -83,7 +83,10 @@ function* outcomesOf(graph: OnnxGraph, spare: readonly StoredFile[], checkpoint:
     yield problem('entry', { message: `gives ${shorten(wrong.name, 80)} ${entryFault(wrong)}`, help: SAVE_AGAIN });
   const [lost, ...otherLost] = data.filter((one) => one.file.state === 'absent');
   if (lost && checkpoint.require === 'index') yield { unread: 'only the index is required, and it is not here' };
-  else if (lost) yield problem('absent data', absent(graph, [lost, ...otherLost], spare));
+  else if (lost) {
+    const items = [lost, ...otherLost].map((one) => one.file.name);
+    yield problem('absent data', { ...absent(graph, [lost, ...otherLost], spare), items });
+  }
   // Old exporters write a file for each tensor, and the first stands for the rest.
   const [fault] = data.flatMap((one) => dataFault(one, checkpoint) ?? []);
   if (fault) yield problem('data', fault);

@@ -35,6 +35,7 @@ export const onnxGraphs = defineFolderCheck({
       const likewise = others.length ? `; likewise ${nameList(others.map(({ file }) => file.name))}` : '';
       yield {
         subject: file.name,
+        items: [file.name, ...others.map((other) => other.file.name)],
         impacts: onnxImpacts(checkpoint),
         message: `${file.name} ${refusal.message}, so ONNX Runtime refuses it${likewise}`,
         help: refusal.help,

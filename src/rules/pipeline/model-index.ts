@@ -75,6 +75,7 @@ function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipelin
     const mayBeRenamed = isNewer(index) && partEntries(index).some(({ name }) => !slots?.has(name));
     yield {
       subject: 'unnamed',
+      items: namesOf(unnamed),
       unproven: !isThere && mayBeRenamed,
       message: `${className} needs ${list(namesOf(unnamed))}, which model_index.json does not name, so loading fails`,
       help: isThere
@@ -93,6 +94,7 @@ function* entryProblems({ file, index = {}, className, slots, unnamed }: Pipelin
   if (nulls[0] !== undefined) {
     yield {
       subject: 'null',
+      items: nulls,
       impacts: [breaksSomeUses('diffusers')],
       message: `${className} needs ${list(nulls)}, which ${agree(nulls.length, 'is', 'are')} null, so loading fails unless the caller passes ${agree(nulls.length, 'it', 'them')} in`,
       help: 'save the pipeline with all its parts',

@@ -69,6 +69,7 @@ export const moduleFiles = defineFolderCheck({
     if (joined[0]) {
       yield {
         subject: 'routes',
+        items: joined.map(({ path }) => path),
         message: `${joined[0].listedIn.name} has modules in ${list(joined.map(({ path }) => `${shorten(path, 60)}/`))}, which do not exist, so loading fails`,
         help: 'restore those folders from the source model',
         at: valueAt(joined[0].listedIn, ...joined[0].keys.path),

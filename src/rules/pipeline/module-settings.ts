@@ -18,12 +18,16 @@ const MINDS_CASE = '5.4';
 function* keyProblems({ className, path, file: own, settings }: EmbedderModule, isNewer: boolean): Iterable<Problem> {
   const file = className === 'Pooling' ? own : className === 'Transformer' ? settings : undefined;
   const known = featureNames(LOADER, 'argument').flatMap((name) => name.split(`${className}.`).slice(1));
-  const key = Object.keys(objectIn(file) ?? {}).find((name) => !releasesWith(LOADER, `argument/${className}.${name}`));
+  const keys = Object.keys(objectIn(file) ?? {}).filter(
+    (name) => !releasesWith(LOADER, `argument/${className}.${name}`),
+  );
+  const [key] = keys;
   if (!file || key === undefined) return;
   const meant = nearest(key, known);
   if (isNewer && !meant) return;
   yield {
     subject: `${path} keys`,
+    items: keys,
     // Some published models are for a fork of the library, or for transformers alone.
     unproven: !meant,
     message: `${shorten(file.name, 80)} has ${quoted(key)}, which ${className} does not take, so loading fails with "unexpected keyword argument"`,

@@ -32,6 +32,7 @@ function* ignoredProblems(className: string, path: string, config: JsonObject, p
     const stated = list(names.map((each) => `${each} is ${quoted(config[each])}`));
     yield {
       subject: part ? `${part} ${name}` : name,
+      items: names,
       impacts: [names.every((each) => ONLY_SOME_USES.includes(each)) ? { ...impact, effect: 'some-uses' } : impact],
       message: `${part ? `in ${shorten(part, 60)}, ` : ''}${stated}, which ${className} does not take in older releases`,
       help: requireAdvice('diffusers', { since: before }),

@@ -85,6 +85,7 @@ function* namedTokens(tokenizer: Tokenizer, name: string): Iterable<Problem> {
   yield {
     ...AFTER_TYPE,
     subject: 'named tokens',
+    items: roles,
     impacts: [impactIn(BEFORE_5, FAILS)],
     message: `${name} needs the tokenizer's ${named}, which extra_special_tokens does not name`,
     ...advised(safeFix(title, ...olderTokenKeys(tokenizer))),

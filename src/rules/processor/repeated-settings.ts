@@ -44,6 +44,7 @@ export const repeatedSettings = defineFolderCheck({
     const advice = `set ${list(differing.map(({ setting, wanted }) => `${setting} to ${quoted(wanted)}`))}`;
     yield {
       subject: 'repeated settings',
+      items: differing.map(({ setting }) => setting),
       message: `${first.setting} is ${quoted(first.given)}, but ${first.field} is ${quoted(first.wanted)} in config.json, so the model fails on an image`,
       help: `restore the processor of this model, or ${advice}`,
       fix: unsafeFix(

@@ -27,6 +27,7 @@ export const invalidPatterns = defineCheck({
     const entry = typeof position === 'number' ? asStrings(settings[field])[position] : undefined;
     yield {
       subject: 'refused pattern',
+      items: refused.map(({ source }) => source),
       message: `${list(sources, 2)} in ${first.key[0]} ${agree(sources.length, 'is no regular expression', 'are no regular expressions')} that Python accepts, so the loader fails when it matches the modules`,
       help: isWildcard
         ? `write it as a pattern, such as ${JSON.stringify(meant)}`

@@ -51,6 +51,7 @@ function* absentBlocks(names: readonly string[]): Iterable<Problem> {
     if (absent.length)
       yield {
         subject: stack,
+        items: absent.map(String),
         // A distilled model leaves out several blocks, and may come with code of its own.
         unproven: !twin || twin === numbers || absent.length > 1,
         impacts: [fails('diffusers')],
@@ -71,6 +72,7 @@ export const singleFileParts = defineCheck({
     if (absent.length)
       yield {
         subject: 'parts',
+        items: absent.map(({ argument }) => argument),
         message: `the file has no ${absent.map(({ label }) => label).join(' and no ')}, so a pipeline's from_single_file fails on it alone`,
         help: `export it with all its parts, or pass ${list(absent.map(({ argument }) => `${argument}=`))} to from_single_file`,
       };

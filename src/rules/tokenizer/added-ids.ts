@@ -31,6 +31,7 @@ function* movedTokens({ written, tokens, vocabulary }: Tokenizer, isUsed: (text:
   const claim = `${file.name} gives ${quoted(text)} the id ${id}${others(moved)}`;
   yield {
     subject: 'added ids',
+    items: moved.map(({ text }) => text),
     ...effectOf(harmful),
     message: other
       ? `${claim}, but ${other.file.name} gives it ${other.id}, and loaders differ in which they follow`
@@ -53,6 +54,7 @@ function* overruledTokens({ overruled, written, tokens }: Tokenizer, stopIds: re
   if (!token || !rival) return;
   yield {
     subject: 'overruled ids',
+    items: differing.map(({ text }) => text),
     ...effectOf(movedStop),
     message: `${rival.file.name} gives ${quoted(token.text)} the id ${rival.id}${others(differing)}, which the loader takes, but added_tokens.json ${movedStop ? 'and the stop ids have' : 'has'} ${token.id}`,
     help: 'write the ids that the model was trained with in both files',

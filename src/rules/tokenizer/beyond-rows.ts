@@ -103,6 +103,7 @@ function addedTokens(tokenizer: Tokenizer, { rows, config, template, resize }: E
     const names = list(found.map(([text, id]) => `${quoted(text)} (id ${digits(id)})`));
     return {
       subject: `rows ${role}`,
+      items: found.map(([text]) => text),
       message: `${OWNERS[role] ?? role} ${names} ${agree(found.length, 'has', 'have')} no row: ${limitOf(rows)}, so ${failure(failing, rows)}`,
       help,
       at: token ? { file: token.file.path, key: token.key } : { file: settingsFile.path, key: [role] },

@@ -24,6 +24,7 @@ function* savedLengths({ json, files: [file] }: Tokenizer, config: Config): Iter
   const keys = list(saved.map(({ key }) => key));
   yield {
     subject: 'saved lengths',
+    items: saved.map(({ key }) => key),
     stage: 'values',
     about: 'preprocessor',
     message: `tokenizer.json was saved with ${keys} on, so a program that reads it with the tokenizers library ${list(saved.map(({ does }) => does))}; AutoTokenizer does not`,

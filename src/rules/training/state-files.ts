@@ -11,7 +11,7 @@ import {
 import { unreadFile } from '../../facts/unread.js';
 import { RNG_STATE } from '../../facts/weightless.js';
 import { describeDamage } from '../../formats/weights/damage.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, namesOf } from '../../util/collections.js';
 import { nameList, numbersIn, runsWithout } from '../../util/ranges.js';
 import { agree, count } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
@@ -74,6 +74,7 @@ export const stateFiles = defineFolderCheck({
       const quietly = silent.length ? 'resumes with a new optimizer and schedule' : 'resumes with other random numbers';
       yield {
         subject: 'files',
+        items: [...namesOf(faulty), ...lacks],
         message: `${faults.join('; ')}, so ${writer} ${isFatal ? 'cannot resume from here' : quietly}`,
         help: first?.standIn && !first.damage ? fetchAdvice(first.standIn) : RESTORE,
         at: first && { file: first.path },

@@ -113,6 +113,7 @@ export function* ropeLayerProblems(config: Config, text: string, fields: Fields)
     if (absent.length) {
       yield {
         subject: `vllm ${keyText(key)}`,
+        items: absent,
         message: `${keyText(key)} has no ${list(absent, 4)}, which vLLM’s class reads for YaRN whatever the rope type is`,
         does: CANNOT_BUILD,
         help: 'restore the rope settings of the source model',

@@ -1,6 +1,7 @@
 import { defineCheck, loadsWrong } from '../../engine/check.js';
 import { files, index } from '../../facts/basic.js';
 import { copiesAmong, shardList } from '../../facts/weight-files.js';
+import { namesOf } from '../../util/collections.js';
 import { list } from '../../util/words.js';
 import { indexRepair } from './repair/fix.js';
 import { indexMismatch } from './rules.js';
@@ -16,6 +17,7 @@ export const copiedShardsCheck = defineCheck({
     if (!first) return;
     yield {
       subject: 'copies',
+      items: namesOf(copies.flat()),
       message: `${list(copies.map(shardList))} have the same ${first[0].header ? 'header' : 'object id'}, so one is a copy of another and its own tensors are missing`,
       help: 'upload the right file in place of the copy',
       refusal: indexRepair().refusal,

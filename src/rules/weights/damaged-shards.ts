@@ -6,7 +6,7 @@ import { refusalText } from '../../facts/faults.js';
 import { unreadHeaders } from '../../facts/unread.js';
 import { hasWeights, shardList } from '../../facts/weight-files.js';
 import type { Damage } from '../../formats/weights/damage.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, namesOf } from '../../util/collections.js';
 import { formatFix } from './other-format.js';
 import { indexRepair } from './repair/fix.js';
 import { invalidShard } from './rules.js';
@@ -48,6 +48,7 @@ function outcomeOf(
     return { what: `whether the model's own library loads ${first.name}`, unread: 'transformers would not' };
   return {
     subject: first.name,
+    items: namesOf([first, ...others]),
     impacts: UNFIT[code] ? [fails('own')] : undefined,
     unproven: code === 'big-endian',
     message,

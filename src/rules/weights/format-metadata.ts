@@ -1,5 +1,6 @@
 import { defineCheck, fails, hasNamedTensors } from '../../engine/check.js';
 import { headers } from '../../facts/basic.js';
+import { namesOf } from '../../util/collections.js';
 import { count, shorten } from '../../util/words.js';
 import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { invalidShard } from './rules.js';
@@ -27,6 +28,7 @@ export const formatMetadataCheck = defineCheck({
     yield {
       fix: { title: 'set the format in __metadata__ to "pt"', safety: isUnset ? 'safe' : 'unsafe', edits },
       subject: 'format',
+      items: namesOf([refused, ...alike]),
       message: `__metadata__ has ${format ? `format "${shorten(format, 40)}"` : 'no format'} in ${count(alike.length + 1, 'shard')}`,
       help: 'save with metadata={"format": "pt"}',
       at: { shard: refused.name },

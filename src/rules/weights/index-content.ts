@@ -51,6 +51,7 @@ function* entryProblems({ defects, mapKey }: ShardIndex, { path: file }: Checkpo
   if (unmapped[0] !== undefined) {
     yield {
       subject: 'unmapped',
+      items: unmapped,
       message: `${nameList(unmapped)} ${agree(unmapped.length, 'is', 'are')} not mapped to a file name, so loading fails`,
       help: REBUILD,
       at: { file, key: [...mapKey, unmapped[0]], on: 'value' },
@@ -69,6 +70,7 @@ function* entryProblems({ defects, mapKey }: ShardIndex, { path: file }: Checkpo
     const keys = unique(duplicates.map(({ key }) => key));
     yield {
       subject: 'duplicates',
+      items: keys,
       impacts: [loadsWrong('own')],
       unproven: true,
       message: `duplicate ${agree(keys.length, 'key', 'keys')} ${nameList(keys)}: the last one silently wins`,
@@ -87,6 +89,7 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
     if (!reason) continue;
     yield {
       subject: `path ${/absolute|backslash|NUL|subfolder/.exec(reason)?.[0] ?? 'outside'}`,
+      items: shardNames,
       message: `shard path ${shorten(shardNames[0], 120)} ${reason}${shardNames.length > 1 ? ` (and ${shardNames.length - 1} more)` : ''}`,
       help: 'put the shards beside the index and name them by file name alone',
       at: { shard: shardNames[0] },
@@ -100,6 +103,7 @@ function* pathProblems({ shards }: ShardIndex, { loader }: Checkpoint): Iterable
   if (odd) {
     yield {
       subject: 'extensions',
+      items: odd,
       impacts: TOOLS_ONLY,
       message: `the index mixes .safetensors and .bin shards (${list(odd)}), which huggingface_hub refuses`,
       help: 'convert the odd shard, or correct its entries',

@@ -37,6 +37,7 @@ export const leftoverWeightsCheck = defineCheck({
     if (numbered[0] && !isMisnamed) {
       yield {
         subject: 'numbered',
+        items: numbered,
         impacts: [breaksSomeUses('any')],
         about: files.unlisted.length === numbered.length ? 'spare-file' : undefined,
         message: `the checkpoint does not use ${nameList(numbered)}; mlx-lm and TGI load every file, used or not`,

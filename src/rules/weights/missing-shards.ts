@@ -128,6 +128,7 @@ export const missingShardsCheck = defineCheck({
       const substitutes = new Set(files.substitutes);
       yield {
         subject,
+        items: namesOf(shards),
         lacks: namesOf(shards.filter((shard) => shard.state === 'absent' && !substitutes.has(shard))),
         explains: [{ about: 'size' }],
         at: { shard: shards[0].name },

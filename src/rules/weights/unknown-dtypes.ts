@@ -16,14 +16,14 @@ export const unknownDtypesCheck = defineCheck({
     const strange = headers.filter(({ header }) => header.unknownDtypes.length);
     const [first] = strange;
     if (!first) return;
-    const dtypes = list(
-      unique(strange.flatMap(({ header }) => header.unknownDtypes)).map((dtype) => shorten(dtype, 40)),
-    );
+    const unknown = unique(strange.flatMap(({ header }) => header.unknownDtypes));
+    const dtypes = list(unknown.map((dtype) => shorten(dtype, 40)));
     const [what, reader, release] = first.header.keys
       ? ['ggml', newestName('llama.cpp'), 'a release or a fork']
       : ['dtype', 'safetensors', 'a safetensors release'];
     yield {
       subject: 'dtype',
+      items: unknown,
       unproven: true,
       message: `${shardList(strange)}: unknown ${what} ${dtypes}, which ${reader} refuses`,
       help: `check that your users have ${release} that knows it`,

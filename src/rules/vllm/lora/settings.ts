@@ -82,6 +82,7 @@ function* savedProblems(config: AdapterConfig, habits: Habits): Iterable<InRelea
   if (!refused.length) return;
   yield {
     subject: 'vllm modules_to_save',
+    items: refused,
     message: `modules_to_save names ${list(refused.map((name) => shorten(name, 60)))}, which ${agree(refused.length, 'is', 'are')} saved whole`,
     does: REFUSES,
     help: MERGE,
@@ -126,6 +127,7 @@ function* settingProblems(config: AdapterConfig, habits: Habits): Iterable<InRel
   if (absent.length) {
     yield {
       subject: 'vllm required fields',
+      items: absent,
       message: `adapter_config.json has no ${list(absent)}`,
       does: REFUSES,
       help: 'write the values that were used in training; for r and lora_alpha, peft takes 8',
