@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { probedReleases } from '../../.build/data/releases.js';
 import { LOADERS } from '../../.build/loaders/index.js';
+import { docsOf } from '../../.build/report/rule-page.js';
 import { knownRules } from '../../.build/rules/pages.js';
 import { SCHEMES } from '../../.build/tensors/quant/schemes.js';
 import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
@@ -58,7 +59,7 @@ export const BLOCKS = {
   rules: () =>
     table(
       ['Rule', 'Default', 'Defect'],
-      knownRules().map(({ id, severity, docs }) => [`[${id}](rules/${id}.md)`, severity, docs.summary]),
+      knownRules().map((rule) => [`[${rule.id}](rules/${rule.id}.md)`, rule.severity, docsOf(rule).summary]),
     ),
   schemes: () =>
     table(

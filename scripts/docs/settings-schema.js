@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { probedReleases } from '../../.build/data/releases.js';
 import { LOADERS } from '../../.build/loaders/index.js';
+import { docsOf } from '../../.build/report/rule-page.js';
 import { knownRules } from '../../.build/rules/pages.js';
 
 const FILE = 'schemas/settings.schema.json';
@@ -15,7 +16,10 @@ export function writeSettingsSchema() {
   const { definitions } = schema;
   const releasesOf = (id) => probedReleases(id).map((release) => `${id}@${release}`);
   definitions.rules.properties = Object.fromEntries(
-    knownRules().map(({ id, docs }) => [id, { description: docs.summary, ...definitions.rules.additionalProperties }]),
+    knownRules().map((rule) => [
+      rule.id,
+      { description: docsOf(rule).summary, ...definitions.rules.additionalProperties },
+    ]),
   );
   definitions.ruleId = suggesting(knownRules().map(({ id }) => id));
   definitions.targetName = suggesting(LOADERS.flatMap(({ id }) => [id, ...releasesOf(id).reverse()]));

@@ -10,8 +10,8 @@ import type { RulePage } from './report.js';
 export * from './fix.js';
 export * from './problem.js';
 
-/** An id and a page. Its checks do the work. */
-export interface Rule extends RulePage {
+/** Its checks do the work. Only a plugin's has `docs`: the page of a built-in one is data/rules/ID.md. */
+export interface Rule extends Pick<RulePage, 'id' | 'severity'>, Partial<Pick<RulePage, 'needs' | 'docs'>> {
   /** Default: the first, so that nothing explains its problems away. */
   readonly stage?: Stage;
   readonly about?: Topic;

@@ -13,21 +13,7 @@ import { STAGES } from './problem.js';
 import { type Diagnostic, runChecks, scopeFor } from './run-checks.js';
 import { severityOf } from './severity.js';
 
-export const incompatiblePin: Rule = {
-  id: 'incompatible-pin',
-  severity: 'warning',
-  docs: {
-    summary: 'The folder asks for releases of a library that cannot load it.',
-    why: 'A model that is saved again by a newer release keeps its old pins, and whoever installs them gets a failure or wrong outputs.',
-    reports: [
-      'A pin of transformers, diffusers, peft or sentence-transformers, when no probed release that it allows loads the folder and another does. Pins are read from the `requirements.txt` beside the model, and from `requirements` in `config_sentence_transformers.json`.',
-    ],
-    allows: [
-      'A pin that allows one release that loads the folder, or none that was probed.',
-      'A line with an environment marker or a URL, and files that `-r` includes.',
-    ],
-  },
-};
+export const incompatiblePin: Rule = { id: 'incompatible-pin', severity: 'warning' };
 
 const MAX_PINS = 20;
 

@@ -166,7 +166,7 @@ export const isDoubtful = ({ findings, status }: CheckpointReport): boolean =>
 export const hasDoubts = ({ findings, checkpoints, hidden }: Report): boolean =>
   findings.length > 0 || hidden !== undefined || checkpoints.some(isDoubtful);
 
-/** A rule as the settings and the docs see it. */
+/** A plugin's rule as the settings and `explain` see it. */
 export interface RulePage {
   /** Named after the defect, in lower case with hyphens. */
   readonly id: string;

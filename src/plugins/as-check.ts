@@ -3,7 +3,7 @@
 import { isAbsolute, posix } from 'node:path';
 import { type Check, hasNamedTensors, type Outcome } from '../engine/check.js';
 import { POLICY } from '../engine/problem.js';
-import type { Location, RulePage } from '../engine/report.js';
+import type { Location } from '../engine/report.js';
 import * as basic from '../facts/basic.js';
 import type { Document, Facts } from '../facts/checkpoint.js';
 import type { Context, Fact } from '../facts/context.js';
@@ -29,7 +29,7 @@ const FACTS: Record<keyof Facts, Fact<unknown>> = {
   base,
 };
 
-function errorIn(rule: unknown, others: readonly RulePage[]): string | undefined {
+function errorIn(rule: unknown, others: readonly Pick<Rule, 'id'>[]): string | undefined {
   const { id, severity, needs, docs, check, reads = [], appliesTo = hasNamedTensors } = asObject(rule) ?? {};
   if (typeof id !== 'string' || !/^[a-z][a-z0-9/-]*$/.test(id)) {
     return 'export a rule or a list of rules as the default, each with an id in lower case with hyphens';
@@ -98,7 +98,7 @@ export interface PluginCheck extends Check {
 }
 
 /** A plugin's rule as the engine runs it. Whatever it throws names `file`, and `others` have the ids that are taken. */
-export function asCheck(exported: unknown, file: string, others: readonly RulePage[]): PluginCheck {
+export function asCheck(exported: unknown, file: string, others: readonly Pick<Rule, 'id'>[]): PluginCheck {
   const error = errorIn(exported, others);
   if (error) throw new CannotRun(`plugin ${file}: ${error}`);
   const rule = exported as Rule;

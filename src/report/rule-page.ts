@@ -1,3 +1,5 @@
+import { storedPage } from '../data/rule-pages.js';
+import type { Rule } from '../engine/check.js';
 import type { RulePage } from '../engine/report.js';
 import type { Facts } from '../facts/checkpoint.js';
 import { list } from '../util/words.js';
@@ -11,32 +13,33 @@ const INPUTS: Partial<Record<keyof Facts, string>> = {
   base: 'a base revision to compare with',
 };
 
-const section = (title: string, items: readonly string[] = []): string[] =>
-  items.length ? [`## ${title}`, '', ...items.map((item) => `- ${item}`), ''] : [];
+const WHY = '## Why it matters';
 
-/** One text for `explain` and for docs/rules, which adds an example. */
-export function rulePage({ id, severity, needs = [], docs }: RulePage): string {
-  const inputs = needs.flatMap((fact) => INPUTS[fact] ?? []);
-  const facts = inputs.length ? ` It needs ${list(inputs)}.` : '';
-  return [
-    `# ${id}`,
-    '',
-    docs.summary,
-    '',
-    `Default severity: ${severity}.${facts}`,
-    '',
-    '## Why it matters',
-    '',
-    docs.why,
-    '',
-    ...section('What it reports', docs.reports),
-    ...section('What it allows', docs.allows),
-  ].join('\n');
+const section = (title: string, items: readonly string[] = []): string[] =>
+  items.length ? [`## ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
+
+function paragraphsOf({ id, docs }: Rule): string[] {
+  if (!docs) return storedPage(id).trimEnd().split('\n\n');
+  const { summary, why, reports, allows } = docs;
+  return [summary, WHY, why, ...section('What it reports', reports), ...section('What it allows', allows)];
 }
 
-export function ruleList(rules: readonly RulePage[]): string {
+export function docsOf(rule: Rule): RulePage['docs'] {
+  const [summary = '', , why = ''] = paragraphsOf(rule);
+  return { summary, why };
+}
+
+/** One text for `explain` and for docs/rules, which adds an example. */
+export function rulePage(rule: Rule): string {
+  const inputs = (rule.needs ?? []).flatMap((fact) => INPUTS[fact] ?? []);
+  const facts = inputs.length ? ` It needs ${list(inputs)}.` : '';
+  const [summary, ...rest] = paragraphsOf(rule);
+  return `${[`# ${rule.id}`, summary, `Default severity: ${rule.severity}.${facts}`, ...rest].join('\n\n')}\n`;
+}
+
+export function ruleList(rules: readonly Rule[]): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
   return rules
-    .map(({ id, severity, docs }) => `${id.padEnd(width)}  ${severity.padEnd(7)}  ${docs.summary}\n`)
+    .map((rule) => `${rule.id.padEnd(width)}  ${rule.severity.padEnd(7)}  ${docsOf(rule).summary}\n`)
     .join('');
 }

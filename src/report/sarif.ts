@@ -10,6 +10,7 @@ import { explainCommand } from './explain-command.js';
 import { withFingerprints } from './fingerprint.js';
 import { jsonText } from './json.js';
 import { ruleUrl, urlPath } from './markdown-text.js';
+import { docsOf } from './rule-page.js';
 import { skips, targetLabels } from './wording.js';
 
 /** GitHub refuses a longer one. */
@@ -25,7 +26,7 @@ const plainText = (text: string): string =>
 
 function descriptorOf(id: string, plugins?: readonly string[]): ReportingDescriptor {
   const rule = knownRules().find((known) => known.id === id);
-  const { summary = `The rule ${id}, from a plugin.`, why = summary } = rule?.docs ?? {};
+  const { summary = `The rule ${id}, from a plugin.`, why = summary } = rule ? docsOf(rule) : {};
   const explain = explainCommand(id, plugins);
   return {
     id,

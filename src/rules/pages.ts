@@ -21,15 +21,7 @@ import * as values from './values/rules.js';
 import * as weights from './weights/rules.js';
 
 /** About the settings and not a checkpoint, so it has no check: `settings-file.ts` reports it. */
-export const unusedIgnore: Rule = {
-  id: 'unused-ignore',
-  severity: 'warning',
-  docs: {
-    summary: 'An entry of `ignore` or `exclude` in the settings matches nothing.',
-    why: 'A stale entry hides the next real error of its kind.',
-    allows: ['Any entry in a run that covers only some paths or only changed checkpoints, or that has `--exclude`.'],
-  },
-};
+export const unusedIgnore: Rule = { id: 'unused-ignore', severity: 'warning' };
 
 /** In the order in which a loader would meet their problems. */
 export const BUILT_IN_RULES: readonly Rule[] = [

@@ -1,5 +1,6 @@
+import type { Rule } from '../engine/check.js';
 import { positionsOf } from '../engine/locate.js';
-import type { Finding, RulePage, Severity } from '../engine/report.js';
+import type { Finding, Severity } from '../engine/report.js';
 import type { Requirement } from '../facts/checkpoint.js';
 import { BYTE_ORDER_MARK, type JsonPath, type JsonText } from '../formats/json/json.js';
 import { countKeys, findDuplicateKeys, lineCounter } from '../formats/json/position.js';
@@ -55,7 +56,7 @@ function wordingOf({ path, keyword, message, params }: SchemaError): string {
   return keyword === 'pattern' ? `${name} must not be blank` : `${name} ${message}`;
 }
 
-function checkedSettings(file: string, { text, value, problems }: JsonText, rules?: readonly RulePage[]): Stored {
+function checkedSettings(file: string, { text, value, problems }: JsonText, rules?: readonly Rule[]): Stored {
   const refusal = ({ line, column }: { line: number; column: number }, why: string) =>
     new CannotRun(`${file}:${line}:${column}: ${why}`);
   const refusalAt = (key: JsonPath, why: string) =>
@@ -119,7 +120,7 @@ function unusedFindings(file: string, text: string, severity: Severity, unused: 
 export function parseSettings(
   file: string,
   json: JsonText,
-  rules: readonly RulePage[] | undefined,
+  rules: readonly Rule[] | undefined,
   fromRoot: (path: string) => string,
 ): Settings {
   const stored = checkedSettings(file, json, rules);

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import type { RulePage } from '../engine/report.js';
+import type { Rule } from '../engine/check.js';
 import { fileFaultText } from '../facts/faults.js';
 import { readJsonFile } from '../facts/stored-files.js';
 import { LIMITS } from '../formats/limits.js';
@@ -31,7 +31,7 @@ export async function loadSettings(
   source: Source,
   cwd: string,
   named: string | undefined,
-  rules?: readonly RulePage[],
+  rules?: readonly Rule[],
 ): Promise<Settings> {
   const path = settingsPath(cwd, named);
   const file = await readJsonFile(source, path, LIMITS.configBytes);

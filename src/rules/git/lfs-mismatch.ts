@@ -9,7 +9,10 @@ import { folderOf, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { gitOn } from '../../util/shell.js';
 import { agree } from '../../util/words.js';
-import { HOST_LIMITS, lfsMismatch } from './rules.js';
+import { lfsMismatch } from './rules.js';
+
+const HOST_LIMITS =
+  'outside LFS the Hugging Face Hub refuses a file over 10 MiB, and GitHub warns at 50 MiB and refuses one over 100 MiB';
 
 type Group = readonly [StoredInGit, ...StoredInGit[]];
 
