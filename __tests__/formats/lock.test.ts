@@ -141,15 +141,20 @@ test('metadata is kept within limits, and says what it lacks', () => {
 });
 
 test('a lock is small', async () => {
-  const sizeOf = ({ tensors }, shards) => {
-    const all = Object.entries(tensors);
+  const sizeOf = ({ tensors }, shards, order = () => 0) => {
+    const all = Object.entries(tensors).sort(order);
     const each = Math.ceil(all.length / shards);
     const parts = Array.from({ length: shards }, (_, i) => headerOf(all.slice(i * each, (i + 1) * each)));
-    return lockText(parts.map((header) => entryOf(FILE, 'safetensors', { header }))).length;
+    const tensorBytes = ({ layouts }) => layouts.reduce((sum, { bytes }) => sum + bytes, 0);
+    const whole = parts.map((header) => ({ ...header, tensorBytes: tensorBytes(header) }));
+    return lockText(whole.map((header) => entryOf(FILE, 'safetensors', { header }))).length;
   };
   expect(sizeOf(llama({ ...WIDE, num_hidden_layers: 32 }), 4)).toBeLessThan(10_000);
   // The number of experts changes only the ends of ranges.
   expect(sizeOf(fp8(moe({ ...WIDE, num_hidden_layers: 62, n_routed_experts: 16 })), 62)).toBeLessThan(100_000);
+  // A tenth of 141,000 tensors in 300 shards, each with a part of a layer.
+  const tenth = fp8(moe({ ...WIDE, num_hidden_layers: 6, first_k_dense_replace: 0, n_routed_experts: 384 }), 128);
+  expect(sizeOf(tenth, 30, ([a], [b]) => (a < b ? -1 : 1))).toBeLessThan(20_000);
   const { header } = await tableOf('a.gguf', ggufFile(ggufLlama({ tokens: 10_000 })));
   expect(textOf('gguf', { header }).length).toBeLessThan(5000);
 });
