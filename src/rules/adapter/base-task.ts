@@ -3,7 +3,7 @@ import { breaksSomeUses, defineFolderCheck, unsafeFix, valueAt } from '../../eng
 import { baseClasses } from '../../expect/base-class.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { TASK_CLASSES } from '../../formats/adapter.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { baseMismatch } from './rules.js';
 
 const GENERATING = ['CAUSAL_LM', 'SEQ_2_SEQ_LM'];

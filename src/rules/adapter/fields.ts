@@ -6,7 +6,7 @@ import { pythonRefuses } from '../../formats/patterns.js';
 import { mistypedFrom, nearest } from '../../util/nearest.js';
 import { isLaterRelease } from '../../util/versions.js';
 import { list, quoted } from '../../util/words.js';
-import { numberIn, setTo, typoFix, unquoting } from '../corrections.js';
+import { numberIn, setTo, typoFix, unquoting } from '../edits.js';
 import { invalidAdapter } from './rules.js';
 
 /** What peft refuses in adapter_config.json before it opens any weight. */

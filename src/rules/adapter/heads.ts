@@ -22,7 +22,7 @@ import { architectureOf } from '../../formats/config.js';
 import { parameterName } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { heldAmong, isLlamaLike } from './missing-keys.js';
 import { invalidAdapter } from './rules.js';
 import { SAVE_AGAIN } from './wording.js';

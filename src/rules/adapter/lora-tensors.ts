@@ -3,7 +3,7 @@ import { type AdaptedModule, adapterContents, factorsOf, tensorsOf } from '../..
 import { adapterConfig } from '../../facts/adapter.js';
 import { unique } from '../../util/collections.js';
 import { agree, count } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, SAVE_AGAIN } from './wording.js';
 

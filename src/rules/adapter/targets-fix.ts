@@ -3,7 +3,7 @@ import type { AdaptedModule } from '../../expect/adapter-modules.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import { unique } from '../../util/collections.js';
 import { list, shorten } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 
 /** A last part such as `dense` or `0` is that of other modules too, so those go by their path in the layer. */
 const entryFor = ({ name }: AdaptedModule): string => /[^.]+_proj$/.exec(name)?.[0] ?? name.replace(/^.*?\.\d+\./, '');

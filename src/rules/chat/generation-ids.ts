@@ -16,7 +16,7 @@ import { padIdOf, type Tokenizer, tokenizer } from '../../facts/tokenizer/tokeni
 import { type Config, typeOf } from '../../formats/config.js';
 import { asCount } from '../../formats/json/json.js';
 import { count } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { invalidGenerationConfig } from './rules.js';
 
 // The ids in generation_config.json, other than those that stop it, which `generate` feeds to the model or scores.

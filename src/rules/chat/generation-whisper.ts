@@ -5,7 +5,7 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { type Config, typeOf } from '../../formats/config.js';
 import { asCount, asObject, asString, isObject } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
-import { removal, typoFix } from '../corrections.js';
+import { removal, typoFix } from '../edits.js';
 import { invalidGenerationConfig } from './rules.js';
 
 // Whisper builds its prompt from tables that only generation_config.json holds.

@@ -3,7 +3,7 @@ import { isEmbedder } from '../../facts/chat-templates.js';
 import { embeddingRows } from '../../facts/embedding-rows.js';
 import { chat, generation } from '../../facts/generation.js';
 import { count, list } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { missingStop, missingStopProblem } from './missing-stop.js';
 import { invalidGenerationConfig } from './rules.js';
 

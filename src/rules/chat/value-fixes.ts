@@ -1,7 +1,7 @@
 import { asFloat, type Fix, safeFix, unsafeFix } from '../../engine/check.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { words } from '../../util/words.js';
-import { type File, numberIn, removal, setTo, typoFix } from '../corrections.js';
+import { type File, numberIn, removal, setTo, typoFix } from '../edits.js';
 
 export const CACHES =
   words(`static offloaded_static sliding_window hybrid hybrid_chunked offloaded_hybrid offloaded_hybrid_chunked

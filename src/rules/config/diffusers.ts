@@ -4,7 +4,7 @@ import { catalogueOf } from '../../expect/model-class.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
-import { unquoting } from '../corrections.js';
+import { unquoting } from '../edits.js';
 import { keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
 

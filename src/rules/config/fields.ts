@@ -13,7 +13,7 @@ import { padIdOf, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { architectureOf, type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
-import { numberIn, setTo } from '../corrections.js';
+import { numberIn, setTo } from '../edits.js';
 import { causeFix } from '../tensors/cause-fix.js';
 import { acceptedBy, hasOwnCode, isMainOfTransformers, keyText, type Refusal } from './accepted.js';
 import { kindRefusals } from './kinds.js';

@@ -9,7 +9,7 @@ import { architectureOf } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
-import { setTo, typoFix } from '../corrections.js';
+import { setTo, typoFix } from '../edits.js';
 import { hasOwnCode, isMainOfTransformers, isNextVersion } from './accepted.js';
 import { BEFORE_5 } from './older.js';
 import { invalidConfig } from './rules.js';

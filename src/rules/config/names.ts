@@ -4,7 +4,7 @@ import { safeFix, setKey } from '../../engine/check.js';
 import { asObject, asString, type JsonPath } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { list, quoted, squeezed } from '../../util/words.js';
-import { setTo, typoFix } from '../corrections.js';
+import { setTo, typoFix } from '../edits.js';
 import { acceptedBy, isNextVersion, keyText, type Refusal } from './accepted.js';
 
 const USUAL_DTYPES = ['bfloat16', 'float16', 'float32'];

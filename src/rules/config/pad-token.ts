@@ -5,7 +5,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { padIdOf, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { architectureOf, textSection } from '../../formats/config.js';
 import type { JsonPath } from '../../formats/json/json.js';
-import { type File, setTo } from '../corrections.js';
+import { type File, setTo } from '../edits.js';
 import { isMainOfTransformers } from './accepted.js';
 import { invalidConfig } from './rules.js';
 import { configSections } from './sections.js';

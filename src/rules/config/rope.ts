@@ -3,7 +3,7 @@ import type { Fields } from '../../data/fields.js';
 import { commonConfig } from '../../data/libraries.js';
 import { asObject, asStrings, isObject, type JsonObject, type JsonPath } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
-import { unquoting } from '../corrections.js';
+import { unquoting } from '../edits.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 import { unknownName } from './names.js';
 

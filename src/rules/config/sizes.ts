@@ -3,7 +3,7 @@ import type { Fields } from '../../data/fields.js';
 import { safeFix, unsafeFix } from '../../engine/check.js';
 import type { JsonPath } from '../../formats/json/json.js';
 import { count } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { resizedLayers } from '../tensors/cause-fix.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
 

@@ -8,7 +8,7 @@ import { asCount, asObject, asString, type JsonObject } from '../../formats/json
 import type { Tensors } from '../../tensors/model.js';
 import { mistypedFrom } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { invalidConfig } from './rules.js';
 
 const timmConfig: Fact<Config | undefined> = async ({ ask }) => {

@@ -13,7 +13,7 @@ import { sectionsOf } from '../../formats/config.js';
 import { nearest } from '../../util/nearest.js';
 import { nameList } from '../../util/ranges.js';
 import { quoted, squeezed, words } from '../../util/words.js';
-import { renaming } from '../corrections.js';
+import { renaming } from '../edits.js';
 import { acceptedBy, isMainOfTransformers, isNextVersion, keyText } from './accepted.js';
 import { invalidConfig } from './rules.js';
 import { configSections } from './sections.js';

@@ -1,7 +1,7 @@
 import { defineFolderCheck, valueAt } from '../../engine/check.js';
 import { asObject, objectIn } from '../../formats/json/json.js';
 import { list, quoted } from '../../util/words.js';
-import { typoFix } from '../corrections.js';
+import { typoFix } from '../edits.js';
 import { jsonOutcomes } from '../small-files.js';
 import { embedderCheck } from './embedder.js';
 

@@ -15,7 +15,7 @@ import { isUnread, unreadHeaders } from '../../facts/unread.js';
 import { asCount, type JsonObject } from '../../formats/json/json.js';
 import { poolingModes, routesOf } from '../../formats/pipeline.js';
 import { quoted, shapeText, shorten } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { embedderCheck } from './embedder.js';
 
 // The width of an embedding on its way through the modules of a sentence-transformers model.

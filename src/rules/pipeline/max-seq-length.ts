@@ -1,7 +1,7 @@
 import { breaksSomeUses, defineFolderCheck, unsafeFix, valueAt } from '../../engine/check.js';
 import { isTransformer } from '../../facts/embedder.js';
 import { asCount, asString, objectIn } from '../../formats/json/json.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { embedderCheck } from './embedder.js';
 
 /** The model types with learned positions, and how many of them are reserved. */

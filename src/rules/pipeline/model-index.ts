@@ -15,7 +15,7 @@ import { partEntries } from '../../formats/pipeline.js';
 import { namesOf } from '../../util/collections.js';
 import { mistypedFrom } from '../../util/nearest.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { jsonOutcomes } from '../small-files.js';
 import { isNewer } from './part-kinds.js';
 import { invalidPipeline } from './rules.js';

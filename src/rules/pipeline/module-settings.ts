@@ -7,7 +7,7 @@ import { objectIn } from '../../formats/json/json.js';
 import { isOfScript } from '../../formats/pipeline.js';
 import { nearest } from '../../util/nearest.js';
 import { list, quoted, shorten, words } from '../../util/words.js';
-import { renaming, typoFix } from '../corrections.js';
+import { renaming, typoFix } from '../edits.js';
 import { embedderCheck, isNewerThanData, LOADER } from './embedder.js';
 
 const POOLING_MODES = words('cls max mean mean_sqrt_len_tokens weightedmean lasttoken');

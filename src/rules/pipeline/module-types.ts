@@ -7,7 +7,7 @@ import { isOfScript } from '../../formats/pipeline.js';
 import { maxBy, unique } from '../../util/collections.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { embedderCheck, isNewerThanData, LOADER } from './embedder.js';
 
 const lastOf = (path: string): string => path.slice(path.lastIndexOf('.') + 1);

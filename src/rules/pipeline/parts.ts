@@ -7,7 +7,7 @@ import type { Tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { isUnread } from '../../facts/unread.js';
 import { joinPath } from '../../util/paths.js';
 import { shorten } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
 import { renameFiles } from '../weights/renames.js';

@@ -3,7 +3,7 @@ import { PADS_PROMPTS } from '../../expect/connections.js';
 import { asCount } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { quoted } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { partsCheck } from './part-kinds.js';
 
 export const promptLength = defineFolderCheck({

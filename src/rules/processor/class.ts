@@ -9,7 +9,7 @@ import type { Config } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { invalidProcessor } from './rules.js';
 
 /** A place that names a class. */

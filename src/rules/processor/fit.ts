@@ -16,8 +16,7 @@ import { fieldIn, fieldText, type Section, typeOf } from '../../formats/config.j
 import { asCount, asObject, asString, isObject, type JsonObject } from '../../formats/json/json.js';
 import { unique } from '../../util/collections.js';
 import { count, list, quoted, words } from '../../util/words.js';
-import { setTo } from '../corrections.js';
-import { advised, beside, setAll, setFields } from '../edits.js';
+import { advised, beside, setAll, setFields, setTo } from '../edits.js';
 import { invalidProcessor } from './rules.js';
 
 // Whether a processor gives what its model takes, for the model types where the two must agree exactly.

@@ -7,7 +7,7 @@ import { hasFloatPayload } from '../../tensors/quant/members.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { nameList } from '../../util/ranges.js';
 import { list, quoted } from '../../util/words.js';
-import { type File, removal } from '../corrections.js';
+import { type File, removal } from '../edits.js';
 
 /** bitsandbytes can pack four-bit values into one column of floats. */
 function isFloat(parameter: Parameter): boolean {

@@ -2,7 +2,7 @@ import { defineCheck, fails, hasNamedTensors, unsafeFix } from '../../engine/che
 import { asStrings } from '../../formats/json/json.js';
 import { pythonRefuses } from '../../formats/patterns.js';
 import { agree, list, quoted } from '../../util/words.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { NEEDS } from './facts.js';
 import { quantConfigMismatch } from './rules.js';
 

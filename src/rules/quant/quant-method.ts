@@ -5,7 +5,7 @@ import { asObject, asString } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isInTransformers } from '../../tensors/quant/methods/index.js';
 import { quoted } from '../../util/words.js';
-import { removal, setTo } from '../corrections.js';
+import { removal, setTo } from '../edits.js';
 import { NEEDS } from './facts.js';
 import { undeclaring } from './fixes.js';
 import { quantConfigMismatch } from './rules.js';

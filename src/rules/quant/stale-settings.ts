@@ -11,7 +11,7 @@ import { asObject, asString } from '../../formats/json/json.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
 import { ADVISORY_BEFORE_5 } from '../config/older.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { formsOf, schemeCheck } from './facts.js';
 
 /** ModelOpt's algorithms that quantize activations to NVFP4 with a calibrated scale. */

@@ -9,7 +9,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
 import { agree } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
-import { setTo } from '../corrections.js';
+import { setTo } from '../edits.js';
 import { causeFix } from './cause-fix.js';
 import { type Compared, comparison, type Group, hasKnownLoader } from './facts.js';
 import { missingComponent } from './rules.js';

@@ -6,7 +6,7 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
 import { BEFORE_5 } from '../config/older.js';
-import { setTo, typoFix } from '../corrections.js';
+import { setTo, typoFix } from '../edits.js';
 import { invalidTokenizer } from './rules.js';
 
 export const GENERIC_ADVICE = 'set tokenizer_class to "PreTrainedTokenizerFast", which takes tokenizer.json as it is';

@@ -4,7 +4,7 @@ import { type Tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
 import { asCount, asObject, asString, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
 import { quoted } from '../../util/words.js';
-import { numberIn, removal, setTo, typoFix } from '../corrections.js';
+import { numberIn, removal, setTo, typoFix } from '../edits.js';
 
 // The settings in tokenizer_config.json and special_tokens_map.json that every class refuses.
 

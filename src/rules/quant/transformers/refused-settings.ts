@@ -3,7 +3,7 @@ import * as basic from '../../../facts/basic.js';
 import { asCount, asString, type JsonObject } from '../../../formats/json/json.js';
 import { Literal } from '../../../formats/json/literals.js';
 import { quoted, words } from '../../../util/words.js';
-import { numberIn, setTo } from '../../corrections.js';
+import { numberIn, setTo } from '../../edits.js';
 import { BEFORE_MISMATCHES, settingsIn, transformersCheck } from './facts.js';
 
 /** What a method's config class demands of a field that is there. */

@@ -9,7 +9,7 @@ import { entriesOf } from '../../../tensors/quant/methods/settings.js';
 import type { Quantization } from '../../../tensors/quant/types.js';
 import { nameList } from '../../../util/ranges.js';
 import { list, quoted, shorten } from '../../../util/words.js';
-import { setTo } from '../../corrections.js';
+import { setTo } from '../../edits.js';
 import { formsOf, LINEAR } from '../facts.js';
 import { AFTER_MISMATCHES, ELSEWHERE, isPackedAsDeclared, misloads, quantization, transformersCheck } from './facts.js';
 
