@@ -17,7 +17,7 @@
 
 - id: shard-lint-node
   name: shard-lint
-  description: The same for a machine without Node, which pre-commit then installs.
+  description: The same for a machine without Node, which pre-commit then installs. Set `language_version` to `system` to use your own. Before 4.6.1, pre-commit also installs the development packages.
   entry: shard-lint hook
   language: node
   # Otherwise pre-commit takes the system's Node, however old.

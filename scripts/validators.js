@@ -11,6 +11,9 @@ function withoutSuggestions(schema) {
   return { ...schema, definitions: { ...schema.definitions, ...plain } };
 }
 
+/** They are for the docs and for editors, and would be bundled with the validator. */
+const withoutDescriptions = (key, value) => (key === 'description' ? undefined : value);
+
 for (const name of ['entry', 'index', 'settings']) {
   const ajv = new Ajv({
     allErrors: true,
@@ -20,7 +23,7 @@ for (const name of ['entry', 'index', 'settings']) {
     loopRequired: 2,
     code: { source: true, esm: true, lines: true },
   });
-  const schema = JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'));
+  const schema = JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'), withoutDescriptions);
   const validate = ajv.compile(name === 'settings' ? withoutSuggestions(schema) : schema);
   const banner = `// Generated from schemas/${name}.schema.json by scripts/validators.js.\n// @ts-nocheck\n`;
   writeFileSync(`src/generated/${name}-schema.ts`, `${banner}${standalone(ajv, validate)}\n`);

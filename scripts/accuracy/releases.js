@@ -1,4 +1,8 @@
 // Folders that one real release writes and another reads, linted with that reader as the target.
+// The writer records logits, token ids, the rendered chat and pixel values, or an image or embeddings. The reader must
+// get the same ids and text, and numbers within 0.1% of the largest. Missing keys or a lost template count as wrong.
+// With --keep DIR the answers stay in DIR/releases/.answers, beside verdicts.txt, and a later run starts a release only
+// for a new row. Delete them after changing the trial's Python.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lint } from './lint.js';

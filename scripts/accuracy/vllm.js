@@ -1,4 +1,8 @@
 // Tiny models of classes drawn from vLLM's registry, as saved and with random changes. The real vLLM gives the verdict.
+// An error on a folder that loads fails the trial. A broken folder is caught by any error, or by a warning if vLLM
+// loads it with the flag that the warning names. The twins of a model that is broken as saved count only if they load.
+// With --keep DIR the folders and answers stay in DIR/vllm, and a later run with the same seed only lints. Delete that
+// folder after changing the trial's Python.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython, hashOf, NEWEST, pinsOf } from '../environments.js';

@@ -1,4 +1,4 @@
-// Prints the table in docs/performance.md: --deep beside OpenSSL, on 2 GB of BF16 in the page cache.
+// Prints the table in docs/accuracy.md: --deep beside OpenSSL, on 2 GB of BF16 in the page cache.
 import { spawnSync } from 'node:child_process';
 import {
   closeSync,

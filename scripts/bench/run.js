@@ -1,4 +1,4 @@
-// Prints the table in docs/performance.md. Arguments pick cases by name.
+// Prints the table in docs/accuracy.md. Arguments pick cases by name.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,1 +1,1 @@
-"""Generates data/. See docs/data.md."""
+"""Generates data/. See docs/development.md."""

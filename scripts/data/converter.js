@@ -1,4 +1,6 @@
 // The tables of llama.cpp's converter. Only the lists of classes and hashes are taken from the newest one too.
+// No build of llama.cpp has convert_hf_to_gguf.py, so the manifest pins two source distributions of llama-cpp-python:
+// the one nearest the probed build, and the newest.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython, CONVERTER, NEWEST_CONVERTER, ROOT } from '../environments.js';

@@ -1,4 +1,6 @@
 // Turns the answers of many releases into ranges. `answers` is a list of [version, answer], oldest first.
+// A feature is a kind and a name, such as `type/llama`. Names are grouped by range: from `since`, up to but not
+// including `before`, less the ranges in `except`.
 
 const sortedUnion = (lists) => [...new Set(lists.flat())].sort();
 

@@ -1,5 +1,7 @@
 // usage: npm run data:pin -- [LOADER==VERSION [REQUIREMENT]...]
 // Pins that release or, with no argument, the newest of each library. Prints the releases that are new.
+// Further requirements narrow the packages laid over the base, as in `peft==0.10.0 transformers==4.40.2`. vLLM gets the
+// transformers and timm of its time, and a date a week after its release that fixes all other packages.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

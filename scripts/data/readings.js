@@ -1,4 +1,5 @@
 // Asks every release of transformers how it reads configs, and the tensor names that the newest writes.
+// Models are built at the two ends of each major, and between them only where the ends disagree.
 import { isDeepStrictEqual } from 'node:util';
 import { releasesOf } from '../environments.js';
 import { ask } from './ask.js';

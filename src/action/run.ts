@@ -8,7 +8,10 @@ import { readInputs } from './inputs.js';
 import { lintEvent } from './lint-event.js';
 import { comment, markdownOptions, publish, summarise } from './publish.js';
 
-/** GitHub drops a job summary above 1 MiB. */
+/**
+ * GitHub drops a job summary above 1 MiB.
+ * @limit Bytes of the job summary.
+ */
 const SUMMARY_BYTES = 1_000_000;
 
 /** The notes that an unrelated change gets. Any other tells of something that went unchecked. */

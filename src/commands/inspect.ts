@@ -23,13 +23,15 @@ import { requireJobs, withWorkspace } from './select/workspace.js';
 export interface Inspection extends Outline {
   /** Bytes of tensor data by dtype; empty unless every header was read. */
   readonly dtypes: Readonly<Record<string, number>>;
-  /** What the chat template writes for a short chat, cut if it is long. */
+  /** What the default chat template writes for three turns, or for one if it refuses those. */
   readonly prompt?: string;
+  /** As in the report. */
   readonly basis?: Basis;
   readonly maps: readonly LayerMap[];
   readonly skipped: readonly string[];
 }
 
+/** @limit Stacks of layers that `inspect` maps. */
 const MAX_MAPS = 4;
 const MAPPED_RULES = ['inconsistent-layers', 'incomplete-quant-group', 'index-mismatch', 'gguf-tensor-mismatch'];
 

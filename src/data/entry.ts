@@ -2,7 +2,7 @@ import type { JsonObject } from '../formats/json/json.js';
 import { unique } from '../util/collections.js';
 import { words } from '../util/words.js';
 
-// The format of docs/catalogue.md, which gives the meaning of each key.
+// The format of schemas/entry.schema.json, which gives the meaning of each key.
 
 type Table<Value> = Readonly<Record<string, Value>>;
 

@@ -2,7 +2,14 @@ import type { Expression } from './entry.js';
 import { supports } from './releases.js';
 import { readData } from './store.js';
 
-// What llama.cpp asks of a GGUF file, as `npm run data -- gguf` learns it. docs/gguf.md has the names in formulas.
+// What llama.cpp asks of a GGUF file, as `npm run data -- gguf` learns it.
+// Formulas are in the catalogue's language (docs/formats.md), with these names:
+//   ssm.state_size          that key of the architecture; of a list, the block's item; 0 if absent
+//   i, first.NAME           the block's number; the value in the first block
+//   given.KEY, length.KEY   whether the key is there; the length of its list
+//   has.attn_qkv.weight     whether the block stores that tensor
+//   key_size, kv_heads, …   the `sizes` in names.json
+//   unknown                 no formula was found, so the report has a skip
 
 /** A condition that is left out holds. Any formula may be `unknown`. */
 export interface KeyRow {

@@ -15,6 +15,7 @@ import { severityOf } from './severity.js';
 
 export const incompatiblePin: Rule = { id: 'incompatible-pin', severity: 'warning' };
 
+/** @limit Pinned requirements that are read in a folder. */
 const MAX_PINS = 20;
 
 interface Pinned {

@@ -21,14 +21,19 @@ export type Location =
 export interface Finding {
   readonly rule: string;
   readonly severity: Severity;
+  /** For people: the wording may change. */
   readonly message: string;
+  /** How to fix it. */
   readonly help: string;
+  /** The place to edit. What is missing has no place, so its finding points at a neighbour. */
   readonly file: string;
   /** From 1. A finding about a whole file is at line 1, column 1. */
   readonly line: number;
+  /** From 1, in UTF-16 code units. */
   readonly column: number;
   /** Just past the text that the finding points at, where it points at text. */
   readonly endColumn?: number;
+  /** Those concerned. A missing layer or expert is given by its own name, such as `model.layers.7`. */
   readonly tensors: readonly string[];
   /** The files, keys or tokens concerned, where its subject can stand for several. */
   readonly items?: readonly string[];
@@ -38,6 +43,7 @@ export interface Finding {
   readonly targets: readonly string[];
   /** `shard-lint fix` fixes it, without `--unsafe`. */
   readonly fixable?: boolean;
+  /** Any fix that it has. `safety` is `safe` or `unsafe`. */
   readonly fix?: Pick<Fix, 'title' | 'safety'>;
   /** With a base revision: whether the base was free of it. */
   readonly new?: boolean;
@@ -56,6 +62,11 @@ export interface TargetVerdict {
   readonly target: string;
   /** The same in words. */
   readonly label: string;
+  /**
+   * `loads`: nothing was found that stops it. `fails` includes loading wrong. `unknown`: the data does not cover the
+   * release, class or quantization, or a finding that would stop it is unproven or ignored. `not-applicable`: the
+   * loader does not open this kind of folder.
+   */
   readonly status: 'loads' | 'fails' | 'unknown' | 'not-applicable';
 }
 
@@ -74,7 +85,7 @@ export interface Cause extends Span {
   readonly message: string;
   /** The subfolder of a pipeline or an embedder that it lies in. */
   readonly part?: string;
-  /** These two are absent where the cause is a gap in what is known. */
+  /** Absent, like `help`, where the cause is a gap in what is known. */
   readonly rule?: string;
   readonly help?: string;
 }
@@ -94,17 +105,24 @@ export interface Narrowing extends LoadRange {
 export interface CheckpointReport {
   /** The index; or else the first weight file; or else the config or manifest of a folder with no weights. */
   readonly path: string;
+  /**
+   * `failed`: it has an error, or a warning under `--fail-on warning`. `not-checked`: its index could not be had,
+   * which does not fail the run.
+   */
   readonly status: 'passed' | 'failed' | 'not-checked';
+  /** Errors first. */
   readonly findings: readonly Finding[];
+  /** Each check that could not be made. */
   readonly skipped: readonly Skipped[];
   readonly targets: readonly TargetVerdict[];
-  /** What its tensors were compared with. Absent if they were not checked. */
+  /** What its tensors were compared with: `catalogue`, `siblings` or `mixed`. Absent if they were not checked. */
   readonly basis?: Basis;
   /** For an adapter, if its base model was found. */
   readonly baseModel?: BaseModelUsed;
   /** How many findings the settings ignore. */
   readonly ignored: number;
   readonly shards: number;
+  /** How many of the shards had their header read. */
   readonly headersRead: number;
   /** How many of those came from `shard-lint.lock`, if any did. */
   readonly headersFromLock?: number;
@@ -114,7 +132,7 @@ export interface CheckpointReport {
   readonly uncommitted?: boolean;
   /** With a base revision, if it changed: how, or "added" for a checkpoint that the base does not have. */
   readonly change?: Diff | 'added';
-  /** With a base revision, if there are any. They fail nothing. */
+  /** With a base revision: the releases in which it no longer loads, if any. They fail nothing. */
   readonly narrowed?: readonly Narrowing[];
   /** For the main checkpoint of a folder that was added: what else the folder holds. */
   readonly contents?: FolderOutline;
@@ -122,6 +140,7 @@ export interface CheckpointReport {
 
 /** What a change to the settings took out of the report. */
 export interface Hidden {
+  /** The checkpoint. */
   readonly path: string;
   /** The whole checkpoint is left out. */
   readonly excluded: boolean;

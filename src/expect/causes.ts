@@ -40,6 +40,7 @@ interface Clue {
 }
 
 const MAX_CLUES = 8;
+/** @limit Values that are tried for each of three config fields, in search of the cause of a mismatch. */
 const MAX_TRIALS = 40;
 const MAX_CAUSES = 3;
 const MAX_KINDS = 4;

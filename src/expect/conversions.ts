@@ -4,7 +4,7 @@ import { getOrInsert } from '../util/collections.js';
 import { isInRange } from '../util/versions.js';
 import { type Expectation, type ExpectedTensor, isUnknown, type Quantity, shapeOf } from './expectation.js';
 
-// The loader's way from a stored name to the model's tensors, and the way back: "Stored names" in docs/catalogue.md.
+// The loader's way from a stored name to the model's tensors, and the way back: "Stored names" in docs/formats.md.
 
 /** What a stored tensor becomes. */
 export interface Destination {

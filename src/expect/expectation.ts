@@ -69,7 +69,10 @@ export interface Expectation {
   readonly switches: ReadonlySet<Setting>;
 }
 
-/** A config may count a billion. Past these bounds a loop's blocks are only counted, and a model is unknown. */
+/**
+ * A config may count a billion. Past these bounds a loop's blocks are only counted, and a model is unknown.
+ * @limit Layers or experts that are worked out from a config, unless more are stored. The rest are only counted.
+ */
 export const MAX_BLOCKS = 1024;
 const MAX_TURNS = 500_000;
 const MAX_DEPTH = 16;

@@ -90,7 +90,7 @@ export const defaultTemplate = (stored: readonly StoredTemplate[]): Template | u
 /** It keeps the template of its base model, and renders no chat. */
 export const isEmbedder: Fact<boolean> = ({ folder }) => folder.names.includes('modules.json');
 
-/** Of one folder's templates. */
+/** @limit Chat templates that are rendered in one folder. */
 export const MAX_RENDERED = 8;
 
 export interface TemplateTokens {

@@ -93,17 +93,21 @@ export interface Files {
 
 /** What is known of one checkpoint. A rule names the facts that it needs, and is skipped without them. */
 export interface Facts {
+  /** Its path, folder, `format`, `loader` and `require`, and whether it `isMain` in its folder. Always known. */
   readonly checkpoint: Checkpoint;
   /** The index as a file, readable or not. Its parsed value is left to `index`. */
   readonly indexFile: JsonFile;
+  /** The parsed index. */
   readonly index: ShardIndex;
   /** `config.json` as a file, there or not, then any quantization config that stands in for it. */
   readonly configFiles: readonly JsonFile[];
+  /** The parsed `config.json`. */
   readonly config: Config;
+  /** The folder's listing, and each shard's state, size and object id. */
   readonly files: Files;
   /** The shards whose header was read: at least one. */
   readonly headers: readonly (Shard & { readonly header: Header })[];
-  /** Names from the index and the headers together, with shapes where a header was read. */
+  /** Every tensor by name, and as stacks of layers and experts, with shapes where a header was read. */
   readonly tensors: Tensors;
   /** The same checkpoint before the change, when there is a base revision. */
   readonly base: SomeFacts;

@@ -189,7 +189,10 @@ export const mainOf = (found: readonly CheckpointRef[]): CheckpointRef | undefin
       Number(naming?.extension === 'safetensors'),
   );
 
-/** A link may lead to a whole disk. */
+/**
+ * A link may lead to a whole disk.
+ * @limit Folders behind one symlink. With more, the link is reported as not checked.
+ */
 const MAX_LINKED_FOLDERS = 10_000;
 
 interface Place {

@@ -9,6 +9,7 @@ import { folderOf, isHubPath, joinPath, rebase } from '../util/paths.js';
 // DVC leaves a file absent. It records it, or a folder above it, in a `.dvc` file beside that or in a dvc.lock.
 
 const MAX_ENTRY_BYTES = 100_000;
+/** @limit Bytes of a `dvc.lock` that is read. */
 const MAX_LOCK_BYTES = 4_000_000;
 
 /** By absolute path. */

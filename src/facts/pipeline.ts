@@ -11,7 +11,10 @@ import { type Unread, unreadFile } from './unread.js';
 import { whyPartIsUnread } from './unread-part.js';
 
 export const DENOISERS = ['unet', 'transformer'];
-/** No published pipeline has twenty. */
+/**
+ * No published pipeline has twenty.
+ * @limit Parts of a pipeline, or modules of an embedder, that are read.
+ */
 export const MAX_PARTS = 100;
 
 export const PART_CONFIGS = {

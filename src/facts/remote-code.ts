@@ -10,7 +10,9 @@ import type { ModelFolder } from './model-folder.js';
 import { type Pipeline, pipelineFact } from './pipeline.js';
 import { roleOf } from './roles.js';
 
+/** @limit Python files of a model's own code. The rest are a skip. */
 const MAX_CODE_FILES = 200;
+/** @limit Classes in `auto_map` and the like. The rest are a skip. */
 const MAX_REFERENCES = 100;
 
 /** A place where a config names a class in the folder's Python files. */

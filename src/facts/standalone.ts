@@ -88,7 +88,10 @@ function hasOwnName(name: string): boolean {
   return loaderOfStem(naming.stem) === 'other' || naming.stem === 'model';
 }
 
-/** A folder of cached latents has thousands of files. If none of the first few is a model, the rest are not opened. */
+/**
+ * A folder of cached latents has thousands of files. If none of the first few is a model, the rest are not opened.
+ * @limit `.safetensors` files of other names that are opened in a folder, if none of them is a model.
+ */
 const SAMPLE = 8;
 
 interface Found {

@@ -14,7 +14,10 @@ export const OPTIMIZER = /^optimizer(_\d+)?\.(pt|bin)$/;
 const OTHER_STATE = /^(scheduler|scaler|sampler|dl_state_dict)(_\d+)?\.(pt|bin)$|^custom_checkpoint_\d+\.pkl$/;
 /** Where DeepSpeed, FSDP and XLA keep the optimizer. */
 const SHARDED_OPTIMIZER = /^(global_step\d+|latest|pytorch_model(_\d+)?|optimizer_\d+|rank\d+-of-\d+-optimizer\.pt)$/;
-/** Each process saves a random state, and each file costs two reads. */
+/**
+ * Each process saves a random state, and each file costs two reads.
+ * @limit Files of training state that are opened in a folder.
+ */
 const MAX_FILES = 32;
 const CONCURRENT_READS = 8;
 

@@ -30,6 +30,10 @@ const FAILURES = {
 };
 
 // A pattern's allowance grows with its work, at some fifty times the usual cost, so only endless backtracking uses it up.
+/**
+ * @limit Milliseconds of CPU for a pattern in a config, plus 20 µs a name. Modules that depend on a slower one are a
+ * skip.
+ */
 const GRACE_MS = 400;
 const MS_A_TRY = 0.02;
 const SLICE_MS = 100;
@@ -38,6 +42,7 @@ const MAX_SLOW_PATTERNS = 3;
 const MAX_UNFILTERED = 16;
 // A longer one may try this many patterns for each name, and this many more in all.
 const MAX_TRIES_A_NAME = 100;
+/** @limit Tries of a long list of patterns, beyond 100 for each name. The modules past that are a skip. */
 const MAX_EXTRA_TRIES = 1_000_000;
 
 const SPELLINGS = new Map([

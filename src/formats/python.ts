@@ -28,6 +28,7 @@ const BINDING = /\b(?:class|def)\s+([\p{L}\w]+)|^([\p{L}\w, \t]+)(?::[^=\n]*)?=(
 /** Each can give a module any name. */
 const DYNAMIC = /\bimport[ \t]*\*|\b(?:globals|exec)\(|\bsys\.modules\b|^def __getattr__\b/m;
 
+/** @limit Relative imports that are followed from one Python file. */
 const MAX_IMPORTS = 500;
 
 function namesIn(code: string): Set<string> | undefined {

@@ -3,7 +3,7 @@
 "use strict";
 export const validate = validate21;
 export default validate21;
-const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"An entry of shard-lint's catalogue, as docs/catalogue.md describes it","type":"object","required":["type"],"properties":{"type":{"$ref":"#/definitions/text"},"library":{"$ref":"#/definitions/text"},"aliases":{"$ref":"#/definitions/texts"},"sections":{"type":"object","additionalProperties":{"type":"object","properties":{"type":{"$ref":"#/definitions/text"},"absent":{"type":"object"},"flat":{"$ref":"#/definitions/names"}}}},"defaults":{"type":"object"},"derived":{"$ref":"#/definitions/texts"},"auto":{"$ref":"#/definitions/texts"},"classes":{"type":"object","additionalProperties":{"$ref":"#/definitions/class"}},"conversions":{"type":"object","additionalProperties":{"type":"array","items":{"type":"object","required":["from","to"],"properties":{"from":{"$ref":"#/definitions/names"},"to":{"$ref":"#/definitions/names"},"back":{"$ref":"#/definitions/names"},"pieces":{"$ref":"#/definitions/names"},"steps":{"type":"array","items":{"type":"array"}}}}}},"config":{"type":"object","properties":{"kinds":{"$ref":"#/definitions/texts"},"choices":{"$ref":"#/definitions/namesByKey"},"activations":{"$ref":"#/definitions/namesByKey"},"layerTypes":{"type":"object","properties":{"count":{"$ref":"#/definitions/text"},"also":{"$ref":"#/definitions/names"}},"additionalProperties":false},"rope":{"type":"object","properties":{"places":{"$ref":"#/definitions/names"},"also":{"$ref":"#/definitions/names"},"needs":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false},"multiples":{"type":"array","items":{"type":"object","properties":{"field":{"$ref":"#/definitions/text"},"of":{"$ref":"#/definitions/text"},"unless":{"$ref":"#/definitions/names"},"inUse":{"type":"boolean"}},"required":["field","of"],"additionalProperties":false}},"padRows":{"$ref":"#/definitions/text"},"ignoredBy":{"$ref":"#/definitions/namesByKey"},"ignoredWith":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false}},"additionalProperties":false,"definitions":{"text":{"type":"string"},"names":{"type":"array","items":{"$ref":"#/definitions/text"}},"namesByKey":{"type":"object","additionalProperties":{"$ref":"#/definitions/names"}},"texts":{"type":"object","additionalProperties":{"$ref":"#/definitions/text"}},"class":{"type":"object","additionalProperties":false,"properties":{"prefix":{"$ref":"#/definitions/text"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"$ref":"#/definitions/text"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"$ref":"#/definitions/text"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"$ref":"#/definitions/text"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}}}};
+const schema6 = {"$schema":"http://json-schema.org/draft-07/schema#","title":"An entry of shard-lint's catalogue","type":"object","required":["type"],"properties":{"type":{"$ref":"#/definitions/text"},"library":{"$ref":"#/definitions/text"},"aliases":{"$ref":"#/definitions/texts"},"sections":{"type":"object","additionalProperties":{"type":"object","properties":{"type":{"$ref":"#/definitions/text"},"absent":{"type":"object"},"flat":{"$ref":"#/definitions/names"},"open":{}}}},"defaults":{"type":"object"},"derived":{"$ref":"#/definitions/texts"},"auto":{"$ref":"#/definitions/texts"},"classes":{"type":"object","additionalProperties":{"$ref":"#/definitions/class"}},"conversions":{"type":"object","additionalProperties":{"type":"array","items":{"type":"object","required":["from","to"],"properties":{"from":{"$ref":"#/definitions/names"},"to":{"$ref":"#/definitions/names"},"back":{"$ref":"#/definitions/names"},"pieces":{"$ref":"#/definitions/names"},"steps":{"type":"array","items":{"type":"array"}},"renumber":{},"group":{}}}}},"config":{"type":"object","properties":{"kinds":{"$ref":"#/definitions/texts"},"choices":{"$ref":"#/definitions/namesByKey"},"activations":{"$ref":"#/definitions/namesByKey"},"layerTypes":{"type":"object","properties":{"count":{"$ref":"#/definitions/text"},"also":{"$ref":"#/definitions/names"}},"additionalProperties":false},"rope":{"type":"object","properties":{"places":{"$ref":"#/definitions/names"},"also":{"$ref":"#/definitions/names"},"needs":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false},"multiples":{"type":"array","items":{"type":"object","properties":{"field":{"$ref":"#/definitions/text"},"of":{"$ref":"#/definitions/text"},"unless":{"$ref":"#/definitions/names"},"inUse":{"type":"boolean"}},"required":["field","of"],"additionalProperties":false}},"padRows":{"$ref":"#/definitions/text"},"ignoredBy":{"$ref":"#/definitions/namesByKey"},"ignoredWith":{"$ref":"#/definitions/namesByKey"}},"additionalProperties":false}},"additionalProperties":false,"definitions":{"text":{"type":"string"},"names":{"type":"array","items":{"$ref":"#/definitions/text"}},"namesByKey":{"type":"object","additionalProperties":{"$ref":"#/definitions/names"}},"texts":{"type":"object","additionalProperties":{"$ref":"#/definitions/text"}},"class":{"type":"object","additionalProperties":false,"properties":{"prefix":{"$ref":"#/definitions/text"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"$ref":"#/definitions/text"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"$ref":"#/definitions/text"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"at":{"$ref":"#/definitions/text"},"section":{"$ref":"#/definitions/text"},"class":{"$ref":"#/definitions/text"},"auto":{"$ref":"#/definitions/text"},"if":{"$ref":"#/definitions/text"},"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"$ref":"#/definitions/text"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}}}};
 const func2 = Object.prototype.hasOwnProperty;
 const schema7 = {"type":"string"};
 
@@ -79,7 +79,7 @@ validate29.errors = vErrors;
 return errors === 0;
 }
 
-const schema10 = {"type":"object","additionalProperties":false,"properties":{"prefix":{"$ref":"#/definitions/text"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"$ref":"#/definitions/text"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"$ref":"#/definitions/text"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"$ref":"#/definitions/text"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}};
+const schema10 = {"type":"object","additionalProperties":false,"properties":{"prefix":{"$ref":"#/definitions/text"},"loops":{"type":"object","additionalProperties":{"type":["string","integer"]}},"tensors":{"type":"array","items":{"type":"object","required":["name"],"additionalProperties":false,"properties":{"name":{"$ref":"#/definitions/text"},"shape":{"type":"array","items":{"type":["string","integer","null"]}},"if":{"$ref":"#/definitions/text"},"optional":{"type":"boolean"}}}},"parts":{"type":"array","items":{"type":"object","required":["at"],"properties":{"at":{"$ref":"#/definitions/text"},"section":{"$ref":"#/definitions/text"},"class":{"$ref":"#/definitions/text"},"auto":{"$ref":"#/definitions/text"},"if":{"$ref":"#/definitions/text"},"without":{"$ref":"#/definitions/names"}},"additionalProperties":{"$ref":"#/definitions/text"}}},"ties":{"type":"array","items":{"type":"object","required":["name","to"],"$ref":"#/definitions/texts"}},"unknown":{"type":"array","items":{"type":"object","required":["under"],"$ref":"#/definitions/texts"}},"convert":{"type":"array","items":{"type":"object","required":["rules"],"$ref":"#/definitions/texts"}},"ignoreMissing":{"$ref":"#/definitions/names"},"ignoreUnused":{"$ref":"#/definitions/names"}}};
 
 function validate34(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
 let vErrors = null;
@@ -255,11 +255,41 @@ vErrors.push(err10);
 errors++;
 }
 for(const key3 in data11){
-if(!(key3 === "without")){
+if(!((((((key3 === "at") || (key3 === "section")) || (key3 === "class")) || (key3 === "auto")) || (key3 === "if")) || (key3 === "without"))){
 if(!(validate22(data11[key3], {instancePath:instancePath+"/parts/" + i2+"/" + key3.replace(/~/g, "~0").replace(/\//g, "~1"),parentData:data11,parentDataProperty:key3,rootData}))){
 vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
 errors = vErrors.length;
 }
+}
+}
+if(data11.at !== undefined){
+if(!(validate22(data11.at, {instancePath:instancePath+"/parts/" + i2+"/at",parentData:data11,parentDataProperty:"at",rootData}))){
+vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
+errors = vErrors.length;
+}
+}
+if(data11.section !== undefined){
+if(!(validate22(data11.section, {instancePath:instancePath+"/parts/" + i2+"/section",parentData:data11,parentDataProperty:"section",rootData}))){
+vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
+errors = vErrors.length;
+}
+}
+if(data11.class !== undefined){
+if(!(validate22(data11.class, {instancePath:instancePath+"/parts/" + i2+"/class",parentData:data11,parentDataProperty:"class",rootData}))){
+vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
+errors = vErrors.length;
+}
+}
+if(data11.auto !== undefined){
+if(!(validate22(data11.auto, {instancePath:instancePath+"/parts/" + i2+"/auto",parentData:data11,parentDataProperty:"auto",rootData}))){
+vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
+errors = vErrors.length;
+}
+}
+if(data11.if !== undefined){
+if(!(validate22(data11.if, {instancePath:instancePath+"/parts/" + i2+"/if",parentData:data11,parentDataProperty:"if",rootData}))){
+vErrors = vErrors === null ? validate22.errors : vErrors.concat(validate22.errors);
+errors = vErrors.length;
 }
 }
 if(data11.without !== undefined){
@@ -293,18 +323,18 @@ errors++;
 }
 }
 if(data.ties !== undefined){
-let data14 = data.ties;
-if(Array.isArray(data14)){
-const len3 = data14.length;
+let data19 = data.ties;
+if(Array.isArray(data19)){
+const len3 = data19.length;
 for(let i3=0; i3<len3; i3++){
-let data15 = data14[i3];
-if(!(validate25(data15, {instancePath:instancePath+"/ties/" + i3,parentData:data14,parentDataProperty:i3,rootData}))){
+let data20 = data19[i3];
+if(!(validate25(data20, {instancePath:instancePath+"/ties/" + i3,parentData:data19,parentDataProperty:i3,rootData}))){
 vErrors = vErrors === null ? validate25.errors : vErrors.concat(validate25.errors);
 errors = vErrors.length;
 }
-if(data15 && typeof data15 == "object" && !Array.isArray(data15)){
+if(data20 && typeof data20 == "object" && !Array.isArray(data20)){
 for(const prop0 of schema10.properties.ties.items.required){
-if(data15[prop0] === undefined){
+if(data20[prop0] === undefined){
 const err13 = {instancePath:instancePath+"/ties/" + i3,schemaPath:"#/properties/ties/items/required",keyword:"required",params:{missingProperty: prop0},message:"must have required property '"+prop0+"'"};
 if(vErrors === null){
 vErrors = [err13];
@@ -340,17 +370,17 @@ errors++;
 }
 }
 if(data.unknown !== undefined){
-let data16 = data.unknown;
-if(Array.isArray(data16)){
-const len4 = data16.length;
+let data21 = data.unknown;
+if(Array.isArray(data21)){
+const len4 = data21.length;
 for(let i4=0; i4<len4; i4++){
-let data17 = data16[i4];
-if(!(validate25(data17, {instancePath:instancePath+"/unknown/" + i4,parentData:data16,parentDataProperty:i4,rootData}))){
+let data22 = data21[i4];
+if(!(validate25(data22, {instancePath:instancePath+"/unknown/" + i4,parentData:data21,parentDataProperty:i4,rootData}))){
 vErrors = vErrors === null ? validate25.errors : vErrors.concat(validate25.errors);
 errors = vErrors.length;
 }
-if(data17 && typeof data17 == "object" && !Array.isArray(data17)){
-if(data17.under === undefined){
+if(data22 && typeof data22 == "object" && !Array.isArray(data22)){
+if(data22.under === undefined){
 const err16 = {instancePath:instancePath+"/unknown/" + i4,schemaPath:"#/properties/unknown/items/required",keyword:"required",params:{missingProperty: "under"},message:"must have required property '"+"under"+"'"};
 if(vErrors === null){
 vErrors = [err16];
@@ -385,17 +415,17 @@ errors++;
 }
 }
 if(data.convert !== undefined){
-let data18 = data.convert;
-if(Array.isArray(data18)){
-const len5 = data18.length;
+let data23 = data.convert;
+if(Array.isArray(data23)){
+const len5 = data23.length;
 for(let i5=0; i5<len5; i5++){
-let data19 = data18[i5];
-if(!(validate25(data19, {instancePath:instancePath+"/convert/" + i5,parentData:data18,parentDataProperty:i5,rootData}))){
+let data24 = data23[i5];
+if(!(validate25(data24, {instancePath:instancePath+"/convert/" + i5,parentData:data23,parentDataProperty:i5,rootData}))){
 vErrors = vErrors === null ? validate25.errors : vErrors.concat(validate25.errors);
 errors = vErrors.length;
 }
-if(data19 && typeof data19 == "object" && !Array.isArray(data19)){
-if(data19.rules === undefined){
+if(data24 && typeof data24 == "object" && !Array.isArray(data24)){
+if(data24.rules === undefined){
 const err19 = {instancePath:instancePath+"/convert/" + i5,schemaPath:"#/properties/convert/items/required",keyword:"required",params:{missingProperty: "rules"},message:"must have required property '"+"rules"+"'"};
 if(vErrors === null){
 vErrors = [err19];
@@ -458,7 +488,7 @@ return errors === 0;
 
 const schema11 = {"type":"object","additionalProperties":{"$ref":"#/definitions/names"}};
 
-function validate51(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
+function validate56(data, {instancePath="", parentData, parentDataProperty, rootData=data}={}){
 let vErrors = null;
 let errors = 0;
 if(data && typeof data == "object" && !Array.isArray(data)){
@@ -479,7 +509,7 @@ vErrors.push(err0);
 }
 errors++;
 }
-validate51.errors = vErrors;
+validate56.errors = vErrors;
 return errors === 0;
 }
 
@@ -761,14 +791,14 @@ errors = vErrors.length;
 }
 }
 if(data22.choices !== undefined){
-if(!(validate51(data22.choices, {instancePath:instancePath+"/config/choices",parentData:data22,parentDataProperty:"choices",rootData}))){
-vErrors = vErrors === null ? validate51.errors : vErrors.concat(validate51.errors);
+if(!(validate56(data22.choices, {instancePath:instancePath+"/config/choices",parentData:data22,parentDataProperty:"choices",rootData}))){
+vErrors = vErrors === null ? validate56.errors : vErrors.concat(validate56.errors);
 errors = vErrors.length;
 }
 }
 if(data22.activations !== undefined){
-if(!(validate51(data22.activations, {instancePath:instancePath+"/config/activations",parentData:data22,parentDataProperty:"activations",rootData}))){
-vErrors = vErrors === null ? validate51.errors : vErrors.concat(validate51.errors);
+if(!(validate56(data22.activations, {instancePath:instancePath+"/config/activations",parentData:data22,parentDataProperty:"activations",rootData}))){
+vErrors = vErrors === null ? validate56.errors : vErrors.concat(validate56.errors);
 errors = vErrors.length;
 }
 }
@@ -839,8 +869,8 @@ errors = vErrors.length;
 }
 }
 if(data29.needs !== undefined){
-if(!(validate51(data29.needs, {instancePath:instancePath+"/config/rope/needs",parentData:data29,parentDataProperty:"needs",rootData}))){
-vErrors = vErrors === null ? validate51.errors : vErrors.concat(validate51.errors);
+if(!(validate56(data29.needs, {instancePath:instancePath+"/config/rope/needs",parentData:data29,parentDataProperty:"needs",rootData}))){
+vErrors = vErrors === null ? validate56.errors : vErrors.concat(validate56.errors);
 errors = vErrors.length;
 }
 }
@@ -948,14 +978,14 @@ errors = vErrors.length;
 }
 }
 if(data22.ignoredBy !== undefined){
-if(!(validate51(data22.ignoredBy, {instancePath:instancePath+"/config/ignoredBy",parentData:data22,parentDataProperty:"ignoredBy",rootData}))){
-vErrors = vErrors === null ? validate51.errors : vErrors.concat(validate51.errors);
+if(!(validate56(data22.ignoredBy, {instancePath:instancePath+"/config/ignoredBy",parentData:data22,parentDataProperty:"ignoredBy",rootData}))){
+vErrors = vErrors === null ? validate56.errors : vErrors.concat(validate56.errors);
 errors = vErrors.length;
 }
 }
 if(data22.ignoredWith !== undefined){
-if(!(validate51(data22.ignoredWith, {instancePath:instancePath+"/config/ignoredWith",parentData:data22,parentDataProperty:"ignoredWith",rootData}))){
-vErrors = vErrors === null ? validate51.errors : vErrors.concat(validate51.errors);
+if(!(validate56(data22.ignoredWith, {instancePath:instancePath+"/config/ignoredWith",parentData:data22,parentDataProperty:"ignoredWith",rootData}))){
+vErrors = vErrors === null ? validate56.errors : vErrors.concat(validate56.errors);
 errors = vErrors.length;
 }
 }

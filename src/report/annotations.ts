@@ -6,9 +6,15 @@ import { count, shorten } from '../util/words.js';
 import { weight } from './markdown-room.js';
 import { closingLines } from './wording.js';
 
-/** GitHub shows this many errors, and as many warnings, for one step. */
+/**
+ * GitHub shows this many errors, and as many warnings, for one step.
+ * @limit Annotations of each severity. A notice counts the rest.
+ */
 const MAX_OF_A_SEVERITY = 10;
-/** It shows as many notices, of which the run needs a few for itself. */
+/**
+ * It shows as many notices, of which the run needs a few for itself.
+ * @limit Old findings that are annotated as notices under `only-new`.
+ */
 const MAX_OLD = 6;
 
 const data = (text: string): string => printable(text).replaceAll('%', '%25');

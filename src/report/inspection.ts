@@ -9,6 +9,7 @@ import { promptLines } from './prompts.js';
 const LABEL_WIDTH = 33;
 const BAND = 64;
 const WIDTH = 100;
+/** @limit Rows of a map that `inspect` draws. */
 const MAX_ROWS = 40;
 
 const LEGEND = {

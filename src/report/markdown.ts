@@ -50,7 +50,10 @@ const OPEN_NOTES = 10;
 const MAX_NOTE = 2000;
 const MAX_COMMAND = 4000;
 const MAX_URL = 2000;
-/** Under GitHub's limit for a comment, which is 65,536 characters. */
+/**
+ * Under GitHub's limit for a comment, which is 65,536 characters.
+ * @limit Bytes of the pull request comment.
+ */
 export const COMMENT_BYTES = 60_000;
 
 const paragraph = (...lines: string[]): string[] => (lines.length ? [...lines, ''] : []);

@@ -4,8 +4,9 @@ import { unlessUnreadable } from '../util/errors.js';
 import { nameRanges } from '../util/ranges.js';
 import { BASELINE_REASON, type IgnoreEntry, readIgnores } from './ignores.js';
 
-/** A finding whose tensors need more globs, or that has more items, is accepted without them. */
+/** @limit Globs for one finding's tensors in a baseline. With more, it is accepted without them. */
 const MAX_GLOBS = 200;
+/** @limit Items of one finding in a baseline. With more, it is accepted without them. */
 const MAX_ITEMS = 1000;
 const MAX_RUNS = 50;
 

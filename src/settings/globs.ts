@@ -13,9 +13,11 @@ interface Glob {
 }
 
 const MAX_IN_RANGE = 10_000;
+/** @limit Characters in a glob. A longer one ends the run, as does a backreference or a lookbehind. */
 const MAX_LENGTH = 10_000;
+/** @limit Braces and parentheses in a glob. */
 const MAX_GROUPS = 100;
-/** With its ranges written out. */
+/** @limit Characters in a glob with its ranges written out. */
 const MAX_EXPANDED_LENGTH = 250_000;
 
 function expandRange(first: string, last: string): string {

@@ -28,6 +28,7 @@ export interface LintOptions extends ReadOptions {
   readonly base?: string;
   /** With a base revision, lint the unchanged checkpoints too. */
   readonly all?: boolean;
+  /** The least that must be present: `index`, `pointers` (the default), `headers` or `weights`. */
   readonly require?: Requirement;
   /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
   readonly target?: string | readonly string[];
@@ -39,6 +40,7 @@ export interface LintOptions extends ReadOptions {
   readonly select?: readonly string[];
   /** Leave the warnings out of the report, unless they fail the run. */
   readonly quiet?: boolean;
+  /** The severity that fails the run: `error` (the default), `warning` or `never`. */
   readonly failOn?: (typeof FAIL_LEVELS)[number];
   /** With a base revision, fail only on findings that the base does not have. */
   readonly onlyNew?: boolean;

@@ -1,4 +1,5 @@
 // The causes that no probe can tell, each with a folder that shows it.
+// The release on either side of each end must confirm the range, and an error must name the cause.
 import * as make from './recipes.js';
 
 const { adapter, byteLevel, causal, llamaTokenizer, QWEN_VL_TEXT, TEMPLATE, THETA } = make;

@@ -1,5 +1,6 @@
 // usage: node scripts/accuracy/vllm/judge.js [--vllm RELEASE] [--flags='--max-lora-rank 64'] FOLDER...
 // Prints what the real vLLM makes of each folder.
+// A model is served with the adapter in its `adapter` folder, and an adapter on the model in its `base` folder.
 import { parseArgs } from 'node:util';
 import { askVllm } from './ask.js';
 

@@ -1,4 +1,12 @@
-"""The experiments on a class that has loaded its sample. They give a `VllmClass` of src/data/vllm.ts."""
+"""The experiments on a class that has loaded its sample. They give a `VllmClass` of src/data/vllm.ts.
+
+- refuses, drops: each spelling is loaded (as saved, as in memory, with a tower's older level, with or without the base
+model's prefix, with gamma and beta). Where one fails, its tensors are offered one at a time.
+- takes: each fused layer is offered in one piece.
+- forgives: a tensor of each unexpected kind is offered. A kind that cannot be tried counts as forgiven.
+- needs: a field that an error asks for is added, and kept if the error goes.
+- fixed: for text generators, one field is changed: each bias, tying, head_dim or the activation.
+"""
 
 from typing import Any
 

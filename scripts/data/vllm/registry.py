@@ -1,4 +1,8 @@
-"""Goes through every name that a release has registered, and every class of which there is a sample."""
+"""Goes through every name that a release has registered, and every class of which there is a sample.
+
+A class is `unservable` only for an error that no config would cure: it is not admitted, the backend cannot wrap it, or
+its head has no place. Any other failure, such as a need for a GPU, leaves it unknown, and the log gives the reason.
+"""
 
 import contextlib
 import gc

@@ -2,7 +2,9 @@ import { context, getOctokit } from '@actions/github';
 import { defaults } from '@actions/github/lib/utils';
 import { ApiFailure, guardedFetch, malformed, sameOrigin } from './fetch.js';
 
+/** @limit Pages of a list from GitHub's API. If the list of comments is cut off, no comment is written. */
 const MAX_PAGES = 100;
+/** @limit Milliseconds for a whole list from GitHub's API. */
 const MAX_LIST_MS = 60_000;
 
 /** The API of the server that runs the workflow, bound to its repository. */

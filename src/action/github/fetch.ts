@@ -1,5 +1,6 @@
 import { codeOf } from '../../util/errors.js';
 
+/** @limit Milliseconds for one request to GitHub's API. */
 const TIMEOUT_MS = 15_000;
 const MAX_REDIRECTS = 5;
 /** A page of the longest comments is under half of this. */

@@ -6,9 +6,14 @@ import { pathsTo } from '../../util/dotted.js';
 
 /** Modules against layers. Each row has one character a layer. */
 export interface LayerMap {
+  /** Such as `model.layers`. */
   readonly stack: string;
   /** A letter for each kind of layer. */
   readonly kinds: string;
+  /**
+   * A cell for each layer: `#` stored, `q` quantized, `.` not in this kind of layer, `X` missing, `?` missing unless
+   * by design. Rows that are alike fold into `self_attn.*` or `self_attn.(others)`.
+   */
   readonly rows: readonly { readonly module: string; readonly cells: string }[];
   /** The stack goes on past the last layer drawn. */
   readonly truncated: boolean;
@@ -22,6 +27,7 @@ export interface Hole {
 
 export const CELLS = { plain: '#', quantized: 'q', absent: '.', missing: 'X', doubtful: '?' } as const;
 
+/** @limit Layers in a map of `inspect`. */
 const MAX_LAYERS = 256;
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVW';
 

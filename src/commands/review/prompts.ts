@@ -15,7 +15,9 @@ import { list, shorten } from '../../util/words.js';
 
 // A reviewer cannot read a template, but can read what it writes.
 
+/** @limit Characters of a prompt that `inspect` and `diff` show. */
 const MAX_LENGTH = 1500;
+/** @limit Lines of a prompt that `inspect` and `diff` show. */
 const MAX_LINES = 30;
 /** How much is kept before the first difference, where a prompt is too long to show whole. */
 const LEAD = 120;

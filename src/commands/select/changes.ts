@@ -41,7 +41,7 @@ export interface Changes {
   readonly notes: readonly string[];
 }
 
-/** A larger file with a new timestamp counts as changed, unread. */
+/** @limit Bytes of a file that `--base` compares on disk. A larger one with a new timestamp counts as changed. */
 const MAX_COMPARED_BYTES = 32_000_000;
 
 const hashOf = async ({ read, size }: Content): Promise<string> => sha256(await read(0, size));

@@ -8,6 +8,7 @@ import { MAX_KINDS, poolsOf } from './kinds.js';
 import { incompleteModules, missingInExperts, missingInSiblings } from './missing-keys.js';
 import { siblingMismatches } from './shapes.js';
 
+/** @limit Missing keys after which the search ends. The report says so. */
 export const MAX_MISSING_KEYS = 200_000;
 
 export interface SiblingDifferences extends Differences {

@@ -15,7 +15,10 @@ export interface Kind {
   readonly blocks: readonly [Block, ...Block[]];
 }
 
-/** Past this, blocks are not of a few kinds, and comparing each kind with each would be slow. */
+/**
+ * Past this, blocks are not of a few kinds, and comparing each kind with each would be slow.
+ * @limit Kinds of layer or expert that are compared with each other. The report says if there are more.
+ */
 export const MAX_KINDS = 64;
 
 // Old versions saved these buffers, some for the first layer only. No loader needs them.

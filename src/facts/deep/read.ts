@@ -17,7 +17,10 @@ import { forgottenShards, weightFiles } from '../weight-files.js';
 import { downloadHashes, listedHashes, stagedHashes } from './expected-hashes.js';
 import type { DeepFile, DeepReading, Obstacle } from './types.js';
 
-/** Git can give a blob only from its start, so one is held whole. GitHub refuses any that is larger. */
+/**
+ * Git can give a blob only from its start, so one is held whole. GitHub refuses any that is larger.
+ * @limit Bytes of a file stored in git itself that `--deep` reads.
+ */
 const MAX_BLOB_BYTES = 100 * 2 ** 20;
 
 const shardsOf = (files: Files): Shard[] => [...weightFiles(files), ...forgottenShards(files)];

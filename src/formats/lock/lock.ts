@@ -1,4 +1,4 @@
-// What `shard-lint.lock` holds. Users keep these files, so docs/lock.md fixes their form.
+// What `shard-lint.lock` holds. Users keep these files, so docs/formats.md fixes their form.
 import { sha256 } from '../../util/hash.js';
 import type { OnnxModel } from '../onnx/onnx.js';
 import type { Damage } from '../weights/damage.js';

@@ -21,6 +21,7 @@ export const TEST = /^is (not )?(.*)/;
 /** The names that stand for tags which the parser lacks. No template can spell them. */
 export const [GENERATION, INCLUDE] = ['{% generation %}', '{% include %}'];
 
+/** @limit Depth of blocks or brackets in a chat template, past which it is a skip. */
 const MAX_NESTING = 60;
 const KEYWORD = /^(and|or|not|in|if|else)$/;
 const SIGNS = new Map(

@@ -42,6 +42,7 @@ export function safetensors(tensors: Readonly<Record<string, readonly [string, r
 
 /** What a case may set, and what all the cases of a check may share. */
 interface Setup {
+  /** Files by path: text, bytes, `safetensors(…)`, or a value to write as JSON. */
   readonly from?: Folder;
   /** The folder as a base revision has it. */
   readonly base?: Folder;
@@ -54,6 +55,7 @@ interface Setup {
 
 export interface Case extends Setup {
   readonly name?: string;
+  /** `edit.set(file, key, value)`, `unset`, `write`, `replace(file, text, by)`, `rename` and `remove`. */
   readonly change?: readonly Edit[];
   /** Part of the reason of a skip that the rule must give. */
   readonly skipped?: string | RegExp;
@@ -61,6 +63,7 @@ export interface Case extends Setup {
 
 /** The fields after `subjects` describe the first finding. A text need only be a part of the message or help. */
 export interface InvalidCase extends Case {
+  /** Those of the findings, in order. */
   readonly subjects: readonly string[];
   /** Default: the rule's. */
   readonly severity?: Severity;

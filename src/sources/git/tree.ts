@@ -12,7 +12,11 @@ import type { Repository } from './run.js';
 
 const MAX_LINKS = 40;
 const MAX_TARGET_BYTES = 4096;
-/** git-annex makes a link of each file of a data set, and reading them all would take seconds. */
+/**
+ * git-annex makes a link of each file of a data set, and reading them all would take seconds.
+ * @limit Symlinks in a git tree. With more, one with a suffix such as `.png` is taken for a file, unless it lies
+ * beside a model.
+ */
 const MAX_LINKS_READ_BLINDLY = 200;
 
 /** Such as ".png", and unlike the end of "llama-3.1". */

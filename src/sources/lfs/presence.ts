@@ -9,7 +9,10 @@ export interface ObjectFinder {
   readonly recall: FindObjects;
 }
 
-/** For all the questions of a run. Each answer earns a little more, so only a slow server uses it up. */
+/**
+ * For all the questions of a run. Each answer earns a little more, so only a slow server uses it up.
+ * @limit Seconds to learn whether LFS objects were pushed, plus 0.5 for each answer. Then it is a skip.
+ */
 const BUDGET_SECONDS = 15;
 const SECONDS_PER_ANSWER = 0.5;
 
