@@ -108,7 +108,7 @@ test('--version, --help and explain', async () => {
   expect(await output('fix', '--help')).toContain('Exit status');
   expect(await output('explain')).toMatch(/^missing-shard +error/m);
   const [page] = read(PROJECT, 'docs/rules/missing-shard.md').split('\n## Example');
-  expect(await output('explain', 'missing-shard')).toBe(page);
+  expect(await output('explain', 'missing-shard')).toBe(page.replace(/\[(`.*?`)\]\(.*?\)/g, '$1'));
 });
 
 test.each([

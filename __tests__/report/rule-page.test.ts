@@ -8,8 +8,9 @@ test('every rule has a page, and every page a rule', () => {
   expect(fromStore((path) => readdirSync(path), 'rules').sort()).toEqual(pages.sort());
 });
 
-test.each(knownRules())('the page of $id starts with a summary and a reason', (rule) => {
+test.each(knownRules())('the page of $id has a summary, a reason and its tables', (rule) => {
   const { summary, why } = docsOf(rule);
   expect(`${summary}\n${why}`).toMatch(/^[^#\n]+\n[^#\n].+$/);
   expect(rulePage(rule)).toContain(`## Why it matters\n\n${why}\n`);
+  expect(rulePage(rule)).not.toContain('<!--');
 });

@@ -3,6 +3,7 @@ import type { Rule } from '../engine/check.js';
 import type { RulePage } from '../engine/report.js';
 import type { Facts } from '../facts/checkpoint.js';
 import { list } from '../util/words.js';
+import { TABLES } from './rule-tables.js';
 
 /** The facts that a run may lack, in a user's words. */
 const INPUTS: Partial<Record<keyof Facts, string>> = {
@@ -17,6 +18,9 @@ const WHY = '## Why it matters';
 
 const section = (title: string, items: readonly string[] = []): string[] =>
   items.length ? [`## ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
+
+const filled = (paragraph: string): string =>
+  TABLES[/^<!-- table: (\w+) -->$/.exec(paragraph)?.[1] ?? '']?.() ?? paragraph;
 
 function paragraphsOf({ id, docs }: Rule): string[] {
   if (!docs) return storedPage(id).trimEnd().split('\n\n');
@@ -34,7 +38,7 @@ export function rulePage(rule: Rule): string {
   const inputs = (rule.needs ?? []).flatMap((fact) => INPUTS[fact] ?? []);
   const facts = inputs.length ? ` It needs ${list(inputs)}.` : '';
   const [summary, ...rest] = paragraphsOf(rule);
-  return `${[`# ${rule.id}`, summary, `Default severity: ${rule.severity}.${facts}`, ...rest].join('\n\n')}\n`;
+  return `${[`# ${rule.id}`, summary, `Default severity: ${rule.severity}.${facts}`, ...rest.map(filled)].join('\n\n')}\n`;
 }
 
 export function ruleList(rules: readonly Rule[]): string {

@@ -1,3 +1,5 @@
+// @huggingface/jinja evaluates macros, calls and literals. Undefined values, operators, scopes and most filters are our
+// own, since the library's differ from Jinja2's. A template sees only plain values, and no JavaScript object.
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { shorten, words } from '../../../util/words.js';
 import { type Features, note, typeName } from '../features.js';
