@@ -26,6 +26,7 @@ export interface Target {
 
 function releaseOf(loader: LoaderId, version: Version): Release {
   const probed = probedReleases(loader);
+  if (probed.includes(version)) return { version, probes: [version] };
   const below = probed.findLast((other) => compareVersions(other, version) <= 0);
   const above = probed.find((other) => compareVersions(other, version) >= 0);
   return { version, probes: unique([below, above].filter((other) => other !== undefined)) };

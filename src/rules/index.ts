@@ -2,12 +2,16 @@
 // A test case runs with all of these too, and fails if its subject is left out.
 import type { LoaderId } from '../data/releases.js';
 import type { Check, CheckList } from '../engine/check.js';
+import { chatTemplates } from '../facts/chat-templates.js';
 import type { Context } from '../facts/context.js';
+import { isTimmConfig } from '../facts/other-libraries.js';
 import { remoteCodeFact } from '../facts/remote-code.js';
 import { hasParts, type Role, roleOf } from '../facts/roles.js';
 import { trainingState } from '../facts/training-state.js';
+import { typeOf } from '../formats/config.js';
 import type { Scope } from '../loaders/scope.js';
 import { MODULE_FOLDER } from '../loaders/sentence-transformers.js';
+import { getOrInsert } from '../util/collections.js';
 import { checks as chat } from './chat/index.js';
 import { checks as config } from './config/index.js';
 import { BUILT_IN_RULES } from './pages.js';
@@ -54,7 +58,16 @@ const mayBeQuantized: MayApply = ({ facts: { config, tensors } }) =>
 const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
   [() => import('./adapter/index.js'), hasFile('adapterConfig')],
   [() => import('./card/index.js'), ({ folder }) => folder.names.includes('README.md')],
+  [() => import('./chat/templates.js'), async ({ ask }) => (await ask(chatTemplates)).length],
+  [
+    async () => ({ checks: [(await import('./chat/generation-whisper.js')).whisperTables] }),
+    ({ facts }) => facts.config && typeOf(facts.config) === 'whisper',
+  ],
   [() => import('./code/index.js'), ({ ask }) => ask(remoteCodeFact)],
+  [
+    async () => ({ checks: [(await import('./config/timm.js')).timmArchitecture] }),
+    ({ facts }) => facts.config && isTimmConfig(facts.config.value),
+  ],
   [
     () => import('./convert/index.js'),
     (context, scope) => context.facts.checkpoint.format !== 'gguf' && isFor('llama.cpp')(context, scope),
@@ -81,12 +94,15 @@ const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
   [() => import('./vllm/index.js'), isFor('vllm')],
 ];
 
+const loaded = new Map<() => Promise<Subject>, Promise<Subject>>();
+const once = (load: () => Promise<Subject>): Promise<Subject> => getOrInsert(loaded, load, load);
+
 /** Those that may apply to a checkpoint, in the order of their rules, and then `others`. */
 export const builtInChecks =
   (others: readonly Check[] = []): CheckList =>
   async (context, scope) => {
     const subjects: Subject[] = [{ checks: ALWAYS }];
-    for (const [load, mayApply] of SUBJECTS) if (await mayApply(context, scope)) subjects.push(await load());
+    for (const [load, mayApply] of SUBJECTS) if (await mayApply(context, scope)) subjects.push(await once(load));
     const checks = subjects
       .flatMap(({ checks }) => checks)
       .map(sharedWith(...subjects.flatMap(({ sharing }) => sharing ?? [])))
@@ -97,5 +113,5 @@ export const builtInChecks =
 /** Whatever the folder. */
 export const allChecks = async (): Promise<Check[]> => [
   ...ALWAYS,
-  ...(await Promise.all(SUBJECTS.map(([load]) => load()))).flatMap(({ checks }) => checks),
+  ...(await Promise.all(SUBJECTS.map(([load]) => once(load)))).flatMap(({ checks }) => checks),
 ];

@@ -7,6 +7,7 @@ import { type Config, mtpCount, typeOf } from '../../formats/config.js';
 import type { Tensors } from '../../tensors/model.js';
 import { isMtpName } from '../../tensors/parameters.js';
 import { isTowerName, POOLER, SPARE } from '../../tensors/roles.js';
+import { getOrInsert } from '../../util/collections.js';
 import { pathsTo } from '../../util/dotted.js';
 import { blockBeyond, modelName } from '../allowances.js';
 import { blocksIn, type Expectation, expectationOf, maxBlocksFor } from '../expectation.js';
@@ -14,8 +15,14 @@ import type { Placement } from '../match.js';
 import { classMeant, hasForeignCode, isNewerThanData, ownerOf } from '../model-class.js';
 import type { Served } from './served.js';
 
-/** The class of transformers that has the tensors of vLLM's. */
-export function expectationFor(served: Served, config: Config, tensors: Tensors, catalogue: Catalogue) {
+/** The class of transformers that has the tensors of vLLM's. `built` keeps those of this folder, which releases share. */
+export function expectationFor(
+  served: Served,
+  config: Config,
+  tensors: Tensors,
+  catalogue: Catalogue,
+  built = new Map<string, Expectation>(),
+) {
   const { architecture, vllmClass, isPooling } = served;
   const own = catalogue.entry(typeOf(config));
   const isOwn = own && classMeant(own, architecture);
@@ -27,8 +34,9 @@ export function expectationFor(served: Served, config: Config, tensors: Tensors,
     isBase || !classMeant(entry, architecture)
       ? memberOf(entry.auto, 'AutoModelForCausalLM')
       : classMeant(entry, architecture);
-  const maxBlocks = maxBlocksFor(tensors);
-  const expectation = expectationOf(className ?? '', fieldsOf(entry, config.value, catalogue), maxBlocks);
+  const expectation = getOrInsert(built, `${entry.type} ${className}`, () =>
+    expectationOf(className ?? '', fieldsOf(entry, config.value, catalogue), maxBlocksFor(tensors)),
+  );
   const isSure = Boolean(own) && !hasForeignCode(config) && !isNewerThanData(config);
   return expectation.expectedTensors.size ? { expectation, isOtherFamily: entry !== own, isSure } : undefined;
 }

@@ -48,22 +48,28 @@ function placesIn(expectation: Expectation, vllmClass: VllmClass): Set<string | 
   return new Set(names.filter((name) => !isWithin(refuses, name)).map((name) => renamed(name, vllmClass)));
 }
 
+/** An expectation is made for one set of tensors. */
+const matches = new WeakMap<Expectation, Match>();
+
 function keysOf(
   served: Served,
   config: Config,
   tensors: Tensors,
   catalogue: Catalogue,
   hasAllHeaders: boolean,
+  built?: Map<string, Expectation>,
 ): Keys | undefined {
   const { vllmClass, isAdapted, isPooling, skipsHead = false } = served;
-  const found = vllmClass?.learnt && expectationFor(served, config, tensors, catalogue);
+  const found = vllmClass?.learnt && expectationFor(served, config, tensors, catalogue, built);
   if (!found) return undefined;
   const { expectation, ...trust } = found;
-  const matched = match(expectation, {
-    stored: storedIn(tensors),
-    normalize: (name) => name,
-    isComparable: () => false,
-  });
+  const matched = getOrInsert(matches, expectation, () =>
+    match(expectation, {
+      stored: storedIn(tensors),
+      normalize: (name) => name,
+      isComparable: () => false,
+    }),
+  );
   const [refuses, drops] = [new Set(vllmClass.refuses), new Set(vllmClass.drops)];
   // A fused layer takes a bias wherever its pieces have one.
   const taken = vllmClass.takes?.flatMap((name) => [name, name.replace(/\.weight$/, '.bias')]);
@@ -126,11 +132,12 @@ function keysOf(
 export const vllmKeys: Fact<(served: Served, tensors?: Tensors) => Keys | undefined> = async ({ facts, ask }) => {
   const catalogue = await ask(catalogueOf);
   const known = new Map<Served, Keys | undefined>();
+  const built = new Map<string, Expectation>();
   return (served, tensors) => {
-    const compare = (stored?: Tensors) =>
+    const compare = (stored?: Tensors, shared?: typeof built) =>
       facts.config &&
       stored &&
-      keysOf(served, facts.config, stored, catalogue, facts.headers?.length === facts.files.shards.length);
-    return tensors ? compare(tensors) : getOrInsert(known, served, () => compare(facts.tensors));
+      keysOf(served, facts.config, stored, catalogue, facts.headers?.length === facts.files.shards.length, shared);
+    return tensors ? compare(tensors) : getOrInsert(known, served, () => compare(facts.tensors, built));
   };
 };

@@ -7,7 +7,6 @@ import { earlyYarn } from './older-yarn.js';
 import { padToken } from './pad-token.js';
 import { ropeSpellings } from './rope-spellings.js';
 import { configSyntax } from './syntax.js';
-import { timmArchitecture } from './timm.js';
 import { mistypedKeys } from './typos.js';
 
 export const checks = [
@@ -21,5 +20,4 @@ export const checks = [
   configExists,
   droppedType,
   earlyYarn,
-  timmArchitecture,
 ];

@@ -1,6 +1,6 @@
 import { CannotRun } from '../../util/errors.js';
 import type { FindObjects, LfsObject } from '../source.js';
-import { BATCH_SIZE, type Server } from './server.js';
+import type { Server } from './server.js';
 
 export interface ObjectFinder {
   /** Asks the server. Trouble with it leaves the answer unknown, and never ends the run. */
@@ -23,6 +23,7 @@ export function openFinder(serverOf: (folder: string) => Promise<Server>): Objec
   let secondsLeft = BUDGET_SECONDS;
 
   async function askServer(server: Server, objects: readonly LfsObject[]): Promise<void> {
+    const { BATCH_SIZE } = await import('./server.js');
     const byOid = new Map(objects.map((object) => [object.oid, object]));
     const unasked = [...byOid.values()].filter(({ oid }) => !server.known.has(oid));
     for (let start = 0; start < unasked.length; start += BATCH_SIZE) {
