@@ -111,7 +111,8 @@ export const builtInChecks =
   };
 
 /** Whatever the folder. */
-export const allChecks = async (): Promise<Check[]> => [
-  ...ALWAYS,
-  ...(await Promise.all(SUBJECTS.map(([load]) => once(load)))).flatMap(({ checks }) => checks),
-];
+export async function allChecks(): Promise<Check[]> {
+  const checks = [...ALWAYS];
+  for (const [load] of SUBJECTS) checks.push(...(await once(load)).checks);
+  return checks;
+}
