@@ -4,12 +4,13 @@ import { Environment, Interpreter } from '@huggingface/jinja';
 import { shorten, words } from '../../../util/words.js';
 import { type Features, note, typeName } from '../features.js';
 import { GENERATION, TEST } from '../tokens.js';
-import { type Binary, type Call, calleeOf, type Loop, type Member, type Name, type Node } from '../tree.js';
+import { type Binary, type Call, calleeOf, type Member, type Name, type Node } from '../tree.js';
 import { applyFilter } from './filters.js';
-import { checkAttribute, GLOBALS } from './globals.js';
+import { GLOBALS } from './globals.js';
 import { checkSlice, memberOf } from './members.js';
 import { COMPARISONS, operate } from './operators.js';
 import { Raised, type Rendering, raise, Unsure, unsure, type Variables } from './rendering.js';
+import { Statements } from './statements.js';
 import { counted, nested, spend } from './steps.js';
 import { passes } from './tests.js';
 import {
@@ -17,9 +18,7 @@ import {
   callable,
   defined,
   dict,
-  fn,
   fromJson,
-  integer,
   isList,
   isNone,
   isTrue,
@@ -29,8 +28,6 @@ import {
   keyOf,
   missing,
   NAMESPACE,
-  namespace,
-  str,
   text,
   tuple,
   type Value,
@@ -43,8 +40,6 @@ interface Held {
   readonly type: 'Held';
   readonly value: Value;
 }
-
-type Jump = 'Break' | 'Continue' | undefined;
 
 /** Templates refuse a conversation through names that transformers does not define, too. */
 const REFUSES = /raise|exception|error|throw|fail|abort/i;
@@ -59,51 +54,23 @@ const WRONG_ARGUMENTS = /^macro '\w+' takes (no keyword argument '(?!caller')|no
 
 const held = (value: Value): Held => ({ type: 'Held', value });
 
-const NO_NEIGHBOUR = missing(() => ({ cause: 'a loop has no item before its first or after its last' }));
-
-function loopValue(items: readonly Value[], i: number): Value {
-  const { length } = items;
-  return namespace(
-    new Map<Key, Value>()
-      .set('index', integer(i + 1))
-      .set('index0', integer(i))
-      .set('revindex', integer(length - i))
-      .set('revindex0', integer(length - i - 1))
-      .set('length', integer(length))
-      .set('first', bool(i === 0))
-      .set('last', bool(i === length - 1))
-      .set('previtem', items[i - 1] ?? NO_NEIGHBOUR)
-      .set('nextitem', items[i + 1] ?? NO_NEIGHBOUR)
-      .set('depth', integer(1))
-      .set('depth0', integer(0))
-      .set(
-        'cycle',
-        fn((args) => args[i % args.length] ?? unsure('an empty cycle')),
-      )
-      .set(
-        'changed',
-        fn(() => unsure('loop.changed()')),
-      ),
-  );
-}
-
 /**
  * The library's interpreter, with a count of steps. Macros, calls, literals and logic are left to it. The rest is
- * done here, where it differs from Jinja2: it forgives undefined values, keeps a loop's variables from one pass to the
- * next, drops what was written before a `continue`, and prints values as JavaScript does.
+ * done here, where it differs from Jinja2: it forgives undefined values, and prints values as JavaScript does.
  */
 class Renderer extends Interpreter {
   /** Of the last name, string or operator that was reached. */
   offset?: number;
   reached?: Features;
   private callee?: Node;
+  private readonly statements = new Statements(this);
 
   evaluate(node: unknown, scope: Environment): never {
     spend(1);
     return nested(() => this.compute(node as Node, scope)) as never;
   }
 
-  private of(node: Node | Held, scope: Environment): Value {
+  of(node: Node | Held, scope: Environment): Value {
     return this.evaluate(node, scope);
   }
 
@@ -135,7 +102,7 @@ class Renderer extends Interpreter {
           ),
         );
       case 'Program':
-        return this.captured(node.body, scope);
+        return this.statements.captured(node.body, scope);
       case 'CallStatement':
         note(this.reached, 'tag call', this.offset);
         return this.byLibrary(node, scope);
@@ -225,7 +192,7 @@ class Renderer extends Interpreter {
     }
   }
 
-  private filter(value: Value, node: Node, scope: Environment): Value {
+  filter(value: Value, node: Node, scope: Environment): Value {
     const callee = calleeOf(node);
     if (callee.type !== 'Identifier') return unsure('a member of a filter');
     const args: Value[] = [];
@@ -244,92 +211,6 @@ class Renderer extends Interpreter {
     if (args.length) note(this.reached, `${feature} with an argument`, callee.offset);
     if (test?.[2]) return bool(passes(test[2], value, args) === !test[1]);
     return callee.value === GENERATION ? value : applyFilter(callee.value, value, args, keywords);
-  }
-
-  private assign(target: Node, value: Value, scope: Environment): void {
-    if (target.type === 'Identifier') scope.setVariable(target.value, value as never);
-    else if (target.type === 'TupleLiteral') {
-      const items = itemsOf(value);
-      if (items.length !== target.value.length)
-        raise(`${items.length} values are unpacked into ${target.value.length}`);
-      for (const [i, part] of target.value.entries()) this.assign(part, items[i] as Value, scope);
-    } else if (target.type === 'MemberExpression' && !target.computed && target.property.type === 'Identifier') {
-      const owner = this.of(target.object, scope);
-      if (owner.type !== 'NamespaceValue') raise('an attribute is set on something that is no namespace');
-      checkAttribute(target.property.value);
-      owner.value.set(target.property.value, value);
-    } else unsure('such an assignment');
-  }
-
-  private loop({ loopvar, iterable, body, defaultBlock }: Loop, outer: Environment, output: string[]): Jump {
-    const scopeOf = (item: Value): Environment => {
-      const scope = new Environment(outer);
-      this.assign(loopvar, item, scope);
-      return scope;
-    };
-    const select = iterable.type === 'SelectExpression' ? iterable : undefined;
-    const all = itemsOf(this.of(select?.lhs ?? iterable, outer));
-    const isWanted = (item: Value): boolean => !select || isTrue(this.of(select.test, scopeOf(item)));
-    const items = all.filter(isWanted);
-    let hasEnded = false;
-    for (const [i, item] of items.entries()) {
-      spend(4);
-      // Jinja2 tests each item only when its turn comes, so the body may have changed the answer.
-      if (!isWanted(item)) unsure('a loop that changes its own condition');
-      const scope = scopeOf(item);
-      scope.setVariable('loop', loopValue(items, i) as never);
-      const jump = this.write(body, scope, output);
-      hasEnded ||= !jump;
-      if (jump === 'Break') break;
-    }
-    if (select && all.filter(isWanted).length > items.length) unsure('a loop that changes its own condition');
-    return hasEnded ? undefined : this.write(defaultBlock, new Environment(outer), output);
-  }
-
-  private statement(node: Node, scope: Environment, output: string[]): Jump {
-    switch (node.type) {
-      case 'Break':
-      case 'Continue':
-        return node.type;
-      case 'If':
-        return this.write(isTrue(this.of(node.test, scope)) ? node.body : node.alternate, scope, output);
-      case 'For':
-        return this.loop(node, scope, output);
-      case 'Set':
-        this.assign(
-          node.assignee,
-          node.value ? this.of(node.value, scope) : this.captured(node.body, new Environment(scope)),
-          scope,
-        );
-        return undefined;
-      case 'Macro':
-        spend(node.args.length);
-        this.of(node, scope);
-        return undefined;
-      case 'FilterStatement':
-        output.push(str(this.filter(this.captured(node.body, new Environment(scope)), node.filter, scope)));
-        return undefined;
-      default:
-        output.push(str(this.of(node, scope)));
-        return undefined;
-    }
-  }
-
-  private write(body: readonly Node[], scope: Environment, output: string[]): Jump {
-    for (const node of body) {
-      spend(1);
-      const jump = nested(() => this.statement(node, scope, output));
-      if (jump) return jump;
-    }
-    return undefined;
-  }
-
-  private captured(body: readonly Node[], scope: Environment): Value {
-    // A macro's scope holds its parameters, which the library has just bound.
-    spend(scope.variables.size);
-    const output: string[] = [];
-    if (this.write(body, scope, output)) unsure('a jump out of a block');
-    return text(output.join(''));
   }
 }
 

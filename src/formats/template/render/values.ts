@@ -112,7 +112,7 @@ export function weigh(value: Value, depth = 0): void {
   }
 }
 
-export const keyValue = (key: Key): Value => (typeof key === 'string' ? text(key) : integer(key));
+const keyValue = (key: Key): Value => (typeof key === 'string' ? text(key) : integer(key));
 
 /** Undefined for a value that is a key of none of our dictionaries. */
 export function keyOf(value: Value): Key | undefined {
