@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { renameKeysIn, setIn, unsetIn } from '../../src/formats/json/edit.js';
-import { asFloat, writtenAt } from '../../src/formats/json/literals.js';
+import { asFloat } from '../../src/formats/json/literals.js';
 
 const ODD = '\ufeff{\r\n\t"z" : 1.0E4,\r\n\t"n" : [NaN, -Infinity],\r\n\t"a" : 12345678901234567890123\r\n}';
 
@@ -10,7 +10,6 @@ test.each([
   ['a value among odd ones', setIn(ODD, ['a'], 2), ODD.replace(/12\d+/, '2')],
   ['an item after NaN', setIn(ODD, ['n', 1], 0), ODD.replace('-Infinity', '0')],
   ['a new key, last', setIn(ODD, ['b', 'c'], asFloat(10000)), ODD.replace('\r\n}', ',\r\n\t"b" : {\r\n\t\t"c" : 10000.0\r\n\t}\r\n}')],
-  ['a copy as it is spelt', setIn(ODD, ['a'], writtenAt('z')), ODD.replace(/12\d+/, '1.0E4')],
   ['a new key among sorted ones', setIn('{"a": 1, "c": 2, "d": 3}', ['b'], 'é'), '{"a": 1, "b": "\\u00e9", "c": 2, "d": 3}'],
   ['the last of duplicates', setIn('{"a":1,"a":2}', ['a'], Number.NaN), '{"a":1,"a":NaN}'],
   ['a list that was on one line', setIn('{\n "a": [1]\n}', ['a'], [1, 2]), '{\n "a": [1, 2]\n}'],

@@ -1,10 +1,10 @@
 import type { JsonPath } from '../formats/json/json.js';
 
-export { asFloat, writtenAt } from '../formats/json/literals.js';
+export { asFloat } from '../formats/json/literals.js';
 
 /** One change to one file. `file` and `to` are paths as the facts give them. */
 export type FileEdit =
-  /** The file and the objects on the way need not exist. `asFloat` and `writtenAt` may stand anywhere in the value. */
+  /** The file and the objects on the way need not exist. `asFloat` may stand anywhere in the value. */
   | { readonly op: 'set'; readonly file: string; readonly key: JsonPath; readonly value: unknown }
   | { readonly op: 'unset'; readonly file: string; readonly key: JsonPath }
   /** The keys of one object, which keep their places. */

@@ -50,7 +50,7 @@ export function typoFix(file: File, key: JsonPath, written: unknown, known: read
 export function unquoting(file: File, key: JsonPath, written: unknown): Fix | undefined {
   const text = typeof written === 'string' ? written.trim() : '';
   const isNumber = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(text);
-  return isNumber ? setTo(safeFix, file, key, new Literal({ text })) : undefined;
+  return isNumber ? setTo(safeFix, file, key, new Literal(text)) : undefined;
 }
 
 /** The number that a value is or spells. */

@@ -64,19 +64,12 @@ const splice = (text: string, { start, end }: Range, by: string): string => text
 const marginAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? '';
 
-function literalText({ source }: Literal, text: string, margin: string): string {
-  if ('text' in source) return source.text;
-  const { found, rest } = descend(text, source.key);
-  if (rest.length) throw new CannotEdit(`has no ${source.key.join('.')}`);
-  return text.slice(found.start, found.end).replaceAll(`\n${marginAt(text, found.start)}`, `\n${margin}`);
-}
-
-function valueText(value: unknown, text: string, style: Style, margin: string): string {
-  if (value instanceof Literal) return literalText(value, text, margin);
+function valueText(value: unknown, style: Style, margin: string): string {
+  if (value instanceof Literal) return value.text;
   if (typeof value === 'string') return stringText(value, style);
   // NaN and Infinity come out as Python writes them.
   if (typeof value !== 'object' || !value) return String(value ?? null);
-  const inner = (child: unknown): string => valueText(child, text, style, margin + (style.indent ?? ''));
+  const inner = (child: unknown): string => valueText(child, style, margin + (style.indent ?? ''));
   if (Array.isArray(value)) return containerText('[]', value.map(inner), style, margin);
   const members = Object.entries(value).flatMap(([name, child]) =>
     child === undefined ? [] : stringText(name, style) + style.colon + inner(child),
@@ -85,8 +78,7 @@ function valueText(value: unknown, text: string, style: Style, margin: string): 
 }
 
 /** A value for a message, with its numbers as an edit would write them. */
-export const inlineText = (value: unknown): string =>
-  valueText(value, '', { eol: '\n', colon: ':', isAscii: false }, '');
+export const inlineText = (value: unknown): string => valueText(value, { eol: '\n', colon: ':', isAscii: false }, '');
 
 const nested = (key: JsonPath, value: unknown): unknown =>
   key.reduceRight((inner, step) => (typeof step === 'number' ? [inner] : { [step]: inner }), value);
@@ -96,7 +88,7 @@ const onOneLine = (style: Style): Style => ({ ...style, indent: undefined });
 function replaced(text: string, old: Range, value: unknown): string {
   const isInline = /^[[{][^\n]*[^\s[{][^\n]*[\]}]$/.test(text.slice(old.start, Math.min(old.end, old.start + 200)));
   const style = isInline ? onOneLine(styleOf(text)) : styleOf(text);
-  return splice(text, old, valueText(value, text, style, marginAt(text, old.start)));
+  return splice(text, old, valueText(value, style, marginAt(text, old.start)));
 }
 
 /** A new key goes last or, among sorted keys, where the library that sorted them would put it. */
@@ -114,7 +106,7 @@ export function setIn(text: string, key: JsonPath, value: unknown): string {
   const style = isInline ? onOneLine(styleOf(text)) : styleOf(text);
   const margin = marginAt(text, first.start);
   const label = isList ? '' : stringText(String(step), style) + style.colon;
-  const member = label + valueText(nested(deeper, value), text, style, margin);
+  const member = label + valueText(nested(deeper, value), style, margin);
   const comma = isInline ? commaOf(style) : `,${style.eol}${margin}`;
   const isSorted =
     !isList && members.length > 2 && members.every(({ name }, i) => (members[i - 1]?.name ?? '') <= name);

@@ -20,7 +20,7 @@ export function asSpelt({ json }: { readonly json?: JsonText } = {}): JsonObject
   const spans = findSpans(text, keys).values();
   const spelt = mapNumbers(value, () => {
     const { offset = 0, length = 0 } = spans.next().value?.value ?? {};
-    return new Literal({ text: text.slice(offset, offset + length) });
+    return new Literal(text.slice(offset, offset + length));
   });
   return asObject(spelt) ?? {};
 }
