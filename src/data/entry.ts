@@ -4,7 +4,7 @@ import { words } from '../util/words.js';
 
 // The format of schemas/entry.schema.json, which gives the meaning of each key.
 
-type Table<Value> = Readonly<Record<string, Value>>;
+export type Table<Value> = Readonly<Record<string, Value>>;
 
 /** A formula or a condition over a config's fields, in a subset of Python's syntax. */
 export type Expression = string;

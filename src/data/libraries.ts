@@ -123,10 +123,10 @@ export const isKnownClass = (name: string): boolean => releasesWith('transformer
 export const vocabularyFileNames = (): string[] =>
   Object.values(table<TokenizerClass>('tokenizers')).flatMap(({ files }) => files ?? []);
 
-/** What the newest transformers takes in the config of any model type. */
 /** The `rope_theta` that a type takes where its settings have none. Undefined if it has no single one. */
 export const defaultRopeBase = (modelType: unknown): number | undefined => lookUp('rope-bases', modelType);
 
+/** What the newest transformers takes in the config of any model type. */
 export const commonConfig = (): CommonConfig => readData('tables/transformers/config.json');
 
 /** The classes of the newest diffusers. */

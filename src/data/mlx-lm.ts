@@ -1,9 +1,7 @@
-import { getOrInsert } from '../util/collections.js';
-import { isInRange, type Version, type VersionRange } from '../util/versions.js';
-import { type Expression, memberOf } from './entry.js';
+import type { Version } from '../util/versions.js';
+import { type Expression, memberOf, type Table } from './entry.js';
+import { factsIn, type RangedFacts } from './releases.js';
 import { readData } from './store.js';
-
-type Table<Value> = Readonly<Record<string, Value>>;
 
 /**
  * A stored tensor. In its name `~` is the root, `*` a number of the model's tensor and `#` that of an expert.
@@ -63,15 +61,6 @@ export interface MlxType {
   readonly unpacks?: boolean;
 }
 
-type Row = Table<readonly (VersionRange & { readonly value: unknown })[]>;
-
-const alike = new Map<string, MlxType>();
-
 /** `name` is a model type, and then that of any `text_config`. Releases that treat it alike share one object. */
-export function mlxType(name: string, release: Version): MlxType | undefined {
-  const row = memberOf(readData<Table<Row>>('tables/mlx-lm/types.json'), name) ?? {};
-  const facts = Object.entries(row).flatMap(([key, runs]) =>
-    runs.flatMap((run) => (isInRange(release, run) ? [[key, run.value]] : [])),
-  );
-  return facts.length ? getOrInsert(alike, JSON.stringify(facts), () => Object.fromEntries(facts)) : undefined;
-}
+export const mlxType = (name: string, release: Version): MlxType | undefined =>
+  factsIn(memberOf(readData<Table<RangedFacts>>('tables/mlx-lm/types.json'), name) ?? {}, release);

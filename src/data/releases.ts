@@ -1,5 +1,6 @@
+import { getOrInsert } from '../util/collections.js';
 import { isInRange, type Version, type VersionRange } from '../util/versions.js';
-import { memberOf } from './entry.js';
+import { memberOf, type Table } from './entry.js';
 import { readData } from './store.js';
 
 export type LoaderId =
@@ -67,3 +68,16 @@ export const featureNames = (loader: LoaderId, kind: string, version = newestRel
   groupsOf(loader, kind)
     .flatMap((group) => (covers(group, version) ? group.names : []))
     .sort();
+
+/** By name, the values that a fact has, each with its releases. */
+export type RangedFacts = Table<readonly (VersionRange & { readonly value: unknown })[]>;
+
+const alike = new Map<string, object>();
+
+/** The facts that hold in a release, if any. Releases with the same facts share one object. */
+export function factsIn(row: RangedFacts, release: Version): object | undefined {
+  const facts = Object.entries(row).flatMap(([key, runs]) =>
+    runs.flatMap((run) => (isInRange(release, run) ? [[key, run.value]] : [])),
+  );
+  return facts.length ? getOrInsert(alike, JSON.stringify(facts), () => Object.fromEntries(facts)) : undefined;
+}

@@ -1,9 +1,8 @@
 import { getOrInsert } from '../util/collections.js';
-import { isInRange, type Version, type VersionRange } from '../util/versions.js';
-import { memberOf } from './entry.js';
+import type { Version } from '../util/versions.js';
+import { memberOf, type Table } from './entry.js';
+import { factsIn, type RangedFacts } from './releases.js';
 import { readData } from './store.js';
-
-type Table<Value> = Readonly<Record<string, Value>>;
 
 /** One step of a class's `hf_to_vllm_mapper`. A name that is mapped to null is dropped. */
 export type Rename = readonly [kind: 'regex' | 'substr' | 'prefix' | 'suffix', from: string, to: string | null];
@@ -74,9 +73,6 @@ export interface VllmClass {
   readonly listRenames?: readonly Rename[];
 }
 
-/** A fact of a class, in the releases that have one value for it. */
-type Runs = readonly (VersionRange & { readonly value: unknown })[];
-
 /** A long value that several classes have is stored once, and a name that starts with `#` stands for it. */
 function spelledOut(value: unknown): unknown {
   if (typeof value === 'string' && value.startsWith('#'))
@@ -86,19 +82,15 @@ function spelledOut(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, spelledOut(member)]));
 }
 
-const rows = new Map<string, Table<Runs>>();
+const rows = new Map<string, RangedFacts>();
 const classes = new Map<string, VllmClass | undefined>();
-const alike = new Map<string, VllmClass>();
 
 /** Releases that treat a class alike share one object. Undefined if nothing is known of it. */
 export function vllmClass(architecture: string, release: Version): VllmClass | undefined {
   const stored = memberOf(readData<Table<unknown>>('tables/vllm/classes.json'), architecture);
   if (!stored) return undefined;
   return getOrInsert(classes, `${architecture} ${release}`, () => {
-    const row = getOrInsert(rows, architecture, () => spelledOut(stored) as Table<Runs>);
-    const facts = Object.entries(row).flatMap(([key, runs]) =>
-      runs.flatMap((run) => (isInRange(release, run) ? [[key, run.value]] : [])),
-    );
-    return facts.length ? getOrInsert(alike, JSON.stringify(facts), () => Object.fromEntries(facts)) : undefined;
+    const row = getOrInsert(rows, architecture, () => spelledOut(stored) as RangedFacts);
+    return factsIn(row, release);
   });
 }
