@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
-import { searchFolder } from '../../src/facts/discover.js';
+import { searchFolder } from '../../src/facts/search.js';
 import { EMPTY_LISTING } from '../../src/sources/listings.js';
 import { remove, saved, scratch } from '../support/files.js';
 import { embedder, pipeline, writeShapes } from '../support/parts.js';

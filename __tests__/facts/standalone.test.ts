@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { checkpointFiles, llama, pointerText } from '../../scripts/checkpoints.js';
 import { touchedCheckpoints } from '../../src/commands/select/touched.js';
-import { searchFolder } from '../../src/facts/discover.js';
+import { searchFolder } from '../../src/facts/search.js';
 import { lint } from '../../src/index.js';
 import { filesOf } from '../../src/plugins/tester/folder.js';
 import { openMemory } from '../../src/sources/memory.js';

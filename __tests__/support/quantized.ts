@@ -4,8 +4,8 @@ import { checkpointFiles, llama, quantized, without } from '../../scripts/checkp
 import { checksWhere } from '../../src/engine/check.js';
 import { checkCheckpoint } from '../../src/engine/check-checkpoint.js';
 import { openContext } from '../../src/facts/context.js';
-import { searchFolder } from '../../src/facts/discover.js';
 import { openFolder } from '../../src/facts/model-folder.js';
+import { searchFolder } from '../../src/facts/search.js';
 import { filesOf } from '../../src/plugins/tester/folder.js';
 import { builtInChecks } from '../../src/rules/index.js';
 import { checks as inTransformers } from '../../src/rules/quant/transformers/index.js';

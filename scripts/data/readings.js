@@ -21,7 +21,7 @@ function withSureMarks(read, [usual]) {
 }
 
 /** Early releases cannot build some types on the meta device. They have the names of the first release that can. */
-export function sureReadings(found, layoutsOf) {
+function sureReadings(found, layoutsOf) {
   const builtFrom = (i, type) =>
     found.slice(i).find(([, samples]) => !/meta tensor/.test(samples[type]?.error))?.[1][type] ?? {};
   return found.map(([version, samples], i) => [

@@ -2,6 +2,7 @@ import { type JsonPath, objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import type { SpecialTokens } from '../formats/template/markers.js';
 import type { Template } from '../formats/template/template.js';
+import { MODULES } from '../loaders/sentence-transformers.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
 import type { ModelFolder } from './model-folder.js';
@@ -88,7 +89,7 @@ export const defaultTemplate = (stored: readonly StoredTemplate[]): Template | u
   (stored.find(({ name }) => name === 'default') ?? stored.find(({ name }) => name === 'processor'))?.template;
 
 /** It keeps the template of its base model, and renders no chat. */
-export const isEmbedder: Fact<boolean> = ({ folder }) => folder.names.includes('modules.json');
+export const isEmbedder: Fact<boolean> = ({ folder }) => folder.names.includes(MODULES);
 
 /** @limit Chat templates that are rendered in one folder. */
 export const MAX_RENDERED = 8;

@@ -1,6 +1,7 @@
 import { inputsOf } from '../data/libraries.js';
 import { architectureOf, type Config, hasRemoteCode, sectionsOf, textSection } from '../formats/config.js';
 import { asCount } from '../formats/json/json.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import type { Tensors } from '../tensors/model.js';
 import { withoutWeight } from '../tensors/parameters.js';
 import { TOKEN_EMBEDDING } from '../tensors/roles.js';
@@ -44,4 +45,4 @@ export function rowsOf(config: Config, tensors?: Tensors): EmbeddingRows | undef
 
 /** Absent beside an adapter, which may carry a resized embedding. */
 export const embeddingRows: Fact<EmbeddingRows | undefined> = ({ folder, facts: { config, tensors } }) =>
-  config && !folder.names.includes('adapter_config.json') ? rowsOf(config, tensors) : undefined;
+  config && !folder.names.includes(ADAPTER_CONFIG) ? rowsOf(config, tensors) : undefined;

@@ -1,3 +1,4 @@
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import { getOrInsert, groupBy } from '../util/collections.js';
 
 /** What the files of one checkpoint share: `model.fp16-00001-of-00002.safetensors` is model, fp16, safetensors. */
@@ -80,7 +81,7 @@ export const usesConfig = (stem: string): boolean =>
 
 /** The config that goes with weights of this stem. */
 export const configNameOf = (stem: string): string | undefined =>
-  stem === 'adapter_model' ? 'adapter_config.json' : usesConfig(stem) ? 'config.json' : undefined;
+  stem === 'adapter_model' ? ADAPTER_CONFIG : usesConfig(stem) ? 'config.json' : undefined;
 
 /** A name as a careless copy or another file system might change it. */
 export const looseName = (name: string): string =>

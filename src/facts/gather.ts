@@ -2,6 +2,8 @@ import { objectIn } from '../formats/json/json.js';
 import { LIMITS } from '../formats/limits.js';
 import { readShardIndex } from '../formats/shard-index.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
+import { MODULES } from '../loaders/sentence-transformers.js';
 import type { Source } from '../sources/source.js';
 import {
   declaredByMarker,
@@ -74,13 +76,12 @@ const isOtherLibrarys = ({ folder, names }: CheckpointRef): boolean =>
   // sentence-transformers numbers the folders of its modules.
   /^\d+_[A-Z]/.test(nameOf(folder)) ||
   names.some(
-    (name) =>
-      name === 'modules.json' || /^(random_states_|optimizer\.bin$)/.test(name) || roleOf(name) === 'otherConfig',
+    (name) => name === MODULES || /^(random_states_|optimizer\.bin$)/.test(name) || roleOf(name) === 'otherConfig',
   );
 
 function weightlessLoader({ path, otherWeights }: CheckpointRef, config?: Config): Checkpoint['loader'] {
   if (otherWeights) return 'other';
-  if (nameOf(path) === 'adapter_config.json') return 'peft';
+  if (nameOf(path) === ADAPTER_CONFIG) return 'peft';
   if (nameOf(path) !== 'config.json') return 'other';
   return config?.value._class_name ? 'diffusers' : 'transformers';
 }

@@ -56,10 +56,12 @@ async function objectsOf(files: readonly StoredFile[], { folder, runContext }: C
     else if (state === 'file' && !folder.source.isVersioned) onDisk.set(resolve(runContext.cwd ?? '', path), file);
   }
   if (!onDisk.size) return objects;
-  const { committedObjects } = await import('../sources/lfs/committed.js');
-  for (const [path, object] of await committedObjects([...onDisk.keys()])) {
+  const { objectsInGit } = await import('../sources/lfs/in-git.js');
+  // With no commit, or no git, nothing was pushed.
+  const committed = await objectsInGit([...onDisk.keys()], 'HEAD');
+  for (const [path, object] of committed.objects) {
     const file = onDisk.get(path);
-    if (file?.size === object.size) objects.set(file, object);
+    if (object.size && file?.size === object.size) objects.set(file, object);
   }
   return objects;
 }

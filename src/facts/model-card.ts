@@ -4,11 +4,11 @@ import { unlessUnreadable } from '../util/errors.js';
 import { isHubPath } from '../util/paths.js';
 import { byteSize } from '../util/words.js';
 import type { Fact } from './context.js';
+import { MODEL_CARD } from './roles.js';
 import { readStrictText, type StrictText } from './strict-text.js';
 import { isTrainerSave } from './training-state.js';
 import { type Unread, unreadFile } from './unread.js';
 
-const CARD = 'README.md';
 const OPENING = /^\s*---(\r\n|\r|\n)/;
 const CLOSING = /(\r\n|\r|\n)---[ \t]*(\r?\n|$)/;
 
@@ -20,11 +20,11 @@ export interface ModelCard {
 
 /** The Hub checks only the card at the top of a repository, and has already taken one that is read from there. */
 export const modelCard: Fact<ModelCard | Unread | undefined> = async ({ folder, facts, ask }) => {
-  if (!folder.names.includes(CARD) || isHubPath(folder.path) || facts.isPart || (await ask(isTrainerSave)))
+  if (!folder.names.includes(MODEL_CARD) || isHubPath(folder.path) || facts.isPart || (await ask(isTrainerSave)))
     return undefined;
   // A partial clone fetches only what a loader opens.
-  const file = await readStrictText(folder, CARD).catch(unlessUnreadable);
-  if (!file) return { unread: `${CARD} cannot be read` };
+  const file = await readStrictText(folder, MODEL_CARD).catch(unlessUnreadable);
+  if (!file) return { unread: `${MODEL_CARD} cannot be read` };
   if (file.text === undefined) return file.misencoded ? { file } : unreadFile(file);
   const start = OPENING.exec(file.text)?.[0].length;
   const length = start ? file.text.slice(start).search(CLOSING) : -1;

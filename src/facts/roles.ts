@@ -1,4 +1,6 @@
 import { LIMITS } from '../formats/limits.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { MODULES } from '../loaders/sentence-transformers.js';
 import { MARKER_FILE, SIDECAR_CONFIG } from '../tensors/quant/declaration.js';
 import { SETTINGS_NAME } from '../util/project.js';
 
@@ -73,6 +75,8 @@ export function mayMatter(name: string): boolean {
   return row ? !row.isInert : name.endsWith('.dvc');
 }
 
+export const MODEL_CARD = 'README.md';
+
 /** A model card, a licence or a picture, which no loader opens. */
 export const isForReaders = (name: string): boolean =>
   /\.(md|rst|pdf|png|jpe?g|gif|svg|webp)$|^(LICEN[CS]E|NOTICE|README)(\.txt)?$/i.test(name);
@@ -91,5 +95,4 @@ export function hookPattern(): string {
 }
 
 /** The folder is a pipeline's or an embedder's, so its subfolders are parts of it. */
-export const hasParts = (names: readonly string[]): boolean =>
-  names.includes('model_index.json') || names.includes('modules.json');
+export const hasParts = (names: readonly string[]): boolean => names.includes(MODEL_INDEX) || names.includes(MODULES);

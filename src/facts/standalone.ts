@@ -1,13 +1,15 @@
 // Files that are a model by themselves, under any name: a LoRA, or a diffusion model for `from_single_file`.
+
 import pMap from 'p-map';
 import { LIMITS } from '../formats/limits.js';
 import { decode } from '../formats/text.js';
+import { MODEL_INDEX } from '../loaders/diffusers.js';
 import type { Content, Source } from '../sources/source.js';
 import { unlessUnreadable } from '../util/errors.js';
 import { joinPath, nameOf } from '../util/paths.js';
 import type { Standalone } from './checkpoint.js';
 import { loaderOfStem, type Naming, readWeightName } from './file-names.js';
-import { roleOf } from './roles.js';
+import { MODEL_CARD, roleOf } from './roles.js';
 import { type FolderView, fromLock, openFiles, readWhole, viewOf } from './stored-files.js';
 
 export const MLX_ADAPTER = 'adapters.safetensors';
@@ -71,7 +73,7 @@ const CARD_WORD = /^(library_name: *diffus|pipeline_tag: *\w+-to-(image|video)| 
 
 /** Whether the head of the folder's model card says that it publishes a diffusion model or a LoRA. */
 async function hasDiffusionCard(folder: FolderView): Promise<boolean> {
-  const card = await readWhole(folder, 'README.md', LIMITS.configBytes).catch(unlessUnreadable);
+  const card = await readWhole(folder, MODEL_CARD, LIMITS.configBytes).catch(unlessUnreadable);
   const [before, head = ''] = decode(card?.bytes ?? new Uint8Array()).split(/^---\r?$/m, 2);
   return !before && CARD_WORD.test(head);
 }
@@ -118,7 +120,7 @@ interface Search {
 
 /** Beside a model's config or index, another file is a shard, a sidecar or a misnamed copy. */
 const mayHoldStandalone = (beside: readonly Found[]): boolean =>
-  beside.every(({ path, naming }) => naming?.extension === 'gguf' || nameOf(path) === 'model_index.json');
+  beside.every(({ path, naming }) => naming?.extension === 'gguf' || nameOf(path) === MODEL_INDEX);
 
 /** The files of a folder that are models by themselves. Where its start cannot be read, a file needs another sign. */
 export async function standaloneIn(

@@ -1,5 +1,7 @@
 import { asObject, asString, type JsonObject } from '../formats/json/json.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
+import { ADAPTER_CONFIG } from '../loaders/peft.js';
+import { MODULES } from '../loaders/sentence-transformers.js';
 import { joinPath } from '../util/paths.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
@@ -33,14 +35,14 @@ const MANIFESTS: readonly Manifest[] = [
     isModels: (value) => '_class_name' in Object(value) || '_diffusers_version' in Object(value),
     mayBeModels: () => true,
   },
-  { name: 'adapter_config.json', isModels: (value) => 'peft_type' in Object(value), mayBeModels: () => true },
+  { name: ADAPTER_CONFIG, isModels: (value) => 'peft_type' in Object(value), mayBeModels: () => true },
   {
     name: 'config.json',
     isModels: (value) => isModelConfig(asObject(value) ?? {}),
     mayBeModels: ({ names }) => names.some((name) => COMPANIONS.includes(roleOf(name))),
   },
   {
-    name: 'modules.json',
+    name: MODULES,
     isModels: (value) => Array.isArray(value) && value.some((entry) => 'idx' in Object(entry)),
     mayBeModels: ({ names }) => names.some((name) => roleOf(name) === 'partConfig'),
   },

@@ -6,7 +6,7 @@ import { chatTemplates } from '../facts/chat-templates.js';
 import type { Context } from '../facts/context.js';
 import { isTimmConfig } from '../facts/other-libraries.js';
 import { remoteCodeFact } from '../facts/remote-code.js';
-import { hasParts, type Role, roleOf } from '../facts/roles.js';
+import { hasParts, MODEL_CARD, type Role, roleOf } from '../facts/roles.js';
 import { trainingState } from '../facts/training-state.js';
 import { typeOf } from '../formats/config.js';
 import type { Scope } from '../loaders/scope.js';
@@ -57,7 +57,7 @@ const mayBeQuantized: MayApply = ({ facts: { config, tensors } }) =>
 
 const SUBJECTS: readonly (readonly [() => Promise<Subject>, MayApply])[] = [
   [() => import('./adapter/index.js'), hasFile('adapterConfig')],
-  [() => import('./card/index.js'), ({ folder }) => folder.names.includes('README.md')],
+  [() => import('./card/index.js'), ({ folder }) => folder.names.includes(MODEL_CARD)],
   [() => import('./chat/templates.js'), async ({ ask }) => (await ask(chatTemplates)).length],
   [
     async () => ({ checks: [(await import('./chat/generation-whisper.js')).whisperTables] }),

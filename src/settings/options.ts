@@ -1,3 +1,4 @@
+import type { FrontEnd } from '../engine/remedies.js';
 import type { Requirement } from '../facts/checkpoint.js';
 import type { DeepProgress } from '../facts/deep/progress.js';
 import type { Rule } from '../plugins/types.js';
@@ -72,7 +73,7 @@ export interface RunOptions extends LintOptions {
   /** Report what a baseline must accept: its present entries do not count, and nothing is folded. */
   readonly isForBaseline?: boolean;
   /** Decides whether advice names a flag or an input. Default: the command. */
-  readonly frontEnd?: 'command' | 'hook' | 'action';
+  readonly frontEnd?: FrontEnd;
 }
 
 /** A mistyped option must not turn a failure into a pass. */

@@ -2,6 +2,7 @@ import { closeSync, existsSync, lstatSync, openSync, readdirSync, readlinkSync, 
 import { basename, dirname, join, resolve } from 'node:path';
 import { CannotRun, changedWhileRead, codeOf, messageOf, Unlistable } from '../util/errors.js';
 import { rebase } from '../util/paths.js';
+import { SETTINGS_NAME } from '../util/project.js';
 import { type LintedTree, realPathOf } from './linted-tree.js';
 import { EMPTY_LISTING } from './listings.js';
 import type { Content, Entry, Listing, Source } from './source.js';
@@ -87,7 +88,7 @@ function listFolder(folder: string): Listed | undefined {
   } catch (error) {
     if (!isMangled(folder) && ABSENT.includes(codeOf(error) ?? '')) return undefined;
     const cause = isMangled(folder) ? `the name of ${folder} is not UTF-8` : messageOf(error);
-    throw new Unlistable(`cannot search a folder (${cause}); exclude it in .shard-lint.json`);
+    throw new Unlistable(`cannot search a folder (${cause}); exclude it in ${SETTINGS_NAME}`);
   }
 }
 

@@ -8,8 +8,8 @@ const IMAGE_ID = SPECIAL.length;
 const LAYERS = { hidden_size: 32, intermediate_size: 48, num_hidden_layers: 2, num_attention_heads: 4 };
 const IDS = { vocab_size: 384, bos_token_id: 1, eos_token_id: 2, pad_token_id: 3 };
 export const ENCODER = { ...LAYERS, ...IDS, max_position_embeddings: 160 };
-export const DECODER = { ...ENCODER, num_key_value_heads: 2 };
-export const VISION = { ...LAYERS, image_size: 28, patch_size: 14 };
+const DECODER = { ...ENCODER, num_key_value_heads: 2 };
+const VISION = { ...LAYERS, image_size: 28, patch_size: 14 };
 export const THETA = { rope_theta: 500000.5 };
 export const TEMPLATE = {
   chat_template: '{% for message in messages %}<s>{{ message.role }} {{ message.content }}</s>{% endfor %}',

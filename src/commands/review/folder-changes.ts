@@ -1,7 +1,9 @@
 import type { Change, Diff } from '../../engine/diff-types.js';
+import { EMBEDDER_SETTINGS } from '../../facts/embedder.js';
 import { roleOf } from '../../facts/roles.js';
 import { objectIn } from '../../formats/json/json.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
+import { ADAPTER_CONFIG } from '../../loaders/peft.js';
 import { groupBy, namesOf, unique } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { count, digits, list, shorten } from '../../util/words.js';
@@ -17,7 +19,7 @@ const EXCERPT_LENGTH = 48;
 /** Fields with a line of their own, and those that every save rewrites. */
 const SHOWN_ELSEWHERE = new Map([
   [
-    'adapter_config.json',
+    ADAPTER_CONFIG,
     /^(r|lora_alpha|peft_type|use_dora|target_modules|base_model_name_or_path|peft_version|inference_mode)$/,
   ],
   ['generation_config.json', /^(eos_token_id|_from_model_config)$/],
@@ -25,7 +27,7 @@ const SHOWN_ELSEWHERE = new Map([
     'tokenizer_config.json',
     /_token(\.|$)|^(chat_template|added_tokens_decoder)|_special_tokens$|^(name_or_path|is_local)$/,
   ],
-  ['config_sentence_transformers.json', /^__version__/],
+  [EMBEDDER_SETTINGS, /^__version__/],
 ]);
 /** The others are too large to compare by field, or are lists. */
 const BY_FIELD = ['config', 'tokenizerConfig', 'generationConfig', 'processorConfig', 'adapterConfig', 'partConfig'];

@@ -1,6 +1,7 @@
 import { placesOf } from '../../facts/adapter.js';
 import { isSearched } from '../../facts/discover.js';
 import { mayMatter, type Role, roleOf, STORAGE_FILES } from '../../facts/roles.js';
+import { MAX_LINKED_FOLDERS } from '../../facts/search.js';
 import { readJsonFile } from '../../facts/stored-files.js';
 import { readAdapterConfig } from '../../formats/adapter.js';
 import { objectIn } from '../../formats/json/json.js';
@@ -12,7 +13,6 @@ import { unique } from '../../util/collections.js';
 import { unlessUnreadable } from '../../util/errors.js';
 import { folderOf, joinPath, nameOf, rebase } from '../../util/paths.js';
 import type { Changes } from './changes.js';
-import { MAX_FOLDERS } from './unread.js';
 import type { Workspace } from './workspace.js';
 
 /** What a change reaches beyond the paths that git names. */
@@ -48,7 +48,7 @@ async function withContents(paths: readonly string[], { previous }: Changes, { l
   const found = [paths];
   const tooLarge: Unread[] = [];
   for (const path of paths.filter((path) => !mayMatter(nameOf(path)) && nameOf(path) !== 'node_modules')) {
-    const files = await filesUnder(local, path, cwd, local.isVersioned ? undefined : MAX_FOLDERS);
+    const files = await filesUnder(local, path, cwd, local.isVersioned ? undefined : MAX_LINKED_FOLDERS);
     if (files) found.push(files, (await filesUnder(previous, path, cwd)) ?? []);
     else tooLarge.push({ path, why: 'too-large' });
   }

@@ -19,7 +19,7 @@ import { LOCK_NAME } from '../../util/project.js';
 let vocabularyNames: Set<string> | undefined;
 
 /** By its role, or because some tokenizer class keeps its vocabulary under that name. */
-export function isModelFile(name: string): boolean {
+function isModelFile(name: string): boolean {
   vocabularyNames ??= new Set(vocabularyFileNames());
   return mayMatter(name) || vocabularyNames.has(name);
 }

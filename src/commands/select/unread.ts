@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { isSearched } from '../../facts/discover.js';
 import { GIT_MODULES } from '../../facts/roles.js';
+import { MAX_LINKED_FOLDERS } from '../../facts/search.js';
 import type { Unread } from '../../sources/git/tree.js';
 import { topFolder } from '../../sources/work-tree.js';
 import { CannotRun } from '../../util/errors.js';
@@ -12,15 +13,12 @@ import type { Workspace } from './workspace.js';
 
 // Submodules and links to folders that may hold a model, and whose files the linted tree cannot give.
 
-/** A changed link may lead to a whole disk. */
-export const MAX_FOLDERS = 10_000;
-
 const CAUSES: Record<Unread['why'], string> = {
   'not-checked-out': 'is a submodule that is not checked out; run `git submodule update --init --recursive`',
   'no-commit': 'is a submodule whose clone lacks the recorded commit; run `git submodule update --recursive`',
   stale:
     'is a submodule that moved, but is still checked out at the old commit; run `git submodule update --recursive`',
-  'too-large': `leads to more than ${digits(MAX_FOLDERS)} folders; name the model's own, or exclude it`,
+  'too-large': `leads to more than ${digits(MAX_LINKED_FOLDERS)} folders; name the model's own, or exclude it`,
   'into-submodule': 'is a symlink into a submodule that cannot be read; run `git submodule update --init --recursive`',
   outside: 'is a symlink that leaves the repository, so git does not have what lies behind it',
 };

@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { RunContext } from '../../facts/context.js';
-import { type CheckpointRef, hasWeights, searchFolder } from '../../facts/discover.js';
+import { type CheckpointRef, hasWeights } from '../../facts/discover.js';
 import { checkpointsOfFile } from '../../facts/named-file.js';
 import { hasParts, mayMatter } from '../../facts/roles.js';
+import { searchFolder } from '../../facts/search.js';
 import type { RunOptions } from '../../settings/options.js';
 import { openDisk } from '../../sources/disk.js';
 import type { GitTree } from '../../sources/git/tree.js';
@@ -79,8 +80,11 @@ export async function withWorkspace<Result>(
     const disk = openDisk(cwd, linted, { openLfs: lfs.openLfs });
     const local = staged || rev !== undefined ? await tree(rev) : disk;
     async function rootOf(given: string): Promise<Root> {
-      if (!isHubAddress(given)) linted.add(localPath(given, cwd));
-      if (!isHubAddress(given)) return { source: local, path: localPath(given, cwd) };
+      if (!isHubAddress(given)) {
+        const path = localPath(given, cwd);
+        linted.add(path);
+        return { source: local, path };
+      }
       const { openHub, readHubAddress } = await import('../../sources/hub/hub.js');
       const address = readHubAddress(given);
       return {

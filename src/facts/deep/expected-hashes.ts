@@ -1,12 +1,8 @@
-import { dirname } from 'node:path';
 import { CHECKSUMS_NAME, readChecksums } from '../../formats/checksums.js';
-import { pointerIn } from '../../formats/pointer.js';
-import { type GitTree, openGitTree } from '../../sources/git/tree.js';
 import { downloadedHash } from '../../sources/hub/download-metadata.js';
-import { repositoryRoot } from '../../sources/work-tree.js';
-import { getOrInsert, groupBy, namesOf } from '../../util/collections.js';
-import { CannotRun, messageOf } from '../../util/errors.js';
-import { folderOf, joinPath, nameOf, rebase } from '../../util/paths.js';
+import { objectsInGit } from '../../sources/lfs/in-git.js';
+import { groupBy, namesOf } from '../../util/collections.js';
+import { folderOf, joinPath, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import type { StoredFile } from '../checkpoint.js';
 import type { ModelFolder } from '../model-folder.js';
@@ -59,27 +55,15 @@ export function downloadHashes(files: readonly Opened[], skips: Unread[]): Map<O
 }
 
 /** For files in a work tree, the LFS pointers that the git index has for them. */
-export async function stagedHashes(files: readonly Opened[], skips: Unread[]) {
-  const expectedHashes = new Map<Opened, ExpectedHash>();
-  const trees = new Map<string, GitTree>();
-  try {
-    for (const opened of files) {
-      // With an oid, the content is from the store and not from the work tree.
-      const diskPath = opened.file.oid ? undefined : opened.content?.diskPath;
-      const root = diskPath && repositoryRoot(dirname(diskPath));
-      if (!root) continue;
-      const entry = await getOrInsert(trees, root, () => openGitTree({ root }, root, () => false)).open(
-        rebase(diskPath, root, root),
-      );
-      const { oid, size } = (entry.kind === 'file' && (await pointerIn(entry))) || {};
-      if (oid) expectedHashes.set(opened, { by: 'pointer', sha256: oid, size });
-    }
-  } catch (error) {
-    // A folder on disk can be linted where git is absent, or refuses the repository.
-    if (!(error instanceof CannotRun)) throw error;
-    skips.push({ what: 'hashes against the LFS pointers in git', unread: messageOf(error) });
-  } finally {
-    for (const tree of trees.values()) tree.close?.();
+export async function stagedHashes(files: readonly Opened[], skips: Unread[]): Promise<Map<Opened, ExpectedHash>> {
+  // With an oid, the content is from the store and not from the work tree.
+  const pathOf = ({ file, content }: Opened) => (file.oid ? undefined : content?.diskPath);
+  const { objects, failure } = await objectsInGit(files.flatMap((opened) => pathOf(opened) ?? []));
+  if (failure) skips.push({ what: 'hashes against the LFS pointers in git', unread: failure });
+  const hashes = new Map<Opened, ExpectedHash>();
+  for (const opened of files) {
+    const object = objects.get(pathOf(opened) ?? '');
+    if (object) hashes.set(opened, { by: 'pointer', sha256: object.oid, size: object.size });
   }
-  return expectedHashes;
+  return hashes;
 }

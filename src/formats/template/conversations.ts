@@ -27,7 +27,7 @@ export interface Chat {
   readonly addsGenerationPrompt?: boolean;
 }
 
-export const SYSTEM: Turn = { role: 'system', content: 'Answer tersely.', word: 'tersely' };
+const SYSTEM: Turn = { role: 'system', content: 'Answer tersely.', word: 'tersely' };
 export const QUESTION: Turn = { role: 'user', content: 'What is the capital of Peru?', word: 'peru' };
 export const ANSWER: Turn = { role: 'assistant', content: 'It is Lima.', word: 'lima' };
 export const FOLLOW_UP: Turn = { role: 'user', content: 'And of Norway?', word: 'norway' };

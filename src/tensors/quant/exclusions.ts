@@ -9,7 +9,7 @@ type Finder = ReturnType<typeof textFinder>;
 const MOVABLE = /(?<=^|\.)(model|language_model|backbone)\.|(?<=tower\.)vision_model\./g;
 
 /** What is left of a name however the loader spells it. */
-export const bare = (name: string): string => name.replace(MOVABLE, '').replace('block_sparse_moe', 'mlp');
+const bare = (name: string): string => name.replace(MOVABLE, '').replace('block_sparse_moe', 'mlp');
 
 /** The module that vLLM or transformers 5 merges this one into. */
 const merged = (module: string): string =>

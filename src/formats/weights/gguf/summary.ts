@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../../util/hash.js';
 import type { KeyValue, List, Scalar, TokenSummary } from '../format.js';
 
 // Most of a header is its tokens and merges. Only what the checks use is kept, so that a header can be stored.
@@ -29,7 +29,7 @@ const MARKER = /^[<[].{1,60}[>\]]$/;
 const MAY_END = /end|eo[smtg]|turn|call|^<\/s>$/i;
 const BYTE = /^<0x[\dA-F]{2}>$/;
 
-const hashOf = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex').slice(0, 16);
+const hashOf = (data: Uint8Array | string): string => sha256(data).slice(0, 16);
 
 const shortened = (text: string): string =>
   text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}… ${hashOf(text)}` : text;
