@@ -2,8 +2,9 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { awq, INDEX, llama, shardName, without } from '../../scripts/checkpoints.js';
-import { editJson, remove, saved, write } from '../support/files.js';
+import { awq, INDEX, llama, shardName, without, writeCheckpoint } from '../../scripts/checkpoints.js';
+import { lint } from '../../src/index.js';
+import { editJson, remove, saved, scratch, write } from '../support/files.js';
 import { findings, verdicts } from '../support/run.js';
 
 const SETTINGS = '.shard-lint.json';
@@ -75,4 +76,11 @@ test('ignoring one finding never removes an error about something else', () => {
     expect(errors(after)).toEqual(expect.arrayContaining(errors(before)));
   });
   return fc.assert(holds, { seed: 20261226, numRuns: 60 });
+});
+
+test.each(['vllm', 'vllm,transformers@4.57'])('a missing tokenizer is one warning for %s', async (target) => {
+  const cwd = writeCheckpoint(scratch(), llama(), { tokenizer: false });
+  const { findings } = (await lint({ cwd, target })).checkpoints[0];
+  expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringContaining('no tokenizer files') }]);
+  expect(findings[0].targets).toHaveLength(target.split(',').length);
 });
