@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { llama, writeCheckpoint } from '../../scripts/checkpoints.js';
 import { lint } from '../../src/index.js';
 import { editJson, remove, scratch, write } from '../support/files.js';
-import { embedder, pipeline } from '../support/parts.js';
+import { embedder, factors, pipeline, writeAdapter } from '../support/parts.js';
 import { commit, findings, initRepository } from '../support/run.js';
 
 const [RULE, LIST] = ['incompatible-pin', 'requirements.txt'];
@@ -96,4 +96,16 @@ test('a change to the file touches the model beside it, and makes no other folde
   expect((await lint({ cwd, base })).checkpoints).toEqual([]);
   commit(write(cwd, `model/${LIST}`, 'transformers<5'));
   expect(await pins(cwd, { base })).toMatchObject([{ file: `model/${LIST}`, new: true }]);
+});
+
+test('a pin of peft counts with the transformers that is pinned beside it', async () => {
+  const shapes = factors('language_model.model.layers.0.self_attn.q_proj', 4);
+  const auto_mapping = {
+    base_model_class: 'LlavaForConditionalGeneration',
+    parent_library: 'transformers.models.llava.modeling_llava',
+  };
+  const fields = { task_type: null, auto_mapping, target_modules: ['q_proj'] };
+  const cwd = writeAdapter(scratch(), fields, shapes);
+  expect(await pins(write(cwd, LIST, 'peft==0.15.2\ntransformers==4.51.3'))).toEqual([]);
+  expect(await pins(write(cwd, LIST, 'peft==0.15.2\ntransformers==4.52.4'))).toMatchObject([{ line: 1 }, { line: 2 }]);
 });

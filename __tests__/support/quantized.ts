@@ -1,5 +1,4 @@
 // Quantized layouts as their libraries write them. Nothing here is derived from the table of schemes.
-
 import { checkpointFiles, llama, quantized, without } from '../../scripts/checkpoints.js';
 import { checksWhere } from '../../src/engine/check.js';
 import { checkCheckpoint } from '../../src/engine/check-checkpoint.js';

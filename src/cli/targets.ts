@@ -1,4 +1,5 @@
 import { targets as compatibilityOf } from '../commands/targets.js';
+import { isBroken } from '../engine/report.js';
 import { jsonText } from '../report/json.js';
 import { rangesMarkdown, rangesText } from '../report/load-ranges.js';
 import { REQUIREMENTS } from '../settings/options.js';
@@ -29,7 +30,7 @@ export const targets: Command = async (args, cwd) => {
   const [target] = checkpoints
     .flatMap(({ loaders }) => loaders)
     .flatMap(({ loader, ranges }) => {
-      const broken = ranges.findLast(({ status }) => status === 'fails' || status === 'wrong');
+      const broken = ranges.findLast(({ status }) => isBroken(status));
       return broken ? `${loader}@${broken.to}` : [];
     });
   const command = target && (await reproduction({ ...values, target }, positionals));

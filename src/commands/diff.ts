@@ -3,8 +3,7 @@ import { skipText } from '../engine/remedies.js';
 import { unreadTensors } from '../facts/basic.js';
 import { type Context, openMain } from '../facts/context.js';
 import { isGguf, mainOf } from '../facts/discover.js';
-import { embedderFact } from '../facts/embedder.js';
-import { pipelineFact } from '../facts/pipeline.js';
+import { partFolders } from '../facts/parts.js';
 import type { ReadOptions } from '../settings/options.js';
 import { unique } from '../util/collections.js';
 import { CannotRun } from '../util/errors.js';
@@ -26,13 +25,6 @@ async function oneCheckpoint(workspace: Workspace, path: string, options: ReadOp
   return examine(chosen, options, !isGguf(chosen.ref));
 }
 
-/** The subfolders in which a pipeline or an embedder may keep models. */
-async function partFolders({ ask }: Context): Promise<string[]> {
-  const parts = (await ask(pipelineFact))?.parts.filter(({ kind }) => kind === 'model') ?? [];
-  const modules = (await ask(embedderFact))?.modules ?? [];
-  return [...parts.map(({ name }) => name), ...modules.flatMap(({ path }) => path || [])];
-}
-
 async function partIn({ folder }: Context, name: string): Promise<Context | undefined> {
   const part = await openMain(await folder.at(name));
   return part?.ref.isWeightless ? undefined : part;
@@ -41,7 +33,7 @@ async function partIn({ folder }: Context, name: string): Promise<Context | unde
 /** The changes in the models among the parts, each under its part's name. */
 async function partDiffs(before: Context, after: Context): Promise<Pick<Diff, 'changes' | 'skipped'>[]> {
   const diffs = [];
-  for (const name of unique([...(await partFolders(after)), ...(await partFolders(before))])) {
+  for (const name of unique([...(await after.ask(partFolders)), ...(await before.ask(partFolders))])) {
     const [old, fresh] = [await partIn(before, name), await partIn(after, name)];
     if (!old && !fresh) continue;
     const whole = { kind: 'storage' as const, summary: old ? 'weights removed' : 'weights added' };

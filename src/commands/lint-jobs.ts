@@ -9,6 +9,7 @@ import { type BaseModels, type Context, openContext, type RunContext } from '../
 import { deepTotals } from '../facts/deep/deep.js';
 import { type CheckpointRef, mainOf } from '../facts/discover.js';
 import { type ModelFolder, openEarlierFolder, openFolder } from '../facts/model-folder.js';
+import { isIndexUnread } from '../facts/unread.js';
 import { weightFiles } from '../facts/weight-files.js';
 import type { Target } from '../loaders/target.js';
 import type { PluginCheck } from '../plugins/as-check.js';
@@ -119,14 +120,13 @@ async function lintJob(job: Job, folder: ModelFolder, isMain: boolean, run: Run)
   const checked = await checkCheckpoint(context, config);
   const { findings } = checked;
   const isFailed = findings.some(({ severity }) => severity === 'error' || options.failOn === 'warning');
-  const isUnread = facts.indexFile ? !facts.indexFile.json : false;
   const change = base && !job.needsNoDiff && (await (await import('./review/diff.js')).changeOf(before, context));
   const { narrowed, skipped } = await narrowing(job.needsNoDiff ? undefined : before, context, config, findings);
   const headersFromLock = facts.headers?.filter(({ isLocked }) => isLocked).length;
   const baseModel = isMain ? await context.ask(foundBaseFact) : undefined;
   return {
     path,
-    status: isFailed ? 'failed' : isUnread ? 'not-checked' : 'passed',
+    status: isFailed ? 'failed' : isIndexUnread(facts) ? 'not-checked' : 'passed',
     findings,
     basis: await context.ask(basisOf),
     ...(baseModel && { baseModel: { path: baseModel.path, origin: baseModel.origin } }),

@@ -2,17 +2,15 @@ import { answersOf, loadersOf, type Model, rangesOf } from '../engine/load-range
 import type { Cause, LoadRange } from '../engine/report.js';
 import { type TensorParallel, tensorParallel } from '../expect/vllm/tensor-parallel.js';
 import { foundBaseFact } from '../facts/adapter.js';
-import { type BaseModelUsed, type Context, openContext, type RunContext } from '../facts/context.js';
+import { type BaseModelUsed, openContext, type RunContext } from '../facts/context.js';
 import { type CheckpointRef, checkpointsAt, hasWeights, mainOf } from '../facts/discover.js';
-import { embedderFact } from '../facts/embedder.js';
 import { openFolder } from '../facts/model-folder.js';
-import { pipelineFact } from '../facts/pipeline.js';
+import { partFolders } from '../facts/parts.js';
 import { SHOW_LINKED } from '../facts/unread.js';
 import { builtInChecks } from '../rules/index.js';
 import type { LintOptions, ReadOptions } from '../settings/options.js';
 import type { Source } from '../sources/source.js';
 import { unique } from '../util/collections.js';
-import { leavesFolder } from '../util/paths.js';
 import { list } from '../util/words.js';
 import { explainVanished } from './lint-jobs.js';
 import { baseModelsOf } from './select/base-models.js';
@@ -41,19 +39,6 @@ export interface Compatibility {
   readonly skipped: readonly string[];
 }
 
-/** How sentence-transformers names the folders of a router's modules, which modules.json does not list. */
-const ROUTED_MODULE = /_\d+_[A-Z]\w*$/;
-
-async function partNames({ ask, folder }: Context): Promise<string[]> {
-  const [pipeline, embedder] = [await ask(pipelineFact), await ask(embedderFact)];
-  const names = [
-    ...(pipeline?.parts.flatMap(({ name, hasFolder }) => (hasFolder ? name : [])) ?? []),
-    ...(embedder?.modules.flatMap(({ path, names }) => (names.length ? path : [])) ?? []),
-    ...(embedder ? folder.folders.filter((name) => ROUTED_MODULE.test(name)) : []),
-  ];
-  return unique(names).filter((name) => name && !leavesFolder(name));
-}
-
 /** A checkpoint with the main one of each part. `unused` are the parts' others, such as an fp16 variant. */
 async function openModel(source: Source, ref: CheckpointRef, runContext: RunContext) {
   const folder = await openFolder(source, ref.folder);
@@ -62,7 +47,7 @@ async function openModel(source: Source, ref: CheckpointRef, runContext: RunCont
   const context = await openContext(folder, ref, { ...runContext, isMain });
   const parts: NonNullable<Model['parts']>[number][] = [];
   const unused: string[] = [];
-  for (const name of isMain ? await partNames(context) : []) {
+  for (const name of isMain ? await context.ask(partFolders) : []) {
     const place = await folder.at(name);
     const refs = place.path === folder.path ? [] : await checkpointsAt(source, place.path, place.names);
     const main = mainOf(refs);

@@ -1,4 +1,5 @@
 import type { Context } from '../facts/context.js';
+import { isIndexUnread } from '../facts/unread.js';
 import type { Scope } from '../loaders/scope.js';
 import type { Target } from '../loaders/target.js';
 import { groupBy, unique } from '../util/collections.js';
@@ -33,7 +34,7 @@ export interface RunConfig {
   readonly fixArguments?: readonly string[];
 }
 
-export const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
+const locationOf = ({ at, tensors: [tensor] = [] }: Diagnostic, { facts }: Context) =>
   inFile(at ?? (tensor === undefined ? undefined : { tensor }), facts);
 
 const itemsOf = ({ lacks, items = lacks }: Diagnostic): Pick<Finding, 'items'> =>
@@ -132,8 +133,7 @@ export async function checkCheckpoint(
   const causes = await withStagingAdvice(shown, context);
   const findings = findingsFrom(causes, context, config);
   findings.sort(errorsFirst);
-  const { indexFile } = context.facts;
-  const blind = indexFile && !indexFile.json ? [{ impacts: [fails('any')] }] : [];
+  const blind = isIndexUnread(context.facts) ? [{ impacts: [fails('any')] }] : [];
   const targets = verdictsOf(scope, { problems: kept, doubted: [...standing, ...ignored, ...unlearnt, ...blind] });
   return { findings, skipped, ignored: ignored.length, targets };
 }

@@ -1,28 +1,22 @@
 // Where a model loads, release by release. The checks run once for a loader, with all its releases named.
-import { type LoaderId, probedReleases } from '../data/releases.js';
+import { type LoaderId, newestRelease } from '../data/releases.js';
 import type { Context } from '../facts/context.js';
+import { isIndexUnread } from '../facts/unread.js';
 import { LOADERS } from '../loaders/index.js';
-import type { Listed } from '../loaders/scope.js';
-import { parseTargets } from '../loaders/target.js';
 import { getOrInsert, groupBy, unique } from '../util/collections.js';
 import { runsOf, runsWhere } from '../util/runs.js';
 import type { Version } from '../util/versions.js';
 import { diagnose, isIgnored, type RunConfig } from './check-checkpoint.js';
 import { foldByCause, keepConfirmed } from './fold.js';
-import type { Impact } from './problem.js';
+import { type Release, releaseOf, releasesOf, statusesOf } from './releases.js';
 import type { Cause, LoadRange, LoadStatus, Skipped } from './report.js';
-import { type Diagnostic, scopeFor } from './run-checks.js';
-import { targetsOf } from './severity.js';
+import { isBroken } from './report.js';
+import { scopeFor } from './run-checks.js';
 
 /** A checkpoint, and those in its subfolders that are loaded with it. */
 export interface Model {
   readonly context: Context;
   readonly parts?: readonly { readonly name: string; readonly context: Context }[];
-}
-
-/** One release of a loader, with the libraries that take part in loading there. */
-interface Release extends Listed {
-  readonly version: Version;
 }
 
 /** A cause in one release. Equal ones are one object. */
@@ -40,21 +34,11 @@ const GRAVEST_FIRST: readonly LoadStatus[] = ['fails', 'wrong', 'unknown', 'load
 const gravest = (some: readonly { status: LoadStatus }[]): LoadStatus =>
   GRAVEST_FIRST.find((wanted) => some.some(({ status }) => status === wanted)) ?? 'loads';
 
-function releaseOf(context: Context, loader: LoaderId, version: Version): Release {
-  const { listed } = scopeFor(context, parseTargets(`${loader}@${version}`, 'target'));
-  const [named, ...others] = listed as [Listed, ...Listed[]];
-  // A library that only serves another, as transformers does peft, loads the folder no better than that one.
-  const above = others.filter(({ stack }) => stack.includes(named.target));
-  const isOnlyUsed = !scopeFor(context).listed.some(({ target }) => target.loader === loader);
-  const stack = [named, ...(isOnlyUsed ? above : [])].flatMap(({ stack }) => stack);
-  return { ...named, version, stack: unique(stack) };
-}
-
 /** The loaders that open a checkpoint, those whose format it has first. */
 export function loadersOf(context: Context): Release[] {
   const own = scopeFor(context).listed.map(({ target }) => target.loader);
   return unique([...own, ...LOADERS.map(({ id }) => id)])
-    .map((id) => releaseOf(context, id, probedReleases(id).at(-1) as Version))
+    .map((id) => releaseOf(context, id, newestRelease(id)))
     .filter(({ opens }) => opens !== 'no');
 }
 
@@ -63,28 +47,17 @@ async function judge(context: Context, releases: readonly Release[], config: Run
   const named = releases.map(({ target }) => target);
   const scope = scopeFor(context, named);
   const { diagnostics, skipped, unlearnt } = await diagnose(context, scope, config);
-  const reach = (
-    { impacts }: Pick<Diagnostic, 'impacts'>,
-    effects: readonly Impact['effect'][],
-    isSure = true,
-  ): string[] => {
-    const kept = impacts.filter(({ effect, unproven }) => effects.includes(effect) && isSure === !unproven);
-    return targetsOf({ impacts: kept }, { ...scope, listed: releases });
-  };
-  const harms = diagnostics.map((problem) => {
-    const isDoubted = isIgnored(problem, context, config) || problem.unproven;
-    const likely = reach(problem, ['fails', 'loads-wrong'], false);
-    return { problem, isDoubted, likely, fails: reach(problem, ['fails']), wrong: reach(problem, ['loads-wrong']) };
-  });
-  const { indexFile } = context.facts;
-  const uncovered = new Set(unlearnt.flatMap((one) => reach(one, ['fails'])));
+  const byProblem = diagnostics.map((problem) =>
+    statusesOf({ ...problem, unproven: problem.unproven || isIgnored(problem, context, config) }, releases, scope),
+  );
+  const byGap = unlearnt.map((gap) => statusesOf(gap, releases, scope));
 
   function answerFor(statuses: readonly LoadStatus[], isUnlearnt: boolean) {
     const gaps = [
-      ...(indexFile && !indexFile.json ? ['the index could not be read'] : []),
+      ...(isIndexUnread(context.facts) ? ['the index could not be read'] : []),
       ...(isUnlearnt ? ['the model could not be checked in full'] : []),
     ].map((message): Reason => ({ status: 'unknown', message, ...(part && { part }) }));
-    const held = harms.flatMap(({ problem }, i) => {
+    const held = diagnostics.flatMap((problem, i) => {
       const status = statuses[i] ?? 'loads';
       const severity = status === 'unknown' ? ('warning' as const) : ('error' as const);
       return status === 'loads' ? [] : { ...problem, status, severity, targets: [] };
@@ -104,12 +77,10 @@ async function judge(context: Context, releases: readonly Release[], config: Run
 
   // Most releases share their problems with a neighbour, and folding is the costly step.
   const known = new Map<string, ReturnType<typeof answerFor>>();
-  const answers = named.map(({ name }) => {
-    const statuses = harms.map(({ fails, wrong, likely, isDoubted }): LoadStatus => {
-      const status = fails.includes(name) ? 'fails' : wrong.includes(name) ? 'wrong' : 'loads';
-      return (status === 'loads' ? likely.includes(name) : isDoubted) ? 'unknown' : status;
-    });
-    return getOrInsert(known, `${statuses} ${uncovered.has(name)}`, () => answerFor(statuses, uncovered.has(name)));
+  const answers = releases.map((_, i) => {
+    const statuses = byProblem.map((each) => each[i] ?? 'loads');
+    const isUnlearnt = byGap.some((each) => each[i] === 'fails');
+    return getOrInsert(known, `${statuses} ${isUnlearnt}`, () => answerFor(statuses, isUnlearnt));
   });
   return { answers, skipped: skipped.map((skip) => (part ? { ...skip, reason: `${skip.reason} (${part})` } : skip)) };
 }
@@ -122,13 +93,13 @@ export async function answersOf(
   loader: LoaderId,
   config: RunConfig,
 ): Promise<{ answers: Answer[]; skipped: Skipped[] }> {
-  const releases = probedReleases(loader).map((version) => releaseOf(context, loader, version));
+  const releases = releasesOf(context, loader);
   const judged = [await judge(context, releases, config)];
   for (const part of parts) judged.push(await judge(part.context, releases, config, part.name));
   const shared = new Map<string, Reason>();
   const found = releases.map(({ version, opens }, i) => {
     const said = judged.flatMap(({ answers }) => answers[i] ?? []);
-    const isSound = said.every(({ status }) => status === 'loads' || status === 'unknown');
+    const isSound = !said.some(({ status }) => isBroken(status));
     if (opens === 'unknown' && isSound) return { version, status: NOT_COVERED.status, reasons: [NOT_COVERED] };
     const reasons = said.flatMap(({ reasons }) =>
       reasons.map((one) => getOrInsert(shared, JSON.stringify(one), () => one)),

@@ -1,7 +1,9 @@
 // Whether the releases that a folder asks for can load it. The checks run again, with every release as a target.
 import { type LoaderId, probedReleases } from '../data/releases.js';
 import type { Context } from '../facts/context.js';
-import { type Pin, partContexts, pinsFact } from '../facts/pins.js';
+import { openMain } from '../facts/context.js';
+import { partFolders } from '../facts/parts.js';
+import { type Pin, pinsFact } from '../facts/pins.js';
 import type { Scope } from '../loaders/scope.js';
 import { parseTargets, type Target } from '../loaders/target.js';
 import { groupBy, maxBy } from '../util/collections.js';
@@ -10,8 +12,9 @@ import { shorten } from '../util/words.js';
 import { type CheckList, POLICY, type Rule } from './check.js';
 import { keepConfirmed } from './fold.js';
 import { STAGES } from './problem.js';
+import { type Release, releasesOf, statusesOf } from './releases.js';
+import { isBroken } from './report.js';
 import { type Diagnostic, runChecks, scopeFor } from './run-checks.js';
-import { severityOf } from './severity.js';
 
 export const incompatiblePin: Rule = { id: 'incompatible-pin', severity: 'warning' };
 
@@ -31,8 +34,6 @@ interface Cause {
   readonly releases: readonly Version[];
 }
 
-const targetsOf = (loader: LoaderId, release: string): Target[] => parseTargets(`${loader}@${release}`, 'pin');
-
 /** A minor release counts if any patch of it does. Those worth trying are at and after the ones that are named. */
 async function allowedBy(specifier: string, loader: LoaderId): Promise<Version[]> {
   const { filter } = await import('@renovatebot/pep440');
@@ -45,15 +46,14 @@ async function allowedBy(specifier: string, loader: LoaderId): Promise<Version[]
 }
 
 /** What fails in every release is no fault of a pin, and is left out. */
-async function causesIn(context: Context, checks: CheckList, loader: LoaderId, others: readonly Target[]) {
-  const probed = probedReleases(loader);
-  const scope = scopeFor(context, [...targetsOf(loader, `${probed[0]}+`), ...others]);
-  const scopes = probed.map((release) => ({ release, scope: { ...scope, active: targetsOf(loader, release) } }));
+async function causesIn(context: Context, checks: CheckList, all: readonly Release[], held: readonly Target[]) {
+  const scope = scopeFor(context, [...all.map(({ target }) => target), ...held]);
   const { diagnostics } = await runChecks(checks, context, scope);
   return keepConfirmed(diagnostics).flatMap((problem): Cause | [] => {
-    const releases = scopes.flatMap(({ release, scope }) => (severityOf(problem, scope) === 'error' ? release : []));
+    const statuses = statusesOf(problem, all, scope);
+    const releases = all.flatMap(({ version }, i) => (isBroken(statuses[i]) ? version : []));
     const stage = STAGES.indexOf(problem.stage ?? 'files');
-    return releases.length < probed.length ? { message: problem.message, stage, releases } : [];
+    return releases.length < all.length ? { message: problem.message, stage, releases } : [];
   });
 }
 
@@ -102,13 +102,15 @@ export async function pinProblems(
   }
   const problems: Diagnostic[] = [];
   for (const [loader, own] of groupBy(pinned, ({ loader }) => loader)) {
-    const others = pinned.flatMap((other) =>
-      other.loader === loader ? [] : targetsOf(other.loader, other.allowed.at(-1) as Version),
+    const held = pinned.flatMap((other) =>
+      other.loader === loader ? [] : parseTargets(`${other.loader}@${other.allowed.at(-1)}`, 'pin'),
     );
-    const causes = await causesIn(context, checks, loader, others);
-    for (const [path, part] of await context.ask(partContexts)) {
-      for (const cause of await causesIn(part, checks, loader, others))
-        causes.push({ ...cause, message: `in ${shorten(path, 60)}/, ${cause.message}` });
+    const releases = releasesOf(context, loader, held);
+    const causes = await causesIn(context, checks, releases, held);
+    for (const name of await context.ask(partFolders)) {
+      const part = await openMain(await context.folder.at(name));
+      for (const cause of part ? await causesIn(part, checks, releases, held) : [])
+        causes.push({ ...cause, message: `in ${shorten(name, 60)}/, ${cause.message}` });
     }
     problems.push(...own.flatMap((one) => problemOf(one, causes)));
   }

@@ -73,6 +73,8 @@ export interface TargetVerdict {
 /** `wrong`: it loads without an error, and is not the model that was saved. */
 export type LoadStatus = 'loads' | 'fails' | 'wrong' | 'unknown';
 
+export const isBroken = (status?: LoadStatus): boolean => status === 'fails' || status === 'wrong';
+
 /** The probed releases from one to another, both included. */
 export interface Span {
   readonly from: string;

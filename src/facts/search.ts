@@ -1,5 +1,4 @@
 // The search of a tree for checkpoints.
-
 import { join, resolve, sep } from 'node:path';
 import type { Source } from '../sources/source.js';
 import { Unlistable } from '../util/errors.js';

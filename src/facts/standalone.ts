@@ -1,5 +1,4 @@
 // Files that are a model by themselves, under any name: a LoRA, or a diffusion model for `from_single_file`.
-
 import pMap from 'p-map';
 import { LIMITS } from '../formats/limits.js';
 import { decode } from '../formats/text.js';

@@ -33,6 +33,9 @@ export const SHOW_LINKED = 'name a folder that holds both the link and its targe
 /** Only a pointer is at hand, or the file is withheld. */
 export const isUnfetched = (file?: JsonFile): boolean => Boolean(file?.isWithheld || (file?.standIn && !file.json));
 
+/** There is an index, and its text could not be had. */
+export const isIndexUnread = ({ indexFile }: SomeFacts): boolean => Boolean(indexFile && !indexFile.json);
+
 function whyNoContent({ name, state, standIn, json, isWithheld, fault }: JsonFile): Unread {
   if (isWithheld) return { unread: `${name} ${WITHHELD}; ${SHOW_LINKED}` };
   if (state === 'absent') return { unread: `there is no ${name}` };
