@@ -6,7 +6,8 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, wri
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { askPython, fromConda, ROOT, uv } from './environments.js';
+import { downloadTo } from './download.js';
+import { fromConda, ROOT, uv } from './environments.js';
 
 const MODEL = 'sentence-transformers/all-MiniLM-L6-v2';
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -21,8 +22,7 @@ const run = (program, args, options) =>
 /** The model as published, and a copy whose config asks for one more layer. */
 function writeModels() {
   const [sound, broken] = [join(scratch, 'sound'), join(scratch, 'broken')];
-  const env = { HF_HUB_OFFLINE: undefined, HF_HUB_DISABLE_TELEMETRY: '1', HF_HUB_DISABLE_PROGRESS_BARS: '1' };
-  askPython(['transformers'], 'download', [MODEL, sound], { env });
+  downloadTo(sound, MODEL);
   cpSync(sound, broken, { recursive: true });
   const config = JSON.parse(readFileSync(join(sound, 'config.json'), 'utf8'));
   config.num_hidden_layers += 1;

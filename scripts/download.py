@@ -1,10 +1,13 @@
-"""usage: python -m download OWNER/NAME FOLDER    A model of the Hub, with its weights as safetensors only."""
+"""Downloads published models into the Hub's cache, and prints where each is. usage: download MODEL..."""
 
-import shutil
+import json
 import sys
 
 from huggingface_hub import snapshot_download
 
+# Copies in other formats and precisions are large, and add nothing.
+WANTED = ["*.json", "*.txt", "*.md", "*.model", "*.jinja", "model.safetensors", "onnx/model_quantized.onnx"]
+
 if __name__ == "__main__":
-    name, folder = sys.argv[1:]
-    shutil.copytree(snapshot_download(name, allow_patterns=["*.json", "*.txt", "*.safetensors"]), folder)
+    for name in sys.argv[1:]:
+        print(json.dumps(snapshot_download(name, allow_patterns=WANTED)))

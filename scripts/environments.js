@@ -8,8 +8,9 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const readData = (name) => JSON.parse(readFileSync(join(ROOT, 'data', name), 'utf8'));
 export const MANIFEST_FILE = join(ROOT, 'data/manifest.json');
-export const manifest = JSON.parse(readFileSync(MANIFEST_FILE, 'utf8'));
+export const manifest = readData('manifest.json');
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'shard-lint');
 /** A default config can ask for more memory than the machine has. */
 const MEMORY_CAP_KB = 8_000_000;
@@ -144,6 +145,9 @@ export function runIn(releases, name, args, options = {}) {
       ...process.env,
       HF_HUB_OFFLINE: '1',
       DO_NOT_TRACK: '1',
+      HF_HUB_DISABLE_TELEMETRY: '1',
+      HF_HUB_DISABLE_PROGRESS_BARS: '1',
+      TQDM_DISABLE: '1',
       ORT_DISABLE_TELEMETRY: '1',
       OMP_NUM_THREADS: '1',
       PYTHONHASHSEED: '0',

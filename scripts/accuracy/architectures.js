@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shardName, writeCheckpoint } from '../checkpoints.js';
 import { askPython, NEWEST } from '../environments.js';
-import { hasError, lint } from './lint.js';
+import { figureBy } from './figures.js';
+import { hasError, withReports } from './lint.js';
 
 const MAX_FINDINGS = 4;
 const KEPT_BY_A_CUT = 0.8;
@@ -39,25 +40,15 @@ export function trial({ folder, seed, only, models: most }) {
   const models = askPython(NEWEST, 'accuracy.architectures', [seed, only.source, most]);
   const drawn = models.flatMap(casesOf);
   for (const each of drawn) write(join(folder, each.folder), each.model, each);
-  const results = lint(
-    folder,
-    drawn.map((each) => each.folder),
-  );
   // The folders hold only a config and weights.
-  const cases = drawn.map((each, i) => ({
+  const cases = withReports(folder, drawn).map((each) => ({
     ...each,
-    checkpoints: results[i].checkpoints,
-    findings: results[i].findings.filter(({ rule }) => rule !== 'missing-preprocessor'),
+    findings: each.findings.filter(({ rule }) => rule !== 'missing-preprocessor'),
   }));
 
-  const figure = (label, least, tried, isRight) => ({
-    label,
-    least,
-    cases: tried.length,
-    wrong: tried
-      .filter((each) => !isRight(each))
-      .map(({ folder, model, note, findings }) => `${folder} (${model.name}, ${note}) ${findings[0]?.message ?? ''}`),
-  });
+  const figure = figureBy(
+    ({ folder, model, note, findings }) => `${folder} (${model.name}, ${note}) ${findings[0]?.message ?? ''}`,
+  );
   const judged = (verdict) => cases.filter((each) => each.verdict === verdict);
   const causal = (tried) => tried.filter(({ model }) => model.isCausal);
   const isNoticed = ({ findings }) => findings.length > 0;

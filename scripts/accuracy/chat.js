@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython } from '../environments.js';
 import { SLIPS } from './chat-slips.js';
+import { figureBy } from './figures.js';
 import { hasError, lint } from './lint.js';
 
 const FLAGS = ['--require', 'weights'];
@@ -48,34 +49,31 @@ function tryVersion(root, major, only) {
 
 export function trial({ folder, only }) {
   const versions = [5, 4].map((major) => tryVersion(folder, major, only));
-  const figure = (label, cases, isRight) => ({
-    label,
-    cases: cases.length,
-    wrong: cases
-      .filter((one) => !isRight(one))
-      .map((one) => `${one.label}: ${one.fault ?? 'it works'}; ${said(one.report)}`),
-    least: 100,
-  });
+  const figure = figureBy((one) => `${one.label}: ${one.fault ?? 'it works'}; ${said(one.report)}`);
   const isClean = ({ fault, report }) => !fault && !report.findings.length;
   const slipped = versions.flatMap((version) => version.slipped);
   return [
     figure(
       'works and is clean as saved',
+      100,
       versions.map(({ saved }) => saved),
       isClean,
     ),
     figure(
       'typo that breaks it is reported',
+      100,
       slipped.filter(({ fault }) => fault),
       ({ report }) => report.findings.length,
     ),
     figure(
       'typo that leaves it working is no error',
+      100,
       slipped.filter(({ fault }) => !fault),
       ({ report }) => !hasError(report),
     ),
     figure(
       'works and is clean after the advice',
+      100,
       versions.flatMap(({ mended }) => mended),
       isClean,
     ),

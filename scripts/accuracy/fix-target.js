@@ -1,15 +1,15 @@
 // What the newest releases save, fixed for an older one. That one and the newest must then compute what was saved.
+import { download, SMOLLM2 } from '../download.js';
 import { hashOf, releasesOf } from '../environments.js';
+import { figureBy } from './figures.js';
 import { lint } from './lint.js';
 import { environment, folderOf, read, verdictOf, write } from './releases/ask.js';
 import { LOADERS } from './releases/drawn.js';
 import { withFixes } from './releases/edits.js';
 import { releasesIn } from './releases/ranges.js';
 import * as make from './releases/recipes.js';
-import { download } from './tools/download.js';
 
 const { byteLevel, causal, llamaTokenizer, TEMPLATE, THETA } = make;
-const PUBLISHED = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
 /** By loader: the older releases, and how many of its families the seed draws. */
 const ASKED = {
@@ -50,9 +50,9 @@ function draw(seed) {
 }
 
 function published() {
-  const [path] = download([PUBLISHED]);
+  const [path] = download([SMOLLM2]);
   const recipe = { ...make.model('LlamaForCausalLM', {}, { tokenizer: { config: TEMPLATE } }), published: path };
-  return { label: PUBLISHED, loader: 'transformers', first: '4.40', recipe };
+  return { label: SMOLLM2, loader: 'transformers', first: '4.40', recipe };
 }
 
 /** Each `{ label, folder, reader }`: a folder as the newest release saves it, and an older release. */
@@ -73,7 +73,7 @@ function rowsOf(root, cases) {
 const isSound = ({ faults }) => !faults.length;
 
 export function trial({ folder: root, seed, only }) {
-  const cases = [...(only.test(PUBLISHED) ? [published()] : []), ...draw(seed).filter(({ label }) => only.test(label))];
+  const cases = [...(only.test(SMOLLM2) ? [published()] : []), ...draw(seed).filter(({ label }) => only.test(label))];
   const saved = rowsOf(root, cases);
   const fixed = saved.map((row) => ({ ...row, folder: withFixes(root, row.folder, row.reader.join()) }));
   const inNewest = fixed.map((row) => ({ ...row, reader: row.folder.writer }));
@@ -87,14 +87,10 @@ export function trial({ folder: root, seed, only }) {
     const left = findings.map(({ message }) => message).join('; ') || 'no finding';
     return `${answer.folder.name} for ${reader}: ${verdictOf(answer)}; ${left}`;
   }
-  const figure = (label, least, some, which) => ({
-    label,
-    least,
-    cases: some.length,
-    wrong: some.filter((row) => !isSound(row[which])).map((row) => describe(row, row[which])),
-  });
-  const real = rows.filter(({ label }) => label === PUBLISHED);
-  const drawn = rows.filter(({ label }) => label !== PUBLISHED);
+  const figure = (label, least, some, which) =>
+    figureBy((row) => describe(row, row[which]))(label, least, some, (row) => isSound(row[which]));
+  const real = rows.filter(({ label }) => label === SMOLLM2);
+  const drawn = rows.filter(({ label }) => label !== SMOLLM2);
   const broken = drawn.filter(({ before }) => !isSound(before));
   const sound = drawn.filter(({ before }) => isSound(before));
   return [

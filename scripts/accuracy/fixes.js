@@ -1,9 +1,9 @@
 // Tiny models, adapters and embedders, broken at random and then fixed. The loader must give what it gave before.
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython, hashOf } from '../environments.js';
-import { CLI, hasError, lint } from './lint.js';
+import { figureBy } from './figures.js';
+import { fix, hasError, lint } from './lint.js';
 
 const RELEASES = ['transformers', 'peft', 'diffusers', 'sentence-transformers'];
 
@@ -15,21 +15,15 @@ const contentOf = (folder) =>
       .map((name) => [name, readFileSync(join(folder, name), 'base64')]),
   );
 
-function fix(root, folders) {
-  const args = [CLI, 'fix', '--write', '--unsafe', ...folders.map((folder) => `./${folder}`)];
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 30 });
-  if (status !== 0 && status !== 1) throw new Error(`shard-lint fix ended with ${status}:\n${stderr}`);
-}
-
 export function trial({ folder, seed, only }) {
-  const env = { PYTHONWARNINGS: 'ignore', TQDM_DISABLE: '1' };
+  const env = { PYTHONWARNINGS: 'ignore' };
   const python = (module, args, input) => askPython(RELEASES, `accuracy.fixes.${module}`, args, { input, env });
   const drawn = python('draw', [folder, seed]).filter(({ note }) => only.test(note));
   const names = drawn.map((one) => one.folder);
   const contents = () => names.map((name) => contentOf(join(folder, name)));
 
   const before = contents();
-  fix(folder, names);
+  fix(folder, names, ['--unsafe']);
   const after = contents();
   const cases = lint(folder, names, ['--require', 'weights']).map((report, i) => ({
     ...drawn[i],
@@ -43,12 +37,7 @@ export function trial({ folder, seed, only }) {
 
   const line = ({ folder: name, note, verdict, findings }) =>
     `${name} ${note}: ${verdict ? `the loader ${verdict}; ` : ''}${findings[0]?.message ?? 'no finding'}`;
-  const figure = (label, least, all, isRight) => ({
-    label,
-    least,
-    cases: all.length,
-    wrong: all.filter((one) => !isRight(one)).map(line),
-  });
+  const figure = figureBy(line);
   return [
     figure('Slips: fixed to a clean lint', 90, slips, (one) => one.isChanged && !one.findings.length),
     figure('Fixed: the same logits and token ids', 100, fixed, ({ verdict }) => verdict === 'same'),

@@ -12,8 +12,8 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from accuracy.llama_cpp import Model, write
 from data.gguf import graph, server, templates
+from data.gguf.files import Model, write
 from data.gguf.formulas import Values
 from data.gguf.harness import Harness
 from data.gguf.keys import Keys

@@ -1,30 +1,28 @@
 // Tiny models of mlx-lm's types, as transformers and MLX save them and with random changes. The real mlx-lm gives the verdict.
-import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { askPython, ROOT, releasesOf } from '../environments.js';
-import { hasError, lint } from './lint.js';
+import { download, SMOLLM2 } from '../download.js';
+import { askPython, releasesOf } from '../environments.js';
+import { figureBy, verdictsText } from './figures.js';
+import { fix, hasError, withReports } from './lint.js';
 
-const REAL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 /** A model and its twins are some ten folders, in each release. */
 const SHARE_OF_MODELS = 0.4;
-const QUIET = { TQDM_DISABLE: '1' };
 
 /** What MLX wrote needs no flag for the newest release. */
 function linted(folder, release, cases) {
   const target = release === releasesOf('mlx-lm').at(-1) ? [] : ['--target', `mlx-lm@${release}`];
   return [true, false].flatMap((isOwn) => {
     const some = cases.filter((each) => each.isOwn === isOwn);
-    const names = some.map((each) => each.folder);
-    const reports = lint(folder, names, isOwn ? target : ['--target', `mlx-lm@${release}`]);
-    return some.map((each, i) => ({ ...each, ...reports[i], release }));
+    const flags = isOwn ? target : ['--target', `mlx-lm@${release}`];
+    return withReports(folder, some, flags).map((each) => ({ ...each, release }));
   });
 }
 
 function drawn(root, release, draw) {
   const folder = join(root, release);
   mkdirSync(folder);
-  const cases = askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx', [folder, ...draw], { env: QUIET });
+  const cases = askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx', [folder, ...draw]);
   return linted(folder, release, cases);
 }
 
@@ -33,31 +31,19 @@ function fixed(root, release, cases) {
   const folder = join(root, release);
   const refused = cases.filter((each) => each.release === release && hasError(each));
   if (!refused.length) return [];
-  const args = ['fix', '--write', '--target', `mlx-lm@${release}`, ...refused.map((each) => `./${each.folder}`)];
-  spawnSync(process.execPath, [join(ROOT, 'dist/cli/index.js'), ...args], { cwd: folder, stdio: 'ignore' });
+  const folders = refused.map((each) => each.folder);
+  fix(folder, folders, ['--target', `mlx-lm@${release}`]);
   const input = JSON.stringify(linted(folder, release, refused).filter((each) => !hasError(each)));
   return askPython([`mlx-lm@${release}`, 'transformers'], 'accuracy.mlx.again', [folder], { input });
 }
 
 function real(folder) {
-  const online = { env: { ...QUIET, HF_HUB_OFFLINE: '0' } };
-  const [source] = askPython(['transformers'], 'accuracy.tools.download', [REAL], online);
-  const cases = askPython(['mlx-lm', 'transformers'], 'accuracy.mlx.real', [folder, source], { env: QUIET });
+  const [source] = download([SMOLLM2]);
+  const cases = askPython(['mlx-lm', 'transformers'], 'accuracy.mlx.real', [folder, source]);
   return linted(folder, releasesOf('mlx-lm').at(-1), cases);
 }
 
-function describe({ release, folder, note = '', verdict, message, findings }) {
-  const shown = findings.find(({ severity }) => severity === 'error') ?? findings[0];
-  const ours = shown ? `${shown.severity} ${shown.rule}: ${shown.message}` : 'nothing';
-  return `${release}/${folder} (${note})\n    mlx-lm: ${verdict} ${message}\n    shard-lint: ${ours}`;
-}
-
-const figure = (label, least, tried, isRight) => ({
-  label,
-  least,
-  cases: tried.length,
-  wrong: tried.filter((each) => !isRight(each)).map(describe),
-});
+const figure = figureBy((each) => `${each.release}/${each.folder} (${each.note ?? ''})${verdictsText('mlx-lm', each)}`);
 
 const statusOf = ({ checkpoints }) => checkpoints[0]?.targets.find(({ target }) => /^mlx-lm/.test(target))?.status;
 
@@ -78,6 +64,6 @@ export function trial({ folder, seed, only, models }) {
     figure('Broken as saved: an error', 60, asSaved, hasError),
     figure('Broken: not said to load', 95, broken, (each) => statusOf(each) !== 'loads'),
     figure('Said to load after `fix`: loads', 95, afterFix, ({ verdict }) => verdict === 'loads'),
-    figure('SmolLM2 in each form: runs, and no finding', 100, only.test(REAL) ? real(folder) : [], isGreen),
+    figure('SmolLM2 in each form: runs, and no finding', 100, only.test(SMOLLM2) ? real(folder) : [], isGreen),
   ];
 }

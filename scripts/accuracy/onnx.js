@@ -1,6 +1,6 @@
 // ONNX models that onnx wrote, sound and mishandled, against what onnxruntime makes of them.
-import { figure, isClean, judged } from './judged.js';
-import { hasError } from './lint.js';
+import { figure, judged } from './judged.js';
+import { hasError, isClean } from './lint.js';
 import { ONNX } from './tools/pins.js';
 
 export function trial(options) {

@@ -14,7 +14,7 @@ export function trial({ folder, seed, only }) {
   const saved = join(folder, 'saved');
   mkdirSync(saved);
   // The libraries warn of every slip.
-  const env = { HF_MODULES_CACHE: join(folder, '.modules'), PYTHONWARNINGS: 'ignore', TQDM_DISABLE: '1' };
+  const env = { HF_MODULES_CACHE: join(folder, '.modules'), PYTHONWARNINGS: 'ignore' };
   const python = (module, args, input) => askPython(RELEASES, `accuracy.parts.${module}`, args, { input, env });
   const edited = (from, to, edit) => {
     cpSync(join(folder, from), join(folder, to), { recursive: true });

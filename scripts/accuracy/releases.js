@@ -5,6 +5,7 @@
 // for a new row. Delete them after changing the trial's Python.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { figureBy } from './figures.js';
 import { lint } from './lint.js';
 import { environment, folderOf, read, verdictOf, write } from './releases/ask.js';
 import { BOUNDARIES } from './releases/boundaries.js';
@@ -56,12 +57,7 @@ const describe = (row) =>
   `${row.folder.name}, from ${row.folder.writer} to ${row.reader}: ${verdictOf(row)}; ` +
   (row.errors.map(({ message }) => message).join('; ') || 'no error');
 
-const figure = (label, least, rows, isRight) => ({
-  label,
-  least,
-  cases: rows.length,
-  wrong: rows.filter((row) => !isRight(row)).map(describe),
-});
+const figure = figureBy(describe);
 
 const isBroken = ({ faults }) => faults.length > 0;
 const isSound = (row) => !isBroken(row);

@@ -1,6 +1,6 @@
 // Checkpoints of Trainer and accelerate, whole and mishandled, against what resuming makes of them.
-import { figure, isClean, judged } from './judged.js';
-import { hasError } from './lint.js';
+import { figure, judged } from './judged.js';
+import { hasError, isClean } from './lint.js';
 
 export function trial(options) {
   const { sound, refused } = judged(['transformers'], 'accuracy.resuming_cases', options);

@@ -7,6 +7,7 @@ import { transformSync } from '@swc/core';
 import { llama, writeCheckpoint } from '../checkpoints.js';
 import { askPython, ROOT, uv } from '../environments.js';
 import { chatFiles } from '../tokenizers.js';
+import { figureBy } from './figures.js';
 import { hasError, lint } from './lint.js';
 
 const TRL = 'trl==1.21.0';
@@ -91,23 +92,16 @@ export async function trial({ folder: kept, seed, only }) {
     const at = which + (shows(original.theirs[0], QUESTION) ? 0 : chats.length / 2);
     return conversations[at].turns.every((turn) => shows(theirs[at], turn) || !shows(original.theirs[at], turn));
   };
-  const figure = (label, some, isRight, least = 100) => ({
-    label,
-    least,
-    cases: some.length,
-    wrong: some
-      .filter((one) => !isRight(one))
-      .map((one) => `${one.label}: ${one.findings[0]?.message ?? 'no finding'}`),
-  });
+  const figure = figureBy((one) => `${one.label}: ${one.findings[0]?.message ?? 'no finding'}`);
   const agrees = ({ ours, theirs }) => ours.every(({ unsure, prompt }, i) => unsure || prompt === theirs[i].prompt);
   const [working, broken] = [true, false].map((works) => slipped.filter((one) => keeps(one, 0) === works));
   const later = working.filter((one) => !keeps(one, 1));
   return [
-    figure('the same prompts and failures as transformers', cases, agrees),
-    figure('published: every chat is rendered', sound, ({ ours }) => !ours.some(({ unsure }) => unsure), 98),
-    figure('published: no finding', sound, ({ findings }) => !findings.length),
-    figure('slip that breaks one turn: an error', broken, hasError, 90),
-    figure('slip that breaks a later turn: a finding', later, ({ findings }) => findings.length, 90),
-    figure('slip that leaves one turn working: no error', working, (one) => !hasError(one)),
+    figure('the same prompts and failures as transformers', 100, cases, agrees),
+    figure('published: every chat is rendered', 98, sound, ({ ours }) => !ours.some(({ unsure }) => unsure)),
+    figure('published: no finding', 100, sound, ({ findings }) => !findings.length),
+    figure('slip that breaks one turn: an error', 90, broken, hasError),
+    figure('slip that breaks a later turn: a finding', 90, later, ({ findings }) => findings.length),
+    figure('slip that leaves one turn working: no error', 100, working, (one) => !hasError(one)),
   ];
 }

@@ -1,13 +1,14 @@
 // What the tools of the field write, and small models from the Hub. None may get a finding.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { download, SMOLLM2 } from '../download.js';
 import { runIn } from '../environments.js';
-import { lint } from './lint.js';
-import { download, QUIET } from './tools/download.js';
+import { figureBy } from './figures.js';
+import { isClean, lint } from './lint.js';
 import { WRITERS } from './tools/pins.js';
 
 const PUBLISHED = [
-  'HuggingFaceTB/SmolLM2-135M-Instruct',
+  SMOLLM2,
   'openai-community/gpt2',
   'google-t5/t5-small',
   'openai/whisper-tiny',
@@ -31,7 +32,7 @@ function written(root, seed, only) {
       const folder = join(root, module);
       mkdirSync(folder, { recursive: true });
       const args = ['-m', `accuracy.tools.${module}`, folder, seed];
-      const { status, stdout, stderr } = runIn(packages, 'python', args, { env: QUIET, stdio: 'pipe' });
+      const { status, stdout, stderr } = runIn(packages, 'python', args, { stdio: 'pipe' });
       if (status !== 0) throw new Error(`${module} ended with ${status}:\n${stdout}${stderr}`);
       const names = JSON.parse(readFileSync(join(folder, 'written.json'), 'utf8'));
       return lint(folder, names, FLAGS).map((report, i) => ({ name: names[i], ...report }));
@@ -44,16 +45,11 @@ function published(only) {
   return download(names).map((path, i) => ({ name: names[i], ...lint(dirname(path), [basename(path)], FLAGS)[0] }));
 }
 
-const figure = (label, reports) => ({
-  label,
-  least: 100,
-  cases: reports.length,
-  wrong: reports
-    .filter(({ findings }) => findings.length)
-    .map(({ name, findings }) => `${name}: ${findings.map(({ file, message }) => `${file}: ${message}`).join('; ')}`),
-});
+const figure = figureBy(
+  ({ name, findings }) => `${name}: ${findings.map(({ file, message }) => `${file}: ${message}`).join('; ')}`,
+);
 
 export const trial = ({ folder, seed, only }) => [
-  figure('written by a tool: no finding', written(folder, seed, only)),
-  figure('published on the Hub: no finding', published(only)),
+  figure('written by a tool: no finding', 100, written(folder, seed, only), isClean),
+  figure('published on the Hub: no finding', 100, published(only), isClean),
 ];

@@ -6,6 +6,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askPython, hashOf, NEWEST, pinsOf } from '../environments.js';
+import { figureBy, verdictsText } from './figures.js';
 import { hasError, lint } from './lint.js';
 import { askVllm } from './vllm/ask.js';
 
@@ -52,11 +53,7 @@ const flagsIn = ({ findings }) => {
 
 const isBroken = ({ verdict }) => verdict === 'fails' || verdict === 'wrong';
 
-function describe({ name, family, note, verdict, message, findings }) {
-  const shown = findings.find(({ severity }) => severity === 'error') ?? findings[0];
-  const ours = shown ? `${shown.severity} ${shown.rule}: ${shown.message}` : 'nothing';
-  return `${name} (${family}: ${note})\n    vLLM: ${verdict} ${message}\n    shard-lint: ${ours}`;
-}
+const figure = figureBy((each) => `${each.name} (${each.family}: ${each.note})${verdictsText('vLLM', each)}`);
 
 export function trial({ folder, seed, only, models, vllm }) {
   const release = vllm ? `vllm@${vllm}` : 'vllm';
@@ -83,12 +80,6 @@ export function trial({ folder, seed, only, models, vllm }) {
   // The twins of a model that is broken as saved would count its fault again.
   const byChange = broken.filter(({ base }) => loading.some(({ name }) => name === base));
   const asSaved = broken.filter(({ name, base }) => name === base);
-  const figure = (label, least, tried, isRight) => ({
-    label,
-    least,
-    cases: tried.length,
-    wrong: tried.filter((each) => !isRight(each)).map(describe),
-  });
   return [
     figure('Loads: no error', 100, loading, (each) => !hasError(each)),
     figure('Broken by a change: an error, or a flag that cures', 85, byChange, isCaught),

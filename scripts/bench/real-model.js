@@ -1,11 +1,10 @@
 // A published model, beside what a user would otherwise run on it.
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { askPython, runIn, uv } from '../environments.js';
+import { downloadTo, SMOLLM2 } from '../download.js';
+import { runIn, uv } from '../environments.js';
 import { CLI, medians, mediansOf, timeOf } from './measure.js';
 import { ms, ratio } from './rows.js';
 
-const NAME = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 const DOCTOR = ['mlx-model-doctor==0.9.2', 'huggingface-hub==2.8.0'];
 
 const FROM_PRETRAINED = `
@@ -14,11 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 AutoTokenizer.from_pretrained(sys.argv[1])
 AutoModelForCausalLM.from_pretrained(sys.argv[1])`;
 
-function download(folder) {
-  const [path] = askPython(['transformers'], 'accuracy.tools.download', [NAME], { env: { HF_HUB_OFFLINE: '0' } });
-  cpSync(path, join(folder, 'model'), { recursive: true, dereference: true });
-  return join(folder, 'model');
-}
+const download = (folder) => downloadTo(join(folder, 'model'), SMOLLM2);
 
 /** The first call installs the release and compiles its modules, and is not timed. */
 function python(release, args) {

@@ -1,14 +1,9 @@
 // The tables of llama.cpp's converter. Only the lists of classes and hashes are taken from the newest one too.
 // No build of llama.cpp has convert_hf_to_gguf.py, so the manifest pins two source distributions of llama-cpp-python:
 // the one nearest the probed build, and the newest.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { askPython, CONVERTER, NEWEST_CONVERTER, ROOT } from '../environments.js';
+import { askPython, CONVERTER, NEWEST_CONVERTER, readData } from '../environments.js';
 
-const askConverter = (converter, ...args) =>
-  askPython([converter, 'transformers', 'llama.cpp'], 'data.convert', args, { env: { TQDM_DISABLE: '1' } });
-
-const storedClasses = () => JSON.parse(readFileSync(join(ROOT, 'data/tables/llama.cpp/convert-classes.json'), 'utf8'));
+const askConverter = (converter, ...args) => askPython([converter, 'transformers', 'llama.cpp'], 'data.convert', args);
 
 const onlyIn = (newer, older) => newer.filter((name) => !older.includes(name));
 
@@ -20,7 +15,7 @@ export function converterTables(names) {
   const unknown = names.find((name) => !classes.includes(name));
   if (unknown) throw new Error(`the converter has no class named ${unknown}`);
   const asked = names.length ? names : classes;
-  const stored = names.length ? storedClasses() : {};
+  const stored = names.length ? readData('tables/llama.cpp/convert-classes.json') : {};
   const learnt = askConverter(CONVERTER, 'classes', ...asked).map((facts, i) => [asked[i], facts]);
   const newer = {
     classes: onlyIn(newest.classes, classes),

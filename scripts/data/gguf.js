@@ -1,12 +1,10 @@
 // What llama.cpp asks of a GGUF file. scripts/data/gguf/ learns it.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { askPython, ROOT } from '../environments.js';
+import { askPython, readData } from '../environments.js';
 
 const SHARED = ['names', 'templates'];
 
 export function architectures() {
-  const { features } = JSON.parse(readFileSync(join(ROOT, 'data/loaders/llama.cpp.json'), 'utf8'));
+  const { features } = readData('loaders/llama.cpp.json');
   return features.architecture.flatMap(({ before, names }) => (before ? [] : names));
 }
 

@@ -1,11 +1,7 @@
 // The data of mlx-lm. The newest transformers writes and runs samples once, and every release is given the same.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ROOT, releasesOf } from '../environments.js';
+import { readData, releasesOf } from '../environments.js';
 import { ask } from './ask.js';
 import { factsIn, featuresIn, mergeFacts, mergeFeatures } from './merge.js';
-
-const read = (name) => JSON.parse(readFileSync(join(ROOT, 'data', name), 'utf8'));
 
 const askRelease = (version, ...question) => ask([`mlx-lm@${version}`, 'transformers'], ...question);
 
@@ -17,9 +13,9 @@ function probe(version) {
 /** Given a release, it probes that one and any that the data lacks. The others keep what is stored. */
 export function mlxData(release) {
   const answers = releasesOf('mlx-lm').map((version) => {
-    const stored = release && release !== version && read('loaders/mlx-lm.json');
+    const stored = release && release !== version && readData('loaders/mlx-lm.json');
     if (!stored?.probed?.includes(version)) return [version, probe(version)];
-    const types = factsIn(read('tables/mlx-lm/types.json'), stored.probed, version);
+    const types = factsIn(readData('tables/mlx-lm/types.json'), stored.probed, version);
     return [version, { features: featuresIn(stored, version), types }];
   });
   const part = (key) => answers.map(([version, answer]) => [version, answer[key]]);

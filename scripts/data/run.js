@@ -1,7 +1,7 @@
 // usage: npm run data -- [PART [NAME]...]    Regenerates data/, or a part of it, and says what changed.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CACHE, manifest, NEWEST, pinsOf, ROOT, releasesOf, runIn } from '../environments.js';
+import { CACHE, manifest, NEWEST, pinsOf, ROOT, readData, releasesOf, runIn } from '../environments.js';
 import { ask } from './ask.js';
 import { describeChanges } from './changes.js';
 import { converterTables } from './converter.js';
@@ -33,7 +33,7 @@ function writeTable(loader, name, table) {
 
 /** Probes one release, and any that the data lacks. The others keep what is stored. */
 function featuresWith(loader, release) {
-  const stored = JSON.parse(readFileSync(join(DATA, `loaders/${loader}.json`), 'utf8'));
+  const stored = readData(`loaders/${loader}.json`);
   return releasesOf(loader).map((version) => [
     version,
     version !== release && stored.probed.includes(version)

@@ -1,12 +1,8 @@
 // The data of vLLM. The newest transformers writes samples once, and every release is given the same.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pinsOf, ROOT, releasesOf, removeVllm } from '../environments.js';
+import { pinsOf, readData, releasesOf, removeVllm } from '../environments.js';
 import { ask } from './ask.js';
 import { factsIn, featuresIn, mergeFacts, mergeFeatures } from './merge.js';
 import { share, unshare } from './sharing.js';
-
-const read = (name) => JSON.parse(readFileSync(join(ROOT, 'data', name), 'utf8'));
 
 function probe(version) {
   const transformers = releasesOf('transformers').map((each) => pinsOf(`transformers@${each}`)[0].split('==')[1]);
@@ -17,8 +13,8 @@ function probe(version) {
 
 /** Given a release, it probes that one and any that the data lacks. The others keep what is stored. */
 export function vllmData(release) {
-  const stored = read('loaders/vllm.json');
-  const classes = unshare(read('tables/vllm/classes.json'), read('tables/vllm/shared.json'));
+  const stored = readData('loaders/vllm.json');
+  const classes = unshare(readData('tables/vllm/classes.json'), readData('tables/vllm/shared.json'));
   const answers = releasesOf('vllm').map((version) => [
     version,
     release && release !== version && stored.probed.includes(version)

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { askPython, hashOf, packagesOf, pinsOf } from '../../environments.js';
 
 const TOLERANCE = 1e-3;
-const QUIET = { PYTHONWARNINGS: 'ignore', TQDM_DISABLE: '1', HF_HUB_DISABLE_PROGRESS_BARS: '1' };
+const QUIET = { PYTHONWARNINGS: 'ignore' };
 
 /** `peft@0.14` with the transformers that is pinned for it, unless another is named. That comes first, so its pins win. */
 export function environment(...releases) {

@@ -1,9 +1,7 @@
-// Edited copies of a written folder: by a row of the table, or by `shard-lint fix`.
-import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../../environments.js';
-import { CLI } from '../lint.js';
+import { fix } from '../lint.js';
 
 /** Parsing would turn 1.0 into 1, which transformers 5 refuses, so whole floats pass through as marked strings. */
 function editJson(file, edit) {
@@ -30,12 +28,7 @@ export function withFields(root, folder, files) {
 /** Answers are kept by the folder's name, so that of the copy changes with the fixes. */
 export function withFixes(root, folder, target) {
   const copy = copyOf(root, folder, target);
-  const args = [CLI, 'fix', '.', '--target', target, '--write'];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
-    cwd: join(root, copy.name),
-    encoding: 'utf8',
-  });
-  if (status !== 0 && status !== 1) throw new Error(`shard-lint fix ended with ${status}:\n${stderr}`);
+  const stdout = fix(join(root, copy.name), ['.'], ['--target', target]);
   const name = `${copy.name}-${hashOf(stdout).slice(0, 6)}`;
   rmSync(join(root, name), { recursive: true, force: true });
   renameSync(join(root, copy.name), join(root, name));

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from accuracy.llama_cpp import Model
+from data.gguf.files import Model
 
 from .formulas import Values, stored_name, value_of
 from .keys import BY_BLOCK, OF_BLOCKS, PATTERN, Keys

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from accuracy.llama_cpp import Model, write
+from data.gguf.files import Model, write
 
 ALL_BLOCKS = 512
 # RWKV-6 aborts unless it has this or the tensors that it replaces.

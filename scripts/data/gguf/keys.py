@@ -4,7 +4,7 @@ import random
 import re
 from typing import Any
 
-from accuracy.llama_cpp import Key, Model
+from data.gguf.files import Key, Model
 
 from .formulas import Values, value_of
 from .harness import Harness, Trace

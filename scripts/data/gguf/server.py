@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from accuracy.llama_cpp import Model, write
+from data.gguf.files import Model, write
 
 from .harness import Harness
 from .vocabulary import KEYS, PREFIX, TOKENS

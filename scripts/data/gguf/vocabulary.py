@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from accuracy.llama_cpp import Key, Model
+from data.gguf.files import Key, Model
 
 from .harness import Harness
 from .keys import TYPES
