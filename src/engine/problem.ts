@@ -58,6 +58,11 @@ export type Topic =
 /** A problem whose subject the caller adds. */
 export type Description = Omit<Problem, 'subject'>;
 
+export interface OfferedFix extends Fix {
+  /** What it would do in other releases. It is not offered where one of those is a target. */
+  readonly breaks?: readonly Impact[];
+}
+
 /** What a problem says of its fix. */
 export type Fixing = Pick<Problem, 'fix' | 'refusal'>;
 
@@ -79,7 +84,7 @@ export interface Problem {
   /** The files, keys or tokens, where one subject stands for several, so that a baseline accepts no more. Default: `lacks`. */
   readonly items?: readonly string[];
   /** What `shard-lint fix` does about it. */
-  readonly fix?: Fix;
+  readonly fix?: OfferedFix;
   /** Why it has no fix this time, where one might be expected. `shard-lint fix` says so, and exits with 1. */
   readonly refusal?: string;
   readonly remedy?: Remedy;

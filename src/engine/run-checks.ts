@@ -78,6 +78,18 @@ async function collect(checks: CheckList, context: Context, scope: Scope, frontE
   return { problems, skipped: [...skips.values()], unlearnt };
 }
 
+/** What the targets change of a problem's fix. */
+function fixingFor({ fix, impacts, help }: Found, scope: Scope): Partial<Found> {
+  if (!fix) return {};
+  // A warning about a loader that nobody asked for is no reason to change a folder.
+  if (!fix.isForAnyTarget && !reaches({ ...scope, active: [...scope.active, ...scope.usual] }, impacts))
+    return { fix: undefined };
+  if (!fix.breaks?.length) return {};
+  const price = withEffects('no form suits every release', fix.breaks, scope);
+  if (!reaches(scope, fix.breaks)) return { fix: { ...fix, details: [...(fix.details ?? []), price] } };
+  return { fix: undefined, refusal: `cannot ${fix.title}: ${price}`, help: `${help}; but ${price}` };
+}
+
 export async function runChecks(checks: CheckList, context: Context, scope: Scope, frontEnd?: FrontEnd) {
   const { problems, ...rest } = await collect(checks, context, scope, frontEnd);
   const older = await olderContext(context, scope);
@@ -89,14 +101,11 @@ export async function runChecks(checks: CheckList, context: Context, scope: Scop
     return {
       ...problem,
       ...{ about, stage, severity },
-      // A warning about a loader that nobody asked for is no reason to change a folder.
-      ...(problem.fix &&
-        !problem.fix.isForAnyTarget &&
-        !reaches({ ...scope, active: [...scope.active, ...scope.usual] }, impacts) && { fix: undefined }),
+      help: withRemedy(help, remedy, frontEnd),
+      ...fixingFor(problem, scope),
       cause: problem.message,
       message: withEffects(problem.message, impacts, scope) + (problem.where ?? ''),
       targets: targetsOf(problem, scope),
-      help: withRemedy(help, remedy, frontEnd),
     };
   });
   return { diagnostics, ...rest };

@@ -4,7 +4,7 @@ import { findRenames } from '../tensors/compare-names.js';
 import { templateOf, tensorNames } from '../tensors/parameters.js';
 import { maxBy } from '../util/collections.js';
 import { type Allowed, blockBeyond, type Known, modelName, withAllowances } from './allowances.js';
-import { type Causes, type Experiment, fieldCauses, typeCause } from './causes.js';
+import { type Causes, type Experiment, fieldCauses } from './causes.js';
 import type { Differences } from './comparison.js';
 import { destinations } from './conversions.js';
 import { catalogueDifferences } from './differences.js';
@@ -13,6 +13,7 @@ import { comparableIn, differencesOf, type Inventory, type Match, match, type St
 import type { Model } from './model-class.js';
 import { settledClass } from './settled.js';
 import { spellingOf } from './spelling.js';
+import { typeCause } from './type-cause.js';
 import { unwrapped } from './wrappers.js';
 
 /** Tensors that the model has, but under another prefix. */

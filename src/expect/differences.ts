@@ -13,10 +13,11 @@ import { getOrInsert, groupBy } from '../util/collections.js';
 import { pathsTo } from '../util/dotted.js';
 import { runsWithout } from '../util/ranges.js';
 import { type Allowed, blockBeyond, modelName } from './allowances.js';
-import { type Causes, settingsBehind } from './causes.js';
+import type { Causes } from './causes.js';
 import { blockNames, type Differences, type Gap, type Mismatch, type MissingKey, type Surplus } from './comparison.js';
 import { isStacking, savedNames } from './conversions.js';
 import type { ExpectedTensor, Loop, Quantity } from './expectation.js';
+import { settingsBehind } from './field-changes.js';
 import type { Incomplete, Inventory } from './match.js';
 import { spellingOf, storedName } from './spelling.js';
 

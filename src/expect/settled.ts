@@ -25,11 +25,17 @@ function isListed({ setting: { key }, wanted }: FieldCause, { expectation: { fie
   return section?.entry?.config?.layerTypes?.count === key.at(-1) && Array.isArray(kinds) && kinds.length === wanted;
 }
 
+/** As many key-value heads as heads is what a config has by default, so it is that number which was not set. */
+function isGroupingLost({ setting: { key, value } }: FieldCause, { expectation: { fields } }: Match): boolean {
+  const heads = fields.setting([...key.slice(0, -1), 'num_attention_heads'].join('.'));
+  return key.at(-1) === 'num_key_value_heads' && value === heads.value;
+}
+
 /** `left` is what differs after all the steps. */
 export function isSettled({ change, fixed, hasRival }: Step, steps: readonly Step[], left: Match): boolean {
   const isMixed = steps.length > 1 && steps.some((step) => WIDTH.test(String(step.change.setting.key.at(-1))));
   const isOtherType = left.missing.length > 0 && left.unexpected.length > 0;
-  if (hasRival || isMixed || isOtherType) return false;
+  if ((hasRival && !isGroupingLost(change, left)) || isMixed || isOtherType) return false;
   if (fixed.every((difference) => difference.startsWith('mismatched'))) return !left.mismatched.length;
   // That a tensor is absent proves nothing. One that is stored does, and so does a list of the layers.
   const isProven = fixed.some((difference) => !difference.startsWith('missing')) || isListed(change, left);

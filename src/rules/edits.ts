@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import {
   type FileEdit,
   type Fix,
+  type OfferedFix,
   type Problem,
   renameKey,
   safeFix,
@@ -24,7 +25,7 @@ type Grade = typeof safeFix;
 export type Advice = Pick<Problem, 'help' | 'fix'>;
 
 /** For advice that is just what the fix does. */
-export const advised = (fix: Fix): Advice => ({ help: fix.title, fix });
+export const advised = (fix: OfferedFix): Advice => ({ help: fix.title, fix });
 
 const nameOf = (key: JsonPath): string => shorten(key.join('.'), 80);
 

@@ -76,6 +76,7 @@ const multimodal = { ...checkpointFiles(llava()), [MAIN]: COUNTING, [IMAGE]: { d
 testFixes(processorFit, multimodal, MAIN, [
   ['the patches', { patch_size: 14 }, 'patch size', 'unsafe', COUNTING],
   ['no file', [edit.remove(MAIN)], 'patch size', 'unsafe', COUNTING],
+  ['no file, for a release that refuses one', [edit.remove(MAIN)], 'patch size', false, undefined, { target: 'transformers@4.40+', help: '4.42 cannot load the processor' }],
   ['the class token', { num_additional_image_tokens: 0 }, 'image tokens', 'unsafe', COUNTING],
   ['the images', [edit.write(IMAGE, { do_center_crop: true, ...sized(8) })], 'image size', 'unsafe', undefined, { fixed: { [IMAGE]: sized(4) } }],
 ]);

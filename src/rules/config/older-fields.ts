@@ -1,4 +1,4 @@
-import { defineCheck, type Fix, safeFix, unsafeFix } from '../../engine/check.js';
+import { defineCheck, type OfferedFix, safeFix, unsafeFix } from '../../engine/check.js';
 import { configFiles, tensors } from '../../facts/basic.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { asObject, valueIn } from '../../formats/json/json.js';
@@ -29,11 +29,14 @@ const ROWS = [
 ];
 
 /** Each may hold for other releases, so a fix of only some might not help the one that is meant. */
-function fixOfAll(alike: readonly Mismatch[]): Fix | undefined {
+function fixOfAll(alike: readonly Mismatch[]): OfferedFix | undefined {
   const fixes = alike.flatMap(({ fix }) => fix ?? []);
   if (fixes.length < alike.length) return undefined;
   const graded = fixes.every(({ safety }) => safety === 'safe') ? safeFix : unsafeFix;
-  return graded(unique(fixes.map(({ title }) => title)).join('; '), ...fixes.flatMap(({ edits }) => edits));
+  return {
+    ...graded(unique(fixes.map(({ title }) => title)).join('; '), ...fixes.flatMap(({ edits }) => edits)),
+    breaks: joined(fixes.flatMap(({ breaks = [] }) => breaks)),
+  };
 }
 
 export const olderFields = defineCheck({

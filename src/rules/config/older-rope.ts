@@ -9,7 +9,7 @@ import { quoted } from '../../util/words.js';
 import { type Advice, addBeside, advised } from '../edits.js';
 import { BEFORE_5, havingType, impactIn } from './older.js';
 import { type Editable, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
-import { FIRST_TYPES, releasesWithTable, ropeTypeOf, strictScaling } from './older-scaling.js';
+import { FIRST_TYPES, releasesWithTable, ropeScaling, ropeTypeOf, strictScaling } from './older-scaling.js';
 
 /** Of each list, transformers 4 reads the first field that the model type has. */
 const BASE_FIELDS = ['global_rope_theta', 'rotary_emb_base', 'rope_theta'];
@@ -93,7 +93,10 @@ function adviceFor(place: Editable, defaults: JsonObject, misread: readonly { na
   if (!fields) return { help: requireAfter([BEFORE_5]) };
   // Where the file has both spellings and they disagree, either may be meant.
   const isOverwritten = misread.some(({ name }) => place.value[name] != null);
-  return advised(addBeside(isOverwritten ? unsafeFix : safeFix, place.config, place.key, fields));
+  const fix = addBeside(isOverwritten ? unsafeFix : safeFix, place.config, place.key, fields);
+  const after = { ...place, value: { ...place.value, ...fields }, spelt: () => ({ ...place.spelt(), ...fields }) };
+  const lasting = fields.rope_scaling ? [...ropeScaling(after)].filter((mismatch) => !mismatch.fix) : [];
+  return advised({ ...fix, breaks: lasting.flatMap(({ impacts }) => impacts) });
 }
 
 /** A language model's section may have a type of its own that is in no table, and then its defaults are not known. */

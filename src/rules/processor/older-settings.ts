@@ -9,11 +9,10 @@ import { list, shorten, words } from '../../util/words.js';
 import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck } from '../config/older.js';
 import { type Advice, advised, beside } from '../edits.js';
 import { olderTokenKeys, ownTokens, slowFilesFix } from '../tokenizer/older-edits.js';
+import { refusesSettings } from './llava.js';
 
 const FAILS = 'cannot load the processor';
 const WITHOUT_NESTING = { before: '4.56' };
-/** Their LLaVA processors take no settings, and refuse any. */
-const WITHOUT_SETTINGS = { before: '4.43' };
 /** Their Whisper processor takes only the slow tokenizer. */
 const SLOW_WHISPER = { before: '4.54' };
 /** In transformers 4, these processors read tokens such as `image_token` from the tokenizer, and have no default. */
@@ -68,7 +67,7 @@ function* llavaSettings({ main }: Processor): Iterable<Problem> {
   yield {
     ...AFTER_TYPE,
     subject: 'settings',
-    impacts: [impactIn(WITHOUT_SETTINGS, FAILS)],
+    impacts: [refusesSettings()],
     message: `processor_config.json gives the LLaVA processor settings, such as ${shorten(key, 60)}`,
     help: 'require transformers 4.43, since newer releases need these settings',
     at: { file: main.file.path, key: [key] },

@@ -1,5 +1,5 @@
 import { defineCheck } from '../../engine/check.js';
-import { settingsBehind } from '../../expect/causes.js';
+import { settingsBehind } from '../../expect/field-changes.js';
 import type { Stored } from '../../expect/match.js';
 import { type Keys, type UnexpectedKey, vllmKeys } from '../../expect/vllm/keys.js';
 import { type Served, served } from '../../expect/vllm/served.js';
