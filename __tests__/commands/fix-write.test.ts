@@ -152,3 +152,13 @@ test('a linked shard becomes a file of its own, and a linked folder is fixed onl
     true,
   ]);
 });
+
+test('a config that is linked from outside is not quoted, and not passed over in silence', async () => {
+  const root = scratch();
+  writeCheckpoint(join(root, 'model'), llama({ dtype: 'bf16', secret: 'hunter2' }));
+  renameSync(join(root, 'model/config.json'), join(root, 'outside.json'));
+  symlinkSync('../outside.json', join(root, 'model/config.json'));
+  const { stdout } = await cli(root, ['fix', 'model']);
+  expect(stdout).toContain('Not checked: model/config.json is linked from outside');
+  expect(stdout).not.toMatch(/hunter2|Nothing to change/);
+});

@@ -7,12 +7,14 @@ import { wrappedClassName } from '../../src/rules/tensors/wrapped-class.js';
 import { wrapperNames } from '../../src/rules/tensors/wrapper-names.js';
 import { wrongPrefix } from '../../src/rules/tensors/wrong-prefix.js';
 import { damagedShardsCheck } from '../../src/rules/weights/damaged-shards.js';
+import { foreignNameCheck } from '../../src/rules/weights/foreign-name.js';
 import { interruptedFixCheck } from '../../src/rules/weights/interrupted-fix.js';
 import { missingIndexCheck } from '../../src/rules/weights/missing-index.js';
 import { missingShardsCheck } from '../../src/rules/weights/missing-shards.js';
 import { noWeightsCheck } from '../../src/rules/weights/no-weights.js';
 import { edit, safetensors, testCheck } from '../support/checks.js';
 import { plus, renamed } from '../support/models.js';
+import { loraShapes } from '../support/parts.js';
 
 const SINGLE = 'model.safetensors';
 const model = llama({ num_hidden_layers: 2 });
@@ -171,12 +173,53 @@ testCheck(missingShardsCheck, {
 
 testCheck(missingIndexCheck, { from, invalid: [moved(INDEX, 'mine.safetensors.index.json', 'index', 'safe', ALONE)] });
 
-testCheck(fileCase, { from, invalid: [moved('config.json', 'Config.json', 'Config.json case', 'safe', ALONE)] });
+testCheck(fileCase, {
+  from,
+  valid: [{ name: 'a second download', change: [edit.write('config (1).json', from['config.json'])] }],
+  invalid: [
+    moved('config.json', 'Config.json', 'Config.json case', 'safe', ALONE),
+    moved('config.json', 'config (1).json', 'config (1).json name', 'safe', ALONE),
+    moved('config.json', 'config.json.txt', 'config.json.txt name', 'safe', ALONE),
+  ],
+});
+
+const stamped = { ...single, 'config.json': { ...model.config, transformers_version: '5.17.0' } };
+const REQUIRED = { require: 'weights', ...ALONE };
+
+testCheck(foreignNameCheck, {
+  from: stamped,
+  ...REQUIRED,
+  invalid: [
+    moved(SINGLE, 'pytorch_model.safetensors', 'misnamed', 'unsafe'),
+    moved(SINGLE, 'diffusion_pytorch_model.safetensors', 'misnamed', 'unsafe'),
+    {
+      name: 'an adapter',
+      from: {
+        'adapter_config.json': { peft_type: 'LORA', r: 4, target_modules: ['q_proj', 'v_proj'] },
+        [SINGLE]: safetensors(
+          Object.fromEntries(Object.entries(loraShapes()).map(([name, shape]) => [name, ['F32', shape]])),
+        ),
+      },
+      subjects: ['misnamed'],
+      fix: 'unsafe',
+      fixed: { 'adapter_model.safetensors': Object.keys(loraShapes()) },
+    },
+  ],
+});
 
 testCheck(noWeightsCheck, {
   from: single,
+  valid: [
+    {
+      name: 'the model.bin of CTranslate2',
+      from: stamped,
+      change: [edit.remove(SINGLE), edit.write('model.bin', '\x06\0\0\0WhisperSpec')],
+      ...REQUIRED,
+    },
+  ],
   invalid: [
     moved(SINGLE, 'merged.safetensors', 'misnamed', 'safe'),
+    moved(SINGLE, 'weights.safetensors', 'misnamed', 'unsafe', { from: stamped, ...REQUIRED }),
     {
       name: 'two files to choose from',
       change: [edit.rename(SINGLE, 'a.safetensors'), edit.write('b.safetensors', single[SINGLE])],
@@ -208,7 +251,7 @@ testCheck(parts, {
     [SCHEDULER]: { _class_name: 'DDIMScheduler' },
   },
   ...ALONE,
-  invalid: [moved(SCHEDULER, 'scheduler/config.json', 'scheduler', 'safe')],
+  invalid: ['config', 'scheduler'].map((name) => moved(SCHEDULER, `scheduler/${name}.json`, 'scheduler', 'safe')),
 });
 
 testCheck(interruptedFixCheck, {

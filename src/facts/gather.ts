@@ -33,7 +33,7 @@ export type GatheredFacts = SomeFacts &
     readonly isPart: boolean;
   };
 
-async function isInPipeline(folder: ModelFolder): Promise<boolean> {
+export async function isInPipeline(folder: ModelFolder): Promise<boolean> {
   if (folder.names.includes('tokenizer_config.json')) return false;
   const { names, folders } = await folder.at('..');
   return names.includes(MODEL_INDEX) || (folders.includes('scheduler') && folders.includes('vae'));

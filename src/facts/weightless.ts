@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../formats/json/json.js';
+import { asObject, asString, type JsonObject, objectIn } from '../formats/json/json.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { ADAPTER_CONFIG } from '../loaders/peft.js';
 import { MODULES } from '../loaders/sentence-transformers.js';
@@ -6,6 +6,7 @@ import { joinPath } from '../util/paths.js';
 import { readWeightName, usesConfig } from './file-names.js';
 import type { ModelFolder } from './model-folder.js';
 import { type Role, roleOf, TRAINER_SAVE, withoutDvc } from './roles.js';
+import { openFiles } from './stored-files.js';
 
 // Folders that describe a model and hold no weights that shard-lint reads.
 
@@ -77,10 +78,24 @@ function isForOtherRuntime(name: string): boolean {
   );
 }
 
+/** Other runtimes take these names, and people give them to what `torch.save` and `save_file` write. */
+export const AMBIGUOUS_WEIGHTS = /^(weights\.(safetensors|bin)|model\.bin)$/;
+
+/** Whether the folder's only weights, under such a name, are PyTorch's beside a config that transformers wrote. */
+async function isMisnamedSave(folder: ModelFolder, name: string): Promise<boolean> {
+  const isAlone = folder.names.every((other) => other === name || !/^(otherW|w)eights$/.test(roleOf(other) ?? ''));
+  if (!AMBIGUOUS_WEIGHTS.test(name) || !isAlone) return false;
+  const config = objectIn(await folder.json('config.json'));
+  if (!config?.transformers_version || !config.architectures || config.quantization) return false;
+  const content = (await openFiles(folder, [name]))[0]?.content;
+  const start = content ? Buffer.from(await content.read(0, Math.min(content.size, 200))).toString('latin1') : '';
+  return /^PK.{28}[^/]+\/data\.pkl|"format": ?"pt"/s.test(start);
+}
+
 /** A file of weights for another runtime, in the folder or one below it, as exports in `onnx/` are. */
 export async function otherWeightsIn(folder: ModelFolder): Promise<string | undefined> {
   const here = [...folder.names, ...folder.folders].find(isForOtherRuntime);
-  if (here) return here;
+  if (here && !(await isMisnamedSave(folder, here))) return here;
   for (const name of folder.folders.filter((name) => !name.startsWith('.') && !TRAINER_SAVE.test(name))) {
     const { names, folders } = await folder.at(name);
     const below = [...names, ...folders].sort().find(isForOtherRuntime);

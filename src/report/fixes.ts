@@ -53,7 +53,7 @@ const isFollowing = ({ path }: FileChange, files: readonly FileChange[]): boolea
   roleOf(nameOf(path)) === 'index' &&
   files.some((file) => file.tensors?.length && folderOf(file.path) === folderOf(path));
 
-function modelLines({ applied, left, files, locks = [] }: ModelFixes, write?: boolean): string[] {
+function modelLines({ applied, left, files, unread, locks = [] }: ModelFixes, write?: boolean): string[] {
   const fixes = applied.flatMap(({ rule, fix: { title, safety, details = [] } }) => [
     `  ${title} [${rule.id}${safety === 'safe' ? '' : ', unsafe'}]`,
     ...details.map((detail) => `    ${detail}`),
@@ -65,6 +65,7 @@ function modelLines({ applied, left, files, locks = [] }: ModelFixes, write?: bo
     ...fixes,
     ...locks.map((path) => `Refreshed ${path}`),
     ...unique(refusals),
+    ...(unread ? [`Not checked: ${unread}`] : []),
   ];
   return lines.length ? [...lines, ''] : [];
 }
@@ -82,9 +83,10 @@ export function fixesText(report: FixReport, { write, lint }: { write?: boolean;
     ? `Made ${count(applied, 'fix', 'fixes')}${left.length ? '' : `; \`${lint}\` checks the result`}.`
     : 'Nothing was written; add --write to do so.';
   const stay = write || !applied ? agree(left.length, 'is', 'are') : 'would be';
+  const isQuiet = !hasRefusals(report) && !unsafe.length && !notes.length && models.every(({ unread }) => !unread);
   const summary = [
     ...(unsafe.length ? ['With --unsafe it would also choose to:', ...unsafe] : []),
-    ...(applied ? [made] : hasRefusals(report) || unsafe.length || notes.length ? [] : ['Nothing to change.']),
+    ...(applied ? [made] : isQuiet ? ['Nothing to change.'] : []),
     ...(left.length ? [`${tally(left)} ${stay} left; see \`${lint}\`.`] : []),
   ];
   const lines = [...notes, ...models.flatMap((model) => modelLines(model, write)), ...(failure ? [] : summary)];

@@ -1,5 +1,6 @@
 import { fields } from '../../../src/rules/adapter/fields.js';
 import { integers } from '../../../src/rules/adapter/integers.js';
+import { levels } from '../../../src/rules/adapter/levels.js';
 import { loraTensors } from '../../../src/rules/adapter/lora-tensors.js';
 import { ranks } from '../../../src/rules/adapter/ranks.js';
 import { unexpectedKeys } from '../../../src/rules/adapter/unexpected-keys.js';
@@ -45,6 +46,7 @@ testFixes(ranks, from, CONFIG, [
 // biome-ignore format: a table
 testFixes(loraTensors, from, CONFIG, [
   ['magnitudes', holding(magnitudes), 'use_dora', 'unsafe', { use_dora: true }],
+  ['false in quotes', { use_dora: 'false' }, 'use_dora', 'safe', { use_dora: false }],
   ['lost magnitudes', { use_dora: true }, 'use_dora', false],
 ]);
 
@@ -54,5 +56,18 @@ testFixes(unexpectedKeys, from, CONFIG, [
   ['a name that others share', holding(factors('model.layers.0.attn.to_out.0', 4)), 'target_modules', 'unsafe', { target_modules: [...TARGETS, 'attn.to_out.0'] }],
   ['a list as text', { target_modules: 'q_proj,v_proj' }, 'target_modules', 'unsafe', { target_modules: TARGETS }],
   ['a start that changes the base', { target_modules: ['q_proj'], init_lora_weights: 'pissa' }, 'target_modules', false],
+  ['an exclusion', { exclude_modules: ['v_proj', 'head'] }, 'exclude_modules', 'unsafe', { exclude_modules: ['head'] }],
   ['a layer too few', { layers_to_transform: [1] }, 'layers_to_transform', 'unsafe', { layers_to_transform: [0, 1] }],
+]);
+
+const headless = Object.entries(loraShapes()).map(([name, shape]) => [name.replace('model.layers', 'layers'), shape]);
+const trainedFor = (task) => [
+  edit.write(WEIGHTS, stored(Object.fromEntries(headless))),
+  edit.set(CONFIG, 'task_type', task),
+];
+
+// biome-ignore format: a table
+testFixes(levels, from, WEIGHTS, [
+  ['a decoder without its head', trainedFor('CAUSAL_LM'), 'level', 'unsafe', Object.keys(loraShapes())],
+  ['what may be a class of its author', trainedFor('SEQ_CLS'), 'level', false, undefined, { severity: 'warning' }],
 ]);

@@ -2,6 +2,7 @@ import { llama } from '../../../scripts/checkpoints.js';
 import { chatFiles } from '../../../scripts/tokenizers.js';
 import { configFields } from '../../../src/rules/config/fields.js';
 import { modelType } from '../../../src/rules/config/model-type.js';
+import { olderFields } from '../../../src/rules/config/older-fields.js';
 import { padToken } from '../../../src/rules/config/pad-token.js';
 import { configSyntax } from '../../../src/rules/config/syntax.js';
 import { mistypedKeys } from '../../../src/rules/config/typos.js';
@@ -42,6 +43,9 @@ testFixes(configFields, from, CONFIG, [
   ['an integer for a float', { rms_norm_eps: 1 }, 'rms_norm_eps', 'safe', /"rms_norm_eps": 1\.0/],
   ['a flag in quotes', { mlp_bias: 'False' }, 'mlp_bias', 'safe', { mlp_bias: false }],
   ['null in quotes', { head_dim: 'None' }, 'head_dim', 'safe', { head_dim: null }],
+  ['a token for its id', { eos_token_id: '<|im_end|>' }, 'eos_token_id', 'safe', { eos_token_id: 5 }],
+  ['no token', { eos_token_id: '<nothing>' }, 'eos_token_id', false],
+  ['a list of one id', { pad_token_id: [3] }, 'pad_token_id', 'safe', { pad_token_id: 3 }],
   ['a word for a number', { max_position_embeddings: 'long' }, 'max_position_embeddings', false],
   ['a rope setting in quotes', { rope_theta: '500000.0' }, 'rope_theta', 'safe', /"rope_theta": 500000\.0/],
   ['a short dtype', { dtype: 'bf16' }, 'dtype', 'safe', { dtype: 'bfloat16' }],
@@ -66,4 +70,19 @@ testFixes(mistypedKeys, from, CONFIG, [
 // biome-ignore format: a table
 testFixes(padToken, from, CONFIG, [
   ['a classifier', { architectures: ['LlamaForSequenceClassification'] }, 'pad_token_id of a classifier', 'unsafe', { pad_token_id: 3 }, WARNING],
+]);
+
+const LLAMA3 = {
+  rope_type: 'llama3',
+  factor: 8,
+  low_freq_factor: 1,
+  high_freq_factor: 4,
+  original_max_position_embeddings: 8,
+};
+const scaled = { rope_parameters: { ...LLAMA3, rope_theta: 500_000 } };
+
+// biome-ignore format: a table
+testFixes(olderFields, from, CONFIG, [
+  ['a scaling that the target has', scaled, 'rope_parameters', 'safe', { rope_scaling: LLAMA3 }, { target: 'transformers@4.43' }],
+  ['one that it would refuse', scaled, 'rope_parameters', false, undefined, { target: 'transformers@4.40', help: '4.42 refuses the config' }],
 ]);

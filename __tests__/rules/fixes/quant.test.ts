@@ -6,6 +6,7 @@ import { unexcludedModules } from '../../../src/rules/quant/float-modules.js';
 import { invalidPatterns } from '../../../src/rules/quant/invalid-patterns.js';
 import { quantMethod } from '../../../src/rules/quant/quant-method.js';
 import { staleSettings } from '../../../src/rules/quant/stale-settings.js';
+import { compressedSettings } from '../../../src/rules/quant/transformers/compressed-settings.js';
 import { refusedSettings } from '../../../src/rules/quant/transformers/refused-settings.js';
 import { checkpointFiles, edit } from '../../support/checks.js';
 import { testFixes } from '../../support/fixes.js';
@@ -64,4 +65,8 @@ testFixes(refusedSettings, bnb, CONFIG, [
   ['a whole threshold', setting('llm_int8_threshold', 6), 'refused llm_int8_threshold', 'safe', /"llm_int8_threshold": 6\.0/],
   ['a dtype of torch', setting('bnb_4bit_compute_dtype', 'torch.bfloat16'), 'refused bnb_4bit_compute_dtype', 'safe', /: "bfloat16"/],
   ['a flag in quotes', setting('bnb_4bit_use_double_quant', 'false'), 'refused bnb_4bit_use_double_quant', 'safe', /double_quant": false/],
+]);
+
+testFixes(compressedSettings, checkpointFiles(compressed()), CONFIG, [
+  ['a name for a list', setting('ignore', 'lm_head'), 'refused ignore', 'safe', /"ignore": \[\s*"lm_head"\s*\]/],
 ]);

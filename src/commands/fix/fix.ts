@@ -5,6 +5,7 @@ import { openContext } from '../../facts/context.js';
 import type { DeepProgress } from '../../facts/deep/progress.js';
 import { mainOf } from '../../facts/discover.js';
 import { openFolder } from '../../facts/model-folder.js';
+import { SHOW_LINKED } from '../../facts/unread.js';
 import { parseTargets } from '../../loaders/target.js';
 import { loadPlugins } from '../../plugins/load.js';
 import type { LintOptions } from '../../settings/options.js';
@@ -19,6 +20,7 @@ import { isHubAddress, joinPath, leavesFolder, rebase } from '../../util/paths.j
 import { configFor, explainVanished, type Run } from '../lint-jobs.js';
 import { baseModelsOf } from '../select/base-models.js';
 import { withWorkspace } from '../select/workspace.js';
+import { linksText, noteWithheld } from '../withheld.js';
 import { type FileChange, fileChanges } from './changes.js';
 import { isPlainPath } from './journal.js';
 import { type Model, merged, modelsAt } from './models.js';
@@ -36,6 +38,8 @@ export interface FixOptions
 export interface ModelFixes extends Pick<FixPlan, 'applied' | 'left'> {
   readonly folder: string;
   readonly files: readonly FileChange[];
+  /** What was not read, so that nothing was fixed that rests on it. */
+  readonly unread?: string;
   /** Those that were refreshed. */
   readonly locks?: readonly string[];
 }
@@ -127,16 +131,20 @@ type Planned = ModelFixes & { readonly changes: readonly Change[] };
 async function planModels(models: readonly Model[], run: FixRun, options: FixOptions): Promise<Planned[]> {
   const { cwd, disk } = run.workspace;
   const earlier = new Map<string, NewFile | null>();
-  const source = openOverlay(disk, earlier);
   const refs = (await Promise.all(models.map((model) => model.find(disk)))).flat();
-  const jobs = refs.map((ref) => ({ source, ref }));
+  const afterEarlier = openOverlay(disk, earlier);
+  const jobs = refs.map((ref) => ({ source: afterEarlier, ref }));
   const baseModels = await baseModelsOf(run.workspace, options.baseModel, { paths: options.paths, jobs });
   const planned: Planned[] = [];
   for (const [folder, alike] of groupBy(models, ({ folder }) => folder)) {
     if (!options.write && hasJournal(cwd, folder)) continue;
+    const { watched, withheld } = noteWithheld(disk);
+    const source = openOverlay(watched, earlier);
     const { overlay, applied, left } = await planModel(merged(alike), source, { ...run, baseModels }, options.unsafe);
     const files = await fileChanges(source, overlay);
-    planned.push({ folder, applied, left, files, changes: changesOf(overlay, resolve(cwd, folder), cwd) });
+    const changes = changesOf(overlay, resolve(cwd, folder), cwd);
+    const unread = withheld.size ? `${linksText(withheld)}; ${SHOW_LINKED}` : undefined;
+    planned.push({ folder, applied, left, files, unread, changes });
     for (const [path, file] of overlay) earlier.set(path, file);
   }
   return planned;

@@ -80,15 +80,25 @@ function helpFor({ from, to }: Shift, { task }: AdapterConfig): string {
 }
 
 /** It chooses, since another task_type may be what is meant. A head is where it belongs already. */
-function shiftFix({ weights }: Adapter, built: Expectation, { from, to = '' }: Omit<Shift, 'unproven'>): Fixing {
+function shiftFix(
+  { weights }: Adapter,
+  { from, to = '' }: Omit<Shift, 'unproven'>,
+  isBuilt: (module: string) => boolean,
+): Fixing {
   const [old, wanted] = [PEFT_PREFIX + from, PEFT_PREFIX + to];
   function nameOf(name: string): string {
     const path = to + name.slice(old.length);
-    return name.startsWith(old) && pathsTo(path).some((module) => hasModule(built, module)) ? PEFT_PREFIX + path : name;
+    return name.startsWith(old) && pathsTo(path).some(isBuilt) ? PEFT_PREFIX + path : name;
   }
   const title = `replace "${shorten(old, 100)}" with "${wanted}" in tensor names`;
   return weights ? renameTensors(weights, { title, safety: 'unsafe' }, nameOf) : {};
 }
+
+/** With no base model at hand: the decoders that have `layers.0.self_attn` keep it under `model`. */
+const usualBackboneFix = (adapter: Adapter, modules: readonly AdaptedModule[]): Fixing =>
+  modules.some(({ name }) => /^layers\.\d+\.self_attn\./.test(name))
+    ? shiftFix(adapter, { from: '', to: 'model.' }, (module) => /^model\.(layers|embed_tokens|norm)$/.test(module))
+    : {};
 
 export const levels = defineFolderCheck({
   rule: invalidAdapter,
@@ -119,7 +129,8 @@ export const levels = defineFolderCheck({
       : `${built?.className ?? TASK_CLASSES.get(config.task ?? '')}, which AutoPeftModel builds`;
     const tensors = tensorsOf(modules);
     yield {
-      ...(known && !unproven && shiftFix(adapter, built, known)),
+      ...(known && !unproven && shiftFix(adapter, known, (module) => hasModule(built, module))),
+      ...(!shift.unproven && shift.to === undefined && usualBackboneFix(adapter, modules)),
       subject: 'level',
       unproven: shift.unproven,
       message: `the keys are ${depth} for ${host}, so peft warns of missing adapter keys and the adapter does nothing (${shorten(first.name, 120)})`,

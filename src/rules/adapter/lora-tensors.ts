@@ -1,4 +1,4 @@
-import { defineFolderCheck, loadsWrong, unsafeFix, valueAt } from '../../engine/check.js';
+import { defineFolderCheck, loadsWrong, safeFix, unsafeFix, valueAt } from '../../engine/check.js';
 import { type AdaptedModule, adapterContents, factorsOf, tensorsOf } from '../../expect/adapter-modules.js';
 import { adapterConfig } from '../../facts/adapter.js';
 import { unique } from '../../util/collections.js';
@@ -39,6 +39,8 @@ export const loraTensors = defineFolderCheck({
       const odd = modules.filter((module) => members.some((member) => module.members.has(member)) !== isOn);
       if (!odd.length) continue;
       const isConfigWrong = odd.length === modules.length;
+      // To Python, "false" is true.
+      const isQuoted = /^false$/i.test(String(config.value[flag])) && isOn;
       const where = isConfigWrong ? count(odd.length, 'module') : modulesText(odd);
       yield {
         subject: flag,
@@ -49,8 +51,9 @@ export const loraTensors = defineFolderCheck({
         help: isConfigWrong
           ? `set ${flag} to ${!isOn}, if that is how it was trained; or else ${SAVE_AGAIN}`
           : SAVE_AGAIN,
-        // Turning it off would hide the loss of those tensors.
-        fix: isConfigWrong && !isOn ? setTo(unsafeFix, config, [flag], true) : undefined,
+        // Turning off one that is really on would hide the loss of those tensors.
+        fix:
+          isConfigWrong && (!isOn || isQuoted) ? setTo(isOn ? safeFix : unsafeFix, config, [flag], !isOn) : undefined,
         at: isConfigWrong ? valueAt(config, flag) : at,
         tensors: tensorsOf(odd),
       };

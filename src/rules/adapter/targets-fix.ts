@@ -21,6 +21,11 @@ export function targetsFix(
     const wanted = unique([...layers, ...numbers]).sort((a, b) => a - b);
     return numbers.every(Number.isInteger) ? setTo(unsafeFix, config, [field], wanted) : undefined;
   }
+  const excluded = config.value.exclude_modules;
+  if (field === 'exclude_modules' && Array.isArray(excluded)) {
+    const kept = excluded.filter((entry) => !omitted.some(({ name }) => `.${name}`.endsWith(`.${entry}`)));
+    return setTo(unsafeFix, config, [field], kept.length ? kept : null);
+  }
   if (field !== 'target_modules') return undefined;
   const isList = typeof targets === 'object';
   const entries = unique((isList ? omitted : all).map(entryFor));

@@ -1,15 +1,15 @@
 import { defineFolderCheck, fails } from '../../engine/check.js';
 import { absentConfig } from '../../facts/absence.js';
-import { miscasedFiles } from '../../facts/miscased.js';
+import { misspeltFiles } from '../../facts/misspelt.js';
 import { invalidConfig } from './rules.js';
 
 export const configExists = defineFolderCheck({
   rule: invalidConfig,
   what: 'whether the config exists',
   impacts: [fails('own')],
-  needs: { absentConfig, miscasedFiles },
-  *run({ checkpoint: { loader, require }, absentConfig: { name, proof }, miscasedFiles }) {
-    if (miscasedFiles.some(({ wanted }) => wanted === name)) return;
+  needs: { absentConfig, misspeltFiles },
+  *run({ checkpoint: { loader, require }, absentConfig: { name, proof }, misspeltFiles }) {
+    if (misspeltFiles.some(({ wanted }) => wanted === name)) return;
     if (require === 'index') return yield { what: `whether ${name} exists`, unread: 'only the index is required' };
     yield {
       subject: 'absent',

@@ -12,6 +12,7 @@ import { modelConfig } from '../../facts/model-config.js';
 import { padIdOf, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { architectureOf, type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { asString } from '../../formats/json/json.js';
+import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { quoted } from '../../util/words.js';
 import { numberIn, setTo } from '../edits.js';
 import { causeFix } from '../tensors/cause-fix.js';
@@ -52,7 +53,7 @@ function buildsTower(className: string, whole: Fields, { key: [name] }: Fields):
 }
 
 /** `text` is the file, for the spelling of numbers. */
-function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue): Refusal[] {
+function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catalogue, tokens?: Tokens): Refusal[] {
   const whole = fieldsOf(entry, config.value, catalogue);
   const sections = knownSections(whole);
   const className = classMeant(entry, architectureOf(config) ?? '') ?? '';
@@ -61,7 +62,7 @@ function refusalsOf(config: Config, text: string, entry: Entry, catalogue: Catal
     [...nameRefusals(fields), ...ropeRefusals(fields), ...sizeRefusals(fields)].filter(
       ({ reading }) => !reading || (!ignored.includes(reading) && buildsTower(className, whole, fields)),
     );
-  const all = [...kindRefusals(sections, text), ...sections.flatMap(refusalsIn)];
+  const all = [...kindRefusals(sections, text, tokens), ...sections.flatMap(refusalsIn)];
   // In an older, flat layout, a field belongs to the config and to its text section as well.
   return [...new Map(all.map((refusal) => [refusal.message, refusal])).values()];
 }
@@ -95,7 +96,7 @@ export const configFields = defineCheck({
     if (!entry?.config || (hasOwnCode(config) && !catalogue.isSupplied(entry))) return yield* nonIntegerSizes(config);
     const className = architectureOf(config);
     const isUnknownClass = className !== undefined && !classMeant(entry, className);
-    const refusals = refusalsOf(config, file?.json?.text ?? '', entry, catalogue);
+    const refusals = refusalsOf(config, file?.json?.text ?? '', entry, catalogue, tokenizer?.tokens);
     const isBuilt = refusals.every(({ when }) => when);
     const differences = comparison ? allDifferences(comparison) : [];
     const fitsTensors = Boolean(comparison?.catalogueDiff) && !differences.length;

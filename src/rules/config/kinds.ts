@@ -4,6 +4,7 @@ import { asFloat, safeFix, setKey } from '../../engine/check.js';
 import { inlineText } from '../../formats/json/edit.js';
 import { isObject, type JsonPath } from '../../formats/json/json.js';
 import { findSpans } from '../../formats/json/position.js';
+import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { groupBy } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
 import { acceptedBy, keyText, type Refusal } from './accepted.js';
@@ -77,7 +78,9 @@ function asWritten(values: readonly FieldValue[], text: string): Written[] {
 }
 
 /** The same value as a kind that is taken, where there is no doubt of what was meant. */
-function respelling({ value, kinds }: Written): unknown {
+function respelt({ key, value, kinds }: Written, tokens?: Tokens): unknown {
+  const isId = kinds.includes('int') && key.some((step) => String(step).endsWith('_token_id'));
+  if (isId && Array.isArray(value) && value.length === 1 && Number.isInteger(value[0])) return value[0];
   const plain = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
   if (!plain) return undefined;
   if (kinds.includes('bool') && /^(true|false|0|1)$/.test(plain)) return /true|1/.test(plain);
@@ -85,7 +88,7 @@ function respelling({ value, kinds }: Written): unknown {
   const number = Number(plain);
   if (Number.isSafeInteger(number) && kinds.includes('int')) return number;
   if (Number.isFinite(number) && kinds.includes('float')) return asFloat(number);
-  return undefined;
+  return isId && typeof value === 'string' ? tokens?.idOf(value) : undefined;
 }
 
 const isNumberAsText = ({ kind, kinds }: Written): boolean =>
@@ -97,7 +100,8 @@ const isUnusableSize = ({ key, value }: Written): boolean =>
   (value === null || (typeof value === 'number' && !Number.isInteger(value)));
 
 /** Values of a kind that their field does not take. One export often makes many, so those of a kind are reported together. */
-export function kindRefusals(sections: readonly Fields[], text: string): Refusal[] {
+export function kindRefusals(sections: readonly Fields[], text: string, tokens?: Tokens): Refusal[] {
+  const respelling = (field: Written): unknown => respelt(field, tokens);
   const wrong = asWritten(sections.flatMap(valuesOf), text).filter((field) => !field.kinds.includes(field.kind));
   return [
     ...groupBy(wrong, (field) => (isUnusableSize(field) ? 'size' : isNumberAsText(field) || field.kind)).values(),

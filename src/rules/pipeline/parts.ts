@@ -54,6 +54,11 @@ function* tokenizerOutcomes(
   }
 }
 
+function straySchedulerConfig(names: readonly string[]): string | undefined {
+  const [only, other] = names.filter((name) => /^[\w -]*(scheduler|config)[\w ()-]*\.json$/i.test(name));
+  return names.includes('config.json') ? 'config.json' : other ? undefined : only;
+}
+
 /** Shards keep their names, which the index gives. */
 function stemFix(
   { name, names }: Part,
@@ -78,19 +83,17 @@ function* partOutcomes(part: Part, pipeline: Pipeline, checkpoint: Checkpoint): 
     return yield { what: `the pipeline’s ${name}`, unread: 'an export for another runtime may lay it out otherwise' };
   if (missing) {
     const isOptional = pipeline.slots?.get(part.name) === false;
-    const isMisnamed = hasFolder && kind === 'scheduler' && names.includes('config.json');
+    const stray = hasFolder && kind === 'scheduler' ? straySchedulerConfig(names) : undefined;
     yield {
       subject: part.name,
       // A pipeline's own code may ignore an entry, or fetch the part from elsewhere.
       unproven: !pipeline.slots && !WEIGHT_STEMS.has(library),
       message: `model_index.json names ${name}, but ${hasFolder ? `${name}/ has no ${missing}` : 'there is no such folder'}, so loading fails`,
-      help: isMisnamed
-        ? `rename ${name}/config.json to ${missing}`
+      help: stray
+        ? `rename ${name}/${stray} to ${missing}`
         : `restore ${name}/ from the source model${isOptional ? ', or set the entry to [null, null]' : ''}`,
       at,
-      fix: isMisnamed
-        ? renameFiles(checkpoint.folder, [`${part.name}/config.json`, `${part.name}/${missing}`])
-        : undefined,
+      fix: stray ? renameFiles(checkpoint.folder, [`${part.name}/${stray}`, `${part.name}/${missing}`]) : undefined,
       lacks: [hasFolder && file ? file.name : part.name],
     };
     return;

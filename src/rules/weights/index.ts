@@ -1,5 +1,6 @@
 import { copiedShardsCheck } from './copied-shards.js';
 import { damagedShardsCheck } from './damaged-shards.js';
+import { foreignNameCheck } from './foreign-name.js';
 import { formatMetadataCheck } from './format-metadata.js';
 import { indexContentCheck } from './index-content.js';
 import { indexFileCheck } from './index-file.js';
@@ -22,6 +23,7 @@ export const checks = [
   indexContentCheck,
   missingIndexCheck,
   noWeightsCheck,
+  foreignNameCheck,
   unpushedShardsCheck,
   missingShardsCheck,
   damagedShardsCheck,

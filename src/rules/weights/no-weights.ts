@@ -3,7 +3,7 @@ import { type Absence, absentWeights, otherWeights } from '../../facts/absence.j
 import { config, files } from '../../facts/basic.js';
 import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
 import { readWeightName } from '../../facts/file-names.js';
-import { strayWeights } from '../../facts/weightless.js';
+import { AMBIGUOUS_WEIGHTS, strayWeights } from '../../facts/weightless.js';
 import { hasRemoteCode } from '../../formats/config.js';
 import { SIDECAR_CONFIG } from '../../tensors/quant/declaration.js';
 import { nameOf } from '../../util/paths.js';
@@ -17,9 +17,11 @@ function misnamed(
   strays: readonly string[],
 ): Problem {
   const { loader } = checkpoint;
-  // AutoGPTQ, a model's own code and the single-file loaders of diffusers are told a file's name.
+  // AutoGPTQ, a model's own code and the single-file loaders of diffusers are told a file's name, and other runtimes
+  // have names of their own.
   const mayBeNamed =
     loader === 'diffusers' ||
+    strays.some((file) => AMBIGUOUS_WEIGHTS.test(file)) ||
     (config && hasRemoteCode(config)) ||
     files.names.some((file) => SIDECAR_CONFIG.test(file));
   const [stray = ''] = strays;

@@ -1,9 +1,10 @@
-import { defineCheck, fails } from '../../../engine/check.js';
+import { defineCheck, fails, safeFix } from '../../../engine/check.js';
 import { asCount, asObject, asString, type JsonObject, type JsonPath } from '../../../formats/json/json.js';
 import { entriesOf } from '../../../tensors/quant/methods/settings.js';
 import { groupBy } from '../../../util/collections.js';
 import { isLaterRelease } from '../../../util/versions.js';
 import { quoted, shorten, words } from '../../../util/words.js';
+import { setTo } from '../../edits.js';
 import { BEFORE_MISMATCHES, settingsIn, transformersCheck } from './facts.js';
 
 /** The release of compressed-tensors whose fields these are. It forbids all others. */
@@ -22,6 +23,8 @@ interface Refusal {
   readonly help: string;
   /** Earlier releases of compressed-tensors take it. */
   readonly isRemoved?: boolean;
+  /** The value that it plainly stands for. */
+  readonly meant?: unknown;
 }
 
 const removed = (key: JsonPath, value: unknown, instead: string): Refusal => ({
@@ -37,6 +40,7 @@ const notAList = (key: JsonPath, value: unknown): Refusal => ({
   key,
   message: `${key.at(-1)} is ${quoted(value)}`,
   help: 'write a list',
+  meant: typeof value === 'string' && /^[^,\s]+$/.test(value) ? [value] : undefined,
 });
 
 const strangers = (object: JsonObject, known: readonly string[], key: JsonPath): Refusal[] =>
@@ -92,7 +96,7 @@ export const compressedSettings = defineCheck({
   *run({ declared: { settings, file, key } }) {
     if (settings.quant_method !== 'compressed-tensors') return;
     for (const [code, [first]] of groupBy(refusalsIn(settings), (refusal) => refusal.code)) {
-      const { message, help, isRemoved } = first;
+      const { message, help, isRemoved, meant } = first;
       if (code === 'unknown field' && isLaterRelease(settings.version, KNOWN)) continue;
       yield {
         ...(['ignore', 'targets', 'status'].includes(code) && BEFORE_MISMATCHES),
@@ -105,6 +109,7 @@ export const compressedSettings = defineCheck({
         ],
         message,
         help,
+        fix: meant ? setTo(safeFix, { path: file }, [...key, ...first.key], meant) : undefined,
         at: { file, key: [...key, ...first.key] },
       };
     }

@@ -3,12 +3,12 @@ import { joinPath, nameOf } from '../util/paths.js';
 import { absentConfig } from './absence.js';
 import type { Fact } from './context.js';
 import { embedderFact, isTransformer } from './embedder.js';
-import { loaderOfStem, readIndexName, readWeightName } from './file-names.js';
+import { loaderOfStem, looseName, readIndexName, readWeightName } from './file-names.js';
 import { pipelineFact } from './pipeline.js';
 import { type Role, roleOf } from './roles.js';
 
-/** A file that a loader finds only on a disk that ignores case. */
-export interface MiscasedFile {
+/** A file whose name is nearly one that a loader looks for. */
+export interface MisspeltFile {
   /** Relative to the checkpoint's folder, as `wanted` is. */
   readonly name: string;
   readonly path: string;
@@ -39,14 +39,20 @@ function isLookedFor(name: string): boolean {
   return USUAL_NAME.test(name) || FIXED_NAMES.includes(roleOf(name));
 }
 
-const miscasedAmong = (names: readonly string[]): string[] =>
+/** A browser adds "(1)" and ".txt". Weights under such a name are told of by missing-shard. */
+function meantBy(name: string): string {
+  if (roleOf(name.toLowerCase()) === 'weights') return name.toLowerCase();
+  return looseName(name.replace(/(?<=\.(json|jinja))\.txt$/, '')).replace(/-(?=config\.json$)/, '_');
+}
+
+const misspeltAmong = (names: readonly string[]): string[] =>
   names.filter((name) => {
-    const lower = name.toLowerCase();
-    return lower !== name && isLookedFor(lower) && !names.includes(lower);
+    const meant = meantBy(name);
+    return meant !== name && isLookedFor(meant) && !names.includes(meant);
   });
 
 /** In a checkpoint's folder, and in those of its parts that hold no checkpoint of their own. */
-export const miscasedFiles: Fact<MiscasedFile[]> = async ({ folder, ref, facts, ask }) => {
+export const misspeltFiles: Fact<MisspeltFile[]> = async ({ folder, ref, facts, ask }) => {
   const parts = (await ask(pipelineFact))?.parts.filter(({ hasFolder, kind }) => hasFolder && kind !== 'model') ?? [];
   const modules = (await ask(embedderFact))?.modules.filter((one) => !isTransformer(one) && !one.needsWeights) ?? [];
   // Weights that are listed load under any name, and missing-shard names those of a folder that has no others.
@@ -63,10 +69,10 @@ export const miscasedFiles: Fact<MiscasedFile[]> = async ({ folder, ref, facts, 
     ...parts.map(({ name, names }) => ({ path: name, names })),
     ...modules,
   ];
-  const found = new Map<string, MiscasedFile>();
+  const found = new Map<string, MisspeltFile>();
   for (const place of places) {
-    for (const file of miscasedAmong(place.names)) {
-      const [name, wanted] = [posix.join(place.path, file), posix.join(place.path, file.toLowerCase())];
+    for (const file of misspeltAmong(place.names)) {
+      const [name, wanted] = [posix.join(place.path, file), posix.join(place.path, meantBy(file))];
       const isNeeded = wanted === config || name === start;
       if (!isCovered(name)) found.set(name, { name, path: joinPath(folder.path, name), wanted, isNeeded });
     }
