@@ -92,3 +92,7 @@ export const writeBeside = (file: File, name: string, text: () => string): FileE
   file: beside(file, name).path,
   text,
 });
+
+/** The flag that a text spells. */
+export const flagIn = (value: unknown): boolean | undefined =>
+  typeof value === 'string' && /^(true|false)$/i.test(value) ? /t/i.test(value) : undefined;

@@ -100,3 +100,9 @@ export function lineCounter(text: string): (offset: number) => { line: number; c
     return { line, column: offset - lineStart + 1 };
   };
 }
+
+/** The values at some keys as the text spells them, since Python tells 4.0 from 4. Empty where there is none. */
+export const spellingsAt = (text: string, keys: readonly JsonPath[]): string[] =>
+  findSpans(text, keys).map((spans) =>
+    spans?.value ? text.slice(spans.value.offset, spans.value.offset + spans.value.length) : '',
+  );

@@ -3,7 +3,7 @@ import { type AdaptedModule, adapterContents, ranker } from '../../expect/adapte
 import { adapterConfig, adapterFact } from '../../facts/adapter.js';
 import type { AdapterConfig } from '../../formats/adapter.js';
 import type { JsonPath } from '../../formats/json/json.js';
-import { findSpans } from '../../formats/json/position.js';
+import { spellingsAt } from '../../formats/json/position.js';
 import { decideEach } from '../../formats/patterns.js';
 import { list, shorten, words } from '../../util/words.js';
 import { invalidAdapter } from './rules.js';
@@ -92,13 +92,12 @@ export const integers = defineFolderCheck({
   *run({ adapter, config, contents }) {
     const text = adapter.file.json?.text ?? '';
     const entries = entriesOf(config);
-    const spans = findSpans(
+    const spellings = spellingsAt(
       text,
       entries.map(({ key }) => key),
     );
     const floats = entries.flatMap((entry, i) => {
-      const { offset = 0, length = 0 } = spans[i]?.value ?? {};
-      const spelling = Number.isInteger(entry.value) ? text.slice(offset, offset + length) : String(entry.value);
+      const spelling = Number.isInteger(entry.value) ? (spellings[i] ?? '') : String(entry.value);
       return /^-?\d+$/.test(spelling) ? [] : { ...entry, spelling };
     });
     if (!floats.length) return;

@@ -11,7 +11,7 @@ import { type AdapterConfig, hasOwnClass, PEFT_PREFIX, TASK_CLASSES } from '../.
 import { MODULES } from '../../loaders/sentence-transformers.js';
 import { pathsTo } from '../../util/dotted.js';
 import { shorten } from '../../util/words.js';
-import { renameTensors } from '../weights/renames.js';
+import { renameTensors } from '../renames.js';
 import { invalidAdapter } from './rules.js';
 
 /** How each name starts, and how it should. */

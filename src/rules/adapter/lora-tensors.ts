@@ -3,7 +3,7 @@ import { type AdaptedModule, adapterContents, factorsOf, tensorsOf } from '../..
 import { adapterConfig } from '../../facts/adapter.js';
 import { unique } from '../../util/collections.js';
 import { agree, count } from '../../util/words.js';
-import { setTo } from '../edits.js';
+import { flagIn, setTo } from '../edits.js';
 import { invalidAdapter } from './rules.js';
 import { modulesText, SAVE_AGAIN } from './wording.js';
 
@@ -40,7 +40,7 @@ export const loraTensors = defineFolderCheck({
       if (!odd.length) continue;
       const isConfigWrong = odd.length === modules.length;
       // To Python, "false" is true.
-      const isQuoted = /^false$/i.test(String(config.value[flag])) && isOn;
+      const isQuoted = flagIn(config.value[flag]) === false;
       const where = isConfigWrong ? count(odd.length, 'module') : modulesText(odd);
       yield {
         subject: flag,

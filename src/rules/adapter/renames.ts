@@ -3,7 +3,7 @@ import { type Misnaming, WRAPPER } from '../../expect/adapter-modules.js';
 import type { Adapter } from '../../facts/adapter.js';
 import { PEFT_PREFIX, readAdapterKey } from '../../formats/adapter.js';
 import { shorten } from '../../util/words.js';
-import { renameTensors } from '../weights/renames.js';
+import { renameTensors } from '../renames.js';
 
 /** As `get_peft_model_state_dict` has it. */
 function withoutAdapterName(name: string, adapterName: string, method?: string): string {

@@ -2,7 +2,7 @@ import { defineFolderCheck, fails, valueAt } from '../../engine/check.js';
 import { generation } from '../../facts/generation.js';
 import { tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import type { JsonObject } from '../../formats/json/json.js';
-import { findSpans } from '../../formats/json/position.js';
+import { spellingsAt } from '../../formats/json/position.js';
 import { quoted } from '../../util/words.js';
 import { invalidGenerationConfig } from './rules.js';
 import { CACHES, valueFix } from './value-fixes.js';
@@ -59,14 +59,13 @@ export const generationValues = defineFolderCheck({
     const given = Object.entries(CONSTRAINTS).filter(
       ([name, { when }]) => settings[name] != null && (when !== 'sample' || settings.do_sample),
     );
-    const spans = findSpans(
+    const spellings = spellingsAt(
       text,
       given.map(([name]) => [name]),
     );
     for (const [i, [name, { when, accepts, help }]] of given.entries()) {
       const value = settings[name];
-      const { offset = 0, length = 0 } = spans[i]?.value ?? {};
-      const spelling = Number.isFinite(value) ? text.slice(offset, offset + Math.min(length, 40)) : quoted(value);
+      const spelling = Number.isFinite(value) ? (spellings[i] ?? '').slice(0, 40) : quoted(value);
       if (accepts(value, /[.eE]|Infinity|NaN/.test(spelling), settings)) continue;
       const effect = when === 'load' ? 'the model fails to load' : 'generate() fails';
       const unproven = hasCode && when !== 'load';

@@ -3,8 +3,8 @@ import { chatTemplates, isEmbedder, type StoredTemplate } from '../../facts/chat
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { objectIn } from '../../formats/json/json.js';
 import { withNewlines } from '../../formats/template/scan.js';
-import { AFTER_TYPE, impactIn, olderCheck } from '../config/older.js';
 import { type Advice, advised, beside } from '../edits.js';
+import { AFTER_TYPE, impactIn, olderCheck } from '../older.js';
 
 const OF_PROCESSOR = 'chat_template.json';
 const WITHOUT_FILE = { before: '4.47' };

@@ -1,7 +1,7 @@
 import { asFloat, type Fix, safeFix, unsafeFix } from '../../engine/check.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { words } from '../../util/words.js';
-import { type File, numberIn, removal, setTo, typoFix } from '../edits.js';
+import { type File, flagIn, numberIn, removal, setTo, typoFix } from '../edits.js';
 
 export const CACHES =
   words(`static offloaded_static sliding_window hybrid hybrid_chunked offloaded_hybrid offloaded_hybrid_chunked
@@ -23,7 +23,7 @@ function respelled(name: string, value: unknown, accepts: Accepts, tokens?: Toke
     const ids = idsIn(value, tokens);
     return [ids, Array.isArray(ids) && ids.length === 1 ? ids[0] : undefined].find((one) => accepts(one, false));
   }
-  if (name === 'early_stopping' && /^(true|false)$/i.test(String(value))) return /t/i.test(String(value));
+  if (name === 'early_stopping' && flagIn(value) !== undefined) return flagIn(value);
   const number = numberIn(value);
   if (number === undefined) return undefined;
   if (Number.isSafeInteger(number) && accepts(number, false)) return number;

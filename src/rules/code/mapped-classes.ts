@@ -15,8 +15,8 @@ import { type Role, roleOf } from '../../facts/roles.js';
 import { unreadFile } from '../../facts/unread.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
+import { renameFiles } from '../renames.js';
 import { unreadableProblems } from '../small-files.js';
-import { renameFiles } from '../weights/renames.js';
 import { missingCode } from './rules.js';
 
 /** A problem in the code, with the reference that leads to it. */

@@ -1,6 +1,6 @@
 import { defineFolderCheck, fails } from '../../engine/check.js';
 import { misspeltFiles } from '../../facts/misspelt.js';
-import { renameFiles } from '../weights/renames.js';
+import { renameFiles } from '../renames.js';
 import { invalidConfig } from './rules.js';
 
 export const fileCase = defineFolderCheck({

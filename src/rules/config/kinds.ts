@@ -3,7 +3,7 @@ import { commonConfig } from '../../data/libraries.js';
 import { asFloat, safeFix, setKey } from '../../engine/check.js';
 import { inlineText } from '../../formats/json/edit.js';
 import { isObject, type JsonPath } from '../../formats/json/json.js';
-import { findSpans } from '../../formats/json/position.js';
+import { spellingsAt } from '../../formats/json/position.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { groupBy } from '../../util/collections.js';
 import { list, quoted, shorten } from '../../util/words.js';
@@ -61,18 +61,17 @@ function asWritten(values: readonly FieldValue[], text: string): Written[] {
   const doubtful = values.filter(
     ({ value, kinds }) => kindOf(value) === 'int' && kinds.includes('int') !== kinds.includes('float'),
   );
-  const spans = findSpans(
+  const spellings = spellingsAt(
     text,
     doubtful.map(({ key }) => key),
   );
-  const spanOf = new Map(doubtful.map((field, i) => [field, spans[i]?.value]));
+  const spellingOf = new Map(doubtful.map((field, i) => [field, spellings[i]]));
   return values.map((field) => {
-    const span = spanOf.get(field);
-    const spelling = span ? text.slice(span.offset, span.offset + span.length) : quoted(field.value);
+    const spelling = spellingOf.get(field);
     return {
       ...field,
-      spelling: shorten(spelling, 40),
-      kind: span && /[.e]/i.test(spelling) ? 'float' : kindOf(field.value),
+      spelling: shorten(spelling || quoted(field.value), 40),
+      kind: spelling && /[.e]/i.test(spelling) ? 'float' : kindOf(field.value),
     };
   });
 }

@@ -10,8 +10,8 @@ import { asObject, asString } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { quoted } from '../../util/words.js';
 import { setTo, typoFix } from '../edits.js';
+import { BEFORE_5 } from '../older.js';
 import { hasOwnCode, isMainOfTransformers, isNextVersion } from './accepted.js';
-import { BEFORE_5 } from './older.js';
 import { invalidConfig } from './rules.js';
 
 /** For a `model_type` that the catalogue lacks: all its types, and those that have the class in `architectures`. */

@@ -4,7 +4,7 @@ import { headers } from '../../facts/basic.js';
 import type { Fact } from '../../facts/context.js';
 import { builtInConfig } from '../../facts/model-config.js';
 import { addBeside, advised } from '../edits.js';
-import { AFTER_TYPE, impactIn, olderCheck } from './older.js';
+import { AFTER_TYPE, impactIn, olderCheck } from '../older.js';
 
 const WITHOUT_DTYPE = { before: '4.56' };
 const STORED_AS = new Map<unknown, string>([

@@ -4,7 +4,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { asObject, valueIn } from '../../formats/json/json.js';
 import { asSpelt } from '../../formats/json/spelt.js';
 import { groupBy, unique } from '../../util/collections.js';
-import { AFTER_TYPE, joined, olderCheck } from './older.js';
+import { AFTER_TYPE, joined, olderCheck } from '../older.js';
 import { hasStoredHead, type Mismatch, placesOf } from './older-mismatch.js';
 import { ropeByLayerType, ropeParameters } from './older-rope.js';
 import { ropeScaling } from './older-scaling.js';

@@ -7,7 +7,7 @@ import { asObject, isObject, type JsonObject } from '../../formats/json/json.js'
 import { intersection } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { type Advice, addBeside, advised } from '../edits.js';
-import { BEFORE_5, havingType, impactIn } from './older.js';
+import { BEFORE_5, havingType, impactIn } from '../older.js';
 import { type Editable, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 import { FIRST_TYPES, releasesWithTable, ropeScaling, ropeTypeOf, strictScaling } from './older-scaling.js';
 

@@ -6,7 +6,7 @@ import { asObject, asString, type JsonObject } from '../../formats/json/json.js'
 import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { type Advice, advised, setAll } from '../edits.js';
-import { BEFORE_5, havingType, impactIn } from './older.js';
+import { BEFORE_5, havingType, impactIn } from '../older.js';
 import { type Editable, type Mismatch, requireAfter } from './older-mismatch.js';
 
 export const FIRST_TYPES = ['linear', 'dynamic'];

@@ -5,7 +5,7 @@ import { loadsWrong, safeFix } from '../../engine/check.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import type { VersionRange } from '../../util/versions.js';
 import { addBeside, advised, setAll } from '../edits.js';
-import { BEFORE_5, impactIn } from './older.js';
+import { BEFORE_5, impactIn } from '../older.js';
 import { type Editable, hasLanguageHead, type Mismatch, requireAfter } from './older-mismatch.js';
 
 const SCALE = 'scale_decoder_outputs';

@@ -6,8 +6,8 @@ import type { Config } from '../../formats/config.js';
 import { asObject, asString } from '../../formats/json/json.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { unique } from '../../util/collections.js';
-import { renameTensors } from '../weights/renames.js';
-import { AFTER_TYPE, impactIn, joined, olderCheck } from './older.js';
+import { AFTER_TYPE, impactIn, joined, olderCheck } from '../older.js';
+import { renameTensors } from '../renames.js';
 
 /** From 5.6 a CLIP or SigLIP tower holds its layers itself, and is saved so. */
 const BARE_TOWER = /(^|(?:tower|vision_model|encoder)\.)(?=embeddings\.(position|token)_embedding\.weight$)/;

@@ -7,7 +7,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { type Config, isSavedBy5, textSection } from '../../formats/config.js';
 import { intersection, type VersionRange } from '../../util/versions.js';
 import { advised } from '../edits.js';
-import { AFTER_TYPE, BEFORE_5, havingType, impactIn, joined, olderCheck } from './older.js';
+import { AFTER_TYPE, BEFORE_5, havingType, impactIn, joined, olderCheck } from '../older.js';
 import { hasLanguageHead, hasStoredHead } from './older-mismatch.js';
 
 interface Misreading {

@@ -7,7 +7,7 @@ import { asObject } from '../../formats/json/json.js';
 import { groupBy } from '../../util/collections.js';
 import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
-import { BEFORE_5, impactIn, joined, olderCheck, releasesBefore } from './older.js';
+import { BEFORE_5, impactIn, joined, olderCheck, releasesBefore } from '../older.js';
 
 /** A lone tower, such as a pipeline's text encoder, is loaded by its class, which came with the whole model. */
 function typeLookedUp({ key }: Section, type: string): string {

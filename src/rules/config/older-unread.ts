@@ -5,7 +5,7 @@ import { fails, loadsWrong, safeFix } from '../../engine/check.js';
 import { asCount, asObject, isObject, type JsonObject } from '../../formats/json/json.js';
 import { quoted } from '../../util/words.js';
 import { addBeside, advised, setFields } from '../edits.js';
-import { impactIn } from './older.js';
+import { impactIn } from '../older.js';
 import { type Editable, type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 
 interface LateField {

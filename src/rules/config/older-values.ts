@@ -5,7 +5,7 @@ import { asObject, asString, asStrings } from '../../formats/json/json.js';
 import { intersection, type VersionRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
 import { advised, asFields } from '../edits.js';
-import { BEFORE_5, havingType, impactIn } from './older.js';
+import { BEFORE_5, havingType, impactIn } from '../older.js';
 import { type Mismatch, type Place, requireAfter } from './older-mismatch.js';
 
 const ACTIVATION_FIELDS = ['hidden_act', 'hidden_activation', 'activation_function'];

@@ -6,7 +6,7 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { asCount, asObject } from '../../formats/json/json.js';
 import { intersection, isInRange, type VersionRange } from '../../util/versions.js';
 import { advised, setAll } from '../edits.js';
-import { AFTER_TYPE, havingType, impactIn, olderCheck } from './older.js';
+import { AFTER_TYPE, havingType, impactIn, olderCheck } from '../older.js';
 import { type Mismatch, type Place, placesOf } from './older-mismatch.js';
 import { releasesWithTable, ropeTypeOf } from './older-scaling.js';
 

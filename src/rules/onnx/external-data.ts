@@ -8,7 +8,7 @@ import { maxBy } from '../../util/collections.js';
 import { folderOf, nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
 import { agree, count, digits, quoted, shorten } from '../../util/words.js';
-import { renameFiles } from '../weights/renames.js';
+import { renameFiles } from '../renames.js';
 import { onnxImpacts, unusable } from './files.js';
 import { invalidOnnx } from './rules.js';
 

@@ -26,7 +26,7 @@ export const readableEmbedder: Fact<Embedder | Unread | Unread<Embedder> | undef
 };
 
 /** Without modules.json the loader opens no module, so nothing in them counts. */
-export const listedEmbedder: typeof readableEmbedder = async ({ ask, answer }) =>
+const listedEmbedder: typeof readableEmbedder = async ({ ask, answer }) =>
   (await ask(embedderFact))?.file.state === 'absent' ? undefined : answer(readableEmbedder);
 
 /** What the checks of an embedder’s modules share. */

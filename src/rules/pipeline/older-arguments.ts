@@ -6,8 +6,8 @@ import { asString, asStrings, type JsonObject } from '../../formats/json/json.js
 import { withoutFlax } from '../../formats/pipeline.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, list, quoted, shorten } from '../../util/words.js';
+import { olderCheckOf, requireAdvice } from '../older.js';
 import { CHANGES_SHAPES, changesNothing, ONLY_SOME_USES } from './argument-effects.js';
-import { olderCheckOf, requireAdvice } from './older.js';
 
 // diffusers drops the keys that a constructor does not take, with a line in the log, and builds what the rest describe.
 

@@ -9,7 +9,7 @@ import { asString } from '../../formats/json/json.js';
 import { withoutFlax } from '../../formats/pipeline.js';
 import { shorten } from '../../util/words.js';
 import { unsupportedByTarget } from '../config/rules.js';
-import { requireAdvice } from './older.js';
+import { requireAdvice } from '../older.js';
 import { isNewer, partsCheck } from './part-kinds.js';
 
 // The classes that some releases lack. One that none has may come from anywhere, and is left to other checks.

@@ -7,8 +7,8 @@ import { isLaterRelease, type Version, type VersionRange } from '../../util/vers
 import { list, quoted, shorten } from '../../util/words.js';
 import { unsupportedByTarget } from '../config/rules.js';
 import type { Advice } from '../edits.js';
+import { requireAdvice } from '../older.js';
 import { embedderCheck, LOADER } from './embedder.js';
-import { requireAdvice } from './older.js';
 import { argumentsOf, olderKeysFix, olderTypesFix } from './older-module-fixes.js';
 
 /** Before it, a module reads only pytorch_model.bin. */

@@ -4,10 +4,9 @@ import { defineFolderCheck, fails, type Problem, safeFix, setKey, valueAt } from
 import { indexedPipeline, type Part, type Pipeline } from '../../facts/pipeline.js';
 import { withoutDvc } from '../../facts/roles.js';
 import { list, shorten } from '../../util/words.js';
-import { BEFORE_5 } from '../config/older.js';
+import { BEFORE_5, olderCheckOf } from '../older.js';
 import { slowFilesFix } from '../tokenizer/older-edits.js';
 import { olderTokenizerProblems } from '../tokenizer/older-settings.js';
-import { olderCheckOf } from './older.js';
 
 // diffusers builds the very class that the index names. Without "Fast", that is a slow one in transformers 4, which
 // never takes its vocabulary from tokenizer.json; and transformers 5 has no such suffix, and saves nothing else.

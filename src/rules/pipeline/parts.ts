@@ -8,9 +8,9 @@ import { isUnread } from '../../facts/unread.js';
 import { joinPath } from '../../util/paths.js';
 import { shorten } from '../../util/words.js';
 import { setTo } from '../edits.js';
+import { renameFiles } from '../renames.js';
 import { jsonOutcomes } from '../small-files.js';
 import { tokenizerFileProblems } from '../tokenizer/files.js';
-import { renameFiles } from '../weights/renames.js';
 import { otherClassOf, partsCheck, WEIGHT_STEMS, weightsIn } from './part-kinds.js';
 
 // Whether each part of a diffusers pipeline is there, and is of its kind. A model's weights are a checkpoint of their own.

@@ -3,9 +3,9 @@ import { defineFolderCheck, fails, loadsWrong, safeFix, valueAt } from '../../en
 import { processor } from '../../facts/processor.js';
 import { asCount, asObject, asString } from '../../formats/json/json.js';
 import { list } from '../../util/words.js';
-import { AFTER_TYPE, impactIn } from '../config/older.js';
 import { unsupportedByTarget } from '../config/rules.js';
 import { addBeside, advised, setAll } from '../edits.js';
+import { AFTER_TYPE, impactIn } from '../older.js';
 
 /** Qwen2-VL's bounds on the pixels of an image: the key in `size`, the older key beside it, and its default. */
 const BOUNDS = [

@@ -9,10 +9,12 @@ import { quoted, words } from '../../util/words.js';
 import { setTo } from '../edits.js';
 import { LLAVA } from './llava.js';
 
+export const QWEN = words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe');
+
 /** The token that a processor repeats for an image, unless the files name another. */
 const IMAGE_TOKENS: readonly (readonly [readonly string[], string])[] = [
   [[...LLAVA, ...words('llava_onevision paligemma idefics2 idefics3 smolvlm')], '<image>'],
-  [words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe'), '<|image_pad|>'],
+  [QWEN, '<|image_pad|>'],
   [['gemma3'], '<image_soft_token>'],
   [['mistral3'], '[IMG]'],
   [['mllama'], '<|image|>'],

@@ -5,8 +5,8 @@ import type { Processor } from '../../facts/processor.js';
 import { fieldIn, fieldText, typeOf } from '../../formats/config.js';
 import { asObject, asString, isObject, type JsonObject } from '../../formats/json/json.js';
 import { count, quoted, words } from '../../util/words.js';
-import { impactIn } from '../config/older.js';
 import { advised, beside, setAll, setFields } from '../edits.js';
+import { impactIn } from '../older.js';
 import { placeOf, towerOf } from './places.js';
 
 /** Their processor counts an image's tokens from the patch size in processor_config.json. */

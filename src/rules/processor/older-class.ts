@@ -3,7 +3,7 @@ import { defineCheck, valueAt } from '../../engine/check.js';
 import { processor } from '../../facts/processor.js';
 import { asString } from '../../formats/json/json.js';
 import { compareVersions, intersection } from '../../util/versions.js';
-import { AFTER_TYPE, impactIn, olderCheck, releasesBefore } from '../config/older.js';
+import { AFTER_TYPE, impactIn, olderCheck, releasesBefore } from '../older.js';
 
 const FIELDS = ['processor_class', 'image_processor_type', 'feature_extractor_type', 'video_processor_type'];
 /** Earlier releases have no video processors, and do not open their file. */

@@ -6,8 +6,8 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { asObject } from '../../formats/json/json.js';
 import { asSpelt } from '../../formats/json/spelt.js';
 import { list, shorten, words } from '../../util/words.js';
-import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck } from '../config/older.js';
 import { type Advice, advised, beside } from '../edits.js';
+import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck } from '../older.js';
 import { olderTokenKeys, ownTokens, slowFilesFix } from '../tokenizer/older-edits.js';
 import { refusesSettings } from './llava.js';
 

@@ -3,7 +3,8 @@ import { builtInConfig } from '../../facts/model-config.js';
 import { processor } from '../../facts/processor.js';
 import { typeOf } from '../../formats/config.js';
 import { valueIn } from '../../formats/json/json.js';
-import { list, quoted, words } from '../../util/words.js';
+import { list, quoted } from '../../util/words.js';
+import { QWEN } from './image-token.js';
 import { invalidProcessor } from './rules.js';
 
 /** A setting of a processor that must equal a field of config.json. */
@@ -13,8 +14,6 @@ interface Repeat {
   readonly setting: string;
   readonly field: string;
 }
-
-const QWEN = words('qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe qwen3_5 qwen3_5_moe');
 
 // biome-ignore format: a table
 const REPEATS: readonly Repeat[] = [

@@ -10,8 +10,8 @@ import {
 import { asObject, asString } from '../../formats/json/json.js';
 import type { Quantization } from '../../tensors/quant/types.js';
 import { unique } from '../../util/collections.js';
-import { ADVISORY_BEFORE_5 } from '../config/older.js';
 import { setTo } from '../edits.js';
+import { ADVISORY_BEFORE_5 } from '../older.js';
 import { formsOf, schemeCheck } from './facts.js';
 
 /** ModelOpt's algorithms that quantize activations to NVFP4 with a calibrated scale. */

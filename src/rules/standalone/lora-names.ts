@@ -8,7 +8,7 @@ import { groupBy, namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { agree } from '../../util/words.js';
 import { invalidAdapter } from '../adapter/rules.js';
-import { onlyAmong, renameTensors } from '../weights/renames.js';
+import { onlyAmong, renameTensors } from '../renames.js';
 import { isLora, loraModules, modulesText } from './facts.js';
 import { FAMILIES, type Family } from './lora-forms.js';
 

@@ -1,8 +1,8 @@
 import { defineCheck, fails } from '../../engine/check.js';
 import { files, index } from '../../facts/basic.js';
 import { tensorNames } from '../../tensors/parameters.js';
-import { ADVISORY_BEFORE_5 } from '../config/older.js';
-import { onlyAmong, renameTensors } from '../weights/renames.js';
+import { ADVISORY_BEFORE_5 } from '../older.js';
+import { onlyAmong, renameTensors } from '../renames.js';
 import { catalogueDiff } from './facts.js';
 import { misnamedTensors } from './rules.js';
 

@@ -3,7 +3,7 @@ import { SKIPS_INNER_MODEL } from '../../expect/conversions.js';
 import { files, index } from '../../facts/basic.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { count } from '../../util/words.js';
-import { onlyAmong, renameTensors } from '../weights/renames.js';
+import { onlyAmong, renameTensors } from '../renames.js';
 import { catalogueDiff } from './facts.js';
 import { misnamedTensors } from './rules.js';
 

@@ -2,7 +2,7 @@ import { defineCheck, fails, loadsWrong } from '../../engine/check.js';
 import { config } from '../../facts/basic.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import { EMBEDDING } from '../../tensors/roles.js';
-import { ADVISORY_BEFORE_5 } from '../config/older.js';
+import { ADVISORY_BEFORE_5 } from '../older.js';
 import { catalogueDiff } from './facts.js';
 import { missingComponent } from './rules.js';
 

@@ -6,8 +6,8 @@ import { config, files, index } from '../../facts/basic.js';
 import type { Checkpoint, Files } from '../../facts/checkpoint.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { count } from '../../util/words.js';
-import { ADVISORY_BEFORE_5 } from '../config/older.js';
-import { renameTensors } from '../weights/renames.js';
+import { ADVISORY_BEFORE_5 } from '../older.js';
+import { renameTensors } from '../renames.js';
 import { comparison } from './facts.js';
 import { misnamedTensors } from './rules.js';
 

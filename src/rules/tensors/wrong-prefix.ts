@@ -6,7 +6,7 @@ import { tensorNames } from '../../tensors/parameters.js';
 import { isTowerName } from '../../tensors/roles.js';
 import { sumOf } from '../../util/collections.js';
 import { count, shorten } from '../../util/words.js';
-import { onlyAmong, renameTensors } from '../weights/renames.js';
+import { onlyAmong, renameTensors } from '../renames.js';
 import { catalogueDiff, readConfig } from './facts.js';
 import { misnamedTensors } from './rules.js';
 

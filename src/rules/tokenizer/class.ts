@@ -5,11 +5,11 @@ import { builtClasses } from '../../facts/tokenizer/built-class.js';
 import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { quoted } from '../../util/words.js';
 import { restoreAdvice } from '../advice.js';
-import { BEFORE_5 } from '../config/older.js';
 import { setTo, typoFix } from '../edits.js';
+import { BEFORE_5 } from '../older.js';
 import { invalidTokenizer } from './rules.js';
 
-export const GENERIC_ADVICE = 'set tokenizer_class to "PreTrainedTokenizerFast", which takes tokenizer.json as it is';
+const GENERIC_ADVICE = 'set tokenizer_class to "PreTrainedTokenizerFast", which takes tokenizer.json as it is';
 const ADDING = { ...BEFORE_5, isAdvisory: true, does: 'adds it' };
 const FORCED_ADVICE =
   'load it with PreTrainedTokenizerFast, since AutoTokenizer ignores tokenizer_class for this model type';

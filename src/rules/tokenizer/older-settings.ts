@@ -12,8 +12,8 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import { objectIn } from '../../formats/json/json.js';
 import { bytePairsOf } from '../../formats/tokenizer/byte-pairs.js';
 import { intersection } from '../../util/versions.js';
-import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck, releasesBefore } from '../config/older.js';
 import { type Advice, advised, setAll, writeBeside } from '../edits.js';
+import { AFTER_TYPE, BEFORE_5, impactIn, olderCheck, releasesBefore } from '../older.js';
 import { genericClass, olderTokenKeys } from './older-edits.js';
 
 /** In transformers 4 these classes replace the post-processor of tokenizer.json; the value is the default of `add_bos_token`. */

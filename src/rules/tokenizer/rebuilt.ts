@@ -12,9 +12,9 @@ import { type Tokenizer, tokenizer } from '../../facts/tokenizer/tokenizer.js';
 import type { JsonObject } from '../../formats/json/json.js';
 import type { PrependScheme } from '../../formats/tokenizer/tokenizer-json.js';
 import type { VersionRange } from '../../util/versions.js';
-import { AFTER_TYPE, joined } from '../config/older.js';
 import { unsupportedByTarget } from '../config/rules.js';
 import { advised, setAll } from '../edits.js';
+import { AFTER_TYPE, joined } from '../older.js';
 import { genericClass } from './older-edits.js';
 import { ADDS_BOS, hasFraming, piecesInPlaceOfJson } from './older-settings.js';
 

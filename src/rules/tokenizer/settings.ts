@@ -2,7 +2,7 @@ import { breaksSomeUses, type Fix, fails, type Problem, safeFix, unsafeFix, valu
 import type { JsonFile } from '../../facts/checkpoint.js';
 import { type Tokenizer, tokenText } from '../../facts/tokenizer/tokenizer.js';
 import { asCount, asObject, asString, isObject, type JsonPath, objectIn } from '../../formats/json/json.js';
-import { findSpans } from '../../formats/json/position.js';
+import { spellingsAt } from '../../formats/json/position.js';
 import { quoted } from '../../util/words.js';
 import { numberIn, removal, setTo, typoFix } from '../edits.js';
 
@@ -34,9 +34,7 @@ function* maxLength({ settings: { model_max_length: length }, settingsFile }: To
     };
   }
   if (typeof length !== 'number' || !(length <= ENDLESS)) return;
-  const text = settingsFile.json?.text ?? '';
-  const { offset = 0, length: size = 0 } = findSpans(text, [key])[0]?.value ?? {};
-  const spelling = text.slice(offset, offset + Math.min(size, 40));
+  const spelling = spellingsAt(settingsFile.json?.text ?? '', [key])[0]?.slice(0, 40) ?? '';
   if (/^\d+$/.test(spelling)) return;
   yield {
     ...refusal(settingsFile, key, length, "write the model's length as a whole number, with no decimal point", fix),

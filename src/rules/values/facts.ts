@@ -61,7 +61,7 @@ export async function scannedValues({ ask, facts }: Context) {
 }
 
 /** The holes of each file. `intact` leaves out the tensors that a certain hole touches, which need no second finding. */
-export async function scannedZeros({ ask }: Context) {
+async function scannedZeros({ ask }: Context) {
   const [deep, values] = [await ask(deepReading), await ask(scannedValues)];
   if (!deep || !values) return undefined;
   const holes = new Map(deep.files.map((file) => [file, file.scan ? holesIn(file.scan) : []]));

@@ -11,8 +11,8 @@ import { asObject } from '../../formats/json/json.js';
 import { nearest } from '../../util/nearest.js';
 import { isInRange } from '../../util/versions.js';
 import { quoted } from '../../util/words.js';
-import { AFTER_TYPE } from '../config/older.js';
 import { type InRelease, inEachRelease } from '../each-release.js';
+import { AFTER_TYPE } from '../older.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 
 /** From this release, a name that nobody knows is served by transformers' class for the `model_type`. */

@@ -5,8 +5,8 @@ import { files, index, tensors } from '../../facts/basic.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD, TOKEN_EMBEDDING } from '../../tensors/roles.js';
 import { inEachRelease } from '../each-release.js';
+import { renameTensors } from '../renames.js';
 import { missingComponent } from '../tensors/rules.js';
-import { renameTensors } from '../weights/renames.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 
 export const tiedInVllm = defineCheck({

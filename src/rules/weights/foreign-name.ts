@@ -5,7 +5,7 @@ import { roleOf } from '../../facts/roles.js';
 import { objectIn } from '../../formats/json/json.js';
 import { ADAPTER_CONFIG } from '../../loaders/peft.js';
 import { nameOf } from '../../util/paths.js';
-import { renameFiles } from './renames.js';
+import { renameFiles } from '../renames.js';
 import { missingShard } from './rules.js';
 
 /** Names that look like a loader's, and so make a checkpoint, though the config beside them is for another. */

@@ -2,7 +2,7 @@ import { defineCheck, fails, hasNamedTensors } from '../../engine/check.js';
 import { headers } from '../../facts/basic.js';
 import { namesOf } from '../../util/collections.js';
 import { count, shorten } from '../../util/words.js';
-import { ADVISORY_BEFORE_5 } from '../config/older.js';
+import { ADVISORY_BEFORE_5 } from '../older.js';
 import { invalidShard } from './rules.js';
 
 const KNOWN_FORMATS = ['pt', 'tf', 'flax', 'mlx'];

@@ -11,7 +11,7 @@ import {
 } from '../../facts/file-names.js';
 import { shardList } from '../../facts/weight-files.js';
 import { nameOf } from '../../util/paths.js';
-import { renameFiles } from './renames.js';
+import { renameFiles } from '../renames.js';
 import { indexRepair } from './repair/fix.js';
 import { missingIndex } from './rules.js';
 

@@ -9,7 +9,7 @@ import { declaredInConfig } from '../../tensors/quant/declaration.js';
 import { groupBy, namesOf } from '../../util/collections.js';
 import { agree, count, digits } from '../../util/words.js';
 import { fetchAdvice } from '../advice.js';
-import { renameFiles, renameShardsIn } from './renames.js';
+import { renameFiles, renameShardsIn } from '../renames.js';
 import { indexRepair } from './repair/fix.js';
 import { missingShard } from './rules.js';
 

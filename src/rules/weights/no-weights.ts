@@ -8,7 +8,7 @@ import { hasRemoteCode } from '../../formats/config.js';
 import { SIDECAR_CONFIG } from '../../tensors/quant/declaration.js';
 import { nameOf } from '../../util/paths.js';
 import { nameList } from '../../util/ranges.js';
-import { renameFiles } from './renames.js';
+import { renameFiles } from '../renames.js';
 import { missingShard } from './rules.js';
 
 function misnamed(

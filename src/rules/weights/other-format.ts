@@ -3,7 +3,7 @@ import type { Facts, SomeFacts } from '../../facts/checkpoint.js';
 import { readIndexName, readWeightName } from '../../facts/file-names.js';
 import { namesOf } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
-import { renameFiles, renameShardsIn } from './renames.js';
+import { renameFiles, renameShardsIn } from '../renames.js';
 
 const asSafetensors = (name: string): string =>
   name.replace(/^pytorch_model/, 'model').replace(/\.bin\b/, '.safetensors');

@@ -3,7 +3,7 @@ import * as basic from '../../../facts/basic.js';
 import { asCount, asString, type JsonObject } from '../../../formats/json/json.js';
 import { Literal } from '../../../formats/json/literals.js';
 import { quoted, words } from '../../../util/words.js';
-import { numberIn, setTo } from '../../edits.js';
+import { flagIn, numberIn, setTo } from '../../edits.js';
 import { BEFORE_MISMATCHES, settingsIn, transformersCheck } from './facts.js';
 
 /** What a method's config class demands of a field that is there. */
@@ -29,8 +29,7 @@ const inAnyCase = (...values: string[]) => ({
 });
 
 const withoutTorch = (value: unknown) => asString(value)?.replace(/^torch\./, '');
-const unquoted = (value: unknown) =>
-  /^(true|false)$/i.test(asString(value) ?? '') ? /t/i.test(String(value)) : numberIn(value);
+const unquoted = (value: unknown) => flagIn(value) ?? numberIn(value);
 
 const FLAGS = words('load_in_8bit llm_int8_enable_fp32_cpu_offload llm_int8_has_fp16_weight bnb_4bit_use_double_quant');
 const GROUP_SIZE: Demand = {

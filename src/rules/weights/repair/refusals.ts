@@ -18,7 +18,7 @@ import { nameOf } from '../../../util/paths.js';
 import { layerList, nameList } from '../../../util/ranges.js';
 import { agree, count } from '../../../util/words.js';
 
-// Each function gives the reason why a new index would hide cause, if it would.
+// Each function gives the reason why a new index would hide damage, if it would.
 
 const START_OVER = 'delete the index and run fix again';
 

@@ -1,9 +1,9 @@
 // Fixes that give tensors or files the names that their loader looks for.
-import type { FileEdit, Fix, Fixing } from '../../engine/check.js';
-import type { Facts, JsonFile, SomeFacts } from '../../facts/checkpoint.js';
-import { weightFiles } from '../../facts/weight-files.js';
-import { joinPath } from '../../util/paths.js';
-import { list, shorten } from '../../util/words.js';
+import type { FileEdit, Fix, Fixing } from '../engine/check.js';
+import type { Facts, JsonFile, SomeFacts } from '../facts/checkpoint.js';
+import { weightFiles } from '../facts/weight-files.js';
+import { joinPath } from '../util/paths.js';
+import { list, shorten } from '../util/words.js';
 
 type Weights = Pick<SomeFacts, 'checkpoint' | 'index'> & Pick<Facts, 'files'>;
 

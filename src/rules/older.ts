@@ -1,10 +1,10 @@
 // What the checks of unsupported-by-target share.
-import { typeFeature } from '../../data/libraries.js';
-import { newestRelease, releasesWith, releasesWithout } from '../../data/releases.js';
-import { fails, type Impact } from '../../engine/problem.js';
-import type { Checkpoint } from '../../facts/checkpoint.js';
-import { compareVersions, intersection, type VersionRange } from '../../util/versions.js';
-import { unsupportedByTarget } from './rules.js';
+import { typeFeature } from '../data/libraries.js';
+import { type LoaderId, newestRelease, releasesWith, releasesWithout } from '../data/releases.js';
+import { fails, type Impact } from '../engine/problem.js';
+import type { Checkpoint } from '../facts/checkpoint.js';
+import { compareVersions, intersection, type VersionRange } from '../util/versions.js';
+import { unsupportedByTarget } from './config/rules.js';
 
 export const BEFORE_5: VersionRange = { before: '5.0' };
 
@@ -12,17 +12,25 @@ export const BEFORE_5: VersionRange = { before: '5.0' };
 export const ADVISORY_BEFORE_5 = { ...BEFORE_5, isAdvisory: true };
 
 /** Such a check runs only for a release before the newest. The getter puts off reading the data. */
-const OLDER_RELEASES: Impact = {
-  loader: 'transformers',
-  effect: 'fails',
-  get before() {
-    return newestRelease('transformers');
-  },
-};
+export const olderCheckOf = (loader: LoaderId) => ({
+  rule: unsupportedByTarget,
+  impacts: [
+    {
+      loader,
+      effect: 'fails',
+      get before() {
+        return newestRelease(loader);
+      },
+    } satisfies Impact,
+  ],
+});
+
+/** Advice for what only the releases of a range can load. */
+export const requireAdvice = (loader: LoaderId, { since, before }: VersionRange): string =>
+  `require ${loader}${[since && `>=${since}`, before && `<${before}`].filter(Boolean).join(',')}`;
 
 export const olderCheck = {
-  rule: unsupportedByTarget,
-  impacts: [OLDER_RELEASES],
+  ...olderCheckOf('transformers'),
   appliesTo: ({ isMain }: Checkpoint): boolean => isMain,
 };
 
