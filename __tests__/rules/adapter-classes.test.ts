@@ -29,6 +29,7 @@ const on = (files) => ({
 });
 const withBase = on(checkpointFiles(llama()));
 const FEATURES = set('task_type', 'FEATURE_EXTRACTION');
+const chosen = (fields) => ({ fix: 'unsafe', fixed: { 'adapter_config.json': fields } });
 const WARNING = { severity: 'warning' };
 const TRANSFORMER = [{ idx: 0, name: '0', path: '', type: 'sentence_transformers.models.Transformer' }];
 /** Its modules are no concern of these checks. */
@@ -92,14 +93,22 @@ describe('a classifier’s head', () => {
       { name: 'no task, on its base', from: withBase, change: CLASSIFIER, subjects, message: 'stores score of LlamaForSequenceClassification' },
       { name: 'no task', change: CLASSIFIER, subjects, ...WARNING, message: 'unless the base model has it' },
       { name: 'no pooler', from: deberta, ...ALONE, change: forDeberta('classifier'), subjects, ...WARNING, help: '"pooler" in modules_to_save' },
-      { name: 'the task of a language model', change: [holding(`model.${Q}`, SCORE)], subjects: ['task of the head'], ...WARNING, help: 'SEQ_CLS' },
+      { name: 'the task of a language model', change: [holding(`model.${Q}`, SCORE)], subjects: ['task of the head'], ...WARNING, help: 'SEQ_CLS', ...chosen({ task_type: 'SEQ_CLS' }) },
     ],
   });
 });
 
 testCheck(baseTask, {
   from: withBase,
-  invalid: [{ change: [set('task_type', 'SEQ_2_SEQ_LM')], subjects: ['task'], ...WARNING, help: '"CAUSAL_LM"' }],
+  invalid: [
+    {
+      change: [set('task_type', 'SEQ_2_SEQ_LM')],
+      subjects: ['task'],
+      ...WARNING,
+      help: '"CAUSAL_LM"',
+      ...chosen({ task_type: 'CAUSAL_LM' }),
+    },
+  ],
 });
 
 describe('the name of the base model', () => {
@@ -114,7 +123,7 @@ describe('the name of the base model', () => {
     invalid: [
       ...[null, '', undefined].map((name) => ({ name: `a base of ${JSON.stringify(name)}`, change: [set(BASE, name)], ...found })),
       ...['/workspace/base', 'C:\\models\\base', '~/base'].map((name) => ({ change: [set(BASE, name)], ...found, message: 'a path of one machine' })),
-      { change: [set(BASE, '/data/hub/models--org--model/snapshots/abc1234')], ...found, help: 'write "org/model"' },
+      { change: [set(BASE, '/data/hub/models--org--model/snapshots/abc1234')], ...found, help: 'write "org/model"', ...chosen({ [BASE]: 'org/model', revision: 'abc1234' }) },
       { change: [set(BASE, '../models/base')], require: 'weights', ...found, message: 'no Hub id' },
       { change: [set(BASE, '.')], ...found, message: 'the adapter itself' },
       { name: 'null in an embedder', ...AS_EMBEDDER, change: [set(BASE, null)], subjects: [BASE], message: 'loading fails' },

@@ -21,6 +21,8 @@ const finding = (severity, subject, message, change) => ({
   change,
 });
 
+const fixedTo = (fields) => ({ fix: 'safe', fixed: { [FILE]: fields } });
+
 testCheck(generationValues, {
   from: model(),
   valid: [{ name: 'lists of ids', change: set({ bad_words_ids: [[1], [0, 2]] }) }],
@@ -38,6 +40,13 @@ testCheck(generationIds, {
   valid: [{ name: 'bos as the start', change: set({ bos_token_id: 4, decoder_start_token_id: null }) }],
   invalid: [
     finding('error', 'decoder_start_token_id', 'has neither', [edit.unset(FILE, 'decoder_start_token_id')]),
+    {
+      ...finding('error', 'decoder_start_token_id', 'neither', [
+        edit.unset(FILE, 'decoder_start_token_id'),
+        edit.set('config.json', 'decoder_start_token_id', 3),
+      ]),
+      ...fixedTo({ decoder_start_token_id: 3 }),
+    },
     finding('error', 'decoder_start_token_id', 'is 6, but the model has 6 tokens', set({ decoder_start_token_id: 6 })),
     finding('warning', 'pad_token_id', 'a batch fails', set({ pad_token_id: 6 })),
   ],
@@ -58,7 +67,14 @@ testCheck(whisperTables, {
   invalid: [
     finding('warning', 'whisper tables', 'when it is given task', unset('task_to_id')),
     finding('warning', 'whisper tables', 'there is no generation_config.json', [edit.remove(FILE)]),
-    finding('warning', 'whisper tables', 'makes the loader drop', set({ _from_model_config: true })),
+    {
+      ...finding('warning', 'whisper tables', 'makes the loader drop', set({ _from_model_config: true })),
+      ...fixedTo({ _from_model_config: undefined }),
+    },
+    {
+      ...finding('error', 'task', 'task is "Translate"', set({ task: 'Translate' })),
+      ...fixedTo({ task: 'translate' }),
+    },
     finding('error', 'whisper tables', 'on its own language', [...unset('lang_to_id'), ...set({ language: 'en' })]),
     finding('error', 'language', 'language is "en-US"', set({ language: 'en-US' })),
     finding('error', 'task', 'task is "transcription"', set({ task: 'transcription' })),

@@ -163,6 +163,12 @@ testCheck(missingShardsCheck, {
   invalid: [
     moved(SECOND, DOWNLOAD, 'misnamed', 'safe'),
     {
+      change: [edit.replace(INDEX, /model(?=-00002)/g, 'Model')],
+      subjects: ['misnamed'],
+      fix: 'safe',
+      fixed: sound,
+    },
+    {
       name: 'two downloads',
       change: [edit.rename(SECOND, DOWNLOAD), edit.write(DOWNLOAD.replace('(1)', '(2)'), from[SECOND])],
       subjects: ['misnamed'],

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { llama } from '../../scripts/checkpoints.js';
-import { impactIn, joined } from '../../src/rules/config/older.js';
+import { impactIn, joined } from '../../src/rules/older.js';
 import { intersection } from '../../src/util/versions.js';
 import { chatModel, withFields } from '../support/chat.js';
 import { saved, write } from '../support/files.js';

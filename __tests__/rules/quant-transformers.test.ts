@@ -202,6 +202,8 @@ describe('selected modules', () => {
       ),
       warned('parts of names', skipping('vision_tower', 'multi_modal_projector'), 'float in transformers', {
         help: '"model.vision_tower"',
+        fix: 'unsafe',
+        fixed: { 'config.json': /"vision_tower",[^\]]*"model\.vision_tower"/ },
       }),
       warned(
         'a parent in ignore',
@@ -220,7 +222,10 @@ describe('selected modules', () => {
       ),
       warned('other bits by dynamic', dynamic(8), 'dynamic in transformers'),
       warned('a skip by dynamic', noDown({}), 'dynamic in transformers', { help: 'modules_in_block_to_quantize' }),
-      warned('a tied head that is not ignored', quantized(tied, w4({ ignore: [] }), ctPacked()), 'tied head'),
+      warned('a tied head that is not ignored', quantized(tied, w4({ ignore: [] }), ctPacked()), 'tied head', {
+        fix: 'unsafe',
+        fixed: { 'config.json': /"ignore": \[\s*"lm_head"/ },
+      }),
     ],
   });
 });
@@ -322,7 +327,10 @@ describe('torchao', () => {
     from: checkpointFiles(packed, { metadata: { format: 'pt', tensor_names: '[]' } }),
     valid: [{ name: 'plain files with no metadata', from: checkpointFiles(plain, { metadata: {} }) }],
     invalid: [
-      refused('plain weights', plain, 'plain'),
+      refused('plain weights', plain, 'plain', {
+        fix: 'unsafe',
+        fixed: { 'config.json': { quantization_config: undefined } },
+      }),
       warned('plain weights behind pointers', plain, 'plain', behindPointers(plain)),
       refused('files that were written again', packed, 'torchao metadata'),
     ],

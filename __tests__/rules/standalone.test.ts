@@ -192,10 +192,21 @@ testCheck(timmArchitecture, {
   ],
   invalid: [
     { change: [set('architecture', 'resnet18')], subjects: ['architecture'], message: 'conv1.weight' },
-    { change: [set('architecture', 'ResNet-18d')], subjects: ['architecture'], help: 'resnet18d' },
+    {
+      change: [set('architecture', 'ResNet-18d')],
+      subjects: ['architecture'],
+      help: 'resnet18d',
+      fix: 'safe',
+      fixed: { 'config.json': { architecture: 'resnet18d' } },
+    },
     { change: [set('architecture', 'my_net')], subjects: ['architecture'], severity: 'warning' },
     { change: [set('architecture', 'resnet50d')], subjects: ['architecture'], message: 'width 2048' },
     { change: [set('architecture', 'resnet34d')], subjects: ['architecture'], severity: 'warning' },
-    { change: [set('num_classes', 5)], subjects: ['num_classes'] },
+    {
+      change: [set('num_classes', 5)],
+      subjects: ['num_classes'],
+      fix: 'unsafe',
+      fixed: { 'config.json': { num_classes: 3 } },
+    },
   ],
 });

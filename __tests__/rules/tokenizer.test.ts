@@ -207,7 +207,11 @@ testCheck(tokenRows, {
     warning('rows added', 'the added "COVID" (id 7) has no row', [], {
       from: model({}, { spare: ['<pad>', 'COVID'] }),
     }),
-    error('rows post_processor', '"<|im_start|>" (id 128,000) has no row', [framed('<|im_start|>', 128000)]),
+    {
+      ...error('rows post_processor', '"<|im_start|>" (id 128,000) has no row', [framed('<|im_start|>', 128000)]),
+      fix: 'unsafe',
+      fixed: { 'tokenizer.json': /"ids": \[\s*4\s*\]/ },
+    },
     warning('rows pad_token', 'pad_token "[PAD]" (id 6) has no row', set({ pad_token: '[PAD]' })),
   ],
 });

@@ -46,6 +46,7 @@ testFixes(configFields, from, CONFIG, [
   ['a token for its id', { eos_token_id: '<|im_end|>' }, 'eos_token_id', 'safe', { eos_token_id: 5 }],
   ['no token', { eos_token_id: '<nothing>' }, 'eos_token_id', false],
   ['a list of one id', { pad_token_id: [3] }, 'pad_token_id', 'safe', { pad_token_id: 3 }],
+  ['a size in quotes, of an unknown type', { model_type: 'mine', hidden_size: '64' }, 'hidden_size', 'safe', { hidden_size: 64 }, WARNING],
   ['a word for a number', { max_position_embeddings: 'long' }, 'max_position_embeddings', false],
   ['a rope setting in quotes', { rope_theta: '500000.0' }, 'rope_theta', 'safe', /"rope_theta": 500000\.0/],
   ['a short dtype', { dtype: 'bf16' }, 'dtype', 'safe', { dtype: 'bfloat16' }],

@@ -8,9 +8,11 @@ import { quantMethod } from '../../../src/rules/quant/quant-method.js';
 import { staleSettings } from '../../../src/rules/quant/stale-settings.js';
 import { compressedSettings } from '../../../src/rules/quant/transformers/compressed-settings.js';
 import { refusedSettings } from '../../../src/rules/quant/transformers/refused-settings.js';
+import { unreadSettings } from '../../../src/rules/quant/transformers/unread-settings.js';
+import { undeclaredWeights } from '../../../src/rules/quant/undeclared-weights.js';
 import { checkpointFiles, edit } from '../../support/checks.js';
-import { testFixes } from '../../support/fixes.js';
-import { bnb4, bnbConfig, ctConfig, ctPacked, group, INT4 } from '../../support/quantized.js';
+import { testFixes, WARNING } from '../../support/fixes.js';
+import { bnb4, bnbConfig, ctConfig, ctPacked, gptq, gptqConfig, group, INT4 } from '../../support/quantized.js';
 
 const [CONFIG, FIELD] = ['config.json', 'quantization_config'];
 const [plain, packed] = [checkpointFiles(llama()), checkpointFiles(awq(llama()))];
@@ -31,6 +33,8 @@ testFixes(declaredScheme, plain, CONFIG, [
 // biome-ignore format: a table
 testFixes(quantMethod, packed, CONFIG, [
   ['capitals', setting('quant_method', 'AWQ'), 'method spelling', 'safe', /"quant_method": "awq"/],
+  ['no method', setting('quant_method', undefined), 'no method', 'unsafe', /"quant_method": "awq"/],
+  ['no method over floats', { [FIELD]: { bits: 4 } }, 'no method', 'unsafe', GONE, { from: plain }],
   ['no settings over floats', { [FIELD]: {} }, 'no settings', 'unsafe', GONE, { from: plain }],
   ['no settings over packed weights', { [FIELD]: {} }, 'no settings', false],
 ]);
@@ -69,4 +73,16 @@ testFixes(refusedSettings, bnb, CONFIG, [
 
 testFixes(compressedSettings, checkpointFiles(compressed()), CONFIG, [
   ['a name for a list', setting('ignore', 'lm_head'), 'refused ignore', 'safe', /"ignore": \[\s*"lm_head"\s*\]/],
+]);
+
+// biome-ignore format: a table
+testFixes(unreadSettings, checkpointFiles(compressed()), CONFIG, [
+  ['a stale status', setting('quantization_status', 'frozen'), 'quantization_status', 'unsafe', /"quantization_status": "compressed"/, WARNING],
+]);
+
+const SIDECAR = { bits: 4, group_size: 32 };
+
+// biome-ignore format: a table
+testFixes(undeclaredWeights, checkpointFiles(quantized(llama(), gptqConfig(), gptq())), CONFIG, [
+  ['the file of AutoGPTQ', [edit.unset(CONFIG, FIELD), edit.write('quantize_config.json', SIDECAR)], 'undeclared', 'unsafe', { [FIELD]: { ...SIDECAR, quant_method: 'gptq' } }, WARNING],
 ]);

@@ -2,6 +2,7 @@ import { llama, moe, without } from '../../../scripts/checkpoints.js';
 import { layerCounts } from '../../../src/rules/tensors/layer-counts.js';
 import { layerKeys } from '../../../src/rules/tensors/layer-keys.js';
 import { missingParts } from '../../../src/rules/tensors/missing-parts.js';
+import { otherArchitecture } from '../../../src/rules/tensors/other-architecture.js';
 import { shapes } from '../../../src/rules/tensors/shapes.js';
 import { unexpectedKeys } from '../../../src/rules/tensors/unexpected-keys.js';
 import { wrappedClassName } from '../../../src/rules/tensors/wrapped-class.js';
@@ -65,6 +66,7 @@ testFixes(layerKeys, from, CONFIG, [
 
 // biome-ignore format: a table
 testFixes(missingParts, from, CONFIG, [
+  ['dense layers under a sparse config', moe().config, 'first_k_dense_replace', 'unsafe', { first_k_dense_replace: 4 }],
   ['a lost head', [], 'head', false, undefined, of(without(llama(), 'lm_head'))],
   ['the head of a classifier', LLAMA, 'head', 'unsafe', { architectures: classifier.config.architectures, num_labels: 3 }, of(classifier, WARNING)],
   ['the head of pretraining', { architectures: classifier.config.architectures }, 'lost', false],
@@ -75,6 +77,8 @@ testFixes(unexpectedKeys, from, CONFIG, [
   ['biases', [], 'mlp_bias', 'unsafe', { mlp_bias: true }, of(biased)],
   ['the norms of another type', [], 'type', 'unsafe', { model_type: 'qwen3', architectures: ['Qwen3ForCausalLM'] }, of(normed)],
 ]);
+
+testFixes(otherArchitecture, from, CONFIG, [['another type', { model_type: 'phi3' }, 'names', 'unsafe', LLAMA]]);
 
 testFixes(wrappedClassName, from, CONFIG, [
   ['a wrapper', { architectures: ['FSDPLlamaForCausalLM'] }, 'architectures', 'safe', LLAMA, WARNING],
