@@ -38,7 +38,7 @@ test('--select shows some rules, even one that is off, and does not claim that t
 });
 
 test('the GitLab job of the manual fails a merge request only for what is new, in a shallow clone', async () => {
-  const job = parse(/```yaml\n(shard-lint:.*?)```/s.exec(read(PROJECT, 'docs/gitlab.md'))[1])['shard-lint'];
+  const job = parse(/```yaml\n(shard-lint:.*?)```/s.exec(read(PROJECT, 'docs/ci.md'))[1])['shard-lint'];
   const bin = dirname(script(scratch(), 'shard-lint', `exec '${process.execPath}' '${CLI}' "$@"`));
   const origin = broken();
   const base = commit(origin);

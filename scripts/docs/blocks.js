@@ -1,20 +1,11 @@
 // The text of each "generated" block in the docs, by its name.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { probedReleases } from '../../.build/data/releases.js';
-import { LOADERS } from '../../.build/loaders/index.js';
-import { docsOf } from '../../.build/report/rule-page.js';
-import { knownRules } from '../../.build/rules/pages.js';
-import { SCHEMES } from '../../.build/tensors/quant/schemes.js';
 import { awq, moe, WIDE, without, writeCheckpoint } from '../checkpoints.js';
 import { llama8b } from './examples.js';
+import { REFERENCE_BLOCKS } from './reference.js';
 import { commitAll, fenced, inScratch, shardLint, transcript } from './run.js';
-
-const codes = (names) => names.map((name) => `\`${name}\``).join(', ');
-const table = (head, rows) =>
-  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-
-const releasesText = (releases) => (releases.length > 1 ? `${releases[0]} to ${releases.at(-1)}` : releases[0]);
+import { writeSavedModel } from './saved-model.js';
 
 /** A pull request that quantizes a model, and loses a tensor on the way. */
 function comment(root) {
@@ -38,44 +29,29 @@ function map(folder) {
   return transcript(folder, 'inspect', 'moe');
 }
 
-/** A config as transformers 5 writes it. */
-function targets(folder) {
-  const rope = { rope_theta: undefined, rope_parameters: { rope_type: 'default', rope_theta: 500000 } };
-  writeCheckpoint(join(folder, 'llama-8b'), llama8b(rope), { shards: 4 });
-  return transcript(folder, 'targets', 'llama-8b');
+function targets(root) {
+  writeSavedModel(join(root, 'out'));
+  return transcript(root, 'targets', 'out');
+}
+
+function fix(root) {
+  writeSavedModel(join(root, 'out'));
+  return transcript(root, 'fix', 'out', '--target', 'mlx-lm');
+}
+
+function diff(root) {
+  writeCheckpoint(join(root, 'base'), llama8b(), { shards: 4 });
+  writeCheckpoint(join(root, 'pruned-awq'), awq(llama8b({ num_hidden_layers: 24 }), 128), { shards: 2 });
+  return transcript(root, 'diff', 'base', 'pruned-awq');
 }
 
 export const BLOCKS = {
-  loaders: () =>
-    table(
-      ['Loader', 'Releases that the data covers'],
-      LOADERS.map(({ id }) => [`\`${id}\``, releasesText(probedReleases(id))]),
-    ),
+  ...REFERENCE_BLOCKS,
   example: () => transcript('.', 'examples/broken'),
   comment: () => inScratch(comment),
   map: () => inScratch(map),
   targets: () => inScratch(targets),
+  fix: () => inScratch(fix),
+  diff: () => inScratch(diff),
   help: () => fenced(shardLint('.', '--help')),
-  rules: () =>
-    table(
-      ['Rule', 'Default', 'Defect'],
-      knownRules().map((rule) => [`[${rule.id}](rules/${rule.id}.md)`, rule.severity, docsOf(rule).summary]),
-    ),
-  schemes: () =>
-    table(
-      ['Scheme', 'Id', 'Required', 'Conditional'],
-      SCHEMES.map(({ label, id, required, conditional = {} }) => [
-        label,
-        codes([id]),
-        required
-          .map((member) =>
-            [member]
-              .flat()
-              .map((name) => (name ? codes([name]) : 'the bare name'))
-              .join(' or '),
-          )
-          .join(', '),
-        codes(Object.keys(conditional)),
-      ]),
-    ),
 };

@@ -168,7 +168,7 @@ export interface Report {
   readonly summary: {
     readonly errors: number;
     readonly warnings: number;
-    /** How many findings have a fix of each kind, if any has one. */
+    /** How many findings have a `safe` fix, and how many an `unsafe` one, if any has a fix. */
     readonly fixes?: Readonly<Record<Fix['safety'], number>>;
     /** Whether the run fails, by `--fail-on` and `--only-new`. */
     readonly failed: boolean;

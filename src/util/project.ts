@@ -1,5 +1,5 @@
 /** A test keeps this equal to package.json. */
-export const VERSION = '1.0.0';
+export const VERSION = '1.1.0';
 
 export const REPOSITORY = 'org/shard-lint';
 

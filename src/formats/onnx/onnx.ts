@@ -18,8 +18,12 @@ const EXTERNAL = 1;
 /** The bits of a value, by the number of its type. Strings have none. */
 const BITS = [0, 32, 8, 8, 16, 16, 32, 64, 0, 8, 16, 64, 32, 64, 64, 128, 16, 8, 8, 8, 8, 4, 4, 4, 8];
 
+/** @limit Tensors inside an ONNX graph that are stepped over where it is not on disk. The rest are a skip. */
+const MAX_REMOTE_JUMPS = 4;
+/** @limit Bytes that are read of an ONNX graph that is not on disk. The rest is a skip. */
+const MAX_REMOTE_BYTES = 32_000_000;
 /** Where a read is a request or a process, the walk ends at these: a graph with its weights inside costs a read a tensor. */
-const FEW_READS = { jumps: 4, bytes: 32_000_000 };
+const FEW_READS = { jumps: MAX_REMOTE_JUMPS, bytes: MAX_REMOTE_BYTES };
 
 /** A tensor whose values are in another file. */
 export interface ExternalTensor {
