@@ -1,12 +1,9 @@
 """Where a class of vLLM takes a LoRA adapter. The model is only read, so the learner can go on using it."""
 
 import contextlib
-import re
 from typing import Any
 
-
-def fold(name: str) -> str:
-    return re.sub(r"(?<![^.])\d+(?![^.])", "*", name)
+from .subject import template
 
 
 def is_wrapped(layer: Any, pieces: list[str], model: Any) -> bool:
@@ -41,7 +38,7 @@ def stored_matrices(model: Any, into: dict[str, list[str]]) -> set[str]:
         if stored.endswith(".weight") and matrices.intersection(parameters):
             with contextlib.suppress(ValueError, TypeError, AttributeError):  # The mapper drops that name.
                 factor = stored.removesuffix("weight") + "lora_A.weight"
-                found.add(fold(parse_fine_tuned_lora_name(factor, mapper)[0]))
+                found.add(template(parse_fine_tuned_lora_name(factor, mapper)[0]))
     return found
 
 
@@ -50,7 +47,7 @@ def module_facts(model: Any, into: dict[str, list[str]]) -> dict[str, Any]:
 
     supported = utils.get_supported_lora_modules(model)
     packed = utils.process_packed_modules_mapping(model)
-    names = {fold(piece) for name in supported for piece in packed.get(name, [name])}
+    names = {template(piece) for name in supported for piece in packed.get(name, [name])}
     found: dict[str, Any] = {"loraNames": sorted(names)}
     # A class that names no towers is a language model as a whole.
     language = ""
@@ -62,12 +59,12 @@ def module_facts(model: Any, into: dict[str, list[str]]) -> dict[str, Any]:
             found["loraInTowers"] = True
     layers: dict[str, set[str]] = {}
     for path, layer in model.named_modules(remove_duplicate=False):
-        parent, _, name = fold(path).rpartition(".")
+        parent, _, name = template(path).rpartition(".")
         if name not in supported:
             continue
         pieces = packed.get(name, [])
         if name in ("experts", "lm_head") or is_wrapped(layer, pieces, model):
-            layers.setdefault(parent, set()).update(map(fold, pieces if len(pieces) > 1 else [name]))
+            layers.setdefault(parent, set()).update(map(template, pieces if len(pieces) > 1 else [name]))
     found["loraLayers"] = {parent: sorted(members) for parent, members in sorted(layers.items())}
     adapted = {f"{parent}.{name}".lstrip(".") for parent, members in layers.items() for name in members}
     if plain := sorted(name for name in stored_matrices(model, into) - adapted if name.startswith(language)):
