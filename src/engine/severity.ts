@@ -2,6 +2,7 @@
 import type { LoaderId } from '../data/releases.js';
 import type { Listed, Scope } from '../loaders/scope.js';
 import { outsideData, overlap, rangeLabel, type Target } from '../loaders/target.js';
+import { unique } from '../util/collections.js';
 import type { VersionRange } from '../util/versions.js';
 import type { Impact, Problem } from './problem.js';
 import type { Severity, TargetVerdict } from './report.js';
@@ -81,5 +82,5 @@ export function withEffects(message: string, impacts: readonly Impact[], scope: 
     const other = impact.with ? ` with ${rangeLabel(impact.with.loader, impact.with)}` : '';
     return `${loader === 'any' ? 'the loader' : rangeLabel(loader, impact)}${other} ${impact.does}`;
   });
-  return effects.length ? `${message}, so ${effects.join(', and ')}` : message;
+  return effects.length ? `${message}, so ${unique(effects).join(', and ')}` : message;
 }
