@@ -84,7 +84,7 @@ export async function trial({ folder: kept, seed, only }) {
     // The tiny vocabulary fits few of the templates, which is a warning of its own.
     const isOfRendering = ({ rule, message }) => rule === 'invalid-chat-template' && !message.includes('ends a turn');
     const findings = reports[i].findings.filter(isOfRendering);
-    Object.assign(one, { theirs: answers[i], ours: chats.map(template.render), findings });
+    Object.assign(one, { theirs: answers[i], ours: chats.map((chat) => template.render(chat)), findings });
   }
 
   /** Of the chats in the first form that the whole template takes: 0 is one turn, and 1 several. */
