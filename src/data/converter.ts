@@ -35,6 +35,8 @@ export interface ConverterClass {
   readonly tokens?: readonly string[];
   /** It refuses a tensor that it has no name for. */
   readonly isStrict?: boolean;
+  /** It has no name for a layer past the count either. Other classes leave that out, or were not tried. */
+  readonly refusesLaterLayers?: boolean;
   /** The model's names that it takes by code of its own, and those that transformers saves and it refuses. */
   readonly takes?: readonly string[];
   readonly refuses?: readonly string[];

@@ -36,6 +36,8 @@ export interface MlxType {
   readonly agrees?: boolean;
   /** Those that are not transformers'. */
   readonly defaults?: Table<unknown>;
+  /** Fields that it fails on as transformers saves them, each with `null` or `number` after a space. */
+  readonly mistyped?: readonly string[];
   /** Top-level fields that win over those of `text_config`. */
   readonly overrides?: readonly string[];
   /** By field of the language model, the values that transformers follows and it does not. */
@@ -55,6 +57,8 @@ export interface MlxType {
   readonly spellings?: Table<readonly (readonly Piece[])[]>;
   /** Patterns of the names that it drops. */
   readonly forgives?: readonly string[];
+  /** Those of them that it refuses among MLX's own names, or takes for a sign that it must convert the values again. */
+  readonly inOwnLayout?: Table<'fails' | 'wrong'>;
   /** It drops layers past the count. */
   readonly forgivesLayers?: boolean;
   /** It has code of its own for weights that another tool quantized. */

@@ -4,10 +4,14 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tokenizers import Tokenizer, models, pre_tokenizers
+
 from data.mlx.loading import logits, mx, utils
 from data.mlx.values import Json, distance
 
 SAME, DIFFERENT = 0.001, 0.02
+TOKENIZER = Tokenizer(models.BPE({byte: i for i, byte in enumerate(sorted(pre_tokenizers.ByteLevel.alphabet()))}, []))
+TOKENIZER.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
 
 
 @dataclass
@@ -21,6 +25,8 @@ class Folder:
     def write(self, path: Path) -> None:
         path.mkdir()
         (path / "config.json").write_text(json.dumps(self.config, indent=2))
+        TOKENIZER.save(str(path / "tokenizer.json"))
+        (path / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "PreTrainedTokenizerFast"}))
         for name, weights in {self.file: self.weights, **self.others}.items():
             mx.save_safetensors(str(path / name), weights, {"format": self.format})
         if self.file != "model.safetensors":

@@ -1,5 +1,6 @@
 """Learns one class: see `ConverterClass` in src/data/converter.ts."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -80,13 +81,20 @@ def refused_form(subject: Subject, base: Result) -> list[str]:
     return []
 
 
-def refuses_stray(subject: Subject) -> bool:
+def refuses_stray(subject: Subject, name: str) -> bool:
     subject.save({})
     path = subject.folder / "model.safetensors"
-    save_file(load_file(path) | {"stray.weight": torch.ones(4, 4)}, subject.folder / "model-stray.safetensors")
+    save_file(load_file(path) | {name: torch.ones(4, 4)}, subject.folder / "model-stray.safetensors")
     path.unlink()
     (subject.folder / "model-stray.safetensors").rename(path)
     return "Can not map" in str(subject.run(None).refusal)
+
+
+def refuses_later_layer(subject: Subject, base: Result) -> bool:
+    """Some classes take such a layer for multi-token prediction, and leave it out."""
+    norms = (name for name in sorted(base.names) if re.search(r"\b(layers|h|blocks)\.\*\.\w*(norm|ln)", name))
+    name = next((name for name in norms if not source.is_dropped(name)), None)
+    return name is not None and refuses_stray(subject, name.replace("*", "99"))
 
 
 def mtp_field(subject: Subject) -> str | None:
@@ -131,7 +139,8 @@ def learn(name: str, folder: Path) -> dict[str, Any]:
         base = settle(subject)
         print(name, base.refusal or f"{distance(base.logits, base.expected):.4f}", file=sys.stderr)
         if not base.refusal:
-            facts |= {"isStrict": refuses_stray(subject), **names_of(subject, base)}
+            facts |= {"isStrict": refuses_stray(subject, "stray.weight"), **names_of(subject, base)}
+            facts["refusesLaterLayers"] = refuses_later_layer(subject, base)
             facts |= {"mtp": mtp_field(subject), "breaks": base.expected and breaks_of(subject, base)}
             facts["tried"] = "matches" if base.matches else "differs" if base.expected else "loads"
     except Exception as error:

@@ -100,11 +100,12 @@ def absences(subject: Subject) -> Json:
         name = path.split(".")[-1]
         if value_at(config, path) is GONE or name in ("model_type", "text_config"):
             continue
-        # A default of None is mostly worked out as transformers does it.
         is_added = name == "rope_parameters" or value_at(subject.sample["config"], path) is GONE
+        # A default of None is mostly worked out as transformers does it. That shows where the value is the usual one.
+        is_usual = type(value := value_at(config, path)) is int and value == value_at(subject.sample["usual"], path)
         if default is dataclasses.MISSING or (default is None and is_added):
             needs += [] if builds(subject, edited(config, {path: GONE})) else [path]
-        elif isinstance(default, int | float | str) and not APART.fullmatch(name):
+        elif (isinstance(default, int | float | str) or (default is None and is_usual)) and not APART.fullmatch(name):
             defaults[path] = other_default(subject, path, default)
     is_overridden = "text_config" in config and subject.loads(edited(config, {"text_config.vocab_size": 1}))
     return {
@@ -112,6 +113,17 @@ def absences(subject: Subject) -> Json:
         "defaults": {path: value for path, value in defaults.items() if value is not GONE},
         "overrides": ["vocab_size"] * is_overridden,
     }
+
+
+def refused_as_saved(subject: Subject) -> list[str]:
+    """The fields that it fails on where they are null or a number, as transformers saves them and no publisher did."""
+    saved = {path: value_at(subject.sample["config"], path) for path in sorted(declared(subject))}
+    return [
+        f"{path} {'null' if value is None else 'number'}"
+        for path, value in saved.items()
+        if (value is None or type(value) is int) and type(value) is not type(value_at(subject.config, path))
+        if subject.logits and not subject.run(edited(subject.config, {path: value}))
+    ]
 
 
 def departure(base: Subject, changed: Subject | None) -> str | None:

@@ -30,6 +30,18 @@ def words_of(model: Any) -> set[str]:
     return {word for cls in classes for word in words_in(cls.__module__)}
 
 
+def in_own_layout(model: Any, stray: str) -> str | None:
+    """Some modules take MLX's own names as they are, and some take a stray for a sign of transformers' values."""
+    own = parameters(model)
+    try:
+        plain, cleaned = model.sanitize(dict(own)), model.sanitize(own | {stray: mx.zeros((1, 1))})
+    except Exception:
+        return None
+    if cleaned.keys() != plain.keys():
+        return "fails"
+    return None if all(mx.array_equal(cleaned[name], plain[name]) for name in plain) else "wrong"
+
+
 def strays(subject: Subject) -> Json:
     model, weights = subject.model, arrays(subject.form)
     if not hasattr(model, "sanitize"):
@@ -42,7 +54,7 @@ def strays(subject: Subject) -> Json:
         except Exception:
             return False
 
-    words = words_of(model)
+    words, examples = words_of(model), {}
     towers = {".".join(name.split(".")[:depth]) for name in weights if not name.startswith(root) for depth in (1, 2)}
     patterns = ["."] if drops(f"{layer}q.weight") else [f"^(?!{re.escape(root)})"] if drops("q.weight") else []
     for word in sorted(words | towers | set(USUAL.split()), key=lambda word: (len(word), word)):
@@ -58,12 +70,14 @@ def strays(subject: Subject) -> Json:
         for pattern, name in tried.items() if "lm_head" not in word else ():
             if not any(re.search(known, name) for known in patterns) and drops(name):
                 patterns.append(pattern)
+                examples[pattern] = name
     depth = 1 + max(int(name.split(".")[layer.count(".") - 1]) for name in weights if name.startswith(layer[:-2]))
     later = weights | {f"{layer[:-2]}{depth}.q.weight": mx.zeros((1, 1))}
     text = text_of(subject.config) | {"num_nextn_predict_layers": 1}
     config = subject.config | {"text_config": text} if "text_config" in subject.config else text
     return {
         "forgives": sorted(patterns),
+        "inOwnLayout": {pattern: how for pattern, name in examples.items() if (how := in_own_layout(model, name))},
         "forgivesLayers": try_load(config, later) is not None,
         "unpacks": any(map(PACKED.search, words)),
     }

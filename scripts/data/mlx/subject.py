@@ -74,6 +74,21 @@ def without(form: Form, owner: str) -> Form:
     return {name: stored for name, stored in form.items() if owner not in stored.owners}
 
 
+def split_experts(form: Form) -> Form:
+    """gpt-oss as MLX holds it. Of transformers' forms, it takes only the packed one that was published."""
+    split = {}
+    for name, stored in form.items():
+        found = re.fullmatch(r"(.*experts\.)(gate_up|down)_proj(_bias)?", name)
+        if not found:
+            split[name] = stored
+            continue
+        array, parts = stored.array if found[3] else stored.array.swapaxes(1, 2), found[2].split("_")
+        for i, part in enumerate(parts):
+            piece = Stored(array[:, i :: len(parts)], stored.owners)
+            split[f"{found[1]}{part}_proj.{'bias' if found[3] else 'weight'}"] = piece
+    return split
+
+
 def with_tying(config: Json, tied: bool) -> Json:
     text = text_of(config) | {"tie_word_embeddings": tied}
     return config | {"text_config": text, "tie_word_embeddings": tied} if "text_config" in config else text
@@ -90,6 +105,7 @@ class Way:
     def applied(self, sample: Json) -> tuple[Json, Form]:
         form = saved_form(sample)
         form = respelt(built_form(sample, form) if self.is_fused else form, sample["head"], self.root)
+        form = split_experts(form) if sample["type"] == "gpt_oss" else form
         config = with_tying(as_published(sample["config"], sample["aliases"]), self.is_tied)
         return config, without(form, sample["head"]) if self.is_tied else form
 

@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import replace
 
-from ..mlx.fields import absences, fixed, required
+from ..mlx.fields import absences, fixed, refused_as_saved, required
 from ..mlx.loading import parameters, try_load
 from ..mlx.names import names_of, tying
 from ..mlx.rope import rope
@@ -46,6 +46,7 @@ def facts_of(sample: Json) -> Json:
         "class": sample["class"],
         "agrees": subject.agrees,
         "fixed": settings,
+        "mistyped": refused_as_saved(subject),
         "rope": rope(subject, scaled),
         "tying": tying(subject),
         **absences(subject),
