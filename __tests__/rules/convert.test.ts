@@ -34,17 +34,17 @@ const withPieces = { [PIECES]: sentencePiece(WORDS), [SETTINGS]: { tokenizer_cla
 const folder = (model = llama(), options = {}) => ({ ...checkpointFiles(model, options), ...withPieces });
 const set = (fields) => Object.entries(fields).map(([name, value]) => edit.set(CONFIG, name, value));
 const as = (model_type, name, fields = {}) => set({ model_type, architectures: [name], ...fields });
-const fallback = (...added) =>
-  edit.write(JSON_FILE, {
-    added_tokens: added.map((content, i) => ({ id: WORDS.length + i, content, ...FLAGS })),
-    pre_tokenizer: { type: 'Metaspace', replacement: '▁', prepend_scheme: 'first', split: false },
-    model: {
-      type: 'BPE',
-      byte_fallback: true,
-      vocab: Object.fromEntries(WORDS.map((word, id) => [word, id])),
-      merges: [['▁', 'a']],
-    },
-  });
+const fallbackJson = (...added) => ({
+  added_tokens: added.map((content, i) => ({ id: WORDS.length + i, content, ...FLAGS })),
+  pre_tokenizer: { type: 'Metaspace', replacement: '▁', prepend_scheme: 'first', split: false },
+  model: {
+    type: 'BPE',
+    byte_fallback: true,
+    vocab: Object.fromEntries(WORDS.map((word, id) => [word, id])),
+    merges: [['▁', 'a']],
+  },
+});
+const fallback = (...added) => edit.write(JSON_FILE, fallbackJson(...added));
 const byteLevel = [
   edit.remove(PIECES),
   ...Object.entries(
@@ -115,6 +115,7 @@ testCheck(filesInConverter, {
   valid: [{ name: 'shards with no index', change: [edit.remove(INDEX)] }],
   invalid: [
     { from: folder(llama(), { nameOf: (number, total) => shardName(number, total, 'weights') }), subjects: ['converter files'] },
+    { from: folder(llama(), single), change: [edit.rename('model.safetensors', 'weights.safetensors')], subjects: ['converter files'], severity: 'error' },
     { from: folder(llama(), single), change: [edit.write('model_old.safetensors', safetensors({ x: ['F32', [1]] }))], subjects: ['converter spare files'], severity: 'warning' },
   ],
 });
@@ -132,6 +133,7 @@ testCheck(namesInConverter, {
   ],
   invalid: [
     { from: folder(plus(llama(), 'v_head.summary.weight')), subjects: ['converter names'], severity: 'error', tensors: ['v_head.summary.weight'] },
+    { change: set({ num_hidden_layers: 3 }), subjects: ['converter layers'], severity: 'error', message: 'cannot map model.layers.3' },
     { from: folder(fusedMoe()), subjects: ['converter names'], severity: 'error', help: 'save_original_format=True' },
     { from: folder(fp8(llama())), change: set({ quantization_config: undefined }), subjects: ['converter names'], severity: 'error', help: 'unquantized' },
   ],
@@ -250,4 +252,19 @@ test.each([
   const [{ loaders }] = await targets('.', { cwd });
   const { ranges } = loaders.find(({ loader }) => loader === target);
   expect([checkpoint.targets[0].status, ranges[0].status === 'loads']).toEqual([status, status === 'loads']);
+});
+
+test('a lost multi-token-prediction layer is one finding', async () => {
+  const { findings } = (await lint({ cwd: onDisk(moe({ num_nextn_predict_layers: 1 })), target })).checkpoints[0];
+  expect(findings.map(({ subject }) => subject).filter((subject) => subject.includes('mtp'))).toEqual([
+    'converter mtp',
+  ]);
+});
+
+test('a token beyond the rows is one finding', async () => {
+  const cwd = saved(llama({ vocab_size: WORDS.length }));
+  write(cwd, SETTINGS, withPieces[SETTINGS]);
+  write(cwd, JSON_FILE, fallbackJson('<tool>'));
+  const { findings } = (await lint({ cwd, target })).checkpoints[0];
+  expect(findings.map(({ subject }) => subject)).toEqual(['converter rows']);
 });

@@ -10,6 +10,7 @@ import { typeInMlx } from '../../src/rules/mlx/model-type.js';
 import { quantizationInMlx } from '../../src/rules/mlx/quantization.js';
 import { ropeInMlx } from '../../src/rules/mlx/rope.js';
 import { extraInMlx, missingInLayersInMlx, namesInMlx, shapesInMlx } from '../../src/rules/mlx/tensors.js';
+import { tokenizerInMlx } from '../../src/rules/mlx/tokenizer.js';
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { saved, write } from '../support/files.js';
 import { renamed } from '../support/models.js';
@@ -124,6 +125,26 @@ testCheck(fieldsInMlx, {
     { name: 'a short window', from: windowed(64), ...error('mlx sliding_window', 'loads the model wrong') },
     { name: 'a wide window', from: windowed(4096), subjects: ['mlx sliding_window'], severity: 'warning' },
   ],
+});
+
+const deepseek = (...names) =>
+  withTensors(
+    typed('deepseek_v3', 'DeepseekV3ForCausalLM'),
+    Object.fromEntries(names.map((name) => [name, ['F32', [8]]])),
+  );
+const sharedExperts = deepseek('model.layers.3.mlp.shared_experts.up_proj.weight');
+const layerTypes = ['sliding_attention', 'sliding_attention', 'sliding_attention', 'full_attention'];
+
+// biome-ignore format: a table
+test.each([
+  ['GPT-BigCode', typed('gpt_bigcode', 'GPTBigCodeForCausalLM', { n_embd: 64, n_inner: null }), 'n_inner', '256'],
+  ['EXAONE 4', typed('exaone4', 'Exaone4ForCausalLM', { layer_types: layerTypes, sliding_window_pattern: 4 }), 'sliding_window_pattern', '"LLLG"'],
+  ['DeepSeek with shared experts', sharedExperts, 'n_shared_experts', '1'],
+  ['DeepSeek with none', deepseek(), 'n_shared_experts', undefined],
+])('a field of %s that transformers saves otherwise', async (_, one, field, value) => {
+  const { checkpoints } = await lint({ paths: [saved(one)], target });
+  const found = checkpoints[0].findings.find(({ subject }) => subject === `mlx ${field}`);
+  expect(found?.help.split(' (')[0]).toBe(value && `set ${field} to ${value}`);
 });
 
 const rope = (settings) => set('rope_parameters', { rope_type: 'default', rope_theta: 500000, ...settings });
@@ -241,6 +262,13 @@ testCheck(quantizationInMlx, {
       ...error('mlx quantization', 'KeyError'),
       ...fixedTo({ quantization: FOUR_BITS }),
     },
+    {
+      from,
+      target,
+      change: [set('quantization_config', awqConfig())],
+      ...error('mlx method', 'no module is packed'),
+      fix: 'unsafe',
+    },
     { ...foreign('GPTQ', gptqConfig(), gptq()), ...error('mlx method', 'GPTQ') },
   ],
 });
@@ -269,4 +297,52 @@ test.each([
   const folder = write(saved(model(), options), 'README.md', card);
   const { checkpoints } = await lint({ paths: [folder] });
   expect(checkpoints[0].targets).toMatchObject([{ target: expect.stringContaining(loader), status: 'loads' }]);
+});
+
+testCheck(tokenizerInMlx, {
+  from,
+  target,
+  others: undefined,
+  valid: [
+    { name: 'its own folder, with no target', from: single(model(), { ...OWN, tokenizer: false }), target: undefined },
+  ],
+  invalid: [
+    {
+      name: 'no tokenizer',
+      from: single(model(), { tokenizer: false }),
+      ...error('mlx tokenizer', 'cannot load or convert'),
+    },
+  ],
+});
+
+test('a shard of another save is one finding', async () => {
+  const folder = write(saved(model()), 'model-00009-of-00009.safetensors', laterLayer);
+  const { findings } = (await lint({ paths: [folder], target })).checkpoints[0];
+  expect(findings.map(({ subject }) => subject)).toEqual(['mlx files']);
+});
+
+test('a top-level vocab_size wins over that of text_config', async () => {
+  const text = typed('gemma3_text', 'Gemma3ForCausalLM');
+  const config = { model_type: 'gemma3', text_config: text.config, vocab_size: text.config.vocab_size + 64 };
+  const folder = saved({ ...renamed(text, /^/, 'language_model.'), config });
+  const { findings } = (await lint({ paths: [folder], target })).checkpoints[0];
+  expect(findings.find(({ subject }) => subject === 'mlx shapes')?.tensors).toContain(
+    'language_model.model.embed_tokens.weight',
+  );
+});
+
+test.each([true, false])('mtp.* in a Qwen3-Next is refused only if MLX wrote it: %s', async (isOwn) => {
+  const one = withTensors(typed('qwen3_next', 'Qwen3NextForCausalLM'), { 'mtp.fc.weight': ['F32', [8]] });
+  const { findings } = (await lint({ paths: [saved(one, isOwn ? OWN : {})], target })).checkpoints[0];
+  expect(findings.some(({ subject, tensors }) => /^mlx/.test(subject) && tensors?.includes('mtp.fc.weight'))).toBe(
+    isOwn,
+  );
+});
+
+test('mlx-lm reads n_embd, whatever its alias says', async () => {
+  const config = { model_type: 'gpt_bigcode', n_embd: 64, hidden_size: 128, n_layer: 1, n_head: 4, vocab_size: 100 };
+  const tensors = { 'transformer.wte.weight': ['F32', [100, 64]], 'transformer.h.0.ln_1.weight': ['F32', [64]] };
+  const { findings } = (await lint({ paths: [saved({ config, tensors }, SINGLE)], target })).checkpoints[0];
+  const subjects = findings.map(({ subject }) => subject);
+  expect([subjects.includes('mlx missing'), subjects.includes('mlx shapes')]).toEqual([true, false]);
 });

@@ -194,3 +194,7 @@ export async function readShards(
   };
   return pMap(await openFiles(folder, [...listed.keys()].sort()), read, { concurrency: CONCURRENT_READS });
 }
+
+/** Files that no index lists tensors for. */
+export const readUnlisted = (folder: FolderView, names: readonly string[], onProgress?: OnProgress): Promise<Shard[]> =>
+  readShards(folder, new Map(names.map((name) => [name, []])), onProgress);

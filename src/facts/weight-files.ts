@@ -16,7 +16,7 @@ import {
   type WeightName,
   weightsAmong,
 } from './file-names.js';
-import { type FolderView, type OnProgress, readShards } from './stored-files.js';
+import { type FolderView, type OnProgress, readShards, readUnlisted } from './stored-files.js';
 
 /** What ExLlamaV2 and AutoGPTQ call a model of one file. They copy the source's index along with its other files. */
 const CONVERTED = /^(output$|gptq_model)/;
@@ -65,12 +65,11 @@ export async function readFiles(
   onProgress?: OnProgress,
 ): Promise<Files> {
   const { names, naming } = ref;
-  const readUnlisted = (files: readonly string[]): Promise<Shard[]> =>
-    readShards(folder, new Map(files.map((name) => [name, []])), onProgress);
+  const read = (files: readonly string[]): Promise<Shard[]> => readUnlisted(folder, files, onProgress);
   if (!index?.shards.size)
     return {
       names,
-      shards: await readUnlisted(weightsByName(ref, indexFile?.json?.text)),
+      shards: await read(weightsByName(ref, indexFile?.json?.text)),
       unlisted: [],
       substitutes: [],
       isSuperseded: false,
@@ -82,11 +81,11 @@ export async function readFiles(
   const kin = shardFamilies(weightsAmong([...index.shards.keys()])).flatMap(([first]) =>
     namedLike(first).filter(({ total }) => total === first.total),
   );
-  const unlisted = await readUnlisted(kin.filter(isUnlisted).map(({ name }) => name));
+  const unlisted = await read(kin.filter(isUnlisted).map(({ name }) => name));
   const isStale = shards.every(({ name, state }) => state === 'absent' && !byLooseName.has(looseName(name)));
   const substitutes = isStale && !unlisted.length ? substitutesAmong(weights.filter(isUnlisted), naming) : [];
   const isSuperseded = isStale && hasPreferredWeights(names, naming);
-  return { names, shards, unlisted, substitutes: await readUnlisted(substitutes), isSuperseded };
+  return { names, shards, unlisted, substitutes: await read(substitutes), isSuperseded };
 }
 
 /** The unlisted shards that hold tensors the index lacks, as against spare copies. */

@@ -8,6 +8,11 @@ export const parameterName = ({ block, series }: Parameter): string => block.pre
 /** A name with `*` for its numbers. */
 export const templateOf = (name: string): string => name.replace(/(?<=^|[._])\d+(?=\.|$)/g, '*');
 
+/** The numbers of blocks, and not those in a word such as `ln_1`. */
+export const BLOCK_NUMBER = /(?<=^|\.)\d+(?=\.|$)/g;
+
+export const withoutBlockNumbers = (name: string): string => name.replace(BLOCK_NUMBER, '*');
+
 export const withoutWeight = (name: string): string => (name.endsWith('.weight') ? name.slice(0, -7) : name);
 
 /** The name that quantization configs use, such as `model.layers.7.mlp.up_proj`. */

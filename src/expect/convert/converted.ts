@@ -5,7 +5,7 @@ import type { Fact } from '../../facts/context.js';
 import { modelConfig } from '../../facts/model-config.js';
 import { isUnread, type Unread } from '../../facts/unread.js';
 import { architectureOf, type Config, type Section, textSection, typeOf } from '../../formats/config.js';
-import { asObject, asString, asStrings, type JsonPath } from '../../formats/json/json.js';
+import { asCount, asObject, asString, asStrings, type JsonPath } from '../../formats/json/json.js';
 import { catalogueOf } from '../model-class.js';
 
 /** What was not learnt of the converter leaves the verdict open for llama.cpp alone. */
@@ -43,6 +43,10 @@ export interface Converted extends NamedClass {
   /** The same, or else transformers' default. */
   value(field: string): unknown;
 }
+
+/** The multi-token-prediction layers that the GGUF counts among its blocks. */
+export const mtpLayersOf = ({ facts: { mtp }, stated, value }: Converted): number =>
+  (mtp && asCount(stated(mtp) ?? value(mtp))) || 0;
 
 /** Absent where the converter has no class for the folder. */
 export const converted: Fact<Converted | Unread | undefined> = async ({ answer, ask }) => {

@@ -1,8 +1,10 @@
 // Which tensors the converter has a name for.
+
 import { type ConverterClass, converterData } from '../../data/converter.js';
 import { memberOf } from '../../data/entry.js';
 import type { Fact } from '../../facts/context.js';
 import { asObject, asString, type JsonObject } from '../../formats/json/json.js';
+import { withoutBlockNumbers } from '../../tensors/parameters.js';
 import { getOrInsert } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { type Converted, converted } from './converted.js';
@@ -25,9 +27,6 @@ export const quantizationOf = ({ stated }: Converted): JsonObject => asObject(st
 /** Every class leaves it out, as it does a vision tower. */
 export const isDropped = (name: string): boolean => new RegExp(converterData().dropped).test(name);
 
-/** With `*` for its numbers, but for those in a word such as `ln_1`. */
-export const spellingOf = (name: string): string => name.replace(/(?<![^.])\d+(?![^.])/g, '*');
-
 function fateFinder(facts: ConverterClass, dequantized?: RegExp): (name: string) => Fate {
   const { architecture, takes = [], refuses = [], handles = [] } = facts;
   const { spellings, tensors } = converterData();
@@ -44,7 +43,7 @@ function fateFinder(facts: ConverterClass, dequantized?: RegExp): (name: string)
   }
 
   const fates = new Map<string, Fate>();
-  return (name) => getOrInsert(fates, spellingOf(name), fateOf);
+  return (name) => getOrInsert(fates, withoutBlockNumbers(name), fateOf);
 }
 
 /** Absent for a class that was not tried, and under a quantization whose tensors were not. */

@@ -55,7 +55,7 @@ export const comparison: Fact<Comparison | Unread> = async ({ facts, ask }) => {
   if (!known || (!tensors.byName.size && /vocab|tokenizer/i.test(files.shards[0]?.name ?? '')))
     return { unread: 'this is no language model that llama.cpp knows', isUnlearnt: true };
   const faults = await ask(keyFaults);
-  if (faults?.absent.length || faults?.refused.length)
+  if (faults?.absent.length || faults?.refused.size)
     return { unread: 'a key that they follow from is absent or wrong', isUnlearnt: true };
   if (isDraftAlone(known.model, [...tensors.byName.keys()]))
     return { unread: 'it holds only the blocks that predict further tokens', isUnlearnt: true };

@@ -7,8 +7,8 @@ import { scopeOf } from './scope.js';
 
 export interface KeyFaults {
   readonly absent: readonly string[];
-  /** Why llama.cpp refuses each value. */
-  readonly refused: readonly string[];
+  /** By key, why llama.cpp refuses its value. */
+  readonly refused: ReadonlyMap<string, string>;
   /** Lists with an item for each block, where it takes one number. Later releases take more such lists. */
   readonly byBlock: readonly string[];
 }
@@ -25,7 +25,7 @@ function refusalOf({ type, value, list }: KeyValue, row: KeyRow, model: GgufMode
 
 /** Holds the keys of a model against those that its architecture reads. */
 export function keyFaultsOf(model: GgufModel, { keys }: GgufArchitecture): KeyFaults {
-  const faults: Record<keyof KeyFaults, string[]> = { absent: [], refused: [], byBlock: [] };
+  const faults = { absent: [] as string[], refused: new Map<string, string>(), byBlock: [] as string[] };
   const scope = scopeOf(model);
   for (const [name, row] of keys) {
     if (!holds(row.if, scope) || (name === 'vocab_size' && model.hasVocabulary)) continue;
@@ -33,7 +33,7 @@ export function keyFaultsOf(model: GgufModel, { keys }: GgufArchitecture): KeyFa
     const refusal = key && refusalOf(key, row, model);
     const isByBlock = !row.length && key?.list?.length === scope('block_count') && /^[ui]32/.test(key?.type ?? '');
     if (refusal && isByBlock && row.types === 'u32') faults.byBlock.push(fullName);
-    else if (refusal) faults.refused.push(`${fullName} ${refusal}`);
+    else if (refusal) faults.refused.set(fullName, refusal);
     else if (!key && holds(row.required ?? 'False', scope)) faults.absent.push(fullName);
   }
   return faults;

@@ -5,7 +5,7 @@ import type { Piece } from '../../data/mlx-lm.js';
 import type { Fact } from '../../facts/context.js';
 import { asObject, type JsonObject, valueIn } from '../../formats/json/json.js';
 import type { Parameter, Tensors } from '../../tensors/model.js';
-import { parameterName, tensorsOf } from '../../tensors/parameters.js';
+import { BLOCK_NUMBER, parameterName, tensorsOf, withoutBlockNumbers } from '../../tensors/parameters.js';
 import { getOrInsert, maxBy, sumOf } from '../../util/collections.js';
 import { words } from '../../util/words.js';
 import { type Expectation, expectationOf, MAX_BLOCKS, maxBlocksFor, shapeOf } from '../expectation.js';
@@ -17,6 +17,8 @@ export interface Keys {
   readonly root?: string;
   readonly missing: readonly string[];
   readonly extra: readonly Parameter[];
+  /** It drops these, and takes them for a sign that MLX's values are yet to be converted. */
+  readonly misleading: readonly Parameter[];
   /** The shape that each stored parameter of the model must unpack to. */
   readonly wanted: ReadonlyMap<Parameter, Sizes>;
   readonly mismatched: readonly Parameter[];
@@ -27,7 +29,6 @@ export interface Keys {
   readonly fitOwnReading?: boolean;
 }
 
-const NUMBER = /(?<=^|\.)\d+(?=\.|$)/g;
 const LAYERS = /(layers|h|blocks)\.$/;
 /** Some patterns take quadratic time, and no model has such a name. */
 const LONGEST_NAME = 500;
@@ -44,7 +45,13 @@ function spelt([template, axes]: Piece, root: string, numbers: readonly string[]
   return Array.from({ length }, (_, expert) => ({ name: name.replace('#', `${expert}`), shape, isStacked: true }));
 }
 
-function compare(type: Learnt, expectation: Expectation, tensors: Tensors, stored: Map<string, Parameter>): Keys {
+function compare(
+  type: Learnt,
+  expectation: Expectation,
+  tensors: Tensors,
+  stored: Map<string, Parameter>,
+  isOwn: boolean,
+): Keys {
   const plain = new Set(words(type.plain));
   const holdsLayers = (start: string, prefix: string): boolean => prefix.replace(LAYERS, '') === start;
   const root = type.roots.find((start) => tensors.stacks.some(({ prefix }) => holdsLayers(start, prefix)));
@@ -53,11 +60,11 @@ function compare(type: Learnt, expectation: Expectation, tensors: Tensors, store
   for (const expected of expectation.expectedTensors.values()) {
     const { name } = expected;
     const isInside = name.startsWith(type.root);
-    const template = (isInside ? `~${name.slice(type.root.length)}` : name).replace(NUMBER, '*');
+    const template = withoutBlockNumbers(isInside ? `~${name.slice(type.root.length)}` : name);
     const known = plain.has(template) ? [[[template] as Piece]] : memberOf(type.spellings, template);
     if (!known && !isInside) continue;
     const whole = shapeOf(expected)?.map(({ value }) => value);
-    const numbers = name.match(NUMBER) ?? [];
+    const numbers = name.match(BLOCK_NUMBER) ?? [];
     // No sample had it, so it is neither asked for nor refused.
     const ways = (known ?? [[[template]], []]).map((pieces) =>
       pieces.flatMap((piece) => spelt(piece, start, numbers, whole)),
@@ -77,32 +84,46 @@ function compare(type: Learnt, expectation: Expectation, tensors: Tensors, store
   const head = type.heads.flatMap((name) => stored.get(name) ?? [])[0];
   const expectedHead = expectation.expectedTensors.get(type.head);
   if (head) wanted.set(head, expectedHead && shapeOf(expectedHead)?.map(({ value }) => value));
-  const forgiven = (type.forgives ?? []).map((pattern) => new RegExp(pattern));
+  const outcomeOf = (pattern: string) => (isOwn && memberOf(type.inOwnLayout, pattern)) || 'drops';
+  const strays = (type.forgives ?? []).map((pattern) => [new RegExp(pattern), outcomeOf(pattern)] as const);
   const depth = [...expectation.loops.values()].find(({ prefix }) => holdsLayers(type.root, prefix))?.length;
   const isLater = (name: string): boolean =>
     name.startsWith(start) && Number(name.slice(start.length).split('.')[1]) >= (depth ?? Infinity);
-  const isDropped = (name: string): boolean =>
-    name.length < LONGEST_NAME &&
-    (forgiven.some((pattern) => pattern.test(name)) || Boolean(type.forgivesLayers && isLater(name)));
+  const fateOf = (name: string) =>
+    (name.length < LONGEST_NAME && strays.find(([pattern]) => pattern.test(name))?.[1]) ||
+    (type.forgivesLayers && isLater(name) ? 'drops' : 'fails');
+  const others = (fate: string): Parameter[] =>
+    [...stored].flatMap(([name, parameter]) => (!wanted.has(parameter) && fateOf(name) === fate ? parameter : []));
   return {
-    ...{ root, missing, wanted, stacked, head },
-    extra: [...stored].flatMap(([name, parameter]) => (wanted.has(parameter) || isDropped(name) ? [] : parameter)),
+    ...{ root, missing, wanted, stacked, head, extra: others('fails'), misleading: others('wrong') },
     mismatched: [...wanted].flatMap(([parameter, shape]) => (fitsShape(parameter, shape) ? [] : parameter)),
   };
 }
 
+function overridden({ overrides = [] }: Learnt, config: JsonObject): JsonObject {
+  const stated = overrides.flatMap((name) => (config[name] === undefined ? [] : [[name, config[name]]]));
+  return stated.length
+    ? { ...config, text_config: { ...asObject(config.text_config), ...Object.fromEntries(stated) } }
+    : config;
+}
+
 /** The config with mlx-lm's defaults, and with what it does in place of the settings that it does not follow. */
-function ownReading({ defaults = {}, fixed = {}, overrides = [] }: Learnt, config: JsonObject): JsonObject {
+function ownReading(type: Learnt, { config: { value: config }, fields }: MlxModel): JsonObject {
+  const { defaults = {}, fixed = {}, needs = [] } = type;
   const top: Record<string, unknown> = { ...config };
   const text: Record<string, unknown> = asObject(config.text_config) ? { ...asObject(config.text_config) } : top;
   for (const [path, value] of Object.entries(defaults)) {
     const key = path.split('.');
     if (valueIn(config, key) === undefined) (key[1] ? text : top)[key.at(-1) as string] = value;
   }
-  for (const name of overrides) text[name] = top[name] ?? text[name];
   for (const [name, { is }] of Object.entries(fixed)) if (typeof is === 'boolean') text[name] = !is;
+  // transformers lets an alias such as `hidden_size` win over `n_embd`.
+  for (const name of needs) {
+    const alias = String(fields?.setting(name).key.at(-1));
+    if (name in top && alias !== name) delete top[alias];
+  }
   if (fixed.head_dim) delete text.head_dim;
-  return text === top ? top : { ...top, text_config: text };
+  return text === top ? top : overridden(type, { ...top, text_config: text });
 }
 
 const faultsIn = ({ missing, extra, mismatched }: Keys): number => missing.length + extra.length + mismatched.length;
@@ -115,11 +136,11 @@ function keysOf(type: Learnt, model: MlxModel, tensors: Tensors, isStored: (one:
     const expectation = fields && expectationOf(type.class, fields, maxBlocksFor(tensors));
     const isOpen = (module: string): boolean => type.root.startsWith(module) || module.startsWith(type.root);
     return expectation && ![...expectation.unknown].some(isOpen)
-      ? compare(type, expectation, tensors, stored)
+      ? compare(type, expectation, tensors, stored, model.isOwn)
       : undefined;
   }
-  const usual = under(model.config.value);
-  const own = usual && faultsIn(usual) ? under(ownReading(type, model.config.value)) : undefined;
+  const usual = under(overridden(type, model.config.value));
+  const own = usual && faultsIn(usual) ? under(ownReading(type, model)) : undefined;
   return usual && own && faultsIn(own) < faultsIn(usual) ? { ...own, fitOwnReading: true } : usual;
 }
 

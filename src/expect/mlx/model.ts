@@ -28,6 +28,8 @@ export interface MlxModel {
   readonly text?: Fields;
   /** It was written for code of its own, to which a field or a name may mean something else. */
   readonly isForeign: boolean;
+  /** MLX wrote the weights. */
+  readonly isOwn: boolean;
   fieldsWith(value: JsonObject): Fields | undefined;
   inRelease(release: Version): InMlx;
 }
@@ -41,15 +43,16 @@ export const mlxModel: Fact<MlxModel | Unread | undefined> = async (context) => 
   const fields = fieldsWith(config.value);
   const inner = isObject(config.value.text_config) ? fields?.section('text_config') : undefined;
   const name = inner ? `${type} ${asString(inner.setting('model_type').value)}` : type;
-  const isOwn = Boolean(config.value.model_file) || isDraftModel(config, context.facts.tensors);
+  const isBuiltElsewhere = Boolean(config.value.model_file) || isDraftModel(config, context.facts.tensors);
   return {
     config,
     fields,
     text: inner ?? fields,
     isForeign: hasForeignCode(config),
+    isOwn: Boolean(context.facts.checkpoint.isMlx),
     fieldsWith,
     inRelease(release) {
-      if (isOwn) return { hasType: true };
+      if (isBuiltElsewhere) return { hasType: true };
       const facts = mlxType(name, release);
       if (facts?.class && fields) return { hasType: true, learnt: facts as Learnt };
       return { hasType: supports('mlx-lm', `type/${type}`, release), unlearnt: mlxType(type, release) };

@@ -1,6 +1,6 @@
 import { breaksSomeUses, defineFolderCheck } from '../../engine/check.js';
-import { neededCode } from '../../expect/conversion.js';
 import { config } from '../../facts/basic.js';
+import { neededCode } from '../../facts/converted-weights.js';
 import { importsOf, reachedFrom } from '../../facts/remote-code.js';
 import { isSavedBy5 } from '../../formats/config.js';
 import { unique } from '../../util/collections.js';

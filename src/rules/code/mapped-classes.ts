@@ -1,9 +1,9 @@
 import { inputsOf } from '../../data/libraries.js';
 import type { LoaderId } from '../../data/releases.js';
 import { breaksSomeUses, defineFolderCheck, fails, type Outcome, type Problem } from '../../engine/check.js';
-import { neededCode } from '../../expect/conversion.js';
 import { config } from '../../facts/basic.js';
 import type { Checkpoint, Config } from '../../facts/checkpoint.js';
+import { neededCode } from '../../facts/converted-weights.js';
 import {
   type CodeFile,
   type CodeReference,

@@ -1,6 +1,6 @@
 import { newestName } from '../../data/releases.js';
 import { fails, type Impact } from '../../engine/check.js';
-import type { Checkpoint } from '../../facts/checkpoint.js';
+import { isMainOfTransformers } from '../config/accepted.js';
 import { unsupportedByTarget } from '../config/rules.js';
 
 export const CONVERTER = 'convert_hf_to_gguf.py';
@@ -13,7 +13,7 @@ export const NO_LOAD: readonly Impact[] = [fails('llama.cpp', { does: 'does not 
 export const convertCheck = {
   rule: unsupportedByTarget,
   impacts: NO_CONVERSION,
-  appliesTo: ({ isMain, loader }: Checkpoint): boolean => isMain && loader === 'transformers',
+  appliesTo: isMainOfTransformers,
 };
 
 /** For what came after the release that was probed. Nothing shows that a newer one loads the model, or that it does not. */

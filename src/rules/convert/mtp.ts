@@ -1,8 +1,9 @@
 import { defineCheck, setKey, unsafeFix } from '../../engine/check.js';
-import { converted } from '../../expect/convert/converted.js';
+import { converted, mtpLayersOf } from '../../expect/convert/converted.js';
 import { tensors } from '../../facts/basic.js';
 import { asCount } from '../../formats/json/json.js';
-import { isMtpName, stackLength } from '../../tensors/parameters.js';
+import { isMtpName } from '../../tensors/parameters.js';
+import { storesMtp } from '../tensors/mtp-layers.js';
 import { missingComponent } from '../tensors/rules.js';
 import { CONVERTER, convertCheck, NO_LOAD } from './facts.js';
 
@@ -11,19 +12,20 @@ export const mtpInConverter = defineCheck({
   rule: missingComponent,
   what: 'multi-token-prediction layers for llama.cpp',
   needs: { converted, tensors },
-  *run({ converted: { config, facts, text, stated, value }, tensors: { series, root } }) {
+  *run({ converted, tensors }) {
+    const { config, facts, text, value } = converted;
     const depth = asCount(value('num_hidden_layers'));
     if (!facts.mtp || !depth) return;
-    const declared = asCount(stated(facts.mtp) ?? value(facts.mtp)) ?? 0;
-    const isApart = series.some(({ template }) => isMtpName(template));
-    const isStored =
-      isApart ||
-      root.stacks.some(
-        (stack) => /layers\.$/.test(stack.prefix) && !/vis/.test(stack.prefix) && stackLength(stack) > depth,
-      );
+    const declared = mtpLayersOf(converted);
+    const isApart = tensors.series.some(({ template }) => isMtpName(template));
     const key = [...text.key, facts.mtp];
-    const problem = { subject: 'converter mtp', at: { file: config.path, key } };
-    if (declared && !isStored) {
+    const problem = {
+      subject: 'converter mtp',
+      stage: 'names',
+      explains: [{ about: 'mtp' }],
+      at: { file: config.path, key },
+    } as const;
+    if (declared && !storesMtp(tensors, depth)) {
       const title = `set ${facts.mtp} to 0`;
       yield {
         ...problem,

@@ -1,11 +1,13 @@
 // Settings that a GGUF cannot express. scripts/data/convert/settings.py tries each on every class.
+
 import type { Break } from '../../data/converter.js';
 import { memberOf } from '../../data/entry.js';
 import { defineCheck, loadsWrong, type Problem, safeFix, setKey } from '../../engine/check.js';
 import { type Converted, converted } from '../../expect/convert/converted.js';
+import { isSameActivation, MIN_WIDE_WINDOW, usedWindow, usualHeadDim } from '../../expect/model-settings.js';
 import { tensors } from '../../facts/basic.js';
 import { hasRemoteCode } from '../../formats/config.js';
-import { asCount, asObject, type JsonObject } from '../../formats/json/json.js';
+import { asObject, type JsonObject } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { digits, quoted } from '../../util/words.js';
 import { CONVERTER, convertCheck } from './facts.js';
@@ -19,8 +21,6 @@ interface Given extends Converted, Break {
 /** The problem, if the folder has the setting. */
 type Test = (given: Given) => (Partial<Problem> & { readonly message: string; readonly field?: string }) | undefined;
 
-/** A longer window, as Mistral's and Phi-3's, shows only in long texts, and those models are widely converted. */
-const MAX_SHORT_WINDOW = 1024;
 const LLAMA3_LENGTH = 8192;
 /** llama.cpp knows these models by their depth: the 27B Gemmas, and GLM-4.7-Flash. */
 const SCALED_BY_WIDTH: Readonly<Record<string, number>> = { gemma2: 46, gemma3: 62 };
@@ -29,9 +29,6 @@ const SIGMOID_DEPTHS = [47, 48];
 const ropeOf = ({ stated }: Converted): JsonObject =>
   asObject(stated('rope_scaling') ?? stated('rope_parameters')) ?? {};
 
-const widthPerHead = ({ value }: Converted): number =>
-  Number(value('hidden_size')) / Number(value('num_attention_heads'));
-
 const differs = (field: string, value: unknown, usual: unknown): ReturnType<Test> =>
   value == null || value === usual
     ? undefined
@@ -39,14 +36,8 @@ const differs = (field: string, value: unknown, usual: unknown): ReturnType<Test
 
 const plain: Test = ({ field, value, usual }) => differs(field, value(field), usual);
 
-/** The forms of GELU differ by less than quantizing does. */
-const familyOf = (name: unknown): string =>
-  String(name)
-    .replace(/^gelu.*/, 'gelu')
-    .replace('swish', 'silu');
-
 const activation: Test = (given) =>
-  familyOf(given.value(given.field)) === familyOf(given.usual) ? undefined : plain(given);
+  isSameActivation(given.value(given.field), given.usual) ? undefined : plain(given);
 
 const ropeType: Test = (given) => {
   const { rope_type: newer, type: older, factor } = ropeOf(given);
@@ -91,20 +82,15 @@ const TESTS: Readonly<Record<string, Test>> = {
     // What counts is whether a head is stored.
     return hasHead === usual ? differs(field, isTied, usual) : undefined;
   },
-  head_dim: (given) =>
-    widthPerHead(given) ? differs('head_dim', given.value('head_dim'), widthPerHead(given)) : undefined,
+  head_dim: ({ value }) => differs('head_dim', usualHeadDim(value) && value('head_dim'), usualHeadDim(value)),
   query_pre_attn_scalar(given) {
     const { field, value, facts } = given;
     const isByWidth = value('num_hidden_layers') === SCALED_BY_WIDTH[facts.architecture];
-    return differs(field, value(field), isByWidth ? widthPerHead(given) : value('head_dim'));
+    return differs(field, value(field), isByWidth ? usualHeadDim(value) : value('head_dim'));
   },
   sliding_window({ field, value }) {
-    const [window, types] = [asCount(value(field)), value('layer_types')];
-    const isUsed = Array.isArray(types) ? types.includes('sliding_attention') : value('use_sliding_window') !== false;
-    const isInNoLayer =
-      !Array.isArray(types) && Number(value('max_window_layers')) >= Number(value('num_hidden_layers'));
-    if (!window || window > MAX_SHORT_WINDOW || !isUsed || isInNoLayer) return undefined;
-    if (window >= Number(value('max_position_embeddings'))) return undefined;
+    const window = usedWindow(value);
+    if (!window || window >= MIN_WIDE_WINDOW) return undefined;
     return { message: `${field} is ${digits(window)}, but a GGUF of this architecture attends to all tokens` };
   },
 };

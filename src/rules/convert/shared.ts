@@ -1,8 +1,10 @@
 // The checks of transformers whose problems a conversion for llama.cpp meets too.
+
 import { comparisonOf } from '../../expect/compare.js';
 import { isDropped, tensorFates } from '../../expect/convert/names.js';
 import { vocabularyRoute } from '../../expect/convert/vocabulary.js';
 import { configExists } from '../config/absent.js';
+import { isMainOfTransformers } from '../config/accepted.js';
 import { fileCase } from '../config/file-case.js';
 import { mistypedKeys } from '../config/typos.js';
 import { type Engine, each, type Meets } from '../sharing.js';
@@ -27,7 +29,7 @@ import { foundWeights } from './files.js';
 const always: Meets =
   ({ facts: { checkpoint } }) =>
   () =>
-    checkpoint.isMain && checkpoint.loader === 'transformers';
+    isMainOfTransformers(checkpoint);
 
 /** The check of where tensors are stored states two of its problems for the converter itself. */
 const readsIndex: Meets = async ({ ask }) => {
@@ -48,10 +50,11 @@ const convertsTensors: Meets = async ({ ask }) => {
 };
 
 /** Nothing in the converter notices a missing tensor: the GGUF then does not load, or looks tied. */
-const missesTensors: Meets = async ({ ask }) => {
+const missesTensors: Meets = async ({ ask, facts }) => {
   const [isMet, fateOf, comparison] = [await ask(convertsTensors), await ask(tensorFates), await ask(comparisonOf)];
-  // What transformers misses may be there under a name that the converter takes.
-  const mayMap = (name: string): boolean => !isDropped(name) && fateOf?.(name) !== 'refused';
+  // What transformers misses may be there under a name that the converter takes, or under one of MLX's.
+  const mayMap = (name: string): boolean =>
+    !isDropped(name) && (facts.checkpoint.isMlx || fateOf?.(name) !== 'refused');
   const hasOtherNames = comparison?.unexpected.some(({ tensors }) => tensors.some(mayMap));
   return (problem, release) => !hasOtherNames && isMet(problem, release);
 };

@@ -1,15 +1,14 @@
-import { defineCheck, fails } from '../../engine/check.js';
+import { defineCheck } from '../../engine/check.js';
 import { converted } from '../../expect/convert/converted.js';
 import { serverStops } from '../../expect/gguf/server.js';
 import { chatTemplates, isEmbedder, templateTokens } from '../../facts/chat-templates.js';
-import { list } from '../../util/words.js';
 import { placeOf, storedUse } from '../chat/template-problems.js';
+import { stoppedServer } from '../gguf/shared.js';
 import { convertCheck } from './facts.js';
 
 export const templateInServer = defineCheck({
   ...convertCheck,
   what: 'the chat template in llama-server',
-  impacts: [fails('llama.cpp')],
   needs: { converted, chatTemplates, templateTokens, isEmbedder },
   *run({ chatTemplates, templateTokens, isEmbedder }) {
     const stored = chatTemplates.find(({ name }) => name === 'default');
@@ -18,7 +17,7 @@ export const templateInServer = defineCheck({
     if (!stops.length) return;
     yield {
       subject: 'llama-server template',
-      message: `${storedUse(stored).label} uses ${list(stops.map(({ feature }) => feature))}, which llama-server's Jinja lacks, so it serves no chat`,
+      ...stoppedServer(storedUse(stored).label, stops),
       help: 'write that part another way before you convert',
       at: placeOf(stored, stops[0]?.offset),
     };

@@ -68,6 +68,7 @@ function* lostTokens(read: Tokenizer, from: number, rows: number, listed: JsonOb
   if (!lost.length) return;
   yield {
     subject: 'converter added tokens',
+    items: lost.map(({ text }) => text),
     impacts: [loadsWrong('llama.cpp', { does: `splits ${agree(lost.length, 'it', 'them')} into pieces` })],
     message: `${CONVERTER} reads ${PIECES_FILE}, and only tokenizer.json has ${list(lost.map(({ text }) => quoted(text)))}`,
     help: 'list the added tokens in added_tokens_decoder of tokenizer_config.json',
@@ -83,6 +84,7 @@ function* counts(route: string, read: Tokenizer, rows: number): Iterable<Problem
     subject: 'converter rows',
     message: `the tokenizer has ${count(size, 'token')} and vocab_size is ${digits(rows)}`,
     at: placeOf(read),
+    explains: [{ about: 'rows' as const }],
   };
   const resizing = `call model.resize_token_embeddings(${size}) and save the model`;
   if (route === 'hash' && size > rows) yield { ...problem, help: `${resizing}, or remove the last tokens` };
@@ -128,6 +130,7 @@ export const vocabularyInConverter = defineCheck({
     if (route !== 'hash' || !read.json || !lacking.length) return;
     yield {
       subject: 'converter special tokens',
+      items: lacking,
       message: `the tokenizer has no added ${list(lacking.map(quoted))}, which ${CONVERTER} looks up for ${name}`,
       help: 'use the tokenizer of the source model',
       at: placeOf(read),

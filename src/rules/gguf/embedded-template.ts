@@ -1,4 +1,4 @@
-import { breaksSomeUses, defineCheck, fails, type Problem } from '../../engine/check.js';
+import { breaksSomeUses, defineCheck, type Problem } from '../../engine/check.js';
 import { ggufSpecialTokens, ggufTemplate, knownModel } from '../../expect/gguf/facts.js';
 import { serverStops } from '../../expect/gguf/server.js';
 import { withUsualTokens } from '../../facts/chat-templates.js';
@@ -7,10 +7,10 @@ import type { Template } from '../../formats/template/template.js';
 import type { Tokens } from '../../formats/tokenizer/tokens.js';
 import { tokenKey } from '../../formats/weights/gguf/model.js';
 import { unique } from '../../util/collections.js';
-import { list, words } from '../../util/words.js';
+import { words } from '../../util/words.js';
 import { missingStopProblem } from '../chat/missing-stop.js';
 import { renderOutcomes, templateProblem } from '../chat/template-problems.js';
-import { ggufCheck } from './shared.js';
+import { ggufCheck, stoppedServer } from './shared.js';
 
 const KEY = 'tokenizer.chat_template';
 /** llama.cpp stops at these, whatever the keys say. */
@@ -24,8 +24,7 @@ function* serverProblems(template: Template, special: SpecialTokens): Iterable<P
   const line = template.text.slice(0, first.offset).split('\n').length;
   yield {
     subject: `${KEY} features`,
-    impacts: [fails('llama.cpp')],
-    message: `${KEY}${line > 1 ? ` (line ${line})` : ''} uses ${list(stops.map(({ feature }) => feature))}, which llama-server's Jinja lacks, so it serves no chat`,
+    ...stoppedServer(`${KEY}${line > 1 ? ` (line ${line})` : ''}`, stops),
     help: 'write that part another way, and set the template with gguf-new-metadata --chat-template-file',
   };
 }

@@ -3,7 +3,6 @@ import { ggufNames } from '../../data/gguf.js';
 import { defineCheck } from '../../engine/check.js';
 import { keyFaults, knownModel } from '../../expect/gguf/facts.js';
 import type { GgufModel } from '../../formats/weights/gguf/model.js';
-import { unique } from '../../util/collections.js';
 import { agree, count, list } from '../../util/words.js';
 import { CONVERT, ggufCheck, unknownKind } from './shared.js';
 
@@ -21,14 +20,14 @@ function tokenizerKeys(model: GgufModel): string[] {
 }
 
 /** Each key outside the architecture with a value that llama.cpp refuses, and why. */
-function* refusedValues(model: GgufModel): Iterable<string> {
+function* refusedValues(model: GgufModel): Iterable<[string, string]> {
   const types = { ...ggufNames().keys, ...LISTS };
   const tokens = model.tokens?.length ?? 0;
   for (const [key, { type, list: items }] of model.keys) {
     const wanted = memberOf(types, key) ?? type;
-    if (type !== wanted) yield `${key} is ${type}, not ${wanted}`;
+    if (type !== wanted) yield [key, `is ${type}, not ${wanted}`];
     else if (items && /^tokenizer\.ggml\.(scores|token_type)$/.test(key) && items.length < tokens)
-      yield `${key} has ${count(items.length, 'item')} for ${count(tokens, 'token')}`;
+      yield [key, `has ${count(items.length, 'item')} for ${count(tokens, 'token')}`];
   }
 }
 
@@ -41,15 +40,26 @@ export const headerKeys = defineCheck({
     if (absent.length) {
       yield {
         subject: 'absent keys',
+        items: absent,
         message: `the header has no ${list(absent)}`,
         help: faults.absent.length ? CONVERT : `${CONVERT}, with all its tokenizer files beside it`,
       };
     }
-    const refused = unique([...faults.refused, ...refusedValues(model)]);
-    if (refused.length) yield { subject: 'values', message: list(refused, 2), help: CONVERT };
+    const refused = new Map([...faults.refused, ...refusedValues(model)]);
+    if (refused.size)
+      yield {
+        subject: 'values',
+        items: [...refused.keys()],
+        message: list(
+          [...refused].map(([key, why]) => `${key} ${why}`),
+          2,
+        ),
+        help: CONVERT,
+      };
     if (faults.byBlock.length) {
       yield {
         subject: 'lists',
+        items: faults.byBlock,
         unproven: true,
         message: `${list(faults.byBlock)} ${agree(faults.byBlock.length, 'has', 'have')} a value for each block, and not one for all`,
         help: 'check that your users have a later release that takes such a list',

@@ -1,7 +1,8 @@
 import { newestName } from '../../data/releases.js';
 import { fails, type Problem } from '../../engine/problem.js';
+import type { ServerStop } from '../../expect/gguf/server.js';
 import type { Checkpoint } from '../../facts/checkpoint.js';
-import { shorten } from '../../util/words.js';
+import { list, shorten } from '../../util/words.js';
 import { invalidGguf } from './rules.js';
 
 export const CONVERT = 'convert the model again';
@@ -17,6 +18,16 @@ export const unknownKind = (what: string, name: string): Problem => ({
   message: `${newestName('llama.cpp')} does not know the ${what} "${shorten(name, 40)}", and refuses the model`,
   help: 'check the name, and that your users have a release or a fork that knows it',
 });
+
+/** `where` names the template. */
+export const stoppedServer = (where: string, stops: readonly ServerStop[]) => {
+  const items = stops.map(({ feature }) => feature);
+  return {
+    items,
+    impacts: [fails('llama.cpp')],
+    message: `${where} uses ${list(items)}, which llama-server's Jinja lacks, so it serves no chat`,
+  };
+};
 
 /** What the checks of invalid-gguf share. */
 export const ggufCheck = { rule: invalidGguf, impacts: REFUSED, appliesTo: isGguf };

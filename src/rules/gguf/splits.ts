@@ -3,7 +3,7 @@ import { files, headers, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { readWeightName } from '../../facts/file-names.js';
-import { readShards } from '../../facts/stored-files.js';
+import { readUnlisted } from '../../facts/stored-files.js';
 import type { Tensors } from '../../tensors/model.js';
 import { groupBy, namesOf, sumOf } from '../../util/collections.js';
 import { nameList } from '../../util/ranges.js';
@@ -86,7 +86,7 @@ const firstSplit: Fact<string | undefined> = async ({ folder, facts: { files } }
     numberOf(other, 'no') === 0 &&
     ['count', 'tensors.count'].every((key) => numberOf(other, key) === numberOf(shard, key));
   for (const name of folder.names.filter(isAlone).slice(0, MAX_SIBLINGS))
-    if ((await readShards(folder, new Map([[name, []]]))).some(isFirst)) return name;
+    if ((await readUnlisted(folder, [name])).some(isFirst)) return name;
   return undefined;
 };
 

@@ -1,9 +1,9 @@
 import { fails, type Outcome } from '../../engine/check.js';
 import type { InMlx, MlxModel } from '../../expect/mlx/model.js';
-import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
 import { isUnread, type Unread } from '../../facts/unread.js';
 import { architectureOf } from '../../formats/config.js';
+import { isMainOfTransformers } from '../config/accepted.js';
 import { unsupportedByTarget } from '../config/rules.js';
 import { type InRelease, inEachRelease } from '../each-release.js';
 
@@ -11,7 +11,7 @@ import { type InRelease, inEachRelease } from '../each-release.js';
 export const mlxCheck = {
   rule: unsupportedByTarget,
   impacts: [fails('mlx-lm')],
-  appliesTo: ({ isMain, loader }: Checkpoint): boolean => isMain && loader === 'transformers',
+  appliesTo: isMainOfTransformers,
 };
 
 export const inMlx = (model: MlxModel, run: (state: InMlx) => Iterable<InRelease | Unread>): Iterable<Outcome> =>

@@ -1,17 +1,19 @@
 // The raw config goes into a dataclass, so transformers' defaults and aliases play no part.
+
 import type { Fields } from '../../data/fields.js';
 import type { MlxType } from '../../data/mlx-lm.js';
 import { defineCheck, safeFix, valueAt } from '../../engine/check.js';
 import { mlxKeys } from '../../expect/mlx/keys.js';
 import { type MlxModel, mlxModel } from '../../expect/mlx/model.js';
+import { isSameActivation, MIN_WIDE_WINDOW, usedWindow, usualHeadDim } from '../../expect/model-settings.js';
+import { tensors } from '../../facts/basic.js';
 import { asCount, valueIn } from '../../formats/json/json.js';
-import { agree, list, quoted } from '../../util/words.js';
+import type { Tensors } from '../../tensors/model.js';
+import { agree, list, quoted, words } from '../../util/words.js';
 import type { InRelease } from '../each-release.js';
 import { ifNamed, inMlx, isOfOtherPackage, mlxCheck } from './facts.js';
-import { fullRope, scales, setField, transformersValue, usualHeadDim } from './values.js';
+import { fullRope, scales, setField, transformersValue, valuesOf } from './values.js';
 
-/** A plain chat is longer than a window below this. Widely used models have wider ones. */
-const SHORT_WINDOW = 1024;
 /** Their tensors show whether the value was the right one. */
 const IS_SIZE = /size|dim|rank|heads|layers|experts$|bias/;
 
@@ -33,6 +35,7 @@ function absentFields(paths: readonly string[], model: MlxModel): InRelease[] {
   return [
     {
       subject: 'mlx fields',
+      items: absent,
       message: `${list(absent, 5)} ${agree(absent.length, 'is', 'are')} absent`,
       does: `cannot build the model: it has no default for ${agree(absent.length, 'it', 'them')}`,
       help: `set ${settings}`,
@@ -42,16 +45,20 @@ function absentFields(paths: readonly string[], model: MlxModel): InRelease[] {
   ];
 }
 
-function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel, isConverted?: boolean): Iterable<InRelease> {
+/** A default of null switches a part off, such as `shared_experts`. That matters only to a model that stores it. */
+const isPartStored = (path: string, tensors?: Tensors): boolean =>
+  Boolean(tensors?.series.some(({ template }) => template.includes(`.${path.replace(/^(.*\.)?(n|num)_/, '')}.`)));
+
+function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel, tensors?: Tensors): Iterable<InRelease> {
   for (const [path, own] of Object.entries(defaults)) {
     const value = isAbsentIn(model, path) ? transformersValue(model, path) : undefined;
-    if (value === undefined || value === own) continue;
+    if (value === undefined || value === own || (own === null && !isPartStored(path, tensors))) continue;
     const help = `set ${path} to ${quoted(value)}`;
     yield {
       subject: `mlx ${path}`,
       effect: IS_SIZE.test(path) ? 'fails' : 'loads-wrong',
       // Converting folds some multipliers into the weights, and they are not read again.
-      unproven: isConverted && path.includes('multiplier'),
+      unproven: model.isOwn && path.includes('multiplier'),
       message: `${path} is absent, where transformers takes ${quoted(value)}`,
       does: `takes ${quoted(own)}`,
       help,
@@ -61,37 +68,34 @@ function* otherDefaults({ defaults = {} }: MlxType, model: MlxModel, isConverted
   }
 }
 
-/** The window, if some layer has it and an input can be longer. */
-function windowOf(text: Fields): number | undefined {
-  const [window, longest = Infinity, depth = 0, first = 0] = [
-    'sliding_window',
-    'max_position_embeddings',
-    'num_hidden_layers',
-    'max_window_layers',
-  ].map((name) => asCount(text.setting(name).value));
-  const kinds = text.setting('layer_types').value;
-  const isUsed = Array.isArray(kinds) ? kinds.includes('sliding_attention') : first < depth;
-  return window && window < longest && isUsed && text.setting('use_sliding_window').value !== false
-    ? window
-    : undefined;
+function* mistypedFields({ mistyped = [] }: MlxType, model: MlxModel): Iterable<InRelease> {
+  for (const [path = '', kind] of mistyped.map(words)) {
+    const key = path.split('.');
+    const stated = valueIn(model.config.value, key);
+    if (kind === 'null' ? stated !== null : !asCount(stated)) continue;
+    const value = transformersValue(model, path);
+    const title = `set ${path} to ${value === undefined ? 'its value in the published model' : quoted(value)}`;
+    yield {
+      subject: `mlx ${path}`,
+      message: `${path} is ${quoted(stated)}, as transformers saves it`,
+      does: 'cannot build the model',
+      help: title,
+      at: valueAt(model.config, ...key),
+      fix: value === undefined || value === stated ? undefined : safeFix(title, setField(model, key, value)),
+    };
+  }
 }
-
-/** The kinds of GELU differ by rounding. */
-const activationOf = (name: unknown): string =>
-  String(name)
-    .replace(/.*gelu.*/, 'gelu')
-    .replace('swish', 'silu');
 
 function* unfollowed({ fixed = {} }: MlxType, { config }: MlxModel, text: Fields): Iterable<InRelease> {
   for (const [name, { is, isNot, fails }] of Object.entries(fixed)) {
     const { key, value } = text.setting(name);
     const isSo = () => {
-      if (name === 'sliding_window') return windowOf(text) !== undefined;
-      if (name === 'head_dim') return typeof value === 'number' && value !== usualHeadDim(text);
-      return isNot ? typeof value === 'string' && activationOf(value) !== activationOf(isNot) : value === is;
+      if (name === 'sliding_window') return usedWindow(valuesOf(text)) !== undefined;
+      if (name === 'head_dim') return typeof value === 'number' && value !== usualHeadDim(valuesOf(text));
+      return isNot ? typeof value === 'string' && !isSameActivation(value, isNot) : value === is;
     };
     if (!isSo()) continue;
-    const isFar = name === 'sliding_window' && Number(value) >= SHORT_WINDOW;
+    const isFar = name === 'sliding_window' && Number(value) >= MIN_WIDE_WINDOW;
     yield {
       subject: `mlx ${name}`,
       effect: isFar ? 'some-uses' : fails ? 'fails' : 'loads-wrong',
@@ -107,19 +111,18 @@ export const fieldsInMlx = defineCheck({
   ...mlxCheck,
   what: 'the fields that mlx-lm needs and follows',
   needs: { model: mlxModel, keysOf: mlxKeys, isOfOtherPackage },
-  run({ checkpoint, model, keysOf, isOfOtherPackage }) {
+  optional: { tensors },
+  run({ model, keysOf, isOfOtherPackage, tensors }) {
     const outcomes = inMlx(model, function* ({ learnt, unlearnt }) {
       yield* absentFields((learnt ?? unlearnt)?.needs ?? [], model);
       if (!learnt || !model.text || model.isForeign) return;
+      yield* mistypedFields(learnt, model);
       const keys = keysOf(learnt);
       const hasShapes = [...(keys?.wanted.keys() ?? [])].some(({ members }) => members.weight?.layout);
-      for (const problem of [
-        ...otherDefaults(learnt, model, checkpoint.isMlx),
-        ...unfollowed(learnt, model, model.text),
-      ]) {
+      for (const problem of [...otherDefaults(learnt, model, tensors), ...unfollowed(learnt, model, model.text)]) {
         // MLX loaded what it wrote, and its users know of a wide window.
-        if (problem.effect === 'fails' && (keys?.fitOwnReading || (checkpoint.isMlx && !hasShapes))) continue;
-        if (problem.effect !== 'some-uses' || !checkpoint.isMlx) yield problem;
+        if (problem.effect === 'fails' && (keys?.fitOwnReading || (model.isOwn && !hasShapes))) continue;
+        if (problem.effect !== 'some-uses' || !model.isOwn) yield problem;
       }
     });
     return ifNamed(isOfOtherPackage, outcomes);

@@ -5,7 +5,7 @@ import { mlxModel } from '../../expect/mlx/model.js';
 import { files, tensors } from '../../facts/basic.js';
 import type { Files, Shard } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
-import { readShards } from '../../facts/stored-files.js';
+import { readUnlisted } from '../../facts/stored-files.js';
 import { buildTensors } from '../../facts/tensors.js';
 import { forgottenShards, isAbsent, shardList, weightFiles } from '../../facts/weight-files.js';
 import { GLOB, misnamedWeights } from '../../loaders/mlx-lm.js';
@@ -32,6 +32,7 @@ export const filesInMlx = defineCheck({
     if (!lost[0]) return;
     yield {
       subject: 'mlx files',
+      items: lost,
       stage: 'files',
       impacts: [fails('mlx-lm', { does: `does not find ${agree(lost.length, 'it', 'them')}` })],
       message: `${nameList(lost)} ${agree(lost.length, 'does', 'do')} not match model*.safetensors`,
@@ -48,7 +49,7 @@ export const strays: Fact<Shard[] | undefined> = ({ folder, facts: { files } }) 
   const own = new Set(namesOf([...weightFiles(files), ...forgottenShards(files)]));
   const others = folder.names.filter((name) => GLOB.test(name) && !own.has(name)).slice(0, MAX_FILES);
   if (!others.length || files.isSuperseded || unfound(files).length) return undefined;
-  return readShards(folder, new Map(others.map((name) => [name, []])));
+  return readUnlisted(folder, others);
 };
 
 export const straysInMlx = defineCheck({
@@ -65,7 +66,8 @@ export const straysInMlx = defineCheck({
       message: `${shardList(strays)} ${agree(strays.length, 'lies', 'lie')} beside the weights and ${agree(strays.length, 'matches', 'match')} model*.safetensors`,
       help: `delete ${it}, or move ${it} to a subfolder`,
       at: { file: strays[0]?.path ?? '' },
-      explains: [{ about: 'spare-file' }],
+      items: namesOf(strays),
+      explains: [{ about: 'spare-file' }, { about: 'stale-file' }],
     } as const;
     const others = strays.filter(({ oid }) => !oid || !files.shards.some((shard) => shard.oid === oid));
     const theirs = buildTensors(others, tensors?.quantization);

@@ -34,7 +34,9 @@ function headProblem(type: Learnt, model: MlxModel, head: string | undefined): I
     stated.map((value) => (value === undefined ? 'absent' : Boolean(value))).join(' '),
   );
   const isTied = Boolean(fields && expectationOf(type.class, fields, 1).ties.has(type.head));
-  if (!tying || works(tying, head !== undefined, isTied)) return undefined;
+  // Where the dataclass needs it, it is among the absent fields.
+  const isListed = keys.some((key, i) => stated[i] === undefined && type.needs?.includes(key.join('.')));
+  if (!tying || isListed || works(tying, head !== undefined, isTied)) return undefined;
   // Stating what transformers does anyway changes nothing there.
   const isSettled = works(memberOf(type.tying, keys.map(() => isTied).join(' ')), head !== undefined, isTied);
   const edits = keys.filter((_, i) => stated[i] !== isTied).map((key) => setKey(config, key, isTied));

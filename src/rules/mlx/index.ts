@@ -8,6 +8,7 @@ import { typeInMlx } from './model-type.js';
 import { quantizationInMlx } from './quantization.js';
 import { ropeInMlx } from './rope.js';
 import { extraInMlx, missingInLayersInMlx, missingPartsInMlx, namesInMlx, shapesInMlx } from './tensors.js';
+import { tokenizerInMlx } from './tokenizer.js';
 
 export { mlxSharing as sharing } from './shared.js';
 
@@ -25,5 +26,6 @@ export const checks: readonly Check[] = [
   headInMlx,
   extraInMlx,
   shapesInMlx,
+  tokenizerInMlx,
   packedByMlx,
 ];

@@ -1,5 +1,6 @@
 // mlx-lm runs its own packed weights and repacks 4-bit AWQ. The tensors of other methods are names that it refuses.
-import { defineCheck, safeFix, setKey } from '../../engine/check.js';
+
+import { defineCheck, safeFix, setKey, unsafeFix } from '../../engine/check.js';
 import { type Keys, mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, mlxModel } from '../../expect/mlx/model.js';
 import { tensors } from '../../facts/basic.js';
@@ -9,11 +10,13 @@ import type { Parameter, Tensors } from '../../tensors/model.js';
 import { tensorNames } from '../../tensors/parameters.js';
 import { count } from '../../util/words.js';
 import type { InRelease } from '../each-release.js';
+import { advised, removal } from '../edits.js';
 import { labelsOf } from '../quant/facts.js';
 import { quantConfigMismatch } from '../quant/rules.js';
 import { inMlx, mlxCheck } from './facts.js';
 
 export const FIELD = 'quantization';
+const REPACKED = ['awq', 'gptq'];
 const EXPLAINS = { stage: 'index', explains: [{ about: 'unexpected' }, { about: 'quantization' }] } as const;
 
 export const isOfMlx = ({ members }: Parameter): boolean => 'scales' in members && !('qweight' in members);
@@ -28,7 +31,7 @@ export const isUnpackedByType = ({ unpacks }: Learnt, tensors: Tensors): boolean
 function* foreignProblem(tensors: Tensors, keys: Keys, config: Config): Iterable<InRelease> {
   const { method, settings, file = config.path, key } = tensors.quantization ?? {};
   const isRepacked = (parameter: Parameter): boolean =>
-    ['awq', 'gptq'].includes(method ?? '') &&
+    REPACKED.includes(method ?? '') &&
     file === config.path &&
     (settings?.bits ?? 4) === 4 &&
     Boolean(parameter.scheme?.id.startsWith('awq')) &&
@@ -42,6 +45,21 @@ function* foreignProblem(tensors: Tensors, keys: Keys, config: Config): Iterable
     help: 'quantize the unquantized model with mlx_lm.convert -q',
     at: { file, key },
     tensors: tensorNames(refused.flat()),
+    ...EXPLAINS,
+  };
+}
+
+/** Repacking takes the dtype of the model from the packed weights. */
+function* staleProblem(tensors: Tensors, config: Config): Iterable<InRelease> {
+  const { method = '', file, key } = tensors.quantization ?? {};
+  if (!REPACKED.includes(method) || file !== config.path || !key || tensors.series.some(({ forms }) => forms.length))
+    return;
+  yield {
+    subject: 'mlx method',
+    message: `the config declares ${method}, but no module is packed`,
+    does: 'fails with an UnboundLocalError',
+    ...advised(removal(unsafeFix, config, key)),
+    at: { file, key },
     ...EXPLAINS,
   };
 }
@@ -77,6 +95,7 @@ export const quantizationInMlx = defineCheck({
     return inMlx(model, function* ({ hasType, learnt }) {
       const keys = keysOf(learnt);
       const absent = own ? ['bits', 'group_size'].filter((name) => !(name in own)) : [];
+      if (!own && tensors && hasType) yield* staleProblem(tensors, config);
       if (!own) yield* undeclaredProblem(tensors, config);
       else if (absent[0] && hasType) {
         yield {

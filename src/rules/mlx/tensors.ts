@@ -87,6 +87,14 @@ const missingKeys = (rule: Rule, isInLayer: boolean) =>
 export const missingInLayersInMlx = missingKeys(inconsistentLayers, true);
 export const missingPartsInMlx = missingKeys(missingComponent, false);
 
+function renamingAdvice(stored: string, wanted: string): string {
+  if (!stored.includes('experts')) return 'rename the tensors, since mlx-lm adds and strips no prefix';
+  // transformers has no such layout. It is MLX's own for gpt-oss.
+  return /\.experts\.[a-z]+_proj\./.test(wanted)
+    ? 'start from the model with its experts packed in MXFP4, as it was published'
+    : 'save it again with the experts in the other layout; save_original_format of transformers chooses it';
+}
+
 export const namesInMlx = checkOf({
   rule: misnamedTensors,
   what: 'the names that mlx-lm takes',
@@ -98,9 +106,7 @@ export const namesInMlx = checkOf({
       subject: 'mlx names',
       message: `the checkpoint has ${nameList(stored, 1)} where mlx-lm wants ${nameList(missing, 1)}`,
       does: 'refuses the weights',
-      help: /experts/.test(stored[0] ?? '')
-        ? 'save it again with the experts in the other layout; save_original_format of transformers chooses it'
-        : 'rename the tensors, since mlx-lm adds and strips no prefix',
+      help: renamingAdvice(stored[0] ?? '', missing[0] ?? ''),
       tensors: tensorNames(keys.extra),
       ...explaining('missing', 'unexpected'),
     };
@@ -112,15 +118,18 @@ export const extraInMlx = checkOf({
   what: 'the tensors that mlx-lm refuses',
   isOfMlxLmAlone: true,
   problemIn(keys) {
-    const names = isRenamed(keys) ? [] : tensorNames(keys.extra);
+    const isRefused = keys.extra.length > 0;
+    const names = isRenamed(keys) ? [] : tensorNames(isRefused ? keys.extra : keys.misleading);
     if (!names.length) return undefined;
     return {
       subject: 'mlx unexpected',
       message: `the model has no place for ${nameList(names, 2)}`,
-      does: `refuses ${agree(names.length, 'it', 'them')}`,
+      effect: isRefused ? 'fails' : 'loads-wrong',
+      does: isRefused ? `refuses ${agree(names.length, 'it', 'them')}` : 'converts the other weights a second time',
       help: `remove ${agree(names.length, 'it', 'them')} from the weights, or restore the config that was saved with these weights`,
       tensors: names,
-      ...explaining('unexpected'),
+      stage: 'names',
+      explains: [{ about: 'unexpected' }, { about: 'mtp', tensors: names }],
     };
   },
 });

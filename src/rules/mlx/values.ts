@@ -1,9 +1,11 @@
 // What transformers takes for a field that mlx-lm reads under its own name.
+
 import type { Fields } from '../../data/fields.js';
 import { defaultRopeBase } from '../../data/libraries.js';
 import { asFloat, type FileEdit, setKey } from '../../engine/check.js';
 import type { MlxModel } from '../../expect/mlx/model.js';
-import { asCount, asObject, type JsonObject, type JsonPath } from '../../formats/json/json.js';
+import { usualHeadDim, type ValueOf } from '../../expect/model-settings.js';
+import { asObject, asStrings, type JsonObject, type JsonPath } from '../../formats/json/json.js';
 import { words } from '../../util/words.js';
 
 /** Some types have a set of parameters for each kind of layer. */
@@ -23,12 +25,18 @@ export const ropeBase = (text: Fields): unknown =>
   text.setting('rotary_emb_base').stated ??
   defaultRopeBase(text.entry?.type);
 
-export function usualHeadDim(text: Fields): number | undefined {
-  const [width, heads] = ['hidden_size', 'num_attention_heads'].map((name) => asCount(text.setting(name).value));
-  return width && heads ? Math.floor(width / heads) : undefined;
-}
+export const valuesOf =
+  (text: Fields): ValueOf =>
+  (name) =>
+    text.setting(name).value;
 
 const rotaryShare = (text: Fields): unknown => fullRope(text)?.partial_rotary_factor;
+
+/** As EXAONE 4 is published: a letter for each local or global layer. */
+function windowPattern(text: Fields): string | undefined {
+  const kinds = asStrings(text.setting('layer_types').value);
+  return kinds.map((kind) => (kind === 'sliding_attention' ? 'L' : 'G')).join('') || undefined;
+}
 
 /** The fields that transformers 5 saves in another place, or works out. */
 const ELSEWHERE = new Map<string, (text: Fields) => unknown>([
@@ -37,12 +45,14 @@ const ELSEWHERE = new Map<string, (text: Fields) => unknown>([
   ['partial_rotary_factor', rotaryShare],
   ['rotary_pct', rotaryShare],
   ['rope_local_base_freq', (text) => text.setting('rope_parameters.sliding_attention.rope_theta').stated],
-  ['head_dim', (text) => text.setting('head_dim').value ?? usualHeadDim(text)],
+  ['head_dim', (text) => text.setting('head_dim').value ?? usualHeadDim(valuesOf(text))],
   [
     'global_head_dim',
     (text) => asObject(Object.values(asObject(text.setting('per_layer_config').stated) ?? {})[0])?.head_dim,
   ],
   ['block_dim', (text) => text.setting('hidden_size').value],
+  ['n_inner', (text) => text.setting('n_inner').value ?? 4 * Number(text.setting('n_embd').value)],
+  ['sliding_window_pattern', windowPattern],
   ['n_ctx', (text) => text.setting('n_positions').value],
 ]);
 

@@ -1,7 +1,7 @@
 import { newestRelease } from '../../data/releases.js';
 import { fails } from '../../engine/problem.js';
-import { isConverted } from '../../expect/conversion.js';
 import type { Fact } from '../../facts/context.js';
+import { isConverted } from '../../facts/converted-weights.js';
 import { type Embedder, embedderFact } from '../../facts/embedder.js';
 import { isUnfetched, type Unread, unreadFile } from '../../facts/unread.js';
 import { asObject, objectIn } from '../../formats/json/json.js';

@@ -115,17 +115,17 @@ function addedTokens(tokenizer: Tokenizer, { rows, config, template, resize }: E
     .filter(([text]) => template && MARKER.test(text) && writes(template, text, special));
   const always = inChat.filter(([text]) => !OCCASIONAL.test(text));
   if (always.length) return { ...problem(always, 'chat_template', 'a chat'), ...proofOf(rows) };
-  const impacts = [breaksSomeUses('any')];
+  const someUses = { impacts: [breaksSomeUses('any')], stage: 'values', about: 'rows' } as const;
   for (const [role, use] of USES) {
     const found = beyond.filter(([text]) => text === special.get(role));
     const help = `set ${role} to a token that the model has, or ${resizing}`;
-    if (found.length) return { ...problem(found, role, use, help), impacts };
+    if (found.length) return { ...problem(found, role, use, help), ...someUses };
   }
-  if (inChat.length) return { ...problem(inChat, 'chat_template', 'a chat that uses it'), impacts };
+  if (inChat.length) return { ...problem(inChat, 'chat_template', 'a chat that uses it'), ...someUses };
   const others = beyond.filter(([text]) => !SHIPPED.some((name) => name.test(text)));
   // A model's own code often takes such markers out before it embeds a text.
   if (!others.length || rows.isDoubtful) return undefined;
-  return { ...problem(others, 'added', `a text that holds ${agree(others.length, 'it', 'one')}`), impacts };
+  return { ...problem(others, 'added', `a text that holds ${agree(others.length, 'it', 'one')}`), ...someUses };
 }
 
 /** The gravest case alone, since one resize mends them all. */

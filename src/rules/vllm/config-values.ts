@@ -4,6 +4,7 @@ import { memberOf } from '../../data/entry.js';
 import type { Fields } from '../../data/fields.js';
 import { defineCheck, safeFix, setKey, unsafeFix, unsetKey, valueAt } from '../../engine/check.js';
 import { modelOf } from '../../expect/model-class.js';
+import { reachedWindow } from '../../expect/model-settings.js';
 import { served } from '../../expect/vllm/served.js';
 import { configFiles } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
@@ -19,16 +20,8 @@ import { ropeLayerProblems, ropeTypeProblems, ropeValueProblems, UNLESS_TRAINED 
 
 const BY_TRANSFORMERS = 'start vLLM with --model-impl transformers';
 
-/** The sliding window, if an input can be longer. */
-function reachedWindow(fields: Fields): number | undefined {
-  const [window, longest = 0] = ['sliding_window', 'max_position_embeddings'].map((name) =>
-    asCount(fields.setting(name).value),
-  );
-  return window && window < longest ? window : undefined;
-}
-
 function* strayWindowProblems(config: Config, fields: Fields): Iterable<InRelease> {
-  const window = reachedWindow(fields);
+  const window = reachedWindow((name) => fields.setting(name).value);
   if (fields.entry?.type !== 'llama' || !window || fields.setting('layer_types').stated) return;
   yield {
     subject: 'vllm sliding_window',
@@ -53,7 +46,7 @@ function* windowProblems(config: Config, fields: Fields, isAsserted: boolean): I
   const first = asCount(get('max_window_layers')) ?? 0;
   const isMixed = stated.length ? new Set(stated).size > 1 : type !== 'qwen3_moe' && first > 0 && first < depth;
   const isRefused = isAsserted && type !== 'qwen3_moe' && first !== depth;
-  if (!isMixed || !(isRefused || reachedWindow(fields))) return;
+  if (!isMixed || !(isRefused || reachedWindow(get))) return;
   yield {
     subject: 'vllm sliding_window',
     effect: isRefused ? 'fails' : 'loads-wrong',

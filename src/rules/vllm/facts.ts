@@ -1,7 +1,7 @@
 import { fails } from '../../engine/check.js';
-import type { Checkpoint } from '../../facts/checkpoint.js';
 import type { Context, Fact } from '../../facts/context.js';
 import { CONSOLIDATED } from '../../loaders/vllm.js';
+import { isMainOfTransformers } from '../config/accepted.js';
 import { unsupportedByTarget } from '../config/rules.js';
 
 export { served } from '../../expect/vllm/served.js';
@@ -10,7 +10,7 @@ export { served } from '../../expect/vllm/served.js';
 export const vllmCheck = {
   rule: unsupportedByTarget,
   impacts: [fails('vllm')],
-  appliesTo: ({ isMain, loader }: Checkpoint): boolean => isMain && loader === 'transformers',
+  appliesTo: isMainOfTransformers,
 };
 
 /** Absent where vLLM takes Mistral's files in the place of the checkpoint. */

@@ -1,13 +1,15 @@
 // The fields that vLLM's classes need and those that they do not follow, as the experiments found them.
+
 import type { Fields } from '../../data/fields.js';
 import { defineCheck, safeFix, setKey, valueAt } from '../../engine/check.js';
 import { modelOf } from '../../expect/model-class.js';
+import { usualHeadDim } from '../../expect/model-settings.js';
 import { vllmKeys } from '../../expect/vllm/keys.js';
 import { served } from '../../expect/vllm/served.js';
 import { tensors } from '../../facts/basic.js';
 import { modelConfig } from '../../facts/model-config.js';
 import type { Config } from '../../formats/config.js';
-import { asCount, valueIn } from '../../formats/json/json.js';
+import { valueIn } from '../../formats/json/json.js';
 import type { Tensors } from '../../tensors/model.js';
 import { withoutWeight } from '../../tensors/parameters.js';
 import { LANGUAGE_HEAD } from '../../tensors/roles.js';
@@ -16,19 +18,14 @@ import { type InRelease, inEachRelease } from '../each-release.js';
 import { advised } from '../edits.js';
 import { readsCheckpoint, vllmCheck } from './facts.js';
 
-/** What `head_dim` is where nothing says otherwise. */
-function usualHeadDim(fields: Fields, path: string): number | undefined {
-  const [width, heads] = ['hidden_size', 'num_attention_heads'].map((name) =>
-    asCount(fields.setting(path.replace('head_dim', name)).value),
-  );
-  return width && heads ? Math.floor(width / heads) : undefined;
-}
+const headDimAt = (fields: Fields, path: string): number | undefined =>
+  usualHeadDim((name) => fields.setting(path.replace('head_dim', name)).value);
 
 function lacking(architecture: string, path: string, example: unknown, config: Config, fields: Fields): InRelease[] {
   const key = path.split('.');
   const stated = valueIn(config.value, key);
   if (stated !== undefined && stated !== null) return [];
-  const known = fields.setting(path).value ?? (path.endsWith('head_dim') ? usualHeadDim(fields, path) : undefined);
+  const known = fields.setting(path).value ?? (path.endsWith('head_dim') ? headDimAt(fields, path) : undefined);
   const advice =
     known === undefined || known === null
       ? { help: `set ${path} to the source model's value, such as ${quoted(example)}` }
@@ -49,7 +46,7 @@ function isSetTo(path: string, value: unknown, fields: Fields, tensors?: Tensors
   const { key, value: actual } = fields.setting(path);
   // Under another name it is the class's own width, with a rule of its own.
   if (value === 'other' && key.at(-1) !== 'head_dim') return false;
-  if (value === 'other') return typeof actual === 'number' && actual !== (usualHeadDim(fields, path) ?? actual);
+  if (value === 'other') return typeof actual === 'number' && actual !== (headDimAt(fields, path) ?? actual);
   // A class that never ties takes a stored head.
   const mayHaveHead = () =>
     !tensors || tensors.series.some(({ template }) => LANGUAGE_HEAD.test(withoutWeight(template)));

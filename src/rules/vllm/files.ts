@@ -6,7 +6,7 @@ import { served } from '../../expect/vllm/served.js';
 import { files, tensors } from '../../facts/basic.js';
 import type { Shard } from '../../facts/checkpoint.js';
 import type { Fact } from '../../facts/context.js';
-import { readShards } from '../../facts/stored-files.js';
+import { readUnlisted } from '../../facts/stored-files.js';
 import { buildTensors } from '../../facts/tensors.js';
 import { shardList } from '../../facts/weight-files.js';
 import { CONSOLIDATED } from '../../loaders/vllm.js';
@@ -33,7 +33,7 @@ const strays: Fact<Shard[] | undefined> = async (context) => {
     : withEnding('.bin').filter((name) => !TRAINER_FILE.test(name));
   const own = new Set(namesOf(facts.files?.shards ?? []));
   const others = read.filter((name) => !own.has(name)).slice(0, MAX_FILES);
-  return others.length ? readShards(folder, new Map(others.map((name) => [name, []]))) : undefined;
+  return others.length ? readUnlisted(folder, others) : undefined;
 };
 
 /** vLLM reads files in this order, so the last copy of a tensor wins. */
@@ -56,7 +56,8 @@ export const strayFiles = defineCheck({
       message: `${shardList(strays)} ${agree(strays.length, 'lies', 'lie')} beside the weights, and ${why}`,
       help: `delete ${it}, or move ${it} to a subfolder`,
       at: { file: first.path },
-      explains: [{ about: 'spare-file' }],
+      items: namesOf(strays),
+      explains: [{ about: 'spare-file' }, { about: 'stale-file' }],
     } satisfies Problem;
     const readable = strays.filter(({ header }) => header);
     const theirs = readable.length ? buildTensors(readable) : undefined;

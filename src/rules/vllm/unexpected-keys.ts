@@ -19,7 +19,7 @@ export const namesIn = (stored: readonly Stored[]): string[] =>
   stored.flatMap(({ parameters }) => tensorNames(parameters));
 
 /** Whole modules by their own names. */
-export function partsText(names: readonly string[], { byName }: Tensors): string {
+function partsText(names: readonly string[], { byName }: Tensors): string {
   const named = new Set(names);
   return nameList(
     wholeParts(
@@ -97,7 +97,7 @@ function* refusals({ architecture }: Served, keys: Keys, config: Config, tensors
         at,
       };
     else if (kind === 'next-layer') yield { ...problem, ...beyondDepth(refused, config) };
-    else if (kind === 'mtp') yield { ...problem, stage: 'names', explains: [{ about: 'missing', tensors: names }] };
+    else if (kind === 'mtp') yield { ...problem, stage: 'names', explains: [{ about: 'mtp', tensors: names }] };
     else yield problem;
   }
 }

@@ -39,7 +39,7 @@ export const leftoverWeightsCheck = defineCheck({
         subject: 'numbered',
         items: numbered,
         impacts: [breaksSomeUses('any')],
-        about: files.unlisted.length === numbered.length ? 'spare-file' : undefined,
+        about: files.unlisted.length === numbered.length ? 'spare-file' : 'stale-file',
         message: `the checkpoint does not use ${nameList(numbered)}; mlx-lm and TGI load every file, used or not`,
         help: 'delete what is left from another save; if these are part of the model, rebuild the index',
         refusal: indexRepair().refusal,

@@ -36,7 +36,7 @@ export const unlistedShardsCheck = defineCheck({
         message: `the index never names ${shardList(unread)}, and lacks tensors that the model needs, so they are not loaded`,
         at: { shard: unread[0].name },
         isTentative: true,
-        explains: [{ about: 'missing' }, { about: 'size' }, { about: 'spare-file' }],
+        explains: [{ about: 'missing' }, { about: 'mtp' }, { about: 'size' }, { about: 'spare-file' }],
       };
     }
   },

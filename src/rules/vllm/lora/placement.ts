@@ -1,8 +1,10 @@
 // What becomes of each module of an adapter in a class of vLLM, which checks only the last part of a name.
+
 import type { VllmClass } from '../../../data/vllm.js';
 import { renamed } from '../../../expect/vllm/renames.js';
 import type { GatheredFacts } from '../../../facts/gather.js';
 import { DEPTH_FIELDS, fieldIn, textSection } from '../../../formats/config.js';
+import { withoutBlockNumbers } from '../../../tensors/parameters.js';
 import { getOrInsert } from '../../../util/collections.js';
 import { pathsTo } from '../../../util/dotted.js';
 import type { Habits } from './facts.js';
@@ -30,7 +32,6 @@ export interface Host extends Habits {
   readonly isPooling: boolean;
 }
 
-const folded = (name: string): string => name.replace(/(?<=^|\.)\d+(?=\.|$)/g, '*');
 const lastOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** Of the two fused parameters of experts, peft names the first `experts.base_layer`. */
@@ -53,7 +54,8 @@ export function placer(host: Host, base: GatheredFacts): (module: LoraModule) =>
   const { loraNames = [], loraLayers = {}, loraLacks = [], loraTowers = [], loraSkips = [] } = host.vllmClass;
   // A name that the class drops from a checkpoint is kept in an adapter.
   const renames = host.vllmClass.renames?.filter(([, , to]) => to !== null);
-  const inVllm = (name: string): string => folded(renamed(`${name}.`, { renames })?.replace(/\.$/, '') ?? name);
+  const inVllm = (name: string): string =>
+    withoutBlockNumbers(renamed(`${name}.`, { renames })?.replace(/\.$/, '') ?? name);
   const layers = new Set(
     Object.entries(loraLayers).flatMap(([parent, names]) => names.map((name) => (parent ? `${parent}.${name}` : name))),
   );
@@ -89,7 +91,7 @@ export function placer(host: Host, base: GatheredFacts): (module: LoraModule) =>
 
   const fates = new Map<string, Fate>();
   return (module) => {
-    const fate = getOrInsert(fates, folded(module.name), () => fateOf(inVllm(module.name)));
+    const fate = getOrInsert(fates, withoutBlockNumbers(module.name), () => fateOf(inVllm(module.name)));
     if (fate !== 'applied') return fate;
     if (host.skipsEmbeddings && isTokenModule(module)) return 'embedding';
     const [, layer] = /(?:^|\.)layers\.(\d+)\./.exec(module.name) ?? [];

@@ -1,6 +1,6 @@
-import type { Fact } from '../facts/context.js';
-import { type RemoteCode, remoteCodeFact } from '../facts/remote-code.js';
-import type { Unread } from '../facts/unread.js';
+import type { Fact } from './context.js';
+import { type RemoteCode, remoteCodeFact } from './remote-code.js';
+import type { Unread } from './unread.js';
 
 /**
  * The weights were converted for another runtime. Converters copy the JSON files at the top of a folder, and leave
