@@ -3,9 +3,11 @@
 # ruff: noqa: E402
 import copy
 import ctypes
+import sys
 import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest.mock import patch
 
@@ -22,6 +24,7 @@ from mlx_lm.models.cache import make_prompt_cache
 __all__ = ["mx", "utils"]
 
 mx.disable_compile()  # On the CPU it would call a C++ compiler for each kernel.
+sys.modules["hf_olmo"] = ModuleType("hf_olmo")  # The module olmo exits without it, and uses nothing of it.
 FOLDER = tempfile.TemporaryDirectory()
 Path(FOLDER.name, "model.safetensors").touch()
 

@@ -67,7 +67,11 @@ function* staleProblem(tensors: Tensors, config: Config): Iterable<InRelease> {
 function* undeclaredProblem(tensors: Tensors | undefined, config: Config): Iterable<InRelease> {
   const twin = asObject(config.value.quantization_config);
   const packed = tensors?.series.flatMap(({ parameters }) => parameters.filter(isOfMlx)) ?? [];
-  if (twin?.quant_method || !(packed.length || twin?.bits)) return;
+  // Another tool's packed weights have a finding of their own.
+  const isRead = Object.keys(twin ?? {}).length > 0 && !(tensors && foreignForms(tensors).length);
+  if (twin?.quant_method || !(packed.length || isRead)) return;
+  const other =
+    packed.length || twin?.bits ? `restore the ${FIELD} that the conversion wrote` : 'remove quantization_config';
   const isWhole = asCount(twin?.bits) && asCount(twin?.group_size);
   const copy = `copy quantization_config to ${FIELD}`;
   yield {
@@ -76,7 +80,7 @@ function* undeclaredProblem(tensors: Tensors | undefined, config: Config): Itera
       ? `there is no ${FIELD}, and quantization_config has no quant_method`
       : `${count(packed.length, 'module is', 'modules are')} packed, but there is no ${FIELD}`,
     does: twin ? 'fails with a KeyError' : 'refuses the scales',
-    help: isWhole ? copy : `restore the ${FIELD} that the conversion wrote`,
+    help: isWhole ? copy : other,
     at: { file: config.path, key: twin && ['quantization_config'] },
     fix: isWhole ? safeFix(copy, setKey(config, [FIELD], twin)) : undefined,
     ...EXPLAINS,

@@ -4,8 +4,6 @@ import { CONSOLIDATED } from '../../loaders/vllm.js';
 import { isMainOfTransformers } from '../config/accepted.js';
 import { unsupportedByTarget } from '../config/rules.js';
 
-export { served } from '../../expect/vllm/served.js';
-
 /** What the checks of a model share. Of a folder's checkpoints, vLLM serves the main one. */
 export const vllmCheck = {
   rule: unsupportedByTarget,
