@@ -513,3 +513,9 @@ test('a GGUF file does not answer for a broken tokenizer.json beside it, which l
   for (const name of ['tokenizer.json', 'tokenizer_config.json', 'preprocessor_config.json']) write(folder, name, '{');
   expect(await findings(folder)).toEqual([]);
 });
+
+test('a finding over several keys lists them, so that a baseline accepts no more', async () => {
+  const keys = { 'llama.context_length': undefined, 'llama.attention.layer_norm_rms_epsilon': undefined };
+  const { checkpoints } = await lint({ paths: [single(withKeys(keys))] });
+  expect(checkpoints[0].findings[0].items.toSorted()).toEqual(Object.keys(keys).sort());
+});
