@@ -1,5 +1,5 @@
 import type { JsonObject } from '../formats/json/json.js';
-type Table<Value> = Readonly<Record<string, Value>>;
+export type Table<Value> = Readonly<Record<string, Value>>;
 /** A formula or a condition over a config's fields, in a subset of Python's syntax. */
 export type Expression = string;
 export interface Row {
@@ -94,6 +94,7 @@ export interface Entry {
     readonly conversions?: Table<readonly Conversion[]>;
     readonly config?: Accepted;
 }
+/** The fields that a type's config class has. */
+export declare const fieldNames: ({ defaults, aliases, derived, sections, config }: Entry) => string[];
 /** A table's member by a name from a model folder, to which `constructor` is a name like any other. */
 export declare const memberOf: <Value>(table: Table<Value> | undefined, name: string) => Value | undefined;
-export {};

@@ -1,5 +1,6 @@
 import { type Version, type VersionRange } from '../util/versions.js';
-export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'vllm' | 'llama.cpp';
+import { type Table } from './entry.js';
+export type LoaderId = 'transformers' | 'diffusers' | 'peft' | 'sentence-transformers' | 'vllm' | 'mlx-lm' | 'llama.cpp';
 /** Features that the same releases have. */
 export interface Group extends VersionRange {
     /** The gaps in the range. */
@@ -18,3 +19,9 @@ export declare const outside: ({ since, except, before }: Group) => VersionRange
 export declare function releasesWithout(loader: LoaderId, feature: string): VersionRange[];
 /** What follows `kind/` in the features of a release. */
 export declare const featureNames: (loader: LoaderId, kind: string, version?: string) => string[];
+/** By name, the values that a fact has, each with its releases. */
+export type RangedFacts = Table<readonly (VersionRange & {
+    readonly value: unknown;
+})[]>;
+/** The facts that hold in a release, if any. Releases with the same facts share one object. */
+export declare function factsIn(row: RangedFacts, release: Version): object | undefined;

@@ -2,8 +2,12 @@
 export declare const THE_BASE = "the base";
 /** What a folder holds. Whatever is absent is unknown, or is not there. */
 export interface FolderOutline {
-    /** These two are of one checkpoint's weights. */
+    /**
+     * The stored values of one checkpoint, with buffers, quantized weights unpacked and no scales. Without every header
+     * and a known scheme, the index's `total_parameters`.
+     */
     readonly parameters?: number;
+    /** Of that checkpoint's weights. */
     readonly bytes?: number;
     /** The tokenizer's size, with its added tokens. */
     readonly vocabulary?: number;
@@ -37,24 +41,32 @@ export interface FolderOutline {
 export interface Outline extends FolderOutline {
     readonly path: string;
     readonly architecture?: string;
-    /** "none" for plain weights. */
+    /** The quantization: "none" for plain weights, and for GGUF its `general.file_type`, such as `Q4_K_M`. */
     readonly scheme?: string;
     readonly tensors?: number;
     readonly shards: number;
+    /** The stored layers of the first stack. */
     readonly layers?: number;
     readonly experts?: number;
 }
 export interface Change {
+    /**
+     * `figure`: a count, the size, architecture, format or scheme. `renamed`: a changed prefix; any other new name is
+     * `removed` and `added`. `experts`: fused or split. `storage`: shards and index entries. `generation`: the stop
+     * tokens. `part`: of a pipeline or an embedder. `settings`: a field of another small JSON file. `file`: any other
+     * file.
+     */
     readonly kind: 'figure' | 'renamed' | 'experts' | 'quantised' | 'added' | 'removed' | 'shape' | 'dtype' | 'storage' | 'config' | 'tokenizer' | 'generation' | 'template' | 'prompt' | 'adapter' | 'part' | 'settings' | 'file';
     /** One line that needs no other. */
     readonly summary: string;
+    /** For `prompt`, this and `to` are the first sample chat that differs; a side that fails is absent. */
     readonly from?: string;
     readonly to?: string;
     /** Of what the summary counts: tensors, modules, shards, tokens or files. */
     readonly count?: number;
     /** Between two pipelines: the part that it is in. */
     readonly part?: string;
-    /** Written with ranges. */
+    /** Written with ranges. For `prompt`, the sample chats that differ. */
     readonly names?: readonly string[];
 }
 export interface Diff {

@@ -3,18 +3,23 @@ import type { Parameter } from '../tensors/model.js';
 import { type Run } from '../util/ranges.js';
 /** What a model is checked against: its entry in the catalogue, its layers' likeness, or each for a part. */
 export type Basis = 'catalogue' | 'mixed' | 'siblings';
-/** A change to the config under which some differences would not be there. */
-export type Cause = {
+export interface FieldCause {
     readonly code: 'field';
     /** With the value that the library takes it for. */
     readonly setting: Setting;
     readonly wanted: unknown;
-} | {
+}
+interface TypeCause {
     readonly code: 'type';
     readonly fits: readonly {
         readonly type: string;
         readonly className: string;
     }[];
+}
+/** A change to the config under which some differences would not be there. */
+export type Cause = (FieldCause | TypeCause) & {
+    /** No other change does as well, and it hides no loss of tensors. */
+    readonly isSettled: boolean;
 };
 interface Difference {
     readonly tensors: readonly string[];

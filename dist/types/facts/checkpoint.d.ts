@@ -7,7 +7,7 @@ import type { Header } from '../formats/weights/format.js';
 import type { Tensors } from '../tensors/model.js';
 export type { Config };
 /** The least that must be present. */
-export type Requirement = 'index' | 'pointers' | 'weights';
+export type Requirement = 'index' | 'pointers' | 'headers' | 'weights';
 /** A file that is a model by itself. `unknown`: its start cannot be read. */
 export type Standalone = 'lora' | 'mlx-adapter' | 'diffusion' | 'unknown';
 export interface Checkpoint {
@@ -20,6 +20,8 @@ export interface Checkpoint {
     readonly format: 'safetensors' | 'torch' | 'gguf' | 'other' | 'none';
     /** The library whose behaviour decides what is an error. */
     readonly loader: 'transformers' | 'diffusers' | 'peft' | 'other';
+    /** MLX wrote it, from a model of transformers. */
+    readonly isMlx?: boolean;
     readonly require: Requirement;
     /** It carries the findings about its folder: of those that are linted, it is the one that a loader takes first. */
     readonly isMain: boolean;
@@ -71,6 +73,8 @@ export interface Shard extends StoredFile {
     readonly header?: Header;
     /** Why the reader refuses the file. */
     readonly cause?: Damage;
+    /** The header and the damage are from the lock, and the file was not read. */
+    readonly isLocked?: boolean;
 }
 export interface Files {
     /** Every file in the checkpoint's folder. */
@@ -86,19 +90,23 @@ export interface Files {
 }
 /** What is known of one checkpoint. A rule names the facts that it needs, and is skipped without them. */
 export interface Facts {
+    /** Its path, folder, `format`, `loader` and `require`, and whether it `isMain` in its folder. Always known. */
     readonly checkpoint: Checkpoint;
     /** The index as a file, readable or not. Its parsed value is left to `index`. */
     readonly indexFile: JsonFile;
+    /** The parsed index. */
     readonly index: ShardIndex;
     /** `config.json` as a file, there or not, then any quantization config that stands in for it. */
     readonly configFiles: readonly JsonFile[];
+    /** The parsed `config.json`. */
     readonly config: Config;
+    /** The folder's listing, and each shard's state, size and object id. */
     readonly files: Files;
     /** The shards whose header was read: at least one. */
     readonly headers: readonly (Shard & {
         readonly header: Header;
     })[];
-    /** Names from the index and the headers together, with shapes where a header was read. */
+    /** Every tensor by name, and as stacks of layers and experts, with shapes where a header was read. */
     readonly tensors: Tensors;
     /** The same checkpoint before the change, when there is a base revision. */
     readonly base: SomeFacts;

@@ -35,5 +35,3 @@ export declare function listedPaths(source: Source, { path, folder, form }: Chec
 export declare function checkpointsAt(source: Source, folder: string, files: readonly string[], above?: readonly CheckpointRef[]): Promise<CheckpointRef[]>;
 /** Of the checkpoints in one folder, the one that a loader takes first. */
 export declare const mainOf: (found: readonly CheckpointRef[]) => CheckpointRef | undefined;
-/** The checkpoints under a folder. Links to folders come last, so each folder is found once and by its own name. */
-export declare function searchFolder(source: Source, root: string, isExcluded: (path: string) => boolean, aboveRoot?: readonly CheckpointRef[]): Promise<CheckpointRef[]>;

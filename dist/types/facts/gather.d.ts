@@ -6,6 +6,7 @@ export type GatheredFacts = SomeFacts & Pick<Facts, 'files'> & {
     /** It is a model of transformers within a pipeline, which keeps the tokenizer apart. */
     readonly isPart: boolean;
 };
+export declare function isInPipeline(folder: ModelFolder): Promise<boolean>;
 /** Reads what every report on a checkpoint needs. */
 export declare function gather(folder: ModelFolder, ref: CheckpointRef, { require, isMain, onProgress }: {
     require: Requirement;

@@ -19,5 +19,7 @@ export interface ModelFolder extends FolderView {
     readonly texts: ReadonlyMap<string, string>;
 }
 export declare const openFolder: (source: Source, path: string) => Promise<ModelFolder>;
+/** A folder before a change. The change may be the one that adds the lock. */
+export declare const openEarlierFolder: (source: Source, path: string, later: ModelFolder) => Promise<ModelFolder>;
 /** A folder that a model merely refers to. */
 export declare const openNeighbour: (source: Source, path: string) => Promise<ModelFolder>;

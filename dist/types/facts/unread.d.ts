@@ -30,6 +30,8 @@ export declare const WITHHELD = "is linked from outside the linted tree";
 export declare const SHOW_LINKED = "name a folder that holds both the link and its target";
 /** Only a pointer is at hand, or the file is withheld. */
 export declare const isUnfetched: (file?: JsonFile) => boolean;
+/** There is an index, and its text could not be had. */
+export declare const isIndexUnread: ({ indexFile }: SomeFacts) => boolean;
 /** Why the content of a small file could not be had. */
 export declare const unreadFile: (file: JsonFile, what?: string) => Unread;
 /** Why some or all shard headers were not read, and how to have them. */

@@ -5,6 +5,8 @@ export interface Pointer {
     readonly size?: number;
     /** The SHA-256 of the real file, for Git LFS. */
     readonly oid?: string;
+    /** The same from a key of git-annex, which no LFS store or server knows. */
+    readonly annexHash?: string;
 }
 /** No pointer is longer. */
 export declare const POINTER_BYTES = 1024;

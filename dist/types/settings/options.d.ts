@@ -1,7 +1,8 @@
+import type { FrontEnd } from '../engine/remedies.js';
 import type { Requirement } from '../facts/checkpoint.js';
 import type { DeepProgress } from '../facts/deep/progress.js';
 import type { Rule } from '../plugins/types.js';
-export declare const REQUIREMENTS: readonly ["index", "pointers", "weights"];
+export declare const REQUIREMENTS: readonly ["index", "pointers", "headers", "weights"];
 export declare const FAIL_LEVELS: readonly ["error", "warning", "never"];
 export declare const LFS_FETCHES: readonly ["none", "index", "headers"];
 /** Where to read from. */
@@ -24,6 +25,7 @@ export interface LintOptions extends ReadOptions {
     readonly base?: string;
     /** With a base revision, lint the unchanged checkpoints too. */
     readonly all?: boolean;
+    /** The least that must be present: `index`, `pointers` (the default), `headers` or `weights`. */
     readonly require?: Requirement;
     /** The loaders and releases to check for, such as `transformers@4.57`. Default: each folder's own, at its newest. */
     readonly target?: string | readonly string[];
@@ -31,8 +33,11 @@ export interface LintOptions extends ReadOptions {
     readonly baseModel?: string;
     /** Globs, from the working directory, of more paths to leave out. */
     readonly exclude?: readonly string[];
+    /** Report only the findings of these rules, even if the settings turn them off. */
+    readonly select?: readonly string[];
     /** Leave the warnings out of the report, unless they fail the run. */
     readonly quiet?: boolean;
+    /** The severity that fails the run: `error` (the default), `warning` or `never`. */
     readonly failOn?: (typeof FAIL_LEVELS)[number];
     /** With a base revision, fail only on findings that the base does not have. */
     readonly onlyNew?: boolean;
@@ -64,8 +69,10 @@ export interface RunOptions extends LintOptions {
     };
     /** Read a named path from the disk when the commit does not have it, as after a build step. */
     readonly orDisk?: boolean;
+    /** Report what a baseline must accept: its present entries do not count, and nothing is folded. */
+    readonly isForBaseline?: boolean;
     /** Decides whether advice names a flag or an input. Default: the command. */
-    readonly frontEnd?: 'command' | 'hook' | 'action';
+    readonly frontEnd?: FrontEnd;
 }
 /** A mistyped option must not turn a failure into a pass. */
 export declare function checkOptions(options: RunOptions): void;

@@ -52,6 +52,8 @@ export interface Source {
     openLfs?(folder: string, objects: readonly LfsObject[], need: 'whole' | 'header'): Promise<LfsContents>;
     /** In git a pointer is the file itself, so an LFS object at hand counts as real weights. */
     readonly isVersioned?: boolean;
+    /** Each read of weights is a request that nobody asked for, so an entry of the lock takes its place. */
+    readonly prefersLock?: boolean;
     /** The absolute folder where report paths start. */
     readonly cwd?: string;
     /** The report path with every link followed, which tells that two paths are one folder. */

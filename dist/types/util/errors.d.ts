@@ -5,6 +5,9 @@ export declare class CannotRun extends Error {
 /** A folder is there, but cannot be listed. */
 export declare class Unlistable extends CannotRun {
 }
+/** An edit does not fit its file. The message continues a sentence that starts with the file's name. */
+export declare class CannotEdit extends Error {
+}
 export declare const changedWhileRead: (path: string) => CannotRun;
 export declare function messageOf(error: unknown): string;
 /** The code of a system error, such as ENOENT. */

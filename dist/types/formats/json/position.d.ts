@@ -24,3 +24,5 @@ export declare function lineCounter(text: string): (offset: number) => {
     line: number;
     column: number;
 };
+/** The values at some keys as the text spells them, since Python tells 4.0 from 4. Empty where there is none. */
+export declare const spellingsAt: (text: string, keys: readonly JsonPath[]) => string[];

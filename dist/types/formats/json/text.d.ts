@@ -12,4 +12,6 @@ export interface JsonText {
     readonly problems: readonly JsonProblem[];
     /** The file is not UTF-8, so `text` lacks some of what it holds. */
     readonly isMisencoded?: boolean;
+    /** What it holds, where it is JSON in UTF-16. */
+    readonly wideText?: string;
 }

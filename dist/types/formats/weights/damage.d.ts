@@ -134,6 +134,8 @@ export type Damage = {
     } & (Parameters<Words[Code]> extends [infer Data] ? Data : unknown);
 }[keyof Words];
 export declare const describeDamage: (damage: Damage) => string;
+/** For damage that was stored: its code is known here, and its data fit. A lock keeps both, so neither may be renamed. */
+export declare function isDamage(stored: Damage): boolean;
 /** Ends the reading of a file. */
 export declare class Refusal extends Error {
     readonly damage: Damage;

@@ -7,15 +7,29 @@ export interface Layout {
 /** Gives a function that returns one object for all equal layouts. */
 export declare const layoutSharer: () => ((layout: Layout) => Layout);
 export type Scalar = number | string | boolean;
-/** What a GGUF key holds: a value or a list. */
+/** What is kept of a GGUF token list. */
+export interface TokenSummary {
+    /** By id: the tokens that a key names, that the template holds, or that may end an answer, and the space and newline. */
+    readonly texts: Readonly<Record<number, string>>;
+    /** How many of `<0x00>` to `<0xFF>` it has. */
+    readonly byteTokens: number;
+    /** The ids of the first token that is listed twice. */
+    readonly repeated?: readonly [number, number];
+}
+/** A short list has its items. A long one, and each list of the tokenizer, has a hash in their place. */
+export interface List {
+    readonly length: number;
+    readonly items?: readonly Scalar[];
+    readonly hash?: string;
+    /** Only in `tokenizer.ggml.tokens`. */
+    readonly tokens?: TokenSummary;
+}
+/** What a GGUF key holds: a value or a list. It is plain JSON, and small whatever the size of the vocabulary. */
 export interface KeyValue {
     /** Such as `u32`, `string` or `f32[]`. */
     readonly type: string;
     readonly value?: Scalar;
-    readonly list?: {
-        readonly length: number;
-        items(): Scalar[];
-    };
+    readonly list?: List;
 }
 export interface Header {
     readonly names: readonly string[];

@@ -76,6 +76,8 @@ export interface ConfigPattern {
 export interface Exclusions {
     /** The field to which an entry is added. */
     readonly field: string;
+    /** The field is an object, and an entry is the text of one of its members. */
+    readonly isObject?: boolean;
     /** Whether any loader's reading of the lists leaves a module in float. */
     covers(module: string): boolean;
     /** The field that plainly tells the loader to leave a module in float. Undefined if none ever does. */
