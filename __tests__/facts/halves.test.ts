@@ -75,7 +75,7 @@ test('weights under a name that no loader takes are named, with the name that it
     rule: 'missing-shard',
     severity: 'error',
     file: 'merged.safetensors',
-    help: 'rename it to model.safetensors',
+    help: expect.stringMatching(/^rename it to model\.safetensors .*fixes this/),
   });
   write(folder, 'config.json', { ...llama().config, transformers_weights: 'merged.safetensors' });
   expect((await lint({ cwd: folder })).checkpoints).toMatchObject([{ path: 'merged.safetensors', headersRead: 1 }]);
