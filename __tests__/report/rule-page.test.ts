@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { fromStore } from '../../src/data/store.js';
 import { docsOf, rulePage } from '../../src/report/rule-page.js';
-import { knownRules } from '../../src/rules/pages.js';
+import { knownRules } from '../../src/rules/known.js';
 
 test('every rule has a page, and every page a rule', () => {
   const pages = knownRules().map(({ id }) => `${id}.md`);

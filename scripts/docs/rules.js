@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { docsOf, rulePage } from '../../.build/report/rule-page.js';
 import { table } from '../../.build/report/rule-tables.js';
-import { knownRules } from '../../.build/rules/pages.js';
+import { knownRules } from '../../.build/rules/known.js';
 import { EXAMPLES } from './examples.js';
 import { inScratch, transcript } from './run.js';
 

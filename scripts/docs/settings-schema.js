@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { probedReleases } from '../../.build/data/releases.js';
 import { LOADERS } from '../../.build/loaders/index.js';
 import { docsOf } from '../../.build/report/rule-page.js';
-import { knownRules } from '../../.build/rules/pages.js';
+import { knownRules } from '../../.build/rules/known.js';
 
 const FILE = 'schemas/settings.schema.json';
 

@@ -6,7 +6,7 @@ import { jsonText } from '../report/json.js';
 import { diffMarkdown } from '../report/markdown.js';
 import { ruleList, rulePage } from '../report/rule-page.js';
 import { diffText } from '../report/text.js';
-import { knownRules, ruleNamed } from '../rules/pages.js';
+import { knownRules, ruleNamed } from '../rules/known.js';
 import { oneOf } from '../util/errors.js';
 import { exactly, readArguments } from './arguments.js';
 import { type Command, READ_FLAGS, readOptions } from './io.js';

@@ -4,7 +4,7 @@ import type { Report } from '../engine/report.js';
 import { hasDetails } from '../engine/without-details.js';
 import { LIMITS } from '../formats/limits.js';
 import { loadPlugins } from '../plugins/load.js';
-import { knownRules } from '../rules/pages.js';
+import { knownRules } from '../rules/known.js';
 import { entryFor, unescaped } from '../settings/baseline.js';
 import { withIgnores } from '../settings/ignore-list.js';
 import { BASELINE_REASON, type IgnoreEntry } from '../settings/ignores.js';

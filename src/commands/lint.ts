@@ -1,7 +1,7 @@
 import { type Finding, findingsOf, isError, type Report } from '../engine/report.js';
 import { parseTargets, releaseNotes } from '../loaders/target.js';
 import { loadPlugins } from '../plugins/load.js';
-import { knownRules, ruleNamed } from '../rules/pages.js';
+import { knownRules, ruleNamed } from '../rules/known.js';
 import { checkOptions, type LintOptions, type RunOptions } from '../settings/options.js';
 import { earlierSettings, loadSettings, settingsPath, settingsRoot, withExclusions } from '../settings/settings.js';
 import type { Settings } from '../settings/types.js';

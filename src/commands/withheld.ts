@@ -3,7 +3,7 @@ import { errorsFirst } from '../engine/report.js';
 import { withoutDetails } from '../engine/without-details.js';
 import type { ModelFolder } from '../facts/model-folder.js';
 import { SHOW_LINKED } from '../facts/unread.js';
-import { BUILT_IN_RULES } from '../rules/pages.js';
+import { BUILT_IN_RULES } from '../rules/known.js';
 import type { LintOptions } from '../settings/options.js';
 import { Vanished } from '../sources/disk.js';
 import type { Source } from '../sources/source.js';

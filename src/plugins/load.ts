@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Entry } from '../data/entry.js';
 import { asObject, asString } from '../formats/json/json.js';
-import { knownRules } from '../rules/pages.js';
+import { knownRules } from '../rules/known.js';
 import { CannotRun, codeOf, messageOf } from '../util/errors.js';
 import { asCheck, type PluginCheck } from './as-check.js';
 import type { Rule } from './types.js';

@@ -1,4 +1,4 @@
-import { knownRules } from '../rules/pages.js';
+import { knownRules } from '../rules/known.js';
 import { commandLine, flagArguments } from '../util/shell.js';
 
 /** The command that prints a rule's page. Undefined for a plugin's rule whose module is not known. */

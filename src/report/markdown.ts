@@ -1,6 +1,6 @@
 import type { Diff } from '../engine/diff-types.js';
 import { type CheckpointReport, type Finding, hasDoubts, isDoubtful, isError, type Report } from '../engine/report.js';
-import { knownRules } from '../rules/pages.js';
+import { knownRules } from '../rules/known.js';
 import { messageOf } from '../util/errors.js';
 import { nameOf } from '../util/paths.js';
 import { byteSize, count, shorten } from '../util/words.js';

@@ -1,6 +1,6 @@
 import type { Log, ReportingDescriptor, Result } from 'sarif';
 import { type Finding, findingsOf, type Report } from '../engine/report.js';
-import { knownRules } from '../rules/pages.js';
+import { knownRules } from '../rules/known.js';
 import { isHubPath } from '../util/paths.js';
 import { printable } from '../util/printable.js';
 import { DOCS_URL, VERSION } from '../util/project.js';

@@ -14,7 +14,7 @@ import { MODULE_FOLDER } from '../loaders/sentence-transformers.js';
 import { getOrInsert } from '../util/collections.js';
 import { checks as chat } from './chat/index.js';
 import { checks as config } from './config/index.js';
-import { BUILT_IN_RULES } from './pages.js';
+import { BUILT_IN_RULES } from './known.js';
 import { processorSettings } from './processor/absent-settings.js';
 import { preprocessorExists } from './processor/missing-preprocessor.js';
 import { type Engine, sharedWith } from './sharing.js';

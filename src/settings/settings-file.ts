@@ -7,7 +7,7 @@ import { countKeys, findDuplicateKeys, lineCounter } from '../formats/json/posit
 import { type SchemaError, schemaErrors } from '../formats/schema.js';
 import validate from '../generated/settings-schema.js';
 import { parseTargets } from '../loaders/target.js';
-import { unusedIgnore } from '../rules/pages.js';
+import { unusedIgnore } from '../rules/known.js';
 import { CannotRun, messageOf } from '../util/errors.js';
 import { isHubPath } from '../util/paths.js';
 import { shorten } from '../util/words.js';

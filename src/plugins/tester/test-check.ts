@@ -1,4 +1,4 @@
-import { knownRules } from '../../rules/pages.js';
+import { knownRules } from '../../rules/known.js';
 import { messageOf } from '../../util/errors.js';
 import { asCheck } from '../as-check.js';
 import type { Rule } from '../types.js';
