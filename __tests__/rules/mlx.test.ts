@@ -14,7 +14,18 @@ import { tokenizerInMlx } from '../../src/rules/mlx/tokenizer.js';
 import { checkpointFiles, edit, safetensors, testCheck } from '../support/checks.js';
 import { saved, write } from '../support/files.js';
 import { renamed } from '../support/models.js';
-import { awqConfig, gemm, gptq, gptqConfig, mlx, mlxFloat, withTensors } from '../support/quantized.js';
+import {
+  awqConfig,
+  ctConfig,
+  FP8,
+  gemm,
+  gptq,
+  gptqConfig,
+  group,
+  mlx,
+  mlxFloat,
+  withTensors,
+} from '../support/quantized.js';
 
 const target = 'mlx-lm';
 const SINGLE = { shards: 1, index: null, nameOf: () => 'model.safetensors' };
@@ -109,6 +120,7 @@ testCheck(straysInMlx, {
   ],
 });
 
+const GEMMA_2 = { head_dim: 16, query_pre_attn_scalar: 16, sliding_window: null };
 const windowed = (size) => single(typed('mistral', 'MistralForCausalLM', { sliding_window: size }));
 
 testCheck(fieldsInMlx, {
@@ -123,6 +135,13 @@ testCheck(fieldsInMlx, {
     },
     { change: [set('model_type', 'olmo')], ...error('mlx fields', 'd_model'), fix: false, others: undefined },
     { change: [set('hidden_act', 'gelu')], ...error('mlx hidden_act', 'does not follow'), fix: false },
+    {
+      name: 'Gemma 2 with no cap',
+      from: single(typed('gemma2', 'Gemma2ForCausalLM', GEMMA_2)),
+      change: [set('attn_logit_softcapping', null)],
+      ...error('mlx attn_logit_softcapping', 'does not follow'),
+      others: undefined,
+    },
     { name: 'a short window', from: windowed(64), ...error('mlx sliding_window', 'loads the model wrong') },
     { name: 'a wide window', from: windowed(4096), subjects: ['mlx sliding_window'], severity: 'warning' },
   ],
@@ -254,9 +273,15 @@ testCheck(packedByMlx, {
 
 const foreign = (name, settings, layout) => ({ name, from: single(quantized(model(), settings, layout)), target });
 
+const stale = (format) => set('quantization_config', ctConfig(format, [group(FP8)]));
+
 testCheck(quantizationInMlx, {
   from: own,
-  valid: [foreign('AWQ', awqConfig(), gemm)],
+  valid: [
+    foreign('AWQ', awqConfig(), gemm),
+    { from, target, change: [stale('pack-quantized')], others: undefined },
+    { from, target: 'mlx-lm@0.31', change: [stale('float-quantized')], others: undefined },
+  ],
   invalid: [
     {
       change: [unset('quantization')],
@@ -277,6 +302,7 @@ testCheck(quantizationInMlx, {
       ...error('mlx quantization', 'KeyError'),
       fix: false,
     },
+    { from, target, change: [stale('float-quantized')], ...error('mlx method', 'refuses its format'), fix: 'unsafe' },
     { ...foreign('GPTQ', gptqConfig(), gptq()), ...error('mlx method', 'GPTQ') },
   ],
 });

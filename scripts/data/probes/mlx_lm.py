@@ -66,6 +66,14 @@ def infers_bits(sample: Json) -> bool:
     return try_load(config, parameters(subject.model)) is not None
 
 
+def ignores_format(sample: Json) -> bool:
+    """Whether plain weights load under a config of compressed-tensors whose format is not a packed one."""
+    subject = subject_of(sample)
+    assert subject
+    config = subject.config | {"quantization_config": {"quant_method": "compressed-tensors", "format": "dense"}}
+    return try_load(config, parameters(subject.model)) is not None
+
+
 def ask(text: str) -> Json:
     samples, types, rows = json.loads(text), mlx_lm_types.ask(None), {}
     for model_type in types:
@@ -81,8 +89,9 @@ def ask(text: str) -> Json:
                 with contextlib.suppress(Exception):
                     rows[sample["type"]]["refuses"] = refused(sample)
     llama = next(sample for sample in samples if sample["type"] == "llama")
+    habits = {"bits-from-shapes": infers_bits, "any-compressed-format": ignores_format}
     return {
-        "features": {"type": types, "quantization": ["bits-from-shapes"] * infers_bits(llama)},
+        "features": {"type": types, "quantization": [name for name, has in habits.items() if has(llama)]},
         "types": {
             name: {key: value for key, value in row.items() if value or key == "root"} for name, row in rows.items()
         },

@@ -33,6 +33,8 @@ def changes(config: Json) -> Iterator[tuple[str, Any, Json]]:
         elif re.fullmatch(r"(mlp_)?hidden_act(ivation)?|activation_function", name) and isinstance(value, str):
             other = "silu" if "gelu" in value else "gelu"
             yield name, other, {name: other}
+        elif name.endswith("softcapping") and value:
+            yield name, None, {name: None}
     if text.get("q_lora_rank"):
         yield "q_lora_rank", None, {"q_lora_rank": None}
     if "num_attention_heads" in text and not {"kv_lora_rank", "per_layer_config"} & text.keys():
@@ -65,7 +67,8 @@ def variants(cls: Any, base: Json) -> Iterator[Json]:
         text_of(config).update(settings)
         with contextlib.suppress(Exception):
             sample = run(cls, config)
-            if sample["saved"] != base["saved"] or distance(sample["logits"], base["logits"]) > 0.01:
+            # A tiny model's logits stay far below a cap, so they do not show that it is gone.
+            if value is None or sample["saved"] != base["saved"] or distance(sample["logits"], base["logits"]) > 0.01:
                 yield {"field": field, "value": value} | {key: new for key, new in sample.items() if new != base[key]}
 
 

@@ -1,5 +1,6 @@
 // mlx-lm runs its own packed weights and repacks 4-bit AWQ. The tensors of other methods are names that it refuses.
 
+import { supports } from '../../data/releases.js';
 import { defineCheck, safeFix, setKey, unsafeFix } from '../../engine/check.js';
 import { type Keys, mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, mlxModel } from '../../expect/mlx/model.js';
@@ -8,15 +9,17 @@ import type { Config } from '../../formats/config.js';
 import { asCount, asObject } from '../../formats/json/json.js';
 import type { Parameter, Tensors } from '../../tensors/model.js';
 import { tensorNames } from '../../tensors/parameters.js';
+import type { Version } from '../../util/versions.js';
 import { count } from '../../util/words.js';
-import type { InRelease } from '../each-release.js';
+import { type InRelease, inEachRelease } from '../each-release.js';
 import { advised, removal } from '../edits.js';
 import { labelsOf } from '../quant/facts.js';
 import { quantConfigMismatch } from '../quant/rules.js';
-import { inMlx, mlxCheck } from './facts.js';
+import { mlxCheck } from './facts.js';
 
 export const FIELD = 'quantization';
 const REPACKED = ['awq', 'gptq'];
+const PACKED_FORMAT = /^(nvfp4-|mxfp4-)?pack-quantized$/;
 const EXPLAINS = { stage: 'index', explains: [{ about: 'unexpected' }, { about: 'quantization' }] } as const;
 
 export const isOfMlx = ({ members }: Parameter): boolean => 'scales' in members && !('qweight' in members);
@@ -49,15 +52,17 @@ function* foreignProblem(tensors: Tensors, keys: Keys, config: Config): Iterable
   };
 }
 
-/** Repacking takes the dtype of the model from the packed weights. */
-function* staleProblem(tensors: Tensors, config: Config): Iterable<InRelease> {
-  const { method = '', file, key } = tensors.quantization ?? {};
-  if (!REPACKED.includes(method) || file !== config.path || !key || tensors.series.some(({ forms }) => forms.length))
+function* staleProblem(tensors: Tensors, config: Config, takesAnyFormat: boolean): Iterable<InRelease> {
+  const { method = '', settings, file, key } = tensors.quantization ?? {};
+  // Repacking takes the dtype of the model from the packed weights.
+  const isRepacked = REPACKED.includes(method);
+  const isRefused = method === 'compressed-tensors' && !takesAnyFormat && !PACKED_FORMAT.test(String(settings?.format));
+  if (!(isRepacked || isRefused) || file !== config.path || !key || tensors.series.some(({ forms }) => forms.length))
     return;
   yield {
     subject: 'mlx method',
     message: `the config declares ${method}, but no module is packed`,
-    does: 'fails with an UnboundLocalError',
+    does: isRepacked ? 'fails with an UnboundLocalError' : 'refuses its format',
     ...advised(removal(unsafeFix, config, key)),
     at: { file, key },
     ...EXPLAINS,
@@ -96,10 +101,14 @@ export const quantizationInMlx = defineCheck({
   run({ model, keysOf, tensors }) {
     const { config } = model;
     const own = asObject(config.value[FIELD]);
-    return inMlx(model, function* ({ hasType, learnt }) {
+    const stateOf = (release: Version) => ({
+      ...model.inRelease(release),
+      takesAnyFormat: supports('mlx-lm', 'quantization/any-compressed-format', release),
+    });
+    return inEachRelease('mlx-lm', stateOf, function* ({ hasType, learnt, takesAnyFormat }) {
       const keys = keysOf(learnt);
       const absent = own ? ['bits', 'group_size'].filter((name) => !(name in own)) : [];
-      if (!own && tensors && hasType) yield* staleProblem(tensors, config);
+      if (!own && tensors && hasType) yield* staleProblem(tensors, config, takesAnyFormat);
       if (!own) yield* undeclaredProblem(tensors, config);
       else if (absent[0] && hasType) {
         yield {
