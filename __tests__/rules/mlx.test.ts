@@ -228,6 +228,16 @@ testCheck(namesInMlx, {
       ...error('mlx names', 'wants model.'),
       others: undefined,
     },
+    ...[
+      ['no prefix', '', 'error'],
+      ['the prefix of torch.compile', '_orig_mod.model.', 'error'],
+      ['a prefix that was never tried', 'decoder.', 'warning'],
+    ].map(([name, prefix, severity]) => ({
+      name: `${name}, in a folder of its own`,
+      from: single(renamed(model(), /^model\./, prefix), OWN),
+      ...error('mlx names', 'wants model.', { severity }),
+      others: undefined,
+    })),
   ],
 });
 

@@ -4,6 +4,7 @@ import { type Keys, mlxKeys } from '../../expect/mlx/keys.js';
 import { type Learnt, mlxModel } from '../../expect/mlx/model.js';
 import { storedShapeOf } from '../../expect/mlx/shapes.js';
 import { isNewerThanData } from '../../expect/model-class.js';
+import { isWrapped } from '../../expect/wrappers.js';
 import { files, headers, tensors } from '../../facts/basic.js';
 import { isAbsent } from '../../facts/weight-files.js';
 import type { Tensors } from '../../tensors/model.js';
@@ -32,6 +33,10 @@ function isRenamed({ root, missing, extra, wanted }: Keys): boolean {
   return root === undefined || missing.some((name) => /\d/.test(name) && !there.has(templateOf(name)));
 }
 
+/** The layers are under a training wrapper's prefix, or under none, which the probe has seen refused. */
+const hasWrongPrefix = ({ root, extra }: Keys): boolean =>
+  root === undefined && extra.map(parameterName).some((name) => name.startsWith('layers.') || isWrapped(name));
+
 interface View {
   readonly rule: Rule;
   readonly what: string;
@@ -59,7 +64,8 @@ const checkOf = ({ rule, what, isOfMlxLmAlone, needs, problemIn }: View) =>
         const problem = problemIn(keys, learnt, tensors);
         // Its own code, a later transformers or an earlier mlx-lm may spell names in a way that no sample had.
         const mayBeSpelling = (checkpoint.isMlx || isNewerThanData(model.config)) && isRenamed(keys);
-        const unproven = model.isForeign || mayBeSpelling || (hasUnread && keys.missing.length > 0);
+        const unproven =
+          model.isForeign || (mayBeSpelling && !hasWrongPrefix(keys)) || (hasUnread && keys.missing.length > 0);
         if (problem) yield { ...problem, unproven };
       });
       return ifNamed(isOfOtherPackage && Boolean(isOfMlxLmAlone), outcomes);
