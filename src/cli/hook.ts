@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { mayTouchModels } from '../commands/select/may-touch.js';
 import { COMMIT_MESSAGES, GIT_MODULES } from '../facts/roles.js';
 import { changedBetween, changedInIndex, commitOf, mergeBaseOf } from '../sources/git/history.js';
+import { readItems, SUBMODULE } from '../sources/git/items.js';
 import { requireCommit, requireRepository } from '../sources/git/repository.js';
 import type { Repository } from '../sources/git/run.js';
 import { CannotRun } from '../util/errors.js';
@@ -48,9 +49,8 @@ function lintedRevision(repository: Repository): { rev?: string; previous?: stri
 }
 
 /** Under --all-files, `.gitmodules` is all that pre-commit passes of the submodules. */
-async function passedSubmodules(repository: Repository, passed: string[], byGit: string[], rev?: string) {
+function passedSubmodules(repository: Repository, passed: string[], byGit: string[], rev?: string) {
   if (!passed.includes(GIT_MODULES) || byGit.includes(GIT_MODULES)) return [];
-  const { readItems, SUBMODULE } = await import('../sources/git/items.js');
   return [...readItems(repository, rev)].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path);
 }
 
@@ -68,7 +68,7 @@ export const hook: Command = async (args, cwd) => {
   if (isHubAddress(options.baseModel ?? ''))
     throw new CannotRun('the hook never uses the network, so --base-model must be a folder');
   const { rev, previous, changed: byGit } = lintedRevision(repository);
-  const changed = byGit && [...byGit, ...passed, ...(await passedSubmodules(repository, passed, byGit, rev))];
+  const changed = byGit && [...byGit, ...passed, ...passedSubmodules(repository, passed, byGit, rev)];
   if (changed && !(await mayTouchModels(changed, repository, options, { rev, previous })))
     return { output: '', status: 0 };
   const { runLint } = await import('../commands/lint.js');

@@ -1,7 +1,7 @@
 import { asObject, asString, type JsonObject, type JsonPath, objectIn } from '../formats/json/json.js';
 import type { JsonFile } from './checkpoint.js';
 import type { Fact } from './context.js';
-import { roleOf, withoutDvc } from './roles.js';
+import { namesWithRole, withoutDvc } from './roles.js';
 
 /** The settings of one preprocessor, in a file of its own or nested in processor_config.json. */
 export interface Preprocessor {
@@ -25,7 +25,7 @@ export const processorClassOf = ({ main, image, audio }: Processor, settings?: J
   [main?.value, image?.value, audio?.value, settings].map((value) => asString(value?.processor_class)).find(Boolean);
 
 export const processor: Fact<Processor | undefined> = async ({ folder }) => {
-  const names = folder.names.filter((name) => roleOf(name) === 'processorConfig').map(withoutDvc);
+  const names = namesWithRole(folder.names, 'processorConfig').map(withoutDvc);
   if (!names.length) return undefined;
   const files = new Set<JsonFile>();
   const open = async (name: string): Promise<Preprocessor | undefined> => {

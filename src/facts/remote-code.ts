@@ -8,7 +8,7 @@ import type { Fact } from './context.js';
 import { embedderFact } from './embedder.js';
 import type { ModelFolder } from './model-folder.js';
 import { type Pipeline, pipelineFact } from './pipeline.js';
-import { roleOf } from './roles.js';
+import { namesWithRole } from './roles.js';
 
 /** @limit Python files of a model's own code. The rest are a skip. */
 const MAX_CODE_FILES = 200;
@@ -96,8 +96,8 @@ function* autoMapReferences(config: Config, isNeeded: (user: string) => boolean)
 async function* configReferences(folder: ModelFolder, model?: Config): AsyncIterable<CodeReference> {
   const needed = new Set(model ? ['AutoConfig', ...neededModels(model)] : []);
   if (model) yield* autoMapReferences(model, (user) => needed.has(user));
-  for (const name of folder.names) {
-    if (name !== 'tokenizer_config.json' && roleOf(name) !== 'processorConfig') continue;
+  const tokenizerConfigs = folder.names.filter((name) => name === 'tokenizer_config.json');
+  for (const name of [...namesWithRole(folder.names, 'processorConfig'), ...tokenizerConfigs].sort()) {
     const file = await folder.json(name);
     const value = objectIn(file);
     if (value) yield* autoMapReferences({ path: file.path, value }, () => true);

@@ -6,7 +6,7 @@ import { chatTemplates } from '../facts/chat-templates.js';
 import type { Context } from '../facts/context.js';
 import { isTimmConfig } from '../facts/other-libraries.js';
 import { remoteCodeFact } from '../facts/remote-code.js';
-import { hasParts, MODEL_CARD, type Role, roleOf } from '../facts/roles.js';
+import { hasParts, MODEL_CARD, namesWithRole, type Role } from '../facts/roles.js';
 import { trainingState } from '../facts/training-state.js';
 import { typeOf } from '../formats/config.js';
 import type { Scope } from '../loaders/scope.js';
@@ -30,9 +30,9 @@ type Subject = { readonly checks: readonly Check[]; readonly sharing?: Engine };
 const ALWAYS = [...chat, ...config, processorSettings, preprocessorExists, ...tensors, ...tokenizer, ...weights];
 
 const hasFile =
-  (...roles: Role[]): MayApply =>
+  (role: Role): MayApply =>
   ({ folder }) =>
-    folder.names.some((name) => roles.includes(roleOf(name) as Role));
+    namesWithRole(folder.names, role).length;
 
 const isFor =
   (loader: LoaderId): MayApply =>

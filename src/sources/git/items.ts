@@ -57,3 +57,17 @@ export function readItems(repository: Repository, commit?: string): Map<string, 
   const own = commit ? treeItems(git(repository, [...LIST_TREE, commit])) : stagedItems(repository);
   return new Map(withSubmodules(repository, own));
 }
+
+/**
+ * The paths of the files in some folders, or undefined if the tree has a symlink or a submodule anywhere.
+ * It is far quicker than `readItems`, and may include the files of `git add -N`.
+ */
+export function plainFilesIn(repository: Repository, folders: ReadonlySet<string>, commit?: string) {
+  const paths: string[] = [];
+  for (const row of splitNul(git(repository, commit ? [...LIST_TREE, commit] : ['ls-files', '--stage', '-z']))) {
+    if (row.startsWith(LINK) || row.startsWith(SUBMODULE)) return undefined;
+    const [start, slash] = [row.indexOf('\t') + 1, row.lastIndexOf('/')];
+    if (folders.has(slash < 0 ? '.' : row.slice(start, slash))) paths.push(row.slice(start));
+  }
+  return paths;
+}
