@@ -3,7 +3,9 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { posix, resolve } from 'node:path';
 import { minifySync, transformSync } from '@swc/core';
 import ncc from '@vercel/ncc';
+import { rollup } from 'rollup';
 import ts from 'typescript';
+import { markEagerFunctions } from './eager.js';
 
 const ENTRIES = { cli: 'cli/index.js', action: 'action/index.js', lib: 'index.js' };
 const BUILD = '.build';
@@ -21,6 +23,14 @@ function inlineImports() {
     const text = readFileSync(`${BUILD}/${name}`, 'utf8');
     writeFileSync(`${BUILD}/${name}`, text.replaceAll("import('", "import(/* webpackMode: 'eager' */ '"));
   }
+}
+
+/** Joins the modules that are always loaded together. ncc would wrap each one that two chunks share. Returns the entry. */
+async function joined(entry) {
+  const build = await rollup({ input: entry, external: (id) => !/^[./]/.test(id) });
+  const dir = resolve(BUILD, 'joined');
+  await build.write({ dir, chunkFileNames: '[name].js', hoistTransitiveImports: false });
+  return resolve(dir, 'index.js');
 }
 
 /** V8 skips an inner function until it is called, but parses an inner arrow function with each one around it. */
@@ -41,7 +51,8 @@ async function bundle(name) {
   writeFileSync(`${BUILD}/package.json`, isCommand ? '{}' : manifest);
   if (!isCommand) inlineImports();
   const options = { license: 'licenses.txt', cache: false, quiet: true, mainFields: ['module', 'main'] };
-  const { code, assets } = await ncc(resolve(BUILD, ENTRIES[name]), options);
+  const entry = resolve(BUILD, ENTRIES[name]);
+  const { code, assets } = await ncc(isCommand ? await joined(entry) : entry, options);
   const write = (file, content, mode) => writeFileSync(`dist/${name}/${file}`, content, { mode });
   mkdirSync(`dist/${name}`, { recursive: true });
   const files = { ...assets, [isCommand ? 'main.js' : 'index.js']: { source: code } };
@@ -50,7 +61,9 @@ async function bundle(name) {
     else write(file, minified(isCommand ? withoutArrows(String(source)) : String(source), !isCommand));
   }
   write('package.json', manifest);
-  if (isCommand) write('index.js', readFileSync(`${BUILD}/cli/launcher.cjs`), 0o755);
+  if (!isCommand) return;
+  write('index.js', readFileSync(`${BUILD}/cli/launcher.cjs`), 0o755);
+  markEagerFunctions('dist/cli');
 }
 
 /** Copies only the declarations that the public types reach. */

@@ -1,2 +1,0 @@
-"use strict";exports.id=3738,exports.ids=[3738],exports.modules={3738:function(n,r,t){t.r(r),t.d(r,{conciseLine:function(){return c},reportConcise:function(){return s}});var e=t(8122),o=t(7259),i=t(8934),u=t(5315);let c=function({file:n,line:r,column:t,severity:e,rule:o,message:u}){return`${n}:${r}:${t}: ${e}[${o}] ${(0,i.uz)(u,1e3)}`},s=function(n){return`${[...(0,e.WX)(n).map(c),...(0,u.Po)(n)].map(o.g).join("\n")}
-`}}};

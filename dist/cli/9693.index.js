@@ -1,0 +1,2 @@
+"use strict";exports.id=9693,exports.ids=[9693],exports.modules={9693:function(n,r,t){t.r(r),t.d(r,{conciseLine:function(){return c},reportConcise:function(){return s}});var e=t(3810),o=t(6961),i=t(4475),u=t(1197);let c=function({file:n,line:r,column:t,severity:e,rule:o,message:u}){return`${n}:${r}:${t}: ${e}[${o}] ${(0,i.j)(u,1e3)}`},s=function(n){return`${[...(0,e.n)(n).map(c),...(0,u.j)(n)].map(o.p).join("\n")}
+`}}};
