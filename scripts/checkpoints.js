@@ -155,6 +155,13 @@ export function writeFile(path, content) {
   if (content.size > content.head?.length) truncateSync(path, content.size);
 }
 
+/** Each content is text, or a value to write as JSON. Returns the folder. */
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files))
+    writeFile(join(folder, name), typeof content === 'string' ? { head: content } : content);
+  return folder;
+}
+
 /** Writes a sparse safetensors file, or an LFS pointer of its size. Returns its tensor bytes. */
 export function writeShard(path, entries, options) {
   const file = shardFile(entries, options);

@@ -1,32 +1,27 @@
 // V8 parses a function twice: once to skip it, and again when it is first called. One in parentheses is compiled with
 // its file instead. This puts them around the functions that every run calls, which saves an eighth of a small run.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
-import { llama, writeCheckpoint } from './checkpoints.js';
+import { llama, writeCheckpoint, writeFiles } from './checkpoints.js';
+import { inScratch } from './docs/run.js';
 import { chatFiles } from './tokenizers.js';
 
 const CARD = '---\nlicense: mit\ntags:\n- chat\nbase_model: owner/name\n---\n';
 
 /** V8's coverage of linting a sound chat model. It must be the same on every machine, since the result is committed. */
-function coverageOf(command) {
-  const folder = mkdtempSync(join(tmpdir(), 'shard-lint-bundle-'));
-  const [model, coverage] = [join(folder, 'model'), join(folder, 'coverage')];
-  try {
+const coverageOf = (command) =>
+  inScratch((folder) => {
+    const [model, coverage] = [join(folder, 'model'), join(folder, 'coverage')];
     writeCheckpoint(model, llama());
-    for (const [name, content] of Object.entries({ ...chatFiles(), 'README.md': CARD }))
-      writeFileSync(join(model, name), typeof content === 'string' ? content : JSON.stringify(content));
+    writeFiles(model, { ...chatFiles(), 'README.md': CARD });
     // No repository around the folder has a say.
     mkdirSync(join(folder, '.git'));
     execFileSync(process.execPath, [command, 'model'], { cwd: folder, env: { NODE_V8_COVERAGE: coverage } });
     return JSON.parse(readFileSync(join(coverage, readdirSync(coverage)[0]), 'utf8')).result;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
+  });
 
 const isDirective = (node) => ts.isExpressionStatement(node) && ts.isStringLiteral(node.expression);
 

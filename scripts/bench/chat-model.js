@@ -1,8 +1,8 @@
 // An 8B chat model with a tokenizer of Llama 3's size: 128,000 tokens, 280,000 merges and 256 added tokens.
-import { statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { llama, WIDE, writeCheckpoint } from '../checkpoints.js';
+import { llama, WIDE, writeCheckpoint, writeFiles } from '../checkpoints.js';
 import { chatFiles } from '../tokenizers.js';
 import { CLI, medians } from './measure.js';
 import { mb, ms, ratio } from './rows.js';
@@ -33,9 +33,7 @@ export const CHAT_MODEL = {
   *chat(folder) {
     writeCheckpoint(folder, llama({ ...WIDE, num_hidden_layers: 32, vocab_size: TOKENS + ADDED }), { shards: 4 });
     const spare = Array.from({ length: ADDED - 3 }, (_, i) => `<|reserved_${i}|>`);
-    for (const [name, content] of Object.entries(chatFiles({ ...bytePairs(), spare }))) {
-      writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
-    }
+    writeFiles(folder, chatFiles({ ...bytePairs(), spare }));
     const { size } = statSync(join(folder, 'tokenizer.json'));
     const commands = [CLI, FLOOR].map((program) => [program, '.']);
     yield [

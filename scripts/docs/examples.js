@@ -13,6 +13,7 @@ import {
   WIDE,
   without,
   writeCheckpoint,
+  writeFiles,
   writeShard,
 } from '../checkpoints.js';
 import { externalModel } from '../onnx-files.js';
@@ -29,12 +30,6 @@ export const llama8b = (fields) => llama({ ...WIDE, num_hidden_layers: 32, ...fi
 const save = (folder, model = llama8b(), options = {}) => writeCheckpoint(folder, model, { shards: 4, ...options });
 const withConfig = (model, fields) => ({ ...model, config: { ...model.config, ...fields } });
 
-function write(folder, files) {
-  for (const [name, content] of Object.entries(files))
-    writeFileSync(join(folder, name), typeof content === 'string' ? content : `${JSON.stringify(content, null, 2)}\n`);
-  return folder;
-}
-
 /** The model with a tensor `name` in each of some layers. */
 function withInLayers(model, layers, name, shape) {
   const added = layers.map((layer) => [`model.layers.${layer}.${name}`, ['BF16', shape]]);
@@ -45,7 +40,7 @@ const upTo = (count) => [...Array(count).keys()];
 
 /** A chat model whose tokenizer has six tokens. */
 const saveChat = (folder, fields = {}, files = {}) =>
-  write(save(folder, llama({ vocab_size: 6, ...fields }), ONE_FILE), { ...chatFiles(), ...files });
+  writeFiles(save(folder, llama({ vocab_size: 6, ...fields }), ONE_FILE), { ...chatFiles(), ...files });
 
 /** A LoRA of rank 16 for `llama8b()`. */
 function saveAdapter(folder, fields = {}) {
@@ -55,7 +50,7 @@ function saveAdapter(folder, fields = {}) {
   ]);
   writeShard(join(folder, 'adapter_model.safetensors'), factors);
   const config = { peft_type: 'LORA', base_model_name_or_path: 'base', r: 16, target_modules: ['q_proj'], ...fields };
-  write(folder, { 'adapter_config.json': config });
+  writeFiles(folder, { 'adapter_config.json': config });
 }
 
 /** A small model whose every value is the same sound number. */
@@ -96,7 +91,7 @@ export const EXAMPLES = {
     build(model, root) {
       save(model, llama8b(), { pointers: true });
       commitAll(root);
-      write(model, { 'chat_template.jinja': CHAT_TEMPLATE });
+      writeFiles(model, { 'chat_template.jinja': CHAT_TEMPLATE });
     },
   },
   'invalid-lock': {
@@ -104,7 +99,7 @@ export const EXAMPLES = {
     build(model, root) {
       saveChat(model);
       shardLint(root, 'lock');
-      write(model, { [SINGLE]: pointerText('5e'.repeat(32), statSync(join(model, SINGLE)).size) });
+      writeFiles(model, { [SINGLE]: pointerText('5e'.repeat(32), statSync(join(model, SINGLE)).size) });
     },
   },
   'invalid-pipeline': {
@@ -114,7 +109,7 @@ export const EXAMPLES = {
         { idx: 0, name: '0', path: '', type: 'sentence_transformers.models.Transformer' },
         { idx: 1, name: '1', path: '1_Pooling', type: 'sentence_transformers.models.Pooling' },
       ];
-      write(save(model), { 'modules.json': modules });
+      writeFiles(save(model), { 'modules.json': modules });
     },
   },
   'invalid-config': {
@@ -129,7 +124,9 @@ export const EXAMPLES = {
         AutoModelForCausalLM: 'modeling_novel.NovelForCausalLM',
       };
       save(model, llama8b({ architectures: ['NovelForCausalLM'], model_type: 'novel', auto_map }));
-      write(model, { 'configuration_novel.py': 'class NovelConfig(PretrainedConfig):\n    model_type = "novel"\n' });
+      writeFiles(model, {
+        'configuration_novel.py': 'class NovelConfig(PretrainedConfig):\n    model_type = "novel"\n',
+      });
     },
   },
   'invalid-index': {
@@ -148,8 +145,8 @@ export const EXAMPLES = {
     broken: 'An ONNX export was pushed with `--no-verify`, so its object never reached the server.',
     args: ['model', '--lfs', 'index'],
     build(model, root) {
-      write(saveChat(model), { 'model.onnx': pointerText('5e'.repeat(32), 1_200_000) });
-      commitAll(write(root, { '.lfsconfig': `[lfs]\nurl = ${startEmptyLfsServer()}\n` }));
+      writeFiles(saveChat(model), { 'model.onnx': pointerText('5e'.repeat(32), 1_200_000) });
+      commitAll(writeFiles(root, { '.lfsconfig': `[lfs]\nurl = ${startEmptyLfsServer()}\n` }));
     },
   },
   'invalid-shard': {
@@ -177,7 +174,7 @@ export const EXAMPLES = {
   },
   'interrupted-fix': {
     broken: 'A fix was killed after it had written its journal.',
-    build: (model) => write(save(model), { '.shard-lint-fix.json': [] }),
+    build: (model) => writeFiles(save(model), { '.shard-lint-fix.json': [] }),
   },
   'index-mismatch': {
     broken: 'The head was added to the last shard, and not to the index.',
@@ -255,7 +252,7 @@ export const EXAMPLES = {
         size: { height: 224, width: 224 },
       };
       writeShard(join(model, SINGLE), [['weights', ['F32', [86_680_320]]]], { pointers: true });
-      write(model, { 'config.json': config, 'preprocessor_config.json': processor });
+      writeFiles(model, { 'config.json': config, 'preprocessor_config.json': processor });
     },
   },
   'missing-preprocessor': {
@@ -275,7 +272,7 @@ export const EXAMPLES = {
     build(model) {
       const rope_parameters = { rope_theta: 500000, rope_type: 'default' };
       save(model, llama8b({ rope_parameters, transformers_version: '5.17.0' }));
-      write(model, { 'requirements.txt': 'torch\ntransformers==4.57.6\n' });
+      writeFiles(model, { 'requirements.txt': 'torch\ntransformers==4.57.6\n' });
     },
   },
   'hash-mismatch': {
@@ -283,7 +280,7 @@ export const EXAMPLES = {
     args: ['model', '--deep'],
     build(model) {
       editBytes(join(saveWithValues(model), SINGLE), (bytes) => {
-        write(model, { SHA256SUMS: `${createHash('sha256').update(bytes).digest('hex')}  ${SINGLE}\n` });
+        writeFiles(model, { SHA256SUMS: `${createHash('sha256').update(bytes).digest('hex')}  ${SINGLE}\n` });
         bytes[bytes.length - 2] ^= 1;
       });
     },
@@ -331,7 +328,7 @@ export const EXAMPLES = {
       const auto_map = { AutoModelForCausalLM: 'modeling_novel.NovelForCausalLM' };
       const converted = llama8b({ architectures: ['NovelForCausalLM'], model_type: 'novel', auto_map });
       const whole = { ...converted, tensors: { ...converted.tensors, 'draft.proj.weight': ['BF16', [4096, 4096]] } };
-      write(save(model, whole, { pointers: true }), { 'modeling_novel.py': 'class NovelForCausalLM: ...\n' });
+      writeFiles(save(model, whole, { pointers: true }), { 'modeling_novel.py': 'class NovelForCausalLM: ...\n' });
       commitAll(root);
       save(model, converted, { pointers: true });
     },
@@ -341,7 +338,9 @@ export const EXAMPLES = {
     args: [],
     build(model, root) {
       save(model);
-      write(root, { '.shard-lint.json': { ignore: [{ rule: 'missing-index', reason: 'the next export adds it' }] } });
+      writeFiles(root, {
+        '.shard-lint.json': { ignore: [{ rule: 'missing-index', reason: 'the next export adds it' }] },
+      });
     },
   },
 };

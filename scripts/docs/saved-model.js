@@ -1,7 +1,5 @@
 // The README's model: a 7B chat model, with its small files in the forms that transformers 5 saves.
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { writeCheckpoint } from '../checkpoints.js';
+import { writeCheckpoint, writeFiles } from '../checkpoints.js';
 import { chatFiles } from '../tokenizers.js';
 import { llama8b } from './examples.js';
 
@@ -36,6 +34,5 @@ export function writeSavedModel(folder) {
     vocab_size: VOCABULARY,
   });
   writeCheckpoint(folder, model, { shards: 1, index: null, nameOf: () => 'model.safetensors' });
-  for (const [name, content] of Object.entries(tokenizerFiles()))
-    writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+  writeFiles(folder, tokenizerFiles());
 }

@@ -5,7 +5,7 @@ import type { Fact } from './context.js';
 import { embedderFact, isTransformer } from './embedder.js';
 import { loaderOfStem, looseName, readIndexName, readWeightName } from './file-names.js';
 import { pipelineFact } from './pipeline.js';
-import { type Role, roleOf } from './roles.js';
+import { CONFIG_ROLES, roleOf } from './roles.js';
 
 /** A file whose name is nearly one that a loader looks for. */
 export interface MisspeltFile {
@@ -17,17 +17,6 @@ export interface MisspeltFile {
   readonly isNeeded: boolean;
 }
 
-const FIXED_NAMES: readonly (Role | undefined)[] = [
-  'config',
-  'quantConfig',
-  'adapterConfig',
-  'pipeline',
-  'modules',
-  'partConfig',
-  'tokenizerConfig',
-  'generationConfig',
-  'processorConfig',
-];
 /** Other vocabularies and templates may be called anything. */
 const USUAL_NAME =
   /^((tokenizer|vocab|tekken)\.json|(merges|vocab)\.txt|(tokenizer|spiece|spm|sentencepiece(\.bpe)?)\.model|(source|target)\.spm|chat_template\.(jinja|json))$/;
@@ -36,7 +25,7 @@ function isLookedFor(name: string): boolean {
   const naming = readIndexName(name) ?? readWeightName(name);
   // A variant is spelt as its user asks for it, and a shard as its index does.
   if (naming) return loaderOfStem(naming.stem) !== 'other' && !naming.variant && !/-of-|\.gguf$/.test(name);
-  return USUAL_NAME.test(name) || FIXED_NAMES.includes(roleOf(name));
+  return USUAL_NAME.test(name) || CONFIG_ROLES.includes(roleOf(name));
 }
 
 /** A browser adds "(1)" and ".txt". Weights under such a name are told of by missing-shard. */

@@ -2,7 +2,7 @@ import { LIMITS } from '../formats/limits.js';
 import { MODEL_INDEX } from '../loaders/diffusers.js';
 import { MODULES } from '../loaders/sentence-transformers.js';
 import { MARKER_FILE, SIDECAR_CONFIG } from '../tensors/quant/declaration.js';
-import { groupBy } from '../util/collections.js';
+import { getOrInsert, groupBy } from '../util/collections.js';
 import { SETTINGS_NAME } from '../util/project.js';
 
 interface RoleRow {
@@ -70,11 +70,22 @@ export const roleOf = (name: string): Role | undefined => rowOf(name)?.[0];
 
 const grouped = new WeakMap<readonly string[], ReadonlyMap<Role | undefined, readonly string[]>>();
 
-/** A folder's names are sorted once, since each of its checkpoints asks, and it may have hundreds. */
-export function namesWithRole(names: readonly string[], role: Role): readonly string[] {
-  if (!grouped.has(names)) grouped.set(names, groupBy(names, roleOf));
-  return grouped.get(names)?.get(role) ?? [];
-}
+/** A folder's names are grouped once, since each of its checkpoints asks, and it may have hundreds. */
+export const namesWithRole = (names: readonly string[], role: Role): readonly string[] =>
+  getOrInsert(grouped, names, () => groupBy(names, roleOf)).get(role) ?? [];
+
+/** The configs, which loaders look for under fixed names. */
+export const CONFIG_ROLES: readonly (Role | undefined)[] = [
+  'config',
+  'quantConfig',
+  'adapterConfig',
+  'pipeline',
+  'modules',
+  'partConfig',
+  'tokenizerConfig',
+  'generationConfig',
+  'processorConfig',
+];
 
 export const maxBytesOf = (name: string): number => rowOf(name)?.[1].maxBytes ?? LIMITS.configBytes;
 

@@ -3,7 +3,7 @@ import { defineFolderCheck, loadsWrong } from '../../engine/check.js';
 import type { Fact } from '../../facts/context.js';
 import { checkpointsIn, isSearched } from '../../facts/discover.js';
 import { openNeighbour } from '../../facts/model-folder.js';
-import { hasParts, type Role, roleOf } from '../../facts/roles.js';
+import { CONFIG_ROLES, hasParts, roleOf } from '../../facts/roles.js';
 import { joinPath } from '../../util/paths.js';
 import { gitOn } from '../../util/shell.js';
 import { unstagedFile } from './rules.js';
@@ -11,18 +11,7 @@ import { unstagedFile } from './rules.js';
 const TEMPLATES = 'additional_chat_templates';
 
 /** Loaders take these when they are there. Weights, an index or code that a model needs have rules of their own. */
-const LOADED: readonly (Role | undefined)[] = [
-  'config',
-  'quantConfig',
-  'adapterConfig',
-  'pipeline',
-  'modules',
-  'partConfig',
-  'vocabulary',
-  'tokenizerConfig',
-  'generationConfig',
-  'processorConfig',
-];
+const LOADED = [...CONFIG_ROLES, 'vocabulary'];
 
 const isLoaded = (name: string): boolean =>
   LOADED.includes(roleOf(posix.basename(name))) ||
